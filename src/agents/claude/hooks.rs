@@ -1,0 +1,125 @@
+//! Claude Code's tool events. It reports no exit code as a number, and background results come as prompts.
+
+use serde_json::Value;
+
+use crate::agents::Decoded;
+use crate::agents::claude_style::Payload;
+use crate::agents::payload::{self, required, text};
+use crate::error::Result;
+use crate::model::{Fact, Happening, Intent};
+use crate::shell::{FileChange, patch};
+use crate::text::mentions;
+
+const MAX_OUTPUT_FILE_BYTES: u64 = 16 << 20;
+const INTERRUPTED: i32 = 130;
+
+pub fn decode(named: &str, input: &str) -> Result<Decoded> {
+    let payload: Payload = payload::parse(input)?;
+    let event = payload.event(named)?;
+    let facts = match (event.as_str(), &payload.prompt) {
+        ("PreToolUse", _) => payload.tool_fact(intent(payload.tool()?, &payload.tool_input)?.map(Happening::Intends)),
+        ("PostToolUse", _) => payload.tool_fact(success(payload.tool()?, &payload.tool_input, &payload.tool_response)?),
+        ("PostToolUseFailure", _) => payload.tool_fact(failure(&payload)?),
+        ("UserPromptSubmit", Some(prompt)) if prompt.trim_start().starts_with("<task-notification>") => {
+            notifications(prompt)
+        }
+        (event, _) => payload.lifecycle_facts(event)?,
+    };
+    Ok(payload.decoded(super::AGENT.name, event, facts))
+}
+
+fn intent(tool: &str, input: &Value) -> Result<Option<Intent>> {
+    let replacement = |file: &str, edit: &Value| {
+        FileChange::replace(
+            file,
+            text(edit, "old_string").unwrap_or_default(),
+            text(edit, "new_string").unwrap_or_default(),
+        )
+    };
+    Ok(Some(match tool {
+        "Bash" => Intent::Run(required(input, "command")?.to_owned()),
+        "Read" => Intent::Read(required(input, "file_path")?.to_owned()),
+        "Edit" => Intent::Edit(vec![replacement(required(input, "file_path")?, input)]),
+        "MultiEdit" => {
+            let file = required(input, "file_path")?;
+            Intent::Edit(input["edits"].as_array().into_iter().flatten().map(|edit| replacement(file, edit)).collect())
+        }
+        "Write" => Intent::Edit(vec![FileChange::write(
+            required(input, "file_path")?,
+            text(input, "content").unwrap_or_default(),
+        )]),
+        "NotebookEdit" => Intent::Edit(vec![FileChange::unseen(required(input, "notebook_path")?)]),
+        _ => return Ok(None),
+    }))
+}
+
+fn success(tool: &str, input: &Value, response: &Value) -> Result<Option<Happening>> {
+    Ok(intent(tool, input)?.map(|intent| match intent {
+        Intent::Read(path) => Happening::Read { path },
+        Intent::Edit(asked) => {
+            Happening::Edited(asked.first().and_then(|change| applied(&change.path, response)).unwrap_or(asked))
+        }
+        Intent::Run(command) if response.get("backgroundTaskId").is_some() => Happening::Launched { command },
+        Intent::Run(command) => {
+            // `stdout` stops at 30,000 characters, and a hidden failure is usually at the end.
+            let whole =
+                text(response, "persistedOutputPath").and_then(|path| payload::tail(path, MAX_OUTPUT_FILE_BYTES));
+            let streams = || {
+                [response.as_str(), text(response, "stdout"), text(response, "stderr")]
+                    .into_iter()
+                    .flatten()
+                    .filter(|text| !text.is_empty())
+                    .collect::<Vec<_>>()
+                    .join("\n")
+            };
+            let exit = if response["interrupted"] == true {
+                INTERRUPTED
+            } else {
+                i32::from(text(response, "returnCodeInterpretation").is_some())
+            };
+            Happening::Ran { command, output: whole.unwrap_or_else(streams), exit: Some(exit), began: None }
+        }
+    }))
+}
+
+/// The client's own diff, which has line numbers and shows what a whole-file write changed.
+fn applied(file: &str, response: &Value) -> Option<Vec<FileChange>> {
+    let hunks = response["structuredPatch"].as_array().filter(|hunks| !hunks.is_empty())?;
+    let mut diff = format!("*** Update File: {file}\n");
+    for hunk in hunks {
+        diff.push_str(&format!("@@ -{}\n", hunk["oldStart"]));
+        diff.extend(hunk["lines"].as_array()?.iter().filter_map(Value::as_str).flat_map(|line| [line, "\n"]));
+    }
+    Some(patch::changes(&diff))
+}
+
+fn failure(payload: &Payload) -> Result<Option<Happening>> {
+    let Some(Intent::Run(command)) = intent(payload.tool()?, &payload.tool_input)? else { return Ok(None) };
+    let error = payload.error.as_deref().ok_or_else(|| payload::malformed("`error` is missing"))?;
+    let (first_line, rest) = error.split_once('\n').unwrap_or((error, ""));
+    let (exit, output) = match first_line.strip_prefix("Exit code ").and_then(|code| code.trim().parse().ok()) {
+        _ if payload.is_interrupt == Some(true) => (INTERRUPTED, ""),
+        Some(code) => (code, rest),
+        None if mentions(first_line, "interrupted|timed out|was rejected|was denied|has been denied|doesn't want") => {
+            (INTERRUPTED, "")
+        }
+        None => (1, error),
+    };
+    Ok(Some(Happening::Ran { command, output: output.to_owned(), exit: Some(exit), began: None }))
+}
+
+/// The results of background commands. Those of subagents have no exit code and are left out.
+fn notifications(prompt: &str) -> Vec<Fact> {
+    let finished = |notice: &str| {
+        let field = |name: &str| {
+            Some(notice.split_once(&format!("<{name}>"))?.1.split_once(&format!("</{name}>"))?.0.to_owned())
+        };
+        let exit =
+            field("summary")?.rsplit_once("exit code ")?.1.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()?;
+        let output =
+            field("output-file").and_then(|path| payload::tail(&path, MAX_OUTPUT_FILE_BYTES)).unwrap_or_default();
+        let launch = field("tool-use-id")?;
+        Some(Fact::new(Some(&format!("{launch} finished")), Happening::Finished { launch, output, exit: Some(exit) }))
+    };
+    prompt.split("<task-notification>").filter_map(finished).collect()
+}

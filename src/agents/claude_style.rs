@@ -1,0 +1,125 @@
+//! The hook contract that Claude Code defined and Codex follows: the events that both send alike, and the reply.
+
+use std::path::PathBuf;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{Decoded, payload};
+use crate::error::Result;
+use crate::model::{Fact, Happening, Hearing, Observation, Reply};
+
+const EVENTS: [&str; 10] = [
+    "SessionStart",
+    "SubagentStart",
+    "UserPromptSubmit",
+    "PreToolUse",
+    "PostToolUse",
+    "PostToolUseFailure",
+    "PreCompact",
+    "Stop",
+    "SubagentStop",
+    "SessionEnd",
+];
+
+#[derive(Deserialize)]
+pub struct Payload {
+    pub session_id: String,
+    pub hook_event_name: Option<String>,
+    pub transcript_path: Option<String>,
+    pub cwd: Option<PathBuf>,
+    pub agent_id: Option<String>,
+    pub agent_type: Option<String>,
+    pub source: Option<String>,
+    pub prompt: Option<String>,
+    pub prompt_id: Option<String>,
+    pub turn_id: Option<String>,
+    pub tool_name: Option<String>,
+    pub tool_use_id: Option<String>,
+    #[serde(default)]
+    pub tool_input: Value,
+    #[serde(default)]
+    pub tool_response: Value,
+    pub error: Option<String>,
+    pub is_interrupt: Option<bool>,
+    pub stop_hook_active: Option<bool>,
+    pub last_assistant_message: Option<String>,
+}
+
+impl Payload {
+    /// The payload's own word for its event, else the command line's in any spelling, such as `session-start`.
+    pub fn event(&self, named: &str) -> Result<String> {
+        let known = EVENTS.into_iter().find(|event| event.eq_ignore_ascii_case(&named.replace(['-', '_'], "")));
+        let event = self.hook_event_name.as_deref().or(known);
+        event.map(str::to_owned).ok_or_else(|| payload::malformed(&format!("`{named}` is not a hook event")))
+    }
+
+    pub fn tool(&self) -> Result<&str> {
+        self.tool_name.as_deref().ok_or_else(|| payload::malformed("`tool_name` is missing"))
+    }
+
+    pub fn tool_fact(&self, what: Option<Happening>) -> Vec<Fact> {
+        what.map(|what| Fact::new(self.tool_use_id.as_deref(), what)).into_iter().collect()
+    }
+
+    /// The facts of every event that is not about a tool.
+    pub fn lifecycle_facts(&self, event: &str) -> Result<Vec<Fact>> {
+        let unkeyed = |what| Fact::new(None, what);
+        Ok(match event {
+            "SessionStart" if self.source.as_deref() == Some("compact") => {
+                vec![unkeyed(Happening::Compacted), unkeyed(Happening::Started)]
+            }
+            "SessionStart" | "SubagentStart" => vec![unkeyed(Happening::Started)],
+            "UserPromptSubmit" => {
+                let text = self.prompt.clone().ok_or_else(|| payload::malformed("`prompt` is missing"))?;
+                // A turn can hold several prompts, so its id alone is no key.
+                let key = self.prompt_id.as_ref().or(self.turn_id.as_ref()).map(|turn| format!("{turn} {text}"));
+                vec![Fact::new(key.as_deref(), Happening::Prompted { text, by_user: self.agent_id.is_none() })]
+            }
+            // Compaction reports its summary as the stop of a subagent without a type.
+            "SubagentStop" if self.agent_type.as_deref() == Some("") => Vec::new(),
+            "Stop" | "SubagentStop" => {
+                vec![unkeyed(Happening::Answered { text: self.last_assistant_message.clone().unwrap_or_default() })]
+            }
+            "PreCompact" => vec![unkeyed(Happening::Compacted)],
+            "SessionEnd" => vec![unkeyed(Happening::Ended)],
+            _ => Vec::new(),
+        })
+    }
+
+    pub fn decoded(self, agent: &str, event: String, facts: Vec<Fact>) -> Decoded {
+        let hearing = match event.as_str() {
+            "Stop" if self.stop_hook_active != Some(true) => Hearing::OnlyDenials,
+            "Stop" | "SubagentStop" | "PreCompact" | "SessionEnd" => Hearing::Nothing,
+            _ => Hearing::Everything,
+        };
+        let (session, thread) = (self.session_id, self.agent_id.unwrap_or_default());
+        let observation = Observation {
+            agent: agent.to_owned(),
+            session,
+            thread,
+            cwd: self.cwd,
+            transcript: self.transcript_path,
+            facts,
+            hearing,
+        };
+        Decoded { event, observation }
+    }
+}
+
+/// Codex rejects any key that it does not know, and an `allow` would skip the user's own permission check.
+pub fn encode(event: &str, reply: &Reply) -> String {
+    let envelope = match (event, reply) {
+        (_, Reply::Silent) => return String::new(),
+        ("SessionStart" | "UserPromptSubmit", Reply::Context(text) | Reply::Deny(text)) => return text.clone(),
+        ("PreToolUse", Reply::Deny(reason)) => {
+            json!({"hookSpecificOutput": {"hookEventName": event, "permissionDecision": "deny", "permissionDecisionReason": reason}})
+        }
+        ("Stop", Reply::Deny(reason)) => json!({"decision": "block", "reason": reason}),
+        // A block after a tool would cost the agent its result, and the tool has run anyway.
+        (_, Reply::Context(text) | Reply::Deny(text)) => {
+            json!({"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}})
+        }
+    };
+    envelope.to_string()
+}

@@ -1,0 +1,61 @@
+//! Codex's tool events. A command's exit code is only in the transcript, and all edits are patches.
+
+use super::rollout;
+use crate::agents::Decoded;
+use crate::agents::claude_style::Payload;
+use crate::agents::payload::{self, required};
+use crate::error::Result;
+use crate::model::{Happening, Intent};
+use crate::shell::patch;
+
+pub fn decode(named: &str, input: &str) -> Result<Decoded> {
+    let payload: Payload = payload::parse(input)?;
+    let event = payload.event(named)?;
+    let is_memory_agent =
+        payload.transcript_path.is_none() && payload.cwd.as_ref().is_some_and(|cwd| cwd.ends_with(".codex/memories"));
+    let facts = match event.as_str() {
+        _ if is_memory_agent => Vec::new(),
+        "PreToolUse" => payload.tool_fact(intent(&payload)?.map(Happening::Intends)),
+        "PostToolUse" => payload.tool_fact(result(&payload)?),
+        "Stop" => {
+            // A background command that the model never polled gets no event of its own.
+            let unreported = payload.transcript_path.as_deref().map(rollout::slow_commands).unwrap_or_default();
+            [unreported, payload.lifecycle_facts(&event)?].concat()
+        }
+        event => payload.lifecycle_facts(event)?,
+    };
+    Ok(payload.decoded(super::AGENT.name, event, facts))
+}
+
+fn intent(payload: &Payload) -> Result<Option<Intent>> {
+    let command = || required(&payload.tool_input, "command");
+    Ok(match payload.tool()? {
+        // A patch sent through the shell comes again as an `apply_patch` call.
+        "Bash" => Some(command()?)
+            .filter(|command| !command.starts_with("apply_patch"))
+            .map(|command| Intent::Run(command.to_owned())),
+        "apply_patch" => Some(Intent::Edit(patch::changes(command()?))),
+        _ => None,
+    })
+}
+
+fn result(payload: &Payload) -> Result<Option<Happening>> {
+    let Some(intent) = intent(payload)? else { return Ok(None) };
+    let shown = payload.tool_response.as_str().ok_or_else(|| payload::malformed("`tool_response` is not a string"))?;
+    Ok(match intent {
+        Intent::Edit(changes) => (shown.starts_with("Exit code: 0") || !shown.starts_with("Exit code: "))
+            .then_some(Happening::Edited(changes)),
+        Intent::Run(command) => {
+            let recorded = payload
+                .transcript_path
+                .as_deref()
+                .zip(payload.tool_use_id.as_deref())
+                .and_then(|(path, id)| rollout::command(path, id));
+            Some(match recorded {
+                Some(recorded) => recorded.completing(command, shown),
+                None => Happening::Ran { command, output: shown.to_owned(), exit: None, began: None },
+            })
+        }
+        Intent::Read(_) => None,
+    })
+}

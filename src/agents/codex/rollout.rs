@@ -1,0 +1,83 @@
+//! Finished commands, as the end of a Codex transcript records them.
+
+use serde::Deserialize;
+
+use crate::agents::payload;
+use crate::config::Timestamp;
+use crate::model::{Fact, Happening};
+
+/// The row is nearly always the last one, but each can hold 64 KB of output.
+const TAIL_SIZES: [u64; 3] = [16 << 10, 512 << 10, 8 << 20];
+const ROW_MARK: &str = "\"CommandExecution\"";
+/// Codex waits at least this long before it lets a command go on in the background.
+const SHORTEST_WAIT_MS: i64 = 250;
+const USUAL_WAIT_MS: i64 = 10_000;
+
+#[derive(Deserialize)]
+struct Row {
+    payload: Completed,
+}
+
+#[derive(Deserialize)]
+pub struct Completed {
+    item: Command,
+    #[serde(default)]
+    started_at_ms: i64,
+    #[serde(default)]
+    completed_at_ms: i64,
+}
+
+#[derive(Deserialize)]
+struct Command {
+    id: String,
+    #[serde(default)]
+    command: Vec<String>,
+    aggregated_output: Option<String>,
+    exit_code: Option<i32>,
+}
+
+impl Completed {
+    /// Adds what the hook lacks: the exit code, and the output before the last chunk of a long run.
+    pub fn completing(self, command: String, shown: &str) -> Happening {
+        let began =
+            (self.completed_at_ms - self.started_at_ms >= USUAL_WAIT_MS).then_some(Timestamp(self.started_at_ms));
+        let output =
+            self.item.aggregated_output.filter(|whole| whole.len() > shown.len()).unwrap_or_else(|| shown.to_owned());
+        Happening::Ran { command, output, exit: self.item.exit_code, began }
+    }
+}
+
+fn completed(line: &str) -> Option<Completed> {
+    line.contains(ROW_MARK).then(|| serde_json::from_str::<Row>(line).ok()).flatten().map(|row| row.payload)
+}
+
+pub fn command(transcript: &str, id: &str) -> Option<Completed> {
+    TAIL_SIZES.into_iter().find_map(|size| {
+        payload::tail(transcript, size)?
+            .lines()
+            .rev()
+            .filter(|line| line.contains(id))
+            .filter_map(completed)
+            .find(|row| row.item.id == id)
+    })
+}
+
+/// Recent commands that may have run in the background. Those that a hook has reported are known by their keys.
+pub fn slow_commands(transcript: &str) -> Vec<Fact> {
+    let fact = |mut row: Completed| {
+        let (began, at) = (Timestamp(row.started_at_ms), Timestamp(row.completed_at_ms));
+        let what = Happening::Ran {
+            command: row.item.command.pop()?,
+            output: row.item.aggregated_output.unwrap_or_default(),
+            exit: row.item.exit_code,
+            began: Some(began),
+        };
+        (at.0 - began.0 >= SHORTEST_WAIT_MS).then_some(Fact { key: Some(row.item.id), at: Some(at), what })
+    };
+    payload::tail(transcript, TAIL_SIZES[1])
+        .unwrap_or_default()
+        .lines()
+        .filter_map(completed)
+        .filter_map(fact)
+        .collect()
+}

@@ -1,0 +1,1 @@
+//! Finds and reads each agent's past sessions.

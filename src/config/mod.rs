@@ -1,0 +1,106 @@
+//! Everything Engram takes from its surroundings: folders, settings and the clock.
+//! It is read once and passed down; no other module reads the environment.
+
+mod settings;
+mod time;
+
+use std::path::{Path, PathBuf};
+
+pub use settings::{Policy, Settings};
+pub use time::{Clock, Timestamp};
+
+use crate::error::{AtPath, Error, Result};
+
+#[derive(Debug, Clone)]
+pub struct Config {
+    pub home: PathBuf,
+    pub cwd: PathBuf,
+    /// Holds the store, unless `store_override` or a local store takes its place.
+    pub data_dir: PathBuf,
+    pub store_override: Option<PathBuf>,
+    pub settings_file: PathBuf,
+    pub settings: Settings,
+    pub clock: Clock,
+}
+
+impl Config {
+    /// The folders alone, with default settings. This much is enough to report a fault.
+    pub fn locate() -> Result<Self> {
+        let no_home = || Error::unavailable("there is no home folder", "Set HOME to your home folder.");
+        let home = std::env::home_dir().ok_or_else(no_home)?;
+        let (data_dir, config_dir) = base_dirs().ok_or_else(no_home)?;
+        let cwd = std::env::current_dir().unwrap_or_else(|_| home.clone());
+        Ok(Self {
+            store_override: var("ENGRAM_DB").map(|path| cwd.join(path)),
+            data_dir: data_dir.join("engram"),
+            settings_file: config_dir.join("engram").join("config.toml"),
+            settings: Settings::default(),
+            clock: Clock::System,
+            home,
+            cwd,
+        })
+    }
+
+    /// Applies the settings file, then the environment. Whatever is valid takes effect even when
+    /// something else is not, so that a hook can go on.
+    pub fn read_settings(&mut self) -> Result<()> {
+        let file = read_optional(&self.settings_file)
+            .and_then(|text| text.map(|text| Settings::parse(&text, &self.settings_file)).transpose())
+            .map(|settings| self.settings = settings.unwrap_or_default());
+        let policy = var("ENGRAM_POLICY").map(|name| name.parse().map(|policy| self.settings.policy = policy));
+        let clock = var("ENGRAM_NOW").map(|time| match Timestamp::parse(&time) {
+            Some(now) => {
+                self.clock = Clock::Fixed(now);
+                Ok(())
+            }
+            None => {
+                Err(Error::invalid(format!("ENGRAM_NOW is not a time: {time}"), "Write it like 2026-01-31T09:00:00Z."))
+            }
+        });
+        file.and(policy.unwrap_or(Ok(()))).and(clock.unwrap_or(Ok(())))
+    }
+
+    /// A configuration that knows nothing of the user's own, for demos, benchmarks and checks.
+    pub fn scratch(dir: &Path, cwd: &Path) -> Self {
+        Self {
+            home: dir.to_owned(),
+            cwd: cwd.to_owned(),
+            data_dir: dir.join("data"),
+            store_override: None,
+            settings_file: dir.join("config.toml"),
+            settings: Settings::default(),
+            clock: Clock::System,
+        }
+    }
+
+    pub fn now(&self) -> Timestamp {
+        self.clock.now()
+    }
+}
+
+/// An environment variable that is set and not empty.
+pub fn var(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+/// A text file's content, or nothing if there is no such file.
+pub fn read_optional(path: &Path) -> Result<Option<String>> {
+    use std::io::ErrorKind::{NotADirectory, NotFound};
+    match std::fs::read_to_string(path) {
+        Err(error) if matches!(error.kind(), NotFound | NotADirectory) => Ok(None),
+        read => read.map(Some).at("read", path),
+    }
+}
+
+#[cfg(unix)]
+fn base_dirs() -> Option<(PathBuf, PathBuf)> {
+    let dirs = xdg::BaseDirectories::new();
+    dirs.get_data_home().zip(dirs.get_config_home())
+}
+
+#[cfg(windows)]
+fn base_dirs() -> Option<(PathBuf, PathBuf)> {
+    use etcetera::BaseStrategy;
+    let dirs = etcetera::choose_base_strategy().ok()?;
+    Some((dirs.data_dir(), dirs.config_dir()))
+}

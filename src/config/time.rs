@@ -1,0 +1,95 @@
+//! Points in time, and the clock that gives them.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use chrono::{DateTime, SecondsFormat, Utc};
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+const MINUTE: i64 = 60_000;
+const HOUR: i64 = 60 * MINUTE;
+const DAY: i64 = 24 * HOUR;
+
+/// Milliseconds since 1970, written as RFC 3339.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Timestamp(pub i64);
+
+impl Timestamp {
+    pub fn parse(text: &str) -> Option<Self> {
+        DateTime::parse_from_rfc3339(text.trim()).ok().map(|time| Self(time.timestamp_millis()))
+    }
+
+    pub fn minus_days(self, days: u32) -> Self {
+        Self(self.0 - i64::from(days) * DAY)
+    }
+
+    pub fn minus_minutes(self, minutes: u32) -> Self {
+        Self(self.0 - i64::from(minutes) * MINUTE)
+    }
+
+    /// Never negative, since clocks jump.
+    pub fn days_since(self, earlier: Self) -> f64 {
+        (self.0 - earlier.0).max(0) as f64 / DAY as f64
+    }
+
+    /// How long before `now` this was: "5m ago", "3h ago", "12d ago".
+    pub fn age(self, now: Self) -> String {
+        match now.0 - self.0 {
+            ..MINUTE => "just now".to_owned(),
+            elapsed @ ..HOUR => format!("{}m ago", elapsed / MINUTE),
+            elapsed @ ..DAY => format!("{}h ago", elapsed / HOUR),
+            elapsed => format!("{}d ago", elapsed / DAY),
+        }
+    }
+}
+
+impl fmt::Display for Timestamp {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let time = DateTime::from_timestamp_millis(self.0).unwrap_or_default();
+        f.write_str(&time.to_rfc3339_opts(SecondsFormat::AutoSi, true))
+    }
+}
+
+impl Serialize for Timestamp {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Timestamp {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text = String::deserialize(deserializer)?;
+        Self::parse(&text).ok_or_else(|| serde::de::Error::custom(format!("`{text}` is not an RFC 3339 time")))
+    }
+}
+
+impl JsonSchema for Timestamp {
+    fn schema_name() -> Cow<'static, str> {
+        "Timestamp".into()
+    }
+
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({"type": "string", "format": "date-time"})
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Clock {
+    System,
+    /// For replays.
+    Fixed(Timestamp),
+}
+
+impl Clock {
+    pub fn now(self) -> Timestamp {
+        match self {
+            Self::System => Timestamp(Utc::now().timestamp_millis()),
+            Self::Fixed(now) => now,
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! Turns what an agent reported into events: redacted first, then made relative, then cut to size.
+
+use crate::config::Config;
+use crate::model::{Batch, Began, Body, Edit, Event, Fact, Happening, Intent, NewEvent, Observation, Run, Touch};
+use crate::repo::Repo;
+use crate::shell::{self, Call, FileChange, Outcome, Place, Script, Verdict};
+use crate::text::{Fingerprint, Redacted};
+
+const COMMAND_CHARS: usize = 1000;
+const PROMPT_CHARS: usize = 2000;
+/// How much of a prompt recall reads.
+const QUESTION_CHARS: usize = 16_000;
+const ANSWER_CHARS: usize = 1500;
+const NAME_CHARS: usize = 400;
+const MAX_FILES: usize = 64;
+
+pub struct Captured {
+    pub batch: Batch,
+    /// What recall is asked, apart from failures, which it learns from the stored events.
+    pub questions: Vec<Question>,
+}
+
+pub enum Question {
+    Start,
+    Prompt(Redacted),
+    Action(Intended),
+}
+
+/// What a tool is about to do.
+#[derive(Default)]
+pub struct Intended {
+    pub calls: Vec<Call>,
+    pub edits: Vec<Edit>,
+    pub reads: Vec<Redacted>,
+}
+
+/// `launched` finds the event of a background command by its key.
+pub fn capture(
+    observation: Observation,
+    repo: &Repo,
+    config: &Config,
+    launched: impl Fn(Fingerprint) -> Option<Event>,
+) -> Captured {
+    let name = |text: &str| Redacted::new(text).clip(NAME_CHARS);
+    let starts = observation.facts.iter().any(|fact| matches!(fact.what, Happening::Started));
+    let batch = Batch {
+        scope: repo.aliases(),
+        agent: name(&observation.agent),
+        session: name(&observation.session),
+        thread: name(&observation.thread),
+        transcript: observation.transcript.as_deref().map(name),
+        git: starts.then(|| repo.git_state()).flatten(),
+        events: Vec::new(),
+    };
+    let mut capture = Capture { place: repo.place(&config.home), captured: Captured { batch, questions: Vec::new() } };
+    for Fact { key, at, what } in observation.facts {
+        let at = at.unwrap_or_else(|| config.now());
+        for (index, body) in capture.bodies(what, &launched).into_iter().enumerate() {
+            capture.captured.batch.events.push(match &key {
+                Some(key) => NewEvent { source_key: source_key(key, &body, index), at, body },
+                None => NewEvent::unkeyed(at, body),
+            });
+        }
+    }
+    capture.captured
+}
+
+/// One fact can give several edits, but at most one event of any other kind.
+fn source_key(key: &str, body: &Body, index: usize) -> Fingerprint {
+    match body {
+        Body::Edit(_) => Fingerprint::of([key, body.kind(), &index.to_string()]),
+        _ => Fingerprint::of([key, body.kind()]),
+    }
+}
+
+struct Capture {
+    place: Place,
+    captured: Captured,
+}
+
+impl Capture {
+    fn bodies(&mut self, what: Happening, launched: &impl Fn(Fingerprint) -> Option<Event>) -> Vec<Body> {
+        match what {
+            Happening::Started => {
+                self.captured.questions.push(Question::Start);
+                vec![Body::Start]
+            }
+            Happening::Compacted => vec![Body::Compaction],
+            Happening::Prompted { text, by_user } => {
+                let text = self.redact(&text);
+                self.captured.questions.push(Question::Prompt(text.clip(QUESTION_CHARS)));
+                vec![Body::Prompt { text: text.clip(PROMPT_CHARS), by_user }]
+            }
+            Happening::Intends(intent) => {
+                let intended = self.intended(intent);
+                self.captured.questions.push(Question::Action(intended));
+                Vec::new()
+            }
+            Happening::Ran { command, output, exit, began } => {
+                self.ran(&command.into(), &output, exit, began.map(Began::At))
+            }
+            Happening::Launched { command } => {
+                let command = Redacted::new(&command);
+                let verdict = Verdict::unknown(Script::read(&command, &self.place));
+                vec![Body::Run(Run {
+                    command: self.redact(&command).clip(COMMAND_CHARS),
+                    exit: None,
+                    verdict,
+                    began: None,
+                })]
+            }
+            Happening::Finished { launch, output, exit } => match launched(Fingerprint::of([launch.as_str(), "run"])) {
+                Some(Event { seq, body: Body::Run(run), .. }) => {
+                    self.ran(&run.command, &output, exit, Some(Began::With(seq)))
+                }
+                _ => Vec::new(),
+            },
+            Happening::Edited(changes) => self.edits(self.resolved(changes)).into_iter().map(Body::Edit).collect(),
+            Happening::Read { path } => vec![Body::Touch { path: self.path(&path), how: Touch::Read }],
+            Happening::Answered { text } => vec![Body::Answer { text: self.redact(&text).clip(ANSWER_CHARS) }],
+            Happening::Ended => vec![Body::End],
+        }
+    }
+
+    fn ran(&self, command: &Redacted, output: &str, exit: Option<i32>, began: Option<Began>) -> Vec<Body> {
+        let mut script = Script::read(command, &self.place);
+        let changes = std::mem::take(&mut script.changes);
+        let only_edits = script.calls.is_empty();
+        let verdict = shell::judge(script, exit, output, |text| self.redact(text));
+        let edits = if only_edits && verdict.outcome == Outcome::Failed { Vec::new() } else { self.edits(changes) };
+        let run = Run { command: self.redact(command).clip(COMMAND_CHARS), exit, verdict, began };
+        edits.into_iter().map(Body::Edit).chain([Body::Run(run)]).collect()
+    }
+
+    fn intended(&self, intent: Intent) -> Intended {
+        match intent {
+            Intent::Run(command) => {
+                let Script { calls, changes, .. } = Script::read(&command.into(), &self.place);
+                let reads = calls.iter().flat_map(Call::files_shown).map(Redacted::from).collect();
+                Intended { calls, edits: self.edits(changes), reads }
+            }
+            Intent::Edit(changes) => Intended { edits: self.edits(self.resolved(changes)), ..Intended::default() },
+            Intent::Read(path) => Intended { reads: vec![self.path(&path)], ..Intended::default() },
+        }
+    }
+
+    fn resolved(&self, changes: Vec<FileChange>) -> Vec<FileChange> {
+        changes.into_iter().map(|change| FileChange { path: self.place.resolve(&change.path), ..change }).collect()
+    }
+
+    /// One edit for each file.
+    fn edits(&self, changes: Vec<FileChange>) -> Vec<Edit> {
+        let mut edits: Vec<Edit> = Vec::new();
+        for change in changes {
+            let path = Redacted::new(&change.path).clip(NAME_CHARS);
+            if edits.last().is_none_or(|edit| edit.path != path) {
+                if edits.len() == MAX_FILES {
+                    break;
+                }
+                edits.push(Edit { path, hunks: Vec::new(), whole: change.whole });
+            }
+            if let Some(edit) = edits.last_mut() {
+                edit.add_difference(&self.redact(&change.old), &self.redact(&change.new), change.line);
+            }
+        }
+        edits
+    }
+
+    fn path(&self, path: &str) -> Redacted {
+        Redacted::new(&self.place.resolve(path)).clip(NAME_CHARS)
+    }
+
+    fn redact(&self, text: &str) -> Redacted {
+        Redacted::new(&self.place.localise(text))
+    }
+}

@@ -1,0 +1,81 @@
+//! How much an edit has to do with an error, by place and by the names that they share.
+
+use crate::model::{Edit, Hunk, Patch};
+use crate::shell::{Nature, Signature};
+use crate::text::{Redacted, listed, path, terms};
+
+/// The edit is in the file that the error names, or shares two of its names.
+pub const RELATED: u32 = 4;
+/// More than the file ties it to the error.
+pub const PINPOINTED: u32 = 6;
+
+pub struct Scored {
+    pub patch: Patch,
+    pub score: u32,
+}
+
+/// Every hunk that could bear on the error, in the order that they were made.
+pub fn score<'a>(edits: impl IntoIterator<Item = &'a Edit>, error: &Signature) -> Vec<Scored> {
+    let named = names([&error.line].into_iter().chain(&error.detail));
+    let quoted = names([&error.context]);
+    let mut scored = Vec::new();
+    for edit in edits {
+        let in_file = error.file.as_ref().is_some_and(|file| path::same_file(&edit.path, file));
+        let is_named = error.line.contains(path::file_name(&edit.path));
+        if !in_file && !is_named && (path::is_prose(&edit.path) || path::is_outside(&edit.path)) {
+            continue;
+        }
+        let place = match (in_file || is_named, error.nature) {
+            (true, Nature::Test) => 2,
+            (true, _) => RELATED,
+            (false, Nature::Test) => 2 * u32::from(is_tested_by(&edit.path, error)),
+            (false, _) => 0,
+        };
+        let unseen = [Hunk::default()];
+        let shows_change = !edit.hunks.is_empty() && (!edit.whole || edit.hunks[0].added.len() <= 3);
+        for hunk in if shows_change { &edit.hunks[..] } else { &unseen } {
+            let own = names(hunk.changed());
+            let shared = |theirs: &[&str]| own.iter().filter(|name| theirs.contains(name)).count() as u32;
+            let has_subject = error
+                .subject
+                .as_ref()
+                .is_some_and(|subject| hunk.changed().any(|line| line.contains(subject.as_str())));
+            let is_near =
+                in_file && hunk.line.zip(error.line_number).is_some_and(|(own, theirs)| own.abs_diff(theirs) <= 3);
+            let is_quoted =
+                |lines: &[Redacted]| lines.iter().any(|line| line.len() >= 8 && error.context.contains(line.as_str()));
+            let content = 2 * shared(&named).min(3)
+                + shared(&quoted).min(1)
+                + 3 * u32::from(has_subject)
+                + 3 * u32::from(is_near);
+            let quotation = if is_quoted(&hunk.removed) { 5 } else { 2 * u32::from(is_quoted(&hunk.beside)) };
+            let hunk = Hunk { beside: Vec::new(), line: None, ..hunk.clone() };
+            scored.push(Scored { patch: Patch { file: edit.path.clone(), hunk }, score: place + content + quotation });
+        }
+    }
+    scored
+}
+
+/// `cart.py` for `test_cart.py` or `TestCartTotal`.
+fn is_tested_by(file: &str, error: &Signature) -> bool {
+    let stem = path::file_name(file).split('.').next().unwrap_or_default();
+    let test_words: Vec<String> =
+        error.file.iter().chain(&error.subject).flat_map(|name| terms::terms(path::file_name(name))).collect();
+    terms::terms(stem).iter().any(|word| word != "test" && test_words.contains(word))
+}
+
+/// The words that could be names from the code.
+fn names<'a>(texts: impl IntoIterator<Item = &'a Redacted>) -> Vec<&'a str> {
+    const EVERYWHERE: &str = "error Error err return returns nil null None true false let const var func def fn pub self \
+        string String int type value use used test assert expect expected found line new import cannot must name";
+    let is_name = |word: &&str| {
+        word.len() >= 3
+            && !word.starts_with(|c: char| c.is_ascii_digit())
+            && !listed(EVERYWHERE, word)
+            && !terms::is_stop_word(word)
+    };
+    let mut names: Vec<&str> = texts.into_iter().flat_map(|text| terms::identifiers(text)).filter(is_name).collect();
+    names.sort_unstable();
+    names.dedup();
+    names
+}

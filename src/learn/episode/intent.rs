@@ -1,0 +1,80 @@
+//! Tells mistakes from failures that the agent meant: a test written to fail, a script that shows a bug.
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::{Edit, Event, Fix, Hunk};
+use crate::shell::{Call, Nature, Outcome, Role, Signature};
+use crate::text::{listed, path, terms};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Origin {
+    Ordinary,
+    /// Only tests were edited since the tests last passed.
+    NewTest,
+    /// It ran a throwaway script.
+    Scratch,
+}
+
+impl Origin {
+    /// A new test that the code had to catch up with did its job. One that had to be mended itself was a mistake.
+    pub fn was_deliberate(self, error: &Signature, fix: &Fix) -> bool {
+        match self {
+            Self::Ordinary => false,
+            Self::NewTest => fix.edits.iter().any(|patch| !path::is_test(&patch.file)),
+            Self::Scratch => {
+                !error.is_about_invocation() && !(error.nature == Nature::Missing && fix.is_only_a_command())
+            }
+        }
+    }
+}
+
+/// `recent` holds the events before the failure.
+pub fn origin(call: &Call, error: &Signature, recent: &[Event]) -> Origin {
+    let written: Vec<&Edit> =
+        recent.iter().filter_map(|event| event.body.as_edit()).filter(|edit| edit.whole).collect();
+    let just_written = |word: &str| written.iter().any(|edit| path::same_file(&edit.path, &path::normalise(word)));
+    let is_scratch = |word: &str| {
+        path::extension(word).is_some()
+            && (word.starts_with("/tmp/") || (just_written(word) && has_scratch_name(word, call)))
+    };
+    let script = call
+        .typed_head()
+        .iter()
+        .map(|word| word.as_str())
+        .chain(call.arguments().into_iter().take(1).filter(|_| call.role == Role::Test));
+    if script.into_iter().any(is_scratch) {
+        return Origin::Scratch;
+    }
+
+    let ran_tests = |event: &&Event| {
+        event.body.as_run().is_some_and(|run| {
+            run.verdict.calls.iter().any(|call| call.role == Role::Test && call.outcome != Outcome::Unknown)
+        })
+    };
+    let edits: Vec<&Edit> =
+        recent.iter().rev().take_while(|event| !ran_tests(event)).filter_map(|event| event.body.as_edit()).collect();
+    let defines_test = |hunk: &Hunk| {
+        error.nature == Nature::Test
+            && error
+                .subject
+                .iter()
+                .any(|name| hunk.added.iter().any(|line| line.contains(name.rsplit("::").next().unwrap_or(name))))
+    };
+    let is_test_edit = |edit: &&Edit| path::is_test(&edit.path) || edit.hunks.iter().any(defines_test);
+    if call.role == Role::Test && !edits.is_empty() && edits.iter().all(is_test_edit) {
+        Origin::NewTest
+    } else {
+        Origin::Ordinary
+    }
+}
+
+fn has_scratch_name(file: &str, call: &Call) -> bool {
+    let words = terms::identifier_parts(path::file_name(file));
+    let is_loose_test = !file.trim_start_matches("./").contains('/')
+        && words.iter().any(|word| word == "test")
+        && call.typed_head().iter().any(|word| word.as_str() == file);
+    is_loose_test
+        || words.iter().any(|word| {
+            word.starts_with("repro") || listed("debug scratch tmp temp verify demo try issue bug poc probe", word)
+        })
+}

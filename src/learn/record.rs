@@ -1,0 +1,96 @@
+//! Stores a batch of events and learns from each one that is new.
+
+use super::{Author, cards, episode, outcomes, rules};
+use crate::config::Timestamp;
+use crate::error::Result;
+use crate::model::{Batch, Body, Channel, Context, Event, Scope, ScopeId, Session, SessionStatus, Source};
+use crate::store::Writer;
+use crate::text::Redacted;
+
+const GOAL_CHARS: usize = 300;
+
+pub struct Recorded {
+    pub scope: Scope,
+    pub session: Session,
+    /// Those that the store did not have yet.
+    pub events: Vec<Event>,
+}
+
+/// Nothing when the scope is paused.
+pub fn record(store: &Writer, batch: &Batch, now: Timestamp) -> Result<Option<Recorded>> {
+    let scope = store.ensure_scope(&batch.scope)?;
+    if scope.paused {
+        return Ok(None);
+    }
+    let started_at = batch.events.first().map_or(now, |event| event.at);
+    let mut session = agent_session(store, scope.id, &batch.agent, &batch.session, started_at)?;
+    session.git = session.git.take().or_else(|| batch.git.clone());
+    if batch.thread.is_empty() && batch.transcript.is_some() {
+        session.transcript.clone_from(&batch.transcript);
+    }
+    let mut events = Vec::new();
+    for new in &batch.events {
+        let context = session.context(&batch.thread);
+        let Some(event) = store.add_event(scope.id, &context, new)? else { continue };
+        advance(store, &mut session, &context, &event)?;
+        let source = Source {
+            channel: Channel::Hook,
+            actor: batch.agent.clone(),
+            session_id: Some(session.id.clone()),
+            project: session.project.clone(),
+        };
+        learn(&Author { store, source, now: event.at }, &context, &event)?;
+        events.push(event);
+    }
+    store.save_session(&mut session)?;
+    Ok(Some(Recorded { scope, session, events }))
+}
+
+/// The session that an agent knows by its own id, started now if it is new.
+pub fn agent_session(
+    store: &Writer,
+    scope: ScopeId,
+    agent: &Redacted,
+    id: &Redacted,
+    now: Timestamp,
+) -> Result<Session> {
+    if let Some(session) = store.agent_session(agent, id)? {
+        return Ok(session);
+    }
+    let mut session = Session { external_id: Some(id.clone()), ..Session::new(scope, agent.clone(), now) };
+    store.save_session(&mut session)?;
+    Ok(session)
+}
+
+fn advance(store: &Writer, session: &mut Session, context: &Context, event: &Event) -> Result<()> {
+    session.last_at = session.last_at.max(event.at);
+    if !session.status.is_finished() {
+        session.status = if matches!(event.body, Body::End) { SessionStatus::Ended } else { SessionStatus::Open };
+    }
+    match &event.body {
+        Body::Start => session.prepared = true,
+        Body::Compaction if context.thread.is_empty() => session.compactions += 1,
+        Body::Prompt { text, by_user } => {
+            session.prepared = true;
+            if *by_user && session.goal.is_none() {
+                session.goal = Some(text.clip(GOAL_CHARS));
+            }
+        }
+        Body::Run(_) | Body::Edit(_) => store.mark_working(session)?,
+        _ => {}
+    }
+    Ok(())
+}
+
+fn learn(author: &Author, context: &Context, event: &Event) -> Result<()> {
+    match &event.body {
+        Body::Prompt { text, by_user: true } => rules::learn(author, event, text),
+        Body::Run(run) => {
+            episode::follow(author, context, event, run)?;
+            outcomes::after_run(author, context, event, run)
+        }
+        Body::Edit(edit) => outcomes::after_edit(author, context, event, edit),
+        Body::Answer { text } => cards::attach_explanation(author, context, text),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,26 @@
+//! Local memory that keeps coding agents from repeating mistakes.
+//!
+//! Engram is used through its binaries, its JSON and its MCP tools. The library exports only their
+//! entry points, each of which takes the arguments after the program's name.
+
+#![forbid(unsafe_code)]
+
+mod agents;
+mod config;
+mod error;
+mod learn;
+mod model;
+mod ops;
+mod recall;
+mod repo;
+mod setup;
+mod shell;
+mod store;
+mod surface;
+mod text;
+mod transfer;
+
+/// Runs the `engram` command line.
+pub use surface::cli::main as cli_main;
+/// Handles one hook event, as `engram-hook` does.
+pub use surface::hook::main as hook_main;

@@ -1,0 +1,147 @@
+//! Capped, redacted facts. Hooks, transcripts, the CLI and MCP all produce these.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Aliases, Edit, GitState, ScopeId, Tag, named_enum};
+use crate::config::Timestamp;
+use crate::shell::{Outcome, Verdict};
+use crate::text::{Fingerprint, Redacted};
+
+/// Events of one thread of one agent's session, ready for the store or the spool.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Batch {
+    pub scope: Aliases,
+    pub agent: Redacted,
+    pub session: Redacted,
+    pub thread: Redacted,
+    pub transcript: Option<Redacted>,
+    pub git: Option<GitState>,
+    pub events: Vec<NewEvent>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct NewEvent {
+    /// The same whether it came live or from a transcript, so that it is stored once.
+    pub source_key: Fingerprint,
+    pub at: Timestamp,
+    pub body: Body,
+}
+
+impl NewEvent {
+    /// An event that has no identity at its source, and so is never taken for a duplicate.
+    pub fn unkeyed(at: Timestamp, body: Body) -> Self {
+        Self { source_key: Fingerprint::of([ulid::Ulid::generate().to_string()]), at, body }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Event {
+    /// The order of arrival, and the only order that events have.
+    pub seq: i64,
+    pub scope: ScopeId,
+    pub session: i64,
+    pub at: Timestamp,
+    pub body: Body,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, strum::IntoStaticStr)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Body {
+    Start,
+    Compaction,
+    Prompt {
+        text: Redacted,
+        by_user: bool,
+    },
+    Run(Run),
+    Edit(Edit),
+    Touch {
+        path: Redacted,
+        how: Touch,
+    },
+    Answer {
+        text: Redacted,
+    },
+    /// What an agent or a person said happened.
+    Report {
+        kind: ReportKind,
+        text: Redacted,
+        tags: Vec<Tag>,
+    },
+    End,
+}
+
+impl Body {
+    pub fn kind(&self) -> &'static str {
+        self.into()
+    }
+
+    pub fn outcome(&self) -> Option<Outcome> {
+        match self {
+            Self::Run(run) => Some(run.verdict.outcome),
+            _ => None,
+        }
+    }
+
+    pub fn as_run(&self) -> Option<&Run> {
+        if let Self::Run(run) = self { Some(run) } else { None }
+    }
+
+    pub fn as_edit(&self) -> Option<&Edit> {
+        if let Self::Edit(edit) = self { Some(edit) } else { None }
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Run {
+    pub command: Redacted,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub exit: Option<i32>,
+    pub verdict: Verdict,
+    /// When it began, if other events came before its result. It cannot have seen their effects.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub began: Option<Began>,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Began {
+    /// With the event of this number, which launched it.
+    With(i64),
+    At(Timestamp),
+}
+
+impl Began {
+    pub fn is_before(self, event: &Event) -> bool {
+        match self {
+            Self::With(seq) => seq < event.seq,
+            Self::At(time) => time < event.at,
+        }
+    }
+}
+
+named_enum! {
+    pub enum Touch {
+        Read,
+        Edit,
+        Create,
+        Delete,
+    }
+}
+
+named_enum! {
+    pub enum ReportKind {
+        PlanProposed,
+        Decision,
+        ApproachRejected,
+        CommandFailed,
+        TestFailed,
+        TestPassed,
+        UserCorrection,
+        FileReferenced,
+        OpenLoop,
+        Checkpoint,
+        Note,
+    }
+}

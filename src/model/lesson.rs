@@ -1,0 +1,246 @@
+//! A Lesson Card: failure, wrong approach, fix and proof, and the words that tell each.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Change, Edit, Hunk};
+use crate::config::Timestamp;
+use crate::shell::{Call, Nature, Signature};
+use crate::text::{Fingerprint, Redacted, clip, path};
+
+/// Raised when the extractor changes, so that older cards can be told apart and rebuilt from their events.
+pub const EXTRACTOR_VERSION: u32 = 1;
+
+const MAX_CASES: usize = 6;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Lesson {
+    pub extractor: u32,
+    /// Never empty. One case for each distinct error that the same remedy overcame; the first is the most typical.
+    pub cases: Vec<Case>,
+    /// A person's wording of the fix, which takes the place of the extracted one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reworded_fix: Option<Redacted>,
+    /// The agent's own account. It is inference, and never part of a packet.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub explanation: Option<Redacted>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub remaining_risk: Option<Redacted>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Case {
+    pub error: Signature,
+    /// The command that failed.
+    pub trigger: Option<Call>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub wrong: Vec<Attempt>,
+    pub fix: Fix,
+    /// The commands or tests that then passed.
+    pub proof: Vec<Redacted>,
+    pub times: u32,
+    pub at: Timestamp,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Fix {
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub edits: Vec<Patch>,
+    /// Commands to run before trying again.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub steps: Vec<Redacted>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub change: Option<Change>,
+    /// The fix as a work session reported it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub told: Option<Redacted>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Patch {
+    pub file: Redacted,
+    /// Empty when only the file is known.
+    pub hunk: Hunk,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Attempt {
+    Edit(Patch),
+    Command(Redacted),
+    Told(Redacted),
+}
+
+impl Lesson {
+    pub fn new(cases: Vec<Case>) -> Self {
+        Self { extractor: EXTRACTOR_VERSION, cases, reworded_fix: None, explanation: None, remaining_risk: None }
+    }
+
+    pub fn lead(&self) -> &Case {
+        &self.cases[0]
+    }
+
+    /// The case closest to `error`: the very same error, else the same rule.
+    pub fn case_for(&self, error: &Signature) -> Option<&Case> {
+        let exact = self.cases.iter().find(|case| case.error.exact == error.exact);
+        exact.or_else(|| self.cases.iter().find(|case| case.error.identity() == error.identity()))
+    }
+
+    /// Takes in a repeat. The newer fix replaces the older unless it says less.
+    pub fn absorb(&mut self, mut new: Case) {
+        if let Some(at) = self.cases.iter().position(|case| case.error.exact == new.error.exact) {
+            let mut old = self.cases.remove(at);
+            if !new.fix.is_specific() && old.fix.is_specific() {
+                std::mem::swap(&mut old, &mut new);
+            }
+            (new.times, new.at) = (new.times + old.times, new.at.max(old.at));
+            if new.wrong.is_empty() {
+                new.wrong = old.wrong.into_iter().filter(|attempt| !new.fix.includes(attempt)).collect();
+            }
+        }
+        self.cases.insert(0, new);
+        self.cases.sort_by_key(|case| std::cmp::Reverse((case.times, case.fix.is_specific())));
+        self.cases.truncate(MAX_CASES);
+    }
+
+    pub fn fix_of(&self, case: &Case, length: usize) -> String {
+        self.reworded_fix.as_ref().map_or_else(|| case.fix.describe(case.error.nature, length), Redacted::to_string)
+    }
+}
+
+impl Case {
+    /// The error line, with what a failing test said.
+    pub fn failure(&self) -> String {
+        match &self.error.detail {
+            Some(detail) => format!("{} ({detail})", self.error.line),
+            None => self.error.line.to_string(),
+        }
+    }
+
+    pub fn wrong_approach(&self, length: usize) -> Option<String> {
+        (!self.wrong.is_empty())
+            .then(|| self.wrong.iter().map(|attempt| attempt.describe(length)).collect::<Vec<_>>().join("; "))
+    }
+
+    /// The files in which the error showed or was mended.
+    pub fn files(&self) -> impl Iterator<Item = &Redacted> {
+        let edited = self.fix.edits.iter().map(|patch| &patch.file);
+        let also_edited = |file: &&Redacted| self.fix.edits.iter().any(|patch| path::same_file(&patch.file, file));
+        edited.chain(self.error.file.iter().filter(move |file| !also_edited(file) && !path::is_outside(file)))
+    }
+}
+
+impl Fix {
+    pub fn is_empty(&self) -> bool {
+        self.edits.is_empty() && self.steps.is_empty() && self.change.is_none() && self.told.is_none()
+    }
+
+    pub fn is_only_a_command(&self) -> bool {
+        self.edits.is_empty() && self.told.is_none()
+    }
+
+    /// Whether it says more than which file was edited.
+    pub fn is_specific(&self) -> bool {
+        self.edits.is_empty() || self.edits.iter().any(|patch| patch.hunk.changed().next().is_some())
+    }
+
+    /// Fixes with the same remedy make one card. All edits count as one, since a rule is broken in a new place each time.
+    pub fn remedy(&self) -> Fingerprint {
+        let changed =
+            self.change.iter().flat_map(|change| change.dropped.iter().chain(&change.added).chain(&change.wrong_dir));
+        let name =
+            |token: &Redacted| token.split('=').next().unwrap_or_default().replace(|c: char| c.is_ascii_digit(), "");
+        let steps = self.steps.iter().map(|step| step.split(' ').take(3).collect::<Vec<_>>().join(" "));
+        if self.is_only_a_command() {
+            Fingerprint::of(changed.map(name).chain(steps))
+        } else {
+            Fingerprint::of(["edit"])
+        }
+    }
+
+    /// Whether `call` carries out the commands of this fix for `wrong`.
+    pub fn is_applied_by(&self, call: &Call, wrong: Option<&Call>) -> bool {
+        let changed = self.change.as_ref().zip(wrong).is_some_and(|(change, wrong)| change.is_applied_in(call, wrong));
+        changed || self.steps.last().is_some_and(|step| step.ends_with(&call.to_string()))
+    }
+
+    /// Whether `edit` makes the main change of this fix.
+    pub fn is_made_by(&self, edit: &Edit) -> bool {
+        self.edits.first().is_some_and(|patch| patch.is_made_by(edit))
+    }
+
+    pub fn includes(&self, attempt: &Attempt) -> bool {
+        match attempt {
+            Attempt::Edit(tried) => self.edits.iter().any(|patch| patch.hunk.repeats(&tried.hunk)),
+            Attempt::Command(tried) => self.steps.contains(tried),
+            Attempt::Told(_) => false,
+        }
+    }
+
+    /// `length` bounds each quotation.
+    pub fn describe(&self, nature: Nature, length: usize) -> String {
+        let when = if self.edits.is_empty() && nature != Nature::Format { " first" } else { "" };
+        let steps = self.steps.iter().map(|step| quote(step, length)).collect::<Vec<_>>().join(", then ");
+        let parts = (self.told.iter().map(Redacted::to_string))
+            .chain(self.edits.iter().map(|patch| patch.describe(length)))
+            .chain((!steps.is_empty()).then(|| format!("run {steps}{when}")))
+            .chain(self.change.iter().map(|change| describe_change(change, length)));
+        parts.collect::<Vec<_>>().join("; ")
+    }
+}
+
+fn describe_change(change: &Change, length: usize) -> String {
+    let right = quote(&change.right, 2 * length);
+    match &change.dropped[..] {
+        [dropped] if change.added.is_empty() && dropped.len() < 30 => format!("leave out `{dropped}`: {right}"),
+        _ => format!("use {right}"),
+    }
+}
+
+impl Attempt {
+    pub fn describe(&self, length: usize) -> String {
+        match self {
+            Self::Edit(patch) => patch.describe(length),
+            Self::Command(command) => quote(command, length),
+            Self::Told(text) => clip(text, 3 * length),
+        }
+    }
+}
+
+impl Patch {
+    pub fn is_made_by(&self, edit: &Edit) -> bool {
+        self.file == edit.path && edit.hunks.iter().any(|hunk| hunk.repeats(&self.hunk))
+    }
+
+    pub fn describe(&self, length: usize) -> String {
+        let file = if self.file.len() > 28 { path::file_name(&self.file) } else { &self.file };
+        let (old, new) = (self.hunk.removed.join(" "), self.hunk.added.join(" "));
+        let (old, new) = around_difference(&old, &new, length);
+        match (old.is_empty(), new.is_empty()) {
+            (true, true) => format!("edit {file}"),
+            (true, false) => format!("in {file} add {}", quote(&new, length)),
+            (false, true) => format!("in {file} remove {}", quote(&old, length)),
+            (false, false) => format!("in {file} change {} to {}", quote(&old, length), quote(&new, length)),
+        }
+    }
+}
+
+/// Long lines lose the words that they share, so that the difference survives clipping.
+fn around_difference(old: &str, new: &str, length: usize) -> (String, String) {
+    if old.len().max(new.len()) <= length {
+        return (old.to_owned(), new.to_owned());
+    }
+    let [old, new]: [Vec<&str>; 2] = [old, new].map(|text| text.split_inclusive([' ', '(', ',']).collect());
+    let same = |(a, b): &(&&str, &&str)| a.trim_end() == b.trim_end();
+    let start = old.iter().zip(&new).take_while(same).count();
+    let end = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(same).count();
+    // One shared word on each side shows where the change sits, unless it is a plain insertion or removal.
+    let margin = usize::from(start + end < old.len().min(new.len()));
+    let middle = |words: &[&str]| {
+        words[start.saturating_sub(margin)..words.len() - end.saturating_sub(margin)].concat().trim().to_owned()
+    };
+    (middle(&old), middle(&new))
+}
+
+fn quote(code: &str, length: usize) -> String {
+    format!("`{}`", clip(code, length))
+}

@@ -1,0 +1,337 @@
+//! A claim with a kind, an evidence class, a state and a record of how it has fared.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Attempt, Cue, Id, Lesson, Prefix, ScopeId, State, Tag, TagKind, Trigger, named_enum};
+use crate::config::Timestamp;
+use crate::shell::{Nature, Signature};
+use crate::text::{Fingerprint, Redacted, path, terms};
+
+named_enum! {
+    pub enum Kind {
+        Lesson,
+        Preference,
+        Decision,
+        Warning,
+        Error,
+        Correction,
+        RejectedApproach,
+        OpenLoop,
+        Fact,
+        Note,
+    }
+}
+
+named_enum! {
+    /// Set by the channel and the kind of event, never by what a caller claims.
+    pub enum Evidence {
+        AgentInferred,
+        ToolObserved,
+        OutcomeConfirmed,
+        TestProven,
+        SystemConfigured,
+        UserStated,
+    }
+}
+
+named_enum! {
+    pub enum Channel {
+        Hook,
+        /// A person's terminal.
+        Cli,
+        /// The CLI, run from an agent's shell.
+        AgentShell,
+        Mcp,
+        /// Engram's own upkeep.
+        Upkeep,
+    }
+}
+
+impl Channel {
+    pub fn is_agent(self) -> bool {
+        matches!(self, Self::AgentShell | Self::Mcp)
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Source {
+    pub channel: Channel,
+    /// The agent or person behind it.
+    pub actor: Redacted,
+    pub session_id: Option<Id>,
+    pub project: Option<Redacted>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Detail {
+    #[default]
+    Plain,
+    Lesson(Lesson),
+    Rule(Trigger),
+    /// A failure that passed when it was simply run again.
+    Flaky(Box<Signature>),
+}
+
+/// How a memory has fared. Being recalled changes none of it.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Standing {
+    /// In how many sessions it was stated, or its failure happened.
+    pub sessions: u32,
+    /// When, for the latest of them.
+    pub seen: Vec<Timestamp>,
+    /// Which those were, so that none counts twice.
+    #[schemars(skip)]
+    pub seen_in: Vec<Id>,
+    /// Times its fix was seen to work.
+    pub proofs: u32,
+    /// Times its fix was tried and the failure stayed.
+    pub misses: u32,
+    /// Times it was delivered and followed before the failure could happen.
+    pub avoided: u32,
+    pub used: u32,
+    pub helpful: u32,
+    pub ignored: u32,
+    pub harmful: u32,
+}
+
+impl Standing {
+    const REMEMBERED_SESSIONS: usize = 12;
+
+    pub fn was_seen_in(&self, session: &Id) -> bool {
+        self.seen_in.contains(&session.short().into())
+    }
+
+    /// Returns whether the session was new to it.
+    pub fn see(&mut self, session: Option<&Id>, at: Timestamp) -> bool {
+        if session.is_some_and(|session| self.was_seen_in(session)) {
+            return false;
+        }
+        self.sessions += 1;
+        self.seen_in.extend(session.map(|id| id.short().into()));
+        self.seen.insert(self.seen.partition_point(|seen| *seen <= at), at);
+        self.seen_in.drain(..self.seen_in.len().saturating_sub(Self::REMEMBERED_SESSIONS));
+        self.seen.drain(..self.seen.len().saturating_sub(Self::REMEMBERED_SESSIONS));
+        true
+    }
+
+    /// A factor on relevance, 1 when nothing is known either way.
+    pub fn merit(&self) -> f64 {
+        let good = f64::from(self.helpful) + 0.3 * f64::from(self.used + self.avoided);
+        let bad = 3.0 * f64::from(self.harmful) + 2.0 * f64::from(self.misses) + 0.3 * f64::from(self.ignored);
+        let proofs = f64::from(self.proofs.max(1));
+        (1.0 + 0.25 * good.ln_1p()) * (proofs + good) / (proofs + good + bad)
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Memory {
+    /// Its place in the store; zero until it is saved.
+    pub row: i64,
+    pub id: Id,
+    pub scope: ScopeId,
+    pub kind: Kind,
+    pub state: State,
+    pub evidence: Evidence,
+    pub pinned: bool,
+    /// Silent everywhere until it is restored.
+    pub forgotten: bool,
+    pub content: Redacted,
+    /// What a duplicate shares with it. It stays the same when the content is edited.
+    pub key: Fingerprint,
+    pub detail: Detail,
+    pub tags: Vec<Tag>,
+    pub source: Source,
+    /// Why it is in its present state, when that needs saying.
+    pub reason: Option<Redacted>,
+    pub standing: Standing,
+    pub created_at: Timestamp,
+    /// When evidence last spoke for it.
+    pub confirmed_at: Timestamp,
+}
+
+impl Memory {
+    /// It starts in the inbox when nothing but an agent's word backs it.
+    pub fn new(
+        scope: ScopeId,
+        kind: Kind,
+        content: Redacted,
+        evidence: Evidence,
+        source: Source,
+        now: Timestamp,
+    ) -> Self {
+        let mut standing = Standing::default();
+        standing.see(source.session_id.as_ref(), now);
+        let spelling = content.to_lowercase();
+        Self {
+            row: 0,
+            id: Id::new(if kind == Kind::Lesson { Prefix::Lesson } else { Prefix::Memory }),
+            scope,
+            kind,
+            state: if evidence == Evidence::AgentInferred { State::Raw } else { State::Active },
+            evidence,
+            pinned: false,
+            forgotten: false,
+            key: Fingerprint::of(spelling.split_whitespace().map(|word| word.trim_end_matches(['.', ',', '!']))),
+            content,
+            detail: Detail::Plain,
+            tags: Vec::new(),
+            source,
+            reason: None,
+            standing,
+            created_at: now,
+            confirmed_at: now,
+        }
+    }
+
+    /// Sends it to the inbox, whatever its evidence.
+    pub fn hold_for_review(&mut self, reason: &str) {
+        self.state = State::Raw;
+        self.reason = Some(reason.into());
+    }
+
+    /// Whether it may be put in front of an agent.
+    pub fn is_live(&self) -> bool {
+        self.state.is_live() && !self.forgotten
+    }
+
+    /// A user's preference holds whatever the task.
+    pub fn is_standing_rule(&self) -> bool {
+        self.kind == Kind::Preference
+    }
+
+    /// Whether it tells an agent to take care, rather than only informing it.
+    pub fn is_caution(&self) -> bool {
+        matches!(self.kind, Kind::Warning | Kind::RejectedApproach | Kind::Correction)
+    }
+
+    /// Silence is no sign that these have stopped being true.
+    pub fn fades_slowly(&self) -> bool {
+        let is_about_safety = self.kind == Kind::Warning && !matches!(self.detail, Detail::Flaky(_));
+        self.pinned || is_about_safety || self.is_standing_rule() || self.standing.avoided > 0
+    }
+
+    pub fn lesson(&self) -> Option<&Lesson> {
+        if let Detail::Lesson(lesson) = &self.detail { Some(lesson) } else { None }
+    }
+
+    pub fn trigger(&self) -> Option<&Trigger> {
+        if let Detail::Rule(trigger) = &self.detail { Some(trigger) } else { None }
+    }
+
+    pub fn tagged(&self, kind: TagKind) -> impl Iterator<Item = &Redacted> {
+        self.tags.iter().filter(move |tag| tag.kind == kind).map(|tag| &tag.value)
+    }
+
+    pub fn add_tags(&mut self, tags: impl IntoIterator<Item = Tag>) {
+        const MAX_TAGS: usize = 48;
+        for tag in tags {
+            if !tag.value.is_empty() && !self.tags.contains(&tag) && self.tags.len() < MAX_TAGS {
+                self.tags.push(tag);
+            }
+        }
+    }
+
+    /// Sets the card, and the content and tags that follow from it.
+    pub fn set_lesson(&mut self, lesson: Lesson) {
+        const QUOTED_CHARS: usize = 160;
+        let lead = lesson.lead();
+        let trigger = lead.trigger.as_ref().map_or("Failure".to_owned(), |call| format!("`{call}` failed"));
+        let wrong =
+            lead.wrong_approach(QUOTED_CHARS).map(|wrong| format!(" Did not help: {wrong}.")).unwrap_or_default();
+        let proof = if lead.proof.is_empty() {
+            String::new()
+        } else {
+            format!(" Proof: `{}` passed.", lead.proof.join("`, `"))
+        };
+        let fix = lesson.fix_of(lead, QUOTED_CHARS);
+        self.content = format!(
+            "{trigger}: {}.{wrong} Fix: {}.{proof}",
+            lead.failure().trim_end_matches('.'),
+            fix.trim_end_matches('.')
+        )
+        .into();
+        for case in &lesson.cases {
+            let subject = if case.error.nature == Nature::Test { TagKind::Test } else { TagKind::Symbol };
+            self.add_tags(case.files().map(|file| Tag::new(TagKind::File, file)));
+            self.add_tags(case.trigger.iter().map(|call| Tag::new(TagKind::Command, &call.head())));
+            self.add_tags(case.error.subject.iter().map(|name| Tag::new(subject, name)));
+            self.add_tags([Tag::new(TagKind::Error, &case.error.line)]);
+        }
+        self.detail = Detail::Lesson(lesson);
+    }
+
+    /// The terms under which search finds it.
+    pub fn terms(&self) -> Vec<String> {
+        let mut all = terms::terms(&self.content);
+        let of_tags: Vec<String> = self.tags.iter().flat_map(|tag| terms::terms(&tag.value)).collect();
+        for term in of_tags {
+            if !all.contains(&term) {
+                all.push(term);
+            }
+        }
+        all
+    }
+
+    /// The keys under which an error, a command or a file finds it.
+    pub fn cues(&self) -> Vec<Fingerprint> {
+        let program = |command: &Redacted| Cue::Program(first_word(command)).key();
+        let mut keys: Vec<Fingerprint> = self.tags.iter().map(|tag| Cue::Tag(tag).key()).collect();
+        keys.extend(self.pinned.then(|| Cue::Pinned.key()));
+        match &self.detail {
+            Detail::Plain => {}
+            Detail::Flaky(error) => keys.push(Cue::Error(error.identity()).key()),
+            Detail::Rule(trigger) => {
+                keys.extend(trigger.commands.iter().map(program));
+                keys.extend((!trigger.files.is_empty()).then(|| Cue::AnyEdit.key()));
+            }
+            Detail::Lesson(lesson) => {
+                for case in &lesson.cases {
+                    keys.push(Cue::Error(case.error.identity()).key());
+                    if case.fix.is_only_a_command() && !case.error.nature.is_rule() {
+                        keys.extend(case.trigger.iter().map(|call| Cue::Program(call.first_word()).key()));
+                    }
+                    keys.extend(
+                        case.fix.steps.iter().chain(case.fix.change.iter().map(|change| &change.right)).map(program),
+                    );
+                    if case.error.nature.is_rule() {
+                        keys.extend(
+                            case.files()
+                                .filter_map(|file| path::language(file))
+                                .map(|language| Cue::Language(language).key()),
+                        );
+                    }
+                    keys.extend(case.wrong.iter().filter_map(|attempt| match attempt {
+                        Attempt::Edit(patch) => Some(Cue::Tag(&Tag::new(TagKind::File, &patch.file)).key()),
+                        Attempt::Command(command) => Some(program(command)),
+                        Attempt::Told(_) => None,
+                    }));
+                }
+            }
+        }
+        keys.sort_unstable();
+        keys.dedup();
+        keys
+    }
+
+    /// A number that orders memories by how often and how lately they came up, whenever it is read:
+    /// the logarithm of a sum of sightings that each grow with time.
+    pub fn heat(&self) -> f64 {
+        const DAYS_TO_GROW_E_FOLD: f64 = 14.0;
+        const PINNED: f64 = 1e6;
+        let level = |at: &Timestamp| at.days_since(Timestamp(0)) / DAYS_TO_GROW_E_FOLD;
+        let sightings = || self.standing.seen.iter().chain([&self.confirmed_at]).map(level);
+        let latest = sightings().fold(0.0, f64::max);
+        latest
+            + sightings().map(|level| (level - latest).exp()).sum::<f64>().ln()
+            + if self.pinned { PINNED } else { 0.0 }
+    }
+}
+
+/// The word that starts the last command of a line, after any variables.
+fn first_word(command: &str) -> &str {
+    let last = command.rsplit(" && ").next().unwrap_or(command);
+    last.split(' ').find(|word| !word.contains('=')).unwrap_or_default()
+}

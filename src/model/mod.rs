@@ -1,0 +1,43 @@
+//! Engram's concepts and the rules of their lifecycle. No storage, no agent, no I/O.
+
+mod change;
+mod edit;
+mod event;
+mod id;
+mod lesson;
+mod lifecycle;
+mod memory;
+mod observation;
+mod packet;
+mod scope;
+mod session;
+mod tag;
+mod trigger;
+
+pub use change::Change;
+pub use edit::{Edit, Hunk};
+pub use event::{Batch, Began, Body, Event, NewEvent, ReportKind, Run, Touch};
+pub use id::{Id, Prefix};
+pub use lesson::{Attempt, Case, EXTRACTOR_VERSION, Fix, Lesson, Patch};
+pub use lifecycle::{Action, AuditEntry, State};
+pub use memory::{Channel, Detail, Evidence, Kind, Memory, Source, Standing};
+pub use observation::{Fact, Happening, Hearing, Intent, Observation};
+pub use packet::{Candidate, Delivery, Moment, Packet, Reply, Told};
+pub use scope::{Aliases, Scope, ScopeId};
+pub use session::{Context, GitState, Session, SessionStatus};
+pub use tag::{Cue, Tag, TagKind};
+pub use trigger::Trigger;
+
+/// An enum whose variants are spelled the same in JSON, in SQL and on the command line.
+macro_rules! named_enum {
+    ($(#[$meta:meta])* pub enum $name:ident { $($body:tt)* }) => {
+        $(#[$meta])*
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+        #[derive(strum::Display, strum::EnumString, strum::IntoStaticStr)]
+        #[serde(rename_all = "snake_case")]
+        #[strum(serialize_all = "snake_case")]
+        pub enum $name { $($body)* }
+    };
+}
+pub(crate) use named_enum;

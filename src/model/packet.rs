@@ -1,0 +1,76 @@
+//! What recall chose to say, and why each candidate was kept or dropped.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Id, named_enum};
+use crate::text::{Fingerprint, Redacted, fence};
+
+named_enum! {
+    /// When Engram spoke.
+    pub enum Moment {
+        Start,
+        Prompt,
+        Touch,
+        Action,
+        Failure,
+        Think,
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Packet {
+    pub items: Vec<Told>,
+    pub candidates: Vec<Candidate>,
+}
+
+impl Packet {
+    /// Empty when there is nothing to say, which is the normal case.
+    pub fn text(&self) -> String {
+        fence::wrap(&self.items.iter().map(|item| &item.text).collect::<Vec<_>>())
+    }
+
+    pub fn append(&mut self, mut other: Self) {
+        other.items.retain(|item| self.items.iter().all(|own| own.memory != item.memory));
+        self.items.append(&mut other.items);
+        self.candidates.append(&mut other.candidates);
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Told {
+    pub memory: i64,
+    pub moment: Moment,
+    /// The file or language whose first touch this answers.
+    pub cue: Option<Fingerprint>,
+    pub text: String,
+    pub tokens: usize,
+}
+
+/// One line of a trace. It holds no memory's text, only its id.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Candidate {
+    pub id: Id,
+    pub score: f64,
+    pub kept: bool,
+    pub reason: Redacted,
+}
+
+/// The record of one memory told in one context.
+#[derive(Debug, Clone)]
+pub struct Delivery {
+    pub memory: i64,
+    pub moment: Moment,
+    pub cue: Option<Fingerprint>,
+    pub followed: bool,
+    pub failed_anyway: bool,
+}
+
+/// A hook's answer, before an agent's envelope is put around it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Reply {
+    Silent,
+    Context(String),
+    /// Stops this one call or turn end, giving the reason. Only under `enforce`.
+    Deny(String),
+}

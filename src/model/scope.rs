@@ -1,0 +1,48 @@
+//! Whose memory something is: a repository, a given name, or everyone's.
+
+use serde::{Deserialize, Serialize};
+
+use crate::text::Redacted;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct ScopeId(pub i64);
+
+impl ScopeId {
+    /// Consulted in every repository.
+    pub const GLOBAL: Self = Self(1);
+    /// A scope that the store has never seen, and that therefore holds nothing.
+    pub const UNSEEN: Self = Self(0);
+
+    /// The scopes whose memories apply in this one.
+    pub fn with_global(self) -> Vec<Self> {
+        if self == Self::GLOBAL { vec![self] } else { vec![self, Self::GLOBAL] }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Scope {
+    pub id: ScopeId,
+    pub name: Redacted,
+    pub paused: bool,
+}
+
+/// The ways to recognise a scope, surest first.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Aliases {
+    /// A normalised remote or a given name. Clones share it.
+    pub name: Option<Redacted>,
+    /// The file system's identity of the git folder. It survives a move.
+    pub folder: Option<Redacted>,
+    /// The main work tree's path. It survives a restore from backup.
+    pub path: Option<Redacted>,
+}
+
+impl Aliases {
+    pub fn named(name: &str) -> Self {
+        Self { name: Some(name.into()), ..Self::default() }
+    }
+
+    pub fn display_name(&self) -> Redacted {
+        self.name.as_ref().or(self.path.as_ref()).cloned().unwrap_or_default()
+    }
+}

@@ -1,0 +1,98 @@
+//! One agent's stretch of work, and the contexts in it that hear packets.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Id, Prefix, ScopeId, named_enum};
+use crate::config::Timestamp;
+use crate::text::Redacted;
+
+named_enum! {
+    pub enum SessionStatus {
+        Open,
+        /// The agent closed it. It opens again if it is resumed.
+        Ended,
+        /// Nothing was heard from it for a day.
+        Abandoned,
+        Succeeded,
+        Failed,
+    }
+}
+
+impl SessionStatus {
+    /// Whether `work finish` has been called.
+    pub fn is_finished(self) -> bool {
+        matches!(self, Self::Succeeded | Self::Failed)
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Session {
+    #[serde(skip)]
+    pub row: i64,
+    pub id: Id,
+    pub scope: ScopeId,
+    pub agent: Redacted,
+    /// The agent's own id for it. Sessions started by hand have none.
+    pub external_id: Option<Redacted>,
+    pub status: SessionStatus,
+    pub project: Option<Redacted>,
+    pub goal: Option<Redacted>,
+    pub outcome: Option<Redacted>,
+    pub remaining_risk: Option<Redacted>,
+    pub transcript: Option<Redacted>,
+    pub git: Option<GitState>,
+    pub started_at: Timestamp,
+    pub last_at: Timestamp,
+    pub compactions: u32,
+    /// Whether it ran or edited anything. Only such sessions count when Engram asks how often a trap recurs.
+    pub worked: bool,
+    /// Whether it was given its briefing.
+    pub prepared: bool,
+    /// The last event that an earlier `work finish` accounted for.
+    pub settled_seq: i64,
+}
+
+impl Session {
+    pub fn new(scope: ScopeId, agent: Redacted, now: Timestamp) -> Self {
+        Self {
+            row: 0,
+            id: Id::new(Prefix::Session),
+            scope,
+            agent,
+            external_id: None,
+            status: SessionStatus::Open,
+            project: None,
+            goal: None,
+            outcome: None,
+            remaining_risk: None,
+            transcript: None,
+            git: None,
+            started_at: now,
+            last_at: now,
+            compactions: 0,
+            worked: false,
+            prepared: false,
+            settled_seq: 0,
+        }
+    }
+
+    pub fn context(&self, thread: &Redacted) -> Context {
+        Context { session: self.row, thread: thread.clone(), compactions: self.compactions }
+    }
+}
+
+/// What one model has in front of it. A subagent and a compaction each start a new one.
+#[derive(Debug, Clone, Default)]
+pub struct Context {
+    pub session: i64,
+    /// The subagent's id; empty for the main agent.
+    pub thread: Redacted,
+    pub compactions: u32,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct GitState {
+    pub branch: Option<Redacted>,
+    pub head: Option<Redacted>,
+}

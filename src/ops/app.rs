@@ -1,0 +1,132 @@
+//! What every operation is given: the configuration, who is asking, and the way to the store.
+
+use std::path::PathBuf;
+
+use crate::config::{Config, Timestamp};
+use crate::error::{Error, Result};
+use crate::learn::Author;
+use crate::model::{Aliases, Channel, Evidence, Scope, Session, Source};
+use crate::repo::Repo;
+use crate::store::{Patience, Store, Writer};
+use crate::text::{Redacted, path};
+
+/// Set by the surface. Nothing in an operation's input can change it.
+#[derive(Debug, Clone)]
+pub struct Caller {
+    pub channel: Channel,
+    /// The agent's name, or `user`.
+    pub name: Redacted,
+    /// The agent's own id for its session, which ties its calls to what its hooks record.
+    pub session: Option<Redacted>,
+}
+
+impl Caller {
+    /// The most that this caller's own word can be worth.
+    pub fn evidence(&self) -> Evidence {
+        if self.channel.is_agent() { Evidence::AgentInferred } else { Evidence::UserStated }
+    }
+
+    /// Keeps an act for the user.
+    pub fn must_be_user(&self, act: &str, command: &str) -> Result<()> {
+        if self.channel.is_agent() {
+            return Err(Error::forbidden(
+                format!("an agent cannot {act}"),
+                format!("Ask the user to run `engram {command}` in their own terminal."),
+            ));
+        }
+        Ok(())
+    }
+}
+
+pub struct App {
+    pub config: Config,
+    pub caller: Caller,
+    /// The repository around the working folder.
+    pub repo: Repo,
+}
+
+impl App {
+    pub fn new(config: Config, caller: Caller) -> Self {
+        Self { repo: Repo::around(&config.cwd), config, caller }
+    }
+
+    pub fn now(&self) -> Timestamp {
+        self.config.now()
+    }
+
+    pub fn store_path(&self) -> PathBuf {
+        self.repo.store_path(&self.config)
+    }
+
+    /// For reading. It creates nothing, and works where the store is read-only.
+    pub fn reader(&self) -> Result<Store> {
+        let store = Store::open_to_read(&self.store_path())?;
+        if self.store_path().exists() {
+            // Where this cannot be done, what is already stored is still worth reading.
+            let _ = super::react::drain_spool(&store, &self.config, usize::MAX);
+        }
+        Ok(store)
+    }
+
+    /// For writing, created if need be.
+    pub fn store(&self) -> Result<Store> {
+        let store = Store::open(&self.store_path(), Patience::Command)?;
+        super::react::drain_spool(&store, &self.config, usize::MAX)?;
+        Ok(store)
+    }
+
+    /// One transaction. An error changes nothing.
+    pub fn write<T>(&self, work: impl FnOnce(&Writer) -> Result<T>) -> Result<T> {
+        self.store()?.write(work)
+    }
+
+    pub fn author<'a>(&self, store: &'a Writer<'a>, session: Option<&Session>) -> Author<'a> {
+        let (session_id, project) =
+            (session.map(|session| session.id.clone()), session.and_then(|session| session.project.clone()));
+        Author {
+            store,
+            source: Source { channel: self.caller.channel, actor: self.caller.name.clone(), session_id, project },
+            now: self.now(),
+        }
+    }
+
+    /// A scope is named by a folder, by a name of the user's choosing, or not at all for the current repository.
+    pub fn aliases(&self, scope: Option<&str>) -> Result<Aliases> {
+        match scope.map(str::trim) {
+            None => Ok(self.repo.aliases()),
+            Some("") => {
+                Err(Error::invalid("the scope is empty", "Give a name, a folder or `global`, or leave it out."))
+            }
+            Some(name) => Ok(match self.repo_of(scope) {
+                Some(repo) => repo.aliases(),
+                None if path::is_absolute(name) => {
+                    Aliases { path: Some(path::normalise(name).into()), ..Aliases::default() }
+                }
+                None => Aliases::named(name),
+            }),
+        }
+    }
+
+    /// The work tree of a scope, if it was named by a folder or not at all.
+    pub fn repo_of(&self, scope: Option<&str>) -> Option<Repo> {
+        let Some(name) = scope else { return Some(self.repo.clone()) };
+        let folder = self.config.cwd.join(name);
+        ((path::is_absolute(name) || name.starts_with('.')) && folder.is_dir()).then(|| Repo::around(&folder))
+    }
+
+    /// The scope to read: the one named, else the session's, else the current repository.
+    pub fn scope(&self, store: &Store, named: Option<&str>, session: Option<&Session>) -> Result<Scope> {
+        match session.filter(|_| named.is_none()) {
+            Some(session) => store.scope(session.scope),
+            None => store.find_scope(&self.aliases(named)?),
+        }
+    }
+
+    /// The same for writing, which creates it if need be.
+    pub fn ensure_scope(&self, store: &Writer, named: Option<&str>, session: Option<&Session>) -> Result<Scope> {
+        match session.filter(|_| named.is_none()) {
+            Some(session) => store.scope(session.scope),
+            None => store.ensure_scope(&self.aliases(named)?),
+        }
+    }
+}

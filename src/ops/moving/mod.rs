@@ -1,0 +1,5 @@
+//! Operations that bring memory in, hand work over and share lessons.
+
+use super::Entry;
+
+pub const OPERATIONS: &[Entry] = &[];

@@ -1,0 +1,82 @@
+//! How a result reads to a person, as blocks that the terminal surface lays out.
+
+use std::fmt::Display;
+
+use crate::config::Timestamp;
+
+pub trait Show {
+    fn show(&self, now: Timestamp) -> View;
+
+    /// False makes the command exit non-zero after printing its result.
+    fn is_success(&self) -> bool {
+        true
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct View(pub Vec<Block>);
+
+#[derive(Debug)]
+pub enum Block {
+    Heading(String),
+    /// Printed as it is, line breaks included.
+    Text(String),
+    /// What to do next.
+    Hint(String),
+    Fields(Vec<(&'static str, String)>),
+    Table {
+        header: &'static [&'static str],
+        rows: Vec<Vec<String>>,
+    },
+}
+
+impl View {
+    pub fn heading(self, text: impl Display) -> Self {
+        self.with(Block::Heading(text.to_string()))
+    }
+
+    pub fn text(self, text: impl Display) -> Self {
+        self.with(Block::Text(text.to_string()))
+    }
+
+    pub fn hint(self, text: impl Display) -> Self {
+        self.with(Block::Hint(text.to_string()))
+    }
+
+    /// Fields without a value are left out.
+    pub fn fields(self, fields: impl IntoIterator<Item = (&'static str, String)>) -> Self {
+        self.with(Block::Fields(fields.into_iter().filter(|(_, value)| !value.is_empty()).collect()))
+    }
+
+    /// A table without rows is left out.
+    pub fn table(self, header: &'static [&'static str], rows: impl IntoIterator<Item = Vec<String>>) -> Self {
+        let rows: Vec<Vec<String>> = rows.into_iter().collect();
+        if rows.is_empty() { self } else { self.with(Block::Table { header, rows }) }
+    }
+
+    /// Says what to do when there was nothing to show.
+    pub fn or_empty(self, hint: &str) -> Self {
+        if self.0.is_empty() { self.text(hint) } else { self }
+    }
+
+    fn with(mut self, block: Block) -> Self {
+        self.0.push(block);
+        self
+    }
+}
+
+/// A value that may be absent, as a cell.
+pub fn cell(value: Option<impl Display>) -> String {
+    value.map(|value| value.to_string()).unwrap_or_default()
+}
+
+/// A list, as a cell.
+pub fn list(values: impl IntoIterator<Item = impl Display>) -> String {
+    values.into_iter().map(|value| value.to_string()).collect::<Vec<_>>().join(", ")
+}
+
+/// A table row from anything that can be displayed.
+macro_rules! row {
+    ($($cell:expr),* $(,)?) => { vec![$($cell.to_string()),*] };
+}
+pub(crate) use row;

@@ -1,0 +1,5 @@
+//! Operations that wire Engram into agents.
+
+use super::Entry;
+
+pub const OPERATIONS: &[Entry] = &[];

@@ -1,0 +1,69 @@
+//! The one lesson that fits a failure that has just happened.
+
+use super::Recall;
+use super::forecast::freshness;
+use super::selection::Selection;
+use super::wording::Lengths;
+use crate::error::Result;
+use crate::model::{Case, Cue, Memory, Moment, Packet};
+use crate::shell::{Call, Signature, Verdict};
+use crate::text::path;
+use crate::text::tokens::Profile;
+
+const CARDS_PER_ERROR: usize = 4;
+
+impl Recall<'_> {
+    pub fn after_failure(&self, verdict: &Verdict) -> Result<Packet> {
+        let mut fitting: Vec<(f64, &Signature, Memory)> = Vec::new();
+        for (nth, error) in verdict.signatures.iter().enumerate() {
+            let call = error.call.map(|at| &verdict.calls[at]);
+            for memory in self.cued(Cue::Error(error.identity()), CARDS_PER_ERROR)? {
+                let fit = match memory.lesson() {
+                    Some(lesson) => lesson.case_for(error).map_or(0.0, |case| fit(case, error, call)),
+                    None => 0.5,
+                };
+                let trust = memory.standing.merit()
+                    * (1.0 + 0.1 * f64::from(memory.standing.proofs).ln_1p())
+                    * (0.5 + 0.5 * freshness(&memory, self.now));
+                if fit > 0.0 {
+                    fitting.push((fit * trust / (1.0 + 0.3 * nth as f64), error, memory));
+                }
+            }
+        }
+        fitting.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let mut selection = Selection::new(Moment::Failure, self.settings.budget.failure, Profile::Generic);
+        for (score, error, memory) in &fitting {
+            if selection.len() == 0 {
+                let case = memory.lesson().and_then(|lesson| lesson.case_for(error));
+                selection.offer(
+                    memory,
+                    *score,
+                    "its error has just happened",
+                    self.wordings(memory, case, Lengths::FULL),
+                );
+            } else if !selection.has_considered(memory) {
+                selection.pass_over(memory, *score, "another lesson fits better");
+            }
+        }
+        Ok(selection.finish())
+    }
+}
+
+/// Zero when the same words come from a different situation.
+fn fit(case: &Case, error: &Signature, call: Option<&Call>) -> f64 {
+    let same_file = error.file.as_ref().zip(case.error.file.as_ref()).map(|(own, theirs)| path::same_file(own, theirs));
+    let same_command = call.zip(case.trigger.as_ref()).is_none_or(|(own, theirs)| own.head() == theirs.head());
+    let already_applied = case.fix.steps.is_empty()
+        && case
+            .fix
+            .change
+            .as_ref()
+            .zip(call)
+            .zip(case.trigger.as_ref())
+            .is_some_and(|((change, call), wrong)| change.is_applied_in(call, wrong));
+    if already_applied || (error.is_vague() && !same_file.unwrap_or(same_command)) {
+        return 0.0;
+    }
+    let exactness = if case.error.exact == error.exact { 1.0 } else { 0.6 };
+    exactness * if same_command { 1.0 } else { 0.9 } * if case.fix.is_specific() { 1.0 } else { 0.8 }
+}

@@ -1,0 +1,75 @@
+//! From a cue to a packet. It only reads; its caller stores what was told, and the trace.
+//! An empty packet is the normal answer.
+
+mod briefing;
+mod failure;
+mod forecast;
+mod guard;
+mod related;
+mod selection;
+mod touch;
+mod wording;
+
+pub use guard::Objection;
+
+use crate::config::{Settings, Timestamp};
+use crate::error::Result;
+use crate::model::{Context, Cue, Delivery, Memory, ScopeId, TagKind};
+use crate::repo::Repo;
+use crate::store::Store;
+
+/// Who is listening, and what they have heard already.
+pub struct Recall<'a> {
+    store: &'a Store,
+    scope: ScopeId,
+    /// The work tree in which to check that a memory's files still exist.
+    repo: Option<&'a Repo>,
+    settings: &'a Settings,
+    now: Timestamp,
+    context: Context,
+    heard: Vec<Delivery>,
+}
+
+impl<'a> Recall<'a> {
+    pub fn new(
+        store: &'a Store,
+        scope: ScopeId,
+        repo: Option<&'a Repo>,
+        settings: &'a Settings,
+        now: Timestamp,
+    ) -> Self {
+        Self { store, scope, repo, settings, now, context: Context::default(), heard: Vec::new() }
+    }
+
+    /// Leaves out what this context has been told.
+    pub fn within(self, context: &Context) -> Result<Self> {
+        Ok(Self { heard: self.store.deliveries(context)?, context: context.clone(), ..self })
+    }
+
+    fn in_scopes(&self, read: impl Fn(ScopeId) -> Result<Vec<Memory>>) -> Result<Vec<Memory>> {
+        Ok(self.scope.with_global().into_iter().map(read).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+    }
+
+    fn cued(&self, cue: Cue, limit: usize) -> Result<Vec<Memory>> {
+        self.in_scopes(|scope| self.store.cued(scope, cue, limit))
+    }
+
+    fn has_heard(&self, memory: &Memory) -> bool {
+        self.heard.iter().any(|delivery| delivery.memory == memory.row)
+    }
+
+    /// Whether every file that the memory rests on has left the work tree.
+    fn has_lost_its_files(&self, memory: &Memory) -> bool {
+        let mut files: Vec<&str> = match memory.lesson() {
+            Some(lesson) => {
+                lesson.cases.iter().flat_map(|case| &case.fix.edits).map(|patch| patch.file.as_str()).collect()
+            }
+            None if memory.is_standing_rule() => Vec::new(),
+            None => memory.tagged(TagKind::File).map(|file| file.as_str()).collect(),
+        };
+        files.dedup();
+        memory.scope == self.scope
+            && !files.is_empty()
+            && self.repo.is_some_and(|repo| !files.iter().any(|file| repo.has_file(file)))
+    }
+}

@@ -1,0 +1,170 @@
+//! The repository around a folder: its identity, its git state and the store that serves it.
+//! Git's files are read directly, because starting git would cost a hook a third of its time.
+
+mod remote;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::config::Config;
+use crate::model::{Aliases, GitState};
+use crate::shell::Place;
+use crate::text::{Fingerprint, path};
+
+const STORE_FILE: &str = "engram.sqlite3";
+
+#[derive(Debug, Clone)]
+pub struct Repo {
+    /// The top of this work tree, or the folder itself outside git.
+    pub root: PathBuf,
+    /// The folder that was asked about, as it was given. It may reach `root` through a link.
+    start: PathBuf,
+    dir: String,
+    git: Option<GitDirs>,
+}
+
+#[derive(Debug, Clone)]
+struct GitDirs {
+    own: PathBuf,
+    /// Shared by all worktrees.
+    common: PathBuf,
+}
+
+impl Repo {
+    pub fn around(dir: &Path) -> Self {
+        let real = fs::canonicalize(dir).unwrap_or_else(|_| dir.to_owned());
+        let found = real.ancestors().find_map(|root| Some((root.to_owned(), GitDirs::of(root)?)));
+        let (root, git) = found.map_or((real.clone(), None), |(root, git)| (root, Some(git)));
+        let below = real.strip_prefix(&root).unwrap_or(Path::new(""));
+        Self { dir: text_of(below), start: dir.to_owned(), root, git }
+    }
+
+    pub fn is_git(&self) -> bool {
+        self.git.is_some()
+    }
+
+    pub fn aliases(&self) -> Aliases {
+        let Some(git) = &self.git else {
+            return Aliases { name: None, folder: folder_identity(&self.root), path: Some(text_of(&self.root).into()) };
+        };
+        let mut origin = git.clone();
+        // A clone of a folder on this machine belongs with that folder.
+        for _ in 0..4 {
+            let Some(url) = remote::url(&origin.common) else { break };
+            let Some(folder) = remote::local_path(&url) else {
+                return Aliases { name: Some(remote::normalise(&url).into()), ..git.aliases() };
+            };
+            let folder = origin.main_root().join(folder);
+            match GitDirs::of(&folder) {
+                Some(source) => origin = source,
+                None => {
+                    return Aliases {
+                        name: Some(text_of(&fs::canonicalize(&folder).unwrap_or(folder)).into()),
+                        ..git.aliases()
+                    };
+                }
+            }
+        }
+        origin.aliases()
+    }
+
+    pub fn place(&self, home: &Path) -> Place {
+        // Agents spell paths the way they spelled the working folder, links included.
+        let start = text_of(&self.start);
+        let as_given =
+            start.strip_suffix(&self.dir).map(|root| root.trim_end_matches('/')).filter(|root| path::is_absolute(root));
+        Place {
+            root: as_given.map_or_else(|| text_of(&self.root), str::to_owned),
+            dir: self.dir.clone(),
+            home: text_of(home),
+        }
+    }
+
+    pub fn git_state(&self) -> Option<GitState> {
+        let git = self.git.as_ref()?;
+        let head = first_line(&git.own.join("HEAD"))?;
+        let Some(reference) = head.strip_prefix("ref: ") else {
+            return Some(GitState { branch: None, head: Some(head.into()) });
+        };
+        let packed = || {
+            let refs = fs::read_to_string(git.common.join("packed-refs")).ok()?;
+            refs.lines().find_map(|line| line.strip_suffix(reference)?.strip_suffix(' ').map(str::to_owned))
+        };
+        let branch = reference.strip_prefix("refs/heads/").filter(|branch| *branch != ".invalid");
+        Some(GitState {
+            branch: branch.map(Into::into),
+            head: first_line(&git.common.join(reference)).or_else(packed).map(Into::into),
+        })
+    }
+
+    /// Whether a repository-relative file is present.
+    pub fn has_file(&self, file: &str) -> bool {
+        self.root.join(file).exists()
+    }
+
+    pub fn store_path(&self, config: &Config) -> PathBuf {
+        match &config.store_override {
+            Some(path) => path.clone(),
+            None if self.local_store().exists() && self.local_store_consent(config).exists() => self.local_store(),
+            None => config.data_dir.join(STORE_FILE),
+        }
+    }
+
+    /// In the main work tree, so that worktrees share it.
+    pub fn local_store(&self) -> PathBuf {
+        self.git.as_ref().map_or(&*self.root, GitDirs::main_root).join(".engram").join(STORE_FILE)
+    }
+
+    /// The file whose presence says that this user chose the local store. It lies outside the
+    /// repository, so a store that arrives with a clone is not used.
+    pub fn local_store_consent(&self, config: &Config) -> PathBuf {
+        let folder = self.git.as_ref().map_or(&self.root, |git| &git.common);
+        let identity = folder_identity(folder).unwrap_or_else(|| text_of(folder).into());
+        config.data_dir.join("local-stores").join(Fingerprint::of([identity]).to_string())
+    }
+}
+
+impl GitDirs {
+    fn of(root: &Path) -> Option<Self> {
+        let dot_git = root.join(".git");
+        let own = if fs::metadata(&dot_git).ok()?.is_dir() {
+            dot_git
+        } else {
+            root.join(first_line(&dot_git)?.strip_prefix("gitdir: ")?)
+        };
+        let common = first_line(&own.join("commondir")).map_or_else(|| own.clone(), |common| own.join(common));
+        let is_plain = common.components().all(|part| part != std::path::Component::ParentDir);
+        let common = if is_plain { common } else { fs::canonicalize(&common).ok()? };
+        Some(Self { own, common })
+    }
+
+    fn main_root(&self) -> &Path {
+        self.common.parent().filter(|_| self.common.ends_with(".git")).unwrap_or(&self.common)
+    }
+
+    fn aliases(&self) -> Aliases {
+        Aliases { name: None, folder: folder_identity(&self.common), path: Some(text_of(self.main_root()).into()) }
+    }
+}
+
+/// Inode numbers are reused, so the time of birth is part of it.
+#[cfg(unix)]
+fn folder_identity(folder: &Path) -> Option<crate::text::Redacted> {
+    use std::os::unix::fs::MetadataExt;
+    let metadata = fs::metadata(folder).ok()?;
+    let born = metadata.created().ok()?.duration_since(std::time::UNIX_EPOCH).ok().filter(|born| !born.is_zero())?;
+    Some(format!("{}@{}", metadata.ino(), born.as_nanos()).into())
+}
+
+#[cfg(not(unix))]
+fn folder_identity(_: &Path) -> Option<crate::text::Redacted> {
+    None
+}
+
+fn first_line(file: &Path) -> Option<String> {
+    Some(fs::read_to_string(file).ok()?.lines().next()?.trim().to_owned())
+}
+
+fn text_of(path: &Path) -> String {
+    path::normalise(path.to_string_lossy().trim_start_matches(r"\\?\"))
+}

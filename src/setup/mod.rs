@@ -1,0 +1,1 @@
+//! Plans, applies and undoes edits to other programs' files.

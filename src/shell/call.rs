@@ -1,0 +1,189 @@
+//! One program run within a command line, and how two such runs relate.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::Outcome;
+use super::programs::{self, Reading, Role};
+use crate::text::{Redacted, listed, path};
+
+/// Stands for an argument that is prose or code, such as a commit message.
+pub const ELIDED: &str = "…";
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Call {
+    /// `NAME=value` prefixes.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub env: Vec<Redacted>,
+    pub words: Vec<Redacted>,
+    /// Where it ran, relative to the repository.
+    #[serde(default, skip_serializing_if = "str::is_empty")]
+    pub dir: Redacted,
+    /// Whether the command line itself changed to that folder.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub after_cd: bool,
+    /// Whether it reads the previous call's output.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub piped: bool,
+    pub role: Role,
+    pub outcome: Outcome,
+}
+
+/// Which part of the project a check looks at.
+#[derive(Default)]
+struct Reach<'a> {
+    paths: Vec<String>,
+    /// Names and patterns that pick some tests or packages.
+    filters: Vec<&'a str>,
+    /// Flags that may change what is checked.
+    options: Vec<&'a str>,
+}
+
+impl Call {
+    /// The program that does the work, behind any launcher.
+    pub fn program(&self) -> &str {
+        programs::launched(&self.words).first().map_or("", |word| programs::program_name(word))
+    }
+
+    /// The first word, as typed.
+    pub fn first_word(&self) -> &str {
+        self.words.first().map_or("", |word| word)
+    }
+
+    /// The program with its subcommand or task: `cargo test`.
+    pub fn head(&self) -> String {
+        programs::read(&self.words).head.join(" ")
+    }
+
+    pub fn arguments(&self) -> Vec<&str> {
+        programs::read(&self.words).arguments
+    }
+
+    /// The files that `cat` and its like print, which is how some agents read.
+    pub fn files_shown(&self) -> Vec<String> {
+        let arguments = if listed("cat head tail sed nl bat", self.program()) { self.arguments() } else { Vec::new() };
+        arguments
+            .into_iter()
+            .filter(|word| path::extension(word).is_some())
+            .map(|file| path::join(&self.dir, file))
+            .collect()
+    }
+
+    /// The words up to the end of the head, as typed: `npx tsc`, `npm run lint`.
+    pub fn typed_head(&self) -> &[Redacted] {
+        let Reading { head, arguments } = programs::read(&self.words);
+        let launcher = self.words.len() - programs::launched(&self.words).len();
+        let last =
+            self.words.iter().skip(launcher + 1).position(|word| head.len() > 1 && Some(&word.as_str()) == head.last());
+        let end = last.map_or(launcher + 1, |at| launcher + at + 2);
+        let options_come_first = self.words.len() - end < arguments.len();
+        &self.words[..if options_come_first { launcher + 1 } else { end }.min(self.words.len())]
+    }
+
+    /// Environment and words, without the flags that only change how much is printed.
+    pub fn tokens(&self) -> Vec<&str> {
+        self.env.iter().chain(&self.words).map(Redacted::as_str).filter(|word| !self.is_cosmetic(word)).collect()
+    }
+
+    /// Whether this is the same command again.
+    pub fn repeats(&self, other: &Self) -> bool {
+        self.dir == other.dir && self.tokens() == other.tokens()
+    }
+
+    /// Whether this checks at least everything that `other` did, so that its pass proves `other`'s.
+    pub fn covers(&self, other: &Self) -> bool {
+        if self.repeats(other) {
+            return true;
+        }
+        if self.head() != other.head() {
+            return false;
+        }
+        if !other.role.is_check() || self.role != other.role {
+            // What a commit or push is called differs every time; the hooks that it runs do not.
+            return listed("git:commit git:push", &self.head().replace(' ', ":"));
+        }
+        let (wide, narrow) = (self.reach(), other.reach());
+        narrow.paths.iter().all(|target| wide.paths.iter().any(|dir| path::below(dir, target).is_some()))
+            && (wide.filters.is_empty() || wide.filters == narrow.filters)
+            && narrow.options.iter().all(|option| wide.options.contains(option))
+    }
+
+    /// Whether this picks fewer tests, files or packages than `other` did.
+    pub fn is_narrower_than(&self, other: &Self) -> bool {
+        let (own, theirs) = (self.reach(), other.reach());
+        let strictly_below =
+            |target: &String| theirs.paths.iter().any(|dir| dir != target && path::below(dir, target).is_some());
+        own.filters.iter().any(|filter| !theirs.filters.contains(filter))
+            || (self.dir == other.dir && own.paths.iter().any(strictly_below))
+            || (own.paths.len() < theirs.paths.len() && own.paths.iter().all(|target| theirs.paths.contains(target)))
+    }
+
+    fn reach(&self) -> Reach<'_> {
+        const FILTERS: &str = "-run --run -k -m -t -g -p -E --grep --testNamePattern --test-name-pattern --filter \
+            --package --test --tests --bin --lib --doc --example --lf --last-failed --deselect --ignore --skip -skip \
+            --exclude -Dtest -short --changed --only";
+        let mut reach = Reach::default();
+        let mut is_value = false;
+        for argument in self.arguments().into_iter().filter(|argument| !self.is_cosmetic(argument)) {
+            if argument.starts_with('-') {
+                let flag = argument.split('=').next().unwrap_or(argument);
+                if listed(FILTERS, flag) { &mut reach.filters } else { &mut reach.options }.push(argument);
+                is_value = !argument.contains('=')
+                    && listed("-o -I -l -n -j -c --features --config --tags -tags --timeout -timeout", flag);
+            } else if std::mem::take(&mut is_value) {
+                reach.options.push(argument);
+            } else if argument.contains(['/', '.'])
+                || (self.program() != "cargo" && listed("src tests test spec lib", argument))
+            {
+                let (file, test) =
+                    argument.split_once("::").map_or((argument, None), |(file, test)| (file, Some(test)));
+                reach.paths.push(path::join(&self.dir, file.trim_end_matches("...")));
+                reach.filters.extend(test);
+            } else {
+                reach.filters.push(argument);
+            }
+        }
+        if reach.paths.is_empty() {
+            reach.paths.push(self.dir.to_string());
+        }
+        reach
+    }
+
+    fn is_cosmetic(&self, word: &str) -> bool {
+        const FLAGS: &str = "-- -v -vv -vvv -q -qq -s -x -xvs -xv --verbose --quiet --silent --nocapture --no-fail-fast \
+            --no-header --color --no-color --tb --reporter --message-format -count --verbosity --pretty";
+        self.role.is_check() && word.starts_with('-') && listed(FLAGS, word.split('=').next().unwrap_or(word))
+    }
+
+    /// The command as a person would type it, with the `cd` that it depends on.
+    pub fn with_dir(&self) -> String {
+        match (self.after_cd, self.dir.as_str()) {
+            (true, dir) if !dir.is_empty() => format!("cd {} && {self}", quoted(dir)),
+            _ => self.to_string(),
+        }
+    }
+}
+
+impl fmt::Display for Call {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let env = self
+            .env
+            .iter()
+            .filter_map(|pair| pair.split_once('='))
+            .map(|(name, value)| format!("{name}={}", quoted(value)));
+        f.write_str(&env.chain(self.words.iter().map(|word| quoted(word))).collect::<Vec<_>>().join(" "))
+    }
+}
+
+/// Quotes only what the shell would split or run, so that variables and globs read as they were typed.
+fn quoted(word: &str) -> String {
+    let is_substitution = word.starts_with("$(") || word.starts_with("\"$(");
+    if !is_substitution
+        && (word.is_empty() || word.contains(|c: char| c.is_whitespace() || "|&;<>()`'\"\\#".contains(c)))
+    {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    } else {
+        word.to_owned()
+    }
+}

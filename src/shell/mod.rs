@@ -1,0 +1,20 @@
+//! Reads a command line and its output: what ran, whether it passed, and which errors it printed.
+//! Pure: it runs nothing and knows of no agent or store.
+
+mod call;
+mod judge;
+mod output;
+mod parse;
+pub mod patch;
+mod programs;
+mod script;
+mod signature;
+mod summary;
+mod writes;
+
+pub use call::Call;
+pub use judge::{Outcome, Verdict, judge};
+pub use programs::{Role, is_known_program};
+pub use script::{Place, Script};
+pub use signature::{Nature, Signature, signatures_in};
+pub use writes::FileChange;

@@ -1,0 +1,112 @@
+//! Makes raw terminal output plain: no colours, no runner prefixes, and a bounded excerpt.
+
+use crate::text::{Redacted, clip, listed};
+
+const MAX_LINE_BYTES: usize = 2000;
+const EXCERPT_LINE_CHARS: usize = 200;
+const EXCERPT_CHARS: usize = 1200;
+
+pub fn plain(output: &str) -> String {
+    let mut text = String::with_capacity(output.len());
+    for line in without_escapes(output).lines().flat_map(|line| line.split('\r')) {
+        let line = without_prefixes(line).trim_end();
+        text.extend([shortened(line), "\n"]);
+    }
+    text
+}
+
+/// Of a very long line, the part around its error.
+fn shortened(line: &str) -> &str {
+    if line.len() <= MAX_LINE_BYTES {
+        return line;
+    }
+    let error = ["error", "Error"].iter().find_map(|word| line.find(word)).filter(|at| *at > MAX_LINE_BYTES / 2);
+    let rest = &line[error.unwrap_or(0)..];
+    &rest[..rest.floor_char_boundary(MAX_LINE_BYTES)]
+}
+
+fn without_escapes(output: &str) -> String {
+    let mut pieces = output.split('\x1b');
+    let mut text = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let after = |end: Option<usize>| end.map_or("", |end| &piece[end + 2..]);
+        text.push_str(match piece.as_bytes().first() {
+            Some(b'[') => after(piece[1..].find(|c| ('@'..='~').contains(&c))),
+            Some(b']') => after(piece[1..].find(['\x07', '\n'])),
+            Some(b'(') => piece.get(2..).unwrap_or_default(),
+            _ => piece.get(1..).unwrap_or_default(),
+        });
+    }
+    text
+}
+
+/// Task runners and CI put their own label before each line of the tool that they run.
+fn without_prefixes(mut line: &str) -> &str {
+    for _ in 0..3 {
+        let Some((label, rest)) = line.split_once(' ') else { break };
+        let is_name = |name: &str| {
+            !name.is_empty()
+                && name.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit() || b":-_/@".contains(&b))
+        };
+        let is_task = |task: &str| listed("test build lint typecheck check", task.split(':').next().unwrap_or(task));
+        let bracketed = label.strip_prefix('[').and_then(|label| label.strip_suffix(']'));
+        let is_timestamp =
+            label.len() >= 20 && label.ends_with('Z') && label.starts_with("20") && label.as_bytes()[10] == b'T';
+        let turbo = label.strip_suffix(':').and_then(|label| label.split_once(':'));
+        if is_timestamp
+            || bracketed.is_some_and(|name| is_name(name) && !listed("error warn warning", name))
+            || turbo.is_some_and(|(package, task)| is_name(package) && is_task(task))
+        {
+            line = rest;
+        } else if let Some((second, rest)) = rest.split_once(' ')
+            && ((label.starts_with('#') && label[1..].parse::<u32>().is_ok() && second.parse::<f32>().is_ok())
+                || (label.contains('/') && is_name(label) && second.strip_suffix(':').is_some_and(is_task)))
+        {
+            // Docker's `#12 0.345` and pnpm's `packages/api test:`.
+            line = rest;
+        } else {
+            break;
+        }
+    }
+    line.strip_prefix("##[error]").unwrap_or(line)
+}
+
+/// The lines from the first error on, and the last ones.
+pub fn excerpt(text: &str, first_error: usize) -> Redacted {
+    let start = text[..first_error].rfind('\n').map_or(0, |at| at + 1);
+    let mut lines =
+        text[start..].lines().filter(|line| !line.trim().is_empty()).map(|line| clip(line, EXCERPT_LINE_CHARS));
+    let mut room = EXCERPT_CHARS;
+    let mut last: Vec<String> = lines.by_ref().rev().take(3).collect();
+    last.reverse();
+    let mut kept: Vec<String> = Vec::new();
+    for line in lines {
+        if line.len() > room {
+            kept.push("…".to_owned());
+            break;
+        }
+        room -= line.len();
+        kept.push(line);
+    }
+    kept.append(&mut last);
+    Redacted::new(&kept.join("\n"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn drops_colours_and_runner_labels() {
+        for raw in [
+            "\x1b[1m\x1b[31merror\x1b[0m: x\r\n",
+            "[lint:go] error: x",
+            "@app/web:build: error: x",
+            "packages/api test: error: x",
+            "2026-01-02T03:04:05.678Z #12 0.345 error: x",
+        ] {
+            assert_eq!(plain(raw), "error: x\n");
+        }
+        assert_eq!(plain("[ERROR] x"), "[ERROR] x\n");
+    }
+}

@@ -1,0 +1,298 @@
+//! A command line as the calls it makes, where each runs, and how much of each result can be seen.
+
+use super::Outcome;
+use super::call::{Call, ELIDED};
+use super::parse::{Joint, Simple, is_assignment, parse};
+use super::programs::{self, Role};
+use super::writes::{self, FileChange};
+use crate::text::{Redacted, listed, path};
+
+const MAX_CALLS: usize = 24;
+const MAX_WORDS: usize = 32;
+const MAX_WORD_CHARS: usize = 120;
+
+/// Where a command line started.
+#[derive(Debug, Clone, Default)]
+pub struct Place {
+    /// The repository's absolute path.
+    pub root: String,
+    /// The working folder: relative to `root`, or absolute when outside it.
+    pub dir: String,
+    pub home: String,
+}
+
+impl Place {
+    /// A path as Engram stores it: relative to the repository, else to the home folder.
+    pub fn resolve(&self, typed: &str) -> String {
+        self.resolve_from(&self.dir, typed)
+    }
+
+    fn resolve_from(&self, dir: &str, typed: &str) -> String {
+        let full = match path::join(dir, typed) {
+            joined if joined.starts_with('~') && !self.home.is_empty() => joined.replacen('~', &self.home, 1),
+            joined => joined,
+        };
+        let below = |dir: &str| if dir.len() > 1 { path::below(dir, &full) } else { None };
+        below(&self.root)
+            .map(str::to_owned)
+            .or_else(|| below(&self.home).map(|rest| format!("~/{rest}")))
+            .unwrap_or(full)
+    }
+
+    /// Free text with this machine's paths made relative.
+    pub fn localise(&self, text: &str) -> String {
+        let shortened = |text: &str, dir: &str, to: &str| {
+            if dir.len() > 1 { text.replace(&format!("{dir}/"), to) } else { text.to_owned() }
+        };
+        let text = shortened(text, &format!("file://{}", self.root), "");
+        shortened(&shortened(&text, &self.root, ""), &self.home, "~/")
+    }
+}
+
+/// How much of a call's output reached the agent.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum View {
+    Whole,
+    Head(usize),
+    Tail(usize),
+    Filtered,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Visibility {
+    /// Whether the command line's status is zero only if this call's was.
+    pub status: bool,
+    /// Whether the next pipeline runs only if this call passed.
+    pub gates_next: bool,
+    pub view: View,
+}
+
+#[derive(Debug, Default)]
+pub struct Script {
+    /// Without the shell's own housekeeping and the filters at the end of a pipe.
+    pub calls: Vec<Call>,
+    pub(super) visibility: Vec<Visibility>,
+    /// Files that the command line edits by itself.
+    pub changes: Vec<FileChange>,
+    /// Whether the command that sets the final status is a probe.
+    pub(super) ends_in_probe: bool,
+}
+
+impl Script {
+    pub fn read(command: &Redacted, place: &Place) -> Self {
+        let simples: Vec<Simple> = parse(command).into_iter().flat_map(unwrapped).take(4 * MAX_CALLS).collect();
+        let sets = |option: &str| {
+            simples
+                .iter()
+                .any(|simple| simple.is("set") && simple.words[1..].iter().any(|word| sets_option(word, option)))
+        };
+        let (pipefail, errexit) = (sets("pipefail"), sets("e"));
+        let mut script = Self::default();
+        let mut dirs = vec![(place.dir.clone(), false)];
+        for (at, simple) in simples.iter().enumerate() {
+            dirs.resize(simple.subshells + 1, dirs[dirs.len() - 1].clone());
+            let (dir, after_cd) = &mut dirs[simple.subshells];
+            if let [program, target, ..] = &simple.words[..]
+                && listed("cd pushd", program)
+            {
+                // Claude Code reports the folder that a finished command ended in.
+                let already_there = !*after_cd && path::same_file(dir, &path::normalise(target));
+                if !already_there {
+                    *dir = place.resolve_from(dir, target);
+                }
+                *after_cd = true;
+            }
+            let changes = writes::changes(simple, at.checked_sub(1).map(|before| &simples[before]));
+            let edits = !changes.is_empty();
+            script.changes.extend(
+                changes.into_iter().map(|change| FileChange { path: place.resolve_from(dir, &change.path), ..change }),
+            );
+
+            let role = programs::role(&simple.words, simple.input.is_some());
+            script.ends_in_probe = role == Role::Probe;
+            let only_filters = simple.joint == Joint::Pipe && role == Role::Probe;
+            if role == Role::Shell || only_filters || edits || script.calls.len() == MAX_CALLS {
+                continue;
+            }
+            let shown = |word: &String| Redacted::new(&shown_word(word, dir, place));
+            script.calls.push(Call {
+                env: simple.env.iter().take(MAX_WORDS).map(shown).collect(),
+                words: without_messages(&simple.words).iter().map(shown).collect(),
+                dir: Redacted::new(dir),
+                after_cd: *after_cd,
+                piped: simple.joint == Joint::Pipe,
+                role,
+                outcome: Outcome::Unknown,
+            });
+            script.visibility.push(visibility(&simples[at..], pipefail, errexit));
+        }
+        script
+    }
+}
+
+impl Simple {
+    pub(super) fn is(&self, program: &str) -> bool {
+        self.words.first().is_some_and(|word| programs::program_name(word) == program)
+    }
+}
+
+fn sets_option(word: &str, option: &str) -> bool {
+    word == option || (word.starts_with('-') && word.contains(option))
+}
+
+/// Drops `time`, `timeout` and `env`, and opens `bash -c '…'`.
+fn unwrapped(mut simple: Simple) -> Vec<Simple> {
+    while let prefix @ 1.. = programs::transparent_prefix(&simple.words) {
+        let assignments = simple.words[prefix..].iter().take_while(|word| is_assignment(word)).count();
+        simple.env.extend(simple.words.drain(..prefix + assignments).skip(prefix));
+    }
+    match &simple.words[..] {
+        [shell, flag, line] if listed("sh bash zsh", programs::program_name(shell)) && listed("-c -lc -ec", flag) => {
+            let mut inner = parse(line);
+            for (at, command) in inner.iter_mut().enumerate() {
+                command.joint = if at == 0 { simple.joint } else { command.joint };
+                command.subshells += simple.subshells + 1;
+                command.detached |= simple.detached || simple.output.is_some();
+                command.env.extend(simple.env.iter().cloned());
+            }
+            inner
+        }
+        _ => vec![simple],
+    }
+}
+
+fn without_messages(words: &[String]) -> Vec<String> {
+    let takes_prose = |flag: &str| listed("git gh", &words[0]) && listed("-m -am --message --title --body", flag);
+    let elided = |at: usize| at > 0 && takes_prose(&words[at - 1]);
+    words
+        .iter()
+        .take(MAX_WORDS)
+        .enumerate()
+        .map(|(at, word)| if elided(at) { ELIDED } else { word }.to_owned())
+        .collect()
+}
+
+fn shown_word(word: &str, dir: &str, place: &Place) -> String {
+    if word.contains('\n') || word.chars().nth(MAX_WORD_CHARS).is_some() {
+        let name = word.split_once('=').filter(|_| is_assignment(word)).map(|(name, _)| format!("{name}="));
+        return name.unwrap_or_default() + ELIDED;
+    }
+    let (name, value) = word.split_at(word.find("=/").map_or(0, |at| at + 1));
+    if !value.starts_with('/') {
+        return word.to_owned();
+    }
+    let resolved = place.resolve_from(dir, value);
+    let relative = match path::below(dir, &resolved) {
+        _ if path::is_outside(&resolved) => resolved.clone(),
+        Some(inside) => inside.to_owned(),
+        None if path::is_outside(dir) => value.to_owned(),
+        None => "../".repeat(dir.split('/').count()) + &resolved,
+    };
+    format!("{name}{}", if relative.is_empty() { "." } else { &relative })
+}
+
+/// `rest` starts with the call itself.
+fn visibility(rest: &[Simple], pipefail: bool, errexit: bool) -> Visibility {
+    let filters = rest[1..].iter().take_while(|simple| simple.joint == Joint::Pipe).count();
+    let (pipeline, later) = rest.split_at(filters + 1);
+    let joints = || later.iter().map(|simple| simple.joint).filter(|joint| *joint != Joint::Pipe);
+    let stops_on_failure = |joint: Joint| joint == Joint::And || (errexit && joint == Joint::Then);
+    let own_status = !rest[0].detached && (filters == 0 || pipefail);
+    let hidden = rest[0].drops_stderr || pipeline.iter().any(|simple| simple.output.is_some());
+    let mut views = pipeline[1..].iter().map(view_through).filter(|view| *view != View::Whole);
+    Visibility {
+        status: own_status && joints().all(stops_on_failure),
+        gates_next: own_status && joints().next().is_some_and(stops_on_failure),
+        view: match (views.next(), views.next()) {
+            (view, None) if !hidden => view.unwrap_or(View::Whole),
+            _ => View::Filtered,
+        },
+    }
+}
+
+fn view_through(filter: &Simple) -> View {
+    let lines =
+        filter.words.iter().skip(1).find_map(|word| word.trim_start_matches(['-', 'n']).parse().ok()).unwrap_or(10);
+    match filter.words.first().map(String::as_str) {
+        _ if filter.words.iter().any(|word| word == "-c") => View::Filtered,
+        Some("cat" | "tee") => View::Whole,
+        Some("head") => View::Head(lines),
+        Some("tail") => View::Tail(lines),
+        _ => View::Filtered,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn calls(command: &str) -> Vec<Call> {
+        let place = Place { root: "/repo".into(), dir: String::new(), home: "/home/me".into() };
+        Script::read(&command.into(), &place).calls
+    }
+
+    fn call(command: &str) -> Call {
+        calls(command).remove(0)
+    }
+
+    #[test]
+    fn reads_heads_and_roles_through_wrappers() {
+        for (command, head, role) in [
+            ("timeout 60 env CI=1 uv run python -m pytest -x tests/ 2>&1 | tail -5", "pytest", Role::Test),
+            ("bash -lc 'cd web&&npm run lint:fix'", "npm lint:fix", Role::Format),
+            ("pnpm --filter api test", "pnpm test", Role::Test),
+            ("mise exec -- golangci-lint run", "golangci-lint", Role::Lint),
+            ("somewrapper cargo clippy", "cargo clippy", Role::Lint),
+            ("cargo fmt --check", "cargo fmt", Role::Lint),
+            ("go mod tidy", "go mod tidy", Role::Setup),
+            ("./gradlew :app:test", "gradlew :app:test", Role::Test),
+            ("python3 tests/runtests.py admin", "python tests/runtests.py", Role::Test),
+            ("python3 - <<'EOF'\nprint('a && b')\nEOF", "python", Role::Inline),
+            ("git -C web status", "git status", Role::Probe),
+            ("which cargo", "which", Role::Probe),
+        ] {
+            let calls = calls(command);
+            assert_eq!(
+                calls.iter().map(|call| (call.head(), call.role)).collect::<Vec<_>>(),
+                [(head.to_owned(), role)],
+                "{command}"
+            );
+        }
+    }
+
+    #[test]
+    fn follows_cd_and_shortens_paths() {
+        let calls = calls("(cd /repo/web && tsc -p /repo/web/app) && make /home/me/x");
+        assert_eq!(calls[0].with_dir(), "cd web && tsc -p app");
+        assert_eq!(calls[1].with_dir(), "make ~/x");
+    }
+
+    #[test]
+    fn a_commit_message_is_not_part_of_the_command() {
+        assert_eq!(call("git commit -m \"$(cat <<'EOF'\nIt's done (really)\nEOF\n)\"").to_string(), "git commit -m …");
+    }
+
+    #[test]
+    fn only_a_run_as_wide_covers() {
+        for (later, earlier, covers) in [
+            ("cargo test -q", "cargo test adds", true),
+            ("cargo test adds", "cargo test", false),
+            ("go test ./...", "go test -v ./db -run TestOpen", true),
+            ("go test ./...", "go test -tags=e2e ./...", false),
+            ("pytest tests/test_a.py", "pytest tests/", false),
+            ("pytest tests/test_a.py", "pytest tests/test_a.py::test_x", true),
+            ("pytest -k 'not slow'", "pytest", false),
+            ("cargo build", "cargo test", false),
+            ("cd api && npm test", "cd web && npm test", false),
+        ] {
+            assert_eq!(call(later).covers(&call(earlier)), covers, "{later} / {earlier}");
+        }
+    }
+
+    #[test]
+    fn deep_nesting_is_not_parsed() {
+        for hostile in ["(".repeat(50_000), "$(".repeat(50_000), "if ".repeat(50_000) + ";"] {
+            assert!(calls(&hostile).len() <= 1);
+        }
+    }
+}

@@ -1,0 +1,331 @@
+//! Error signatures: the lines of a failure that identify it, stable across paths, line numbers and times.
+
+mod mask;
+mod rows;
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use self::rows::{LAST_RESORT, ROWS, Row};
+use crate::text::{Fingerprint, Found, Redacted, clip, mentions, one_line, path};
+
+const MAX_SIGNATURES: usize = 8;
+const MAX_MATCHES_PER_ROW: usize = 200;
+const LINE_CHARS: usize = 180;
+const CONTEXT_CHARS: usize = 240;
+
+/// What sort of mistake an error points to, which decides what can count as its fix.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Nature {
+    /// The command is spelled wrongly: an unknown flag, subcommand or task.
+    Usage,
+    /// Something around the code is absent or in the way: a program, module, service, lock or permission.
+    Missing,
+    Compile,
+    Format,
+    Lint,
+    Test,
+    /// An exception, or an error that no row knows.
+    Other,
+}
+
+impl Nature {
+    /// Whether the same mistake can be made in any file, so that its class identifies it.
+    pub fn is_rule(self) -> bool {
+        matches!(self, Self::Lint | Self::Format)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Signature {
+    pub nature: Nature,
+    pub tool: Redacted,
+    /// The error as printed, without its location.
+    pub line: Redacted,
+    /// This very error: names stay, numbers and folders do not.
+    pub exact: Fingerprint,
+    /// The rule that was broken, or the error with its names masked too.
+    pub class: Fingerprint,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file: Option<Redacted>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub line_number: Option<u32>,
+    /// The flag, program, module or test that the error names.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub subject: Option<Redacted>,
+    /// What a failing test said.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub detail: Option<Redacted>,
+    /// The lines that follow it, which often quote the offending code.
+    #[serde(default, skip_serializing_if = "str::is_empty")]
+    pub context: Redacted,
+    /// How often the output shows it.
+    pub count: u32,
+    /// Which of the command line's calls it came from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub call: Option<usize>,
+}
+
+impl Signature {
+    /// An error that someone described, rather than one a tool printed.
+    pub fn described(text: &str) -> Self {
+        Self::new(Nature::Other, "", text, None)
+    }
+
+    fn new(nature: Nature, tool: &str, line: &str, rule: Option<&str>) -> Self {
+        let line = clip(&one_line(line), LINE_CHARS);
+        let exact = mask::exact(&line);
+        Self {
+            nature,
+            tool: tool.into(),
+            class: rule.map_or_else(|| Fingerprint::of([mask::class(&exact)]), |rule| Fingerprint::of(["rule", rule])),
+            exact: Fingerprint::of([exact]),
+            line: line.into(),
+            file: None,
+            line_number: None,
+            subject: None,
+            detail: None,
+            context: Redacted::default(),
+            count: 1,
+            call: None,
+        }
+    }
+
+    fn complete_with(&mut self, other: Self) {
+        if self.file.is_none() && other.file.is_some() {
+            *self = Self { line: self.line.clone(), exact: self.exact, class: self.class, ..other };
+        } else if self.detail.is_none() {
+            self.detail = other.detail;
+        }
+    }
+
+    /// What makes two failures the same lesson: the rule for a lint, otherwise the exact error.
+    pub fn identity(&self) -> Fingerprint {
+        if self.nature.is_rule() { self.class } else { self.exact }
+    }
+
+    /// Whether the shell or the program refused the command line itself.
+    pub fn is_about_invocation(&self) -> bool {
+        self.nature == Nature::Usage || self.tool.as_str() == "shell"
+    }
+
+    /// Whether it shows a failure by itself. Passing tests print errors and exceptions too.
+    pub(super) fn is_conclusive(&self) -> bool {
+        !self.tool.is_empty()
+    }
+
+    /// Whether the error says so little that it means something else in another file or command.
+    pub fn is_vague(&self) -> bool {
+        self.subject.is_none() && !self.nature.is_rule() && self.exact == self.class
+    }
+}
+
+pub(super) struct Located {
+    pub signature: Signature,
+    pub offset: usize,
+}
+
+/// The errors that some row knows, in text of any origin, such as a prompt with a pasted log.
+pub fn signatures_in(text: &Redacted) -> Vec<Signature> {
+    recognised(&super::output::plain(text)).into_iter().map(|error| error.signature).collect()
+}
+
+/// Causes come before the failures that they bring about.
+pub(super) fn recognised(text: &str) -> Vec<Located> {
+    let mut errors = match matches_of(ROWS, text) {
+        none if none.is_empty() => matches_of(LAST_RESORT, text),
+        errors => errors,
+    };
+    // A test's own assertion is its detail, not a second error.
+    if errors.iter().any(|error| error.signature.nature == Nature::Test) {
+        errors.retain(|error| !error.signature.line.starts_with("AssertionError"));
+    }
+    errors.sort_by_key(|error| (error.signature.nature, error.offset));
+    // One of each class comes first, so that twenty of one lint do not crowd out another.
+    let mut classes = Vec::new();
+    let (mut kept, repeats): (Vec<_>, Vec<_>) = errors.into_iter().partition(|error| {
+        let is_new = !classes.contains(&error.signature.class);
+        classes.push(error.signature.class);
+        is_new
+    });
+    kept.extend(repeats);
+    kept.truncate(MAX_SIGNATURES);
+    kept
+}
+
+fn matches_of(rows: &[Row], text: &str) -> Vec<Located> {
+    let mut errors: Vec<Located> = Vec::new();
+    let mut claimed: Vec<Range<usize>> = Vec::new();
+    for row in rows {
+        for found in row.pattern.find(text).take(MAX_MATCHES_PER_ROW) {
+            let range = found.range_of("error").unwrap_or_else(|| found.range());
+            if claimed.iter().any(|earlier| earlier.start < range.end && range.start < earlier.end) {
+                continue;
+            }
+            claimed.push(found.range());
+            let Some(signature) = signature_of(row, &found, text) else { continue };
+            // Runners name a failing test more than once, in several spellings.
+            let same_test = |other: &Signature| {
+                other.nature == Nature::Test && row.nature == Nature::Test && other.subject == signature.subject
+            };
+            match errors
+                .iter_mut()
+                .map(|error| &mut error.signature)
+                .find(|known| known.exact == signature.exact || same_test(known))
+            {
+                Some(known) if row.nature == Nature::Test => known.complete_with(signature),
+                Some(known) => known.count += 1,
+                None => errors.push(Located { signature, offset: range.start }),
+            }
+        }
+    }
+    errors
+}
+
+fn signature_of(row: &Row, found: &Found, text: &str) -> Option<Signature> {
+    let error = found.get("error").unwrap_or(&text[found.range()]);
+    if is_epilogue(error) {
+        return None;
+    }
+    let rule = found.get("rule");
+    let line = match (rule, found.get("subject")) {
+        (Some(rule), _) if !error.contains(rule) => format!("{rule}: {error}"),
+        (_, Some(subject)) if !error.contains(subject) => format!("{error} {subject}"),
+        _ => error.to_owned(),
+    };
+    // Linters that bundle many checks name the check first: `G104: … (gosec)`.
+    let rule = rule.map(|rule| format!("{rule} {}", found.get("check").unwrap_or_default()));
+    let after = &text[found.range().end..];
+    let context: Vec<&str> = after.lines().map(str::trim).filter(|line| !line.is_empty()).take(4).collect();
+    let mut signature = Signature {
+        file: found.get("file").map(|file| path::normalise(file).into()),
+        line_number: found.get("line").and_then(|number| number.parse().ok()),
+        subject: found.get("subject").map(|subject| clip(subject, LINE_CHARS).into()),
+        context: clip(&context.join("\n"), CONTEXT_CHARS).into(),
+        ..Signature::new(row.nature, row.tool, &line, rule.as_deref())
+    };
+    if row.nature == Nature::Test {
+        let detail = found.get("detail").map(str::to_owned).or_else(|| assertion_near(text, found.range()));
+        signature.detail = detail.map(|detail| clip(&one_line(&detail), 100).into());
+        // A test is known by its name, whichever line of the output survived a pipe.
+        let file = signature.file.as_deref().filter(|_| row.tool != "cargo").map(path::file_name);
+        signature.exact = Fingerprint::of([row.tool, file.unwrap_or_default(), found.get("subject").unwrap_or(error)]);
+        signature.class = signature.exact;
+    }
+    Some(signature)
+}
+
+/// Lines that only say that something before them failed.
+fn is_epilogue(error: &str) -> bool {
+    mentions(
+        error,
+        "could not compile|aborting due to|test failed, to rerun|exited with code|task failed|too many errors|\
+         build failed, waiting|Command failed with exit|ld returned 1|targets failed|target failed|Process completed with",
+    )
+}
+
+/// The first line after a failing test's name, or else the last before it, that reads like an assertion.
+fn assertion_near(text: &str, name: Range<usize>) -> Option<String> {
+    let is_assertion =
+        |line: &&str| mentions(line, "ssertion|xpected|Error: |, want |, got ") && !mentions(line, "FAIL|(fail)");
+    let after = text[name.end..].lines().take(12).find(is_assertion);
+    let line = after.or_else(|| text[..name.start].lines().rev().take(6).find(is_assertion))?.trim();
+    let located = line.split_once(": ").filter(|(place, _)| !place.contains(' ') && place.contains(':'));
+    Some(located.map_or(line, |(_, message)| message).to_owned())
+}
+
+/// For a failure that no row knows: the first line that sounds like an error, else the last line.
+pub(super) fn fallback(text: &str, head: &str, exit: Option<i32>) -> Located {
+    const SOUNDS_WRONG: [&str; 2] = [
+        "error|fatal|panic|exception",
+        "fail|cannot|can't|could not|unable to|not found|no such|invalid|unknown|missing|denied|refus|timed out|must |required",
+    ];
+    let lines = || {
+        text.lines().filter(|line| line.chars().filter(char::is_ascii_alphabetic).count() >= 4 && !is_epilogue(line))
+    };
+    let is_summary = |line: &str| super::summary::read(line) != super::summary::Summary::default();
+    let sounds = |words: &str| lines().find(|line| mentions(&line.to_ascii_lowercase(), words) && !is_summary(line));
+    match SOUNDS_WRONG.into_iter().find_map(sounds).or_else(|| lines().rfind(|line| !is_summary(line))) {
+        Some(line) => {
+            Located { signature: Signature::described(line), offset: line.as_ptr().addr() - text.as_ptr().addr() }
+        }
+        None => {
+            let status =
+                exit.filter(|code| *code != 0).map_or("failed".to_owned(), |code| format!("exited with status {code}"));
+            Located { signature: Signature::described(&format!("{head} {status}")), offset: 0 }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_row_reads_its_example() {
+        for row in ROWS.iter().chain(LAST_RESORT) {
+            let (output, line) = row.example;
+            let found = signatures_in(&output.into());
+            let first = found.first().unwrap_or_else(|| panic!("nothing found in {output:?}"));
+            assert_eq!(
+                (first.line.as_str(), first.nature, first.tool.as_str()),
+                (line, row.nature, row.tool),
+                "{output:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn keywords_never_hide_a_match() {
+        for row in ROWS.iter().chain(LAST_RESORT) {
+            for (output, _) in ROWS.iter().chain(LAST_RESORT).map(|other| other.example) {
+                assert_eq!(
+                    row.pattern.find(output).count(),
+                    row.pattern.scan(output).count(),
+                    "{} on {output:?}",
+                    row.tool
+                );
+            }
+        }
+    }
+
+    #[test]
+    fn paths_numbers_and_colours_change_nothing() {
+        let mut random = fastrand::Rng::with_seed(3);
+        let expected =
+            signatures_in(&"a.go:1:1: error is not nil (line 1) but it returns nil (nilerr)".into()).remove(0);
+        for _ in 0..200 {
+            let dir = ["", "./", "/home/x/y/", "pkg/v2/"][random.usize(..4)];
+            let (on, off) = [("", ""), ("\x1b[31m", "\x1b[0m")][random.usize(..2)];
+            let [line, column, other] = [(); 3].map(|()| random.u32(1..9999));
+            let output = format!(
+                "{on}{dir}b.go:{line}:{column}{off}: error is not nil (line {other}) but it returns nil (nilerr)"
+            );
+            assert_eq!(signatures_in(&output.into())[0].exact, expected.exact);
+        }
+    }
+
+    #[test]
+    fn one_rule_is_one_class_and_checks_of_a_bundle_are_not() {
+        let output = "a.go:1:1: Error return value of `a.Close` is not checked (errcheck)\n\
+            b.go:1:1: Error return value is not checked (errcheck)\n\
+            c.go:1:1: G104: Errors unhandled (gosec)\nd.go:1:1: G304: Potential file inclusion (gosec)";
+        let mut classes: Vec<_> = signatures_in(&output.into()).iter().map(Signature::identity).collect();
+        assert_eq!(classes.len(), 4);
+        classes.sort();
+        classes.dedup();
+        assert_eq!(classes.len(), 3);
+    }
+
+    #[test]
+    fn an_unknown_tool_gives_its_error_line() {
+        let line = |text| fallback(text, "zap build", Some(3)).signature.line.to_string();
+        assert_eq!(
+            line("zap 1.2\nloading\nzap: cannot open the widget cache\nbye"),
+            "zap: cannot open the widget cache"
+        );
+        assert_eq!(line(""), "zap build exited with status 3");
+    }
+}

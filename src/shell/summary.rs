@@ -1,0 +1,135 @@
+//! What a tool's own closing lines say. They settle a run whose exit status is hidden or lies.
+
+use crate::text::{listed, mentions, opens_with};
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Summary {
+    pub says_failed: bool,
+    pub says_passed: bool,
+    /// A test run that selected no test.
+    pub ran_nothing: bool,
+}
+
+pub fn read(text: &str) -> Summary {
+    let mut summary = Summary::default();
+    let (mut passed_tests, mut said_none) = (0, false);
+    for line in text.lines().map(str::trim).filter(|line| (2..240).contains(&line.len())) {
+        if let Some(tally) = Tally::of(line) {
+            summary.says_failed |= tally.failed > 0;
+            summary.says_passed |= tally.failed == 0 && (tally.passed > 0 || tally.counts_failures);
+            passed_tests += tally.passed;
+            said_none |= tally.counts_passes && tally.passed == 0;
+        } else if line.ends_with("[no tests to run]")
+            || opens_with(line, "Ran 0 tests|No tests found|No test files found")
+            || line.contains("no tests ran")
+        {
+            said_none = true;
+        } else if is_failure(line) {
+            summary.says_failed = true;
+        } else if is_success(line) {
+            summary.says_passed = true;
+            passed_tests += u64::from(line.starts_with("ok"));
+        }
+    }
+    summary.ran_nothing = said_none && passed_tests == 0;
+    summary
+}
+
+fn is_failure(line: &str) -> bool {
+    const OPENINGS: &str = "FAIL\t|FAIL |FAILED |FAILED(|--- FAIL|(fail) |FAILURE: |BUILD FAILED|Build FAILED|Failed!|npm ERR!|npm error|\
+        error: could not compile|error: test failed|error: script \"|ELIFECYCLE|ERR_PNPM|ERROR task failed|error Command failed|\
+        For more information, try '--help'|compilation terminated|Some tests failed";
+    line == "FAIL"
+        || opens_with(line, OPENINGS)
+        || (line.starts_with("make") && line.contains(": *** "))
+        || line.ends_with("BUILD FAILURE")
+        || (line.starts_with("husky") && mentions(line, "failed|error"))
+}
+
+fn is_success(line: &str) -> bool {
+    const OPENINGS: &str = "ok  \t|OK (|All checks passed|Success: no issues|BUILD SUCCESSFUL|Build succeeded|Passed!|Finished `|\
+        Successfully |All matched files use|All tests passed|✓ built in|Compiled successfully";
+    matches!(line, "OK" | "PASS")
+        || opens_with(line, OPENINGS)
+        || line.ends_with("BUILD SUCCESS")
+        || (line.starts_with("Checked ") && mentions(line, "No fixes applied|Fixed "))
+}
+
+/// A line of counts and nothing else, such as `2 failed, 10 passed in 0.3s` or `# fail 0`.
+#[derive(Default)]
+struct Tally {
+    passed: u64,
+    failed: u64,
+    counts_passes: bool,
+    counts_failures: bool,
+}
+
+impl Tally {
+    fn of(line: &str) -> Option<Self> {
+        const PASSED: &str = "passed pass passing";
+        const FAILED: &str = "failed fail failing failure failures error errors issue issues offense offenses";
+        const OTHER: &str = "test tests suites files file result ok total found in of finished run ran time elapsed skipped \
+            ignored measured filtered out deselected xfailed xpassed warning warnings problem problems example examples \
+            pending todo assertions runs skips info checked source the same fixed remaining generated inspected detected and duration";
+        if !line.bytes().any(|byte| byte.is_ascii_digit()) {
+            return None;
+        }
+        let lower = line.to_ascii_lowercase();
+        let words: Vec<&str> = lower
+            .split(|c: char| !c.is_ascii_alphanumeric() && c != '.')
+            .map(|word| word.trim_matches('.'))
+            .filter(|word| !word.is_empty())
+            .collect();
+        let is_figure = |word: &str| word.starts_with(|c: char| c.is_ascii_digit()) || matches!(word, "s" | "ms");
+        if !words.iter().all(|word| is_figure(word) || [PASSED, FAILED, OTHER].iter().any(|list| listed(list, word))) {
+            return None;
+        }
+        let number_follows = words.len() == 2 && is_figure(words[1]) || mentions(&lower, "failures: |passed: ");
+        let mut tally = Self::default();
+        for pair in words.windows(2) {
+            let (name, number) = if number_follows { (pair[0], pair[1]) } else { (pair[1], pair[0]) };
+            match number.parse::<u64>() {
+                Ok(number) if listed(PASSED, name) => {
+                    (tally.passed, tally.counts_passes) = (tally.passed.saturating_add(number), true)
+                }
+                Ok(number) if listed(FAILED, name) => {
+                    (tally.failed, tally.counts_failures) = (tally.failed.saturating_add(number), true)
+                }
+                _ => {}
+            }
+        }
+        (tally.counts_passes || tally.counts_failures).then_some(tally)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_closing_lines() {
+        for (line, failed) in [
+            ("test result: FAILED. 0 passed; 1 failed; 0 ignored; finished in 0.00s", true),
+            ("test result: ok. 3 passed; 0 failed; 0 ignored; finished in 0.00s", false),
+            ("===== 1 failed, 2 passed in 0.12s =====", true),
+            ("Tests:       5 passed, 5 total", false),
+            ("# fail 1", true),
+            ("ℹ fail 0", false),
+            ("[ERROR] Tests run: 5, Failures: 1, Errors: 0, Skipped: 0", true),
+            ("3 examples, 0 failures", false),
+            ("Found 2 errors in 1 file (checked 4 source files)", true),
+            ("0 issues.", false),
+            ("ok  \texample.com/db\t0.2s", false),
+        ] {
+            let summary = read(line);
+            assert_eq!((summary.says_failed, summary.says_passed), (failed, !failed), "{line}");
+        }
+    }
+
+    #[test]
+    fn log_lines_and_empty_runs_settle_nothing() {
+        assert_eq!(read("[queue] retried 3 failed jobs"), Summary::default());
+        assert!(read("test result: ok. 0 passed; 0 failed; 4 filtered out").ran_nothing);
+        assert!(!read("test result: ok. 2 passed; 0 failed\ntest result: ok. 0 passed; 0 failed").ran_nothing);
+    }
+}

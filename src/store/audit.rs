@@ -1,0 +1,46 @@
+//! The audit trail: one row for every change to a memory.
+
+use rusqlite::Row;
+
+use super::columns::{Json, integer};
+use super::{Filter, Store, Writer};
+use crate::error::Result;
+use crate::model::{AuditEntry, Id, ScopeId};
+
+fn entry(row: &Row) -> rusqlite::Result<AuditEntry> {
+    Ok(AuditEntry {
+        at: row.get(0)?,
+        memory_id: row.get(1)?,
+        action: row.get(2)?,
+        actor: row.get(3)?,
+        from_state: row.get(4)?,
+        to_state: row.get(5)?,
+        reason: row.get(6)?,
+        affected_ids: row.get::<_, Option<Json<_>>>(7)?.map(|ids| ids.0).unwrap_or_default(),
+    })
+}
+
+impl Store {
+    /// The latest first. Given a memory, the rows that name it, whatever their scope.
+    pub fn audit(&self, filter: &Filter, memory: Option<&Id>) -> Result<Vec<AuditEntry>> {
+        let sql = "SELECT at, memory, action, actor, from_state, to_state, reason, affected FROM audit
+            WHERE iif(?1 IS NULL, ?2 = '[]' OR scope IN (SELECT value FROM json_each(?2)), memory = ?1 OR instr(affected, ?1))
+              AND at >= ?3 AND (?4 IS NULL AND ?5 IS NULL OR memory IN (
+                  SELECT uid FROM memories WHERE (?4 IS NULL OR project = ?4) AND (?5 IS NULL OR session = ?5)))
+            ORDER BY id DESC LIMIT ?6";
+        self.rows(
+            sql,
+            (memory, Json(&filter.scopes), filter.since, &filter.project, &filter.session, integer(filter.limit)),
+            entry,
+        )
+    }
+}
+
+impl Writer<'_> {
+    pub fn add_audit(&self, scope: ScopeId, entry: &AuditEntry) -> Result<()> {
+        let AuditEntry { at, memory_id, action, actor, from_state, to_state, reason, affected_ids } = entry;
+        let affected = (!affected_ids.is_empty()).then_some(Json(affected_ids));
+        let values = (at, scope, memory_id, action, actor, from_state, to_state, reason, affected);
+        self.run("INSERT INTO audit VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values).map(drop)
+    }
+}

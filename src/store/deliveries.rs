@@ -1,0 +1,67 @@
+//! What was told in which context, what came of it, and which calls were denied.
+
+use rusqlite::Row;
+
+use super::columns::integer;
+use super::{Store, Writer};
+use crate::config::Timestamp;
+use crate::error::Result;
+use crate::model::{Context, Delivery, Told};
+use crate::text::Fingerprint;
+
+const DELIVERIES: &str = "SELECT memory, moment, cue, followed, failed_anyway FROM deliveries";
+
+fn delivery(row: &Row) -> rusqlite::Result<Delivery> {
+    Ok(Delivery {
+        memory: row.get(0)?,
+        moment: row.get(1)?,
+        cue: row.get(2)?,
+        followed: row.get(3)?,
+        failed_anyway: row.get(4)?,
+    })
+}
+
+impl Store {
+    pub fn deliveries(&self, context: &Context) -> Result<Vec<Delivery>> {
+        let sql = format!("{DELIVERIES} WHERE session = ? AND thread = ? AND compactions = ?");
+        self.rows(&sql, (context.session, &context.thread, context.compactions), delivery)
+    }
+
+    pub fn session_deliveries(&self, session: i64) -> Result<Vec<Delivery>> {
+        self.rows(&format!("{DELIVERIES} WHERE session = ?"), [session], delivery)
+    }
+
+    pub fn was_denied(&self, session: i64, call: Fingerprint) -> Result<bool> {
+        Ok(self.number("SELECT 1 FROM denials WHERE session = ? AND call = ?", (session, call))? == 1)
+    }
+}
+
+impl Writer<'_> {
+    pub fn add_delivery(&self, context: &Context, told: &Told, at: Timestamp) -> Result<()> {
+        let sql = "INSERT INTO deliveries (session, thread, compactions, memory, at, moment, cue, tokens)
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE 
+            SET tokens = tokens + excluded.tokens, moment = iif(excluded.moment = 'action', 'action', moment)";
+        let values = (
+            context.session,
+            &context.thread,
+            context.compactions,
+            told.memory,
+            at,
+            told.moment,
+            told.cue,
+            integer(told.tokens),
+        );
+        self.run(sql, values).map(drop)
+    }
+
+    pub fn save_delivery_outcome(&self, context: &Context, delivery: &Delivery) -> Result<()> {
+        let sql =
+            "UPDATE deliveries SET followed = ?, failed_anyway = ? WHERE session = ? AND thread = ? AND memory = ?";
+        self.run(sql, (delivery.followed, delivery.failed_anyway, context.session, &context.thread, delivery.memory))
+            .map(drop)
+    }
+
+    pub fn add_denial(&self, session: i64, call: Fingerprint) -> Result<()> {
+        self.run("INSERT OR IGNORE INTO denials VALUES (?, ?)", (session, call)).map(drop)
+    }
+}

@@ -1,0 +1,84 @@
+//! Events, and each thread's open episodes.
+
+use std::ops::RangeInclusive;
+
+use rusqlite::Row;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::columns::{Json, integer};
+use super::{Store, Writer};
+use crate::error::Result;
+use crate::model::{Context, Event, NewEvent, ScopeId};
+use crate::text::Fingerprint;
+
+const EVENTS: &str = "SELECT seq, scope, session, at, body FROM events";
+
+fn event(row: &Row) -> rusqlite::Result<Event> {
+    Ok(Event {
+        seq: row.get(0)?,
+        scope: row.get(1)?,
+        session: row.get(2)?,
+        at: row.get(3)?,
+        body: row.get::<_, Json<_>>(4)?.0,
+    })
+}
+
+impl Store {
+    /// The last `limit` events of a thread within a range, oldest first.
+    pub fn thread_events(&self, context: &Context, seqs: RangeInclusive<i64>, limit: usize) -> Result<Vec<Event>> {
+        let sql =
+            format!("{EVENTS} WHERE session = ? AND thread = ? AND seq BETWEEN ? AND ? ORDER BY seq DESC LIMIT ?");
+        let mut events =
+            self.rows(&sql, (context.session, &context.thread, seqs.start(), seqs.end(), integer(limit)), event)?;
+        events.reverse();
+        Ok(events)
+    }
+
+    /// All threads' events, oldest first.
+    pub fn session_events(&self, session: i64) -> Result<Vec<Event>> {
+        self.rows(&format!("{EVENTS} WHERE session = ? ORDER BY seq"), [session], event)
+    }
+
+    pub fn event_by_key(&self, session: i64, source_key: Fingerprint) -> Result<Option<Event>> {
+        self.row(&format!("{EVENTS} WHERE session = ? AND source_key = ?"), (session, source_key), event)
+    }
+
+    /// Whether another session or subagent edited in the scope during that stretch.
+    pub fn others_edited(&self, context: &Context, scope: ScopeId, seqs: RangeInclusive<i64>) -> Result<bool> {
+        let sql = "SELECT 1 FROM events WHERE seq BETWEEN ? AND ? AND scope = ? AND kind = 'edit' AND (session, thread) != (?, ?) LIMIT 1";
+        Ok(self.number(sql, (seqs.start(), seqs.end(), scope, context.session, &context.thread))? == 1)
+    }
+
+    /// The learner's working state for a thread. State that a later release cannot read starts afresh.
+    pub fn episodes<T: DeserializeOwned + Default>(&self, context: &Context) -> Result<T> {
+        let sql = "SELECT body FROM episodes WHERE session = ? AND thread = ?";
+        let state = self.row(sql, (context.session, &context.thread), |row| Ok(row.get::<_, Json<T>>(0).ok()))?;
+        Ok(state.flatten().map(|state| state.0).unwrap_or_default())
+    }
+}
+
+impl Writer<'_> {
+    /// Nothing if the session already has it.
+    pub fn add_event(&self, scope: ScopeId, context: &Context, new: &NewEvent) -> Result<Option<Event>> {
+        let outcome = new.body.outcome().map(<&str>::from);
+        let values = (
+            context.session,
+            &context.thread,
+            new.source_key,
+            scope,
+            new.at,
+            new.body.kind(),
+            outcome,
+            Json(&new.body),
+        );
+        let added = self.run("INSERT OR IGNORE INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", values)? == 1;
+        let seq = self.connection.last_insert_rowid();
+        Ok(added.then(|| Event { seq, scope, session: context.session, at: new.at, body: new.body.clone() }))
+    }
+
+    pub fn save_episodes(&self, context: &Context, state: &impl Serialize) -> Result<()> {
+        self.run("INSERT OR REPLACE INTO episodes VALUES (?, ?, ?)", (context.session, &context.thread, Json(state)))
+            .map(drop)
+    }
+}

@@ -1,0 +1,25 @@
+//! Which errors happened in which sessions, whether or not they were ever overcome.
+
+use super::{Store, Writer};
+use crate::config::Timestamp;
+use crate::error::Result;
+use crate::model::{Event, Id, ScopeId};
+use crate::shell::Signature;
+use crate::text::{Fingerprint, Redacted};
+
+impl Store {
+    /// The latest sessions in which an error happened, with its time in each.
+    pub fn sightings(&self, scope: ScopeId, identity: Fingerprint) -> Result<Vec<(Id, Timestamp)>> {
+        let sql = "SELECT uid, at FROM failures JOIN sessions ON id = session
+            WHERE failures.scope = ? AND identity = ? ORDER BY session DESC LIMIT 12";
+        self.rows(sql, (scope, identity), |row| Ok((row.get(0)?, row.get(1)?)))
+    }
+}
+
+impl Writer<'_> {
+    /// Returns whether the error is new to the session.
+    pub fn add_failure(&self, event: &Event, error: &Signature, command: &Redacted) -> Result<bool> {
+        let values = (event.scope, error.identity(), event.session, event.at, &error.line, command, &error.file);
+        Ok(self.run("INSERT OR IGNORE INTO failures VALUES (?, ?, ?, ?, ?, ?, ?)", values)? == 1)
+    }
+}

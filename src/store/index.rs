@@ -1,0 +1,145 @@
+//! Writes the indexes that are derived from memories: cues, postings and vectors.
+//!
+//! Postings are Engram's own because FTS5 takes a hundred times a hook's budget at 100,000 memories,
+//! and pruning its query changes the answer. One row holds a term's postings for a block of memories.
+
+use std::collections::BTreeMap;
+
+use super::Writer;
+use super::columns::integer;
+use crate::error::Result;
+use crate::model::{Memory, ScopeId};
+use crate::text::{Fingerprint, vector};
+
+pub const BLOCK: i64 = 4096;
+
+/// Live memories are indexed apart from the others, so that a large inbox cannot slow or drown recall.
+pub fn shelf(scope: ScopeId, live: bool) -> i64 {
+    2 * scope.0 + i64::from(live)
+}
+
+/// Four bytes: the memory's place in its block, how often it has the term, and its length.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Posting {
+    pub offset: u16,
+    pub frequency: u8,
+    length_code: u8,
+}
+
+impl Posting {
+    pub fn all_in(data: &[u8]) -> impl Iterator<Item = Self> {
+        let decode = |&[low, high, frequency, length_code]: &[u8; 4]| Self {
+            offset: u16::from_le_bytes([low, high]),
+            frequency,
+            length_code,
+        };
+        data.as_chunks().0.iter().map(decode)
+    }
+
+    fn bytes(self) -> [u8; 4] {
+        let [low, high] = self.offset.to_le_bytes();
+        [low, high, self.frequency, self.length_code]
+    }
+
+    /// Exact up to 127 terms, then in steps of 32.
+    pub fn length(self) -> f32 {
+        f32::from(self.length_code.min(128)) + 32.0 * f32::from(self.length_code.saturating_sub(128))
+    }
+}
+
+/// What one memory puts into the indexes.
+#[derive(Default, PartialEq)]
+pub struct Entries {
+    pub shelf: i64,
+    pub cues: Vec<Fingerprint>,
+    pub postings: BTreeMap<String, Posting>,
+    pub length: usize,
+}
+
+impl Entries {
+    /// A forgotten memory keeps its cues, so that learning knows not to bring it back, but cannot be searched.
+    pub fn of(memory: &Memory) -> Self {
+        let terms = if memory.forgotten { Vec::new() } else { memory.terms() };
+        let length = terms.len();
+        let length_code = u8::try_from(length.min(128) + length.saturating_sub(128) / 32).unwrap_or(u8::MAX);
+        let mut postings = BTreeMap::new();
+        for term in terms {
+            let posting =
+                postings.entry(term).or_insert(Posting { offset: offset_of(memory.row), frequency: 0, length_code });
+            posting.frequency = posting.frequency.saturating_add(1);
+        }
+        Self { shelf: shelf(memory.scope, memory.is_live()), cues: memory.cues(), postings, length }
+    }
+}
+
+fn offset_of(row: i64) -> u16 {
+    u16::try_from(row.rem_euclid(BLOCK)).unwrap_or_default()
+}
+
+/// Changes to postings, by shelf, term and block. Gathering them lets a bulk write touch each row once.
+pub type PendingPostings = BTreeMap<(i64, String, i64), BTreeMap<u16, Option<Posting>>>;
+
+impl Writer<'_> {
+    pub(super) fn reindex(&self, before: Option<&Memory>, after: Option<&Memory>) -> Result<()> {
+        let (old, new) = (before.map(Entries::of), after.map(Entries::of));
+        let Some(row) = before.or(after).map(|memory| memory.row) else { return Ok(()) };
+        if old != new {
+            for (entries, present) in [(old, false), (new, true)] {
+                entries.map_or(Ok(()), |entries| self.apply(row, entries, present))?;
+            }
+        }
+        match after {
+            Some(memory) if before.is_none_or(|before| before.content != memory.content) => {
+                let values = (
+                    row,
+                    vector::PROVIDER,
+                    vector::MODEL,
+                    integer(vector::DIMENSIONS),
+                    Fingerprint::of([&memory.content]),
+                    vector::embed(&memory.content),
+                );
+                self.run("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?, ?, ?, ?)", values).map(drop)
+            }
+            Some(_) => Ok(()),
+            None => self.run("DELETE FROM vectors WHERE memory = ?", [row]).map(drop),
+        }
+    }
+
+    fn apply(&self, row: i64, entries: Entries, present: bool) -> Result<()> {
+        let sql = if present {
+            "INSERT OR IGNORE INTO cues VALUES (?, ?, ?)"
+        } else {
+            "DELETE FROM cues WHERE shelf = ? AND cue = ? AND memory = ?"
+        };
+        for cue in entries.cues {
+            self.run(sql, (entries.shelf, cue, row))?;
+        }
+        let sign = if present { 1 } else { -1 };
+        let sql = "INSERT INTO shelves VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET memories = memories + ?2, terms = terms + ?3";
+        self.run(sql, (entries.shelf, sign, sign * integer(entries.length)))?;
+        let mut pending = self.postings.borrow_mut();
+        for (term, posting) in entries.postings {
+            pending
+                .entry((entries.shelf, term, row / BLOCK))
+                .or_default()
+                .insert(posting.offset, present.then_some(posting));
+        }
+        Ok(())
+    }
+
+    pub(super) fn flush_postings(&self) -> Result<()> {
+        for ((shelf, term, block), changes) in self.postings.take() {
+            let key = (shelf, &term, block);
+            let sql = "SELECT data FROM postings WHERE shelf = ? AND term = ? AND block = ?";
+            let stored: Vec<u8> = self.row(sql, key, |row| row.get(0))?.unwrap_or_default();
+            let kept = Posting::all_in(&stored).filter(|posting| !changes.contains_key(&posting.offset));
+            let data: Vec<u8> = kept.chain(changes.values().flatten().copied()).flat_map(Posting::bytes).collect();
+            if data.is_empty() {
+                self.run("DELETE FROM postings WHERE shelf = ? AND term = ? AND block = ?", key)?;
+            } else if data != stored {
+                self.run("INSERT OR REPLACE INTO postings VALUES (?, ?, ?, ?)", (shelf, &term, block, data))?;
+            }
+        }
+        Ok(())
+    }
+}

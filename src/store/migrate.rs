@@ -1,0 +1,73 @@
+//! Creates and upgrades the schema. Migrations are numbered, transactional and only ever added.
+
+use std::path::Path;
+
+use rusqlite::OpenFlags;
+
+use super::{Patience, Store, files};
+use crate::error::{AtPath, Error, ErrorKind, Result};
+
+const MIGRATIONS: &[&str] = &[include_str!("migrations/0001_initial.sql")];
+
+impl Store {
+    pub const SCHEMA_VERSION: usize = MIGRATIONS.len();
+}
+
+fn version(store: &Store) -> Result<usize> {
+    let version = usize::try_from(store.number("PRAGMA user_version", [])?).unwrap_or(usize::MAX);
+    if version > Store::SCHEMA_VERSION {
+        let cause = format!("the store {} has version {version}, from a newer Engram", store.path.display());
+        return Err(Error::unavailable(cause, "Upgrade Engram; the store was left untouched."));
+    }
+    Ok(version)
+}
+
+pub fn is_current(store: &Store) -> Result<bool> {
+    Ok(version(store)? == Store::SCHEMA_VERSION)
+}
+
+/// Switching to WAL does not wait for SQLite's locks, so processes take turns by a file lock.
+pub fn create_or_upgrade(path: &Path, patience: Patience) -> Result<Store> {
+    let lock_path = files::sibling(path, ".lock");
+    let mut lock = fd_lock::RwLock::new(files::open_private(&lock_path).at("create", &lock_path)?);
+    let mut tries = 0;
+    let _turn = loop {
+        if let Ok(turn) = lock.try_write() {
+            break turn;
+        }
+        tries += 1;
+        if !patience.wait(tries) {
+            return Err(Error::new(
+                ErrorKind::Busy,
+                "another process is upgrading the store",
+                "Try again in a moment.",
+            ));
+        }
+    };
+    if !path.exists() {
+        files::open_private(path).at("create", path)?;
+    }
+    let store = Store::connect(path, path, OpenFlags::SQLITE_OPEN_READ_WRITE, patience)?;
+    if version(&store)? == 0 {
+        if store.number("SELECT count(*) FROM sqlite_schema", [])? > 0 {
+            let cause = format!("{} is another program's database", path.display());
+            return Err(Error::unavailable(cause, "Point ENGRAM_DB at a different file."));
+        }
+        let mut tries = 0;
+        while let Err(error) = store.batch("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL") {
+            tries += 1;
+            if error.kind != ErrorKind::Busy || !patience.wait(tries) {
+                return Err(error);
+            }
+        }
+    }
+    upgrade(&store)?;
+    Ok(store)
+}
+
+pub fn upgrade(store: &Store) -> Result<()> {
+    for (done, migration) in MIGRATIONS.iter().enumerate().skip(version(store)?) {
+        store.write(|writer| writer.batch(&format!("{migration}; PRAGMA user_version = {}", done + 1)))?;
+    }
+    Ok(())
+}

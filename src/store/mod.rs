@@ -1,0 +1,120 @@
+//! The SQLite file and the few files beside it. All SQL on Engram's store is here, and all text that
+//! comes in is `Redacted`.
+
+mod audit;
+mod columns;
+mod deliveries;
+mod events;
+mod failures;
+pub mod faults;
+mod files;
+mod index;
+mod locks;
+mod memories;
+mod migrate;
+mod open;
+mod scopes;
+mod search;
+mod sessions;
+pub mod spool;
+mod tally;
+mod traces;
+mod transfer;
+
+use std::cell::RefCell;
+use std::ops::Deref;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use rusqlite::{Connection, Params, Row};
+
+pub use self::files::create_private_dir;
+pub use self::memories::Filter;
+pub use self::open::Patience;
+pub use self::search::Reach;
+pub use self::tally::{AgentActivity, Tally};
+pub use self::traces::Trace;
+use crate::error::Result;
+
+pub struct Store {
+    connection: Connection,
+    path: PathBuf,
+    /// Whether to wait for another process's lock.
+    waits: Arc<AtomicBool>,
+}
+
+/// An open write transaction. It reads like the store.
+pub struct Writer<'a> {
+    store: &'a Store,
+    postings: RefCell<index::PendingPostings>,
+}
+
+impl Store {
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Runs `work` in one transaction, which takes the write lock up front: a reader that tries to
+    /// upgrade fails at once under contention.
+    pub fn write<T>(&self, work: impl FnOnce(&Writer) -> Result<T>) -> Result<T> {
+        self.batch("BEGIN IMMEDIATE")?;
+        let writer = Writer { store: self, postings: RefCell::default() };
+        let value = work(&writer)?;
+        writer.flush_postings()?;
+        self.batch("COMMIT")?;
+        self.trim_log();
+        Ok(value)
+    }
+
+    fn batch(&self, sql: &str) -> Result<()> {
+        self.connection.execute_batch(sql).map_err(|error| self.explain(&error))
+    }
+
+    fn run(&self, sql: &str, params: impl Params) -> Result<usize> {
+        self.connection
+            .prepare_cached(sql)
+            .and_then(|mut statement| statement.execute(params))
+            .map_err(|error| self.explain(&error))
+    }
+
+    fn rows<T>(&self, sql: &str, params: impl Params, read: impl FnMut(&Row) -> rusqlite::Result<T>) -> Result<Vec<T>> {
+        let rows =
+            self.connection.prepare_cached(sql).and_then(|mut statement| statement.query_map(params, read)?.collect());
+        rows.map_err(|error| self.explain(&error))
+    }
+
+    fn row<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        read: impl FnMut(&Row) -> rusqlite::Result<T>,
+    ) -> Result<Option<T>> {
+        Ok(self.rows(sql, params, read)?.pop())
+    }
+
+    fn number(&self, sql: &str, params: impl Params) -> Result<i64> {
+        Ok(self.row(sql, params, |row| row.get::<_, Option<i64>>(0))?.flatten().unwrap_or(0))
+    }
+
+    fn explain(&self, error: &rusqlite::Error) -> crate::error::Error {
+        open::explain(error, &self.path)
+    }
+}
+
+impl Deref for Writer<'_> {
+    type Target = Store;
+
+    fn deref(&self) -> &Store {
+        self.store
+    }
+}
+
+impl Drop for Writer<'_> {
+    fn drop(&mut self) {
+        if !self.connection.is_autocommit() {
+            // If this fails too, closing the connection rolls back.
+            let _ = self.connection.execute_batch("ROLLBACK");
+        }
+    }
+}

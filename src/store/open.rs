@@ -1,0 +1,132 @@
+//! Opening the store: its connection settings, its write-ahead log, and what its errors mean.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+use rusqlite::config::DbConfig;
+use rusqlite::{Connection, ErrorCode, OpenFlags};
+
+use super::{Store, files, migrate};
+use crate::error::{Error, ErrorKind, Result};
+
+/// Each process replays the log when it opens the store, so a long one makes every hook slow.
+const MAX_LOG_BYTES: u64 = 256 * 1024;
+
+/// How long to wait for another process's lock.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Patience {
+    /// About half a second. A hook then spools its events.
+    Hook,
+    /// About ten seconds.
+    Command,
+}
+
+impl Patience {
+    /// SQLite's own handler backs off to 100 ms a try, which starves a waiter among many short writers.
+    pub(super) fn wait(self, tries: i32) -> bool {
+        std::thread::sleep(Duration::from_millis(2));
+        tries < if self == Self::Hook { 200 } else { 5000 }
+    }
+}
+
+impl Store {
+    /// Opens the store, creating or upgrading it first if need be.
+    pub fn open(path: &Path, patience: Patience) -> Result<Self> {
+        if let Ok(store) = Self::connect(path, path, OpenFlags::SQLITE_OPEN_READ_WRITE, patience)
+            && migrate::is_current(&store)
+                .or_else(|error| if error.kind == ErrorKind::Busy { Ok(false) } else { Err(error) })?
+        {
+            return store.tuned();
+        }
+        migrate::create_or_upgrade(path, patience)?.tuned()
+    }
+
+    /// Opens the store without creating it, also where nothing can be written, as in an agent's sandbox.
+    pub fn open_to_read(path: &Path) -> Result<Self> {
+        if !path.exists() {
+            let store =
+                Self::connect(Path::new(":memory:"), path, OpenFlags::SQLITE_OPEN_READ_WRITE, Patience::Command)?;
+            migrate::upgrade(&store)?;
+            return Ok(store);
+        }
+        Self::open(path, Patience::Command).or_else(|error| {
+            // Without its log, SQLite must be told that the file cannot change. With one, that would hide recent writes.
+            if files::sibling(path, "-wal").exists() {
+                return Err(error);
+            }
+            let name = path.to_string_lossy().replace('%', "%25").replace('?', "%3f").replace('#', "%23");
+            let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
+            let frozen = Self::connect(Path::new(&format!("file:{name}?immutable=1")), path, flags, Patience::Command);
+            frozen.ok().filter(|store| migrate::is_current(store).unwrap_or(false)).ok_or(error)
+        })
+    }
+
+    pub(super) fn connect(name: &Path, path: &Path, flags: OpenFlags, patience: Patience) -> Result<Self> {
+        let waits = Arc::new(AtomicBool::new(true));
+        let connect = || {
+            let mut connection = Connection::open_with_flags(name, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+            let waits = Arc::clone(&waits);
+            connection.busy_handler(Some(move |tries| waits.load(Relaxed) && patience.wait(tries)))?;
+            connection.set_prepared_statement_cache_capacity(64);
+            // Every hook is the last connection; a checkpoint on close would cost each of them four syncs.
+            connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+            Ok(connection)
+        };
+        connect()
+            .map(|connection| Self { connection, path: path.to_owned(), waits })
+            .map_err(|error| explain(&error, path))
+    }
+
+    fn tuned(self) -> Result<Self> {
+        self.batch("PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 0")?;
+        Ok(self)
+    }
+
+    /// Empties a long log, unless that would mean waiting. The next writer tries again.
+    pub(super) fn trim_log(&self) {
+        if std::fs::metadata(files::sibling(&self.path, "-wal")).is_ok_and(|log| log.len() > MAX_LOG_BYTES) {
+            self.waits.store(false, Relaxed);
+            let _ = self.empty_log();
+            self.waits.store(true, Relaxed);
+        }
+    }
+
+    /// Moves the log into the file and truncates it. Returns false if a reader was in the way.
+    pub(super) fn empty_log(&self) -> Result<bool> {
+        Ok(self.number("PRAGMA wal_checkpoint(TRUNCATE)", [])? == 0)
+    }
+}
+
+pub(super) fn explain(error: &rusqlite::Error, path: &Path) -> Error {
+    let path = path.display();
+    match error.sqlite_error_code() {
+        Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked | ErrorCode::FileLockingProtocolFailed) => Error::new(
+            ErrorKind::Busy,
+            format!("the store {path} is locked by another process"),
+            "Try again in a moment.",
+        ),
+        Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => Error::unavailable(
+            format!("the store {path} is damaged ({error})"),
+            "Move it aside or put a backup in its place; Engram starts a new one.",
+        ),
+        Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen | ErrorCode::PermissionDenied) => Error::unavailable(
+            format!("the store {path} is read-only or cannot be opened"),
+            "Check its permissions, or run this outside the agent's sandbox.",
+        ),
+        Some(ErrorCode::DiskFull) => {
+            Error::unavailable(format!("the disk that holds {path} is full"), "Free some space and try again.")
+        }
+        _ => Error::unavailable(format!("the store {path} failed: {error}"), "Run `engram integrity verify`."),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn sqlite_has_the_fix_for_the_log_reset_race() {
+        assert!(rusqlite::version_number() >= 3_051_003);
+    }
+}

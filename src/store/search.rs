@@ -1,0 +1,98 @@
+//! BM25 over the postings. A query is a list of terms, so no text can be a syntax error.
+
+use std::collections::BTreeMap;
+
+use super::Store;
+use super::index::{BLOCK, Posting, shelf};
+use crate::error::Result;
+use crate::model::ScopeId;
+
+const SATURATION: f32 = 1.2;
+const LENGTH_WEIGHT: f32 = 0.75;
+const MAX_QUERY_TERMS: usize = 256;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    Live,
+    /// Also the inbox and what is out of use; never what is forgotten.
+    Everything,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Hit {
+    pub row: i64,
+    pub score: f32,
+}
+
+/// The answer to a query.
+pub struct Ranking {
+    /// Best first.
+    pub hits: Vec<Hit>,
+    /// For each term of the query, the share of memories that hold it, leaving out the first that does.
+    pub commonness: Vec<f32>,
+}
+
+impl Store {
+    pub fn rank(&self, scopes: &[ScopeId], reach: Reach, terms: &[String], limit: usize) -> Result<Ranking> {
+        let sides: &[bool] = if reach == Reach::Live { &[true] } else { &[true, false] };
+        let (mut shelves, mut memories, mut total_length) = (Vec::new(), 0.0, 0.0);
+        for shelf in scopes.iter().flat_map(|scope| sides.iter().map(|live| shelf(*scope, *live))) {
+            let sql = "SELECT memories, terms FROM shelves WHERE shelf = ? AND memories > 0";
+            if let Some((count, length)) =
+                self.row(sql, [shelf], |row| Ok((row.get::<_, f32>(0)?, row.get::<_, f32>(1)?)))?
+            {
+                shelves.push(shelf);
+                (memories, total_length) = (memories + count, total_length + length);
+            }
+        }
+        let average_length = (total_length / memories).max(1.0);
+
+        let mut scores: BTreeMap<i64, Vec<f32>> = BTreeMap::new();
+        let mut commonness = vec![1.0; terms.len()];
+        for (term, commonness) in terms.iter().zip(&mut commonness).take(MAX_QUERY_TERMS) {
+            let mut blocks: Vec<(i64, Vec<u8>)> = Vec::new();
+            for shelf in &shelves {
+                let sql = "SELECT block, data FROM postings WHERE shelf = ? AND term = ?";
+                blocks.extend(self.rows(sql, (shelf, term), |row| Ok((row.get(0)?, row.get(1)?)))?);
+            }
+            let holders = blocks.iter().map(|(_, data)| data.len() / size_of::<Posting>()).sum::<usize>() as f32;
+            *commonness = (holders - 1.0).max(0.0) / memories.max(1.0);
+            let rarity = ((memories - holders + 0.5).max(0.5) / (holders + 0.5)).ln_1p();
+            for (block, data) in blocks {
+                let scores = scores.entry(block).or_insert_with(|| vec![0.0; BLOCK as usize]);
+                for posting in Posting::all_in(&data) {
+                    let frequency = f32::from(posting.frequency);
+                    let damping =
+                        SATURATION * (1.0 - LENGTH_WEIGHT + LENGTH_WEIGHT * posting.length() / average_length);
+                    if let Some(score) = scores.get_mut(usize::from(posting.offset)) {
+                        *score += rarity * frequency * (SATURATION + 1.0) / (frequency + damping);
+                    }
+                }
+            }
+        }
+        let hits = scores
+            .iter()
+            .flat_map(|(block, scores)| (block * BLOCK..).zip(scores).map(|(row, &score)| Hit { row, score }));
+        Ok(Ranking { hits: best(hits, limit), commonness })
+    }
+}
+
+/// The top `limit`, the newer first among equals, without holding every hit at once.
+fn best(all: impl Iterator<Item = Hit>, limit: usize) -> Vec<Hit> {
+    let trim = |hits: &mut Vec<Hit>| {
+        hits.sort_unstable_by(|a, b| b.score.total_cmp(&a.score).then(b.row.cmp(&a.row)));
+        hits.truncate(limit);
+    };
+    let (mut hits, mut floor) = (Vec::new(), f32::MIN_POSITIVE);
+    for hit in all {
+        if hit.score >= floor {
+            hits.push(hit);
+            if hits.len() > limit.saturating_mul(4) {
+                trim(&mut hits);
+                floor = hits.last().map_or(floor, |last| last.score);
+            }
+        }
+    }
+    trim(&mut hits);
+    hits
+}

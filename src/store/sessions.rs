@@ -1,0 +1,80 @@
+//! Sessions.
+
+use rusqlite::Row;
+
+use super::columns::{Json, integer};
+use super::{Filter, Store, Writer};
+use crate::config::Timestamp;
+use crate::error::{Error, Result};
+use crate::model::{Id, ScopeId, Session};
+use crate::text::Fingerprint;
+
+fn session(row: &Row) -> rusqlite::Result<Session> {
+    Ok(Session { row: row.get(0)?, ..row.get::<_, Json<Session>>(1)?.0 })
+}
+
+fn external_key(agent: &str, external_id: &str) -> Fingerprint {
+    Fingerprint::of([agent, external_id])
+}
+
+impl Store {
+    /// The session that an agent knows by its own id.
+    pub fn agent_session(&self, agent: &str, external_id: &str) -> Result<Option<Session>> {
+        self.row("SELECT id, body FROM sessions WHERE external_key = ?", [external_key(agent, external_id)], session)
+    }
+
+    /// By its id in the full or short form.
+    pub fn session(&self, typed: &str) -> Result<Session> {
+        let similar =
+            self.rows("SELECT id, body FROM sessions WHERE substr(uid, -6) = ?", [Id::tail(typed)], session)?;
+        let unknown = || {
+            Error::not_found(format!("there is no session `{typed}`"), "Run `engram work list` to see the sessions.")
+        };
+        similar.into_iter().rfind(|session| session.id.answers_to(typed)).ok_or_else(unknown)
+    }
+
+    /// The latest first.
+    pub fn sessions(&self, filter: &Filter) -> Result<Vec<Session>> {
+        let sql = "SELECT id, body FROM sessions
+            WHERE (?1 = '[]' OR scope IN (SELECT value FROM json_each(?1))) AND last_at >= ?2
+              AND (?3 IS NULL OR body ->> 'project' = ?3) AND (?4 IS NULL OR uid = ?4)
+            ORDER BY last_at DESC, id DESC LIMIT ?5";
+        self.rows(
+            sql,
+            (Json(&filter.scopes), filter.since, &filter.project, &filter.session, integer(filter.limit)),
+            session,
+        )
+    }
+
+    /// When the scope's latest working sessions started, the latest first.
+    pub fn working_session_starts(&self, scope: ScopeId, limit: usize) -> Result<Vec<Timestamp>> {
+        let sql = "SELECT started_at FROM sessions WHERE scope = ? AND worked = 1 ORDER BY started_at DESC LIMIT ?";
+        self.rows(sql, (scope, integer(limit)), |row| row.get(0))
+    }
+}
+
+impl Writer<'_> {
+    pub fn save_session(&self, session: &mut Session) -> Result<()> {
+        if session.row != 0 {
+            self.run(
+                "UPDATE sessions SET last_at = ?, body = ? WHERE id = ?",
+                (session.last_at, Json(&*session), session.row),
+            )?;
+            return Ok(());
+        }
+        let key = session.external_id.as_ref().map(|id| external_key(&session.agent, id));
+        let values =
+            (&session.id, key, session.scope, session.worked, session.started_at, session.last_at, Json(&*session));
+        self.run("INSERT INTO sessions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", values)?;
+        session.row = self.connection.last_insert_rowid();
+        Ok(())
+    }
+
+    /// Apart from `save_session`, so that an ordinary event leaves the index alone.
+    pub fn mark_working(&self, session: &mut Session) -> Result<()> {
+        if !std::mem::replace(&mut session.worked, true) {
+            self.run("UPDATE sessions SET worked = 1 WHERE id = ?", [session.row])?;
+        }
+        Ok(())
+    }
+}

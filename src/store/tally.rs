@@ -1,0 +1,69 @@
+//! Counts of what the store holds.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::Store;
+use crate::config::Timestamp;
+use crate::error::Result;
+use crate::model::ScopeId;
+use crate::text::Redacted;
+
+#[derive(Debug, Default, Serialize, JsonSchema)]
+pub struct Tally {
+    pub session_count: i64,
+    pub event_count: i64,
+    /// Lessons in use.
+    pub lesson_count: i64,
+    /// Memories in use, lessons included.
+    pub memory_count: i64,
+    pub inbox_count: i64,
+    /// Items put in front of an agent.
+    pub delivered_count: i64,
+    /// Of those, how many the agent then acted on.
+    pub followed_count: i64,
+    /// Of those, how many warned of a failure that came anyway.
+    pub failed_anyway_count: i64,
+    pub tokens_injected: i64,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct AgentActivity {
+    pub agent: Redacted,
+    pub last_event_at: Timestamp,
+}
+
+impl Store {
+    /// For one scope, or for all.
+    pub fn tally(&self, scope: Option<ScopeId>) -> Result<Tally> {
+        let count =
+            |rows: &str| self.number(&format!("SELECT count(*) FROM {rows} (?1 IS NULL OR scope = ?1)"), [scope]);
+        let delivered = |sum: &str| {
+            let sql = format!(
+                "SELECT sum({sum}) FROM deliveries JOIN sessions ON id = session WHERE ?1 IS NULL OR scope = ?1"
+            );
+            self.number(&sql, [scope])
+        };
+        Ok(Tally {
+            session_count: count("sessions WHERE")?,
+            event_count: count("events WHERE")?,
+            lesson_count: count("memories WHERE live AND kind = 'lesson' AND")?,
+            memory_count: count("memories WHERE live AND")?,
+            inbox_count: count("memories WHERE state = 'raw' AND NOT forgotten AND")?,
+            delivered_count: delivered("1")?,
+            followed_count: delivered("followed")?,
+            failed_anyway_count: delivered("failed_anyway AND moment != 'failure'")?,
+            tokens_injected: delivered("tokens")?,
+        })
+    }
+
+    /// When each agent's hooks last delivered an event.
+    pub fn agent_activity(&self) -> Result<Vec<AgentActivity>> {
+        let sql = "SELECT body ->> 'agent' AS agent, max(last_at) FROM sessions WHERE external_key IS NOT NULL GROUP BY agent ORDER BY agent";
+        self.rows(sql, [], |row| Ok(AgentActivity { agent: row.get(0)?, last_event_at: row.get(1)? }))
+    }
+
+    pub fn size_bytes(&self) -> Result<i64> {
+        self.number("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size", [])
+    }
+}

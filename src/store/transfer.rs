@@ -1,0 +1,1 @@
+//! Queries for imports, backups and resets.

@@ -1,0 +1,90 @@
+//! The `engram` command line.
+
+mod grammar;
+mod terminal;
+
+use std::ffi::OsString;
+use std::io::{IsTerminal, Write};
+use std::process::ExitCode;
+
+use clap::ArgMatches;
+use serde_json::Value;
+
+use crate::agents;
+use crate::config::Config;
+use crate::error::Result;
+use crate::model::Channel;
+use crate::ops::{App, Caller, Entry, Response};
+
+/// Takes the arguments after the program's name.
+pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
+    let arguments: Vec<OsString> = arguments.into_iter().collect();
+    if arguments.first().is_some_and(|word| word == "hook") {
+        return super::hook::main(arguments.into_iter().skip(1));
+    }
+    let matches = grammar::command_for(&arguments).get_matches_from(std::iter::once("engram".into()).chain(arguments));
+    let outcome = match (grammar::chosen(&matches), matches.subcommand()) {
+        (Some((entry, matches)), _) => run(entry, matches),
+        (None, Some(("completions", matches))) => {
+            print(&grammar::completions(matches));
+            Ok(true)
+        }
+        (None, _) => {
+            print(&grammar::command_for(&[]).render_help().to_string());
+            Ok(true)
+        }
+    };
+    match outcome {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::FAILURE,
+        Err(error) => {
+            let _ = std::io::stderr().write_all(terminal::error(&error).as_bytes());
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// Returns whether the operation counts as a success.
+fn run(entry: &Entry, matches: &ArgMatches) -> Result<bool> {
+    let mut config = Config::locate()?;
+    // These are how a broken settings file is found and mended.
+    if let Err(error) = config.read_settings()
+        && !matches!(entry.spec.command, "status" | "config" | "doctor")
+    {
+        return Err(error);
+    }
+    let Response { json, view, is_success } =
+        (entry.call)(&App::new(config, caller()), grammar::input(entry, matches))?;
+    let by_default = if std::io::stdout().is_terminal() { "table" } else { "json" };
+    let format = if matches.get_flag("json") {
+        "json"
+    } else {
+        matches.get_one::<String>("format").map_or(by_default, String::as_str)
+    };
+    print(&match format {
+        "table" => terminal::render(&view),
+        "jsonl" => lines(&json),
+        _ => format!("{json:#}\n"),
+    });
+    Ok(is_success)
+}
+
+fn caller() -> Caller {
+    match agents::calling_agent() {
+        Some((agent, session)) => {
+            Caller { channel: Channel::AgentShell, name: agent.name.into(), session: session.map(Into::into) }
+        }
+        None => Caller { channel: Channel::Cli, name: "user".into(), session: None },
+    }
+}
+
+/// One line for each item of a listing, or one for any other result.
+fn lines(json: &Value) -> String {
+    let listing = json.as_object().and_then(|fields| fields.values().next()?.as_array());
+    listing.map_or(std::slice::from_ref(json), Vec::as_slice).iter().map(|item| format!("{item}\n")).collect()
+}
+
+/// A reader such as `head` may close the pipe, and that is no error.
+fn print(text: &str) {
+    let _ = std::io::stdout().write_all(text.as_bytes());
+}

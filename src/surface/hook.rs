@@ -1,0 +1,204 @@
+//! The hook process. Whatever happens, it exits 0 before its deadline, writes nothing but the reply
+//! to stdout, and leaves a fault record when something went wrong.
+
+use std::ffi::OsString;
+use std::io::{Read, Write};
+use std::panic::{self, AssertUnwindSafe};
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use crate::agents::{self, Agent, Decoded};
+use crate::config::{Config, Policy};
+use crate::error::{Error, Result};
+use crate::model::{Batch, Packet};
+use crate::ops::react::Incoming;
+use crate::repo::Repo;
+use crate::store::faults::{self, Fault};
+use crate::store::spool;
+use crate::text::Redacted;
+use crate::text::tokens::Profile;
+
+const MAX_INPUT_BYTES: u64 = 64 << 20;
+const USAGE: &str = "Usage: engram-hook EVENT --agent NAME [--policy MODE], with the agent's JSON on standard input.";
+
+/// How far the hook has come, for whoever has to clean up after it.
+struct Progress {
+    config: Config,
+    label: String,
+    store: Option<PathBuf>,
+    /// Events that may not be stored yet.
+    unsaved: Option<Batch>,
+    is_done: bool,
+}
+
+struct Shared(Mutex<Progress>);
+
+impl Shared {
+    fn lock(&self) -> MutexGuard<'_, Progress> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Progress {
+    fn report(&self, error: &Error) {
+        const CAUSE_CHARS: usize = 400;
+        let store = self.store.clone().unwrap_or_else(|| Repo::around(&self.config.cwd).store_path(&self.config));
+        let cause = Redacted::new(&error.cause).clip(CAUSE_CHARS);
+        let hook = Redacted::new(&self.label).clip(CAUSE_CHARS / 4);
+        faults::record(
+            &store,
+            &Fault { at: self.config.now(), hook, cause, next_step: error.next_step.as_str().into() },
+        );
+    }
+}
+
+struct Arguments {
+    event: String,
+    agent: &'static Agent,
+    policy: Option<Policy>,
+}
+
+/// Takes the arguments after the program's name.
+pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
+    let arguments: Vec<String> = arguments.into_iter().map(|word| word.to_string_lossy().into_owned()).collect();
+    match arguments.first().map(String::as_str) {
+        Some("--help" | "-h") => say(USAGE),
+        Some("--version" | "-V") => say(concat!("engram-hook ", env!("CARGO_PKG_VERSION"))),
+        // Without a home folder there is no store, and nowhere to leave a trace.
+        _ => Config::locate().into_iter().for_each(|config| supervise(config, &arguments)),
+    }
+    ExitCode::SUCCESS
+}
+
+fn supervise(mut config: Config, arguments: &[String]) {
+    let settings = config.read_settings();
+    let progress =
+        Progress { config: config.clone(), label: arguments.join(" "), store: None, unsaved: None, is_done: false };
+    let shared = Arc::new(Shared(Mutex::new(progress)));
+    watch_deadline(Arc::clone(&shared), Duration::from_millis(config.settings.hook.deadline_ms));
+    panic::set_hook(Box::new(|_| {}));
+    let outcome = caught(|| run(config, arguments, &shared));
+    let mut progress = shared.lock();
+    progress.is_done = true;
+    [settings, outcome].iter().filter_map(|result| result.as_ref().err()).for_each(|error| progress.report(error));
+}
+
+fn run(mut config: Config, arguments: &[String], shared: &Shared) -> Result<()> {
+    // Read first: an agent whose write is cut short may count the hook as failed.
+    let input = read_input();
+    let Arguments { event, agent, policy } = parse(arguments)?;
+    config.settings.policy = policy.unwrap_or(config.settings.policy);
+    if !config.settings.policy.runs_hooks() {
+        return Ok(());
+    }
+    let Decoded { event, observation } = (agent.decode)(&event, &input?)?;
+    if observation.facts.is_empty() {
+        return Ok(());
+    }
+    let incoming = Incoming::new(&config, observation);
+    {
+        let mut progress = shared.lock();
+        progress.store = Some(incoming.store_path().to_owned());
+        progress.unsaved = Some(incoming.batch().clone()).filter(|batch| !batch.events.is_empty());
+    }
+    let reaction = incoming.react(&config)?;
+    // From here on the deadline must not cut the reply in half.
+    shared.lock().is_done = true;
+    let output = (agent.encode)(&event, &reaction.reply);
+    if !output.is_empty() {
+        say(&output);
+        let _ = std::io::stderr().write_all(stats(&reaction.packet).as_bytes());
+    }
+    reaction.fault.map_or(Ok(()), Err)
+}
+
+fn parse(arguments: &[String]) -> Result<Arguments> {
+    let (mut event, mut agent, mut policy) = (None, None, None);
+    let mut words = arguments.iter().flat_map(|word| word.splitn(if word.starts_with("--") { 2 } else { 1 }, '='));
+    while let Some(word) = words.next() {
+        let mut value = || words.next().ok_or_else(|| Error::invalid(format!("{word} needs a value"), USAGE));
+        match word {
+            "--agent" => agent = Some(agents::named(value()?)?),
+            "--policy" => policy = Some(value()?.parse()?),
+            _ if word.starts_with('-') || event.is_some() => {
+                return Err(Error::invalid(format!("unknown argument `{word}`"), USAGE));
+            }
+            _ => event = Some(word.to_owned()),
+        }
+    }
+    let missing = |what: &str| Error::invalid(format!("{what} is missing"), USAGE);
+    Ok(Arguments {
+        event: event.ok_or_else(|| missing("the event"))?,
+        agent: agent.ok_or_else(|| missing("--agent"))?,
+        policy,
+    })
+}
+
+fn read_input() -> Result<String> {
+    let mut bytes = Vec::with_capacity(8 << 10);
+    let read = std::io::stdin().lock().take(MAX_INPUT_BYTES + 1).read_to_end(&mut bytes);
+    read.map_err(|error| Error::unavailable(format!("cannot read standard input: {error}"), USAGE))?;
+    if bytes.len() as u64 > MAX_INPUT_BYTES {
+        return Err(Error::invalid(
+            format!("the hook's input is over {} MB", MAX_INPUT_BYTES >> 20),
+            "Nothing needs doing; that one event was skipped.",
+        ));
+    }
+    Ok(String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
+}
+
+/// A closed pipe is the agent's affair, and `println!` would panic on it.
+fn say(text: &str) {
+    let _ = writeln!(std::io::stdout(), "{text}");
+}
+
+fn stats(packet: &Packet) -> String {
+    let Some(first) = packet.items.first() else { return String::new() };
+    let tokens = Profile::Generic.estimate(&packet.text());
+    let dropped = packet.candidates.iter().filter(|candidate| !candidate.kept).count();
+    format!(
+        "engram   items  dropped  tokens\n{:<8} {:>5}  {dropped:>7}  {tokens:>6}\n",
+        first.moment.to_string(),
+        packet.items.len()
+    )
+}
+
+fn caught(work: impl FnOnce() -> Result<()>) -> Result<()> {
+    panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        Err(Error::unavailable(
+            format!("the hook panicked: {}", message.unwrap_or("no message")),
+            "This is a bug in Engram; please report it.",
+        ))
+    })
+}
+
+/// An open stdin, a stalled disk or a slow parse must not hold the agent up.
+fn watch_deadline(shared: Arc<Shared>, deadline: Duration) {
+    let _ = std::thread::Builder::new().stack_size(256 << 10).spawn(move || {
+        std::thread::sleep(deadline);
+        let progress = shared.lock();
+        if progress.is_done {
+            return;
+        }
+        if let Some((store, batch)) = progress.store.as_ref().zip(progress.unsaved.as_ref()) {
+            let _ = spool::add(store, batch);
+        }
+        let cause = format!("the hook gave up after {} ms", deadline.as_millis());
+        progress.report(&Error::unavailable(cause, "If this recurs, raise hook.deadline_ms with `engram config set`."));
+        std::process::exit(0);
+    });
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_becomes_a_fault() {
+        let error = caught(|| panic!("index {} is out of range", 3)).unwrap_err();
+        assert_eq!(error.cause, "the hook panicked: index 3 is out of range");
+    }
+}

@@ -1,0 +1,68 @@
+//! Regular expressions that are compiled only when the text holds one of their keywords.
+//!
+//! Compiling every pattern would cost a hook more than all its other work together.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
+
+use once_cell::sync::Lazy;
+use regex::bytes::{Captures, Regex, RegexBuilder};
+
+pub struct Pattern {
+    /// `|`-separated. Every match must hold one of them.
+    keywords: &'static str,
+    source: &'static str,
+}
+
+impl Pattern {
+    pub const fn new(keywords: &'static str, source: &'static str) -> Self {
+        Self { keywords, source }
+    }
+
+    pub fn may_match(&self, text: &str) -> bool {
+        super::mentions(text, self.keywords)
+    }
+
+    /// The matches, if the text holds a keyword.
+    pub fn find<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Found<'a>> {
+        self.may_match(text).then(|| self.scan(text)).into_iter().flatten()
+    }
+
+    /// The matches, without looking for keywords first.
+    pub fn scan<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Found<'a>> {
+        self.regex().captures_iter(text.as_bytes()).map(move |captures| Found { text, captures })
+    }
+
+    fn regex(&self) -> &'static Regex {
+        static COMPILED: Lazy<Mutex<HashMap<&str, &Regex>>> = Lazy::new(Mutex::default);
+        COMPILED.lock().unwrap_or_else(PoisonError::into_inner).entry(self.source).or_insert_with(|| {
+            let regex = RegexBuilder::new(self.source).unicode(false).multi_line(true).build();
+            Box::leak(Box::new(regex.expect("every pattern is compiled by the test of its example")))
+        })
+    }
+}
+
+pub struct Found<'a> {
+    text: &'a str,
+    captures: Captures<'a>,
+}
+
+impl<'a> Found<'a> {
+    pub fn range(&self) -> Range<usize> {
+        self.on_boundaries(self.captures.get_match().range())
+    }
+
+    pub fn range_of(&self, group: &str) -> Option<Range<usize>> {
+        self.captures.name(group).map(|found| self.on_boundaries(found.range()))
+    }
+
+    pub fn get(&self, group: &str) -> Option<&'a str> {
+        self.range_of(group).map(|range| &self.text[range])
+    }
+
+    /// Byte patterns can stop inside a character.
+    fn on_boundaries(&self, range: Range<usize>) -> Range<usize> {
+        self.text.floor_char_boundary(range.start)..self.text.ceil_char_boundary(range.end)
+    }
+}

@@ -1,0 +1,144 @@
+//! Text that is safe to keep. The store accepts no other kind.
+
+mod assignments;
+mod shapes;
+
+use std::borrow::Cow;
+use std::fmt;
+use std::ops::{Deref, Range};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+const MARK: &str = "[redacted]";
+/// No secret, with the name or prefix that gives it away, is shorter.
+const SHORTEST_SECRET: usize = 5;
+
+/// Text with secrets, `<private>` passages and Engram's own packets taken out.
+///
+/// Every way to make one redacts, deserialising included.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(from = "String")]
+#[schemars(inline, description = "")]
+pub struct Redacted(String);
+
+impl Redacted {
+    pub fn new(text: &str) -> Self {
+        if text.len() < SHORTEST_SECRET {
+            return Self(text.to_owned());
+        }
+        let text = super::fence::strip(text);
+        let text = without_private(&text);
+        let lower = text.to_ascii_lowercase();
+        let mut secrets = shapes::find(&text, &lower);
+        secrets.extend(assignments::find(&text, &lower));
+        Self(masked(&text, secrets))
+    }
+
+    /// For text that the store hands back, which was redacted on its way in.
+    pub fn from_store(text: String) -> Self {
+        Self(text)
+    }
+
+    /// Cutting comes after redaction, so that half a secret is never left unrecognised.
+    pub fn clip(&self, max_chars: usize) -> Self {
+        Self(super::clip(&self.0, max_chars))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+fn masked(text: &str, mut secrets: Vec<Range<usize>>) -> String {
+    secrets.sort_by_key(|secret| secret.start);
+    let mut kept = String::with_capacity(text.len());
+    let mut done = 0;
+    for secret in secrets {
+        if secret.start >= done {
+            kept.push_str(&text[done..secret.start]);
+            kept.push_str(MARK);
+        }
+        done = done.max(secret.end);
+    }
+    kept + &text[done..]
+}
+
+/// An unclosed tag hides everything after it.
+fn without_private(text: &str) -> Cow<'_, str> {
+    const OPEN: &str = "<private>";
+    const CLOSE: &str = "</private>";
+    let is_tag = |at: usize, tag: &str| text.get(at..at + tag.len()).is_some_and(|it| it.eq_ignore_ascii_case(tag));
+    let (mut kept, mut done, mut depth) = (String::new(), 0, 0_usize);
+    for at in memchr::memchr_iter(b'<', text.as_bytes()) {
+        if is_tag(at, OPEN) {
+            if depth == 0 {
+                kept.push_str(&text[done..at]);
+            }
+            depth += 1;
+        } else if depth > 0 && is_tag(at, CLOSE) {
+            depth -= 1;
+            done = at + CLOSE.len();
+        }
+    }
+    match (depth, done) {
+        (0, 0) => Cow::Borrowed(text),
+        (0, _) => Cow::Owned(kept + &text[done..]),
+        _ => Cow::Owned(kept),
+    }
+}
+
+impl From<String> for Redacted {
+    fn from(text: String) -> Self {
+        Self::new(&text)
+    }
+}
+
+impl From<&str> for Redacted {
+    fn from(text: &str) -> Self {
+        Self::new(text)
+    }
+}
+
+impl Deref for Redacted {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl AsRef<str> for Redacted {
+    fn as_ref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl std::borrow::Borrow<str> for Redacted {
+    fn borrow(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for Redacted {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn private_passages_are_dropped() {
+        assert_eq!(&*Redacted::new("a <private>b <PRIVATE>c</private> d</private>e"), "a e");
+        assert_eq!(&*Redacted::new("a <private>never closed"), "a ");
+    }
+
+    #[test]
+    fn deserialising_redacts() {
+        let text: Redacted = serde_json::from_str(r#""API_TOKEN=hunter2""#).unwrap();
+        assert_eq!(&*text, "API_TOKEN=[redacted]");
+    }
+}

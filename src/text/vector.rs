@@ -1,0 +1,41 @@
+//! Deterministic vectors from hashed character trigrams. They see likeness of spelling, not of meaning.
+
+use super::{Fingerprint, terms};
+
+pub const PROVIDER: &str = "hashed";
+pub const MODEL: &str = "trigrams-1";
+pub const DIMENSIONS: usize = 128;
+
+/// One signed byte for each dimension.
+pub fn embed(text: &str) -> Vec<u8> {
+    let mut sums = [0_i8; DIMENSIONS];
+    for term in terms::distinct(text) {
+        let padded = format!(" {term} ");
+        let edges: Vec<usize> = padded.char_indices().map(|(at, _)| at).chain([padded.len()]).collect();
+        for window in edges.windows(4) {
+            let [.., sign, place, _] = Fingerprint::of([&padded[window[0]..window[3]]]).0.to_le_bytes();
+            let sum = &mut sums[usize::from(place ^ (sign >> 1)) % DIMENSIONS];
+            *sum = sum.saturating_add(if sign & 1 == 0 { 1 } else { -1 });
+        }
+    }
+    sums.map(i8::cast_unsigned).to_vec()
+}
+
+pub fn cosine(a: &[u8], b: &[u8]) -> f64 {
+    let dot = |a: &[u8], b: &[u8]| {
+        a.iter().zip(b).map(|(a, b)| f64::from(a.cast_signed()) * f64::from(b.cast_signed())).sum::<f64>()
+    };
+    dot(a, b) / (dot(a, a) * dot(b, b)).sqrt().max(1.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn like_sentences_are_closer_than_unlike_ones() {
+        let base = embed("The API listens on port 8080 in staging");
+        assert!(cosine(&base, &embed("The API listens on port 9090 in staging")) > 0.75);
+        assert!(cosine(&base, &embed("Release notes are written by hand")) < 0.3);
+    }
+}

@@ -1,0 +1,5 @@
+//! Engram's behaviour, through its real binaries in sealed homes.
+
+mod moving;
+mod support;
+mod wiring;

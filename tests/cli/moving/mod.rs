@@ -1,0 +1,1 @@
+//! Imports, handover and sharing.

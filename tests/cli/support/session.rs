@@ -1,0 +1,102 @@
+//! Plays a Claude Code session against the real hook. Each step returns what the model would be told.
+
+use std::cell::Cell;
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
+use super::World;
+
+pub struct Session<'a> {
+    world: &'a World,
+    id: String,
+    pub cwd: PathBuf,
+    pub subagent: Option<&'static str>,
+    calls: Cell<u32>,
+}
+
+impl World {
+    pub fn session(&self, id: &str) -> Session<'_> {
+        Session { world: self, id: id.to_owned(), cwd: self.project.clone(), subagent: None, calls: Cell::new(0) }
+    }
+}
+
+impl Session<'_> {
+    /// A denial starts with `DENIED`.
+    #[track_caller]
+    pub fn send(&self, event: &str, mut payload: Value) -> String {
+        payload["hook_event_name"] = event.into();
+        payload["session_id"] = self.id.as_str().into();
+        payload["cwd"] = self.cwd.to_str().into();
+        if let Some(subagent) = self.subagent {
+            payload["agent_id"] = subagent.into();
+        }
+        let output = self.world.hook("claude-code", &payload);
+        assert_eq!(output.code, 0, "{output}");
+        let Ok(reply) = serde_json::from_str::<Value>(&output.stdout) else { return output.stdout.trim().to_owned() };
+        match reply["hookSpecificOutput"]["permissionDecisionReason"].as_str().or(reply["reason"].as_str()) {
+            Some(reason) => format!("DENIED {reason}"),
+            None => reply["hookSpecificOutput"]["additionalContext"].as_str().unwrap().to_owned(),
+        }
+    }
+
+    pub fn start(&self) -> String {
+        self.send("SessionStart", json!({"source": "startup"}))
+    }
+
+    pub fn prompt(&self, prompt: &str) -> String {
+        self.send("UserPromptSubmit", json!({"prompt": prompt}))
+    }
+
+    pub fn about_to_run(&self, command: &str) -> String {
+        self.tool("PreToolUse", "Bash", json!({"command": command}), json!({}))
+    }
+
+    /// The client reports exit status 0.
+    pub fn passes(&self, command: &str, output: &str) -> String {
+        self.tool(
+            "PostToolUse",
+            "Bash",
+            json!({"command": command}),
+            json!({"tool_response": {"stdout": output, "stderr": ""}}),
+        )
+    }
+
+    pub fn fails(&self, command: &str, output: &str) -> String {
+        self.tool(
+            "PostToolUseFailure",
+            "Bash",
+            json!({"command": command}),
+            json!({"error": format!("Exit code 1\n{output}")}),
+        )
+    }
+
+    pub fn about_to_edit(&self, file: &str, old: &str, new: &str) -> String {
+        self.tool(
+            "PreToolUse",
+            "Edit",
+            json!({"file_path": self.cwd.join(file), "old_string": old, "new_string": new}),
+            json!({}),
+        )
+    }
+
+    /// Also makes the edit, creating the file if need be.
+    pub fn edits(&self, file: &str, old: &str, new: &str) {
+        let path = self.cwd.join(file);
+        super::write(&path, &std::fs::read_to_string(&path).map_or(new.to_owned(), |text| text.replacen(old, new, 1)));
+        self.tool(
+            "PostToolUse",
+            "Edit",
+            json!({"file_path": path, "old_string": old, "new_string": new}),
+            json!({"tool_response": {}}),
+        );
+    }
+
+    pub fn tool(&self, event: &str, tool: &str, input: Value, mut rest: Value) -> String {
+        self.calls.set(self.calls.get() + 1);
+        rest["tool_name"] = tool.into();
+        rest["tool_input"] = input;
+        rest["tool_use_id"] = format!("call-{}-{}", self.subagent.unwrap_or("main"), self.calls.get()).into();
+        self.send(event, rest)
+    }
+}

@@ -1,0 +1,1 @@
+//! Setup, uninstall, doctor and each agent's payloads.
