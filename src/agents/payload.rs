@@ -27,7 +27,7 @@ pub fn malformed(why: &str) -> Error {
 }
 
 /// JavaScript clients cut long output by UTF-16 unit, which can leave half an emoji that JSON parsers reject.
-fn without_half_characters(json: &str) -> String {
+pub fn without_half_characters(json: &str) -> String {
     const ESCAPES: Pattern = Pattern::new(r"\ud|\uD", r"(?i)\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(?<half>\\ud[89a-f]\w\w)");
     let (mut mended, mut done) = (String::new(), 0);
     for half in ESCAPES.find(json).filter_map(|found| found.range_of("half")) {

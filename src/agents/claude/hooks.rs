@@ -19,7 +19,10 @@ pub fn decode(named: &str, input: &str) -> Result<Decoded> {
     let facts = match (event.as_str(), &payload.prompt) {
         ("PreToolUse", _) => payload.tool_fact(intent(payload.tool()?, &payload.tool_input)?.map(Happening::Intends)),
         ("PostToolUse", _) => payload.tool_fact(success(payload.tool()?, &payload.tool_input, &payload.tool_response)?),
-        ("PostToolUseFailure", _) => payload.tool_fact(failure(&payload)?),
+        ("PostToolUseFailure", _) => {
+            let (error, is_interrupt) = (payload.error.as_deref(), payload.is_interrupt == Some(true));
+            payload.tool_fact(failure(payload.tool()?, &payload.tool_input, error, is_interrupt)?)
+        }
         ("UserPromptSubmit", Some(prompt)) if prompt.trim_start().starts_with("<task-notification>") => {
             notifications(prompt)
         }
@@ -53,7 +56,7 @@ fn intent(tool: &str, input: &Value) -> Result<Option<Intent>> {
     }))
 }
 
-fn success(tool: &str, input: &Value, response: &Value) -> Result<Option<Happening>> {
+pub fn success(tool: &str, input: &Value, response: &Value) -> Result<Option<Happening>> {
     Ok(intent(tool, input)?.map(|intent| match intent {
         Intent::Read(path) => Happening::Read { path },
         Intent::Edit(asked) => {
@@ -93,12 +96,12 @@ fn applied(file: &str, response: &Value) -> Option<Vec<FileChange>> {
     Some(patch::changes(&diff))
 }
 
-fn failure(payload: &Payload) -> Result<Option<Happening>> {
-    let Some(Intent::Run(command)) = intent(payload.tool()?, &payload.tool_input)? else { return Ok(None) };
-    let error = payload.error.as_deref().ok_or_else(|| payload::malformed("`error` is missing"))?;
+pub fn failure(tool: &str, input: &Value, error: Option<&str>, is_interrupt: bool) -> Result<Option<Happening>> {
+    let Some(Intent::Run(command)) = intent(tool, input)? else { return Ok(None) };
+    let error = error.ok_or_else(|| payload::malformed("`error` is missing"))?;
     let (first_line, rest) = error.split_once('\n').unwrap_or((error, ""));
     let (exit, output) = match first_line.strip_prefix("Exit code ").and_then(|code| code.trim().parse().ok()) {
-        _ if payload.is_interrupt == Some(true) => (INTERRUPTED, ""),
+        _ if is_interrupt => (INTERRUPTED, ""),
         Some(code) => (code, rest),
         None if mentions(first_line, "interrupted|timed out|was rejected|was denied|has been denied|doesn't want") => {
             (INTERRUPTED, "")
@@ -109,7 +112,7 @@ fn failure(payload: &Payload) -> Result<Option<Happening>> {
 }
 
 /// The results of background commands. Those of subagents have no exit code and are left out.
-fn notifications(prompt: &str) -> Vec<Fact> {
+pub fn notifications(prompt: &str) -> Vec<Fact> {
     let finished = |notice: &str| {
         let field = |name: &str| {
             Some(notice.split_once(&format!("<{name}>"))?.1.split_once(&format!("</{name}>"))?.0.to_owned())

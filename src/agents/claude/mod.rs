@@ -1,6 +1,6 @@
 //! Claude Code.
 
-mod hooks;
+pub mod hooks;
 
 use super::{Agent, claude_style};
 

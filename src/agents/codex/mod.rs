@@ -1,7 +1,7 @@
 //! Codex CLI.
 
 mod hooks;
-mod rollout;
+pub mod rollout;
 
 use super::{Agent, claude_style};
 

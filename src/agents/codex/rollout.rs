@@ -11,7 +11,7 @@ const TAIL_SIZES: [u64; 3] = [16 << 10, 512 << 10, 8 << 20];
 const ROW_MARK: &str = "\"CommandExecution\"";
 /// Codex waits at least this long before it lets a command go on in the background.
 const SHORTEST_WAIT_MS: i64 = 250;
-const USUAL_WAIT_MS: i64 = 10_000;
+pub const USUAL_WAIT_MS: i64 = 10_000;
 
 #[derive(Deserialize)]
 struct Row {
