@@ -132,7 +132,9 @@ fn is_gone(author: &Author, context: &Context, event: &Event, card: &Memory, cal
         None => call.covers(wrong) && call.env == wrong.env,
     };
     let seen_here = author.source.session_id.as_ref().is_some_and(|session| card.standing.was_seen_in(session));
-    if !is_wrong_form || !fix.is_only_a_command() || error.nature.is_rule() || card.pinned || seen_here {
+    // An imported session may be older than the trap.
+    let is_old_news = event.at < card.confirmed_at;
+    if !is_wrong_form || is_old_news || !fix.is_only_a_command() || error.nature.is_rule() || card.pinned || seen_here {
         return Ok(false);
     }
     let recent = author.store.thread_events(context, 0..=event.seq, RECENT_EVENTS)?;
