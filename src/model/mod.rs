@@ -24,7 +24,7 @@ pub use memory::{Channel, Detail, Evidence, Kind, Memory, Source, Standing};
 pub use observation::{Fact, Happening, Hearing, Intent, Observation};
 pub use packet::{Candidate, Delivery, Moment, Packet, Reply, Told};
 pub use scope::{Aliases, Scope, ScopeId};
-pub use session::{Context, GitState, Session, SessionStatus};
+pub use session::{Anchors, Context, GitState, Session, SessionStatus};
 pub use tag::{Cue, Tag, TagKind};
 pub use trigger::Trigger;
 

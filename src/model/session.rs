@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Id, Prefix, ScopeId, named_enum};
 use crate::config::Timestamp;
-use crate::text::Redacted;
+use crate::text::{Fingerprint, Redacted};
 
 named_enum! {
     pub enum SessionStatus {
@@ -51,6 +51,12 @@ pub struct Session {
     pub prepared: bool,
     /// The last event that an earlier `work finish` accounted for.
     pub settled_seq: i64,
+    /// Known only from its transcript, so it is no sign that hooks work.
+    #[serde(default)]
+    pub imported: bool,
+    /// How the work tree stood when the agent last ended a turn.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub left: Option<Anchors>,
 }
 
 impl Session {
@@ -74,6 +80,8 @@ impl Session {
             worked: false,
             prepared: false,
             settled_seq: 0,
+            imported: false,
+            left: None,
         }
     }
 
@@ -95,4 +103,13 @@ pub struct Context {
 pub struct GitState {
     pub branch: Option<Redacted>,
     pub head: Option<Redacted>,
+}
+
+/// What can be checked again when the work is taken up.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Anchors {
+    pub at: Timestamp,
+    pub git: Option<GitState>,
+    /// Each file that the session edited, with the hash of its content if it existed.
+    pub files: Vec<(Redacted, Option<Fingerprint>)>,
 }

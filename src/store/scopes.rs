@@ -90,7 +90,9 @@ impl Writer<'_> {
             }
         }
         self.run("UPDATE sessions SET body = json_set(body, '$.scope', ?1) WHERE scope = ?2", (into, from))?;
-        for table in ["scope_aliases", "sessions", "events", "failures", "tombstones", "audit", "traces"] {
+        for table in
+            ["scope_aliases", "sessions", "events", "failures", "tombstones", "lesson_files", "audit", "traces"]
+        {
             self.run(&format!("UPDATE OR REPLACE {table} SET scope = ? WHERE scope = ?"), (into, from))?;
         }
         self.run("DELETE FROM scopes WHERE id = ?", [from]).map(drop)

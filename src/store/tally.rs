@@ -59,7 +59,8 @@ impl Store {
 
     /// When each agent's hooks last delivered an event.
     pub fn agent_activity(&self) -> Result<Vec<AgentActivity>> {
-        let sql = "SELECT body ->> 'agent' AS agent, max(last_at) FROM sessions WHERE external_key IS NOT NULL GROUP BY agent ORDER BY agent";
+        let sql = "SELECT body ->> 'agent' AS agent, max(last_at) FROM sessions
+            WHERE external_key IS NOT NULL AND body ->> 'imported' IS NOT 1 GROUP BY agent ORDER BY agent";
         self.rows(sql, [], |row| Ok(AgentActivity { agent: row.get(0)?, last_event_at: row.get(1)? }))
     }
 

@@ -39,6 +39,8 @@ CREATE INDEX memories_by_heat ON memories (scope, live, kind, heat);
 CREATE TABLE sources (event INTEGER, memory INTEGER, PRIMARY KEY (event, memory)) WITHOUT ROWID;
 -- Keys of purged memories, so that old events cannot bring them back.
 CREATE TABLE tombstones (scope INTEGER, key INTEGER, at INTEGER NOT NULL, PRIMARY KEY (scope, key)) WITHOUT ROWID;
+-- Which memory each file in a repository's lesson folder stands for.
+CREATE TABLE lesson_files (scope INTEGER, name TEXT, body TEXT NOT NULL, PRIMARY KEY (scope, name)) WITHOUT ROWID;
 CREATE TABLE links (source INTEGER, target INTEGER, kind TEXT, PRIMARY KEY (source, target, kind)) WITHOUT ROWID;
 CREATE TABLE vectors (
     memory INTEGER PRIMARY KEY, provider TEXT NOT NULL, model TEXT NOT NULL, dimensions INTEGER NOT NULL,
