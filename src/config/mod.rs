@@ -1,11 +1,13 @@
 //! Everything Engram takes from its surroundings: folders, settings and the clock.
 //! It is read once and passed down; no other module reads the environment.
 
+mod programs;
 mod settings;
 mod time;
 
 use std::path::{Path, PathBuf};
 
+pub use programs::{find_program, own_program};
 pub use settings::{Policy, Settings};
 pub use time::{Clock, Timestamp};
 
