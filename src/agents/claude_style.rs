@@ -123,3 +123,18 @@ pub fn encode(event: &str, reply: &Reply) -> String {
     };
     envelope.to_string()
 }
+
+/// An item of an event's list in a hooks file.
+pub fn group(matcher: Option<&str>, handler: Value) -> Value {
+    match matcher {
+        Some(matcher) => json!({"matcher": matcher, "hooks": [handler]}),
+        None => json!({"hooks": [handler]}),
+    }
+}
+
+pub fn sample() -> Value {
+    json!({
+        "session_id": "doctor", "prompt": "Check the hooks.",
+        "tool_name": "Bash", "tool_input": {"command": "true"}, "tool_response": "", "error": "Exit code 1",
+    })
+}

@@ -6,19 +6,25 @@ mod claude_style;
 mod codex;
 pub mod history;
 mod payload;
+pub mod wiring;
 
+use self::wiring::{Site, Wiring};
+use crate::config::var;
 use crate::error::{Error, Result};
 use crate::model::{Observation, Reply};
 
 pub struct Agent {
     pub name: &'static str,
     pub aliases: &'static [&'static str],
-    /// Variables that it sets for the commands it runs. The first, if set, holds its session id.
+    /// The variable that gives its session id to the commands it runs.
+    pub session_variable: Option<&'static str>,
+    /// Other variables that it sets for them.
     pub shell_variables: &'static [&'static str],
     /// Takes the event named on the command line and the hook's input.
     pub decode: fn(event: &str, input: &str) -> Result<Decoded>,
     /// Takes the event that `decode` returned, and gives all of the hook's output.
     pub encode: fn(event: &str, reply: &Reply) -> String,
+    pub wiring: fn(&Site) -> Wiring,
 }
 
 pub struct Decoded {
@@ -43,7 +49,8 @@ pub fn named(name: &str) -> Result<&'static Agent> {
 /// The agent whose shell or MCP client started this process, and its session id if it gave one.
 /// A safeguard, not a security boundary: an agent can unset variables.
 pub fn calling_agent() -> Option<(&'static Agent, Option<String>)> {
-    let agent =
-        AGENTS.iter().find(|agent| agent.shell_variables.iter().any(|name| crate::config::var(name).is_some()))?;
-    Some((agent, agent.shell_variables.first().and_then(|name| crate::config::var(name))))
+    AGENTS.iter().find_map(|agent| {
+        let session = agent.session_variable.and_then(var);
+        (session.is_some() || agent.shell_variables.iter().any(|name| var(name).is_some())).then_some((agent, session))
+    })
 }

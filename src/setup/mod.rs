@@ -1,1 +1,58 @@
-//! Plans, applies and undoes edits to other programs' files.
+//! Plans, applies and undoes edits to other programs' files. It touches only Engram's own entries,
+//! and one file that cannot be edited never stops the others.
+
+mod change;
+mod files;
+mod formats;
+mod instructions;
+mod ledger;
+mod plan;
+
+use std::path::Path;
+
+pub use change::{Change, Refusal};
+pub use plan::{Outcome, Plan};
+
+use crate::agents::wiring::{Origin, Site, Wiring};
+use crate::config::{self, Config};
+use crate::error::{Error, Result};
+
+/// User-wide files name Engram's programs by absolute path, since agents often start with a bare `PATH`.
+pub fn site(origin: Origin, config: &Config, project: &Path) -> Result<Site> {
+    let site = Site::new(origin, &config.home, project);
+    if origin != Origin::User {
+        return Ok(site);
+    }
+    let own = config::own_program()?;
+    Ok(Site { hook: launcher(&own, "hook")?, mcp: launcher(&own, "mcp")?, ..site })
+}
+
+/// `engram-DOOR` beside this program, or `engram DOOR` where only that one was installed or linked.
+fn launcher(own: &Path, door: &str) -> Result<Vec<String>> {
+    let beside = |name: &str| own.with_file_name(format!("{name}{}", std::env::consts::EXE_SUFFIX));
+    let found = [(beside(&format!("engram-{door}")), None), (beside("engram"), Some(door))];
+    let words = found
+        .into_iter()
+        .find(|(path, _)| path.is_file())
+        .and_then(|(path, argument)| Some([path.to_str()?].into_iter().chain(argument).map(str::to_owned).collect()));
+    words.ok_or_else(|| {
+        Error::not_found(
+            format!("there is no engram-{door} or engram with a UTF-8 path beside {}", own.display()),
+            "Install Engram's programs in one folder, under their own names.",
+        )
+    })
+}
+
+pub fn is_installed(wiring: &Wiring) -> bool {
+    wiring.traces.iter().any(|trace| trace.exists()) || wiring.program.and_then(config::find_program).is_some()
+}
+
+pub fn set_policy(config: &Config, policy: config::Policy) -> Result<()> {
+    let file = files::resolve(&config.settings_file);
+    let text = config::read_optional(&file)?.unwrap_or_default();
+    let mut settings: toml_edit::DocumentMut = text
+        .parse()
+        .map_err(|_| Error::invalid(format!("{} is not valid TOML", file.display()), "Correct or delete it."))?;
+    settings["policy"] = toml_edit::value(policy.to_string());
+    files::write(&file, &settings.to_string())
+}

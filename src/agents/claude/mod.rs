@@ -2,12 +2,57 @@
 
 pub mod hooks;
 
+use serde_json::json;
+
+use super::wiring::{Format, Os, Part, Site, TIMEOUT, Wiring, paths};
 use super::{Agent, claude_style};
 
 pub const AGENT: Agent = Agent {
     name: "claude-code",
     aliases: &["claude"],
-    shell_variables: &["CLAUDE_CODE_SESSION_ID", "CLAUDECODE"],
+    session_variable: Some("CLAUDE_CODE_SESSION_ID"),
+    shell_variables: &["CLAUDECODE"],
     decode: hooks::decode,
     encode: claude_style::encode,
+    wiring,
 };
+
+const TOOLS: &str = "Bash|Read|Edit|MultiEdit|Write|NotebookEdit";
+/// Compaction is told by the `SessionStart` that follows it.
+const EVENTS: [(&str, Option<&str>); 9] = [
+    ("SessionStart", None),
+    ("SubagentStart", None),
+    ("UserPromptSubmit", None),
+    ("PreToolUse", Some(TOOLS)),
+    ("PostToolUse", Some(TOOLS)),
+    ("PostToolUseFailure", Some("Bash")),
+    ("Stop", None),
+    ("SubagentStop", None),
+    ("SessionEnd", None),
+];
+
+fn wiring(site: &Site) -> Wiring {
+    let dir = site.dir("CLAUDE_CONFIG_DIR", ".claude");
+    let state = site.dir("CLAUDE_CONFIG_DIR", "").join(".claude.json");
+    let handler = |event| match (site.os, site.hook_words(event, AGENT.name)) {
+        // Which shell it has on Windows depends on the installation, and with `args` it needs none.
+        (Os::Windows, words) => {
+            json!({"type": "command", "command": words.first(), "args": words.get(1..), "timeout": TIMEOUT})
+        }
+        _ => json!({"type": "command", "command": site.hook_line(event, AGENT.name), "timeout": TIMEOUT}),
+    };
+    let events = EVENTS.map(|(event, matcher)| (event, claude_style::group(matcher, handler(event))));
+    Wiring {
+        parts: vec![
+            // Unlike the project's `settings.json`, this one also applies when started in a subdirectory.
+            Part::hooks(site.file(dir.join("settings.json"), ".claude/settings.local.json"), events, None),
+            Part::server(site.file(state.clone(), ".mcp.json"), Format::Json, "mcpServers", site.server()),
+        ],
+        traces: vec![dir, state],
+        program: Some("claude"),
+        instructions: paths(&["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"]),
+        new_instructions: Some("CLAUDE.md"),
+        note: None,
+        sample: claude_style::sample(),
+    }
+}

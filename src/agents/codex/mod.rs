@@ -3,12 +3,56 @@
 mod hooks;
 pub mod rollout;
 
+use serde_json::json;
+
+use super::wiring::{Format, Part, Site, TIMEOUT, Wiring, paths};
 use super::{Agent, claude_style};
 
 pub const AGENT: Agent = Agent {
     name: "codex",
     aliases: &[],
-    shell_variables: &["CODEX_THREAD_ID", "CODEX_SANDBOX"],
+    session_variable: Some("CODEX_THREAD_ID"),
+    shell_variables: &["CODEX_SANDBOX"],
     decode: hooks::decode,
     encode: claude_style::encode,
+    wiring,
 };
+
+const TOOLS: &str = "Bash|apply_patch";
+/// Changing an entry makes Codex ask every user to approve it again.
+const EVENTS: [(&str, Option<&str>, u64); 8] = [
+    ("SessionStart", None, TIMEOUT),
+    ("SubagentStart", None, TIMEOUT),
+    ("UserPromptSubmit", None, TIMEOUT),
+    ("PreToolUse", Some(TOOLS), TIMEOUT),
+    ("PostToolUse", Some(TOOLS), TIMEOUT),
+    ("Stop", None, TIMEOUT),
+    ("SubagentStop", None, TIMEOUT),
+    // The most that Codex allows.
+    ("SessionEnd", None, 3),
+];
+const APPROVAL: &str = "Codex skips new hooks, without a word, until you approve them. Start `codex` and trust \
+    Engram's hooks in the review that it shows; `engram doctor` tells whether that is done.";
+
+fn wiring(site: &Site) -> Wiring {
+    let dir = site.dir("CODEX_HOME", ".codex");
+    let events = EVENTS.map(|(event, matcher, timeout)| {
+        let handler = json!({"type": "command", "command": site.hook_line(event, AGENT.name), "timeout": timeout});
+        (event, claude_style::group(matcher, handler))
+    });
+    let mut server = site.server();
+    // Hooks inherit these and servers do not, so the two could end up with different stores.
+    server["env_vars"] = json!(["XDG_DATA_HOME", "XDG_CONFIG_HOME", "ENGRAM_DB"]);
+    Wiring {
+        parts: vec![
+            Part::hooks(site.file(dir.join("hooks.json"), ".codex/hooks.json"), events, None),
+            Part::server(site.file(dir.join("config.toml"), ".codex/config.toml"), Format::Toml, "mcp_servers", server),
+        ],
+        traces: vec![dir],
+        program: Some("codex"),
+        instructions: paths(&["AGENTS.override.md", "AGENTS.md"]),
+        new_instructions: Some("AGENTS.md"),
+        note: Some(APPROVAL),
+        sample: claude_style::sample(),
+    }
+}

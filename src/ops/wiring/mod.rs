@@ -1,5 +1,8 @@
 //! Operations that wire Engram into agents.
 
+mod edits;
+mod setup;
+
 use super::Entry;
 
-pub const OPERATIONS: &[Entry] = &[];
+pub const OPERATIONS: &[Entry] = &[Entry::of::<setup::Setup>(), Entry::of::<setup::Uninstall>()];

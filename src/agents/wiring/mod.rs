@@ -1,0 +1,102 @@
+//! What has to be in an agent's files for it to reach Engram, as data. `setup` does the editing.
+
+mod launch;
+mod site;
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+pub use launch::{hook_words, is_own_server};
+pub use site::{Origin, Os, Site};
+
+/// Seconds. The hook's own deadline is far shorter; this only covers a machine that is thrashing.
+pub const TIMEOUT: u64 = 10;
+/// Every file that is Engram's alone holds these words.
+pub const OWN_FILE_MARK: &str = "Written by `engram setup`";
+
+#[derive(Default)]
+pub struct Wiring {
+    /// Paths that exist where the agent is installed.
+    pub traces: Vec<PathBuf>,
+    /// Its command's name.
+    pub program: Option<&'static str>,
+    /// The first part that is not a server holds its hooks.
+    pub parts: Vec<Part>,
+    /// The instruction files that it reads, relative to the project. The first that exists gets the block.
+    pub instructions: Vec<PathBuf>,
+    /// The one to create when there is none.
+    pub new_instructions: Option<&'static str>,
+    /// What the user still has to do.
+    pub note: Option<&'static str>,
+    /// An input that each of its hooks accepts, for `doctor`.
+    pub sample: Value,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Part {
+    pub file: PathBuf,
+    pub content: Content,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Content {
+    /// One item for each event's list under `hooks`, in a JSON file that may need a `version`.
+    Hooks { events: Map<String, Value>, version: Option<u32> },
+    /// The entry `engram` in the table at the dotted path `under`.
+    Server { format: Format, under: String, entry: Value },
+    /// A file that is Engram's alone. It is executable if it starts with `#!`.
+    Script(String),
+    /// The marker block in an instruction file.
+    Block,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Format {
+    /// Comments and trailing commas are kept.
+    Json,
+    Json5,
+    Toml,
+    Yaml,
+}
+
+impl Part {
+    pub fn hooks(file: PathBuf, events: impl IntoIterator<Item = (&'static str, Value)>, version: Option<u32>) -> Self {
+        let events = events.into_iter().map(|(event, item)| (event.to_owned(), item)).collect();
+        Self { file, content: Content::Hooks { events, version } }
+    }
+
+    pub fn server(file: PathBuf, format: Format, under: &str, entry: Value) -> Self {
+        Self { file, content: Content::Server { format, under: under.to_owned(), entry } }
+    }
+
+    /// A JavaScript plugin, with the hook's command put into its source.
+    pub fn plugin(file: PathBuf, source: &str, site: &Site, agent: &str) -> Self {
+        let line = |line: &str| match line.starts_with(PLUGIN_COMMAND) {
+            true => format!("{PLUGIN_COMMAND}{};\n", Value::from(site.hook_words(PLUGIN_EVENT, agent))),
+            false => format!("{line}\n"),
+        };
+        Self { file, content: Content::Script(source.lines().map(line).collect()) }
+    }
+
+    pub fn is_hook(&self) -> bool {
+        matches!(self.content, Content::Hooks { .. } | Content::Script(_))
+    }
+}
+
+const PLUGIN_COMMAND: &str = "const COMMAND = ";
+/// A plugin names the event in its payload.
+const PLUGIN_EVENT: &str = "plugin";
+
+/// The command that an installed plugin runs.
+pub fn plugin_command(source: &str) -> Option<Vec<String>> {
+    let list = source.lines().find_map(|line| line.strip_prefix(PLUGIN_COMMAND))?;
+    serde_json::from_str(list.trim_end_matches(';')).ok()
+}
+
+pub fn paths(names: &[&str]) -> Vec<PathBuf> {
+    names.iter().map(PathBuf::from).collect()
+}

@@ -1,0 +1,110 @@
+//! Where a wiring goes: the system, its folders and Engram's own programs. All of it is passed in,
+//! so every system's paths can be worked out on any other.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Map, Value, json};
+
+use super::launch;
+use crate::config;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Os {
+    Linux,
+    Mac,
+    Windows,
+}
+
+impl Os {
+    pub const HOST: Self = match (cfg!(windows), cfg!(target_os = "macos")) {
+        (true, _) => Self::Windows,
+        (_, true) => Self::Mac,
+        _ => Self::Linux,
+    };
+}
+
+/// Where a hook is configured. A hook stands down when the agent also has one of an earlier origin.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum Origin {
+    User,
+    Project,
+    Plugin,
+}
+
+#[derive(Debug, Clone)]
+pub struct Site {
+    pub os: Os,
+    pub origin: Origin,
+    pub home: PathBuf,
+    pub project: PathBuf,
+    /// The words that start the hook, and those that start the MCP server.
+    pub hook: Vec<String>,
+    pub mcp: Vec<String>,
+    pub var: fn(&str) -> Option<String>,
+}
+
+impl Site {
+    /// The programs go by their bare names, as they must in any file that may be committed.
+    pub fn new(origin: Origin, home: &Path, project: &Path) -> Self {
+        Self {
+            os: Os::HOST,
+            origin,
+            home: home.to_owned(),
+            project: project.to_owned(),
+            hook: vec!["engram-hook".to_owned()],
+            mcp: vec!["engram-mcp".to_owned()],
+            var: config::var,
+        }
+    }
+
+    /// The folder that `variable` names, else `default` in the home folder.
+    pub fn dir(&self, variable: &str, default: &str) -> PathBuf {
+        (self.var)(variable).map_or_else(|| self.home.join(default), PathBuf::from)
+    }
+
+    /// Where desktop programs keep their settings.
+    pub fn application_dir(&self) -> PathBuf {
+        match self.os {
+            Os::Linux => self.dir("XDG_CONFIG_HOME", ".config"),
+            Os::Mac => self.home.join("Library/Application Support"),
+            Os::Windows => self.dir("APPDATA", "AppData/Roaming"),
+        }
+    }
+
+    pub fn file(&self, user_wide: PathBuf, in_project: &str) -> PathBuf {
+        if self.origin == Origin::User { user_wide } else { self.project.join(in_project) }
+    }
+
+    pub fn hook_words(&self, event: &str, agent: &str) -> Vec<String> {
+        let origin = (self.origin != Origin::User).then(|| ["--origin".to_owned(), self.origin.to_string()]);
+        let own = [event, "--agent", agent].map(str::to_owned);
+        self.hook.iter().cloned().chain(own).chain(origin.into_iter().flatten()).collect()
+    }
+
+    /// A line for this system's shell that succeeds even when Engram has been removed.
+    pub fn hook_line(&self, event: &str, agent: &str) -> String {
+        launch::guarded_line(self.os, &self.hook_words(event, agent))
+    }
+
+    /// `command` and `args`, as most clients spell a server.
+    pub fn server(&self) -> Value {
+        let words = self.server_words();
+        json!({"command": words.first(), "args": words.get(1..)})
+    }
+
+    pub fn server_words(&self) -> Vec<String> {
+        self.mcp.iter().cloned().chain(["--tools", "core"].map(str::to_owned)).collect()
+    }
+
+    /// For a client that starts servers without the user's environment, where a moved store would not be found.
+    pub fn server_with_folders(&self) -> Value {
+        let moved = |name: &str| Some((name.to_owned(), (self.var)(name)?.into()));
+        let folders: Map<String, Value> = ["XDG_DATA_HOME", "XDG_CONFIG_HOME"].into_iter().filter_map(moved).collect();
+        let mut server = self.server();
+        if self.origin == Origin::User && !folders.is_empty() {
+            server["env"] = folders.into();
+        }
+        server
+    }
+}

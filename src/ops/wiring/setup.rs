@@ -1,0 +1,95 @@
+//! `setup` and `uninstall`.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::edits::Edits;
+use crate::agents::wiring::Origin;
+use crate::agents::{self, Agent};
+use crate::config::{self, Policy};
+use crate::error::Result;
+use crate::ops::operation::Operation;
+use crate::ops::{App, Group, Spec};
+use crate::setup::{self, Plan};
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Setup {
+    /// `all` (the default) for every agent that is installed, or one of claude, codex, opencode, cline,
+    /// cline-extension, gemini, cursor, copilot, vscode, claude-desktop, openclaw, hermes, workbuddy
+    agent: Option<String>,
+    /// Make the changes; without this they are only shown
+    #[serde(default)]
+    apply: bool,
+    /// What the hooks may do; it goes into Engram's own config
+    policy: Option<Policy>,
+    /// Wire this project only, in files that name no path and may be committed
+    #[serde(default)]
+    project: bool,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Uninstall {
+    /// One agent; by default all
+    agent: Option<String>,
+    /// Make the changes; without this they are only shown
+    #[serde(default)]
+    apply: bool,
+}
+
+fn chosen(name: Option<&str>) -> Result<Option<&'static Agent>> {
+    name.filter(|name| *name != "all").map(agents::named).transpose()
+}
+
+impl Operation for Setup {
+    const SPEC: Spec = Spec::new(Group::Wiring, "setup", "Wire Engram into your agents, after showing the changes")
+        .example("all --apply")
+        .positional(&["agent"])
+        .tool("setup")
+        .reserved(&["apply"]);
+    type Output = Edits;
+
+    fn run(self, app: &App) -> Result<Edits> {
+        let origin = if self.project { Origin::Project } else { Origin::User };
+        let (agent, site) = (chosen(self.agent.as_deref())?, setup::site(origin, &app.config, &app.repo.root)?);
+        let mut outcome = Plan::new(&app.config.data_dir, self.apply)?.wire(agent, &site)?;
+        if let Some(policy) = self.policy.filter(|_| self.apply) {
+            setup::set_policy(&app.config, policy)?;
+        }
+        if self.project && config::find_program("engram-hook").is_none() {
+            outcome.notes.push("A project's files name engram-hook without a path, and it is not on PATH.".to_owned());
+        }
+        let mut edits = Edits::new(outcome, self.apply);
+        edits.policy = Some(self.policy.unwrap_or(app.config.settings.policy));
+        let is_pending = edits.is_pending() || self.policy.is_some_and(|new| new != app.config.settings.policy);
+        edits.next_step = match (edits.agents.is_empty(), self.apply) {
+            (true, _) => "No agent was wired. Name one to wire it before it is installed: `engram setup claude`.",
+            (_, false) if is_pending => "Nothing was changed. Run it again with --apply to make these changes.",
+            _ if !edits.problems.is_empty() => "The files above were left as they are; all others are in order.",
+            (_, false) => "Everything is wired already. `engram doctor` checks that it works.",
+            (_, true) => {
+                "Restart your agents. `engram doctor` checks the wiring, and `engram import` learns from this \
+                 repository's past sessions."
+            }
+        };
+        Ok(edits)
+    }
+}
+
+impl Operation for Uninstall {
+    const SPEC: Spec = Spec::new(Group::Wiring, "uninstall", "Take out what setup put in, and keep the memories")
+        .example("codex --apply")
+        .positional(&["agent"]);
+    type Output = Edits;
+
+    fn run(self, app: &App) -> Result<Edits> {
+        let (agent, site) = (chosen(self.agent.as_deref())?, setup::site(Origin::User, &app.config, &app.repo.root)?);
+        let mut edits = Edits::new(Plan::new(&app.config.data_dir, self.apply)?.unwire(agent, &site), self.apply);
+        edits.next_step = match (edits.is_pending(), self.apply) {
+            (true, false) => "Nothing was changed. Run it again with --apply to make these changes.",
+            _ if !edits.problems.is_empty() => "The files above were left as they are; all others are in order.",
+            (true, true) => "Your memories are kept; `engram status` shows where.",
+            (false, _) => "There is nothing to take out.",
+        };
+        Ok(edits)
+    }
+}

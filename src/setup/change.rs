@@ -1,0 +1,162 @@
+//! What is to happen to one file, and making it happen.
+
+use std::path::{Path, PathBuf};
+
+use super::ledger::{Claim, Ledger, Record};
+use super::{files, formats};
+use crate::config::read_optional;
+use crate::error::{AtPath, Error, Result};
+use crate::text::Redacted;
+
+pub struct Change {
+    /// With links resolved.
+    pub file: PathBuf,
+    /// What is put in or taken out.
+    pub claims: Vec<Claim>,
+    /// No text means no file.
+    pub before: Option<String>,
+    pub after: Option<String>,
+    pub(super) is_removal: bool,
+}
+
+/// A file that is left as it is.
+pub struct Refusal {
+    pub file: PathBuf,
+    pub error: Error,
+    /// What to add by hand.
+    pub snippet: Option<String>,
+}
+
+fn add_all(text: &str, claims: &[Claim]) -> formats::Edited {
+    claims.iter().try_fold(text.to_owned(), |text, claim| formats::add(&text, &claim.content))
+}
+
+fn remove_all(text: &str, claims: &[Claim], original: &str) -> formats::Edited {
+    claims.iter().try_fold(text.to_owned(), |text, claim| formats::remove(&text, &claim.content, original))
+}
+
+impl Change {
+    pub(super) fn adding(file: &Path, claims: &[Claim]) -> Result<Self> {
+        let before = read_optional(file)?;
+        let after = add_all(before.as_deref().unwrap_or_default(), claims).map_err(|why| {
+            let next_step = "Mend the file and run setup again, or add the snippet by hand.";
+            Error::invalid(format!("{} was left untouched: {why}", file.display()), next_step)
+        })?;
+        Self { file: file.to_owned(), claims: claims.to_vec(), before, after: Some(after), is_removal: false }.checked()
+    }
+
+    pub(super) fn removing(file: &Path, claims: &[Claim], record: Option<&Record>) -> Result<Self> {
+        let before = read_optional(file)?;
+        let mut change =
+            Self { file: file.to_owned(), claims: claims.to_vec(), after: before.clone(), before, is_removal: true };
+        // A file that never had Engram in it is none of our business, even if it is broken.
+        let Some(text) = change.before.as_deref().filter(|text| text.contains("engram")) else { return Ok(change) };
+        let original = record.and_then(|record| std::fs::read_to_string(record.original.as_ref()?).ok());
+        let is_still_claimed = |claim: &&Claim| {
+            let mut all = record.into_iter().flat_map(|record| &record.claims);
+            all.any(|other| other.is_same_kind(claim) && claims.iter().all(|leaving| leaving.agent != other.agent))
+        };
+        let leaving: Vec<Claim> = claims.iter().filter(|claim| !is_still_claimed(claim)).cloned().collect();
+        let strip = |text: &str| remove_all(text, &leaving, original.as_deref().unwrap_or_default());
+        let rest = strip(text).map_err(|why| {
+            let next_step = "Mend the file and run uninstall again, or delete Engram's entries by hand.";
+            Error::invalid(format!("{} was left untouched: {why}", file.display()), next_step)
+        })?;
+        // Adding can reflow a line. If nobody has edited the file since, the backup has the exact bytes.
+        let is_all_that_changed = |original: &&String| {
+            strip(original).as_ref() == Ok(original)
+                && add_all(original, &leaving).and_then(|added| strip(&added)).as_ref() == Ok(&rest)
+        };
+        let was_created = record.map_or(rest.is_empty(), |record| record.original.is_none());
+        change.after = match original.as_ref().filter(is_all_that_changed) {
+            _ if rest == text => Some(rest),
+            Some(original) => Some(original.clone()),
+            None if was_created && formats::is_blank(&rest) => None,
+            None => Some(rest),
+        };
+        change.checked()
+    }
+
+    fn checked(self) -> Result<Self> {
+        if self.is_needed() {
+            files::ensure_writable(&self.file)?;
+        }
+        Ok(self)
+    }
+
+    pub fn is_needed(&self) -> bool {
+        self.before != self.after
+    }
+
+    /// Redacted, because the lines around ours can hold keys.
+    pub fn diff(&self) -> Redacted {
+        let [before, after] = [&self.before, &self.after].map(|text| text.as_deref().unwrap_or_default());
+        let diff = similar::TextDiff::from_lines(before, after);
+        Redacted::new(&diff.unified_diff().context_radius(2).missing_newline_hint(false).to_string())
+    }
+
+    /// Returns the backup, if there was something to back up.
+    pub(super) fn apply(&self, ledger: &mut Ledger, data_dir: &Path) -> Result<Option<PathBuf>> {
+        let backup = self.before.as_deref().filter(|_| self.is_needed());
+        let backup = backup.map(|text| files::back_up(&data_dir.join("backups"), &self.file, text)).transpose()?;
+        // The record comes first: one without its edit is harmless, an edit without its record is not undone.
+        if !self.is_removal {
+            self.record(ledger, backup.clone());
+            ledger.save(data_dir)?;
+        }
+        if self.is_needed() {
+            self.write()?;
+        }
+        if self.is_removal {
+            self.forget(ledger);
+            ledger.save(data_dir)?;
+        }
+        Ok(backup)
+    }
+
+    fn write(&self) -> Result<()> {
+        if read_optional(&self.file)? != self.before {
+            let cause = format!("{} was changed by another program just now", self.file.display());
+            return Err(Error::conflict(cause, "Run the command again."));
+        }
+        match &self.after {
+            Some(text) => files::write(&self.file, text),
+            None => std::fs::remove_file(&self.file).at("remove", &self.file),
+        }
+    }
+
+    fn record(&self, ledger: &mut Ledger, backup: Option<PathBuf>) {
+        // What a teammate committed was not put in by this setup.
+        if !self.is_needed() && !ledger.files.contains_key(&self.file) {
+            return;
+        }
+        ledger.folders.extend(files::missing_folders(&self.file));
+        let is_first = !ledger.files.contains_key(&self.file);
+        let record = ledger.files.entry(self.file.clone()).or_default();
+        if is_first || self.before.as_deref().is_none_or(|text| !text.contains("engram")) {
+            record.original = backup;
+        }
+        record.claims.retain(|old| !self.claims.iter().any(|new| new.agent == old.agent && new.is_same_kind(old)));
+        record.claims.extend(self.claims.iter().cloned());
+    }
+
+    fn forget(&self, ledger: &mut Ledger) {
+        if let Some(record) = ledger.files.get_mut(&self.file) {
+            record.claims.retain(|old| self.claims.iter().all(|leaving| leaving.agent != old.agent));
+        }
+        ledger.files.retain(|_, record| !record.claims.is_empty());
+        for folder in self.file.ancestors() {
+            // This fails for a folder that has come to hold something else, which then stays.
+            if ledger.folders.contains(folder) && std::fs::remove_dir(folder).is_ok() {
+                ledger.folders.remove(folder);
+            }
+        }
+    }
+}
+
+impl Refusal {
+    pub(super) fn new(file: &Path, error: Error, to_add: &[Claim]) -> Self {
+        let snippet = add_all("", to_add).ok().filter(|snippet| !snippet.is_empty());
+        Self { file: file.to_owned(), error, snippet }
+    }
+}

@@ -1,0 +1,84 @@
+//! Puts Engram's entries into a file's text and takes them out again, leaving the rest as it was. No I/O.
+
+mod block;
+mod json;
+mod toml;
+mod yaml;
+
+use serde_json::Value;
+
+use crate::agents::wiring::{self, Content, Format, OWN_FILE_MARK};
+
+const SERVER: &str = "engram";
+const BOM: &str = "\u{feff}";
+
+/// The error says why the text cannot be edited.
+pub type Edited<T = String> = Result<T, String>;
+
+pub fn add(text: &str, content: &Content) -> Edited {
+    keeping_encoding(text, |text| match content {
+        Content::Hooks { events, version } => json::add_hooks(text, events, *version),
+        Content::Server { format, under, entry } => {
+            let found = server(text, *format, under)?;
+            if found.as_ref().is_some_and(|found| !wiring::is_own_server(found)) {
+                return Err(format!("it already has a server named `{SERVER}` that `engram setup` did not add"));
+            }
+            // Keys that the user or the client added, such as `disabled`, stay.
+            let differs = |(key, value): &(&String, &Value)| found.as_ref().is_none_or(|found| found[*key] != **value);
+            let fields: Vec<_> = entry.as_object().into_iter().flatten().filter(differs).collect();
+            match format {
+                _ if fields.is_empty() => Ok(text.to_owned()),
+                Format::Json | Format::Json5 => json::set_server(text, *format, under, &fields),
+                Format::Toml => toml::set_server(text, under, &fields),
+                Format::Yaml => yaml::set_server(text, under, &fields),
+            }
+        }
+        Content::Script(script) if text.is_empty() || text.contains(OWN_FILE_MARK) => Ok(script.clone()),
+        Content::Script(_) => Err("a file of that name exists, and Engram did not write it".to_owned()),
+        Content::Block => block::add(text),
+    })
+}
+
+/// `original` is the text before setup: an empty table that was there already is not ours to remove.
+pub fn remove(text: &str, content: &Content, original: &str) -> Edited {
+    let original = original.trim_start_matches(BOM);
+    keeping_encoding(text, |text| match content {
+        Content::Hooks { .. } => json::remove_hooks(text, original),
+        Content::Server { format, under, .. } => match format {
+            _ if !server(text, *format, under)?.is_some_and(|found| wiring::is_own_server(&found)) => Ok(text.into()),
+            Format::Json | Format::Json5 => json::remove_server(text, *format, under, original),
+            Format::Toml => toml::remove_server(text, under),
+            Format::Yaml => Ok(yaml::remove_server(text, under)),
+        },
+        Content::Script(_) => Ok(if text.contains(OWN_FILE_MARK) { "" } else { text }.to_owned()),
+        Content::Block => block::remove(text),
+    })
+}
+
+/// Whether nothing is left that anyone wrote.
+pub fn is_blank(text: &str) -> bool {
+    let bare: String = text.trim_start_matches(BOM).split_whitespace().collect();
+    matches!(bare.as_str(), "" | "{}" | r#"{"version":1}"#)
+}
+
+/// The entry named `engram`, whoever wrote it.
+pub fn server(text: &str, format: Format, under: &str) -> Edited<Option<Value>> {
+    Ok(read(text, format)?.pointer(&format!("/{}/{SERVER}", under.replace('.', "/"))).cloned())
+}
+
+pub fn read(text: &str, format: Format) -> Edited<Value> {
+    let text = text.trim_start_matches(BOM);
+    match format {
+        Format::Json | Format::Json5 => json::read(text, format),
+        Format::Toml => toml::read(text),
+        Format::Yaml => yaml::read(text),
+    }
+}
+
+/// The editors see neither a byte-order mark nor CRLF, and the file keeps both.
+fn keeping_encoding(text: &str, edit: impl FnOnce(&str) -> Edited) -> Edited {
+    let (bom, body) = text.strip_prefix(BOM).map_or(("", text), |body| (BOM, body));
+    let is_crlf = body.contains("\r\n") && body.matches("\r\n").count() == body.matches('\n').count();
+    let edited = if is_crlf { edit(&body.replace("\r\n", "\n"))?.replace('\n', "\r\n") } else { edit(body)? };
+    Ok(format!("{bom}{edited}"))
+}

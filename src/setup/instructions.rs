@@ -1,0 +1,56 @@
+//! Chooses the instruction file that gets the marker block.
+
+use std::path::{Path, PathBuf};
+
+use super::formats;
+use crate::agents::wiring::{Content, Site, Wiring};
+
+/// Those that `setup all` fills wherever they exist, since a teammate may use any agent.
+const COMMON: [&str; 4] = ["AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md"];
+/// Claude Code, OpenCode and Hermes read only the first of these that they find, each in its own order.
+const RIVALS: [&str; 4] = ["AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", ".cursorrules"];
+
+pub enum Choice {
+    File(PathBuf),
+    /// The file that was not created, and the user's file that it would have hidden.
+    WouldHide(&'static str, &'static str),
+    None,
+}
+
+pub fn choose(wiring: &Wiring, site: &Site, may_create: bool) -> Choice {
+    let applies = |file: &&PathBuf| file.is_absolute() || is_project(site);
+    let mut files = wiring.instructions.iter().filter(applies).map(|file| site.project.join(file));
+    if let Some(file) = files.find(|file| file.is_file()) {
+        return Choice::File(imported(file));
+    }
+    let Some(new) = wiring.new_instructions.filter(|_| may_create && is_project(site)) else { return Choice::None };
+    match RIVALS.into_iter().find(|rival| RIVALS.contains(&new) && has_users_text(&site.project.join(rival))) {
+        Some(rival) => Choice::WouldHide(new, rival),
+        None => Choice::File(site.project.join(new)),
+    }
+}
+
+pub fn existing(site: &Site) -> impl Iterator<Item = PathBuf> {
+    COMMON
+        .into_iter()
+        .map(|name| site.project.join(name))
+        .filter(|file| is_project(site) && file.is_file())
+        .map(imported)
+}
+
+/// Instructions in the home folder, or above it, would apply to every project.
+pub fn is_project(site: &Site) -> bool {
+    !super::files::resolve(&site.home).starts_with(&site.project)
+}
+
+/// A file that imports `AGENTS.md` would show the block twice.
+fn imported(file: PathBuf) -> PathBuf {
+    let shared = file.with_file_name("AGENTS.md");
+    let imports = |text: String| text.lines().any(|line| matches!(line.trim(), "@AGENTS.md" | "@./AGENTS.md"));
+    if shared.is_file() && std::fs::read_to_string(&file).is_ok_and(imports) { shared } else { file }
+}
+
+fn has_users_text(file: &Path) -> bool {
+    let is_only_ours = |text: String| formats::remove(&text, &Content::Block, "").is_ok_and(|rest| rest.is_empty());
+    file.exists() && !std::fs::read_to_string(file).is_ok_and(|text| !text.is_empty() && is_only_ours(text))
+}

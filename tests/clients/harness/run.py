@@ -1,0 +1,133 @@
+#!/usr/bin/env python3
+"""Run a real coding client against a scripted model, with loopback as the only network.
+
+The client gets an empty environment, a dummy key, and fresh network and PID namespaces, so
+whatever it leaves running dies with the run. The file system is not isolated: give it a
+throwaway project and home. Needs Linux, `unshare`, and root or unprivileged user namespaces.
+
+Standard input is the script: {"prompt": "...", "steps": [STEP, ...]}. Each model request that
+offers tools consumes one step, and after the last the model says "Done.". A step is one of
+
+  {"shell": "cargo test"}
+  {"read": "src/lib.rs"}
+  {"write": "a.txt", "content": "..."}
+  {"edit": "src/lib.rs", "old": "...", "new": "..."}    whole lines; read the file first
+  {"mcp": "SERVER", "name": "TOOL", "input": {...}}
+  {"text": "final answer"}
+
+"{session}" in a step stands for the last Engram session id that the model was shown. Without
+a prompt, the client runs with the arguments after -- alone, as for `plugin install`.
+
+--out gets requests.jsonl (one line for each request that consumed a step) and output.txt.
+The exit status is 0 if the client succeeded and used every step.
+"""
+
+import argparse
+import ctypes
+import fcntl
+import json
+import os
+import shutil
+import socket
+import struct
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+from clients import CLIENTS
+from model import ScriptedModel
+
+SYSTEM_PATH = ["/usr/local/bin", "/usr/bin", "/bin"]
+TIMEOUT_SECONDS = 240
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--client", required=True, choices=CLIENTS)
+    parser.add_argument("--installed", required=True, type=Path, help="the npm prefix that holds the clients")
+    parser.add_argument("--project", required=True, type=Path)
+    parser.add_argument("--home", required=True, type=Path, help="a throwaway home")
+    parser.add_argument("--out", required=True, type=Path)
+    parser.add_argument("--path", action="append", default=[], help="a folder to put first on the client's PATH")
+    parser.add_argument("--isolated", action="store_true", help=argparse.SUPPRESS)
+    parser.add_argument("extra", nargs="*", help="after --, arguments for the client")
+    arguments = parser.parse_args()
+    if not arguments.isolated and arguments.home.resolve() == Path.home().resolve():
+        parser.error("--home must be a throwaway folder, not your own home")
+    return arguments
+
+
+def restart_isolated() -> None:
+    unshare = shutil.which("unshare") or sys.exit("unshare is not installed")
+    node = shutil.which("node") or sys.exit("node is not installed")
+    flags = ["--net", "--pid", "--fork", "--kill-child", "--mount-proc"]
+    if os.geteuid() != 0:
+        flags += ["--map-current-user", "--keep-caps"]
+    again = [sys.executable, "-B", os.path.abspath(__file__), "--isolated", *sys.argv[1:]]
+    os.execve(unshare, [unshare, *flags, *again], {"PATH": ":".join([os.path.dirname(node), *SYSTEM_PATH])})
+
+
+def bring_up_loopback() -> None:
+    """Refuses to go on if any other interface is up."""
+    get_flags, set_flags, up, layout = 0x8913, 0x8914, 0x1, "16sH22x"
+    with socket.socket() as control:
+        for _, name in socket.if_nameindex():
+            reply = fcntl.ioctl(control, get_flags, struct.pack(layout, name.encode(), 0))
+            if name != "lo" and struct.unpack(layout, reply)[1] & up:
+                sys.exit(f"not isolated: interface {name} is up")
+        fcntl.ioctl(control, set_flags, struct.pack(layout, b"lo", up))
+    ambient_capabilities, clear_all = 47, 4
+    ctypes.CDLL(None).prctl(ambient_capabilities, clear_all, 0, 0, 0)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    bring_up_loopback()
+    script = json.load(sys.stdin)
+    scratch = arguments.out / "tmp"
+    scratch.mkdir(parents=True)
+    with open(arguments.out / "requests.jsonl", "w") as log, open(arguments.out / "output.txt", "w") as output:
+        client = CLIENTS[arguments.client](arguments.installed, arguments.project, arguments.home)
+        model = ScriptedModel(client, script.get("steps", []), log)
+        threading.Thread(target=model.serve_forever, daemon=True).start()
+        environment = {
+            "HOME": str(arguments.home),
+            "PWD": str(arguments.project),
+            "TMPDIR": str(scratch),
+            "PATH": ":".join([*arguments.path, os.environ["PATH"]]),
+            "USER": "dev",
+            "SHELL": "/bin/bash",
+            "LANG": "C.UTF-8",
+            "TERM": "dumb",
+            "NO_COLOR": "1",
+            "DO_NOT_TRACK": "1",
+            **client.environment(model.url),
+        }
+
+        def call(words: list[str]) -> int:
+            return subprocess.run(
+                [str(client.program), *words],
+                env=environment,
+                cwd=arguments.project,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                timeout=TIMEOUT_SECONDS,
+                check=False,
+            ).returncode
+
+        if "prompt" not in script:
+            return call(arguments.extra)
+        for words in client.commands(model.url, script["prompt"], arguments.extra):
+            if status := call(words):
+                return status
+    if model.steps:
+        sys.exit(f"{len(model.steps)} steps were not used")
+    return 0
+
+
+if __name__ == "__main__":
+    parsed = parse_arguments()
+    if not parsed.isolated:
+        restart_isolated()
+    sys.exit(run(parsed))

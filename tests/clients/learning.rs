@@ -1,0 +1,62 @@
+//! A lesson learned in one client reaches the model of another.
+
+use serde_json::json;
+
+use crate::stage::Stage;
+
+/// A failing test with a name, an error and a fix of its own.
+struct Trap {
+    name: &'static str,
+}
+
+impl Trap {
+    fn command(&self) -> String {
+        format!("python3 -B -m unittest test_{}", self.name)
+    }
+
+    fn fix(&self) -> String {
+        format!("{}_rate = 3", self.name)
+    }
+
+    fn plant(&self, stage: &Stage) {
+        let name = self.name;
+        stage.world.file(&format!("{name}.py"), "RETRIES = 1\nrate = 3\n");
+        let test = format!("    def test_rate(self):\n        self.assertEqual({name}.{name}_rate, 3)\n");
+        let header = format!("import unittest\nimport {name}\nclass Rates(unittest.TestCase):\n");
+        stage.world.file(&format!("test_{name}.py"), &(header + &test));
+    }
+
+    /// It fails, an edit does not help, another does, and it passes.
+    fn teach(&self, stage: &Stage, client: &str) {
+        self.plant(stage);
+        let (file, run) = (format!("{}.py", self.name), json!({"shell": self.command()}));
+        let steps = json!([
+            run,
+            {"read": file},
+            {"edit": file, "old": "RETRIES = 1", "new": "RETRIES = 5"},
+            run,
+            {"edit": file, "old": "rate = 3", "new": self.fix()},
+            run,
+            {"text": "The constant had the wrong name."},
+        ]);
+        stage.play(client, "Get the suite green.", &steps);
+    }
+
+    #[track_caller]
+    fn assert_told(&self, told: &str, moment: &str) {
+        assert!(told.contains(&self.fix()) && told.contains(&self.command()), "{moment}: {told:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs the real clients"]
+fn claude_code_and_codex_learn_from_each_other() {
+    for (teacher, pupil) in [("claude-code", "codex"), ("codex", "claude-code")] {
+        let (stage, trap) = (Stage::wired(&[teacher, pupil]), Trap { name: "billing" });
+        trap.teach(&stage, teacher);
+        let played = stage.play(pupil, "Say hello.", &json!([]));
+        trap.assert_told(&played.told(0), pupil);
+        assert!(played.requests[0].contains("engram_prepare"), "{pupil} did not load the instruction block");
+        stage.assert_no_faults();
+    }
+}

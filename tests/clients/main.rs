@@ -1,0 +1,11 @@
+//! Engram inside the real agent clients, wired by the real `setup`, against a scripted model.
+//! The tests are ignored by default; `scripts/test-clients.sh` installs the clients and runs them.
+
+#![cfg(target_os = "linux")]
+
+mod learning;
+mod resume;
+mod stage;
+#[allow(dead_code, reason = "the command-line tests use the rest")]
+#[path = "../cli/support/mod.rs"]
+mod support;

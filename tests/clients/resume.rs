@@ -1,0 +1,1 @@
+//! Unfinished work from one client is resumed in another.
