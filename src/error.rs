@@ -49,6 +49,14 @@ impl Error {
         Self::new(ErrorKind::Forbidden, cause, next_step)
     }
 
+    /// Refuses an agent something that the user can do with `engram COMMAND`.
+    pub fn users_only(act: &str, command: &str) -> Self {
+        Self::forbidden(
+            format!("an agent cannot {act}"),
+            format!("Ask the user to run `engram {command}` in their own terminal."),
+        )
+    }
+
     pub fn unavailable(cause: impl Into<String>, next_step: impl Into<String>) -> Self {
         Self::new(ErrorKind::Unavailable, cause, next_step)
     }

@@ -24,3 +24,5 @@ mod transfer;
 pub use surface::cli::main as cli_main;
 /// Handles one hook event, as `engram-hook` does.
 pub use surface::hook::main as hook_main;
+/// Serves MCP on standard input and output, as `engram-mcp` does.
+pub use surface::mcp::main as mcp_main;

@@ -4,7 +4,9 @@ use std::path::Path;
 use std::str::FromStr;
 
 use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
 use crate::error::{Error, Result};
 
@@ -102,14 +104,60 @@ impl Default for Retention {
 }
 
 impl Settings {
-    pub fn parse(text: &str, file: &Path) -> Result<Self> {
-        toml_edit::de::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {
-            let line =
-                error.span().map_or(1, |span| text[..text.floor_char_boundary(span.start)].matches('\n').count() + 1);
-            Error::invalid(
-                format!("{} line {line}: {}", file.display(), error.message()),
-                "Correct or delete that line.",
-            )
-        })
+    /// Every value, by its dotted key.
+    pub fn by_key(&self) -> Map<String, Value> {
+        let Ok(Value::Object(top)) = serde_json::to_value(self) else { return Map::new() };
+        let flatten = |(name, value): (String, Value)| match value {
+            Value::Object(table) => table.into_iter().map(|(key, value)| (format!("{name}.{key}"), value)).collect(),
+            value => vec![(name, value)],
+        };
+        top.into_iter().flat_map(flatten).collect()
     }
+
+    pub fn describe(key: &str) -> String {
+        let generator = SchemaSettings::default().with(|settings| settings.inline_subschemas = true).into_generator();
+        let schema = generator.into_root_schema_for::<Self>().to_value();
+        let property = key.split('.').fold(&schema, |schema, name| &schema["properties"][name]);
+        property["description"].as_str().unwrap_or_default().to_owned()
+    }
+
+    pub fn unknown(key: &str) -> Error {
+        Error::invalid(format!("there is no setting `{key}`"), "Run `engram config` to see them all.")
+    }
+
+    /// The file's text with one value changed, and its comments and order kept.
+    pub fn edited(text: &str, file: &Path, key: &str, value: &str) -> Result<String> {
+        let new: toml_edit::Value = match Self::default().by_key().get(key).ok_or_else(|| Self::unknown(key))? {
+            Value::Number(_) => {
+                let number = value
+                    .parse::<u32>()
+                    .map_err(|_| Error::invalid(format!("{key} takes a whole number, not `{value}`"), "Give one."))?;
+                i64::from(number).into()
+            }
+            _ => value.parse::<Policy>()?.to_string().into(),
+        };
+        let mut document: toml_edit::DocumentMut =
+            text.parse().map_err(|error: toml_edit::TomlError| malformed(text, file, error.span(), error.message()))?;
+        let mut item = document.as_item_mut();
+        for name in key.split('.') {
+            if !item.is_table_like() {
+                *item = toml_edit::table();
+            }
+            item = &mut item[name];
+        }
+        let comment = item.as_value().map(|old| old.decor().clone()).unwrap_or_default();
+        *item = toml_edit::value(new);
+        item.as_value_mut().into_iter().for_each(|value| *value.decor_mut() = comment.clone());
+        Ok(document.to_string())
+    }
+
+    pub fn parse(text: &str, file: &Path) -> Result<Self> {
+        let text = text.trim_start_matches('\u{feff}');
+        toml_edit::de::from_str(text).map_err(|error| malformed(text, file, error.span(), error.message()))
+    }
+}
+
+fn malformed(text: &str, file: &Path, span: Option<std::ops::Range<usize>>, message: &str) -> Error {
+    let line = span.map_or(1, |span| text[..text.floor_char_boundary(span.start)].matches('\n').count() + 1);
+    Error::invalid(format!("{} line {line}: {message}", file.display()), "Correct or delete that line.")
 }

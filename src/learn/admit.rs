@@ -5,7 +5,7 @@ use super::sentences::Sentence;
 use crate::error::Result;
 use crate::model::{Action, Cue, Kind, Memory, State, Trigger, named_enum};
 use crate::store::Reach;
-use crate::text::{terms, vector};
+use crate::text::{Fingerprint, listed, terms, vector};
 
 const SIMILAR: usize = 8;
 /// One statement must not be able to clear out a store.
@@ -28,7 +28,8 @@ pub struct Admitted {
 
 /// Stores a claim, and lets it displace those that it restates or denies.
 pub fn admit(author: &Author, mut claim: Memory) -> Result<Option<Admitted>> {
-    if let Some(same) = similar(author, &claim)?.into_iter().find(|known| says_the_same(known, &claim)) {
+    let own = meaning(&claim);
+    if let Some(same) = similar(author, &claim)?.into_iter().find(|known| own.is_some() && meaning(known) == own) {
         claim.key = same.key;
     }
     let admitted = keep(author, claim)?;
@@ -117,21 +118,17 @@ fn substance(text: &str) -> Vec<String> {
     let figures = terms::identifiers(text)
         .filter(|word| word.len() == 1 && !matches!(*word, "a" | "A" | "I" | "s" | "t"))
         .map(str::to_lowercase);
-    terms::terms(text).into_iter().filter(|term| !crate::text::listed(FRAMING, term)).chain(figures).collect()
+    terms::terms(text).into_iter().filter(|term| !listed(FRAMING, term)).chain(figures).collect()
 }
 
-pub fn says_the_same(one: &Memory, other: &Memory) -> bool {
-    let reading = |memory: &Memory| {
-        let sentence = Sentence::new(&memory.content);
-        (
-            memory.kind,
-            substance(&memory.content),
-            sentence.is_negative(),
-            ["not", "before", "after", "only"].map(|word| sentence.says(word)),
-        )
-    };
-    let own = reading(one);
-    !own.1.is_empty() && own == reading(other)
+/// What two wordings of one claim share. Nothing for a text without a telling word.
+pub fn meaning(memory: &Memory) -> Option<Fingerprint> {
+    let sentence = Sentence::new(&memory.content);
+    let turns = ["not", "before", "after", "only"].map(|word| sentence.says(word));
+    let frame = format!("{} {} {turns:?}", memory.kind, sentence.is_negative());
+    Some(substance(&memory.content))
+        .filter(|words| !words.is_empty())
+        .map(|words| Fingerprint::of(words.iter().chain([&frame])))
 }
 
 fn relation(newer: &Memory, older: &Memory) -> Option<Action> {

@@ -14,6 +14,12 @@ pub struct Author<'a> {
 }
 
 impl Author<'_> {
+    /// A name that the caller gives is only a label; the channel still sets what its word is worth.
+    pub fn signing_as(mut self, name: Option<Redacted>) -> Self {
+        self.source.actor = name.unwrap_or(self.source.actor);
+        self
+    }
+
     /// A memory that is not saved yet.
     pub(super) fn draft(&self, scope: ScopeId, kind: Kind, content: Redacted, evidence: Evidence) -> Memory {
         Memory::new(scope, kind, content, evidence, self.source.clone(), self.now)

@@ -19,6 +19,7 @@ const LASTING: &str = "from now on|from here on|going forward|in the future|in f
     in this repo|in this repository|in this project|in this codebase|for this repo|for this project|ever again";
 const PASSING: &str = "for now|this time|today|yet|right now|this session|this task|this pr|this branch|this change|never mind|\
     maybe|might|i think|i wonder|i guess";
+pub const CONDITIONS: &str = "without|unless|before|after|until|when|whenever|if|except";
 /// Verbs about how to work. "Always show the title" is about the product.
 const WORKING_VERBS: &str = "use run commit push force force-push merge rebase amend squash edit modify touch change write add put keep prefer \
     ask call install import delete remove format lint test mock skip bump name create sign include follow avoid stop hardcode log";
@@ -91,7 +92,6 @@ fn reading(sentence: &Sentence, is_typed: bool) -> Option<Reading> {
 pub fn trigger(sentence: &Sentence) -> Trigger {
     const AGAINST: &str =
         "never|don't|dont|do not|not|instead of|rather than|stop using|stop running|avoid|over|no longer|no more";
-    const CONDITIONS: &str = "without|unless|before|after|until|when|whenever|if|except";
     let text = sentence.text.as_str();
     let Some((start, end)) = sentence.find(AGAINST) else {
         let occasion = sentence.find(CONDITIONS).map(|(_, end)| commands_in(&text[end..])).unwrap_or_default();
@@ -124,7 +124,7 @@ pub fn trigger(sentence: &Sentence) -> Trigger {
     }
 }
 
-fn commands_in(clause: &str) -> Vec<Redacted> {
+pub fn commands_in(clause: &str) -> Vec<Redacted> {
     let is_command = |code: &&str| {
         code.starts_with("--")
             || code.split(' ').next().is_some_and(|program| {

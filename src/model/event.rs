@@ -64,12 +64,10 @@ pub enum Body {
         text: Redacted,
     },
     /// What an agent or a person said happened.
-    Report {
-        kind: ReportKind,
-        text: Redacted,
-        tags: Vec<Tag>,
-    },
+    Report(Report),
     End,
+    /// Its text was purged.
+    Erased,
 }
 
 impl Body {
@@ -88,9 +86,28 @@ impl Body {
         if let Self::Run(run) = self { Some(run) } else { None }
     }
 
+    /// The file that it edited, created or deleted.
+    pub fn changed_file(&self) -> Option<&Redacted> {
+        match self {
+            Self::Edit(edit) => Some(&edit.path),
+            Self::Touch { path, how } if *how != Touch::Read => Some(path),
+            _ => None,
+        }
+    }
+
     pub fn as_edit(&self) -> Option<&Edit> {
         if let Self::Edit(edit) = self { Some(edit) } else { None }
     }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Report {
+    pub kind: ReportKind,
+    pub text: Redacted,
+    pub tags: Vec<Tag>,
+    /// Where the repository stood, for a checkpoint.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub git: Option<GitState>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

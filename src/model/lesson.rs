@@ -8,7 +8,7 @@ use crate::shell::{Call, Nature, Signature};
 use crate::text::{Fingerprint, Redacted, clip, path};
 
 /// Raised when the extractor changes, so that older cards can be told apart and rebuilt from their events.
-pub const EXTRACTOR_VERSION: u32 = 1;
+const EXTRACTOR_VERSION: u32 = 1;
 
 const MAX_CASES: usize = 6;
 
@@ -20,6 +20,9 @@ pub struct Lesson {
     /// A person's wording of the fix, which takes the place of the extracted one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reworded_fix: Option<Redacted>,
+    /// What the work session that reported it set out to do.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub goal: Option<Redacted>,
     /// The agent's own account. It is inference, and never part of a packet.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub explanation: Option<Redacted>,
@@ -72,7 +75,14 @@ pub enum Attempt {
 
 impl Lesson {
     pub fn new(cases: Vec<Case>) -> Self {
-        Self { extractor: EXTRACTOR_VERSION, cases, reworded_fix: None, explanation: None, remaining_risk: None }
+        Self {
+            extractor: EXTRACTOR_VERSION,
+            cases,
+            reworded_fix: None,
+            goal: None,
+            explanation: None,
+            remaining_risk: None,
+        }
     }
 
     pub fn lead(&self) -> &Case {

@@ -21,8 +21,10 @@ named_enum! {
 }
 
 impl State {
+    pub const LIVE: [Self; 2] = [Self::Active, Self::Reinforced];
+
     pub fn is_live(self) -> bool {
-        matches!(self, Self::Active | Self::Reinforced)
+        Self::LIVE.contains(&self)
     }
 }
 

@@ -117,6 +117,22 @@ impl Standing {
         true
     }
 
+    /// Takes in the record of a duplicate.
+    pub fn absorb(&mut self, other: &Self) {
+        for at in &other.seen {
+            if !self.seen.contains(at) {
+                self.see(None, *at);
+            }
+        }
+        self.proofs += other.proofs;
+        self.misses += other.misses;
+        self.avoided += other.avoided;
+        self.used += other.used;
+        self.helpful += other.helpful;
+        self.ignored += other.ignored;
+        self.harmful += other.harmful;
+    }
+
     /// A factor on relevance, 1 when nothing is known either way.
     pub fn merit(&self) -> f64 {
         let good = f64::from(self.helpful) + 0.3 * f64::from(self.used + self.avoided);
@@ -213,6 +229,12 @@ impl Memory {
         self.pinned || is_about_safety || self.is_standing_rule() || self.standing.avoided > 0
     }
 
+    /// Who stated it, where and when.
+    pub fn citation(&self) -> String {
+        let session = self.source.session_id.as_ref().map(|id| format!(" in {}", id.short())).unwrap_or_default();
+        format!("{}, {}{session}, {}", self.evidence, self.source.actor, &self.created_at.to_string()[..10])
+    }
+
     pub fn lesson(&self) -> Option<&Lesson> {
         if let Detail::Lesson(lesson) = &self.detail { Some(lesson) } else { None }
     }
@@ -266,8 +288,8 @@ impl Memory {
     /// The terms under which search finds it.
     pub fn terms(&self) -> Vec<String> {
         let mut all = terms::terms(&self.content);
-        let of_tags: Vec<String> = self.tags.iter().flat_map(|tag| terms::terms(&tag.value)).collect();
-        for term in of_tags {
+        let goal = self.lesson().and_then(|lesson| lesson.goal.as_ref());
+        for term in self.tags.iter().map(|tag| &tag.value).chain(goal).flat_map(|text| terms::terms(text)) {
             if !all.contains(&term) {
                 all.push(term);
             }

@@ -16,9 +16,9 @@ mod trigger;
 
 pub use change::Change;
 pub use edit::{Edit, Hunk};
-pub use event::{Batch, Began, Body, Event, NewEvent, ReportKind, Run, Touch};
+pub use event::{Batch, Began, Body, Event, NewEvent, Report, ReportKind, Run, Touch};
 pub use id::{Id, Prefix};
-pub use lesson::{Attempt, Case, EXTRACTOR_VERSION, Fix, Lesson, Patch};
+pub use lesson::{Attempt, Case, Fix, Lesson, Patch};
 pub use lifecycle::{Action, AuditEntry, State};
 pub use memory::{Channel, Detail, Evidence, Kind, Memory, Source, Standing};
 pub use observation::{Fact, Happening, Hearing, Intent, Observation};

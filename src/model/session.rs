@@ -113,3 +113,10 @@ pub struct Anchors {
     /// Each file that the session edited, with the hash of its content if it existed.
     pub files: Vec<(Redacted, Option<Fingerprint>)>,
 }
+
+impl std::fmt::Display for GitState {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let head = self.head.as_deref().map_or("no commit", |head| head.get(..8).unwrap_or(head));
+        write!(f, "{} at {head}", self.branch.as_deref().unwrap_or("no branch"))
+    }
+}

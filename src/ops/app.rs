@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
+use crate::agents;
 use crate::config::{Config, Timestamp};
 use crate::error::{Error, Result};
 use crate::learn::Author;
-use crate::model::{Aliases, Channel, Evidence, Scope, Session, Source};
+use crate::model::{Aliases, Channel, Evidence, Scope, ScopeId, Session, SessionStatus, Source};
 use crate::repo::Repo;
-use crate::store::{Patience, Store, Writer};
+use crate::store::{Filter, Patience, Store, Writer};
 use crate::text::{Redacted, path};
 
 /// Set by the surface. Nothing in an operation's input can change it.
@@ -29,10 +30,7 @@ impl Caller {
     /// Keeps an act for the user.
     pub fn must_be_user(&self, act: &str, command: &str) -> Result<()> {
         if self.channel.is_agent() {
-            return Err(Error::forbidden(
-                format!("an agent cannot {act}"),
-                format!("Ask the user to run `engram {command}` in their own terminal."),
-            ));
+            return Err(Error::users_only(act, command));
         }
         Ok(())
     }
@@ -88,6 +86,29 @@ impl App {
             source: Source { channel: self.caller.channel, actor: self.caller.name.clone(), session_id, project },
             now: self.now(),
         }
+    }
+
+    pub fn session(&self, store: &Store, named: Option<&str>) -> Result<Option<Session>> {
+        named.map(|id| store.session(id)).transpose()
+    }
+
+    /// The session that the calling agent's hooks are recording, so that hooks and tools share one.
+    pub fn hook_session(&self, store: &Store, scope: ScopeId, agent: &str) -> Result<Option<Session>> {
+        const ACTIVE_MINUTES: u32 = 10;
+        let named = self.caller.session.as_ref().map(|id| store.agent_session(agent, id)).transpose()?;
+        match named {
+            // After `/clear`, Claude Code's MCP server still has the id of the session that ended.
+            Some(Some(session)) if session.status == SessionStatus::Ended => {}
+            Some(known) => return Ok(known.filter(|session| session.scope == scope)),
+            None if !self.caller.channel.is_agent() => return Ok(None),
+            None => {}
+        }
+        let mut active =
+            store.sessions(&Filter { since: self.now().minus_minutes(ACTIVE_MINUTES), ..Filter::in_scope(scope) })?;
+        active.retain(|session| session.external_id.is_some() && session.status != SessionStatus::Ended);
+        // A client that Engram does not know by name may be any agent.
+        active.retain(|session| *session.agent == *agent || agents::named(agent).is_err());
+        Ok(active.pop().filter(|_| active.is_empty()))
     }
 
     /// A scope is named by a folder, by a name of the user's choosing, or not at all for the current repository.

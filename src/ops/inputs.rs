@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::App;
+use crate::config::Timestamp;
 use crate::error::{Error, Result};
 use crate::model::{Tag, TagKind};
 use crate::store::{Filter, Store};
@@ -21,6 +22,17 @@ pub fn text(what: &str, given: &str) -> Result<Redacted> {
 /// The same for a short name that may be absent.
 pub fn name(what: &str, given: Option<&str>) -> Result<Option<Redacted>> {
     given.map(|given| sized(what, given, MAX_NAME_BYTES)).transpose()
+}
+
+/// An RFC 3339 time, or a date at `time_of_day` in UTC.
+pub fn time(given: Option<&str>, time_of_day: &str) -> Result<Option<Timestamp>> {
+    let parse = |text: &str| {
+        let time = Timestamp::parse(text).or_else(|| Timestamp::parse(&format!("{text}T{time_of_day}Z")));
+        time.ok_or_else(|| {
+            Error::invalid(format!("`{text}` is not a date"), "Write it like 2026-01-31 or 2026-01-31T09:00:00Z.")
+        })
+    };
+    given.map(parse).transpose()
 }
 
 fn sized(what: &str, given: &str, max_bytes: usize) -> Result<Redacted> {
@@ -58,7 +70,7 @@ pub struct Listing {
 impl Listing {
     /// A repository's listing includes what is global, since that applies there too.
     pub fn filter(&self, app: &App, store: &Store, default_limit: usize) -> Result<Filter> {
-        let session = self.session_id.as_deref().map(|id| store.session(id)).transpose()?;
+        let session = app.session(store, self.session_id.as_deref())?;
         let scopes = match (&self.project, &self.scope) {
             (Some(_), None) => Vec::new(),
             _ => app.scope(store, self.scope.as_deref(), session.as_ref())?.id.with_global(),

@@ -2,20 +2,35 @@
 //! names once; the CLI, the MCP tools and the reference page all come from the registry.
 
 mod app;
+mod govern;
 mod inputs;
+mod local;
 mod moving;
 mod operation;
 pub mod react;
-mod status;
+mod recall;
+mod records;
+mod upkeep;
 pub mod view;
 mod wiring;
+mod work;
+mod write;
 
 pub use app::{App, Caller};
-pub use operation::{Effect, Entry, Group, Response, Spec};
-
-const OWN: &[Entry] = &[Entry::of::<status::Status>()];
+pub use operation::{Effect, Entry, Group, Operation, Response, Spec};
 
 /// Every operation, in the order of the help.
 pub fn registry() -> impl Iterator<Item = &'static Entry> {
-    [wiring::OPERATIONS, OWN, moving::OPERATIONS].into_iter().flatten()
+    [
+        wiring::OPERATIONS,
+        local::OPERATIONS,
+        write::OPERATIONS,
+        work::OPERATIONS,
+        recall::OPERATIONS,
+        govern::OPERATIONS,
+        moving::OPERATIONS,
+        upkeep::OPERATIONS,
+    ]
+    .into_iter()
+    .flatten()
 }

@@ -82,6 +82,9 @@ impl Incoming {
         if fault.is_none() && (answer.denial.is_some() || !answer.packet.items.is_empty()) {
             fault = store.write(|writer| self.remember(writer, config, &mut answer)).err();
         }
+        if let Some(days) = self.upkeep_days().filter(|_| fault.is_none()) {
+            fault = learn::sleep::slice_if_due(store, &config.settings, config.now(), days).err();
+        }
         // A denial that was not recorded could never yield.
         let reply = match (answer.denial.filter(|_| fault.is_none()), answer.packet.text()) {
             (Some(way_forward), text) => Reply::Deny(format!("{text}\n{way_forward}").trim_start().to_owned()),
@@ -89,6 +92,15 @@ impl Incoming {
             (None, text) => Reply::Context(text),
         };
         Ok(Reaction { reply, packet: answer.packet, fault })
+    }
+
+    /// Upkeep rides on the events that nobody waits for. A start takes it on only where those never come.
+    fn upkeep_days(&self) -> Option<u32> {
+        match self.batch().events.last()?.body {
+            Body::Answer { .. } | Body::End => Some(1),
+            Body::Start => Some(7),
+            _ => None,
+        }
     }
 
     /// Whether this is a tool or stop event. Engram's own commands must always get through.

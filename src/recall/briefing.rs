@@ -17,7 +17,7 @@ const WORTH_A_BRIEFING: f64 = 0.035;
 impl Recall<'_> {
     pub fn briefing(&self) -> Result<Packet> {
         let mut selection = Selection::new(Moment::Start, self.settings.budget.start, Profile::Generic);
-        let rules = self.standing_rules()?.into_iter().map(|rule| (rule, 1.0, "a standing rule"));
+        let rules = self.standing_rules(MAX_RULES)?.into_iter().map(|rule| (rule, 1.0, "a standing rule"));
         let pinned = self
             .cued(Cue::Pinned, MAX_RULES)?
             .into_iter()
@@ -38,8 +38,8 @@ impl Recall<'_> {
         Ok(selection.finish())
     }
 
-    pub(super) fn standing_rules(&self) -> Result<Vec<Memory>> {
-        self.in_scopes(|scope| self.store.hottest(scope, Kind::Preference, MAX_RULES))
+    pub(super) fn standing_rules(&self, limit: usize) -> Result<Vec<Memory>> {
+        self.in_scopes(|scope| self.store.hottest(scope, Kind::Preference, limit))
     }
 
     /// Lessons with their chance of recurring, the likeliest first, and one for each error.

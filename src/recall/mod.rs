@@ -4,13 +4,19 @@
 mod briefing;
 mod failure;
 mod forecast;
+mod fragility;
 mod guard;
 mod related;
+mod search;
 mod selection;
+mod think;
 mod touch;
 mod wording;
 
+pub use fragility::{FragileFile, fragile_files};
 pub use guard::Objection;
+pub use search::search;
+pub use think::{Breadth, Goal};
 
 use crate::config::{Settings, Timestamp};
 use crate::error::Result;
@@ -61,11 +67,11 @@ impl<'a> Recall<'a> {
     /// Whether every file that the memory rests on has left the work tree.
     fn has_lost_its_files(&self, memory: &Memory) -> bool {
         let mut files: Vec<&str> = match memory.lesson() {
-            Some(lesson) => {
+            Some(lesson) if lesson.lead().fix.told.is_none() => {
                 lesson.cases.iter().flat_map(|case| &case.fix.edits).map(|patch| patch.file.as_str()).collect()
             }
-            None if memory.is_standing_rule() => Vec::new(),
-            None => memory.tagged(TagKind::File).map(|file| file.as_str()).collect(),
+            _ if memory.is_standing_rule() => Vec::new(),
+            _ => memory.tagged(TagKind::File).map(|file| file.as_str()).collect(),
         };
         files.dedup();
         memory.scope == self.scope

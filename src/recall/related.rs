@@ -94,7 +94,8 @@ impl Recall<'_> {
 
         let weigh = |(memory, relevance, why): (Memory, f64, &'static str)| {
             let rank = if memory.kind == Kind::Lesson { 1.0 } else { 0.75 } * if memory.pinned { 1.3 } else { 1.0 };
-            let relevance = relevance * memory.standing.merit().min(1.0).sqrt();
+            let is_discredited = memory.standing.harmful >= 2 + memory.standing.helpful;
+            let relevance = if is_discredited { 0.0 } else { relevance };
             Related {
                 score: relevance * rank * memory.standing.merit() * (0.7 + 0.3 * freshness(&memory, self.now)),
                 relevance,

@@ -47,12 +47,11 @@ pub fn is_installed(wiring: &Wiring) -> bool {
     wiring.traces.iter().any(|trace| trace.exists()) || wiring.program.and_then(config::find_program).is_some()
 }
 
-pub fn set_policy(config: &Config, policy: config::Policy) -> Result<()> {
-    let file = files::resolve(&config.settings_file);
-    let text = config::read_optional(&file)?.unwrap_or_default();
-    let mut settings: toml_edit::DocumentMut = text
-        .parse()
-        .map_err(|_| Error::invalid(format!("{} is not valid TOML", file.display()), "Correct or delete it."))?;
-    settings["policy"] = toml_edit::value(policy.to_string());
-    files::write(&file, &settings.to_string())
+/// Changes one line of Engram's own settings file.
+pub fn set_setting(config: &Config, key: &str, value: &str) -> Result<()> {
+    let text = config::read_optional(&config.settings_file)?.unwrap_or_default();
+    files::write(
+        &files::resolve(&config.settings_file),
+        &config::Settings::edited(&text, &config.settings_file, key, value)?,
+    )
 }

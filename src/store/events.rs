@@ -7,9 +7,10 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::columns::{Json, integer};
-use super::{Store, Writer};
+use super::sessions::IN_SESSIONS;
+use super::{Filter, Store, Writer};
 use crate::error::Result;
-use crate::model::{Context, Event, NewEvent, ScopeId};
+use crate::model::{Context, Event, Id, NewEvent, ScopeId};
 use crate::text::Fingerprint;
 
 const EVENTS: &str = "SELECT seq, scope, session, at, body FROM events";
@@ -38,6 +39,17 @@ impl Store {
     /// All threads' events, oldest first.
     pub fn session_events(&self, session: i64) -> Result<Vec<Event>> {
         self.rows(&format!("{EVENTS} WHERE session = ? ORDER BY seq"), [session], event)
+    }
+
+    /// The latest events of some kinds, each with its session's id, whatever the filter's limit.
+    pub fn latest_events(&self, filter: &Filter, kinds: &[&str], limit: usize) -> Result<Vec<(Event, Id)>> {
+        let sql = format!(
+            "SELECT seq, own.scope, session, at, own.body, uid FROM events AS own {IN_SESSIONS}
+               AND kind IN (SELECT value FROM json_each(?5)) ORDER BY seq DESC LIMIT ?6"
+        );
+        let values =
+            (Json(&filter.scopes), filter.since, &filter.project, &filter.session, Json(kinds), integer(limit));
+        self.rows(&sql, values, |row| Ok((event(row)?, row.get(5)?)))
     }
 
     pub fn event_by_key(&self, session: i64, source_key: Fingerprint) -> Result<Option<Event>> {

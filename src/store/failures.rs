@@ -1,13 +1,39 @@
 //! Which errors happened in which sessions, whether or not they were ever overcome.
 
-use super::{Store, Writer};
+use super::columns::Json;
+use super::sessions::IN_SESSIONS;
+use super::{Filter, Store, Writer};
 use crate::config::Timestamp;
 use crate::error::Result;
 use crate::model::{Event, Id, ScopeId};
 use crate::shell::Signature;
 use crate::text::{Fingerprint, Redacted};
 
+/// One error in one session.
+pub struct Failure {
+    pub identity: Fingerprint,
+    pub at: Timestamp,
+    pub line: Redacted,
+    pub command: Redacted,
+    pub file: Option<Redacted>,
+}
+
 impl Store {
+    /// The latest first, whatever the filter's limit.
+    pub fn failures(&self, filter: &Filter) -> Result<Vec<Failure>> {
+        let sql =
+            format!("SELECT identity, at, line, command, file FROM failures AS own {IN_SESSIONS} ORDER BY at DESC");
+        self.rows(&sql, (Json(&filter.scopes), filter.since, &filter.project, &filter.session), |row| {
+            Ok(Failure {
+                identity: row.get(0)?,
+                at: row.get(1)?,
+                line: row.get(2)?,
+                command: row.get(3)?,
+                file: row.get(4)?,
+            })
+        })
+    }
+
     /// The latest sessions in which an error happened, with its time in each.
     pub fn sightings(&self, scope: ScopeId, identity: Fingerprint) -> Result<Vec<(Id, Timestamp)>> {
         let sql = "SELECT uid, at FROM failures JOIN sessions ON id = session

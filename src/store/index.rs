@@ -19,7 +19,7 @@ pub fn shelf(scope: ScopeId, live: bool) -> i64 {
 }
 
 /// Four bytes: the memory's place in its block, how often it has the term, and its length.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Posting {
     pub offset: u16,
     pub frequency: u8,

@@ -8,7 +8,7 @@ use super::index::shelf;
 use super::{Store, Writer};
 use crate::config::Timestamp;
 use crate::error::{Error, Result};
-use crate::model::{Cue, Detail, Evidence, Id, Kind, Memory, ScopeId, Source, Standing, State, Tag};
+use crate::model::{Cue, Detail, Evidence, Id, Kind, Memory, ScopeId, Session, Source, Standing, State, Tag};
 use crate::text::{Fingerprint, Redacted};
 
 pub(super) const MEMORIES: &str =
@@ -187,6 +187,15 @@ impl Store {
     /// Memories that say the same, in any state, the newest first.
     pub fn with_key(&self, scope: ScopeId, key: Fingerprint) -> Result<Vec<Memory>> {
         self.rows(&format!("{MEMORIES} WHERE scope = ? AND key = ? ORDER BY id DESC"), (scope, key), memory)
+    }
+
+    /// Those that rest on the session's events since it was last finished, the oldest first.
+    pub fn memories_from(&self, session: &Session) -> Result<Vec<Memory>> {
+        let sql = format!(
+            "{MEMORIES} WHERE NOT forgotten AND id IN (
+                SELECT memory FROM events JOIN sources ON event = seq WHERE events.session = ? AND seq > ?) ORDER BY id"
+        );
+        self.rows(&sql, (session.row, session.settled_seq), memory)
     }
 
     /// When a memory with this key was purged.

@@ -9,6 +9,7 @@ mod failures;
 pub mod faults;
 mod files;
 mod index;
+mod integrity;
 mod locks;
 mod memories;
 mod migrate;
@@ -20,6 +21,7 @@ pub mod spool;
 mod tally;
 mod traces;
 mod transfer;
+mod upkeep;
 
 use std::cell::RefCell;
 use std::ops::Deref;
@@ -29,6 +31,7 @@ use std::sync::atomic::AtomicBool;
 
 use rusqlite::{Connection, Params, Row};
 
+pub use self::failures::Failure;
 pub use self::files::create_private_dir;
 pub use self::memories::Filter;
 pub use self::open::Patience;

@@ -95,7 +95,7 @@ impl Store {
     }
 
     /// Moves the log into the file and truncates it. Returns false if a reader was in the way.
-    pub(super) fn empty_log(&self) -> Result<bool> {
+    pub fn empty_log(&self) -> Result<bool> {
         Ok(self.number("PRAGMA wal_checkpoint(TRUNCATE)", [])? == 0)
     }
 }

@@ -9,6 +9,11 @@ use crate::error::{Error, Result};
 use crate::model::{Id, ScopeId, Session};
 use crate::text::Fingerprint;
 
+/// Narrows a table called `own` by a filter's scopes, start, project and session, which are ?1 to ?4.
+pub(super) const IN_SESSIONS: &str = "JOIN sessions ON sessions.id = own.session
+    WHERE (?1 = '[]' OR own.scope IN (SELECT value FROM json_each(?1))) AND at >= ?2
+      AND (?3 IS NULL OR sessions.body ->> 'project' = ?3) AND (?4 IS NULL OR uid = ?4)";
+
 fn session(row: &Row) -> rusqlite::Result<Session> {
     Ok(Session { row: row.get(0)?, ..row.get::<_, Json<Session>>(1)?.0 })
 }
@@ -44,6 +49,11 @@ impl Store {
             (Json(&filter.scopes), filter.since, &filter.project, &filter.session, integer(filter.limit)),
             session,
         )
+    }
+
+    pub fn open_sessions_before(&self, before: Timestamp, limit: usize) -> Result<Vec<Session>> {
+        let sql = "SELECT id, body FROM sessions WHERE last_at < ? AND body ->> 'status' = 'open' LIMIT ?";
+        self.rows(sql, (before, integer(limit)), session)
     }
 
     /// When the scope's latest working sessions started, the latest first.

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::columns::Json;
+use super::columns::{Json, integer};
 use super::{Store, Writer};
 use crate::config::Timestamp;
 use crate::error::{Error, Result};
@@ -25,6 +25,12 @@ pub struct Trace {
 }
 
 impl Store {
+    /// The latest of a scope's traces since a time, newest first.
+    pub fn recent_traces(&self, scope: ScopeId, since: Timestamp, limit: usize) -> Result<Vec<Trace>> {
+        let sql = "SELECT body FROM traces WHERE scope = ? AND at >= ? ORDER BY id DESC LIMIT ?";
+        self.rows(sql, (scope, since, integer(limit)), |row| Ok(row.get::<_, Json<Trace>>(0)?.0))
+    }
+
     /// By its own id or its workspace's.
     pub fn trace(&self, typed: &str) -> Result<Trace> {
         let sql = "SELECT body FROM traces WHERE substr(uid, -6) = ?1 OR substr(workspace, -6) = ?1";

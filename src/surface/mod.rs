@@ -3,3 +3,4 @@
 pub mod cli;
 mod fields;
 pub mod hook;
+pub mod mcp;

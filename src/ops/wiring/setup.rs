@@ -53,7 +53,7 @@ impl Operation for Setup {
         let (agent, site) = (chosen(self.agent.as_deref())?, setup::site(origin, &app.config, &app.repo.root)?);
         let mut outcome = Plan::new(&app.config.data_dir, self.apply)?.wire(agent, &site)?;
         if let Some(policy) = self.policy.filter(|_| self.apply) {
-            setup::set_policy(&app.config, policy)?;
+            setup::set_setting(&app.config, "policy", &policy.to_string())?;
         }
         if self.project && config::find_program("engram-hook").is_none() {
             outcome.notes.push("A project's files name engram-hook without a path, and it is not on PATH.".to_owned());

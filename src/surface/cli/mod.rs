@@ -19,8 +19,10 @@ use crate::ops::{App, Caller, Entry, Response};
 /// Takes the arguments after the program's name.
 pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     let arguments: Vec<OsString> = arguments.into_iter().collect();
-    if arguments.first().is_some_and(|word| word == "hook") {
-        return super::hook::main(arguments.into_iter().skip(1));
+    match arguments.first().and_then(|word| word.to_str()) {
+        Some("hook") => return super::hook::main(arguments.into_iter().skip(1)),
+        Some("mcp") => return super::mcp::main(arguments.into_iter().skip(1)),
+        _ => {}
     }
     let matches = grammar::command_for(&arguments).get_matches_from(std::iter::once("engram".into()).chain(arguments));
     let outcome = match (grammar::chosen(&matches), matches.subcommand()) {

@@ -5,11 +5,10 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::operation::Operation;
-use super::view::{Show, View, cell, list, row};
-use super::{App, Group, Spec};
 use crate::config::{Policy, Timestamp};
 use crate::error::Result;
+use crate::ops::view::{Show, View, cell, list, row};
+use crate::ops::{App, Group, Operation, Spec};
 use crate::store::faults::{self, Fault};
 use crate::store::{AgentActivity, Store, Tally, spool};
 use crate::text::{Redacted, count};

@@ -1,0 +1,98 @@
+//! What people and agents do to a memory on purpose: review it, correct it, judge it, forget it.
+
+use super::sentences::Sentence;
+use super::{Author, admit, claims};
+use crate::error::{Error, Result};
+use crate::model::{Action, Detail, Evidence, Memory, State, named_enum};
+use crate::text::Redacted;
+
+named_enum! {
+    pub enum Signal {
+        Used,
+        Helpful,
+        Ignored,
+        Harmful,
+    }
+}
+
+/// Any action that needs nothing but the memory itself.
+pub fn act(author: &Author, memory: &mut Memory, action: Action, reason: Option<&str>) -> Result<()> {
+    let was_live = memory.is_live();
+    // An agent may undo a forget, but every other way into use is the user's decision.
+    let puts_into_use = action == Action::Approve || (action == Action::Restore && !memory.forgotten);
+    if author.source.channel.is_agent() && puts_into_use {
+        let command = if action == Action::Approve { "inbox approve" } else { "restore" };
+        return Err(Error::users_only(&format!("{action} this memory"), &format!("{command} {}", memory.id.short())));
+    }
+    author.change(memory, action, reason)?;
+    if was_live { Ok(()) } else { admit::displace_older(author, memory) }
+}
+
+/// Puts `older` out of use in favour of `newer`.
+pub fn replace(author: &Author, older: &mut Memory, newer: &Memory, action: Action) -> Result<()> {
+    if newer.row == older.row || !newer.is_live() {
+        let cause = format!("{} cannot take the place of {}", newer.id.short(), older.id.short());
+        return Err(Error::conflict(cause, "Name another memory, one that is in use."));
+    }
+    author.displace(newer, std::slice::from_mut(older), action)
+}
+
+/// Rewords a memory, or a lesson's fix.
+pub fn edit(author: &Author, memory: &mut Memory, text: Redacted, reason: Option<&str>) -> Result<()> {
+    if author.source.channel.is_agent() && (memory.state != State::Raw || memory.evidence != Evidence::AgentInferred) {
+        return Err(Error::users_only("reword a reviewed memory", &format!("memory {} edit TEXT", memory.id.short())));
+    }
+    match std::mem::take(&mut memory.detail) {
+        Detail::Lesson(mut lesson) => {
+            lesson.reworded_fix = Some(text);
+            memory.set_lesson(lesson);
+        }
+        detail => {
+            memory.detail = match detail {
+                Detail::Rule(_) => Detail::Rule(claims::trigger(&Sentence::new(&text), memory.kind, &memory.tags)),
+                other => other,
+            };
+            memory.content = text;
+        }
+    }
+    author.change(memory, Action::Edit, reason)
+}
+
+pub fn feedback(author: &Author, memory: &mut Memory, signal: Signal, reason: Option<&str>) -> Result<()> {
+    let standing = &mut memory.standing;
+    *match signal {
+        Signal::Used => &mut standing.used,
+        Signal::Helpful => &mut standing.helpful,
+        Signal::Ignored => &mut standing.ignored,
+        Signal::Harmful => &mut standing.harmful,
+    } += 1;
+    author.change(
+        memory,
+        Action::Feedback,
+        Some(&reason.map_or(signal.to_string(), |reason| format!("{signal}: {reason}"))),
+    )
+}
+
+/// Erases a memory and its words wherever the store holds them. Returns the other memories that say the same words.
+pub fn purge(author: &Author, memory: &Memory) -> Result<Vec<Memory>> {
+    /// Shorter text, such as one line of code, also stands in events that have nothing to do with the memory.
+    const DISTINCT_CHARS: usize = 16;
+    let mut phrases = vec![memory.content.clone()];
+    for lesson in memory.lesson().into_iter() {
+        let cases = lesson.cases.iter();
+        let code = cases.clone().flat_map(|case| &case.fix.edits).flat_map(|patch| patch.hunk.changed());
+        let prose =
+            cases.flat_map(|case| [&case.error.line].into_iter().chain(&case.error.detail).chain(&case.fix.told));
+        phrases.extend(
+            prose
+                .chain(code)
+                .chain(&lesson.explanation)
+                .chain(&lesson.goal)
+                .filter(|text| text.len() >= DISTINCT_CHARS)
+                .cloned(),
+        );
+    }
+    let others = author.store.erase(memory, &phrases, author.now)?;
+    author.audit(memory, Action::Purge, Some(memory.state), None, Vec::new())?;
+    Ok(others)
+}

@@ -1,0 +1,166 @@
+//! Upkeep, in slices small enough for a hook. A round of slices is due once a day; `sleep` runs a whole one.
+
+use std::collections::HashMap;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::outcomes::STALE;
+use super::{Author, admit};
+use crate::config::{Settings, Timestamp};
+use crate::error::Result;
+use crate::model::{Action, Channel, Detail, Kind, Memory, SessionStatus, Source, State};
+use crate::store::{Filter, Store, Writer};
+use crate::text::Fingerprint;
+
+const LOCK: &str = "sleep";
+const LAST_ROUND: &str = "upkeep_at";
+const EVENT_CURSOR: &str = "upkeep_event";
+const MEMORY_CURSOR: &str = "upkeep_memory";
+const ROWS_PER_SLICE: i64 = 2000;
+const CHANGES_PER_SLICE: usize = 32;
+
+#[derive(Debug, Default, Serialize, JsonSchema)]
+pub struct Swept {
+    pub merged: usize,
+    pub sessions_closed: usize,
+    pub archived: usize,
+    pub events_expired: usize,
+    pub traces_expired: usize,
+    pub bytes_freed: i64,
+}
+
+/// Runs one slice if the last round ended at least this many days ago and nobody else is at it.
+pub fn slice_if_due(store: &Store, settings: &Settings, now: Timestamp, days: u32) -> Result<()> {
+    let last = Timestamp(store.mark(LAST_ROUND)?);
+    if last > now.minus_days(days) && last <= now {
+        return Ok(());
+    }
+    let sweep = || store.write(|writer| slice(&author(writer, now), settings, false, &mut Swept::default()).map(drop));
+    match store.exclusively(LOCK, now, sweep) {
+        Err(error) if error.kind == crate::error::ErrorKind::Busy => Ok(()),
+        done => done,
+    }
+}
+
+/// A whole round, in short transactions so that hooks can write meanwhile.
+pub fn sleep(store: &Store, settings: &Settings, now: Timestamp) -> Result<Swept> {
+    store.exclusively(LOCK, now, || {
+        let (mut swept, size) = (Swept::default(), store.size_bytes()?);
+        store.write(|writer| {
+            [EVENT_CURSOR, MEMORY_CURSOR].into_iter().try_for_each(|cursor| writer.set_mark(cursor, 0))
+        })?;
+        while !store.write(|writer| slice(&author(writer, now), settings, true, &mut swept))? {
+            store.let_others_write();
+        }
+        for rows in duplicates(store)? {
+            swept.merged += store.write(|writer| merge(&author(writer, now), &rows))?;
+        }
+        store.write(|writer| writer.delete_orphans())?;
+        for memory in store.unaudited_memories()? {
+            let reason = "it was found in this state without an audit row";
+            store.write(|writer| {
+                author(writer, now).audit(&memory, Action::Outcome, None, Some(reason.into()), Vec::new())
+            })?;
+        }
+        while store.write(|writer| writer.release_space())? {
+            store.let_others_write();
+        }
+        store.empty_log()?;
+        Ok(Swept { bytes_freed: (size - store.size_bytes()?).max(0), ..swept })
+    })
+}
+
+fn author<'a>(store: &'a Writer<'a>, now: Timestamp) -> Author<'a> {
+    Author {
+        store,
+        source: Source { channel: Channel::Upkeep, actor: "engram".into(), session_id: None, project: None },
+        now,
+    }
+}
+
+/// Returns whether the round is complete. Unless it is `thorough`, it stops at the first stretch of recent events.
+fn slice(author: &Author, settings: &Settings, thorough: bool, swept: &mut Swept) -> Result<bool> {
+    let (store, now, keep) = (author.store, author.now, &settings.keep);
+    let (last_event, last_memory) = store.last_rows()?;
+
+    let cursor = store.mark(EVENT_CURSOR)?;
+    if cursor < last_event {
+        let stretch = store.expire_events(cursor, ROWS_PER_SLICE, now.minus_days(keep.event_days))?;
+        swept.events_expired += stretch.expired;
+        store.set_mark(EVENT_CURSOR, if stretch.had_old || thorough { stretch.end } else { last_event })?;
+        store.release_space()?;
+        if store.mark(EVENT_CURSOR)? < last_event {
+            return Ok(false);
+        }
+    }
+    // New events must not keep this round from ending.
+    store.set_mark(EVENT_CURSOR, i64::MAX)?;
+
+    let cursor = store.mark(MEMORY_CURSOR)?;
+    let (inbox, stale) = (now.minus_days(keep.inbox_days), now.minus_days(keep.stale_days));
+    let neglected = store.neglected_memories(cursor + 1..=cursor + ROWS_PER_SLICE, inbox, stale, CHANGES_PER_SLICE)?;
+    let end = neglected.get(CHANGES_PER_SLICE - 1).map_or(cursor + ROWS_PER_SLICE, |memory| memory.row);
+    for mut memory in neglected {
+        let is_stale = !memory.fades_slowly() && memory.standing.seen.last().is_none_or(|seen| *seen < stale);
+        if memory.state == State::Raw || is_stale {
+            let reason = if memory.state == State::Raw { "nobody reviewed it" } else { STALE };
+            author.change(&mut memory, Action::Archive, Some(reason))?;
+            swept.archived += 1;
+        }
+    }
+    store.set_mark(MEMORY_CURSOR, end)?;
+    let abandoned = if end < last_memory {
+        Vec::new()
+    } else {
+        store.open_sessions_before(now.minus_days(1), CHANGES_PER_SLICE)?
+    };
+    let is_complete = end >= last_memory && abandoned.len() < CHANGES_PER_SLICE;
+    for mut session in abandoned {
+        session.status = SessionStatus::Abandoned;
+        store.save_session(&mut session)?;
+        swept.sessions_closed += 1;
+    }
+    if is_complete {
+        swept.traces_expired +=
+            store.expire_traces(now.minus_days(keep.trace_days), now.minus_days(keep.event_days))?;
+        [(EVENT_CURSOR, 0), (MEMORY_CURSOR, 0), (LAST_ROUND, now.0)]
+            .into_iter()
+            .try_for_each(|(mark, value)| store.set_mark(mark, value))?;
+    }
+    Ok(is_complete)
+}
+
+/// Rows of live memories that say the same. Edits, imports and merged scopes bring these about.
+fn duplicates(store: &Store) -> Result<Vec<Vec<i64>>> {
+    let mut groups: HashMap<_, Vec<i64>> = HashMap::new();
+    store.each_memory(|memory| {
+        let meaning: Option<Fingerprint> =
+            if memory.kind == Kind::Lesson { Some(memory.key) } else { admit::meaning(&memory) };
+        if let Some(meaning) = meaning.filter(|_| memory.is_live()) {
+            groups.entry((memory.scope, meaning)).or_default().push(memory.row);
+        }
+        Ok(())
+    })?;
+    Ok(groups.into_values().filter(|rows| rows.len() > 1).collect())
+}
+
+fn merge(author: &Author, rows: &[i64]) -> Result<usize> {
+    let found: Result<Vec<Memory>> =
+        rows.iter().filter_map(|row| author.store.memory_within(&Filter::default(), *row).transpose()).collect();
+    let mut twins: Vec<Memory> = found?.into_iter().filter(Memory::is_live).collect();
+    twins.sort_by_key(|memory| (memory.pinned, memory.evidence, std::cmp::Reverse(memory.row)));
+    let Some(mut kept) = twins.pop().filter(|_| !twins.is_empty()) else { return Ok(0) };
+    for twin in &twins {
+        kept.add_tags(twin.tags.clone());
+        kept.standing.absorb(&twin.standing);
+        kept.confirmed_at = kept.confirmed_at.max(twin.confirmed_at);
+        if let (Detail::Lesson(mut lesson), Some(other)) = (kept.detail.clone(), twin.lesson()) {
+            other.cases.iter().cloned().for_each(|case| lesson.absorb(case));
+            kept.set_lesson(lesson);
+        }
+    }
+    author.store.save_memory(&mut kept)?;
+    author.displace(&kept, &mut twins, Action::Merge)?;
+    Ok(twins.len())
+}

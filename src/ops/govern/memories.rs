@@ -1,0 +1,192 @@
+//! `memories` and `memory`.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::trail::audit_table;
+use crate::config::Timestamp;
+use crate::error::{Error, Result};
+use crate::learn::govern;
+use crate::model::{Action, AuditEntry, Kind, Memory, Standing, State, named_enum};
+use crate::ops::inputs::{self, Listing};
+use crate::ops::records::{MemoryRecord, memory_table};
+use crate::ops::view::{Show, View, cell, list};
+use crate::ops::{App, Group, Operation, Spec};
+use crate::store::{Filter, Store};
+
+const HISTORY_SHOWN: usize = 20;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Memories {
+    /// Only this kind
+    kind: Option<Kind>,
+    /// Only this state; by default all, and for an agent only those in use
+    state: Option<State>,
+    /// Only memories with all of these tags
+    #[serde(default)]
+    tags: Vec<String>,
+    /// Only forgotten memories, which are otherwise left out
+    #[serde(default)]
+    forgotten: bool,
+    #[serde(flatten)]
+    listing: Listing,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct MemoryList {
+    memories: Vec<MemoryRecord>,
+}
+
+impl Operation for Memories {
+    const SPEC: Spec = Spec::new(Group::Govern, "memories", "List memories, the latest first")
+        .example("--kind decision --format jsonl")
+        .tool("memories")
+        .reserved(&["forgotten"]);
+    type Output = MemoryList;
+
+    fn run(self, app: &App) -> Result<MemoryList> {
+        let store = app.reader()?;
+        let is_agent = app.caller.channel.is_agent();
+        let filter = Filter {
+            kinds: self.kind.into_iter().collect(),
+            states: self.state.map_or(if is_agent { State::LIVE.to_vec() } else { Vec::new() }, |state| vec![state]),
+            tags: inputs::tags(&self.tags)?,
+            forgotten: self.forgotten,
+            // A person's listing is also their export, so it leaves nothing out.
+            ..self.listing.filter(app, &store, if is_agent { 50 } else { usize::MAX })?
+        };
+        Ok(MemoryList { memories: store.memories(&filter)?.into_iter().map(Into::into).collect() })
+    }
+}
+
+impl Show for MemoryList {
+    fn show(&self, now: Timestamp) -> View {
+        memory_table(View::default(), &self.memories, now)
+            .or_empty("No memories here. Add one with `engram observe TEXT`, or see `engram scopes`.")
+    }
+}
+
+named_enum! {
+    pub enum Change {
+        Pin,
+        Unpin,
+        Archive,
+        Reinforce,
+        Supersede,
+        Contradict,
+        Edit,
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Inspect {
+    /// A memory's id, full or short
+    id: String,
+    /// Without one, the memory is only shown
+    action: Option<Change>,
+    /// For edit: the new text, or a lesson's new fix
+    text: Option<String>,
+    /// For supersede and contradict: the memory that takes its place
+    by: Option<String>,
+    /// Why, for the audit trail
+    reason: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Inspected {
+    #[serde(flatten)]
+    memory: MemoryRecord,
+    standing: Standing,
+    /// The latest changes first.
+    history: Vec<AuditEntry>,
+}
+
+impl Inspected {
+    pub fn of(store: &Store, memory: Memory) -> Result<Self> {
+        let history = store.audit(&Filter { limit: HISTORY_SHOWN, ..Filter::default() }, Some(&memory.id))?;
+        Ok(Self { history, standing: memory.standing.clone(), memory: memory.into() })
+    }
+}
+
+impl Operation for Inspect {
+    const SPEC: Spec = Spec::new(Group::Govern, "memory", "Show one memory in full, with its history")
+        .example("les_4TQ8ZC edit \"Round to cents before casting\"")
+        .positional(&["id", "action", "text"])
+        .tool("inspect")
+        .core(&["id"])
+        .reserved(&["action", "text", "by", "reason"]);
+    type Output = Inspected;
+
+    fn run(self, app: &App) -> Result<Inspected> {
+        let Some(change) = self.action else {
+            let store = app.reader()?;
+            let memory = store.memory(&self.id)?;
+            if memory.forgotten {
+                app.caller.must_be_user("read a forgotten memory", &format!("memory {}", memory.id.short()))?;
+            }
+            return Inspected::of(&store, memory);
+        };
+        let reason = inputs::name("reason", self.reason.as_deref())?;
+        app.write(|store| {
+            let (author, mut memory) = (app.author(store, None), store.memory(&self.id)?);
+            let action = match change {
+                Change::Pin => Action::Pin,
+                Change::Unpin => Action::Unpin,
+                Change::Archive => Action::Archive,
+                Change::Reinforce => Action::Reinforce,
+                Change::Supersede => Action::Supersede,
+                Change::Contradict => Action::Contradict,
+                Change::Edit => Action::Edit,
+            };
+            match (action, self.by.as_ref().or(self.text.as_ref())) {
+                (Action::Edit, _) => govern::edit(
+                    &author,
+                    &mut memory,
+                    inputs::text("new text", self.text.as_deref().unwrap_or_default())?,
+                    reason.as_deref(),
+                )?,
+                (Action::Supersede | Action::Contradict, Some(newer)) => {
+                    govern::replace(&author, &mut memory, &store.memory(newer)?, action)?
+                }
+                (_, Some(extra)) => {
+                    return Err(Error::invalid(
+                        format!("{change} takes no `{extra}`"),
+                        "Leave it out, or give it as --reason.",
+                    ));
+                }
+                (_, None) => govern::act(&author, &mut memory, action, reason.as_deref())?,
+            }
+            Inspected::of(store, memory)
+        })
+    }
+}
+
+impl Show for Inspected {
+    fn show(&self, now: Timestamp) -> View {
+        let Self { memory, standing, history } = self;
+        let story = memory
+            .lesson
+            .as_ref()
+            .map_or(vec![("Content", memory.content.to_string())], |story| story.fields().to_vec());
+        let counts = [
+            ("sessions", standing.sessions),
+            ("proofs", standing.proofs),
+            ("misses", standing.misses),
+            ("avoided", standing.avoided),
+            ("used", standing.used),
+            ("helpful", standing.helpful),
+            ("ignored", standing.ignored),
+            ("harmful", standing.harmful),
+        ];
+        let about = [
+            ("Not in use", cell(memory.reason.as_ref())),
+            ("Tags", list(&memory.tags)),
+            (
+                "Record",
+                list(counts.into_iter().filter(|(_, count)| *count > 0).map(|(name, count)| format!("{name} {count}"))),
+            ),
+        ];
+        let heading = format!("{}  {}, {}, {}", memory.id.short(), memory.kind, memory.standing(), memory.evidence);
+        audit_table(View::default().heading(heading).fields(story.into_iter().chain(about)), history, now)
+    }
+}

@@ -1,0 +1,183 @@
+//! `inbox` and `feedback`.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::config::Timestamp;
+use crate::error::{Error, Result};
+use crate::learn::govern::{self, Signal};
+use crate::model::{Action, Id, State, named_enum};
+use crate::ops::inputs::{self, Listing};
+use crate::ops::records::{MemoryRecord, memory_table};
+use crate::ops::view::{Show, View, row};
+use crate::ops::{App, Group, Operation, Spec};
+use crate::store::Filter;
+use crate::text::Redacted;
+
+named_enum! {
+    pub enum Ruling {
+        Approve,
+        Reject,
+        Archive,
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Inbox {
+    /// Without one, what waits is listed
+    action: Option<Ruling>,
+    /// The items to rule on
+    #[serde(default)]
+    ids: Vec<String>,
+    #[serde(flatten)]
+    listing: Listing,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Items {
+    /// What waits, or what was just ruled on.
+    items: Vec<MemoryRecord>,
+}
+
+impl Operation for Inbox {
+    const SPEC: Spec = Spec::new(Group::Govern, "inbox", "Review what waits for approval")
+        .example("approve mem_9X2KD4 les_4TQ8ZC")
+        .positional(&["action", "ids"])
+        .tool("inbox")
+        .reserved(&["action", "ids"]);
+    type Output = Items;
+
+    fn run(self, app: &App) -> Result<Items> {
+        let action = match self.action {
+            None => {
+                let store = app.reader()?;
+                let waiting =
+                    store.memories(&Filter { states: vec![State::Raw], ..self.listing.filter(app, &store, 100)? })?;
+                return Ok(Items { items: waiting.into_iter().map(Into::into).collect() });
+            }
+            Some(ruling) if self.ids.is_empty() => {
+                return Err(Error::invalid(format!("{ruling} needs an id"), "Run `engram inbox` to see what waits."));
+            }
+            Some(Ruling::Approve) => Action::Approve,
+            Some(Ruling::Reject) => Action::Reject,
+            Some(Ruling::Archive) => Action::Archive,
+        };
+        app.write(|store| {
+            let rule = |id: &String| {
+                let mut memory = store.memory(id)?;
+                if memory.state != State::Raw {
+                    return Err(Error::conflict(
+                        format!("{} is {}, not in the inbox", memory.id.short(), memory.state),
+                        "Run `engram inbox` to see what waits.",
+                    ));
+                }
+                govern::act(&app.author(store, None), &mut memory, action, None).map(|()| memory.into())
+            };
+            Ok(Items { items: self.ids.iter().map(rule).collect::<Result<_>>()? })
+        })
+    }
+}
+
+impl Show for Items {
+    fn show(&self, now: Timestamp) -> View {
+        if self.items.iter().all(|item| item.state != State::Raw) {
+            return memory_table(View::default(), &self.items, now).or_empty("The inbox is empty.");
+        }
+        // All of the text is shown, since this is what an approval is given for.
+        let rows = self.items.iter().map(|item| {
+            row![
+                item.id.short(),
+                item.kind,
+                item.content,
+                item.reason.as_deref().unwrap_or("only an agent's word backs it")
+            ]
+        });
+        View::default()
+            .table(&["Id", "Kind", "Content", "Waits because"], rows)
+            .hint("`engram inbox approve ID` puts an item to use; `reject` sets it aside.")
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Feedback {
+    /// The memory's id
+    memory_id: String,
+    /// How it served
+    signal: Signal,
+    /// Why
+    reason: Option<String>,
+    /// A name for the audit trail
+    actor: Option<String>,
+    /// The scope that the memory must be in
+    scope: Option<String>,
+    /// The session in which it was told
+    session_id: Option<String>,
+    /// The workspace that held it
+    workspace_id: Option<String>,
+    /// The trace that names it
+    trace_id: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Weighed {
+    memory_id: Id,
+    signal: Signal,
+    /// The factor on its rank; 1 is neutral.
+    merit: f64,
+}
+
+impl Operation for Feedback {
+    const SPEC: Spec = Spec::new(Group::Govern, "feedback", "Say whether a memory helped, which moves its rank")
+        .example("les_4TQ8ZC helpful")
+        .positional(&["memory_id", "signal"])
+        .tool("feedback")
+        .core(&["memory_id", "signal", "reason"])
+        .writes();
+    type Output = Weighed;
+
+    fn run(self, app: &App) -> Result<Weighed> {
+        const REASON_CHARS: usize = 400;
+        let actor = inputs::name("actor", self.actor.as_deref())?;
+        app.write(|store| {
+            let (session, mut memory) =
+                (app.session(store, self.session_id.as_deref())?, store.memory(&self.memory_id)?);
+            if self.scope.is_some()
+                && !app.scope(store, self.scope.as_deref(), None)?.id.with_global().contains(&memory.scope)
+            {
+                return Err(Error::not_found(
+                    format!("{} is not in that scope", memory.id.short()),
+                    "Leave the scope out.",
+                ));
+            }
+            let mut notes: Vec<String> =
+                self.reason.iter().map(|reason| Redacted::new(reason).clip(REASON_CHARS).to_string()).collect();
+            for id in self.workspace_id.iter().chain(&self.trace_id) {
+                notes.push(format!("({})", store.trace(id)?.id.short()));
+            }
+            notes.extend(session.as_ref().map(|session| format!("({})", session.id.short())));
+            let reason = Some(notes.join(" ")).filter(|reason| !reason.is_empty());
+            govern::feedback(
+                &app.author(store, session.as_ref()).signing_as(actor),
+                &mut memory,
+                self.signal,
+                reason.as_deref(),
+            )?;
+            Ok(Weighed {
+                merit: (memory.standing.merit() * 100.0).round() / 100.0,
+                memory_id: memory.id,
+                signal: self.signal,
+            })
+        })
+    }
+}
+
+impl Show for Weighed {
+    fn show(&self, _: Timestamp) -> View {
+        View::default().text(format!(
+            "{} was marked {}. Its rank is now multiplied by {}.",
+            self.memory_id.short(),
+            self.signal,
+            self.merit
+        ))
+    }
+}

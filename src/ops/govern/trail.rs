@@ -1,0 +1,107 @@
+//! `audit` and `trace`: what changed, and why a packet held what it did.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::config::Timestamp;
+use crate::error::{ErrorKind, Result};
+use crate::model::{AuditEntry, Id};
+use crate::ops::inputs::Listing;
+use crate::ops::view::{Show, View, cell, list, row};
+use crate::ops::{App, Group, Operation, Spec};
+use crate::store::Trace;
+use crate::text::fence;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Audit {
+    /// Only changes to this memory
+    memory_id: Option<String>,
+    #[serde(flatten)]
+    listing: Listing,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Trail {
+    /// The latest first.
+    audit: Vec<AuditEntry>,
+}
+
+impl Operation for Audit {
+    const SPEC: Spec =
+        Spec::new(Group::Govern, "audit", "List changes to memories").example("--memory les_4TQ8ZC").tool("audit");
+    type Output = Trail;
+
+    fn run(self, app: &App) -> Result<Trail> {
+        let store = app.reader()?;
+        let memory = self.memory_id.map(|id| store.memory(&id)).transpose()?;
+        Ok(Trail {
+            audit: store.audit(&self.listing.filter(app, &store, 100)?, memory.as_ref().map(|memory| &memory.id))?,
+        })
+    }
+}
+
+pub fn audit_table(view: View, entries: &[AuditEntry], now: Timestamp) -> View {
+    let rows = entries.iter().map(|entry| {
+        let state = entry
+            .from_state
+            .filter(|from| *from != entry.to_state)
+            .map_or(entry.to_state.to_string(), |from| format!("{from} to {}", entry.to_state));
+        let detail = list(entry.reason.iter().map(ToString::to_string).chain(entry.affected_ids.iter().map(Id::short)));
+        row![entry.at.age(now), entry.memory_id.short(), entry.action, state, entry.actor, detail]
+    });
+    view.table(&["When", "Memory", "Action", "State", "By", "Detail"], rows)
+}
+
+impl Show for Trail {
+    fn show(&self, now: Timestamp) -> View {
+        audit_table(View::default(), &self.audit, now).or_empty("No memory has changed here yet.")
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct ShowTrace {
+    /// A trace's or a workspace's id
+    id: String,
+}
+
+impl Operation for ShowTrace {
+    const SPEC: Spec = Spec::new(Group::Govern, "trace", "Show why each candidate for a packet was kept or dropped")
+        .example("trc_B81NVE")
+        .positional(&["id"])
+        .tool("trace");
+    type Output = Trace;
+
+    /// What has been forgotten since keeps its line in the trace, but not its text.
+    fn run(self, app: &App) -> Result<Trace> {
+        let store = app.reader()?;
+        let mut trace = store.trace(&self.id)?;
+        for (item, candidate) in trace.items.iter_mut().zip(trace.candidates.iter().filter(|candidate| candidate.kept))
+        {
+            match store.memory(candidate.id.as_str()) {
+                Ok(memory) if !memory.forgotten => {}
+                Err(error) if error.kind != ErrorKind::NotFound => return Err(error),
+                _ => *item = format!("(forgotten, {})", candidate.id.short()).into(),
+            }
+        }
+        Ok(trace)
+    }
+}
+
+impl Show for Trace {
+    fn show(&self, now: Timestamp) -> View {
+        let rows = self
+            .candidates
+            .iter()
+            .map(|it| row![it.id.short(), if it.kept { "kept" } else { "dropped" }, it.score, it.reason]);
+        let fields = [
+            ("Goal", cell(self.goal.as_ref())),
+            ("Session", cell(self.session_id.as_ref().map(Id::short))),
+            ("Candidates", self.candidates.len().to_string()),
+        ];
+        let view = View::default()
+            .heading(format!("{}  {}, {}", self.id.short(), self.moment, self.at.age(now)))
+            .fields(fields)
+            .table(&["Memory", "Verdict", "Score", "Why"], rows);
+        if self.items.is_empty() { view } else { view.text(fence::wrap(&self.items)) }
+    }
+}

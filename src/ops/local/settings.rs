@@ -1,0 +1,86 @@
+//! `config`: shows and changes settings.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use std::path::PathBuf;
+
+use serde_json::{Map, Value};
+
+use crate::config::{Settings, Timestamp};
+use crate::error::{Error, Result};
+use crate::model::named_enum;
+use crate::ops::view::{Show, View, row};
+use crate::ops::{App, Group, Operation, Spec};
+use crate::setup::set_setting;
+
+named_enum! {
+    pub enum Verb {
+        Get,
+        Set,
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Configure {
+    /// Without one, all settings are shown
+    action: Option<Verb>,
+    /// A setting, such as budget.start
+    key: Option<String>,
+    /// Its new value
+    value: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Configuration {
+    /// The values in effect, by dotted key.
+    settings: Map<String, Value>,
+    /// The value of the one setting that was named.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    value: Option<Value>,
+    file: PathBuf,
+}
+
+impl Operation for Configure {
+    const SPEC: Spec = Spec::new(Group::Wiring, "config", "Show or change settings")
+        .example("set policy enforce")
+        .positional(&["action", "key", "value"])
+        .writes();
+    type Output = Configuration;
+
+    fn run(self, app: &App) -> Result<Configuration> {
+        let mut config = app.config.clone();
+        match (self.action, &self.key, &self.value) {
+            (Some(Verb::Set), Some(key), Some(value)) => set_setting(&config, key, value)?,
+            (Some(Verb::Set), ..) | (_, _, Some(_)) => {
+                return Err(Error::invalid(
+                    "`set` takes a key and a value, and `get` only a key",
+                    "Try `engram config set policy assist`.",
+                ));
+            }
+            _ => {}
+        }
+        config.read_settings()?;
+        let mut settings = config.settings.by_key();
+        let value = self.key.map(|key| {
+            settings.retain(|name, _| *name == key);
+            settings.get(&key).cloned().ok_or_else(|| Settings::unknown(&key))
+        });
+        Ok(Configuration { value: value.transpose()?, settings, file: config.settings_file })
+    }
+}
+
+impl Show for Configuration {
+    fn show(&self, _: Timestamp) -> View {
+        let plain = |value: &Value| value.as_str().map_or(value.to_string(), str::to_owned);
+        match &self.value {
+            Some(value) => View::default().text(plain(value)),
+            None => {
+                let rows = self.settings.iter().map(|(key, value)| row![key, plain(value), Settings::describe(key)]);
+                View::default()
+                    .table(&["Setting", "Value", "Meaning"], rows)
+                    .hint(format!("File: {}", self.file.display()))
+            }
+        }
+    }
+}

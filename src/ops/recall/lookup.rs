@@ -1,0 +1,180 @@
+//! `search`, `lessons` and `fragility`.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::config::Timestamp;
+use crate::error::Result;
+use crate::model::{Kind, State};
+use crate::ops::inputs::{self, Listing};
+use crate::ops::records::{LessonRecord, MemoryRecord};
+use crate::ops::view::{Show, View, row};
+use crate::ops::{App, Group, Operation, Spec};
+use crate::recall::{self, FragileFile};
+use crate::store::Filter;
+use crate::text::path;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Search {
+    /// Words, names or an error line
+    query: Option<String>,
+    /// Only memories with all of these tags
+    #[serde(default)]
+    tags: Vec<String>,
+    /// Only memories that start with this
+    content_prefix: Option<String>,
+    /// Only this kind
+    kind: Option<Kind>,
+    /// Only from this date or time on
+    since: Option<String>,
+    /// Only up to this date or time
+    until: Option<String>,
+    /// Also the inbox and what is out of use
+    #[serde(default)]
+    all: bool,
+    #[serde(flatten)]
+    listing: Listing,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Results {
+    /// Best first.
+    results: Vec<Found>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Found {
+    #[serde(flatten)]
+    memory: MemoryRecord,
+    score: f64,
+    /// Who said it, where and when.
+    citation: String,
+}
+
+impl Operation for Search {
+    const SPEC: Spec = Spec::new(Group::Recall, "search", "Search the memories in use")
+        .example("\"connection refused\" --days 30")
+        .positional(&["query"])
+        .tool("search")
+        .core(&["query", "scope", "limit"])
+        .reserved(&["all"]);
+    type Output = Results;
+
+    fn run(self, app: &App) -> Result<Results> {
+        let store = app.reader()?;
+        let listing = self.listing.filter(app, &store, 10)?;
+        let filter = Filter {
+            kinds: self.kind.into_iter().collect(),
+            states: if self.all { Vec::new() } else { State::LIVE.to_vec() },
+            tags: inputs::tags(&self.tags)?,
+            content_prefix: self.content_prefix.map(Into::into),
+            since: inputs::time(self.since.as_deref(), "00:00:00")?
+                .map_or(listing.since, |since| since.max(listing.since)),
+            until: inputs::time(self.until.as_deref(), "23:59:59.999")?.unwrap_or(listing.until),
+            ..listing
+        };
+        let found = recall::search(&store, self.query.as_deref(), &filter)?.into_iter().map(|(memory, score)| Found {
+            citation: memory.citation(),
+            score: (score * 1000.0).round() / 1000.0,
+            memory: memory.into(),
+        });
+        Ok(Results { results: found.collect() })
+    }
+}
+
+impl Show for Results {
+    fn show(&self, _: Timestamp) -> View {
+        let rows = self
+            .results
+            .iter()
+            .map(|found| row![found.memory.id.short(), found.memory.kind, found.memory.summary(), found.citation]);
+        View::default()
+            .table(&["Id", "Kind", "Content", "Source"], rows)
+            .or_empty("Nothing found. `--all` also searches the inbox and the archive.")
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Lessons {
+    /// Only this state; by default all but the archived and superseded, and for an agent only those in use
+    state: Option<State>,
+    #[serde(flatten)]
+    listing: Listing,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct LessonList {
+    lessons: Vec<LessonRecord>,
+}
+
+impl Operation for Lessons {
+    const SPEC: Spec = Spec::new(Group::Recall, "lessons", "List Lesson Cards").example("--days 7").tool("lessons");
+    type Output = LessonList;
+
+    fn run(self, app: &App) -> Result<LessonList> {
+        let store = app.reader()?;
+        let unsettled: &[State] = if app.caller.channel.is_agent() { &[] } else { &[State::Raw, State::Contradicted] };
+        let states = self.state.map_or([&State::LIVE, unsettled].concat(), |state| vec![state]);
+        let lessons =
+            store.memories(&Filter { kinds: vec![Kind::Lesson], states, ..self.listing.filter(app, &store, 100)? })?;
+        Ok(LessonList { lessons: lessons.into_iter().filter_map(LessonRecord::of).collect() })
+    }
+}
+
+impl Show for LessonList {
+    fn show(&self, now: Timestamp) -> View {
+        let view = self.lessons.iter().fold(View::default(), |view, lesson| lesson.add_to(view, now));
+        view.or_empty("No lessons yet. One is made when a command fails, is fixed and then passes; `engram import` learns from past sessions.")
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Fragility {
+    /// Only these files or folders
+    #[serde(default)]
+    files: Vec<String>,
+    #[serde(flatten)]
+    listing: Listing,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct FragileFiles {
+    /// The most fragile first.
+    files: Vec<FragileFile>,
+}
+
+impl Operation for Fragility {
+    const SPEC: Spec = Spec::new(Group::Recall, "fragility", "Show which files keep causing trouble")
+        .example("--file src/")
+        .tool("fragility");
+    type Output = FragileFiles;
+
+    fn run(self, app: &App) -> Result<FragileFiles> {
+        let store = app.reader()?;
+        let (filter, place) = (self.listing.filter(app, &store, 20)?, app.repo.place(&app.config.home));
+        let is_wanted = |entry: &FragileFile| {
+            self.files.is_empty() || self.files.iter().any(|file| path::matches(&place.resolve(file), &entry.file))
+        };
+        Ok(FragileFiles {
+            files: recall::fragile_files(&store, &filter, app.now())?
+                .into_iter()
+                .filter(is_wanted)
+                .take(filter.limit)
+                .collect(),
+        })
+    }
+}
+
+pub fn fragility_table(view: View, files: &[FragileFile]) -> View {
+    view.table(
+        &["Heat", "File", "Failures", "Memories"],
+        files.iter().map(|entry| row![entry.heat, entry.file, entry.failures, entry.memory_ids.len()]),
+    )
+}
+
+impl Show for FragileFiles {
+    fn show(&self, _: Timestamp) -> View {
+        fragility_table(View::default(), &self.files)
+            .or_empty("No file is known to cause trouble. `engram ingest` reads that from git history too.")
+    }
+}

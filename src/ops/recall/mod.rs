@@ -1,0 +1,20 @@
+//! Asking what Engram knows.
+
+mod error_book;
+mod lookup;
+mod onboard;
+mod think;
+mod wiki;
+
+use super::Entry;
+
+pub const OPERATIONS: &[Entry] = &[
+    Entry::of::<think::Think>(),
+    Entry::of::<think::Prepare>(),
+    Entry::of::<lookup::Search>(),
+    Entry::of::<lookup::Lessons>(),
+    Entry::of::<error_book::ErrorBook>(),
+    Entry::of::<onboard::Onboard>(),
+    Entry::of::<lookup::Fragility>(),
+    Entry::of::<wiki::Wiki>(),
+];

@@ -1,0 +1,155 @@
+//! `onboard`: what a newcomer to a repository should know first.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use std::collections::HashMap;
+
+use super::lookup::fragility_table;
+use crate::config::Timestamp;
+use crate::error::Result;
+use crate::model::{Body, Cue, Kind, Memory, ReportKind, State, TagKind};
+use crate::ops::inputs::Listing;
+use crate::ops::records::{LessonRecord, MemoryRecord};
+use crate::ops::view::{Show, View, row};
+use crate::ops::{App, Group, Operation, Spec};
+use crate::recall::{self, FragileFile};
+use crate::shell::Outcome;
+use crate::store::{Failure, Filter, Store};
+use crate::text::{Fingerprint, Redacted};
+
+const RUNS_READ: usize = 3000;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Onboard(Listing);
+
+#[derive(Serialize, JsonSchema)]
+pub struct Briefing {
+    rules: Vec<MemoryRecord>,
+    lessons: Vec<LessonRecord>,
+    recurring_failures: Vec<RecurringFailure>,
+    fragile_files: Vec<FragileFile>,
+    useful_commands: Vec<UsefulCommand>,
+    open_loops: Vec<MemoryRecord>,
+    rejected_approaches: Vec<MemoryRecord>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct RecurringFailure {
+    failure: Redacted,
+    command: Redacted,
+    sessions: usize,
+    last_at: Timestamp,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct UsefulCommand {
+    command: String,
+    passes: usize,
+}
+
+impl Operation for Onboard {
+    const SPEC: Spec = Spec::new(Group::Recall, "onboard", "Sum up what a newcomer to this repository should know")
+        .example("--limit 3")
+        .tool("onboard");
+    type Output = Briefing;
+
+    fn run(self, app: &App) -> Result<Briefing> {
+        let store = app.reader()?;
+        let filter = self.0.filter(app, &store, 5)?;
+        let hottest = |kind: Kind| -> Result<Vec<Memory>> {
+            let mut memories = store.memories(&Filter {
+                kinds: vec![kind],
+                states: State::LIVE.to_vec(),
+                limit: filter.limit.max(500),
+                ..filter.clone()
+            })?;
+            memories.sort_by(|a, b| b.heat().total_cmp(&a.heat()));
+            Ok(memories.into_iter().take(filter.limit).collect())
+        };
+        let records = |kind: Kind| hottest(kind).map(|memories| memories.into_iter().map(Into::into).collect());
+        Ok(Briefing {
+            rules: records(Kind::Preference)?,
+            lessons: hottest(Kind::Lesson)?.into_iter().filter_map(LessonRecord::of).collect(),
+            recurring_failures: recurring_failures(&store, &filter)?,
+            fragile_files: recall::fragile_files(&store, &filter, app.now())?.into_iter().take(filter.limit).collect(),
+            useful_commands: useful_commands(&store, &filter)?,
+            open_loops: records(Kind::OpenLoop)?,
+            rejected_approaches: records(Kind::RejectedApproach)?,
+        })
+    }
+}
+
+fn recurring_failures(store: &Store, filter: &Filter) -> Result<Vec<RecurringFailure>> {
+    let mut by_error: HashMap<Fingerprint, RecurringFailure> = HashMap::new();
+    for Failure { identity, at, line, command, .. } in store.failures(filter)? {
+        by_error
+            .entry(identity)
+            .or_insert(RecurringFailure { failure: line, command, sessions: 0, last_at: at })
+            .sessions += 1;
+    }
+    let mut recurring = Vec::new();
+    for (identity, failure) in by_error.into_iter().filter(|(_, failure)| failure.sessions > 1) {
+        let cards: Result<Vec<_>> =
+            filter.scopes.iter().map(|scope| store.cued_in_any_state(*scope, Cue::Error(identity), 4)).collect();
+        if !cards?.concat().iter().any(|card| card.forgotten) {
+            recurring.push(failure);
+        }
+    }
+    recurring.sort_by(|a, b| (b.sessions, b.last_at, &b.failure).cmp(&(a.sessions, a.last_at, &a.failure)));
+    recurring.truncate(filter.limit);
+    Ok(recurring)
+}
+
+fn useful_commands(store: &Store, filter: &Filter) -> Result<Vec<UsefulCommand>> {
+    let mut passes: HashMap<String, usize> = HashMap::new();
+    for (event, _) in store.latest_events(filter, &["run", "report"], RUNS_READ)? {
+        let commands: Vec<String> = match &event.body {
+            Body::Run(run) => run
+                .verdict
+                .calls
+                .iter()
+                .filter(|call| call.role.is_check() && call.outcome == Outcome::Passed)
+                .map(|call| call.with_dir())
+                .collect(),
+            Body::Report(report) if report.kind == ReportKind::TestPassed => report
+                .tags
+                .iter()
+                .filter(|tag| matches!(tag.kind, TagKind::Command | TagKind::Test))
+                .map(|tag| tag.value.to_string())
+                .collect(),
+            _ => Vec::new(),
+        };
+        commands.into_iter().for_each(|command| *passes.entry(command).or_default() += 1);
+    }
+    let mut commands: Vec<UsefulCommand> =
+        passes.into_iter().map(|(command, passes)| UsefulCommand { command, passes }).collect();
+    commands.sort_by(|a, b| b.passes.cmp(&a.passes).then(a.command.cmp(&b.command)));
+    commands.truncate(filter.limit);
+    Ok(commands)
+}
+
+impl Show for Briefing {
+    fn show(&self, now: Timestamp) -> View {
+        let said = |view: View, header, memories: &[MemoryRecord]| {
+            view.table(header, memories.iter().map(|memory| row![memory.summary(), memory.id.short()]))
+        };
+        let view = said(View::default(), &["Rule", "Id"], &self.rules)
+            .table(
+                &["Lesson", "Fix", "Id"],
+                self.lessons.iter().map(|lesson| row![lesson.story.failure, lesson.story.fix, lesson.id.short()]),
+            )
+            .table(
+                &["Recurring failure", "Sessions", "Last"],
+                self.recurring_failures.iter().map(|it| row![it.failure, it.sessions, it.last_at.age(now)]),
+            );
+        let view = fragility_table(view, &self.fragile_files)
+            .table(&["Useful command", "Passes"], self.useful_commands.iter().map(|it| row![it.command, it.passes]));
+        let view = said(
+            said(view, &["Open loop", "Id"], &self.open_loops),
+            &["Rejected approach", "Id"],
+            &self.rejected_approaches,
+        );
+        view.or_empty("Nothing is known about this repository yet. `engram import` learns from its past sessions.")
+    }
+}

@@ -1,0 +1,179 @@
+//! Memories and lessons as every surface shows them. These keys are promised to users.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::view::{View, cell, list, row};
+use crate::config::Timestamp;
+use crate::model::{Evidence, Id, Kind, Lesson, Memory, Source, State, Tag};
+use crate::text::{Redacted, clip, count, one_line};
+
+const QUOTED_CHARS: usize = 400;
+const CELL_CHARS: usize = 200;
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct MemoryRecord {
+    pub id: Id,
+    pub kind: Kind,
+    pub content: Redacted,
+    pub state: State,
+    pub evidence: Evidence,
+    pub pinned: bool,
+    pub forgotten: bool,
+    /// Why it is in this state, when that needs saying.
+    pub reason: Option<Redacted>,
+    #[schemars(with = "Vec<String>")]
+    pub tags: Vec<Tag>,
+    pub source: Source,
+    /// In how many sessions it was stated, or its failure happened.
+    pub sessions: u32,
+    pub created_at: Timestamp,
+    pub confirmed_at: Timestamp,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lesson: Option<Story>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Story {
+    pub failure: String,
+    /// The command that failed, else the goal of the work.
+    pub trigger: Option<String>,
+    pub wrong_approach: Option<String>,
+    pub fix: String,
+    pub proof_tests: Vec<Redacted>,
+    /// Other errors that the same remedy overcame.
+    pub also_fixed: Vec<String>,
+    /// The agent's own account: inference, not evidence.
+    pub agent_explanation: Option<Redacted>,
+    pub remaining_risk: Option<Redacted>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct LessonRecord {
+    pub id: Id,
+    #[serde(flatten)]
+    pub story: Story,
+    #[schemars(with = "Vec<String>")]
+    pub tags: Vec<Tag>,
+    pub evidence: Evidence,
+    pub state: State,
+    /// Why it is in this state, when that needs saying.
+    pub reason: Option<Redacted>,
+    pub pinned: bool,
+    /// In how many sessions its failure happened.
+    pub sessions: u32,
+    pub source: Source,
+    pub confirmed_at: Timestamp,
+}
+
+impl From<Memory> for MemoryRecord {
+    fn from(memory: Memory) -> Self {
+        let lesson = memory.lesson().map(Story::of);
+        let Memory {
+            id,
+            kind,
+            content,
+            state,
+            evidence,
+            pinned,
+            forgotten,
+            reason,
+            tags,
+            source,
+            created_at,
+            confirmed_at,
+            ..
+        } = memory;
+        Self {
+            id,
+            kind,
+            content,
+            state,
+            evidence,
+            pinned,
+            forgotten,
+            reason,
+            tags,
+            source,
+            sessions: memory.standing.sessions,
+            created_at,
+            confirmed_at,
+            lesson,
+        }
+    }
+}
+
+impl MemoryRecord {
+    pub fn standing(&self) -> String {
+        let flags = [(self.pinned, "pinned"), (self.forgotten, "forgotten")]
+            .into_iter()
+            .filter(|(is, _)| *is)
+            .map(|(_, flag)| flag);
+        list([self.state.into()].into_iter().chain(flags))
+    }
+
+    pub fn summary(&self) -> String {
+        clip(&one_line(&self.content), CELL_CHARS)
+    }
+}
+
+pub fn memory_table<'a>(view: View, memories: impl IntoIterator<Item = &'a MemoryRecord>, now: Timestamp) -> View {
+    let rows = memories.into_iter().map(|memory| {
+        row![memory.id.short(), memory.kind, memory.standing(), memory.confirmed_at.age(now), memory.summary()]
+    });
+    view.table(&["Id", "Kind", "State", "Age", "Content"], rows)
+}
+
+impl Story {
+    fn of(lesson: &Lesson) -> Self {
+        let lead = lesson.lead();
+        Self {
+            failure: lead.failure(),
+            trigger: lead
+                .trigger
+                .as_ref()
+                .map(|call| call.with_dir())
+                .or(lesson.goal.as_ref().map(Redacted::to_string)),
+            wrong_approach: lead.wrong_approach(QUOTED_CHARS),
+            fix: lesson.fix_of(lead, QUOTED_CHARS),
+            proof_tests: lead.proof.clone(),
+            also_fixed: lesson.cases[1..].iter().map(|case| case.failure()).collect(),
+            agent_explanation: lesson.explanation.clone(),
+            remaining_risk: lesson.remaining_risk.clone(),
+        }
+    }
+
+    pub fn fields(&self) -> [(&'static str, String); 8] {
+        [
+            ("Trigger", cell(self.trigger.as_ref())),
+            ("Failure", self.failure.clone()),
+            ("Did not help", cell(self.wrong_approach.as_ref())),
+            ("Fix", self.fix.clone()),
+            ("Proof", list(&self.proof_tests)),
+            ("Also fixed", self.also_fixed.join("\n")),
+            ("Agent's view", cell(self.agent_explanation.as_ref())),
+            ("Still risky", cell(self.remaining_risk.as_ref())),
+        ]
+    }
+}
+
+impl LessonRecord {
+    /// Nothing for any other kind of memory.
+    pub fn of(memory: Memory) -> Option<Self> {
+        let MemoryRecord { id, lesson, tags, evidence, state, reason, pinned, sessions, source, confirmed_at, .. } =
+            memory.into();
+        Some(Self { id, story: lesson?, tags, evidence, state, reason, pinned, sessions, source, confirmed_at })
+    }
+
+    pub fn add_to(&self, view: View, now: Timestamp) -> View {
+        let facts = [
+            self.state.to_string(),
+            self.evidence.to_string(),
+            count(self.sessions as usize, "session"),
+            self.confirmed_at.age(now),
+        ];
+        let why = ("Not in use", cell(self.reason.as_ref()));
+        view.heading(format!("{}  {}", self.id.short(), list(facts)))
+            .fields(self.story.fields().into_iter().chain([why]))
+    }
+}

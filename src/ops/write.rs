@@ -1,0 +1,143 @@
+//! `observe` and `retain`: telling Engram something outright.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::inputs::{self, Subjects};
+use super::records::{MemoryRecord, memory_table};
+use super::view::{Show, View};
+use super::{App, Entry, Group, Operation, Spec};
+use crate::config::Timestamp;
+use crate::error::{Error, Result};
+use crate::learn::claims::{self, Speaker, Statement};
+use crate::learn::{Admission, Admitted};
+use crate::model::State;
+
+pub const OPERATIONS: &[Entry] = &[Entry::of::<Observe>(), Entry::of::<Retain>()];
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Observe {
+    /// What was said or printed
+    #[serde(alias = "content")]
+    text: String,
+    /// Who said it
+    #[serde(default)]
+    kind: Speaker,
+    /// A name for the audit trail
+    actor: Option<String>,
+    #[serde(flatten)]
+    subjects: Subjects,
+    /// A name, a folder or `global`; by default the session's scope, else this repository
+    scope: Option<String>,
+    /// The session it belongs to
+    session_id: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Observed {
+    memories: Vec<Stored>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Stored {
+    #[serde(flatten)]
+    memory: MemoryRecord,
+    admission: Admission,
+}
+
+impl From<Admitted> for Stored {
+    fn from(admitted: Admitted) -> Self {
+        Self { memory: admitted.memory.into(), admission: admitted.admission }
+    }
+}
+
+impl Operation for Observe {
+    const SPEC: Spec = Spec::new(Group::Write, "observe", "Extract rules, decisions, warnings and facts from a text")
+        .example("\"Never run npm here, use pnpm\" --command npm")
+        .positional(&["text"])
+        .tool("observe")
+        .writes();
+    type Output = Observed;
+
+    fn run(self, app: &App) -> Result<Observed> {
+        let (text, tags, actor) = (
+            inputs::text("text", &self.text)?,
+            self.subjects.tags(app)?,
+            inputs::name("actor", self.actor.as_deref())?,
+        );
+        app.write(|store| {
+            let session = app.session(store, self.session_id.as_deref())?;
+            let scope = app.ensure_scope(store, self.scope.as_deref(), session.as_ref())?.id;
+            let statement = Statement { scope, text, speaker: self.kind, ceiling: app.caller.evidence(), tags };
+            let admitted = claims::observe(&app.author(store, session.as_ref()).signing_as(actor), &statement)?;
+            Ok(Observed { memories: admitted.into_iter().map(Into::into).collect() })
+        })
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Retain {
+    /// The text to keep
+    text: String,
+    /// Labels, or kind:value with file, symbol, command or test; commas separate several
+    #[serde(default)]
+    tags: Vec<String>,
+    #[serde(flatten)]
+    subjects: Subjects,
+    /// A name, a folder or `global`; by default the session's scope, else this repository
+    scope: Option<String>,
+    /// The session it belongs to
+    session_id: Option<String>,
+    /// A label that spans repositories
+    project: Option<String>,
+}
+
+impl Operation for Retain {
+    const SPEC: Spec = Spec::new(Group::Write, "retain", "Keep a text as it is")
+        .example("\"Staging is rebuilt every night\" --tags ops")
+        .positional(&["text"])
+        .writes();
+    type Output = Stored;
+
+    fn run(self, app: &App) -> Result<Stored> {
+        let (text, tags) =
+            (inputs::text("text", &self.text)?, [inputs::tags(&self.tags)?, self.subjects.tags(app)?].concat());
+        let project = inputs::name("project", self.project.as_deref())?;
+        app.write(|store| {
+            let session = app.session(store, self.session_id.as_deref())?;
+            let scope = app.ensure_scope(store, self.scope.as_deref(), session.as_ref())?.id;
+            let mut author = app.author(store, session.as_ref());
+            author.source.project = project.or(author.source.project);
+            let admitted = claims::retain(&author, scope, text, app.caller.evidence(), tags)?;
+            admitted.map(Into::into).ok_or_else(|| {
+                Error::conflict("this text was purged at a time that is still to come", "Check the clock.")
+            })
+        })
+    }
+}
+
+fn show(stored: &[Stored], now: Timestamp) -> View {
+    let view = memory_table(View::default(), stored.iter().map(|stored| &stored.memory), now);
+    stored.iter().fold(view, |view, Stored { memory, admission }| match admission {
+        Admission::Forgotten => {
+            view.hint(format!("This was forgotten before. `engram restore {}` brings it back.", memory.id.short()))
+        }
+        _ if memory.state == State::Raw => {
+            view.hint(format!("It waits in the inbox. `engram inbox approve {}` puts it to use.", memory.id.short()))
+        }
+        _ => view,
+    })
+}
+
+impl Show for Observed {
+    fn show(&self, now: Timestamp) -> View {
+        show(&self.memories, now)
+            .or_empty("No rule, decision, warning or fact was found in that. `engram retain` keeps any text as it is.")
+    }
+}
+
+impl Show for Stored {
+    fn show(&self, now: Timestamp) -> View {
+        show(std::slice::from_ref(self), now)
+    }
+}

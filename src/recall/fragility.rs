@@ -1,0 +1,65 @@
+//! Which files have caused trouble, how often and how lately.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::forecast::freshness;
+use crate::config::Timestamp;
+use crate::error::Result;
+use crate::model::{Id, Kind, State, TagKind};
+use crate::store::{Filter, Store};
+use crate::text::{Redacted, path};
+
+const BAR_CELLS: usize = 10;
+const HALF_LIFE_DAYS: f64 = 90.0;
+
+#[derive(Debug, Default, Serialize, JsonSchema)]
+pub struct FragileFile {
+    pub file: Redacted,
+    pub score: f64,
+    /// The score as a bar, against the most fragile file.
+    pub heat: String,
+    /// Distinct errors in distinct sessions that pointed at it.
+    pub failures: usize,
+    /// Lessons, warnings and rejected approaches about it.
+    pub memory_ids: Vec<Id>,
+}
+
+/// The most fragile first.
+pub fn fragile_files(store: &Store, filter: &Filter, now: Timestamp) -> Result<Vec<FragileFile>> {
+    let mut files: BTreeMap<Redacted, FragileFile> = BTreeMap::new();
+    let kinds = vec![Kind::Lesson, Kind::Warning, Kind::Error, Kind::RejectedApproach, Kind::Correction];
+    for memory in
+        store.memories(&Filter { kinds, states: State::LIVE.to_vec(), limit: usize::MAX, ..filter.clone() })?
+    {
+        let weight = if memory.kind == Kind::Lesson { 2.0 } else { 1.0 }
+            * (1.0 + f64::from(memory.standing.sessions.max(1)).ln());
+        for file in memory.tagged(TagKind::File) {
+            let entry = files.entry(file.clone()).or_default();
+            entry.score += weight * freshness(&memory, now);
+            entry.memory_ids.push(memory.id.clone());
+        }
+    }
+    for failure in store.failures(filter)? {
+        let Some(file) = failure.file.filter(|file| !path::is_outside(file)) else { continue };
+        let known = files.keys().find(|known| path::same_file(known, &file)).cloned();
+        let entry = files.entry(known.unwrap_or(file)).or_default();
+        entry.score += 0.5_f64.powf(now.days_since(failure.at) / HALF_LIFE_DAYS);
+        entry.failures += 1;
+    }
+    let worst = files.values().map(|entry| entry.score).fold(f64::MIN_POSITIVE, f64::max);
+    let finish = |(file, entry): (Redacted, FragileFile)| {
+        let filled = ((entry.score / worst * BAR_CELLS as f64).round() as usize).clamp(1, BAR_CELLS);
+        FragileFile {
+            file,
+            heat: "█".repeat(filled) + &"░".repeat(BAR_CELLS - filled),
+            score: (entry.score * 100.0).round() / 100.0,
+            ..entry
+        }
+    };
+    let mut files: Vec<FragileFile> = files.into_iter().map(finish).collect();
+    files.sort_by(|a, b| b.score.total_cmp(&a.score));
+    Ok(files)
+}

@@ -1,0 +1,143 @@
+//! Checks that what is derived from memories agrees with them, and rebuilds it when it does not.
+
+use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use super::columns::integer;
+use super::index::{BLOCK, Entries, Posting};
+use super::memories::{MEMORIES, memory};
+use super::upkeep::ORPHANS;
+use super::{Filter, Store, Writer};
+use crate::config::Timestamp;
+use crate::error::Result;
+use crate::model::{Action, Memory, State};
+use crate::text::{Fingerprint, vector};
+
+/// For each memory, a sum over its index entries that does not depend on their order.
+#[derive(Default)]
+struct Sums(HashMap<i64, u64>);
+
+impl Sums {
+    fn add(&mut self, row: i64, entry: impl Hash) {
+        let mut hasher = DefaultHasher::new();
+        entry.hash(&mut hasher);
+        let sum = self.0.entry(row).or_default();
+        *sum = sum.wrapping_add(hasher.finish());
+    }
+
+    fn differences(&self, other: &Self) -> usize {
+        let differing = self.0.iter().filter(|(row, sum)| other.0.get(row) != Some(sum)).count();
+        differing + other.0.keys().filter(|row| !self.0.contains_key(row)).count()
+    }
+}
+
+impl Store {
+    /// Reads within one snapshot, so that writers cannot make the store look inconsistent.
+    pub fn snapshot<T>(&self, read: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.batch("BEGIN")?;
+        let value = read();
+        self.batch("ROLLBACK").and(value)
+    }
+
+    /// Every memory in any state, a page at a time.
+    pub fn each_memory(&self, mut visit: impl FnMut(Memory) -> Result<()>) -> Result<()> {
+        let mut after = 0;
+        loop {
+            let page = self.rows(&format!("{MEMORIES} WHERE id > ? ORDER BY id LIMIT 1000"), [after], memory)?;
+            let Some(last) = page.last() else { return Ok(()) };
+            after = last.row;
+            page.into_iter().try_for_each(&mut visit)?;
+        }
+    }
+
+    /// SQLite's own findings.
+    pub fn damaged_pages(&self) -> Result<usize> {
+        let findings: Vec<String> = self.rows("PRAGMA integrity_check", [], |row| row.get(0))?;
+        Ok(findings.iter().filter(|finding| *finding != "ok").count())
+    }
+
+    /// How many memories and shelves the index has wrong.
+    pub fn index_drift(&self) -> Result<usize> {
+        let (mut expected, mut stored) = (Sums::default(), Sums::default());
+        let mut shelves: HashMap<i64, (i64, i64)> = HashMap::new();
+        self.each_memory(|memory| {
+            let Entries { shelf, cues, postings, length } = Entries::of(&memory);
+            cues.iter().for_each(|cue| expected.add(memory.row, (shelf, cue)));
+            postings.iter().for_each(|(term, posting)| expected.add(memory.row, (shelf, term, posting)));
+            let totals = shelves.entry(shelf).or_default();
+            *totals = (totals.0 + 1, totals.1 + integer(length));
+            Ok(())
+        })?;
+        self.rows("SELECT shelf, cue, memory FROM cues", [], |row| {
+            stored.add(row.get(2)?, (row.get::<_, i64>(0)?, row.get::<_, Fingerprint>(1)?));
+            Ok(())
+        })?;
+        self.rows("SELECT shelf, term, block, CAST(data AS BLOB) FROM postings", [], |row| {
+            let (shelf, term, block, data): (i64, String, i64, Vec<u8>) = row.try_into()?;
+            Posting::all_in(&data)
+                .for_each(|posting| stored.add(block * BLOCK + i64::from(posting.offset), (shelf, &term, posting)));
+            Ok(())
+        })?;
+        let totals = self.rows("SELECT shelf, memories, terms FROM shelves", [], |row| {
+            Ok((row.get(0)?, (row.get(1)?, row.get(2)?)))
+        })?;
+        let wrong_totals =
+            totals.iter().filter(|(shelf, totals)| shelves.remove(shelf).unwrap_or_default() != *totals).count();
+        Ok(expected.differences(&stored) + wrong_totals + shelves.len())
+    }
+
+    pub fn orphan_count(&self) -> Result<usize> {
+        ORPHANS.iter().map(|rows| self.count(&format!("SELECT count(*) FROM {rows}"), [])).sum()
+    }
+
+    pub fn inbox_count_before(&self, before: Timestamp) -> Result<usize> {
+        self.count("SELECT count(*) FROM memories WHERE state = 'raw' AND NOT forgotten AND confirmed_at < ?", [before])
+    }
+
+    /// Memories whose vector is missing, of another model, or of other text.
+    pub fn embedding_drift(&self) -> Result<usize> {
+        let sql = "SELECT content, content_key, provider = ? AND model = ? AND dimensions = ?3 AND length(data) = ?3
+            FROM memories LEFT JOIN vectors ON memory = id";
+        let is_current = self.rows(sql, (vector::PROVIDER, vector::MODEL, integer(vector::DIMENSIONS)), |row| {
+            let (content, key, same_model): (String, Option<Fingerprint>, Option<bool>) = row.try_into()?;
+            Ok(key == Some(Fingerprint::of([content])) && same_model == Some(true))
+        })?;
+        Ok(is_current.iter().filter(|is_current| !**is_current).count())
+    }
+
+    /// Memories whose state the audit trail does not account for.
+    pub fn unaudited_memories(&self) -> Result<Vec<Memory>> {
+        let mut states = HashMap::new();
+        for entry in self.audit(&Filter::default(), None)?.into_iter().rev() {
+            let displaced = if entry.action == Action::Contradict { State::Contradicted } else { State::Superseded };
+            states.extend(entry.affected_ids.into_iter().map(|id| (id, displaced)));
+            states.insert(entry.memory_id, entry.to_state);
+        }
+        let mut unaudited = Vec::new();
+        self.each_memory(|memory| {
+            unaudited.extend(Some(memory).filter(|memory| states.get(&memory.id) != Some(&memory.state)));
+            Ok(())
+        })?;
+        Ok(unaudited)
+    }
+
+    fn count(&self, sql: &str, params: impl rusqlite::Params) -> Result<usize> {
+        Ok(usize::try_from(self.number(sql, params)?).unwrap_or_default())
+    }
+}
+
+impl Writer<'_> {
+    /// Returns how many memories were indexed.
+    pub fn rebuild_indexes(&self) -> Result<usize> {
+        self.batch("DELETE FROM cues; DELETE FROM postings; DELETE FROM shelves; DELETE FROM vectors")?;
+        let mut indexed = 0;
+        self.each_memory(|memory| {
+            indexed += 1;
+            if memory.row % BLOCK == 0 {
+                self.flush_postings()?;
+            }
+            self.reindex(None, Some(&memory))
+        })?;
+        Ok(indexed)
+    }
+}

@@ -1,0 +1,141 @@
+//! Deleting: what has expired, what is orphaned and what is purged, and giving the space back.
+
+use std::ops::RangeInclusive;
+use std::time::Duration;
+
+use super::columns::{Json, integer};
+use super::memories::{MEMORIES, memory};
+use super::{Store, Writer};
+use crate::config::Timestamp;
+use crate::error::{Error, ErrorKind, Result};
+use crate::model::{Body, Memory};
+use crate::text::Redacted;
+
+const PAGES_PER_RELEASE: i64 = 256;
+
+/// Tables that point at rows which may be gone, with the condition that says so.
+pub(super) const ORPHANS: [&str; 4] = [
+    "links WHERE source NOT IN (SELECT id FROM memories) OR target NOT IN (SELECT id FROM memories)",
+    "sources WHERE memory NOT IN (SELECT id FROM memories) OR event NOT IN (SELECT seq FROM events)",
+    "vectors WHERE memory NOT IN (SELECT id FROM memories)",
+    "deliveries WHERE memory NOT IN (SELECT id FROM memories)",
+];
+
+pub struct ExpiredStretch {
+    pub end: i64,
+    pub expired: usize,
+    /// Whether any of its events was old, kept or not.
+    pub had_old: bool,
+}
+
+impl Store {
+    /// The highest event and memory numbers.
+    pub fn last_rows(&self) -> Result<(i64, i64)> {
+        Ok((self.number("SELECT max(seq) FROM events", [])?, self.number("SELECT max(id) FROM memories", [])?))
+    }
+
+    /// Inbox items from before `inbox`, and what goes out of date and was last confirmed before `stale`.
+    pub fn neglected_memories(
+        &self,
+        rows: RangeInclusive<i64>,
+        inbox: Timestamp,
+        stale: Timestamp,
+        limit: usize,
+    ) -> Result<Vec<Memory>> {
+        let sql = format!(
+            "{MEMORIES} WHERE id BETWEEN ? AND ? AND NOT forgotten AND (state = 'raw' AND confirmed_at < ?
+                OR live AND kind IN ('lesson', 'error', 'warning', 'open_loop') AND confirmed_at < ?) ORDER BY id LIMIT ?"
+        );
+        self.rows(&sql, (rows.start(), rows.end(), inbox, stale, integer(limit)), memory)
+    }
+
+    /// A pause between two transactions of a long job, long enough for a waiting hook to take its turn.
+    pub fn let_others_write(&self) {
+        std::thread::sleep(Duration::from_millis(5));
+    }
+
+    /// Rewrites the file and empties its log, so that no trace of deleted text stays in either.
+    pub fn scrub(&self) -> Result<()> {
+        self.batch("VACUUM")?;
+        if self.empty_log()? {
+            return Ok(());
+        }
+        Err(Error::new(
+            ErrorKind::Busy,
+            "the memory is erased, but a reader keeps old pages in the store's log",
+            "Close it and run `engram sleep`.",
+        ))
+    }
+}
+
+impl Writer<'_> {
+    /// Looks at the `rows` events after `cursor`. The newest event always stays, so that no number is used twice.
+    pub fn expire_events(&self, cursor: i64, rows: i64, before: Timestamp) -> Result<ExpiredStretch> {
+        let sql = "SELECT max(seq), min(at) FROM (SELECT seq, at FROM events WHERE seq > ? ORDER BY seq LIMIT ?)";
+        let bounds = self.row(sql, (cursor, rows), |row| {
+            Ok(row.get::<_, Option<i64>>(0)?.zip(row.get::<_, Option<Timestamp>>(1)?))
+        })?;
+        let (end, oldest) = bounds.flatten().unwrap_or((i64::MAX, before));
+        let sql = "DELETE FROM events WHERE seq > ? AND seq <= ? AND at < ? AND seq < (SELECT max(seq) FROM events)
+            AND NOT EXISTS (SELECT 1 FROM sources WHERE event = seq)";
+        Ok(ExpiredStretch { end, expired: self.run(sql, (cursor, end, before))?, had_old: oldest < before })
+    }
+
+    /// Also drops the working state of sessions that ended before `sessions`.
+    pub fn expire_traces(&self, traces: Timestamp, sessions: Timestamp) -> Result<usize> {
+        for table in ["episodes", "denials"] {
+            self.run(
+                &format!("DELETE FROM {table} WHERE (SELECT last_at FROM sessions WHERE id = session) < ?"),
+                [sessions],
+            )?;
+        }
+        self.run("DELETE FROM traces WHERE at < ?", [traces])
+    }
+
+    pub fn delete_orphans(&self) -> Result<()> {
+        ORPHANS.iter().try_for_each(|rows| self.run(&format!("DELETE FROM {rows}"), []).map(drop))
+    }
+
+    /// Returns some free pages to the file system, and whether more could be.
+    pub fn release_space(&self) -> Result<bool> {
+        let free = || self.number("PRAGMA freelist_count", []);
+        let before = free()?;
+        self.rows(&format!("PRAGMA incremental_vacuum({PAGES_PER_RELEASE})"), [], |_| Ok(()))?;
+        Ok((1..before).contains(&free()?))
+    }
+
+    /// Deletes a memory and blanks whatever holds one of its phrases. Returns the other memories that hold one.
+    pub fn erase(&self, purged: &Memory, phrases: &[Redacted], now: Timestamp) -> Result<Vec<Memory>> {
+        // Blanked events keep their keys, so that importing their transcript again adds nothing.
+        let blank = "UPDATE events SET kind = 'erased', outcome = NULL, body = ?1 WHERE";
+        self.run(
+            &format!("{blank} seq IN (SELECT event FROM sources WHERE memory = ?2)"),
+            (Json(Body::Erased), purged.row),
+        )?;
+        self.run("DELETE FROM memories WHERE id = ?", [purged.row])?;
+        self.reindex(Some(purged), None)?;
+        self.delete_orphans()?;
+        self.run("INSERT OR REPLACE INTO tombstones VALUES (?, ?, ?)", (purged.scope, purged.key, now))?;
+        self.run("UPDATE audit SET reason = NULL WHERE memory = ?", [&purged.id])?;
+        self.run("DELETE FROM traces WHERE instr(body, ?)", [&purged.id])?;
+        let mut others: Vec<Memory> = Vec::new();
+        for phrase in phrases {
+            let quoted = serde_json::Value::from(phrase.as_str()).to_string();
+            let in_json = &quoted[1..quoted.len() - 1];
+            self.run(&format!("{blank} instr(body, ?2)"), (Json(Body::Erased), in_json))?;
+            self.run("UPDATE sessions SET body = json_remove(body, '$.goal', '$.outcome', '$.remaining_risk') WHERE instr(body, ?)", [in_json])?;
+            self.run("DELETE FROM episodes WHERE instr(body, ?)", [in_json])?;
+            self.run("DELETE FROM traces WHERE instr(body, ?)", [in_json])?;
+            self.run("DELETE FROM failures WHERE instr(line, ?)", [phrase])?;
+            self.run("UPDATE audit SET reason = NULL WHERE instr(reason, ?)", [phrase])?;
+            others.extend(self.rows(
+                &format!("{MEMORIES} WHERE instr(content, ?) OR instr(body, ?)"),
+                (phrase, in_json),
+                memory,
+            )?);
+        }
+        others.sort_by_key(|memory| memory.row);
+        others.dedup_by_key(|memory| memory.row);
+        Ok(others)
+    }
+}

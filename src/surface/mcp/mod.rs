@@ -1,0 +1,125 @@
+//! The MCP server, on standard input and output. It ends when its input does.
+
+mod tools;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::{Arg, Command};
+use rmcp::model::ContentBlock;
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListToolsResult, PaginatedRequestParams,
+    ServerCapabilities, ServerConfig,
+};
+use rmcp::service::{RequestContext, ServerInitializeError};
+use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use serde_json::Value;
+
+use self::tools::ToolSet;
+use crate::agents;
+use crate::config::Config;
+use crate::error::Result;
+use crate::model::Channel;
+use crate::ops::{App, Caller, Entry};
+
+/// Codex shows only the first 250 characters.
+const INSTRUCTIONS: &str = "Engram remembers past engineering mistakes. Before a task, call engram_prepare. \
+    To keep a lesson that a failing and then passing command would not show, call engram_start, engram_record and engram_finish.";
+
+struct Server {
+    tools: ToolSet,
+}
+
+/// Takes the arguments after the program's name.
+pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
+    let tools =
+        Arg::new("tools").long("tools").value_parser(["all", "core"]).default_value("all").help("Which tools to list");
+    let command = Command::new("engram-mcp")
+        .version(env!("CARGO_PKG_VERSION"))
+        .about("Engram's MCP server, on standard input and output")
+        .arg(tools);
+    let matches = command.no_binary_name(true).get_matches_from(arguments);
+    let tools =
+        if matches.get_one::<String>("tools").is_some_and(|set| set == "core") { ToolSet::Core } else { ToolSet::All };
+    match serve(Server { tools }) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}\nengram-mcp is started by an MCP client; `engram setup all` registers it.");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn serve(server: Server) -> std::result::Result<(), Box<dyn std::error::Error>> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
+    let served = runtime.block_on(async {
+        match server.serve(rmcp::transport::stdio()).await {
+            Ok(running) => running.waiting().await.map(drop).map_err(Into::into),
+            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+            Err(error) => Err(error.into()),
+        }
+    });
+    // A read of standard input may still be pending, and must not keep the process alive.
+    runtime.shutdown_background();
+    served
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        let identity = Implementation::new("engram", env!("CARGO_PKG_VERSION"));
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(identity)
+            .with_instructions(INSTRUCTIONS)
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> std::result::Result<ListToolsResult, ErrorData> {
+        Ok(ListToolsResult::with_all_items(self.tools.list()))
+    }
+
+    /// Calls run one at a time, in the order that they came.
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> std::result::Result<CallToolResponse, ErrorData> {
+        let entry = self
+            .tools
+            .find(&request.name)
+            .ok_or_else(|| ErrorData::invalid_params(format!("there is no tool `{}`", request.name), None))?;
+        let result = match call(entry, request, &context) {
+            Ok(json) => CallToolResult::structured(json),
+            Err(error) => CallToolResult::error(vec![ContentBlock::text(error.to_string())]),
+        };
+        Ok(result.into())
+    }
+}
+
+fn call(entry: &Entry, request: CallToolRequestParams, context: &RequestContext<RoleServer>) -> Result<Value> {
+    let input = tools::checked(entry, request.arguments.unwrap_or_default())?;
+    let mut config = Config::locate()?;
+    config.read_settings()?;
+    Ok((entry.call)(&App::new(config, caller(context)), input)?.json)
+}
+
+/// Codex names its session in each call; Claude Code, in the server's environment.
+fn caller(context: &RequestContext<RoleServer>) -> Caller {
+    const NAME_CHARS: usize = 60;
+    let client = context.client_info().map(|client| client.name).unwrap_or_else(|| "mcp".to_owned());
+    let by_name = agents::AGENTS.iter().find(|agent| client.to_lowercase().contains(agent.name));
+    let inherited = agents::calling_agent().filter(|(agent, _)| by_name.is_none_or(|named| named.name == agent.name));
+    let in_call = context.meta.0.0.get("sessionId").and_then(Value::as_str).map(str::to_owned);
+    let agent = by_name
+        .or(inherited.as_ref().map(|(agent, _)| *agent))
+        .map(|agent| agent.name)
+        .or(in_call.as_ref().map(|_| "codex"));
+    let session = in_call.or(inherited.and_then(|(_, session)| session));
+    Caller {
+        channel: Channel::Mcp,
+        name: crate::text::Redacted::new(agent.unwrap_or(&client)).clip(NAME_CHARS),
+        session: session.map(Into::into),
+    }
+}
