@@ -103,7 +103,7 @@ impl Payload {
             facts,
             hearing,
         };
-        Decoded { event, observation }
+        Decoded { event, observation, can_deny: true }
     }
 }
 

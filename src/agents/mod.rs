@@ -1,17 +1,27 @@
-//! What differs between agents: how each one's payloads become observations, and how it takes a reply.
-//! Nothing here knows the store.
+//! What differs between agents: how each is wired, how its payloads become observations, and how it takes
+//! a reply. Nothing here knows the store.
 
 mod claude;
 mod claude_style;
+mod cline;
 mod codex;
+mod copilot;
+mod cursor;
+mod gemini;
+mod generic;
 pub mod history;
+mod hookless;
+mod opencode;
 mod payload;
+pub mod sender;
 pub mod wiring;
+
+use std::path::PathBuf;
 
 use self::wiring::{Site, Wiring};
 use crate::config::var;
 use crate::error::{Error, Result};
-use crate::model::{Observation, Reply};
+use crate::model::{Fact, Hearing, Observation, Reply};
 
 pub struct Agent {
     pub name: &'static str,
@@ -32,9 +42,34 @@ pub struct Decoded {
     pub event: String,
     /// It has no facts when the event is of no interest.
     pub observation: Observation,
+    /// False where a call cannot be stopped, or only by ending the whole run.
+    pub can_deny: bool,
 }
 
-pub const AGENTS: &[Agent] = &[claude::AGENT, codex::AGENT];
+impl Decoded {
+    /// A report of the main agent.
+    fn new(agent: &str, event: &str, session: &str, cwd: Option<PathBuf>, facts: Vec<Fact>, hearing: Hearing) -> Self {
+        let (agent, session) = (agent.to_owned(), session.to_owned());
+        let observation = Observation { agent, session, cwd, facts, hearing, ..Observation::default() };
+        Self { event: event.to_owned(), observation, can_deny: true }
+    }
+}
+
+pub const AGENTS: &[Agent] = &[
+    claude::AGENT,
+    codex::AGENT,
+    opencode::AGENT,
+    cline::AGENT,
+    cline::extension::AGENT,
+    gemini::AGENT,
+    cursor::AGENT,
+    copilot::AGENT,
+    hookless::VSCODE,
+    hookless::CLAUDE_DESKTOP,
+    hookless::OPENCLAW,
+    hookless::HERMES,
+    hookless::WORKBUDDY,
+];
 
 pub fn named(name: &str) -> Result<&'static Agent> {
     AGENTS.iter().find(|agent| agent.name == name || agent.aliases.contains(&name)).ok_or_else(|| {

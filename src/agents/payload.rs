@@ -7,7 +7,13 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::error::{Error, Result};
+use crate::model::{Fact, Happening, Intent};
+use crate::shell::FileChange;
 use crate::text::Pattern;
+
+pub const MAX_OUTPUT_FILE_BYTES: u64 = 16 << 20;
+/// The exit code of a command that was cancelled or timed out, which is neither a pass nor a mistake.
+pub const INTERRUPTED: i32 = 130;
 
 pub fn parse<T: DeserializeOwned>(input: &str) -> Result<T> {
     let input = input.trim_start_matches('\u{feff}');
@@ -44,6 +50,54 @@ pub fn text<'a>(object: &'a Value, field: &str) -> Option<&'a str> {
 
 pub fn required<'a>(object: &'a Value, field: &str) -> Result<&'a str> {
     text(object, field).ok_or_else(|| malformed(&format!("`{field}` is missing or is not a string")))
+}
+
+/// Some clients send an object as a string of JSON.
+pub fn unpacked(value: &Value) -> Value {
+    let inner = value.as_str().and_then(|text| serde_json::from_str::<Value>(text).ok());
+    inner.filter(|inner| inner.is_object() || inner.is_array()).unwrap_or_else(|| value.clone())
+}
+
+/// `PreToolUse` as `preToolUse`.
+pub fn lower_camel(name: &str) -> String {
+    name.chars().take(1).map(|first| first.to_ascii_lowercase()).chain(name.chars().skip(1)).collect()
+}
+
+pub fn exit_code(value: &Value) -> Option<i32> {
+    value.as_i64()?.try_into().ok()
+}
+
+/// An edit whose old and new text are in the fields of these names.
+pub fn replacement(file: &str, input: &Value, old: &str, new: &str) -> FileChange {
+    FileChange::replace(file, text(input, old).unwrap_or_default(), text(input, new).unwrap_or_default())
+}
+
+/// What a tool call comes to once it is done. `ran` gives a command's output and exit code.
+pub fn done(intent: Intent, ran: impl FnOnce() -> (String, Option<i32>)) -> Happening {
+    match intent {
+        Intent::Read(path) => Happening::Read { path },
+        Intent::Edit(changes) => Happening::Edited(changes),
+        Intent::Run(command) => {
+            let (output, exit) = ran();
+            Happening::Ran { command, output, exit, began: None }
+        }
+    }
+}
+
+/// For a client that hears nothing but denials before a tool: asks for that advice along with the result.
+/// After a failure, the lesson of the failure is the one thing to say.
+pub fn with_late_advice(key: Option<&str>, result: Happening) -> Vec<Fact> {
+    let intent = match &result {
+        Happening::Ran { command, exit: Some(0), .. } => Some(Intent::Run(command.clone())),
+        Happening::Edited(changes) => Some(Intent::Edit(changes.clone())),
+        Happening::Read { path } => Some(Intent::Read(path.clone())),
+        _ => None,
+    };
+    intent.map(Happening::Intends).into_iter().chain([result]).map(|what| Fact::new(key, what)).collect()
+}
+
+pub fn unkeyed(happenings: impl IntoIterator<Item = Happening>) -> Vec<Fact> {
+    happenings.into_iter().map(|what| Fact::new(None, what)).collect()
 }
 
 /// The last `max_bytes` of a regular file.

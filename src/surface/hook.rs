@@ -9,7 +9,8 @@ use std::process::ExitCode;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use crate::agents::{self, Agent, Decoded};
+use crate::agents::wiring::Origin;
+use crate::agents::{Agent, Decoded, sender};
 use crate::config::{Config, Policy};
 use crate::error::{Error, Result};
 use crate::model::{Batch, Packet};
@@ -21,7 +22,8 @@ use crate::text::Redacted;
 use crate::text::tokens::Profile;
 
 const MAX_INPUT_BYTES: u64 = 64 << 20;
-const USAGE: &str = "Usage: engram-hook EVENT --agent NAME [--policy MODE], with the agent's JSON on standard input.";
+const USAGE: &str = "Usage: engram-hook EVENT --agent NAME [--policy MODE] [--origin project|plugin], \
+    with the agent's JSON on standard input.";
 
 /// How far the hook has come, for whoever has to clean up after it.
 struct Progress {
@@ -58,6 +60,7 @@ struct Arguments {
     event: String,
     agent: &'static Agent,
     policy: Option<Policy>,
+    origin: Origin,
 }
 
 /// Takes the arguments after the program's name.
@@ -88,12 +91,21 @@ fn supervise(mut config: Config, arguments: &[String]) {
 fn run(mut config: Config, arguments: &[String], shared: &Shared) -> Result<()> {
     // Read first: an agent whose write is cut short may count the hook as failed.
     let input = read_input();
-    let Arguments { event, agent, policy } = parse(arguments)?;
+    let Arguments { event, agent, policy, origin } = parse(arguments)?;
     config.settings.policy = policy.unwrap_or(config.settings.policy);
     if !config.settings.policy.runs_hooks() {
         return Ok(());
     }
-    let Decoded { event, observation } = (agent.decode)(&event, &input?)?;
+    let input = input?;
+    let (agent, origin) = sender::recognise(agent, &input).map_or((agent, origin), |real| (real, Origin::Borrowed));
+    if origin != Origin::User && sender::has_earlier_hooks(agent, origin, &config.home, &Repo::around(&config.cwd).root)
+    {
+        return Ok(());
+    }
+    let Decoded { event, observation, can_deny } = (agent.decode)(&event, &input)?;
+    if !can_deny {
+        config.settings.policy = Policy::Assist;
+    }
     if observation.facts.is_empty() {
         return Ok(());
     }
@@ -115,12 +127,13 @@ fn run(mut config: Config, arguments: &[String], shared: &Shared) -> Result<()> 
 }
 
 fn parse(arguments: &[String]) -> Result<Arguments> {
-    let (mut event, mut agent, mut policy) = (None, None, None);
+    let (mut event, mut agent, mut policy, mut origin) = (None, None, None, Origin::User);
     let mut words = arguments.iter().flat_map(|word| word.splitn(if word.starts_with("--") { 2 } else { 1 }, '='));
     while let Some(word) = words.next() {
         let mut value = || words.next().ok_or_else(|| Error::invalid(format!("{word} needs a value"), USAGE));
         match word {
-            "--agent" => agent = Some(agents::named(value()?)?),
+            "--agent" => agent = Some(sender::named(value()?)?),
+            "--origin" => origin = value()?.parse().map_err(|_| Error::invalid("unknown --origin", USAGE))?,
             "--policy" => policy = Some(value()?.parse()?),
             _ if word.starts_with('-') || event.is_some() => {
                 return Err(Error::invalid(format!("unknown argument `{word}`"), USAGE));
@@ -133,6 +146,7 @@ fn parse(arguments: &[String]) -> Result<Arguments> {
         event: event.ok_or_else(|| missing("the event"))?,
         agent: agent.ok_or_else(|| missing("--agent"))?,
         policy,
+        origin,
     })
 }
 

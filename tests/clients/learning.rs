@@ -1,8 +1,11 @@
 //! A lesson learned in one client reaches the model of another.
 
+use std::fs;
+
 use serde_json::json;
 
-use crate::stage::Stage;
+use crate::stage::{CLIENTS, Stage};
+use crate::support;
 
 /// A failing test with a name, an error and a fix of its own.
 struct Trap {
@@ -58,5 +61,34 @@ fn claude_code_and_codex_learn_from_each_other() {
         trap.assert_told(&played.told(0), pupil);
         assert!(played.requests[0].contains("engram_prepare"), "{pupil} did not load the instruction block");
         stage.assert_no_faults();
+    }
+}
+
+/// Each client is told the lesson of the one before it, at each of the three moments.
+#[test]
+#[ignore = "needs the real clients"]
+fn each_of_five_clients_learns_from_another_and_outlives_engram() {
+    let stage = Stage::wired(&CLIENTS);
+    let traps = ["billing", "shipping", "invoice", "payroll", "refund"].map(|name| Trap { name });
+    CLIENTS.iter().zip(&traps).for_each(|(client, trap)| trap.teach(&stage, client));
+    assert_eq!(stage.engram(&["status"])["session_count"], 5);
+    // Five lessons compete for the briefing, so switch it off and ask for each by its cue.
+    let settings = stage.world.config_file();
+    support::write(&settings, &(fs::read_to_string(&settings).unwrap() + "[budget]\nstart = 0\n"));
+    for (pupil, trap) in CLIENTS.iter().cycle().skip(1).zip(&traps) {
+        trap.plant(&stage);
+        let prompt = format!("Why does test_{0}.py fail with: module '{0}' has no attribute '{0}_rate'?", trap.name);
+        let played = stage.play(pupil, &prompt, &json!([{"shell": trap.command()}]));
+        trap.assert_told(&played.told(0), &format!("{pupil}, at the prompt"));
+        let times = |request| played.told(request).matches(&trap.fix()).count();
+        assert_eq!((times(0), times(1)), (1, 2), "{pupil}, after the failure: {}", played.told(1));
+    }
+    stage.assert_no_faults();
+
+    fs::remove_dir_all(&stage.bin).unwrap();
+    for client in CLIENTS {
+        let played = stage.play(client, "Do the sum.", &json!([{"shell": "echo sum=$((40 + 2))"}]));
+        assert!(played.requests[1].contains("sum=42"), "{client}: {}", played.output);
+        assert!(!played.requests[1].contains("engram-hook"), "{client} told its model about the missing hook");
     }
 }

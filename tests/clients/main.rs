@@ -3,6 +3,7 @@
 
 #![cfg(target_os = "linux")]
 
+mod enforce;
 mod learning;
 mod resume;
 mod stage;

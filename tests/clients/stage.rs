@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use crate::support::{self, ENGRAM, World};
 
 pub const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
+pub const CLIENTS: [&str; 5] = ["claude-code", "codex", "opencode", "cline", "gemini"];
 
 pub struct Stage {
     pub world: World,

@@ -4,14 +4,11 @@ use serde_json::Value;
 
 use crate::agents::Decoded;
 use crate::agents::claude_style::Payload;
-use crate::agents::payload::{self, required, text};
+use crate::agents::payload::{self, INTERRUPTED, MAX_OUTPUT_FILE_BYTES, required, text};
 use crate::error::Result;
 use crate::model::{Fact, Happening, Intent};
 use crate::shell::{FileChange, patch};
 use crate::text::mentions;
-
-const MAX_OUTPUT_FILE_BYTES: u64 = 16 << 20;
-const INTERRUPTED: i32 = 130;
 
 pub fn decode(named: &str, input: &str) -> Result<Decoded> {
     let payload: Payload = payload::parse(input)?;
@@ -32,13 +29,7 @@ pub fn decode(named: &str, input: &str) -> Result<Decoded> {
 }
 
 fn intent(tool: &str, input: &Value) -> Result<Option<Intent>> {
-    let replacement = |file: &str, edit: &Value| {
-        FileChange::replace(
-            file,
-            text(edit, "old_string").unwrap_or_default(),
-            text(edit, "new_string").unwrap_or_default(),
-        )
-    };
+    let replacement = |file: &str, edit: &Value| payload::replacement(file, edit, "old_string", "new_string");
     Ok(Some(match tool {
         "Bash" => Intent::Run(required(input, "command")?.to_owned()),
         "Read" => Intent::Read(required(input, "file_path")?.to_owned()),

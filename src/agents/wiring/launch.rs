@@ -4,12 +4,15 @@ use serde_json::Value;
 
 use super::Os;
 
+pub const GUARD: &str = " || true";
+pub const QUIET: &str = " 2>/dev/null";
+
 /// Gemini and Copilot block the tool when a hook is missing or crashes, and the others show an error each time.
 pub fn guarded_line(os: Os, words: &[String]) -> String {
-    let quoted: Vec<String> = words.iter().map(|word| quote(os, word)).collect();
+    let line = words.iter().map(|word| quote(os, word)).collect::<Vec<_>>().join(" ");
     match os {
-        Os::Windows => format!("try {{ & {} }} catch {{}}; exit 0", quoted.join(" ")),
-        Os::Linux | Os::Mac => format!("{} || true", quoted.join(" ")),
+        Os::Windows => format!("try {{ & {line} }} catch {{}}; exit 0"),
+        Os::Linux | Os::Mac => format!("{line}{GUARD}"),
     }
 }
 
@@ -33,7 +36,7 @@ pub fn hook_words(handler: &Value) -> Option<Vec<String>> {
         None => {
             let line = handler.get("command").or(handler.get("bash"))?.as_str()?;
             let powershell = line.strip_prefix("try { & ").and_then(|line| line.strip_suffix(" } catch {}; exit 0"));
-            let posix = || line.trim_end_matches(" || true").trim_end_matches(" 2>/dev/null").to_owned();
+            let posix = || line.trim_end_matches(GUARD).trim_end_matches(QUIET).to_owned();
             shlex::split(&powershell.map_or_else(posix, |line| line.replace("''", r"'\''")))?
         }
     };

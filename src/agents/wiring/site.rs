@@ -30,6 +30,8 @@ pub enum Origin {
     User,
     Project,
     Plugin,
+    /// In another agent's files, which this one reads too.
+    Borrowed,
 }
 
 #[derive(Debug, Clone)]
@@ -72,12 +74,16 @@ impl Site {
         }
     }
 
+    pub fn is_user_wide(&self) -> bool {
+        self.origin == Origin::User
+    }
+
     pub fn file(&self, user_wide: PathBuf, in_project: &str) -> PathBuf {
-        if self.origin == Origin::User { user_wide } else { self.project.join(in_project) }
+        if self.is_user_wide() { user_wide } else { self.project.join(in_project) }
     }
 
     pub fn hook_words(&self, event: &str, agent: &str) -> Vec<String> {
-        let origin = (self.origin != Origin::User).then(|| ["--origin".to_owned(), self.origin.to_string()]);
+        let origin = (!self.is_user_wide()).then(|| ["--origin".to_owned(), self.origin.to_string()]);
         let own = [event, "--agent", agent].map(str::to_owned);
         self.hook.iter().cloned().chain(own).chain(origin.into_iter().flatten()).collect()
     }
@@ -85,6 +91,12 @@ impl Site {
     /// A line for this system's shell that succeeds even when Engram has been removed.
     pub fn hook_line(&self, event: &str, agent: &str) -> String {
         launch::guarded_line(self.os, &self.hook_words(event, agent))
+    }
+
+    /// The same, with nothing on stderr either.
+    pub fn quiet_hook_line(&self, event: &str, agent: &str) -> String {
+        let line = self.hook_line(event, agent);
+        line.strip_suffix(launch::GUARD).map_or(line.clone(), |bare| [bare, launch::QUIET, launch::GUARD].concat())
     }
 
     /// `command` and `args`, as most clients spell a server.
@@ -102,7 +114,7 @@ impl Site {
         let moved = |name: &str| Some((name.to_owned(), (self.var)(name)?.into()));
         let folders: Map<String, Value> = ["XDG_DATA_HOME", "XDG_CONFIG_HOME"].into_iter().filter_map(moved).collect();
         let mut server = self.server();
-        if self.origin == Origin::User && !folders.is_empty() {
+        if self.is_user_wide() && !folders.is_empty() {
             server["env"] = folders.into();
         }
         server
