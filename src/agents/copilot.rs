@@ -95,7 +95,7 @@ fn decode(named: &str, input: &str) -> Result<Decoded> {
 }
 
 /// The fields of its tools are not documented, so a call without the likely ones is passed over.
-fn intent(tool: &str, input: &Value) -> Option<Intent> {
+pub fn intent(tool: &str, input: &Value) -> Option<Intent> {
     let file = || text(input, "path").or(text(input, "file_path"));
     Some(match tool.to_ascii_lowercase().as_str() {
         "bash" | "powershell" => Intent::Run(text(input, "command")?.to_owned()),
@@ -110,7 +110,7 @@ fn intent(tool: &str, input: &Value) -> Option<Intent> {
 }
 
 /// The last line is `<exited with exit code 1>` or `<shellId: 0 completed with exit code 1>`.
-fn ran(shown: &str) -> (String, Option<i32>) {
+pub fn ran(shown: &str) -> (String, Option<i32>) {
     let split = || {
         let (output, last) = shown.trim_end().strip_suffix('>')?.rsplit_once('<')?;
         Some((output.to_owned(), Some(last.rsplit_once("with exit code ")?.1.parse().ok()?)))

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 use std::fmt;
+use std::path::Path;
+use std::time::SystemTime;
 
 use chrono::{DateTime, SecondsFormat, Utc};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
@@ -18,6 +20,11 @@ pub struct Timestamp(pub i64);
 impl Timestamp {
     pub fn parse(text: &str) -> Option<Self> {
         DateTime::parse_from_rfc3339(text.trim()).ok().map(|time| Self(time.timestamp_millis()))
+    }
+
+    /// When a file was last written.
+    pub fn of_file(file: &Path) -> Option<Self> {
+        Some(std::fs::metadata(file).ok()?.modified().ok()?.into())
     }
 
     pub fn minus_days(self, days: u32) -> Self {
@@ -41,6 +48,12 @@ impl Timestamp {
             elapsed @ ..DAY => format!("{}h ago", elapsed / HOUR),
             elapsed => format!("{}d ago", elapsed / DAY),
         }
+    }
+}
+
+impl From<SystemTime> for Timestamp {
+    fn from(time: SystemTime) -> Self {
+        Self(DateTime::<Utc>::from(time).timestamp_millis())
     }
 }
 

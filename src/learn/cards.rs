@@ -43,12 +43,16 @@ pub fn file(author: &Author, scope: ScopeId, mut found: Vec<Found>) -> Result<Ve
     Ok(rows)
 }
 
+pub fn key_of(lead: &Case) -> Fingerprint {
+    Fingerprint::of([lead.error.identity(), lead.fix.remedy()].map(|part| part.to_string()))
+}
+
 /// Nothing if a person has forgotten, purged or set aside this lesson.
 pub fn file_one(author: &Author, scope: ScopeId, group: Vec<Found>, evidence: Evidence) -> Result<Option<Memory>> {
     let risk = group[0].risk;
     let sources: Vec<i64> = group.iter().flat_map(|found| found.sources.iter().copied()).collect();
     let cases: Vec<Case> = group.into_iter().map(|found| found.case).collect();
-    let key = Fingerprint::of([cases[0].error.identity(), cases[0].fix.remedy()].map(|part| part.to_string()));
+    let key = key_of(&cases[0]);
     if author.store.tombstone(scope, key)?.is_some_and(|purged| purged >= author.now) {
         return Ok(None);
     }

@@ -12,7 +12,7 @@ mod outcomes;
 mod record;
 mod risk;
 mod rules;
-mod sentences;
+pub mod sentences;
 pub mod sleep;
 pub mod work;
 

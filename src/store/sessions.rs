@@ -14,7 +14,7 @@ pub(super) const IN_SESSIONS: &str = "JOIN sessions ON sessions.id = own.session
     WHERE (?1 = '[]' OR own.scope IN (SELECT value FROM json_each(?1))) AND at >= ?2
       AND (?3 IS NULL OR sessions.body ->> 'project' = ?3) AND (?4 IS NULL OR uid = ?4)";
 
-fn session(row: &Row) -> rusqlite::Result<Session> {
+pub(super) fn session(row: &Row) -> rusqlite::Result<Session> {
     Ok(Session { row: row.get(0)?, ..row.get::<_, Json<Session>>(1)?.0 })
 }
 
