@@ -1,0 +1,193 @@
+//! Claude Code's transcripts: a row for each message, in which a call and its result are joined by id.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::files::{agent_home, first_rows, prose, time};
+use super::{Format, Header, Tape};
+use crate::agents::claude::{AGENT, hooks};
+use crate::agents::payload::text;
+use crate::config::Timestamp;
+use crate::error::Result;
+use crate::model::{Fact, Happening};
+use crate::text::{listed, opens_with};
+
+pub const FORMAT: Format = Format { agent: AGENT.name, places: |home| vec![projects(home)], list, read };
+
+const BOOKKEEPING: &str = "attachment system progress summary file-history-snapshot queue-operation last-prompt tools-used \
+    call-started cost-state atis-latch api-request api-request-route api-request-shape api-request-blob custom-title \
+    ai-title agent-name permission-mode pr-link";
+/// Rows in the user's name that the client wrote.
+const MACHINE_TEXT: &str =
+    "<command-|<local-command-|<bash-|<system-reminder>|<user-prompt-submit-hook>|[Request interrupted|Caveat: ";
+const UUID_CHARS: usize = 36;
+
+fn projects(home: &Path) -> PathBuf {
+    agent_home(home, "CLAUDE_CONFIG_DIR", ".claude").join("projects")
+}
+
+/// Where Claude Code keeps its own notes about a repository.
+pub fn memory_folder(home: &Path, root: &Path) -> PathBuf {
+    projects(home).join(root.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-")).join("memory")
+}
+
+fn list(file: &Path) -> Vec<Header> {
+    let header = |row: Value| {
+        row["message"].get("content").filter(|_| row["type"] == "user" || row["type"] == "assistant")?;
+        let thread = if row["isSidechain"] == true { text(&row, "agentId").unwrap_or("sidechain") } else { "" };
+        // A resumed session may begin with rows that carry the id of the one it continues.
+        let own_id = file.file_stem()?.to_str().filter(|stem| thread.is_empty() && stem.len() == UUID_CHARS);
+        Some(Header {
+            session: own_id.or(text(&row, "sessionId"))?.to_owned(),
+            thread: thread.to_owned(),
+            cwd: text(&row, "cwd")?.into(),
+            started_at: time(&row["timestamp"])?,
+            ..Header::default()
+        })
+    };
+    first_rows(file).find_map(header).into_iter().collect()
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Row<'a> {
+    #[serde(borrow, default)]
+    r#type: Cow<'a, str>,
+    timestamp: Option<String>,
+    cwd: Option<PathBuf>,
+    git_branch: Option<String>,
+    prompt_id: Option<String>,
+    is_sidechain: Option<bool>,
+    is_meta: Option<bool>,
+    is_compact_summary: Option<bool>,
+    is_api_error_message: Option<bool>,
+    tool_denial_kind: Option<IgnoredAny>,
+    #[serde(borrow)]
+    message: Option<Message<'a>>,
+    #[serde(borrow)]
+    tool_use_result: Option<&'a RawValue>,
+}
+
+#[derive(Deserialize)]
+struct Message<'a> {
+    #[serde(borrow)]
+    content: Option<&'a RawValue>,
+}
+
+/// Most of a transcript is results that Engram has no use for, so those are not decoded until they are needed.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Block<'a> {
+    r#type: String,
+    text: String,
+    id: String,
+    name: String,
+    input: Value,
+    tool_use_id: String,
+    is_error: Option<bool>,
+    #[serde(borrow)]
+    content: Option<&'a RawValue>,
+}
+
+#[derive(Default)]
+struct Calls {
+    /// Each tool and its input, until its result comes.
+    waiting: HashMap<String, (String, Value)>,
+    /// Each background command and when it began.
+    launched: HashMap<String, (String, Timestamp)>,
+}
+
+fn read(tape: &mut Tape) -> Result<()> {
+    let mut calls = Calls::default();
+    tape.rows(|tape, line| {
+        let mut row: Row = serde_json::from_str(line)?;
+        let is_message = matches!(&*row.r#type, "user" | "assistant");
+        let Some(content) = row.message.as_ref().and_then(|message| message.content).filter(|_| is_message) else {
+            tape.reading.unknown_rows += usize::from(!listed(BOOKKEEPING, &row.r#type));
+            return Ok(());
+        };
+        let blocks: Vec<Block> = if content.get().starts_with('"') {
+            vec![Block { text: serde_json::from_str(content.get())?, ..Block::default() }]
+        } else {
+            serde_json::from_str(content.get())?
+        };
+        tape.set_time(row.timestamp.as_deref().and_then(Timestamp::parse));
+        row.cwd.iter().for_each(|cwd| tape.set_cwd(cwd));
+        if tape.transcript.header.thread.is_empty() {
+            tape.set_thread(if row.is_sidechain == Some(true) { "sidechain" } else { "" });
+        }
+        if let Some(branch) = row.git_branch.take().filter(|branch| !branch.is_empty()) {
+            tape.reading.branch = (branch != "HEAD").then_some(branch);
+        }
+        calls.take_in(tape, &row, blocks)
+    })
+}
+
+impl Calls {
+    fn take_in(&mut self, tape: &mut Tape, row: &Row, blocks: Vec<Block>) -> serde_json::Result<()> {
+        let mut words = Vec::new();
+        for block in blocks {
+            match block.r#type.as_str() {
+                "tool_use" => {
+                    words.clear();
+                    tape.calls_tool();
+                    self.waiting.insert(block.id, (block.name, block.input));
+                }
+                "tool_result" => self.result(tape, row, &block)?,
+                _ if block.text.is_empty() || opens_with(block.text.trim_start(), MACHINE_TEXT) => {}
+                _ => words.push(block.text),
+            }
+        }
+        let words = words.join("\n");
+        if [row.is_meta, row.is_compact_summary, row.is_api_error_message].contains(&Some(true)) {
+            return Ok(());
+        }
+        if row.r#type == "assistant" {
+            tape.says(words);
+        } else if words.trim_start().starts_with("<task-notification>") {
+            hooks::notifications(&words).into_iter().for_each(|notice| self.finish(tape, notice));
+        } else {
+            tape.prompt(row.prompt_id.as_deref(), words);
+        }
+        Ok(())
+    }
+
+    fn result(&mut self, tape: &mut Tape, row: &Row, block: &Block) -> serde_json::Result<()> {
+        let Some((tool, input)) = self.waiting.get(&block.tool_use_id) else { return Ok(()) };
+        let decoded = |raw: Option<&RawValue>| raw.map_or(Ok(Value::Null), |raw| serde_json::from_str(raw.get()));
+        let what = if block.is_error == Some(true) {
+            // Anything else is a refusal by the user, a hook or the client, and no command ran.
+            let error = prose(&decoded(block.content)?);
+            let ran = row.tool_denial_kind.is_none() && error.starts_with("Exit code ");
+            if ran { hooks::failure(tool, input, Some(&error), false) } else { Ok(None) }
+        } else {
+            let response = match row.tool_use_result {
+                _ if !listed("Bash Edit MultiEdit Write", tool) => Value::Null,
+                None => prose(&decoded(block.content)?).into(),
+                result => decoded(result)?,
+            };
+            hooks::success(tool, input, &response)
+        };
+        self.waiting.remove(&block.tool_use_id);
+        if let Ok(Some(Happening::Launched { command })) = &what {
+            self.launched.insert(block.tool_use_id.clone(), (command.clone(), tape.now()));
+        }
+        tape.add_decoded(&block.tool_use_id, what);
+        Ok(())
+    }
+
+    fn finish(&mut self, tape: &mut Tape, notice: Fact) {
+        if let Fact { key: Some(key), what: Happening::Finished { launch, output, exit }, .. } = notice
+            && let Some((command, began)) = self.launched.remove(&launch)
+        {
+            tape.ends_turn();
+            tape.add(&key, Happening::Ran { command, output, exit, began: Some(began) });
+        }
+    }
+}

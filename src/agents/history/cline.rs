@@ -1,0 +1,61 @@
+//! Cline's sessions: a folder for each, with one JSON document about it and one of its messages.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use super::files::{agent_home, document, items, prose, time};
+use super::{Format, Header, Tape};
+use crate::agents::cline::{AGENT, tools};
+use crate::agents::payload::{text, unpacked};
+use crate::config::var;
+use crate::error::Result;
+
+pub const FORMAT: Format = Format { agent: AGENT.name, places, list, read };
+
+fn places(home: &Path) -> Vec<PathBuf> {
+    let data =
+        var("CLINE_DATA_DIR").map_or_else(|| agent_home(home, "CLINE_DIR", ".cline").join("data"), PathBuf::from);
+    vec![data.join("sessions")]
+}
+
+fn list(file: &Path) -> Vec<Header> {
+    let header = || {
+        let about = document(Path::new(&format!("{}.json", file.to_str()?.strip_suffix(".messages.json")?)))?;
+        Some(Header {
+            session: text(&about, "session_id")?.to_owned(),
+            cwd: text(&about, "cwd")?.into(),
+            started_at: time(&about["started_at"])?,
+            ..Header::default()
+        })
+    };
+    header().into_iter().collect()
+}
+
+fn read(tape: &mut Tape) -> Result<()> {
+    let document = tape.document();
+    let mut calls = HashMap::new();
+    for message in items(&document["messages"]).filter(|message| message["metadata"]["displayRole"] != "system") {
+        tape.set_time(time(&message["ts"]));
+        for block in items(&message["content"]) {
+            match text(block, "type") {
+                Some("text") if message["role"] == "assistant" => tape.says(prose(block)),
+                Some("text") => {
+                    tape.prompt(text(message, "id"), tools::typed(&prose(block)).unwrap_or_default().to_owned())
+                }
+                Some("tool_use") => {
+                    tape.calls_tool();
+                    calls.insert(text(block, "id"), block);
+                }
+                Some("tool_result") => {
+                    let Some(call) = calls.remove(&text(block, "tool_use_id")) else { continue };
+                    let (id, tool) = (text(call, "id"), text(call, "name").unwrap_or_default());
+                    let facts = tools::completed(id, tool, &call["input"], &unpacked(&block["content"]));
+                    tape.reading.broken_rows += usize::from(facts.is_err());
+                    facts.into_iter().flatten().for_each(|fact| tape.add(&fact.key.unwrap_or_default(), fact.what));
+                }
+                _ => {}
+            }
+        }
+    }
+    Ok(())
+}

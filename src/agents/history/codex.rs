@@ -1,0 +1,252 @@
+//! Codex's rollouts. Newer ones record each finished item; older ones only what the model sent and was told.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::files::{agent_home, first_rows, prose, time};
+use super::{Format, Header, Tape};
+use crate::agents::codex::AGENT;
+use crate::agents::codex::rollout::USUAL_WAIT_MS;
+use crate::agents::payload::{exit_code, text, unpacked};
+use crate::config::Timestamp;
+use crate::error::Result;
+use crate::model::{GitState, Happening};
+use crate::shell::{FileChange, patch};
+use crate::text::listed;
+
+pub const FORMAT: Format = Format {
+    agent: AGENT.name,
+    places: |home| ["sessions", "archived_sessions"].map(|folder| codex_home(home).join(folder)).to_vec(),
+    list,
+    read,
+};
+
+const ROW_TYPES: &str = "session_meta event_msg response_item turn_context compacted world_state token_usage_record";
+
+fn codex_home(home: &Path) -> PathBuf {
+    agent_home(home, "CODEX_HOME", ".codex")
+}
+
+/// Where Codex keeps its own notes, about all repositories together.
+pub fn memory_folder(home: &Path) -> PathBuf {
+    codex_home(home).join("memories")
+}
+
+fn list(file: &Path) -> Vec<Header> {
+    let header = |row: Value| {
+        let meta = row.get("payload").filter(|_| row["type"] == "session_meta")?;
+        let (id, git) = (text(meta, "id")?, &meta["git"]);
+        let spawner = text(&meta["source"]["subagent"]["thread_spawn"], "parent_thread_id");
+        let session = text(meta, "session_id").filter(|session| *session != id).or(spawner);
+        Some(Header {
+            session: session.unwrap_or(id).to_owned(),
+            thread: session.map(|_| id.to_owned()).unwrap_or_default(),
+            cwd: text(meta, "cwd").filter(|cwd| !cwd.ends_with(".codex/memories"))?.into(),
+            started_at: time(&row["timestamp"])?,
+            git: git.is_object().then(|| GitState {
+                branch: text(git, "branch").map(Into::into),
+                head: text(git, "commit_hash").map(Into::into),
+            }),
+            remote: text(git, "repository_url").map(str::to_owned),
+            updated_at: None,
+        })
+    };
+    first_rows(file).take(1).filter_map(header).collect()
+}
+
+/// Enough of a row to tell whether the rest is worth decoding.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Outline<'a> {
+    #[serde(borrow)]
+    r#type: Cow<'a, str>,
+    #[serde(borrow)]
+    payload: Option<Box<Outline<'a>>>,
+}
+
+struct Running {
+    call: String,
+    command: String,
+    cwd: PathBuf,
+    output: String,
+    /// Set once it has gone on in the background.
+    began: Option<Timestamp>,
+}
+
+#[derive(Default)]
+struct Rollout {
+    /// Whether it records items, which say all that the model's rows do.
+    has_items: bool,
+    turn: Option<String>,
+    cwd: PathBuf,
+    /// By the call whose output will say more.
+    commands: HashMap<String, Running>,
+    /// By the number under which the model polls them.
+    background: HashMap<String, Running>,
+    patches: HashMap<String, String>,
+}
+
+fn read(tape: &mut Tape) -> Result<()> {
+    let mut rollout = Rollout { cwd: tape.transcript.header.cwd.clone(), ..Rollout::default() };
+    tape.rows(|tape, line| {
+        let outline: Outline = serde_json::from_str(line)?;
+        let kind = outline.payload.as_ref().map_or("", |payload| &payload.r#type);
+        let take_in: fn(&mut Rollout, &mut Tape, &Value) = match (&*outline.r#type, kind) {
+            ("turn_context", _) | ("event_msg", "task_started") => Rollout::start_turn,
+            ("event_msg", "item_completed") => Rollout::item,
+            ("event_msg", "task_complete") => |_, tape, _| tape.ends_turn(),
+            ("event_msg" | "response_item", _) if rollout.has_items => return Ok(()),
+            ("event_msg", "user_message") => |rollout, tape, event| rollout.prompt(tape, &event["message"]),
+            ("event_msg", "agent_message") => |_, tape, event| tape.says(prose(&event["message"])),
+            ("response_item", "function_call" | "custom_tool_call" | "local_shell_call") => Rollout::call,
+            ("response_item", "function_call_output" | "custom_tool_call_output") => Rollout::output,
+            (other, _) => {
+                tape.reading.unknown_rows += usize::from(!listed(ROW_TYPES, other));
+                return Ok(());
+            }
+        };
+        let row: Value = serde_json::from_str(line)?;
+        tape.set_time(time(&row["timestamp"]));
+        take_in(&mut rollout, tape, &row["payload"]);
+        Ok(())
+    })
+}
+
+impl Rollout {
+    fn start_turn(&mut self, _: &mut Tape, turn: &Value) {
+        self.turn = text(turn, "turn_id").map(str::to_owned).or(self.turn.take());
+        if let Some(cwd) = text(turn, "cwd") {
+            self.cwd = cwd.into();
+        }
+    }
+
+    fn prompt(&self, tape: &mut Tape, content: &Value) {
+        tape.set_cwd(&self.cwd);
+        tape.prompt(self.turn.as_deref(), prose(content));
+    }
+
+    fn item(&mut self, tape: &mut Tape, event: &Value) {
+        let item = &event["item"];
+        let id = text(item, "id").unwrap_or_default();
+        match text(item, "type") {
+            Some("UserMessage") => {
+                self.start_turn(tape, event);
+                self.prompt(tape, &item["content"]);
+            }
+            Some("AgentMessage") => tape.says(prose(&item["content"])),
+            Some("CommandExecution") => {
+                let Some(command) = command_line(&item["command"]).filter(|_| item["status"] != "declined") else {
+                    return;
+                };
+                let took_long = |began: &Timestamp| tape.now().0 - began.0 >= USUAL_WAIT_MS;
+                let began = time(&event["started_at_ms"]).filter(took_long);
+                let exit = exit_code(&item["exit_code"]);
+                tape.set_cwd(&text(item, "cwd").map_or_else(|| self.cwd.clone(), folder_of_url));
+                tape.add(id, Happening::Ran { command, output: prose(&item["aggregated_output"]), exit, began });
+            }
+            Some("FileChange") if item["status"] == "completed" => {
+                let changes = item["changes"].as_object().into_iter().flatten();
+                tape.set_cwd(&self.cwd);
+                tape.add(id, Happening::Edited(changes.flat_map(|(file, change)| changes_to(file, change)).collect()));
+            }
+            _ => return,
+        }
+        self.has_items = true;
+    }
+
+    fn call(&mut self, tape: &mut Tape, call: &Value) {
+        tape.calls_tool();
+        let id = text(call, "call_id").unwrap_or_default().to_owned();
+        let arguments = unpacked(call.get("arguments").unwrap_or(&call["action"]));
+        match text(call, "name").unwrap_or("shell") {
+            "apply_patch" => {
+                self.patches.insert(id, prose(call.get("input").unwrap_or(&arguments["input"])));
+            }
+            "write_stdin" => {
+                let polled = self.background.remove(&arguments["session_id"].to_string());
+                self.commands.extend(polled.map(|running| (id, running)));
+            }
+            "exec_command" | "shell" | "shell_command" => {
+                let Some(command) = command_line(arguments.get("cmd").unwrap_or(&arguments["command"])) else { return };
+                let cwd = self.cwd.join(text(&arguments, "workdir").unwrap_or_default());
+                self.commands
+                    .insert(id.clone(), Running { call: id, command, cwd, output: String::new(), began: None });
+            }
+            _ => {}
+        }
+    }
+
+    fn output(&mut self, tape: &mut Tape, result: &Value) {
+        let id = text(result, "call_id").unwrap_or_default();
+        if let Some(sent) = self.patches.remove(id) {
+            let told = Told::read(&result["output"]);
+            if told.exit == Some(0) || told.output.starts_with("Success") {
+                tape.set_cwd(&self.cwd);
+                tape.add(id, Happening::Edited(patch::changes(&sent)));
+            }
+        } else if let Some(mut running) = self.commands.remove(id) {
+            let told = Told::read(&result["output"]);
+            running.output.push_str(&told.output);
+            if let Some(number) = told.goes_on_as {
+                running.began = running.began.or(Some(tape.now()));
+                self.background.insert(number, running);
+            } else if told.exit.is_some() {
+                let Running { call, command, cwd, output, began } = running;
+                tape.set_cwd(&cwd);
+                tape.add(&call, Happening::Ran { command, output, exit: told.exit, began });
+            }
+        }
+    }
+}
+
+/// A tool's result as the model was told it. One without an exit code was refused or is still running.
+struct Told {
+    exit: Option<i32>,
+    goes_on_as: Option<String>,
+    output: String,
+}
+
+impl Told {
+    fn read(result: &Value) -> Self {
+        let told = prose(result);
+        if let Ok(json @ Value::Object(_)) = serde_json::from_str(&told) {
+            let exit = exit_code(&json["metadata"]["exit_code"]);
+            return Self { exit, goes_on_as: None, output: prose(&json["output"]) };
+        }
+        let (head, output) = told.split_once("\nOutput:\n").unwrap_or((&told, &told));
+        let field = |label: &str| head.lines().find_map(|line| line.strip_prefix(label)).map(str::trim);
+        Self {
+            exit: field("Process exited with code ").or(field("Exit code: ")).and_then(|code| code.parse().ok()),
+            goes_on_as: field("Process running with session ID ").map(str::to_owned),
+            output: output.to_owned(),
+        }
+    }
+}
+
+/// What the model typed, without the shell that Codex puts around it.
+fn command_line(command: &Value) -> Option<String> {
+    let Some(words) = command.as_array() else { return command.as_str().map(str::to_owned) };
+    match &words.iter().filter_map(Value::as_str).collect::<Vec<_>>()[..] {
+        [_, .., "-lc" | "-c" | "-Command", line] => Some((*line).to_owned()),
+        words => shlex::try_join(words.iter().copied()).ok().filter(|line| !line.is_empty()),
+    }
+}
+
+fn changes_to(file: &str, change: &Value) -> Vec<FileChange> {
+    match (text(change, "unified_diff"), text(change, "content")) {
+        (Some(diff), _) => patch::changes(&format!("*** Update File: {file}\n{diff}")),
+        (None, Some(content)) if change["type"] == "add" => vec![FileChange::write(file, content)],
+        _ => vec![FileChange::unseen(file)],
+    }
+}
+
+fn folder_of_url(url: &str) -> PathBuf {
+    let Some(path) = url.strip_prefix("file://") else { return url.into() };
+    let path = percent_encoding::percent_decode_str(path).decode_utf8_lossy();
+    let has_drive = path.as_bytes().get(2) == Some(&b':');
+    path[usize::from(has_drive)..].into()
+}

@@ -1,0 +1,83 @@
+//! Gemini CLI's chats: a log in which a message is written again each time it grows, or one older JSON document.
+//!
+//! A rewind takes messages out of the chat, but their commands did run, so it is ignored.
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::files::{agent_home, document, first_rows, has_extension, items, prose, time};
+use super::{Format, Header, Tape};
+use crate::agents::gemini::{AGENT, tools};
+use crate::agents::payload::text;
+use crate::error::Result;
+
+pub const FORMAT: Format = Format { agent: AGENT.name, places, list, read };
+
+fn places(home: &Path) -> Vec<PathBuf> {
+    let projects = fs::read_dir(agent_home(home, "GEMINI_CLI_HOME", "").join(".gemini/tmp"));
+    projects.into_iter().flatten().flatten().map(|project| project.path().join("chats")).collect()
+}
+
+fn list(file: &Path) -> Vec<Header> {
+    let header = || {
+        let is_document = has_extension(file, "json") && file.file_name()?.to_str()?.starts_with("session-");
+        let first = if is_document { document(file) } else { first_rows(file).next() }?;
+        first.get("projectHash")?;
+        let root =
+            file.ancestors().skip(1).take(3).find_map(|folder| fs::read_to_string(folder.join(".project_root")).ok());
+        let (id, is_subagent) = (text(&first, "sessionId")?, first["kind"] == "subagent");
+        // A subagent's chat lies in a folder named after its parent.
+        let parent = file.parent()?.file_name()?.to_str().filter(|folder| is_subagent && *folder != "chats");
+        Some(Header {
+            session: parent.unwrap_or(id).to_owned(),
+            thread: if is_subagent { id } else { "" }.to_owned(),
+            cwd: root.unwrap_or_default().trim().into(),
+            started_at: time(&first["startTime"])?,
+            ..Header::default()
+        })
+    };
+    header().into_iter().collect()
+}
+
+fn read(tape: &mut Tape) -> Result<()> {
+    let mut done = HashSet::new();
+    if has_extension(&tape.transcript.path, "json") {
+        items(&tape.document()["messages"]).for_each(|message| take_in(tape, message, &mut done));
+        return Ok(());
+    }
+    tape.values(|tape, row| match row.get("type") {
+        Some(_) => take_in(tape, row, &mut done),
+        None => {
+            let is_known = ["sessionId", "$set", "$patch", "$rewindTo"].iter().any(|key| row.get(key).is_some());
+            tape.reading.unknown_rows += usize::from(!is_known);
+        }
+    })
+}
+
+/// `done` holds the ids of the prompts and calls that have been taken.
+fn take_in(tape: &mut Tape, message: &Value, done: &mut HashSet<String>) {
+    let (id, words) = (text(message, "id").unwrap_or_default(), prose(&message["content"]));
+    tape.set_time(time(&message["timestamp"]));
+    match text(message, "type") {
+        Some("user") if !words.starts_with("<session_context>") && done.insert(id.to_owned()) => {
+            let typed = tools::typed(&words);
+            tape.prompt(Some(id), typed.split("<hook_context>").next().unwrap_or(typed).trim_end().to_owned());
+        }
+        Some("gemini") => tape.says(words),
+        _ => {}
+    }
+    for call in items(&message["toolCalls"]) {
+        tape.calls_tool();
+        let id = text(call, "id").unwrap_or(id);
+        if call["status"] == "success" && done.insert(id.to_owned()) {
+            let shown = text(&call["result"][0]["functionResponse"]["response"], "output").unwrap_or_default();
+            let shown = shown.split("<hook_context>").next().unwrap_or(shown);
+            tape.set_time(time(&call["timestamp"]));
+            tape.set_cwd(&tape.transcript.header.cwd.join(text(&call["args"], "dir_path").unwrap_or_default()));
+            tape.add_decoded(id, tools::completed(text(call, "name").unwrap_or_default(), &call["args"], shown));
+        }
+    }
+}
