@@ -1,1 +1,190 @@
-//! Memories that come from outside: notes, git history, packs and shared lesson files.
+//! Takes in memories that were made elsewhere: notes, other people's lessons and git history.
+//!
+//! Seeing one again is no evidence for it, so nothing here reinforces.
+
+use super::sentences::Sentence;
+use super::{Author, cards, risk, rules};
+use crate::config::Timestamp;
+use crate::error::Result;
+use crate::model::{Action, Cue, Detail, Evidence, Kind, Lesson, Memory, ScopeId, State, Tag};
+use crate::text::{Fingerprint, Redacted};
+
+const CARDS_PER_ERROR: usize = 32;
+const UNREVIEWED: &str = "it was imported and nobody has reviewed it";
+const CHANGED: &str = "its text has changed since it was reviewed";
+const WITHDRAWN: &str = "the team deleted it";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Trust {
+    Unreviewed,
+    /// The user vouches for where it comes from. A risky fix still waits.
+    Source,
+    /// The user approved these very words.
+    Text,
+}
+
+impl Trust {
+    pub fn of_source(is_trusted: bool) -> Self {
+        if is_trusted { Self::Source } else { Self::Unreviewed }
+    }
+
+    fn evidence(self) -> Evidence {
+        if self == Self::Unreviewed { Evidence::AgentInferred } else { Evidence::SystemConfigured }
+    }
+
+    /// Why a lesson with this much trust must wait, if it must.
+    fn objection(self, lesson: &Lesson) -> Option<&'static str> {
+        match self {
+            Self::Unreviewed => Some(UNREVIEWED),
+            Self::Source => risk_of(lesson),
+            Self::Text => None,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Adoption {
+    Active,
+    Waiting,
+    /// It was already there, or was forgotten or purged.
+    Known,
+}
+
+impl Adoption {
+    pub fn of(memory: &Memory) -> Self {
+        if memory.is_live() { Self::Active } else { Self::Waiting }
+    }
+}
+
+pub struct Note {
+    pub kind: Kind,
+    pub content: Redacted,
+    pub tags: Vec<Tag>,
+    pub created_at: Option<Timestamp>,
+}
+
+pub fn adopt_note(author: &Author, scope: ScopeId, note: Note, trust: Trust) -> Result<Adoption> {
+    let mut memory = author.draft(scope, note.kind, note.content, trust.evidence());
+    if let Some(mut known) = author.store.with_key(scope, memory.key)?.into_iter().max_by_key(|known| known.forgotten) {
+        // Only what an earlier import left waiting; a doubt of Engram's own stands.
+        if trust == Trust::Unreviewed || !is_waiting(&known) {
+            return Ok(Adoption::Known);
+        }
+        known.evidence = known.evidence.max(trust.evidence());
+        author.change(&mut known, Action::Approve, Some("it was imported as trusted"))?;
+        return Ok(Adoption::Active);
+    }
+    if author.store.tombstone(scope, memory.key)?.is_some() {
+        return Ok(Adoption::Known);
+    }
+    memory.created_at = note.created_at.unwrap_or(author.now).min(author.now);
+    memory.add_tags(note.tags);
+    if note.kind == Kind::Preference {
+        memory.detail = Detail::Rule(rules::trigger(&Sentence::new(&memory.content)));
+    }
+    if trust == Trust::Unreviewed {
+        memory.hold_for_review(UNREVIEWED);
+    }
+    author.create(&mut memory)?;
+    Ok(Adoption::of(&memory))
+}
+
+/// `is_same` says whether a card for the same error is this lesson. There is no card if it was purged.
+pub fn adopt_lesson(
+    author: &Author,
+    scope: ScopeId,
+    lesson: Lesson,
+    trust: Trust,
+    is_same: impl Fn(&Lesson) -> bool,
+) -> Result<(Adoption, Option<Memory>)> {
+    let key = cards::key_of(lesson.lead());
+    let mut known =
+        author.store.cued_in_any_state(scope, Cue::Error(lesson.lead().error.identity()), CARDS_PER_ERROR)?;
+    known.retain(|card| card.lesson().is_some_and(&is_same));
+    if let Some(mut card) = known.into_iter().next() {
+        if !is_waiting(&card) || trust.objection(&lesson).is_some() {
+            return Ok((Adoption::Known, Some(card)));
+        }
+        revise_lesson(author, &mut card, lesson, trust)?;
+        return Ok((Adoption::Active, Some(card)));
+    }
+    if author.store.tombstone(scope, key)?.is_some() {
+        return Ok((Adoption::Known, None));
+    }
+    let objection = trust.objection(&lesson);
+    let mut card = Memory { key, ..author.draft(scope, Kind::Lesson, Redacted::default(), trust.evidence()) };
+    card.set_lesson(lesson);
+    objection.inspect(|why| card.hold_for_review(why));
+    author.create(&mut card)?;
+    Ok((Adoption::of(&card), Some(card)))
+}
+
+/// Gives a card new words. Whatever approval it had was for the old ones.
+pub fn revise_lesson(author: &Author, card: &mut Memory, lesson: Lesson, trust: Trust) -> Result<()> {
+    let (before, objection) = (card.state, trust.objection(&lesson));
+    card.set_lesson(lesson);
+    card.confirmed_at = card.confirmed_at.max(author.now);
+    match objection {
+        Some(why) => {
+            card.pinned = false;
+            card.hold_for_review(if why == UNREVIEWED { CHANGED } else { why });
+        }
+        None if before.is_live() => {}
+        None => (card.state, card.reason, card.evidence) = (State::Active, None, card.evidence.max(trust.evidence())),
+    }
+    author.store.save_memory(card)?;
+    author.audit(card, Action::Edit, Some(before), Some("its text was taken from a file".into()), Vec::new())
+}
+
+/// Whether it is in the inbox only for want of trust in where it came from.
+pub fn is_waiting(memory: &Memory) -> bool {
+    memory.state == State::Raw && !memory.forgotten && matches!(memory.reason.as_deref(), Some(UNREVIEWED | CHANGED))
+}
+
+/// Archives a card that the team has deleted. Returns whether that changed anything.
+pub fn withdraw(author: &Author, card: &mut Memory) -> Result<bool> {
+    let is_in_use = !card.forgotten && card.state != State::Archived;
+    if is_in_use {
+        author.change(card, Action::Archive, Some(WITHDRAWN))?;
+    }
+    Ok(is_in_use)
+}
+
+fn risk_of(lesson: &Lesson) -> Option<&'static str> {
+    lesson.cases.iter().find_map(|case| {
+        let failed = case.trigger.as_ref().map(ToString::to_string).unwrap_or_default();
+        let worded = lesson.fix_of(case, usize::MAX / 4).replace('`', " ");
+        let of_parts = case.trigger.as_ref().and_then(|call| risk::of(&case.fix, &[], call, call));
+        of_parts.or_else(|| risk::of_command(&worded, &failed))
+    })
+}
+
+/// What git history shows. `key` names the finding, so that a later run updates its words.
+pub fn note_history(
+    author: &Author,
+    scope: ScopeId,
+    key: Fingerprint,
+    note: Note,
+) -> Result<(Adoption, Option<Memory>)> {
+    let at = note.created_at.unwrap_or(author.now).min(author.now);
+    if let Some(mut known) = author.store.with_key(scope, key)?.into_iter().next() {
+        let is_news = known.is_live() && known.content != note.content && at > known.confirmed_at;
+        if is_news {
+            (known.content, known.confirmed_at) = (note.content, at);
+            author.change(&mut known, Action::Edit, Some("git history has grown"))?;
+        }
+        return Ok((if is_news { Adoption::Active } else { Adoption::Known }, Some(known)));
+    }
+    if author.store.tombstone(scope, key)?.is_some() {
+        return Ok((Adoption::Known, None));
+    }
+    let mut memory = Memory {
+        key,
+        ..Memory::new(scope, note.kind, note.content, Evidence::ToolObserved, author.source.clone(), at)
+    };
+    memory.add_tags(note.tags);
+    // Anyone who ever committed wrote these words.
+    risk::of_command(&memory.content, "").inspect(|why| memory.hold_for_review(why));
+    author.create(&mut memory)?;
+    Ok((Adoption::of(&memory), Some(memory)))
+}

@@ -1,11 +1,17 @@
 //! The repository around a folder: its identity, its git state and the store that serves it.
 //! Git's files are read directly, because starting git would cost a hook a third of its time.
 
+mod git;
+mod past;
+mod reflog;
 mod remote;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
+pub use self::git::Commit;
+pub use self::past::aliases_of_remote;
+pub use self::reflog::HeadMove;
 use crate::config::Config;
 use crate::model::{Aliases, GitState};
 use crate::shell::Place;

@@ -38,6 +38,7 @@ pub use self::open::Patience;
 pub use self::search::Reach;
 pub use self::tally::{AgentActivity, Tally};
 pub use self::traces::Trace;
+pub use self::transfer::Recurrence;
 use crate::error::Result;
 
 pub struct Store {

@@ -1,0 +1,90 @@
+//! `sync`: exchanges lessons with the repository's lesson folder.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::REVIEW;
+use crate::config::Timestamp;
+use crate::error::{Error, Result};
+use crate::ops::operation::Operation;
+use crate::ops::view::{Show, View, row};
+use crate::ops::{App, Group, Spec};
+use crate::text::count;
+use crate::transfer::lessons::sync::{FOLDER, Folder, Outcome, Step};
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Sync {
+    /// From now on, put lessons on this repository's default branch to use without review
+    trust: bool,
+    /// Review what arrives again
+    untrust: bool,
+    /// Also write the files of shared lessons that this branch lacks
+    resend: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Report {
+    folder: &'static str,
+    trusted: bool,
+    #[serde(flatten)]
+    outcome: Outcome,
+    /// Whether git ignores files in the folder, so that they would reach nobody.
+    ignored_by_git: bool,
+}
+
+impl Operation for Sync {
+    const SPEC: Spec =
+        Spec::new(Group::Move, "sync", "Exchange lessons with the team through .engram/lessons").writes();
+    type Output = Report;
+
+    fn run(self, app: &App) -> Result<Report> {
+        super::must_be_in_git(app)?;
+        if self.trust && self.untrust {
+            return Err(Error::invalid("--trust and --untrust contradict each other", "Give one of them."));
+        }
+        if self.trust {
+            app.caller.must_be_user("mark a repository as trusted", "sync --trust")?;
+        }
+        let store = app.store()?;
+        let trusted = self.trust || (!self.untrust && store.is_trusted(app.scope(&store, None, None)?.id)?);
+        let folder =
+            Folder::read(&app.repo, app.repo.place(&app.config.home), trusted, !app.caller.channel.is_agent())?;
+        let outcome = store.write(|writer| {
+            let scope = app.ensure_scope(writer, None, None)?;
+            writer.set_trusted(scope.id, trusted)?;
+            folder.sync(&app.author(writer, None), scope.id, self.resend)
+        })?;
+        Ok(Report { folder: FOLDER, trusted, outcome, ignored_by_git: !app.repo.ignored_files(FOLDER)?.is_empty() })
+    }
+}
+
+impl Show for Report {
+    fn show(&self, _: Timestamp) -> View {
+        let Outcome { changes, absent_count } = &self.outcome;
+        let rows = changes.iter().map(|change| row![change.step, change.id.short(), change.file]);
+        let view = View::default()
+            .table(&["Step", "Lesson", "File"], rows)
+            .or_empty(&format!("{FOLDER} and the store agree."));
+        let any = |steps: &[Step]| changes.iter().any(|change| steps.contains(&change.step));
+        let absent = format!(
+            "This branch lacks the file of {}; `engram sync --resend` writes it.",
+            count(*absent_count, "shared lesson")
+        );
+        let hints = [
+            (
+                any(&[Step::Written, Step::Rewritten, Step::Tombstoned]),
+                format!("Review and commit {FOLDER} to share this."),
+            ),
+            (any(&[Step::Inbox]), REVIEW.to_owned()),
+            (*absent_count > 0, absent),
+            (
+                self.ignored_by_git,
+                format!("Git ignores files in {FOLDER}; `git check-ignore -v {FOLDER}/*` names the rule."),
+            ),
+            (self.trusted, "Lessons on the default branch are trusted; `engram sync --untrust` ends that.".to_owned()),
+        ];
+        let hints: Vec<String> = hints.into_iter().filter_map(|(applies, hint)| applies.then_some(hint)).collect();
+        if hints.is_empty() { view } else { view.hint(hints.join("\n")) }
+    }
+}

@@ -1,0 +1,24 @@
+//! Places where past sessions ran, which may no longer exist.
+
+use std::path::Path;
+
+use super::{Repo, remote, text_of};
+use crate::model::Aliases;
+
+impl Repo {
+    /// A work tree that is gone, with `cwd` as the working folder in it.
+    pub fn vanished(root: &Path, cwd: &Path) -> Self {
+        let dir = cwd.strip_prefix(root).unwrap_or(cwd);
+        Self { root: root.to_owned(), start: cwd.to_owned(), dir: text_of(dir), git: None }
+    }
+
+    /// The work tree that holds the git folder, which all worktrees share.
+    pub fn main_root(&self) -> &Path {
+        self.git.as_ref().map_or(&self.root, |git| git.main_root())
+    }
+}
+
+/// The scope of a repository that is known only by its remote.
+pub fn aliases_of_remote(url: &str) -> Option<Aliases> {
+    remote::local_path(url).is_none().then(|| Aliases::named(&remote::normalise(url)))
+}

@@ -1,0 +1,134 @@
+//! A lesson as it travels: the words that a person reads, and the cases by which Engram matches it.
+//! Where the two disagree the words win, so a hand edit takes effect.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::paths::without_absolute;
+use super::wire::{WireCase, failed_call};
+use crate::config::Timestamp;
+use crate::error::Result;
+use crate::learn::Author;
+use crate::learn::imported::{self, Adoption, Trust};
+use crate::model::{Attempt, Case, Fix, Lesson, Memory, ScopeId};
+use crate::shell::{Call, Place, Signature, signatures_in};
+use crate::text::{Fingerprint, Redacted, one_line};
+
+const QUOTED_CHARS: usize = 400;
+const MAX_CHARS: usize = 2000;
+const MAX_CASES: usize = 8;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Card {
+    #[serde(deserialize_with = "said")]
+    pub failure: Redacted,
+    #[serde(default)]
+    pub trigger: Option<Redacted>,
+    #[serde(default)]
+    pub wrong_approach: Option<Redacted>,
+    #[serde(deserialize_with = "said")]
+    pub fix: Redacted,
+    #[serde(default)]
+    pub proof_tests: Vec<Redacted>,
+    #[serde(default)]
+    pub cases: Vec<WireCase>,
+}
+
+fn said<'de, D: serde::Deserializer<'de>>(deserializer: D) -> std::result::Result<Redacted, D::Error> {
+    let text = Redacted::deserialize(deserializer)?;
+    if text.trim().is_empty() {
+        Err(serde::de::Error::custom("a lesson's failure and fix cannot be empty"))
+    } else {
+        Ok(text)
+    }
+}
+
+fn tidy(text: &str) -> Redacted {
+    Redacted::new(&one_line(text)).clip(MAX_CHARS)
+}
+
+impl Card {
+    /// Without times, counts, ids, the agent's explanation or any absolute path.
+    pub fn of(lesson: &Lesson, place: &Place) -> Self {
+        let portable = |case: &Case| {
+            let mut json = serde_json::to_value(WireCase::from(case.clone())).unwrap_or_default();
+            make_portable(&mut json, place);
+            serde_json::from_value::<WireCase>(json).unwrap_or_default()
+        };
+        let cases: Vec<WireCase> = lesson.cases.iter().map(portable).collect();
+        let mut card = Self::wording(&cases[0].clone().into_case(Timestamp(0)));
+        if let Some(reworded) = &lesson.reworded_fix {
+            card.fix = tidy(&without_absolute(reworded, place));
+        }
+        Self { cases, ..card }
+    }
+
+    fn wording(case: &Case) -> Self {
+        Self {
+            failure: tidy(&case.failure()),
+            trigger: case.trigger.as_ref().map(Call::with_dir).map(|command| tidy(&command)),
+            wrong_approach: case.wrong_approach(QUOTED_CHARS).map(|wrong| tidy(&wrong)),
+            fix: tidy(&case.fix.describe(case.error.nature, QUOTED_CHARS)),
+            proof_tests: case.proof.iter().map(|proof| tidy(proof)).collect(),
+            cases: Vec::new(),
+        }
+    }
+
+    /// The same however its file was saved.
+    pub fn fingerprint(&self) -> Fingerprint {
+        Fingerprint::of([serde_json::to_string(self).unwrap_or_default()])
+    }
+
+    pub fn lesson(&self, at: Timestamp) -> Lesson {
+        let (failure, fix) = (tidy(&self.failure), tidy(&self.fix));
+        let mut cases: Vec<Case> = self.cases.iter().take(MAX_CASES).map(|case| case.clone().into_case(at)).collect();
+        if cases.is_empty() {
+            let error =
+                signatures_in(&self.failure).into_iter().next().unwrap_or_else(|| Signature::described(&failure));
+            let fix = Fix { told: Some(fix.clone()), ..Fix::default() };
+            cases.push(Case { error, fix, ..WireCase::default().into_case(at) });
+        }
+        let lead = &mut cases[0];
+        let implied = Self::wording(lead);
+        let given = |text: &Option<Redacted>| text.as_deref().map(tidy).filter(|text| !text.is_empty());
+        if failure != implied.failure {
+            (lead.error.line, lead.error.detail) = (failure, None);
+        }
+        if given(&self.trigger) != implied.trigger {
+            lead.trigger = given(&self.trigger).as_ref().and_then(failed_call);
+        }
+        if given(&self.wrong_approach) != implied.wrong_approach {
+            lead.wrong = given(&self.wrong_approach).map(Attempt::Told).into_iter().collect();
+        }
+        lead.proof = self.proof_tests.iter().take(MAX_CASES).map(|proof| tidy(proof)).collect();
+        Lesson { reworded_fix: (fix != implied.fix).then_some(fix), ..Lesson::new(cases) }
+    }
+
+    /// A card that already has this fix for this error is a duplicate.
+    pub fn adopt(
+        &self,
+        author: &Author,
+        scope: ScopeId,
+        place: &Place,
+        trust: Trust,
+    ) -> Result<(Adoption, Option<Memory>)> {
+        let lesson = self.lesson(author.now);
+        let (identity, fix) = (lesson.lead().error.identity(), tidy(&self.fix));
+        let is_same = |known: &Lesson| {
+            known.cases.iter().filter(|case| case.error.identity() == identity).any(|case| {
+                let alone = Lesson { cases: vec![case.clone()], ..known.clone() };
+                Self::of(&alone, place).fix == fix || tidy(&known.fix_of(case, QUOTED_CHARS)) == fix
+            })
+        };
+        imported::adopt_lesson(author, scope, lesson, trust, is_same)
+    }
+}
+
+fn make_portable(json: &mut Value, place: &Place) {
+    match json {
+        Value::String(text) => *text = without_absolute(text, place),
+        Value::Array(items) => items.iter_mut().for_each(|item| make_portable(item, place)),
+        Value::Object(fields) => fields.values_mut().for_each(|field| make_portable(field, place)),
+        _ => {}
+    }
+}

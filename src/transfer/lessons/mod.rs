@@ -1,0 +1,18 @@
+//! Lessons as text that leaves this machine: packs, and the files that `sync` keeps in a repository.
+
+mod card;
+mod markdown;
+pub mod pack;
+mod paths;
+pub mod sync;
+mod wire;
+
+pub use self::card::Card;
+use crate::error::Result;
+use crate::model::{Kind, Memory, ScopeId, State};
+use crate::store::{Filter, Store};
+
+/// Only lessons in use leave: no preference, note or inbox item, and nothing global.
+fn shareable(store: &Store, scope: ScopeId) -> Result<Vec<Memory>> {
+    store.memories(&Filter { kinds: vec![Kind::Lesson], states: State::LIVE.to_vec(), ..Filter::in_scope(scope) })
+}

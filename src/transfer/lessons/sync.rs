@@ -1,0 +1,289 @@
+//! Keeps a repository's lesson folder and the store in step. Git does the rest.
+//!
+//! A file is rewritten only for a person's edit or deletion, never because a card counted another
+//! session, and a new one is named after its content. So clones that only add lessons cannot conflict.
+
+use std::collections::{BTreeMap, HashSet};
+use std::fs;
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Card, markdown, shareable};
+use crate::error::{AtPath, Error, ErrorKind, Result};
+use crate::learn::Author;
+use crate::learn::imported::{self, Adoption, Trust};
+use crate::model::{Id, Memory, ScopeId, named_enum};
+use crate::repo::Repo;
+use crate::shell::Place;
+use crate::text::{Fingerprint, Redacted};
+use crate::transfer::TextFile;
+
+pub const FOLDER: &str = ".engram/lessons";
+const NAME_CHARS: usize = 48;
+const APPROVALS_KEPT: usize = 16;
+
+named_enum! {
+    pub enum Step {
+        /// A lesson of this store got its file.
+        Written,
+        /// A file took over an edit made in this store.
+        Rewritten,
+        /// A file became a tombstone, because its lesson was forgotten here.
+        Tombstoned,
+        /// A file's lesson is now in use.
+        Activated,
+        /// A file's lesson waits for review.
+        Inbox,
+        /// A tombstone archived its lesson.
+        Archived,
+    }
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Synced {
+    pub step: Step,
+    pub file: String,
+    pub id: Id,
+}
+
+#[derive(Debug, Default, Serialize, JsonSchema)]
+pub struct Outcome {
+    pub changes: Vec<Synced>,
+    /// Lessons in use whose file this branch does not have. They stay in use.
+    pub absent_count: usize,
+}
+
+/// What was last seen of a file.
+#[derive(Serialize, Deserialize)]
+struct Link {
+    memory: Id,
+    /// Nothing for a tombstone.
+    text: Option<Fingerprint>,
+    /// Whether the card's words are that text, rather than a like lesson that was learned here.
+    mirrors: bool,
+    /// The card's hand-worded fix at that time.
+    wording: Option<Fingerprint>,
+    /// Texts under which the card has been in use.
+    approved: Vec<Fingerprint>,
+}
+
+fn wording(memory: &Memory) -> Option<Fingerprint> {
+    Some(Fingerprint::of([memory.lesson()?.reworded_fix.as_ref()?]))
+}
+
+/// The folder as it was read, before anything is changed.
+pub struct Folder<'a> {
+    repo: &'a Repo,
+    place: Place,
+    /// By file name; nothing for a tombstone.
+    files: BTreeMap<String, Option<Card>>,
+    /// Files that the user has edited and not yet staged.
+    own_edits: HashSet<String>,
+    /// Files that are as the default branch has them, in a trusted repository.
+    trusted: HashSet<String>,
+}
+
+impl<'a> Folder<'a> {
+    pub fn read(repo: &'a Repo, place: Place, is_trusted: bool, by_user: bool) -> Result<Self> {
+        let folder = repo.root.join(FOLDER);
+        let entries =
+            if folder.exists() { fs::read_dir(&folder).at("read", &folder)?.flatten().collect() } else { Vec::new() };
+        let mut paths: Vec<PathBuf> = entries.iter().map(fs::DirEntry::path).collect();
+        paths.retain(|path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md")));
+        // A clone could otherwise make sync read or write anywhere.
+        if let Some(link) =
+            folder.ancestors().take(2).chain(paths.iter().map(PathBuf::as_path)).find(|path| path.is_symlink())
+        {
+            return Err(Error::invalid(
+                format!("{} is a symbolic link", link.display()),
+                "Put the real thing in its place.",
+            ));
+        }
+        paths.sort();
+        let mut files = BTreeMap::new();
+        for path in paths {
+            let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+            if !name.eq_ignore_ascii_case("README.md") {
+                let card = markdown::parse(&TextFile::read(&path, shown(&name))?)?;
+                files.insert(name, card);
+            }
+        }
+        let unstaged = repo.dirty_files(FOLDER)?.into_iter().filter(|file| by_user && file.is_unstaged);
+        let trusted = match repo.default_branch_tip().filter(|_| is_trusted) {
+            Some(tip) => repo.files_as_in(&tip, FOLDER)?.into_iter().collect(),
+            None => HashSet::new(),
+        };
+        Ok(Self { repo, place, files, own_edits: unstaged.map(|file| file.path).collect(), trusted })
+    }
+
+    /// `resends` also writes the files that this branch lacks.
+    pub fn sync(&self, author: &Author, scope: ScopeId, resends: bool) -> Result<Outcome> {
+        let mut links: BTreeMap<Redacted, Link> = author.store.lesson_files(scope)?.into_iter().collect();
+        let mut run = Run { folder: self, author, scope, outcome: Outcome::default(), writes: Vec::new() };
+        let mut present: HashSet<Id> = HashSet::new();
+        for (name, card) in &self.files {
+            let link = match links.remove(&key(name)) {
+                Some(link) => Some(run.reconcile(name, card.as_ref(), link)?),
+                None => card.as_ref().map(|card| run.receive(name, card)).transpose()?.flatten(),
+            };
+            if let Some(link) = link {
+                author.store.save_lesson_file(scope, &key(name), &link)?;
+                present.insert(link.memory);
+            }
+        }
+        for memory in shareable(author.store, scope)?.iter().filter(|memory| !present.contains(&memory.id)) {
+            let earlier = links.iter().find(|(_, link)| link.memory == memory.id).map(|(name, _)| name.to_string());
+            if earlier.is_some() && !resends {
+                run.outcome.absent_count += 1;
+            } else if let Some(card) = memory.lesson().map(|lesson| Card::of(lesson, &self.place)) {
+                let name = earlier.unwrap_or_else(|| name_for(&card));
+                // A file that is already there, a tombstone above all, is never replaced by a new lesson.
+                if !self.files.contains_key(&name) {
+                    let text = Some(run.write(&name, memory, &card, Step::Written)?);
+                    let link = Link {
+                        memory: memory.id.clone(),
+                        text,
+                        mirrors: true,
+                        wording: wording(memory),
+                        approved: Vec::new(),
+                    };
+                    author.store.save_lesson_file(scope, &key(&name), &link)?;
+                }
+            }
+        }
+        // Last, so that a failure leaves the store as it was. The next run recognises any file that did get written.
+        let folder = self.repo.root.join(FOLDER);
+        for (name, text) in &run.writes {
+            fs::create_dir_all(&folder).at("create", &folder)?;
+            TextFile::write(&folder.join(name), text)?;
+        }
+        Ok(run.outcome)
+    }
+
+    fn trust_in(&self, name: &str) -> Trust {
+        Trust::of_source(self.trusted.contains(&shown(name)))
+    }
+}
+
+struct Run<'a> {
+    folder: &'a Folder<'a>,
+    author: &'a Author<'a>,
+    scope: ScopeId,
+    outcome: Outcome,
+    writes: Vec<(String, String)>,
+}
+
+impl Run<'_> {
+    fn receive(&mut self, name: &str, card: &Card) -> Result<Option<Link>> {
+        let (adoption, memory) = card.adopt(self.author, self.scope, &self.folder.place, self.folder.trust_in(name))?;
+        // What was forgotten before it was ever shared is this user's affair, and deletes nothing for the team.
+        let Some(memory) = memory.filter(|memory| !memory.forgotten) else { return Ok(None) };
+        let mirrors = adoption != Adoption::Known;
+        if mirrors {
+            self.note_arrival(name, &memory);
+        }
+        Ok(Some(Link {
+            text: Some(card.fingerprint()),
+            mirrors,
+            wording: wording(&memory),
+            approved: Vec::new(),
+            memory: memory.id,
+        }))
+    }
+
+    fn reconcile(&mut self, name: &str, card: Option<&Card>, mut link: Link) -> Result<Link> {
+        let memory = match self.author.store.memory(link.memory.as_str()) {
+            Err(error) if error.kind == ErrorKind::NotFound => None,
+            found => Some(found?).filter(|memory| !memory.forgotten),
+        };
+        let Some(mut memory) = memory else {
+            if card.is_some() {
+                self.writes.push((name.to_owned(), markdown::tombstone()));
+                self.note(Step::Tombstoned, name, &link.memory);
+            }
+            return Ok(Link { text: None, ..link });
+        };
+        let is_edited_here = wording(&memory) != link.wording;
+        let in_use = link
+            .text
+            .filter(|text| memory.is_live() && link.mirrors && !is_edited_here && !link.approved.contains(text));
+        link.approved.extend(in_use);
+        link.approved.drain(..link.approved.len().saturating_sub(APPROVALS_KEPT));
+
+        let text = card.map(Card::fingerprint);
+        match card {
+            None if text != link.text => {
+                if imported::withdraw(self.author, &mut memory)? {
+                    self.note(Step::Archived, name, &memory.id);
+                }
+                link.text = None;
+            }
+            Some(card) if text != link.text => {
+                let trust = match text {
+                    Some(text) if link.approved.contains(&text) => Trust::Text,
+                    _ if memory.is_live() && link.mirrors && self.folder.own_edits.contains(&shown(name)) => {
+                        Trust::Source
+                    }
+                    _ => self.folder.trust_in(name),
+                };
+                imported::revise_lesson(self.author, &mut memory, card.lesson(self.author.now), trust)?;
+                self.note_arrival(name, &memory);
+                (link.text, link.mirrors) = (text, true);
+            }
+            // Edited here, or restored after its deletion.
+            _ if memory.is_live() && (is_edited_here || card.is_none()) => {
+                if let Some(own) = memory.lesson().map(|lesson| Card::of(lesson, &self.folder.place)) {
+                    (link.text, link.mirrors) = (Some(self.write(name, &memory, &own, Step::Rewritten)?), true);
+                }
+            }
+            Some(card)
+                if imported::is_waiting(&memory) && !is_edited_here && self.folder.trust_in(name) == Trust::Source =>
+            {
+                imported::revise_lesson(self.author, &mut memory, card.lesson(self.author.now), Trust::Source)?;
+                self.note_arrival(name, &memory);
+            }
+            _ => return Ok(link),
+        }
+        Ok(Link { wording: wording(&memory), ..link })
+    }
+
+    /// Returns the fingerprint that reading the file will give.
+    fn write(&mut self, name: &str, memory: &Memory, card: &Card, step: Step) -> Result<Fingerprint> {
+        let text = markdown::render(card);
+        let read_back = markdown::parse(&TextFile::new(shown(name), &text)?)?;
+        self.writes.push((name.to_owned(), text));
+        self.note(step, name, &memory.id);
+        Ok(read_back.unwrap_or_default().fingerprint())
+    }
+
+    fn note_arrival(&mut self, name: &str, memory: &Memory) {
+        self.note(if memory.is_live() { Step::Activated } else { Step::Inbox }, name, &memory.id);
+    }
+
+    fn note(&mut self, step: Step, name: &str, id: &Id) {
+        self.outcome.changes.push(Synced { step, file: shown(name), id: id.clone() });
+    }
+}
+
+fn shown(name: &str) -> String {
+    format!("{FOLDER}/{name}")
+}
+
+/// Some file systems do not keep letter case.
+fn key(name: &str) -> Redacted {
+    name.to_lowercase().into()
+}
+
+fn name_for(card: &Card) -> String {
+    let text = format!("{} {}", card.trigger.as_deref().unwrap_or_default(), card.failure).to_ascii_lowercase();
+    let mut name = String::new();
+    for word in text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()) {
+        if name.len() + word.len() > NAME_CHARS {
+            break;
+        }
+        name.extend([word, "-"]);
+    }
+    format!("{name}{:.8}.md", card.fingerprint().to_string())
+}

@@ -1,0 +1,40 @@
+//! The little that hooks do for a later hand-over. Neither part starts git.
+
+use super::{files, narrative};
+use crate::config::Timestamp;
+use crate::error::Result;
+use crate::model::{Anchors, Session};
+use crate::repo::Repo;
+use crate::shell::Outcome;
+use crate::store::{Store, Writer};
+use crate::text::{Redacted, clip, path};
+
+const WORTH_RESUMING_DAYS: u32 = 2;
+const LAST_EVENTS: usize = 16;
+const COMMAND_CHARS: usize = 40;
+
+/// Notes the git state and the hashes of the edited files, as the agent ends a turn.
+pub fn note_anchors(writer: &Writer, session: &mut Session, repo: &Repo, now: Timestamp) -> Result<()> {
+    let edited = writer.edited_files(session.row, files::MAX_FILES)?.into_iter().filter(|file| !path::is_outside(file));
+    let hashed = |file: Redacted| (file.clone(), files::hash(&repo.root.join(file.as_str())));
+    session.left = Some(Anchors { at: now, git: repo.git_state(), files: edited.map(hashed).collect() });
+    writer.save_session(session)
+}
+
+/// One line, if the very last session was recent, on this branch, and stopped with its last check failing.
+pub fn unfinished_work(store: &Store, last: &Session, repo: &Repo, now: Timestamp) -> Result<Option<String>> {
+    if !last.worked || last.status.is_finished() || last.last_at < now.minus_days(WORTH_RESUMING_DAYS) {
+        return Ok(None);
+    }
+    let events = store.thread_events(&last.context(&Redacted::default()), 0..=i64::MAX, LAST_EVENTS)?;
+    let events: Vec<_> = events.into_iter().map(|event| (event.at, event.body)).collect();
+    let failing = narrative::last_checks(&events).into_iter().next().filter(|run| run.outcome == Outcome::Failed);
+    let then = last.left.as_ref().map_or(&last.git, |left| &left.git).as_ref();
+    let is_here = || then.is_none_or(|then| repo.git_state().is_some_and(|now| now.branch == then.branch));
+    Ok(failing.filter(|_| is_here()).map(|run| {
+        let (age, command) = (last.last_at.age(now), clip(&run.command, COMMAND_CHARS));
+        format!(
+            "The last session stopped {age} with `{command}` failing. If asked to resume it, run `engram continue`."
+        )
+    }))
+}

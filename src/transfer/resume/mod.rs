@@ -1,0 +1,176 @@
+//! Hands a session's work over to another: what it said, beside what can be checked now.
+
+mod anchors;
+mod files;
+mod hooks;
+mod narrative;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+pub use self::anchors::{Anchor, Verdict};
+pub use self::hooks::{note_anchors, unfinished_work};
+pub use self::narrative::{Narrative, SeenRun};
+use super::sessions::PastSession;
+use crate::agents::history;
+use crate::config::{Config, Timestamp};
+use crate::error::Result;
+use crate::model::{Anchors, Body, Event, GitState, Happening, Id, Report, ScopeId, Session};
+use crate::repo::Repo;
+use crate::store::{Filter, Store};
+use crate::text::{Redacted, one_line};
+
+/// A session that the store, a transcript or both know of.
+pub struct Candidate {
+    stored: Option<Session>,
+    past: Option<PastSession>,
+}
+
+/// All that is known of one session.
+pub struct Account {
+    pub summary: SessionSummary,
+    stored: Option<Session>,
+    /// In the order in which they happened.
+    events: Vec<(Timestamp, Body)>,
+    /// As it began.
+    git: Option<GitState>,
+    /// As it ended, by its transcript.
+    last_branch: Option<String>,
+    /// Its own work tree, if that is known.
+    tree: Option<Repo>,
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct SessionSummary {
+    /// Absent for a session that is known only from its transcript.
+    pub id: Option<Id>,
+    pub agent: Redacted,
+    pub agent_session_id: Option<Redacted>,
+    pub last_at: Timestamp,
+    pub goal: Option<Redacted>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Handoff {
+    pub verdict: Verdict,
+    pub reason: String,
+    pub session: SessionSummary,
+    /// Checked just now.
+    pub anchors: Vec<Anchor>,
+    pub narrative: Narrative,
+}
+
+/// The repository's sessions, the latest first.
+pub fn candidates(store: &Store, scope: ScopeId, repo: &Repo, config: &Config) -> Result<Vec<Candidate>> {
+    let stored = store.sessions(&Filter::in_scope(scope))?;
+    let mut all: Vec<Candidate> =
+        stored.into_iter().map(|stored| Candidate { stored: Some(stored), past: None }).collect();
+    let aliases = repo.aliases();
+    for past in PastSession::gather(history::find(&config.home)).into_iter().filter(|past| past.belongs_to(&aliases)) {
+        let is_same = |known: &&mut Candidate| known.agent_session_id() == Some(&past.main().header.session);
+        match all.iter_mut().find(is_same) {
+            Some(known) => known.past = Some(past),
+            None => all.push(Candidate { stored: None, past: Some(past) }),
+        }
+    }
+    all.sort_by_cached_key(|candidate| std::cmp::Reverse(candidate.touched_at()));
+    Ok(all)
+}
+
+impl Candidate {
+    pub fn agent_session_id(&self) -> Option<&str> {
+        let stored = self.stored.as_ref().and_then(|stored| stored.external_id.as_deref());
+        stored.or(self.past.as_ref().map(|past| past.main().header.session.as_str()))
+    }
+
+    /// No earlier than its last event. A transcript can be touched without anything happening.
+    pub fn touched_at(&self) -> Timestamp {
+        let stored = self.stored.as_ref().map(|stored| stored.last_at);
+        stored.max(self.past.as_ref().map(PastSession::updated_at)).unwrap_or_default()
+    }
+
+    /// Reads it without storing anything. The transcript is the fuller source, since events expire.
+    pub fn account(self, store: &Store, config: &Config) -> Result<Account> {
+        let (mut events, mut last_branch) = (Vec::new(), None);
+        if let Some(past) = &self.past {
+            let reading = past.read(&mut |mut observation| {
+                let is_main = observation.thread.is_empty();
+                observation.facts.retain(|fact| is_main || !matches!(fact.what, Happening::Answered { .. }));
+                let captured = past.capture(observation, config).into_iter().flat_map(|batch| batch.events);
+                events.extend(captured.map(|event| (event.at, event.body)));
+            });
+            last_branch = reading.ok().and_then(|reading| reading.branch);
+        }
+        let read_until = events.iter().map(|(at, _)| *at).max();
+        if let Some(stored) = &self.stored {
+            let is_missing = |event: &Event| match event.body {
+                Body::Start | Body::Compaction | Body::End => false,
+                Body::Report(_) => true,
+                _ => Some(event.at) > read_until,
+            };
+            let missing = store.session_events(stored.row)?.into_iter().filter(is_missing);
+            events.extend(missing.map(|event| (event.at, event.body)));
+        }
+        events.sort_by_key(|(at, _)| *at);
+
+        let stored = self.stored.as_ref();
+        let first_prompt = narrative::prompts(&events).next().cloned();
+        let finished_at = stored.filter(|stored| stored.status.is_finished()).map(|stored| stored.last_at);
+        let agent = self.past.as_ref().map(|past| past.main().agent().into());
+        let summary = SessionSummary {
+            id: stored.map(|stored| stored.id.clone()),
+            agent: stored.map(|stored| stored.agent.clone()).or(agent).unwrap_or_default(),
+            agent_session_id: self.agent_session_id().map(Into::into),
+            last_at: events.last().map(|(at, _)| *at).max(finished_at).unwrap_or_else(|| self.touched_at()),
+            goal: stored
+                .and_then(|stored| stored.goal.clone())
+                .or(first_prompt)
+                .map(|goal| narrative::quotation(&goal)),
+        };
+        let git = self.past.as_ref().and_then(|past| past.main().header.git.clone());
+        let git = git.or(stored.and_then(|stored| stored.git.clone()));
+        Ok(Account { summary, stored: self.stored, events, git, last_branch, tree: self.past.map(|past| past.repo) })
+    }
+}
+
+impl Account {
+    /// Whether it did anything that another could take up. One that only asked to continue did not.
+    pub fn has_work(&self) -> bool {
+        let by_hand = self.stored.as_ref().is_some_and(|stored| stored.external_id.is_none());
+        by_hand
+            || self.events.iter().any(|(_, body)| match body {
+                Body::Run(run) => run.verdict.calls.iter().any(|call| call.role.does_work()),
+                body => matches!(body, Body::Edit(_) | Body::Report(_)),
+            })
+    }
+
+    /// Whether its id, agent, goal, prompts, answers or edited files hold the keyword.
+    pub fn mentions(&self, keyword: &str) -> bool {
+        let SessionSummary { id, agent, agent_session_id, goal, .. } = &self.summary;
+        let said = self.events.iter().filter_map(|(_, body)| match body {
+            Body::Prompt { text, .. } | Body::Answer { text } | Body::Report(Report { text, .. }) => Some(text),
+            body => body.as_edit().map(|edit| &edit.path),
+        });
+        let lower = one_line(keyword).to_lowercase();
+        id.as_ref().is_some_and(|id| id.answers_to(keyword))
+            || agent.as_str() == lower
+            || agent_session_id
+                .as_ref()
+                .is_some_and(|id| lower.len() >= Id::SHORT_CHARS && id.to_lowercase().starts_with(&lower))
+            || goal.iter().chain(said).any(|text| text.to_lowercase().contains(&lower))
+    }
+
+    pub fn hand_over(self, repo: &Repo) -> Handoff {
+        let narrative = Narrative::of(&self);
+        let mut anchors = anchors::check(&self, repo);
+        anchors.extend(narrative.irreversible_request().map(anchors::irreversible));
+        let (verdict, reason) = anchors::verdict(&anchors);
+        Handoff { verdict, reason, session: self.summary, anchors, narrative }
+    }
+
+    /// What a hook noted at the end of a turn, unless the session did more after it.
+    fn noted_anchors(&self) -> Option<&Anchors> {
+        let last_act = self.events.iter().rfind(|(_, body)| matches!(body, Body::Run(_) | Body::Edit(_)));
+        self.stored.as_ref()?.left.as_ref().filter(|left| last_act.is_none_or(|(at, _)| *at <= left.at))
+    }
+}

@@ -1,0 +1,106 @@
+//! The one way in and out for files that people write: any Unicode encoding, any line ending, no conflict markers.
+
+use std::fs;
+use std::io::Write;
+use std::path::Path;
+
+use crate::error::{AtPath, Error, Result};
+use crate::text::opens_with;
+
+const MAX_BYTES: u64 = 512 << 20;
+
+/// Text with `\n` line endings and no byte order mark.
+pub struct TextFile {
+    /// What errors call it.
+    name: String,
+    pub text: String,
+}
+
+impl TextFile {
+    pub fn read(path: &Path, name: impl std::fmt::Display) -> Result<Self> {
+        let metadata = fs::metadata(path).at("read", path)?;
+        if metadata.is_dir() || metadata.len() > MAX_BYTES {
+            let cause = format!("{name} is not a file of at most {} MB", MAX_BYTES >> 20);
+            return Err(Error::invalid(cause, "Name a file, or split it up."));
+        }
+        let bytes = fs::read(path).at("read", path)?;
+        let decoded = match bytes[..] {
+            [0xff, 0xfe, ..] | [1..=0xff, 0, ..] => utf16(&bytes, u16::from_le_bytes),
+            [0xfe, 0xff, ..] | [0, 1..=0xff, ..] => utf16(&bytes, u16::from_be_bytes),
+            _ => String::from_utf8(bytes).map_err(|error| {
+                memchr::memchr_iter(b'\n', &error.as_bytes()[..error.utf8_error().valid_up_to()]).count()
+            }),
+        };
+        let file = Self { name: name.to_string(), text: String::new() };
+        let text =
+            decoded.map_err(|line| file.refuse(line + 1, "this is neither UTF-8 nor UTF-16", "Save it as UTF-8."))?;
+        Self::new(file.name, &text)
+    }
+
+    pub fn new(name: String, text: &str) -> Result<Self> {
+        let text = text.trim_start_matches('\u{feff}').trim_end_matches(['\0', '\x1a']);
+        let file = Self { name, text: text.replace("\r\n", "\n").replace('\r', "\n") };
+        let mut markers = file.lines().filter(|(_, line)| opens_with(line, "<<<<<<< |>>>>>>> ") || *line == "<<<<<<<");
+        if let Some((number, _)) = markers.next() {
+            return Err(file.refuse(number, "there is a merge conflict", "Resolve it and try again."));
+        }
+        drop(markers);
+        Ok(file)
+    }
+
+    /// Each with its number.
+    pub fn lines(&self) -> impl Iterator<Item = (usize, &str)> {
+        (1..).zip(self.text.lines())
+    }
+
+    /// The `key: value` pairs between two `---` lines at the top, in lower case, and how many lines they take.
+    pub fn front_matter(&self) -> (Vec<(usize, String, &str)>, usize) {
+        let mut lines = self.lines().skip_while(|(_, line)| line.trim().is_empty());
+        let mut pairs = Vec::new();
+        if lines.next().is_some_and(|(_, line)| line.trim() == "---") {
+            for (number, line) in lines {
+                if line.trim() == "---" {
+                    return (pairs, number);
+                }
+                let pair = line.split_once(':');
+                pairs.extend(
+                    pair.map(|(key, value)| {
+                        (number, key.trim().to_lowercase(), value.trim().trim_matches(['"', '\'']))
+                    }),
+                );
+            }
+        }
+        (Vec::new(), 0)
+    }
+
+    pub fn refuse(&self, line: usize, cause: &str, next_step: &str) -> Error {
+        Error::invalid(format!("{} line {line}: {cause}", self.name), format!("{next_step} Nothing was changed."))
+    }
+
+    /// For JSON that starts on line `first_line`.
+    pub fn refuse_json(&self, first_line: usize, error: &serde_json::Error) -> Error {
+        let message = error.to_string();
+        let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+        self.refuse(first_line + error.line().saturating_sub(1), cause, "Correct the JSON there.")
+    }
+
+    /// Replaces a file in one step, so that no reader sees half of it.
+    pub fn write(path: &Path, text: &str) -> Result<()> {
+        let folder = path.parent().unwrap_or(path);
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+        let mut draft = builder.tempfile_in(folder).at("write in", folder)?;
+        draft.write_all(text.as_bytes()).at("write", path)?;
+        draft.persist(path).map(drop).map_err(|failed| failed.error).at("write", path)
+    }
+}
+
+/// The error is the number of lines before the fault.
+fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> std::result::Result<String, usize> {
+    let mut text = String::new();
+    for decoded in char::decode_utf16(bytes.as_chunks().0.iter().copied().map(unit)) {
+        text.push(decoded.map_err(|_| text.matches('\n').count())?);
+    }
+    Ok(text)
+}
