@@ -22,12 +22,14 @@ named_enum! {
 pub struct Packet {
     pub items: Vec<Told>,
     pub candidates: Vec<Candidate>,
+    /// A last line that is no memory.
+    pub notice: Option<String>,
 }
 
 impl Packet {
     /// Empty when there is nothing to say, which is the normal case.
     pub fn text(&self) -> String {
-        fence::wrap(&self.items.iter().map(|item| &item.text).collect::<Vec<_>>())
+        fence::wrap(&self.items.iter().map(|item| &item.text).chain(&self.notice).collect::<Vec<_>>())
     }
 
     pub fn append(&mut self, mut other: Self) {

@@ -11,9 +11,11 @@ use crate::repo::Repo;
 use crate::shell::Outcome;
 use crate::store::{Patience, Store, Trace, Writer, spool};
 use crate::text::Fingerprint;
+use crate::transfer::{resume, sessions};
 
 /// How many spooled batches one hook stores before its own.
 const SPOOLED_PER_HOOK: usize = 48;
+const SESSIONS_LOOKED_BACK: usize = 2;
 
 const RULE_WAY_FORWARD: &str =
     "Engram stopped this call. Do it the way the rule asks, or ask the user to lift the rule.";
@@ -71,6 +73,7 @@ impl Incoming {
     pub fn react(&self, config: &Config) -> Result<Reaction> {
         let store = self.store.as_ref().map_err(|error| self.spool(error.clone()))?;
         let (mut fault, mut recorded) = (None, None);
+        let looked_back = self.look_back(store, config);
         if !self.batch().events.is_empty() {
             match self.record(store, config) {
                 Ok(done) => recorded = done,
@@ -82,6 +85,10 @@ impl Incoming {
         if fault.is_none() && (answer.denial.is_some() || !answer.packet.items.is_empty()) {
             fault = store.write(|writer| self.remember(writer, config, &mut answer)).err();
         }
+        match looked_back {
+            Ok(unfinished) => answer.packet.notice = unfinished,
+            Err(error) => fault = fault.or(Some(error)),
+        }
         if let Some(days) = self.upkeep_days().filter(|_| fault.is_none()) {
             fault = learn::sleep::slice_if_due(store, &config.settings, config.now(), days).err();
         }
@@ -92,6 +99,23 @@ impl Incoming {
             (None, text) => Reply::Context(text),
         };
         Ok(Reaction { reply, packet: answer.packet, fault })
+    }
+
+    /// At a start, catches up on an earlier session, and says whether a new one has work to take up.
+    fn look_back(&self, store: &Store, config: &Config) -> Result<Option<String>> {
+        let Batch { scope, agent, session, thread, events, .. } = self.batch();
+        if !thread.is_empty() || !events.iter().any(|event| matches!(event.body, Body::Start)) {
+            return Ok(None);
+        }
+        let scope = store.find_scope(scope)?;
+        let recent = if scope.paused { Vec::new() } else { store.latest_sessions(scope.id, SESSIONS_LOOKED_BACK)? };
+        sessions::catch_up(store, &recent, config)?;
+        match recent.first() {
+            Some(last) if store.agent_session(agent, session)?.is_none() => {
+                resume::unfinished_work(store, last, &self.repo, config.now())
+            }
+            _ => Ok(None),
+        }
     }
 
     /// Upkeep rides on the events that nobody waits for. A start takes it on only where those never come.
@@ -117,7 +141,15 @@ impl Incoming {
         if drain_spool(store, config, SPOOLED_PER_HOOK)? > 0 {
             return spool::add(&self.store_path, self.batch()).map(|()| None);
         }
-        store.write(|writer| learn::record(writer, self.batch(), config.now()))
+        store.write(|writer| {
+            let mut recorded = learn::record(writer, self.batch(), config.now())?;
+            if let Some(Recorded { session, events, .. }) = &mut recorded
+                && events.last().is_some_and(|event| matches!(event.body, Body::Answer { .. }))
+            {
+                resume::note_anchors(writer, session, &self.repo, config.now())?;
+            }
+            Ok(recorded)
+        })
     }
 
     /// Keeps the events for later, and returns the error to report.
