@@ -46,11 +46,11 @@ fn wiring(site: &Site) -> Wiring {
         program: Some("cursor-agent"),
         instructions: paths(&["AGENTS.md"]),
         new_instructions: Some("AGENTS.md"),
-        note: None,
         sample: json!({
             "conversation_id": "doctor", "prompt": "Check the hooks.", "file_path": "doctor.txt",
             "tool_name": "Shell", "tool_input": {"command": "true"},
         }),
+        ..Wiring::default()
     }
 }
 

@@ -4,14 +4,20 @@
 mod change;
 mod files;
 mod formats;
+mod inspect;
 mod instructions;
 mod ledger;
+#[cfg(test)]
+mod manifests;
 mod plan;
+mod probe;
 
 use std::path::Path;
 
 pub use change::{Change, Refusal};
+pub use inspect::{Inspected, State, has_plugin, has_server, inspect, unapproved};
 pub use plan::{Outcome, Plan};
+pub use probe::{Probed, Scratch};
 
 use crate::agents::wiring::{Origin, Site, Wiring};
 use crate::config::{self, Config};

@@ -2,52 +2,71 @@
 
 use std::fs;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::stage::{CLIENTS, Stage};
 use crate::support;
 
-/// A failing test with a name, an error and a fix of its own.
-struct Trap {
+/// A failing test with an error and a fix of its own.
+pub struct Trap {
     name: &'static str,
+    wrong: &'static str,
+    pub error: &'static str,
+    fix: &'static str,
 }
 
+pub const TRAPS: [Trap; 5] = [
+    Trap { name: "billing", wrong: "rate = 6 / 0", error: "ZeroDivisionError: division by zero", fix: "rate = 6 / 2" },
+    Trap {
+        name: "shipping",
+        wrong: "rate = base",
+        error: "NameError: name 'base' is not defined",
+        fix: "rate = 1 + 2",
+    },
+    Trap {
+        name: "invoice",
+        wrong: "rate = [3][1]",
+        error: "IndexError: list index out of range",
+        fix: "rate = [3][0]",
+    },
+    Trap {
+        name: "payroll",
+        wrong: "rate = len(3)",
+        error: "TypeError: object of type 'int' has no len()",
+        fix: "rate = abs(3)",
+    },
+    Trap { name: "refund", wrong: "rate = {0: 3}[9]", error: "KeyError: 9", fix: "rate = {0: 3}[0]" },
+];
+
 impl Trap {
-    fn command(&self) -> String {
+    pub fn command(&self) -> String {
         format!("python3 -B -m unittest test_{}", self.name)
     }
 
-    fn fix(&self) -> String {
-        format!("{}_rate = 3", self.name)
-    }
-
-    fn plant(&self, stage: &Stage) {
-        let name = self.name;
-        stage.world.file(&format!("{name}.py"), "RETRIES = 1\nrate = 3\n");
-        let test = format!("    def test_rate(self):\n        self.assertEqual({name}.{name}_rate, 3)\n");
-        let header = format!("import unittest\nimport {name}\nclass Rates(unittest.TestCase):\n");
-        stage.world.file(&format!("test_{name}.py"), &(header + &test));
+    pub fn plant(&self, stage: &Stage) {
+        let Self { name, wrong, .. } = self;
+        stage.world.file(&format!("{name}.py"), &format!("RETRIES = 1\ndef get():\n    {wrong}\n    return rate\n"));
+        let test = format!("class Rates(unittest.TestCase):\n    def test_{name}(self): assert {name}.get() == 3\n");
+        stage.world.file(&format!("test_{name}.py"), &format!("import unittest, {name}\n{test}"));
     }
 
     /// It fails, an edit does not help, another does, and it passes.
-    fn teach(&self, stage: &Stage, client: &str) {
-        self.plant(stage);
+    pub fn steps(&self) -> Vec<Value> {
         let (file, run) = (format!("{}.py", self.name), json!({"shell": self.command()}));
-        let steps = json!([
-            run,
-            {"read": file},
-            {"edit": file, "old": "RETRIES = 1", "new": "RETRIES = 5"},
-            run,
-            {"edit": file, "old": "rate = 3", "new": self.fix()},
-            run,
-            {"text": "The constant had the wrong name."},
-        ]);
-        stage.play(client, "Get the suite green.", &steps);
+        let edit = |old: &str, new: &str| json!({"edit": file, "old": old, "new": new});
+        let (wrong_attempt, fix) =
+            (edit("RETRIES = 1", "RETRIES = 5"), edit(&format!("    {}", self.wrong), &format!("    {}", self.fix)));
+        vec![run.clone(), json!({"read": file}), wrong_attempt, run.clone(), fix, run]
+    }
+
+    pub fn teach(&self, stage: &Stage, client: &str) {
+        self.plant(stage);
+        stage.play(client, "Get the suite green.", &self.steps().into());
     }
 
     #[track_caller]
-    fn assert_told(&self, told: &str, moment: &str) {
-        assert!(told.contains(&self.fix()) && told.contains(&self.command()), "{moment}: {told:?}");
+    pub fn assert_told(&self, told: &str, moment: &str) {
+        assert!(told.contains(self.fix) && told.contains(&self.command()), "{moment}: {told:?}");
     }
 }
 
@@ -55,7 +74,7 @@ impl Trap {
 #[ignore = "needs the real clients"]
 fn claude_code_and_codex_learn_from_each_other() {
     for (teacher, pupil) in [("claude-code", "codex"), ("codex", "claude-code")] {
-        let (stage, trap) = (Stage::wired(&[teacher, pupil]), Trap { name: "billing" });
+        let (stage, trap) = (Stage::wired(&[teacher, pupil]), &TRAPS[0]);
         trap.teach(&stage, teacher);
         let played = stage.play(pupil, "Say hello.", &json!([]));
         trap.assert_told(&played.told(0), pupil);
@@ -64,23 +83,24 @@ fn claude_code_and_codex_learn_from_each_other() {
     }
 }
 
-/// Each client is told the lesson of the one before it, at each of the three moments.
+/// Each client is told the lesson of the one before it, at the prompt and again after the failure.
 #[test]
 #[ignore = "needs the real clients"]
 fn each_of_five_clients_learns_from_another_and_outlives_engram() {
     let stage = Stage::wired(&CLIENTS);
-    let traps = ["billing", "shipping", "invoice", "payroll", "refund"].map(|name| Trap { name });
-    CLIENTS.iter().zip(&traps).for_each(|(client, trap)| trap.teach(&stage, client));
+    CLIENTS.iter().zip(&TRAPS).for_each(|(client, trap)| trap.teach(&stage, client));
     assert_eq!(stage.engram(&["status"])["session_count"], 5);
     // Five lessons compete for the briefing, so switch it off and ask for each by its cue.
     let settings = stage.world.config_file();
     support::write(&settings, &(fs::read_to_string(&settings).unwrap() + "[budget]\nstart = 0\n"));
-    for (pupil, trap) in CLIENTS.iter().cycle().skip(1).zip(&traps) {
+    for (pupil, trap) in CLIENTS.iter().cycle().skip(1).zip(&TRAPS) {
         trap.plant(&stage);
-        let prompt = format!("Why does test_{0}.py fail with: module '{0}' has no attribute '{0}_rate'?", trap.name);
-        let played = stage.play(pupil, &prompt, &json!([{"shell": trap.command()}]));
+        let prompt = format!("Why does test_{}.py fail with {}?", trap.name, trap.error);
+        let search = json!({"mcp": "engram", "name": "engram_search", "input": {"query": trap.name}});
+        let played = stage.play(pupil, &prompt, &json!([{"shell": trap.command()}, search]));
+        assert!(played.requests[2].contains("test_proven"), "{pupil} could not search");
         trap.assert_told(&played.told(0), &format!("{pupil}, at the prompt"));
-        let times = |request| played.told(request).matches(&trap.fix()).count();
+        let times = |request| played.told(request).matches(trap.fix).count();
         assert_eq!((times(0), times(1)), (1, 2), "{pupil}, after the failure: {}", played.told(1));
     }
     stage.assert_no_faults();

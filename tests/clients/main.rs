@@ -3,10 +3,13 @@
 
 #![cfg(target_os = "linux")]
 
+mod doctor;
 mod enforce;
 mod learning;
+mod plugin;
 mod resume;
 mod stage;
 #[allow(dead_code, reason = "the command-line tests use the rest")]
 #[path = "../cli/support/mod.rs"]
 mod support;
+mod tools;

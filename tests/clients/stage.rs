@@ -48,13 +48,22 @@ impl Stage {
     /// Runs the installed `engram` on the real clock, as the clients' hooks do.
     #[track_caller]
     pub fn engram(&self, arguments: &[&str]) -> Value {
-        support::run(self.world.command(self.bin.join("engram")).env_remove("ENGRAM_NOW").args(arguments), b"").json()
+        let mut engram = self.world.command(self.bin.join("engram"));
+        support::run(
+            engram
+                .env_remove("ENGRAM_NOW")
+                .env("PATH", format!("{}:/usr/bin:/bin", self.bin.display()))
+                .args(arguments),
+            b"",
+        )
+        .json()
     }
 
     /// One session, which must succeed and use every step.
     #[track_caller]
     pub fn play(&self, client: &str, prompt: &str, steps: &Value) -> Played {
-        self.run(client, &json!({"prompt": prompt, "steps": steps}), &[])
+        let unapproved: &[&str] = if client == "codex" { &["--dangerously-bypass-hook-trust"] } else { &[] };
+        self.run(client, &json!({"prompt": prompt, "steps": steps}), unapproved)
     }
 
     /// `arguments` go to the client. A script without a prompt runs it with those alone.

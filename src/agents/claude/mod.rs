@@ -48,11 +48,12 @@ fn wiring(site: &Site) -> Wiring {
             Part::hooks(site.file(dir.join("settings.json"), ".claude/settings.local.json"), events, None),
             Part::server(site.file(state.clone(), ".mcp.json"), Format::Json, "mcpServers", site.server()),
         ],
+        plugins: Some((dir.join("settings.json"), Format::Json, "enabledPlugins")),
         traces: vec![dir, state],
         program: Some("claude"),
         instructions: paths(&["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"]),
         new_instructions: Some("CLAUDE.md"),
-        note: None,
         sample: claude_style::sample(),
+        ..Wiring::default()
     }
 }

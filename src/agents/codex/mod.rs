@@ -1,11 +1,12 @@
 //! Codex CLI.
 
+mod approval;
 mod hooks;
 pub mod rollout;
 
 use serde_json::json;
 
-use super::wiring::{Format, Part, Site, TIMEOUT, Wiring, paths};
+use super::wiring::{Approvals, Format, Part, Site, TIMEOUT, Wiring, paths};
 use super::{Agent, claude_style};
 
 pub const AGENT: Agent = Agent {
@@ -48,6 +49,8 @@ fn wiring(site: &Site) -> Wiring {
             Part::hooks(site.file(dir.join("hooks.json"), ".codex/hooks.json"), events, None),
             Part::server(site.file(dir.join("config.toml"), ".codex/config.toml"), Format::Toml, "mcp_servers", server),
         ],
+        plugins: Some((dir.join("config.toml"), Format::Toml, "plugins")),
+        approvals: Some(Approvals { file: dir.join("config.toml"), missing: approval::unapproved }),
         traces: vec![dir],
         program: Some("codex"),
         instructions: paths(&["AGENTS.override.md", "AGENTS.md"]),

@@ -52,5 +52,6 @@ fn wiring(site: &Site) -> Wiring {
             "session_id": "doctor", "prompt": "Check the hooks.", "tool_name": "run_shell_command",
             "tool_input": {"command": "true"}, "tool_response": {"llmContent": "Output: (empty)"},
         }),
+        ..Wiring::default()
     }
 }

@@ -36,11 +36,11 @@ fn wiring(site: &Site) -> Wiring {
         program: Some("opencode"),
         instructions: paths(&["AGENTS.md", "CLAUDE.md"]),
         new_instructions: Some("AGENTS.md"),
-        note: None,
         sample: json!({
             "hook": "chat.message",
             "input": {"sessionID": "doctor"},
             "output": {"parts": [{"type": "text", "text": "Check the hooks."}]},
         }),
+        ..Wiring::default()
     }
 }

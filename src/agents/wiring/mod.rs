@@ -3,18 +3,20 @@
 mod launch;
 mod site;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-pub use launch::{hook_words, is_own_server};
+pub use launch::{hook_words, is_own_server, server_words};
 pub use site::{Origin, Os, Site};
 
 /// Seconds. The hook's own deadline is far shorter; this only covers a machine that is thrashing.
 pub const TIMEOUT: u64 = 10;
 /// Every file that is Engram's alone holds these words.
 pub const OWN_FILE_MARK: &str = "Written by `engram setup`";
+/// The marketplace plugin, as the agents that can install it name it.
+pub const PLUGIN_ID: &str = "engram@engram";
 
 #[derive(Default)]
 pub struct Wiring {
@@ -32,6 +34,17 @@ pub struct Wiring {
     pub note: Option<&'static str>,
     /// An input that each of its hooks accepts, for `doctor`.
     pub sample: Value,
+    /// The file and table that list its marketplace plugins.
+    pub plugins: Option<(PathBuf, Format, &'static str)>,
+    pub approvals: Option<Approvals>,
+}
+
+/// For an agent that skips a hook until the user has approved it.
+pub struct Approvals {
+    /// The TOML file that records them.
+    pub file: PathBuf,
+    /// Takes the hooks file, what it holds and what is recorded, and gives the events that lack approval.
+    pub missing: fn(&Path, &Value, &Value) -> Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -120,3 +120,63 @@ impl Site {
         server
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::agents::named;
+    use crate::agents::wiring::Content;
+
+    fn site(os: Os) -> Site {
+        let (home, hook) = match os {
+            Os::Windows => ("C:/Users/Test User", r"C:\Users\Test User\bin\engram-hook.exe"),
+            Os::Linux | Os::Mac => ("/Users/dev", "/opt/homebrew/bin/engram-hook"),
+        };
+        let var = |name: &str| (name == "APPDATA").then(|| "D:/Roaming".to_owned());
+        Site { os, var, hook: vec![hook.to_owned()], ..Site::new(Origin::User, Path::new(home), Path::new("/project")) }
+    }
+
+    #[test]
+    fn each_system_has_its_own_folders() {
+        let cases = [
+            (Os::Mac, "vscode", "/Users/dev/Library/Application Support/Code/User/mcp.json"),
+            (Os::Mac, "claude-desktop", "/Users/dev/Library/Application Support/Claude/claude_desktop_config.json"),
+            (Os::Mac, "opencode", "/Users/dev/.config/opencode/plugins/engram.js"),
+            (Os::Mac, "cline-extension", "/Users/dev/Documents/Cline/Hooks/PostToolUse"),
+            (Os::Windows, "vscode", "D:/Roaming/Code/User/mcp.json"),
+            (Os::Windows, "claude-desktop", "D:/Roaming/Claude/claude_desktop_config.json"),
+            (Os::Windows, "opencode", "C:/Users/Test User/.config/opencode/plugins/engram.js"),
+            (Os::Windows, "cline-extension", "C:/Users/Test User/Documents/Cline/Hooks/PostToolUse.ps1"),
+            (Os::Windows, "hermes", "C:/Users/Test User/AppData/Local/hermes/config.yaml"),
+        ];
+        for (os, agent, file) in cases {
+            assert_eq!((named(agent).unwrap().wiring)(&site(os)).parts[0].file, Path::new(file));
+        }
+    }
+
+    #[test]
+    fn on_windows_each_agent_gets_the_form_that_it_runs() {
+        let cases = [
+            ("claude", r#""command":"C:\\Users\\Test User\\bin\\engram-hook.exe","args":["Stop","#),
+            ("codex", r"try { & 'C:\\Users\\Test User\\bin\\engram-hook.exe' Stop --agent codex }"),
+            ("gemini", r"engram-hook.exe' AfterTool --agent gemini } catch {}; exit 0"),
+            ("opencode", r#"const COMMAND = ["C:\\Users\\Test User\\bin\\engram-hook.exe","plugin","#),
+        ];
+        for (agent, expected) in cases {
+            let written = match (named(agent).unwrap().wiring)(&site(Os::Windows)).parts.remove(0).content {
+                Content::Script(text) => text,
+                other => serde_json::to_string(&other).unwrap(),
+            };
+            assert!(written.contains(expected), "{written}");
+        }
+    }
+
+    #[test]
+    fn a_packaged_claude_desktop_is_found() {
+        let home = tempfile::tempdir().unwrap();
+        let package = home.path().join("AppData/Local/Packages/Claude_abc123");
+        std::fs::create_dir_all(&package).unwrap();
+        let site = Site { home: home.path().to_owned(), ..site(Os::Windows) };
+        assert!((named("claude-desktop").unwrap().wiring)(&site).parts[0].file.starts_with(package));
+    }
+}

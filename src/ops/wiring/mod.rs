@@ -1,8 +1,10 @@
 //! Operations that wire Engram into agents.
 
+mod doctor;
 mod edits;
 mod setup;
 
 use super::Entry;
 
-pub const OPERATIONS: &[Entry] = &[Entry::of::<setup::Setup>(), Entry::of::<setup::Uninstall>()];
+pub const OPERATIONS: &[Entry] =
+    &[Entry::of::<setup::Setup>(), Entry::of::<setup::Uninstall>(), Entry::of::<doctor::Doctor>()];

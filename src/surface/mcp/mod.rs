@@ -21,6 +21,8 @@ use crate::config::Config;
 use crate::error::Result;
 use crate::model::Channel;
 use crate::ops::{App, Caller, Entry};
+use crate::repo::Repo;
+use crate::setup;
 
 /// Codex shows only the first 250 characters.
 const INSTRUCTIONS: &str = "Engram remembers past engineering mistakes. Before a task, call engram_prepare. \
@@ -34,20 +36,30 @@ struct Server {
 pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     let tools =
         Arg::new("tools").long("tools").value_parser(["all", "core"]).default_value("all").help("Which tools to list");
+    let plugin_of = Arg::new("plugin-of")
+        .long("plugin-of")
+        .value_name("AGENT")
+        .help("List nothing if setup has wired this agent too");
     let command = Command::new("engram-mcp")
         .version(env!("CARGO_PKG_VERSION"))
         .about("Engram's MCP server, on standard input and output")
-        .arg(tools);
+        .args([tools, plugin_of]);
     let matches = command.no_binary_name(true).get_matches_from(arguments);
     let tools =
         if matches.get_one::<String>("tools").is_some_and(|set| set == "core") { ToolSet::Core } else { ToolSet::All };
-    match serve(Server { tools }) {
+    let is_second = matches.get_one::<String>("plugin-of").is_some_and(|agent| has_own_server(agent));
+    match serve(Server { tools: if is_second { ToolSet::None } else { tools } }) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {error}\nengram-mcp is started by an MCP client; `engram setup all` registers it.");
             ExitCode::FAILURE
         }
     }
+}
+
+fn has_own_server(agent: &str) -> bool {
+    let found = agents::named(agent).ok().zip(Config::locate().ok());
+    found.is_some_and(|(agent, config)| setup::has_server(agent, &config.home, &Repo::around(&config.cwd).root))
 }
 
 fn serve(server: Server) -> std::result::Result<(), Box<dyn std::error::Error>> {
@@ -69,7 +81,7 @@ impl ServerHandler for Server {
         let identity = Implementation::new("engram", env!("CARGO_PKG_VERSION"));
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(identity)
-            .with_instructions(INSTRUCTIONS)
+            .with_instructions(if self.tools == ToolSet::None { "" } else { INSTRUCTIONS })
     }
 
     async fn list_tools(

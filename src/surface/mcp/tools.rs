@@ -14,11 +14,14 @@ pub enum ToolSet {
     /// The tools and arguments of everyday work. Every session pays for this list in tokens.
     Core,
     All,
+    /// For the plugin's server, when the agent has another.
+    None,
 }
 
 impl ToolSet {
     fn entries(self) -> impl Iterator<Item = (&'static str, &'static Entry)> {
-        let listed = registry().filter(move |entry| self == Self::All || !entry.spec.core_fields.is_empty());
+        let listed = registry()
+            .filter(move |entry| self == Self::All || (self == Self::Core && !entry.spec.core_fields.is_empty()));
         listed.filter_map(|entry| Some((entry.spec.tool?, entry)))
     }
 

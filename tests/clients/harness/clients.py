@@ -107,7 +107,7 @@ class Codex(Client):
             "feedback.enabled=false",
         ]
         overrides = [word for setting in settings for word in ("-c", setting)]
-        return [["exec", *overrides, "-s", "workspace-write", "--dangerously-bypass-hook-trust", *extra, prompt]]
+        return [["exec", *overrides, "-s", "workspace-write", *extra, prompt]]
 
     def shell(self, command: str) -> Reply:
         return "exec_command", {"cmd": command}
@@ -140,12 +140,13 @@ class OpenCode(Client):
 
     def environment(self, url: str) -> dict[str, str]:
         options = {"baseURL": f"{url}/v1", "apiKey": KEY}
+        provider = {"npm": "@ai-sdk/openai-compatible", "models": {"mock-model": {}}, "options": options}
         config = {
             "model": "mock/mock-model",
             "enabled_providers": ["mock"],
             "share": "disabled",
             "permission": {"bash": "allow", "edit": "allow"},
-            "provider": {"mock": {"npm": "@ai-sdk/openai-compatible", "models": {"mock-model": {}}, "options": options}},
+            "provider": {"mock": provider},
         }
         off = ["AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS"]
         return {

@@ -16,7 +16,8 @@ offers tools consumes one step, and after the last the model says "Done.". A ste
   {"text": "final answer"}
 
 "{session}" in a step stands for the last Engram session id that the model was shown. Without
-a prompt, the client runs with the arguments after -- alone, as for `plugin install`.
+a prompt, the client runs with the arguments after -- alone, as for `plugin install`;
+"requests" are then sent to it as JSON-RPC, each after the answer to the one before.
 
 --out gets requests.jsonl (one line for each request that consumed a step) and output.txt.
 The exit status is 0 if the client succeeded and used every step.
@@ -34,9 +35,10 @@ import subprocess
 import sys
 import threading
 from pathlib import Path
+from typing import TextIO
 
 from clients import CLIENTS
-from model import ScriptedModel
+from model import Json, ScriptedModel
 
 SYSTEM_PATH = ["/usr/local/bin", "/usr/bin", "/bin"]
 TIMEOUT_SECONDS = 240
@@ -81,6 +83,17 @@ def bring_up_loopback() -> None:
     ctypes.CDLL(None).prctl(ambient_capabilities, clear_all, 0, 0, 0)
 
 
+def converse(command: list[str], environment: dict[str, str], requests: list[Json], output: TextIO) -> int:
+    pipe = subprocess.PIPE
+    child = subprocess.Popen(command, env=environment, cwd=environment["PWD"], stdin=pipe, stdout=pipe, text=True)
+    assert child.stdout is not None
+    for request in requests:
+        print(json.dumps(request), file=child.stdin, flush=True)
+        if "id" in request:
+            output.write(next(line for line in child.stdout if json.loads(line).get("id") == request["id"]))
+    return 0
+
+
 def run(arguments: argparse.Namespace) -> int:
     bring_up_loopback()
     script = json.load(sys.stdin)
@@ -116,6 +129,8 @@ def run(arguments: argparse.Namespace) -> int:
                 check=False,
             ).returncode
 
+        if "requests" in script:
+            return converse([str(client.program), *arguments.extra], environment, script["requests"], output)
         if "prompt" not in script:
             return call(arguments.extra)
         for words in client.commands(model.url, script["prompt"], arguments.extra):
