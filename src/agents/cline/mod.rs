@@ -14,8 +14,15 @@ use super::{Agent, Decoded, generic, payload};
 use crate::error::Result;
 use crate::model::Reply;
 
-pub const AGENT: Agent =
-    Agent { name: "cline", aliases: &[], session_variable: None, shell_variables: &[], decode, encode, wiring };
+pub const AGENT: Agent = Agent {
+    name: "cline",
+    aliases: &[],
+    session_variable: None,
+    shell_variables: &["CLINE_CONNECTOR_CLI_LAUNCH"],
+    decode,
+    encode,
+    wiring,
+};
 
 const PLUGIN: &str = include_str!("../../../integrations/cline/engram.js");
 
