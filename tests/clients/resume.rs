@@ -1,1 +1,71 @@
-//! Unfinished work from one client is resumed in another.
+//! Work begun in one real client, without Engram, is taken up in another.
+
+use serde_json::json;
+
+use crate::stage::Stage;
+
+const TEST: &str = "import unittest\nfrom calc import add\nclass Sums(unittest.TestCase):\n    def test_add(self):\n        self.assertEqual(add(2, 3), 5)\n";
+
+fn fix_calculator(stage: &Stage, client: &str) {
+    stage.world.file("calc.py", "def add(a, b):\n    return a - b\n");
+    stage.world.file("test_calc.py", TEST);
+    stage.world.git(&stage.world.project, "add .");
+    stage.world.git(&stage.world.project, "commit -qm start");
+    let run = json!({"shell": "python3 -B -m unittest"});
+    let steps = json!([
+        run,
+        {"read": "calc.py"},
+        {"edit": "calc.py", "old": "    return a - b", "new": "    return a + b"},
+        run,
+        {"text": "The tests pass. Next, cover negative numbers."},
+    ]);
+    stage.play(client, "Make the sums come out right.", &steps);
+}
+
+fn lessons(stage: &Stage) -> Vec<serde_json::Value> {
+    let cards = stage.engram(&["lessons"])["lessons"].as_array().unwrap().clone();
+    cards.iter().map(|card| json!([card["failure"], card["trigger"], card["fix"], card["proof_tests"]])).collect()
+}
+
+#[test]
+#[ignore = "needs the real clients"]
+fn a_claude_code_session_without_engram_is_imported_and_resumed_in_codex() {
+    let stage = Stage::new();
+    stage.engram(&["setup", "codex", "--apply"]);
+    fix_calculator(&stage, "claude-code");
+    assert_eq!(stage.engram(&["status"])["event_count"], 0);
+    assert_eq!(stage.engram(&["import", "--apply"])["lesson_count"], 1);
+    let resume = || {
+        let steps = json!([{"mcp": "engram", "name": "engram_continue", "input": {}}]);
+        stage.play("codex", "Take over.", &steps).requests.pop().unwrap()
+    };
+    let told = resume();
+    for expected in ["GREEN", "Make the sums come out right.", "cover negative numbers", "a + b"] {
+        assert!(told.contains(expected), "{expected} is missing from {told}");
+    }
+    stage.world.git(&stage.world.project, "commit -qam sums");
+    assert!(resume().contains("1 commit ahead"));
+    stage.world.git(&stage.world.project, "checkout -qb topic");
+    let told = resume();
+    assert!(told.contains("RED") && told.contains("the session was on branch main"), "{told}");
+    stage.assert_no_faults();
+}
+
+#[test]
+#[ignore = "needs the real clients"]
+fn each_clients_transcript_gives_the_lesson_that_its_hooks_gave_and_no_second_copy() {
+    for client in crate::stage::CLIENTS {
+        let stage = Stage::wired(&[client]);
+        fix_calculator(&stage, client);
+        let (live, again) = (lessons(&stage), stage.engram(&["import", "--apply"]));
+        assert_eq!(
+            [&again["sessions_read"], &again["events_added"], &again["skipped_rows"]],
+            [1, 0, 0],
+            "{client}: {again}"
+        );
+        assert_eq!(stage.engram(&["continue"])["verdict"], "GREEN", "{client}: {}", stage.engram(&["continue"]));
+        stage.engram(&["reset", "--scope", "."]);
+        stage.engram(&["import", "--apply"]);
+        assert_eq!((live.len(), lessons(&stage)), (1, live), "{client}");
+    }
+}

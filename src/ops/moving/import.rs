@@ -11,7 +11,7 @@ use super::{PREVIEW, REVIEW};
 use crate::agents::history;
 use crate::config::Timestamp;
 use crate::error::{AtPath, Error, Result};
-use crate::model::{Aliases, Source};
+use crate::model::Aliases;
 use crate::ops::operation::Operation;
 use crate::ops::view::{Show, View, cell, list, row};
 use crate::ops::{App, Group, Spec};
@@ -80,7 +80,7 @@ impl Operation for Import {
         let mut notes = Adopted::default();
         for Pile { store, scope, entries } in piles.into_iter().filter(|pile| !pile.entries.is_empty()) {
             let store = destination.open(&store)?;
-            let (scope, source): (_, Source) =
+            let (scope, source) =
                 store.write(|writer| Ok((writer.ensure_scope(&scope)?, app.author(writer, None).source)))?;
             let intake =
                 Intake { store: &store, source, now: app.now(), place: app.repo.place(&app.config.home), trust };
@@ -179,7 +179,7 @@ impl Show for Imported {
         }
         let if_any = |number: usize, text: String| cell((number > 0).then_some(text));
         let agents = list(sessions.agents.iter().map(|(agent, sessions)| format!("{agent} {sessions}")));
-        let read = format!("{} ({agents}), {:.1} MB", sessions.sessions_read, sessions.bytes_read as f64 / 1e6);
+        let read = format!("{} ({agents})", sessions.sessions_read);
         let new =
             format!("{} from {}", count(sessions.events_added, "event"), count(sessions.sessions_added, "session"));
         let mut view = View::default().fields([

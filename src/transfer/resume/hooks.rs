@@ -28,7 +28,8 @@ pub fn unfinished_work(store: &Store, last: &Session, repo: &Repo, now: Timestam
     }
     let events = store.thread_events(&last.context(&Redacted::default()), 0..=i64::MAX, LAST_EVENTS)?;
     let events: Vec<_> = events.into_iter().map(|event| (event.at, event.body)).collect();
-    let failing = narrative::last_checks(&events).into_iter().next().filter(|run| run.outcome == Outcome::Failed);
+    let last_check = narrative::last_checks(&events).into_iter().find(|run| run.role.is_check());
+    let failing = last_check.filter(|run| run.outcome == Outcome::Failed);
     let then = last.left.as_ref().map_or(&last.git, |left| &left.git).as_ref();
     let is_here = || then.is_none_or(|then| repo.git_state().is_some_and(|now| now.branch == then.branch));
     Ok(failing.filter(|_| is_here()).map(|run| {

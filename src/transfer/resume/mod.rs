@@ -163,7 +163,7 @@ impl Account {
     pub fn hand_over(self, repo: &Repo) -> Handoff {
         let narrative = Narrative::of(&self);
         let mut anchors = anchors::check(&self, repo);
-        anchors.extend(narrative.irreversible_request().map(anchors::irreversible));
+        anchors.extend(narrative.irreversible_request.clone().map(anchors::irreversible));
         let (verdict, reason) = anchors::verdict(&anchors);
         Handoff { verdict, reason, session: self.summary, anchors, narrative }
     }

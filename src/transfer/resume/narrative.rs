@@ -8,16 +8,15 @@ use crate::config::Timestamp;
 use crate::learn::sentences::{self, Sentence};
 use crate::model::{Body, Report, ReportKind, SessionStatus};
 use crate::shell::{Call, Outcome, Role};
-use crate::text::{Redacted, clip, one_line, path};
+use crate::text::{Redacted, clip, one_line, opens_with, path};
 
-const QUOTED_CHARS: usize = 600;
+const QUOTED_CHARS: usize = 1000;
 const LINE_CHARS: usize = 200;
 const MAX_ITEMS: usize = 4;
 
-const NEXT: &str =
-    "next step|next steps|next|todo|remaining|remains|still need|still needs|still have to|left to do|follow-up";
+const NEXT: &str = "next step|next steps|todo|remaining work|still need|still needs|still have to|left to do|follow-up";
 const STUCK: &str =
-    "blocked|blocker|stuck|could not|couldn't|unable to|cannot|can't|still fails|still failing|waiting for|waiting on";
+    "blocked|blocker|stuck|could not|couldn't|unable to|still fails|still failing|waiting for|waiting on";
 const IRREVERSIBLE: &str = "force push|force-push|push --force|push --force-with-lease|push -f|reset --hard|rm -rf|rm -fr|git clean|\
     branch -d|filter-branch|filter-repo|rewrite history|rewrite the history|drop table|drop database|drop the table|drop the database|\
     truncate table|delete the database|delete the branch|delete the remote branch|delete the bucket|delete the repository|wipe|\
@@ -38,6 +37,9 @@ pub struct Narrative {
     pub claims: Vec<Claim>,
     pub blockers: Vec<Redacted>,
     pub next_step: Option<Redacted>,
+    /// The first sentence that asks for something that cannot be undone.
+    #[serde(skip)]
+    pub(super) irreversible_request: Option<String>,
 }
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -49,7 +51,7 @@ pub struct SeenRun {
     /// Edits to code that it cannot have seen.
     pub edits_since: usize,
     #[serde(skip)]
-    role: Role,
+    pub(super) role: Role,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -72,13 +74,17 @@ pub fn prompts(events: &[(Timestamp, Body)]) -> impl Iterator<Item = &Redacted> 
 
 /// The last run of each check, the latest first. A failure that a later run covers is left out.
 pub fn last_checks(events: &[(Timestamp, Body)]) -> Vec<SeenRun> {
+    let calls = events.iter().filter_map(|(_, body)| body.as_run()).flat_map(|run| &run.verdict.calls);
+    let failed: Vec<&Call> = calls.filter(|call| call.role == Role::Other && call.outcome == Outcome::Failed).collect();
+    // A project's own script is known for a check only by having failed.
+    let is_check = |call: &Call| call.role.is_check() || failed.iter().any(|failed| failed.repeats(call));
     let (mut seen, mut later, mut edits_since) = (Vec::new(), Vec::new(), 0);
     for (at, body) in events.iter().rev() {
         edits_since += usize::from(
             body.as_edit().is_some_and(|edit| !path::is_prose(&edit.path) && !path::is_outside(&edit.path)),
         );
         let Some(verdict) = body.as_run().map(|run| &run.verdict) else { continue };
-        for (nth, call) in verdict.calls.iter().enumerate().rev().filter(|(_, call)| call.role.is_check()) {
+        for (nth, call) in verdict.calls.iter().enumerate().rev().filter(|(_, call)| is_check(call)) {
             if !later.iter().any(|later: &&Call| later.covers(call)) {
                 let error = verdict.signatures.iter().find(|error| error.call == Some(nth));
                 seen.push(SeenRun {
@@ -141,39 +147,46 @@ impl Narrative {
             .collect();
 
         // "Next steps:" only announces the sentence that follows it.
-        let next = said.iter().position(|sentence| sentence.says(NEXT)).map(|at| {
-            let announces = said[at].text.trim_end_matches('*').ends_with(':');
-            line(said.get(at + 1).filter(|_| announces).unwrap_or(&said[at]))
-        });
+        let next = said
+            .iter()
+            .position(|sentence| {
+                sentence.says(NEXT) || opens_with(&sentence.lower, "next,|next:|next i|next we|remaining:")
+            })
+            .map(|at| {
+                let announces = said[at].text.trim_end_matches('*').ends_with(':');
+                line(said.get(at + 1).filter(|_| announces).unwrap_or(&said[at]))
+            });
         let unanswered = events.iter().rev().find_map(|(_, body)| match body {
             Body::Prompt { text, by_user: true } => Some(Some(quotation(text))),
             Body::Answer { .. } => Some(None),
             _ => None,
         });
-        let last_request = prompts(events).skip(1).last().map(quotation);
+        let next_step = reports(&[ReportKind::OpenLoop]).next().map(quotation).or(unanswered.flatten()).or(next);
+        let goal = account.summary.goal.clone();
+        let open_words = next_step.iter().chain(state).chain(prompts(events).last().or(goal.as_ref()));
         Self {
             verified: false,
-            goal: account.summary.goal.clone(),
-            last_request,
+            irreversible_request: open_words.flat_map(|text| text.lines()).find_map(irreversible_request),
+            goal,
+            last_request: prompts(events).skip(1).last().map(quotation),
             state: state.map(quotation),
             evidence,
             claims,
             blockers,
-            next_step: reports(&[ReportKind::OpenLoop]).next().map(quotation).or(unanswered.flatten()).or(next),
+            next_step,
         }
     }
+}
 
-    /// The first sentence that asks for something that cannot be undone.
-    pub(super) fn irreversible_request(&self) -> Option<String> {
-        let request = self.last_request.as_ref().or(self.goal.as_ref());
-        let quoted = self.next_step.iter().chain(&self.state).chain(request).chain(&self.blockers);
-        let asks = |sentence: &Sentence| {
-            let Some((at, _)) = sentence.find(IRREVERSIBLE) else { return false };
-            let lead_in = Sentence::new(&sentence.text[..at]);
-            !lead_in.is_negative() && !lead_in.says("ran|did|without|instead of")
-        };
-        quoted.flat_map(|text| sentences::split(text)).find(asks).map(|sentence| clip(&sentence.text, LINE_CHARS))
-    }
+/// By the line, since a command to run usually stands in a code block.
+fn irreversible_request(line: &str) -> Option<String> {
+    let asks = |sentence: &Sentence| {
+        let Some((at, _)) = sentence.find(IRREVERSIBLE) else { return false };
+        let lead_in = Sentence::new(&sentence.text[..at]);
+        !lead_in.is_negative() && !lead_in.says("ran|did|without|instead of")
+    };
+    let sentences = sentences::split(line.trim_start_matches([' ', '\t', '>', '#', '$', '"']));
+    sentences.into_iter().find(asks).map(|sentence| clip(&sentence.text, LINE_CHARS))
 }
 
 fn claims_success(sentence: &Sentence) -> bool {
@@ -188,7 +201,8 @@ fn claim(sentence: &Sentence, runs: &[SeenRun]) -> Claim {
     let roles =
         [("test|tests|suite", Role::Test), ("lint|linter|typecheck", Role::Lint), ("build|builds", Role::Build)];
     let role = roles.into_iter().find(|(words, _)| sentence.says(words)).map(|(_, role)| role);
-    let last_run = runs.iter().find(|run| role.is_none_or(|role| run.role == role)).cloned();
+    let with_role = |role: Option<Role>| runs.iter().find(|run| role.is_none_or(|role| run.role == role));
+    let last_run = with_role(role).or_else(|| with_role(Some(Role::Other))).cloned();
     let supported = last_run.as_ref().is_some_and(|run| run.outcome == Outcome::Passed && run.edits_since == 0);
     Claim { text: Redacted::new(&sentence.text).clip(LINE_CHARS), last_run, supported }
 }

@@ -1,0 +1,146 @@
+//! `continue`: the verdict for each way in which a repository can move on.
+
+use std::fs;
+
+use serde_json::json;
+
+use super::transcript::{Transcript, tick, write_now};
+use super::{TEST_FAILS, TEST_PASSES};
+use crate::support::{self, ENGRAM, World};
+
+/// Git on the world's clock, which its reflog and its hashes then follow.
+fn git(world: &World, arguments: &str) {
+    let now = tick(world).to_rfc3339();
+    let mut git = world.command("git");
+    git.env("GIT_COMMITTER_DATE", &now).env("GIT_AUTHOR_DATE", &now);
+    git.args(["-c", "user.name=Test", "-c", "user.email=test@example.com"]).args(arguments.split(' '));
+    let output = support::run(&mut git, b"");
+    assert_eq!(output.code, 0, "{output}");
+}
+
+fn after_a_session(is_hooked: bool) -> World {
+    let world = World::new();
+    write_now(&world, &world.project.join("calc.py"), "return a - b\n");
+    git(&world, "add .");
+    git(&world, "commit -qm start");
+    let mut session = Transcript::new(&world, "s");
+    session.is_hooked = is_hooked;
+    session.fixes_calculator();
+    world
+}
+
+#[track_caller]
+fn assert_verdict(world: &World, verdict: &str, reason: &str) {
+    let handoff = world.json(&["continue"]);
+    assert!(handoff["verdict"] == verdict && handoff["reason"].as_str().unwrap().contains(reason), "{handoff:#}");
+}
+
+#[test]
+fn a_transcript_alone_is_enough_and_nothing_is_stored() {
+    let world = after_a_session(false);
+    insta::assert_snapshot!("continue_green", world.shown(&["continue"]));
+    insta::assert_snapshot!("continue_list", world.shown(&["continue", "--list"]));
+    assert_eq!(world.json(&["continue"])["narrative"]["verified"], false);
+    assert!(!world.store().exists());
+}
+
+#[test]
+fn verdicts_are_the_same_with_and_without_hooks() {
+    type Change = fn(&World);
+    let cases: [(Change, &str, &str); 8] = [
+        (|_| {}, "GREEN", "still on branch main"),
+        (|world| git(world, "commit -qam next"), "YELLOW", "1 commit ahead"),
+        (|world| world.file("other.py", "x"), "YELLOW", "other.py"),
+        (|world| git(world, "checkout -qb topic"), "RED", "was on branch main, and this is topic"),
+        (|world| git(world, "commit -q --amend -m other"), "RED", "rewritten"),
+        (|world| world.file("calc.py", "return a + b\nprint(1)\n"), "RED", "calc.py"),
+        (|world| git(world, "stash -q"), "RED", "calc.py"),
+        (|world| fs::remove_file(world.project.join("calc.py")).unwrap(), "RED", "is gone"),
+    ];
+    for (change, verdict, reason) in cases {
+        for is_hooked in [false, true] {
+            let world = after_a_session(is_hooked);
+            change(&world);
+            assert_verdict(&world, verdict, reason);
+        }
+    }
+}
+
+#[test]
+fn the_sessions_own_commit_is_no_change() {
+    let world = after_a_session(false);
+    let mut session = Transcript::new(&world, "later");
+    session.asked("Tidy up").edits("calc.py", "return a + b", "return b + a");
+    git(&world, "commit -qam tidy");
+    session.passes("git commit -am tidy", "1 file changed").says("Committed.");
+    assert_verdict(&world, "GREEN", "nothing is uncommitted");
+}
+
+#[test]
+fn outside_git_the_hashes_decide() {
+    let world = World::new();
+    fs::remove_dir_all(world.project.join(".git")).unwrap();
+    let mut session = Transcript::new(&world, "s");
+    session.is_hooked = true;
+    session.fixes_calculator();
+    world.file("calc.py", "return a + b\n");
+    assert_verdict(&world, "GREEN", "calc.py is as the session left it");
+    world.file("calc.py", "return a + b + 1\n");
+    assert_verdict(&world, "RED", "has changed since");
+}
+
+#[test]
+fn what_cannot_be_checked_is_yellow() {
+    let world = World::new();
+    Transcript::new(&world, "s").fixes_calculator();
+    git(&world, "add .");
+    git(&world, "commit -qm copied");
+    assert_verdict(&world, "YELLOW", "nothing records the session's HEAD");
+}
+
+#[test]
+fn a_false_claim_is_shown_beside_the_last_run_and_an_irreversible_step_is_red() {
+    let world = after_a_session(false);
+    let mut session = Transcript::new(&world, "later");
+    session.asked("Finish the release. Never force push.").fails("pytest", TEST_FAILS).says("All tests pass.");
+    assert_verdict(&world, "GREEN", "still on branch");
+    session.asked("What now?").says("The tests pass now.\nNext steps:\n- Run `git push --force` to main.");
+    insta::assert_snapshot!("continue_red", world.shown(&["continue"]));
+}
+
+#[test]
+fn a_keyword_picks_the_session_and_the_callers_own_is_left_out() {
+    let world = World::new();
+    insta::assert_snapshot!("continue_without_sessions", world.shown(&["continue"]));
+    Transcript::new(&world, "first").fixes_calculator();
+    Transcript::new(&world, "second").asked("Write the migration").passes("pytest", TEST_PASSES);
+    Transcript::new(&world, "third").asked("Continue").passes("engram continue", "GREEN");
+    let session = |arguments: &[&str]| world.json(arguments)["session"]["agent_session_id"].clone();
+    assert_eq!([session(&["continue"]), session(&["continue", "CALC.py"])], ["second", "first"]);
+    let own = support::run(world.command(ENGRAM).env("CLAUDE_CODE_SESSION_ID", "second").arg("continue"), b"");
+    assert_eq!(own.json()["session"]["agent_session_id"], "first");
+    assert!(world.engram(&["continue", "kubernetes"]).stderr.contains("no session of this repository mentions"));
+}
+
+#[test]
+fn a_work_session_by_hand_hands_over_its_open_loop() {
+    let world = World::new();
+    let started = world.json(&["work", "start", "Move to Postgres"]);
+    world.json(&["work", "record", started["session_id"].as_str().unwrap(), "open_loop", "Port the reports query"]);
+    let narrative = &world.json(&["continue"])["narrative"];
+    assert_eq!(
+        [&narrative["goal"], &narrative["next_step"]],
+        [&json!("Move to Postgres"), &json!("Port the reports query")]
+    );
+}
+
+#[test]
+fn only_the_session_right_after_unfinished_work_hears_of_it() {
+    let world = World::new();
+    world.session("stuck").fails("pytest", TEST_FAILS);
+    insta::assert_snapshot!("unfinished_work", world.session("next").start());
+    assert_eq!([world.session("next").start(), world.session("after").start()], ["", ""]);
+    world.session("old").fails("pytest", TEST_FAILS);
+    world.wait_days(3);
+    assert_eq!(world.session("late").start(), "");
+}
