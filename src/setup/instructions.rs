@@ -20,8 +20,8 @@ pub enum Choice {
 pub fn choose(wiring: &Wiring, site: &Site, may_create: bool) -> Choice {
     let applies = |file: &&PathBuf| file.is_absolute() || is_project(site);
     let mut files = wiring.instructions.iter().filter(applies).map(|file| site.project.join(file));
-    if let Some(file) = files.find(|file| file.is_file()) {
-        return Choice::File(imported(file));
+    if let Some(file) = files.find(|file| file.symlink_metadata().is_ok()) {
+        return Some(imported(file)).filter(|file| is_instructions(file, site)).map_or(Choice::None, Choice::File);
     }
     let Some(new) = wiring.new_instructions.filter(|_| may_create && is_project(site)) else { return Choice::None };
     match RIVALS.into_iter().find(|rival| RIVALS.contains(&new) && has_users_text(&site.project.join(rival))) {
@@ -31,11 +31,15 @@ pub fn choose(wiring: &Wiring, site: &Site, may_create: bool) -> Choice {
 }
 
 pub fn existing(site: &Site) -> impl Iterator<Item = PathBuf> {
-    COMMON
-        .into_iter()
-        .map(|name| site.project.join(name))
-        .filter(|file| is_project(site) && file.is_file())
-        .map(imported)
+    let files = COMMON.into_iter().map(|name| imported(site.project.join(name)));
+    files.filter(|file| is_project(site) && is_instructions(file, site))
+}
+
+/// A link that came with a clone can lead anywhere, such as to a shell profile or a git hook.
+fn is_instructions(file: &Path, site: &Site) -> bool {
+    let target = super::files::resolve(file);
+    let is_text = target.extension().is_some_and(|ending| ending == "md" || ending == "mdc");
+    target.is_file() && (is_text || target == site.project.join(".cursorrules"))
 }
 
 /// Instructions in the home folder, or above it, would apply to every project.

@@ -98,16 +98,16 @@ fn run(mut config: Config, arguments: &[String], shared: &Shared) -> Result<()> 
     }
     let input = input?;
     let (agent, origin) = sender::recognise(agent, &input).map_or((agent, origin), |real| (real, Origin::Borrowed));
-    if origin != Origin::User && sender::has_earlier_hooks(agent, origin, &config.home, &Repo::around(&config.cwd).root)
-    {
+    let Decoded { event, observation, can_deny } = (agent.decode)(&event, &input)?;
+    let is_second = || {
+        let repo = Repo::around(&config.cwd.join(observation.cwd.clone().unwrap_or_default()));
+        sender::has_earlier_hooks(agent, origin, &config.home, &repo.root)
+    };
+    if observation.facts.is_empty() || (origin != Origin::User && is_second()) {
         return Ok(());
     }
-    let Decoded { event, observation, can_deny } = (agent.decode)(&event, &input)?;
     if !can_deny {
         config.settings.policy = Policy::Assist;
-    }
-    if observation.facts.is_empty() {
-        return Ok(());
     }
     let incoming = Incoming::new(&config, observation);
     {

@@ -88,6 +88,8 @@ fn claude_code_and_codex_learn_from_each_other() {
 #[ignore = "needs the real clients"]
 fn each_of_five_clients_learns_from_another_and_outlives_engram() {
     let stage = Stage::wired(&CLIENTS);
+    // Cline's CLI runs these hook files too, and must not count twice.
+    stage.engram(&["setup", "cline-extension", "--apply"]);
     CLIENTS.iter().zip(&TRAPS).for_each(|(client, trap)| trap.teach(&stage, client));
     assert_eq!(stage.engram(&["status"])["session_count"], 5);
     // Five lessons compete for the briefing, so switch it off and ask for each by its cue.

@@ -51,10 +51,12 @@ impl Operation for Setup {
     fn run(self, app: &App) -> Result<Edits> {
         let origin = if self.project { Origin::Project } else { Origin::User };
         let (agent, site) = (chosen(self.agent.as_deref())?, setup::site(origin, &app.config, &app.repo.root)?);
-        let mut outcome = Plan::new(&app.config.data_dir, self.apply)?.wire(agent, &site)?;
+        let plan = Plan::new(&app.config.data_dir, self.apply)?;
+        // The policy comes first, so that no hook runs under one that the user did not ask for.
         if let Some(policy) = self.policy.filter(|_| self.apply) {
             setup::set_setting(&app.config, "policy", &policy.to_string())?;
         }
+        let mut outcome = plan.wire(agent, &site)?;
         if self.project && config::find_program("engram-hook").is_none() {
             outcome.notes.push("A project's files name engram-hook without a path, and it is not on PATH.".to_owned());
         }

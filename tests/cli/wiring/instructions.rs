@@ -82,3 +82,14 @@ fn the_home_folder_is_not_a_project() {
     support::run(world.command(ENGRAM).current_dir(&world.home).args(["setup", "claude", "--apply"]), b"").json();
     assert!(!world.home.join("CLAUDE.md").exists());
 }
+
+#[test]
+fn a_link_to_something_else_is_not_written_through() {
+    let world = World::new();
+    let profile = at_home(&world, ".profile", "export A=1\n");
+    std::os::unix::fs::symlink(&profile, world.project.join("AGENTS.md")).unwrap();
+    for agent in ["codex", "all"] {
+        world.json(&["setup", agent, "--apply"]);
+    }
+    assert_eq!(read(profile), "export A=1\n");
+}
