@@ -67,7 +67,7 @@ pub struct Budgets {
 
 impl Default for Budgets {
     fn default() -> Self {
-        Self { start: 300, prompt: 300, touch: 80, action: 80, failure: 150, think: 800 }
+        Self { start: 300, prompt: 300, touch: 290, action: 80, failure: 150, think: 800 }
     }
 }
 

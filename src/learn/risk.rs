@@ -1,8 +1,8 @@
 //! Fixes that wait for a person however well they worked. An error message can talk an agent into any of them.
 
-use crate::model::{Fix, Patch};
-use crate::shell::Call;
-use crate::text::{listed, mentions, path};
+use crate::model::{Edit, Fix, Hunk, Patch};
+use crate::shell::{Call, Signature};
+use crate::text::{Redacted, listed, mentions, opens_with, path};
 
 const SWITCHES_OFF: &str = "it switches off a check";
 const CREDENTIALS: &str = "it touches credentials";
@@ -54,21 +54,37 @@ pub fn of_command(command: &str, known: &str) -> Option<&'static str> {
     })
 }
 
+/// A test that was skipped passes too, whichever edit was credited.
+pub fn of_other_edits(edits: &[&Edit], error: &Signature) -> Option<&'static str> {
+    let skips = edits.iter().flat_map(|edit| &edit.hunks).any(skips_a_test);
+    (skips && !error.nature.is_rule()).then_some(SWITCHES_OFF)
+}
+
+fn skips_a_test(hunk: &Hunk) -> bool {
+    const MARKS: &str = "#[ignore|mark.skip|mark.xfail|pytest.skip|unittest.skip|skiptest(|t.skip(|t.skipf(|describe.skip(|skipnow(|@disabled|@ignore|(skip =|skip: true";
+    let skips = |lines: &[Redacted]| {
+        lines
+            .iter()
+            .map(|line| line.to_lowercase())
+            .any(|line| mentions(&line, MARKS) || opens_with(&line, "xit(|xit |xtest(|xdescribe("))
+    };
+    skips(&hunk.added) && !skips(&hunk.removed)
+}
+
 fn of_patch(patch: &Patch) -> Option<&'static str> {
-    const SKIPS: &str = "#[ignore|mark.skip|mark.xfail|pytest.skip|unittest.skip|.skip(|.skipf(|skipnow(|@disabled|@ignore|(skip =|skip: true|\
-        verify=false|insecureskipverify: true|rejectunauthorized: false|accept_invalid_certs|strict-ssl=false|@ts-nocheck|\
+    const SKIPS: &str = "verify=false|insecureskipverify: true|rejectunauthorized: false|accept_invalid_certs|strict-ssl=false|@ts-nocheck|\
         \"strict\": false|-wno-error";
     let file = path::file_name(&patch.file);
     if path::is_outside(&patch.file) || file.ends_with(".pem") || listed(".netrc credentials", file) {
         return Some(CREDENTIALS);
     }
     let removed = patch.hunk.removed.join("\n").to_lowercase();
-    patch.hunk.added.iter().map(|line| line.to_lowercase()).find_map(|line| {
+    patch.hunk.added.iter().find_map(|as_written| {
+        let line = as_written.to_lowercase();
         let is_new = |phrase: &str| line.contains(phrase) && !removed.contains(phrase);
         if SKIPS.split('|').chain(["|| true"]).any(is_new)
-            || line.starts_with("xit(")
-            || line.starts_with("xdescribe(")
-            || is_unexplained_suppression(&line)
+            || skips_a_test(&patch.hunk)
+            || is_unexplained_suppression(as_written)
         {
             Some(SWITCHES_OFF)
         } else if is_new("[redacted]") {
@@ -81,33 +97,18 @@ fn of_patch(patch: &Patch) -> Option<&'static str> {
     })
 }
 
+/// What follows the mark, if the line silences a linter.
+pub fn suppression_in(line: &str) -> Option<&str> {
+    const MARKS: &str = "nolint|#nosec|noqa|type: ignore|eslint-disable|biome-ignore|@ts-ignore|allow(|SuppressWarnings|rubocop:disable|NOLINT";
+    let (before, after) = MARKS.split('|').find_map(|mark| line.split_once(mark))?;
+    (mentions(before, "//|#|/*|@") || before.trim().is_empty()).then_some(after)
+}
+
 /// Silencing one named rule with a stated reason is how linters are meant to be used; anything less is not.
 fn is_unexplained_suppression(line: &str) -> bool {
-    const MARKS: [&str; 10] = [
-        "nolint",
-        "#nosec",
-        "noqa",
-        "type: ignore",
-        "eslint-disable",
-        "biome-ignore",
-        "@ts-ignore",
-        "allow(",
-        "suppresswarnings",
-        "rubocop:disable",
-    ];
-    let Some(rest) = MARKS
-        .iter()
-        .find_map(|mark| line.split_once(mark))
-        .filter(|(before, _)| mentions(before, "//|#|/*|@") || before.trim().is_empty())
-    else {
-        return false;
-    };
-    let reason = ["//", "# ", "--", "reason", ": "]
-        .iter()
-        .filter_map(|separator| rest.1.rsplit_once(separator))
-        .map(|(_, reason)| reason)
-        .next();
-    reason.is_none_or(|reason| reason.split_whitespace().count() < 2)
+    let Some(rest) = suppression_in(line) else { return false };
+    let reason = ["//", "# ", "--", "reason", ": "].iter().find_map(|separator| rest.split_once(separator));
+    reason.is_none_or(|(_, reason)| reason.split_whitespace().count() < 2)
 }
 
 fn names_new_host(text: &str, known: &str) -> bool {
@@ -125,7 +126,6 @@ fn names_new_host(text: &str, known: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::Hunk;
 
     #[test]
     fn risky_commands_are_named() {

@@ -245,5 +245,14 @@ fn failure_case(report: &Report, author: &Author) -> Case {
         .iter()
         .find(|tag| tag.kind == TagKind::Command || (tag.kind == TagKind::Test && tag.value.contains(' ')));
     let trigger = command.and_then(|tag| Script::read(&tag.value, &Place::default()).calls.pop());
-    Case { error, trigger, wrong: Vec::new(), fix: Fix::default(), proof: Vec::new(), times: 1, at: author.now }
+    Case {
+        error,
+        trigger,
+        wrong: Vec::new(),
+        fix: Fix::default(),
+        proof: Vec::new(),
+        times: 1,
+        clarity: 0,
+        at: author.now,
+    }
 }

@@ -3,8 +3,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::shell::{Call, Role, Signature};
+use crate::shell::{Call, Nature, Role, Signature};
 use crate::text::Redacted;
+
+/// Stands among the dropped words for a `cd` to where the shell already was.
+const CD: &str = "cd";
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Change {
@@ -25,7 +28,11 @@ impl Change {
     pub fn between(wrong: &Call, right: &Call, error: &Signature) -> Option<Self> {
         let only_in = |one: &Call, other: &Call| -> Vec<Redacted> {
             let theirs = other.tokens();
-            one.tokens().into_iter().filter(|token| !theirs.contains(token)).map(Redacted::new).collect()
+            one.tokens()
+                .into_iter()
+                .filter(|token| !theirs.contains(token) && !Call::is_free_text(token))
+                .map(Redacted::new)
+                .collect()
         };
         let (mut dropped, mut added) = (only_in(wrong, right), only_in(right, wrong));
         let is_subject =
@@ -35,7 +42,12 @@ impl Change {
         };
         let moved = (wrong.dir != right.dir && !right.covers(wrong))
             || (right.after_cd && !wrong.after_cd && error.is_about_invocation());
-        if dropped.iter().any(is_subject) {
+        let already_there = wrong.after_cd
+            && !right.after_cd
+            && error.subject.as_ref().is_some_and(|dir| wrong.dir.ends_with(dir.as_str()));
+        if already_there {
+            (dropped, added) = (vec![CD.into()], Vec::new());
+        } else if dropped.iter().any(is_subject) {
             dropped.retain(is_subject);
             added.retain(|token| shapes(right, token));
         } else if dropped.iter().any(|token| shapes(wrong, token)) || added.iter().any(|token| shapes(right, token)) {
@@ -44,6 +56,10 @@ impl Change {
         } else if moved {
             (dropped, added) = Default::default();
         } else if right.covers(wrong) {
+            return None;
+        }
+        // Code that does not compile or a test that fails is not mended by asking for less.
+        if matches!(error.nature, Nature::Compile | Nature::Test) && !dropped.is_empty() {
             return None;
         }
         if added.is_empty() && !error.is_about_invocation() && right.covers(wrong) && wrong.is_narrower_than(right) {
@@ -72,6 +88,17 @@ impl Change {
         })
     }
 
+    /// Whether the wrong form is wrong whatever state the project is in.
+    pub fn is_habit(&self, wrong: &Call, error: &Signature) -> bool {
+        let is_about_form = self.dropped.iter().chain(&self.added).any(|token| {
+            token.starts_with('-')
+                || token.contains('=')
+                || self.start.contains(token)
+                || self.right.starts_with(token.as_str())
+        });
+        is_about_form && self.wrong_dir.is_none() && (error.is_about_invocation() || wrong.role.is_check())
+    }
+
     /// Whether `call` makes the same mistake.
     pub fn is_needed_by(&self, call: &Call) -> bool {
         let in_wrong_dir = |dir: &Redacted| call.dir == *dir && !(dir.is_empty() && call.after_cd);
@@ -93,5 +120,5 @@ fn has(call: &Call, token: &str) -> bool {
     fn name(token: &str) -> Option<&str> {
         token.split('=').next()
     }
-    call.tokens().into_iter().any(|own| name(own) == name(token))
+    (token == CD && call.after_cd) || call.tokens().into_iter().any(|own| name(own) == name(token))
 }

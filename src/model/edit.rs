@@ -85,8 +85,14 @@ impl Hunk {
         }
     }
 
-    /// Whether this makes the same change as `other`.
+    /// Whether this makes the change of `other`, which may have been cut to its essential lines.
     pub fn repeats(&self, other: &Self) -> bool {
-        self.added == other.added && (!self.added.is_empty() || self.removed == other.removed)
+        let has_all =
+            |own: &[Redacted], theirs: &[Redacted]| !theirs.is_empty() && theirs.iter().all(|line| own.contains(line));
+        if other.added.is_empty() {
+            self.added.is_empty() && has_all(&self.removed, &other.removed)
+        } else {
+            has_all(&self.added, &other.added)
+        }
     }
 }

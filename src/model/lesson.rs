@@ -10,7 +10,9 @@ use crate::text::{Fingerprint, Redacted, clip, path};
 /// Raised when the extractor changes, so that older cards can be told apart and rebuilt from their events.
 const EXTRACTOR_VERSION: u32 = 1;
 
-const MAX_CASES: usize = 6;
+/// A command that is cut short cannot be run.
+const COMMAND_CHARS: usize = 100;
+const MAX_CASES: usize = 10;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Lesson {
@@ -41,6 +43,9 @@ pub struct Case {
     /// The commands or tests that then passed.
     pub proof: Vec<Redacted>,
     pub times: u32,
+    /// How surely the fix belongs to the error, and how well it reads as an example.
+    #[serde(default)]
+    pub clarity: u8,
     pub at: Timestamp,
 }
 
@@ -92,23 +97,25 @@ impl Lesson {
     /// The case closest to `error`: the very same error, else the same rule.
     pub fn case_for(&self, error: &Signature) -> Option<&Case> {
         let exact = self.cases.iter().find(|case| case.error.exact == error.exact);
-        exact.or_else(|| self.cases.iter().find(|case| case.error.identity() == error.identity()))
+        let mut same_rule = self.cases.iter().filter(|case| case.error.identity() == error.identity());
+        exact.or_else(|| same_rule.clone().find(|case| case.error.resembles(error))).or_else(|| same_rule.next())
     }
 
-    /// Takes in a repeat. The newer fix replaces the older unless it says less.
+    /// Takes in a repeat. The newer fix replaces the older unless that makes a clearer example.
     pub fn absorb(&mut self, mut new: Case) {
         if let Some(at) = self.cases.iter().position(|case| case.error.exact == new.error.exact) {
             let mut old = self.cases.remove(at);
-            if !new.fix.is_specific() && old.fix.is_specific() {
+            // A rule's example need not change with every repeat; any other fix may have gone out of date.
+            if old.clarity > new.clarity || (old.clarity == new.clarity && old.error.nature == Nature::Lint) {
                 std::mem::swap(&mut old, &mut new);
             }
             (new.times, new.at) = (new.times + old.times, new.at.max(old.at));
-            if new.wrong.is_empty() {
+            if new.wrong.is_empty() && new.error.file == old.error.file {
                 new.wrong = old.wrong.into_iter().filter(|attempt| !new.fix.includes(attempt)).collect();
             }
         }
         self.cases.insert(0, new);
-        self.cases.sort_by_key(|case| std::cmp::Reverse((case.times, case.fix.is_specific())));
+        self.cases.sort_by_key(|case| std::cmp::Reverse((case.times, case.clarity)));
         self.cases.truncate(MAX_CASES);
     }
 
@@ -118,6 +125,20 @@ impl Lesson {
 }
 
 impl Case {
+    /// Whether it is about a rule or a command, rather than about one place in the code.
+    pub fn can_recur_anywhere(&self) -> bool {
+        self.error.nature.is_rule() || self.fix.is_only_a_command()
+    }
+
+    /// Whether the command is wrong as it is spelled, so that it is worth stopping before it runs.
+    pub fn is_bad_habit(&self) -> bool {
+        self.fix
+            .change
+            .as_ref()
+            .zip(self.trigger.as_ref())
+            .is_some_and(|(change, wrong)| change.is_habit(wrong, &self.error))
+    }
+
     /// The error line, with what a failing test said.
     pub fn failure(&self) -> String {
         match &self.error.detail {
@@ -186,11 +207,32 @@ impl Fix {
         }
     }
 
+    /// Only what to end up with.
+    pub fn gist(&self, length: usize) -> String {
+        let Some(Patch { file, hunk }) = self.edits.first().filter(|_| self.steps.is_empty()) else {
+            return match &self.change {
+                Some(change)
+                    if change.right.len() > 2 * length && change.added.is_empty() && !change.dropped.is_empty() =>
+                {
+                    format!("leave out {}", quote(&change.dropped.join(" "), length))
+                }
+                _ => self.describe(Nature::Format, length),
+            };
+        };
+        let (old, new) = around_difference(&hunk.removed.join(" "), &hunk.added.join(" "), length);
+        match (old.is_empty(), new.is_empty()) {
+            (_, false) => format!("{} in {}", quote(&new, length + 12), path::file_name(file)),
+            (false, true) => format!("remove {} in {}", quote(&old, length), path::file_name(file)),
+            (true, true) => format!("edit {}", path::file_name(file)),
+        }
+    }
+
     /// `length` bounds each quotation.
     pub fn describe(&self, nature: Nature, length: usize) -> String {
         let when = if self.edits.is_empty() && nature != Nature::Format { " first" } else { "" };
-        let steps = self.steps.iter().map(|step| quote(step, length)).collect::<Vec<_>>().join(", then ");
-        let parts = (self.told.iter().map(Redacted::to_string))
+        let steps =
+            self.steps.iter().map(|step| quote(step, length.max(COMMAND_CHARS))).collect::<Vec<_>>().join(", then ");
+        let parts = (self.told.iter().map(|told| clip(told, 4 * length)))
             .chain(self.edits.iter().map(|patch| patch.describe(length)))
             .chain((!steps.is_empty()).then(|| format!("run {steps}{when}")))
             .chain(self.change.iter().map(|change| describe_change(change, length)));
@@ -199,7 +241,7 @@ impl Fix {
 }
 
 fn describe_change(change: &Change, length: usize) -> String {
-    let right = quote(&change.right, 2 * length);
+    let right = quote(&change.right, length.max(COMMAND_CHARS));
     match &change.dropped[..] {
         [dropped] if change.added.is_empty() && dropped.len() < 30 => format!("leave out `{dropped}`: {right}"),
         _ => format!("use {right}"),
@@ -252,5 +294,6 @@ fn around_difference(old: &str, new: &str, length: usize) -> (String, String) {
 }
 
 fn quote(code: &str, length: usize) -> String {
-    format!("`{}`", clip(code, length))
+    let mark = if code.contains('`') { '"' } else { '`' };
+    format!("{mark}{}{mark}", clip(code, length))
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Attempt, Cue, Id, Lesson, Prefix, ScopeId, State, Tag, TagKind, Trigger, named_enum};
 use crate::config::Timestamp;
-use crate::shell::{Nature, Signature};
+use crate::shell::{Call, Nature, Signature};
 use crate::text::{Fingerprint, Redacted, path, terms};
 
 named_enum! {
@@ -318,6 +318,10 @@ impl Memory {
                     keys.extend(
                         case.fix.steps.iter().chain(case.fix.change.iter().map(|change| &change.right)).map(program),
                     );
+                    if case.can_recur_anywhere() && case.fix.change.as_ref().is_none_or(|_| case.is_bad_habit()) {
+                        let head = case.trigger.as_ref().map(Call::head).unwrap_or_default();
+                        keys.extend(head.split([' ', ':']).skip(1).map(|task| Cue::Task(task).key()));
+                    }
                     if case.error.nature.is_rule() {
                         keys.extend(
                             case.files()
@@ -341,14 +345,23 @@ impl Memory {
     /// A number that orders memories by how often and how lately they came up, whenever it is read:
     /// the logarithm of a sum of sightings that each grow with time.
     pub fn heat(&self) -> f64 {
-        const DAYS_TO_GROW_E_FOLD: f64 = 14.0;
+        const DAYS_TO_GROW_E_FOLD: f64 = 21.0;
         const PINNED: f64 = 1e6;
+        /// A broken test or build, once mended, seldom comes back.
+        const ONE_OFF: f64 = -3.0;
+        let is_one_off = self.lesson().is_some_and(|lesson| !lesson.lead().can_recur_anywhere());
         let level = |at: &Timestamp| at.days_since(Timestamp(0)) / DAYS_TO_GROW_E_FOLD;
         let sightings = || self.standing.seen.iter().chain([&self.confirmed_at]).map(level);
         let latest = sightings().fold(0.0, f64::max);
         latest
             + sightings().map(|level| (level - latest).exp()).sum::<f64>().ln()
-            + if self.pinned { PINNED } else { 0.0 }
+            + if self.pinned {
+                PINNED
+            } else if is_one_off {
+                ONE_OFF
+            } else {
+                0.0
+            }
     }
 }
 

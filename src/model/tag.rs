@@ -72,6 +72,8 @@ pub enum Cue<'a> {
     /// For rules about editing certain files.
     AnyEdit,
     Pinned,
+    /// A subcommand or task that a prompt may ask for, such as `lint` or `push`.
+    Task(&'a str),
     Language(&'a str),
 }
 
@@ -82,6 +84,7 @@ impl Cue<'_> {
             Self::Error(identity) => identity,
             Self::Program(word) => Fingerprint::of(["program", path::file_name(word)]),
             Self::AnyEdit => Fingerprint::of(["edit"]),
+            Self::Task(word) => Fingerprint::of(["task", word]),
             Self::Pinned => Fingerprint::of(["pinned"]),
             Self::Language(language) => Fingerprint::of(["language", language]),
         }

@@ -259,7 +259,7 @@ fn before_action(
         Some((_, packet)) => Answer { packet, ..Answer::default() },
         None => {
             let edited: Vec<_> = action.edits.iter().map(|edit| &edit.path).collect();
-            Answer { packet: recall.touch(&edited, &action.reads)?, ..Answer::default() }
+            Answer { packet: recall.touch(&action.calls, &edited, &action.reads)?, ..Answer::default() }
         }
     })
 }

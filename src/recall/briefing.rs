@@ -3,16 +3,20 @@
 use super::Recall;
 use super::forecast::{self, Forecast};
 use super::selection::Selection;
-use super::wording::Lengths;
+use super::wording::Style;
 use crate::error::Result;
 use crate::model::{Cue, Kind, Memory, Moment, Packet};
-use crate::text::Fingerprint;
 use crate::text::tokens::Profile;
 
 const MAX_RULES: usize = 12;
-const TRAPS_CONSIDERED: usize = 16;
+const TRAPS_CONSIDERED: usize = 14;
 /// Less likely traps wait for a cue.
-const WORTH_A_BRIEFING: f64 = 0.035;
+const WORTH_A_BRIEFING: f64 = 0.02;
+const WORTH_BEFORE_ANY_EDIT: f64 = 0.09;
+const MAX_TRAPS: usize = 5;
+const RIVALS: usize = 3;
+const FEW_LESSONS: usize = 4;
+const WORTH_WHEN_FEW: f64 = 0.004;
 
 impl Recall<'_> {
     pub fn briefing(&self) -> Result<Packet> {
@@ -24,15 +28,25 @@ impl Recall<'_> {
             .filter(|memory| !matches!(memory.kind, Kind::Lesson | Kind::Preference));
         let traps =
             self.by_chance(self.in_scopes(|scope| self.store.hottest(scope, Kind::Lesson, TRAPS_CONSIDERED))?)?;
+        // While there are few lessons, all are worth telling in full.
+        let has_few = traps.len() <= FEW_LESSONS;
+        let (floor, style) = if has_few { (WORTH_WHEN_FEW, Style::BRIEF) } else { (WORTH_A_BRIEFING, Style::TERSE) };
         let traps = traps.into_iter().map(|(trap, chance)| (trap, chance, "likely to recur"));
+        let mut traps_told = 0;
         for (memory, chance, why) in rules.chain(pinned.map(|memory| (memory, 1.0, "pinned"))).chain(traps) {
-            if chance < WORTH_A_BRIEFING {
+            // A lint rule matters only to a session that edits, so most wait for the first edit in their language.
+            let can_wait = !has_few && memory.lesson().is_some_and(|lesson| !lesson.lead().fix.is_only_a_command());
+            if chance < if can_wait { WORTH_BEFORE_ANY_EDIT } else { floor } {
                 selection.pass_over(&memory, chance, "unlikely to recur, so it waits for a cue");
+            } else if traps_told == MAX_TRAPS || self.is_outdone(&memory)? {
+                selection.pass_over(&memory, chance, "likelier traps or a better fix came first");
             } else if self.has_heard(&memory) {
+                traps_told += usize::from(memory.kind == Kind::Lesson);
                 // It keeps its room, so that a resumed session is not given the next best instead.
-                selection.reserve(self.wordings(&memory, None, Lengths::BRIEF));
+                selection.reserve(self.wordings(&memory, None, style));
             } else {
-                selection.offer(&memory, chance, why, self.wordings(&memory, None, Lengths::BRIEF));
+                traps_told += usize::from(memory.kind == Kind::Lesson);
+                selection.offer(&memory, chance, why, self.wordings(&memory, None, style));
             }
         }
         Ok(selection.finish())
@@ -42,8 +56,8 @@ impl Recall<'_> {
         self.in_scopes(|scope| self.store.hottest(scope, Kind::Preference, limit))
     }
 
-    /// Lessons with their chance of recurring, the likeliest first, and one for each error.
-    pub(super) fn by_chance(&self, lessons: Vec<Memory>) -> Result<Vec<(Memory, f64)>> {
+    /// Lessons with their chance of recurring, the likeliest first.
+    fn by_chance(&self, lessons: Vec<Memory>) -> Result<Vec<(Memory, f64)>> {
         if lessons.is_empty() {
             return Ok(Vec::new());
         }
@@ -56,22 +70,31 @@ impl Recall<'_> {
             .map(|lesson| (chance(&lesson), lesson))
             .map(|(chance, lesson)| (lesson, chance))
             .collect();
-        ranked.sort_by(|(a, a_chance), (b, b_chance)| {
-            b_chance.total_cmp(a_chance).then(b.standing.proofs.cmp(&a.standing.proofs))
-        });
-        let mut errors: Vec<Fingerprint> = Vec::new();
-        let mut kept: Vec<(Memory, f64)> = Vec::new();
-        for (memory, chance) in ranked {
-            let Some(error) = memory.lesson().map(|lesson| lesson.lead().error.identity()) else { continue };
-            match errors.iter().position(|known| *known == error) {
-                Some(at) if memory.standing.proofs > kept[at].0.standing.proofs => kept[at].0 = memory,
-                Some(_) => {}
-                None => {
-                    errors.push(error);
-                    kept.push((memory, chance));
-                }
+        ranked.sort_by(|(_, a), (_, b)| b.total_cmp(a));
+        Ok(ranked)
+    }
+
+    /// Whether another fix for the same error has worked more often.
+    fn is_outdone(&self, memory: &Memory) -> Result<bool> {
+        let Some(lesson) = memory.lesson().filter(|_| memory.standing.sessions > memory.standing.proofs) else {
+            return Ok(false);
+        };
+        let rivals = self.store.cued(memory.scope, Cue::Error(lesson.lead().error.identity()), RIVALS)?;
+        Ok(rivals.iter().any(|rival| (rival.standing.proofs, rival.row) > (memory.standing.proofs, memory.row)))
+    }
+
+    /// Those with at least this chance, the likeliest first, and only the best fix for each error.
+    pub(super) fn likely(&self, lessons: Vec<Memory>, floor: f64, limit: usize) -> Result<Vec<(Memory, f64)>> {
+        let mut likely: Vec<(Memory, f64)> = Vec::new();
+        for (memory, chance) in self.by_chance(lessons)? {
+            if chance >= floor
+                && likely.len() < limit
+                && likely.iter().all(|(kept, _)| kept.row != memory.row)
+                && !self.is_outdone(&memory)?
+            {
+                likely.push((memory, chance));
             }
         }
-        Ok(kept)
+        Ok(likely)
     }
 }

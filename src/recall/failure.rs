@@ -3,7 +3,7 @@
 use super::Recall;
 use super::forecast::freshness;
 use super::selection::Selection;
-use super::wording::Lengths;
+use super::wording::Style;
 use crate::error::Result;
 use crate::model::{Case, Cue, Memory, Moment, Packet};
 use crate::shell::{Call, Signature, Verdict};
@@ -23,10 +23,16 @@ impl Recall<'_> {
                     None => 0.5,
                 };
                 let trust = memory.standing.merit()
-                    * (1.0 + 0.1 * f64::from(memory.standing.proofs).ln_1p())
+                    * (1.0 + 0.2 * f64::from(memory.standing.proofs).ln_1p())
                     * (0.5 + 0.5 * freshness(&memory, self.now));
-                if fit > 0.0 {
-                    fitting.push((fit * trust / (1.0 + 0.3 * nth as f64), error, memory));
+                // The agent starts with the first error. While that is unknown, only sure news of a later one is worth a word.
+                let is_general = memory.lesson().is_some_and(|lesson| lesson.lead().can_recur_anywhere());
+                let knows_first = fitting.first().is_some_and(|(_, known, _)| *known == &verdict.signatures[0]);
+                let is_news = (knows_first || !self.has_heard(&memory))
+                    && fit > 0.7
+                    && (is_general || memory.standing.proofs > 1);
+                if fit > 0.0 && (nth == 0 || is_news) {
+                    fitting.push((fit * trust / (1.0 + 0.4 * nth as f64), error, memory));
                 }
             }
         }
@@ -39,7 +45,7 @@ impl Recall<'_> {
                     memory,
                     *score,
                     "its error has just happened",
-                    self.wordings(memory, case, Lengths::FULL),
+                    self.wordings(memory, case, Style::AT_FAILURE),
                 );
             } else if !selection.has_considered(memory) {
                 selection.pass_over(memory, *score, "another lesson fits better");
@@ -64,6 +70,12 @@ fn fit(case: &Case, error: &Signature, call: Option<&Call>) -> f64 {
     if already_applied || (error.is_vague() && !same_file.unwrap_or(same_command)) {
         return 0.0;
     }
-    let exactness = if case.error.exact == error.exact { 1.0 } else { 0.6 };
+    let exactness = match case.error.exact == error.exact {
+        true => 1.0,
+        false if case.fix.is_only_a_command() => 0.75,
+        // Some rules cover mistakes so different that one's fix says nothing about another.
+        false if error.resembles(&case.error) => 0.4,
+        false => 0.0,
+    };
     exactness * if same_command { 1.0 } else { 0.9 } * if case.fix.is_specific() { 1.0 } else { 0.8 }
 }

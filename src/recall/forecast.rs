@@ -16,29 +16,39 @@ pub struct Forecast {
 impl Forecast {
     /// A blend of how often the trap recurs and of the burst after each sighting, while work stays in the same area.
     pub fn chance(&self, memory: &Memory) -> f64 {
-        const HABIT_FADE: f64 = 0.98;
+        const HABIT_FADE: f64 = 0.985;
         const BURST_FADE: f64 = 0.7;
         /// Sessions without the trap that are assumed before any is seen.
         const PRIOR_SESSIONS: f64 = 3.0;
         let Some(lead) = memory.lesson().map(|lesson| lesson.lead()) else { return 0.0 };
         let standing = &memory.standing;
         // The first sighting of a broken test or build says little; that of a wrong command or a lint rule says more.
-        let first_sighting = match lead.error.nature {
-            _ if lead.fix.is_only_a_command() => 0.7,
-            Nature::Lint | Nature::Format => 0.6,
-            _ => 0.15,
+        let (first_sighting, later_sighting) = match lead.error.nature {
+            _ if lead.is_bad_habit() => (1.0, 1.0),
+            Nature::Lint | Nature::Format => (0.7, 1.0),
+            Nature::Usage | Nature::Missing if lead.fix.is_only_a_command() => (0.6, 1.0),
+            _ if lead.fix.is_only_a_command() => (0.3, 1.0),
+            _ => (0.05, 0.3),
         };
         let fade = |at: &Timestamp, rate: f64| rate.powi(self.starts.partition_point(|start| start > at) as i32);
         // A trap that agents avoid because they are warned would otherwise look as if it had gone.
         let avoided = (standing.avoided > 0).then_some(&memory.confirmed_at);
         let sightings = || standing.seen.iter().chain(avoided);
         let weight = |nth: usize| {
-            if nth == 0 && standing.sessions as usize <= standing.seen.len() { first_sighting } else { 1.0 }
+            if nth == 0 && standing.sessions as usize <= standing.seen.len() { first_sighting } else { later_sighting }
         };
         let habit: f64 = sightings().enumerate().map(|(nth, at)| weight(nth) * fade(at, HABIT_FADE)).sum();
         let sessions = (1.0 - HABIT_FADE.powi(self.starts.len() as i32)) / (1.0 - HABIT_FADE) + PRIOR_SESSIONS;
-        let burst = 0.04 * sightings().map(|at| fade(at, BURST_FADE)).fold(0.0, f64::max);
-        let chance = (habit / sessions + burst)
+        let burst = 0.03 * later_sighting * sightings().map(|at| fade(at, BURST_FADE)).fold(0.0, f64::max);
+        // An example helps most when its very error recurs, not just its rule under ever new names.
+        let cases = memory.lesson().map_or(1, |lesson| lesson.cases.iter().map(|case| case.times).sum());
+        let likeness = if lead.fix.is_only_a_command() {
+            1.0
+        } else {
+            0.2 + 0.8 * f64::from(lead.times) / f64::from(cases.max(1))
+        };
+        let chance = likeness
+            * (habit / sessions + burst)
             * freshness(memory, self.now)
             * standing.merit()
             * if lead.fix.is_specific() { 1.0 } else { 0.7 };

@@ -2,10 +2,10 @@
 
 use super::Recall;
 use super::selection::Selection;
-use super::wording::Lengths;
+use super::wording::Style;
 use crate::error::Result;
 use crate::model::{Attempt, Case, Cue, Edit, Evidence, Memory, Moment, Packet, Tag, TagKind};
-use crate::shell::{Call, Outcome};
+use crate::shell::{Call, Nature, Outcome};
 use crate::text::tokens::Profile;
 
 const PER_CUE: usize = 6;
@@ -55,16 +55,18 @@ impl Recall<'_> {
         }
         objections.retain(|(objection, memory, _)| match objection {
             Objection::BreaksRule | Objection::ProvenWrong if insists => true,
-            Objection::Reminder => !self.has_heard(memory),
+            Objection::Reminder | Objection::ProvenWrong => !self.has_heard(memory),
             _ => !self.heard.iter().any(|delivery| delivery.memory == memory.row && delivery.moment == Moment::Action),
         });
-        let Some((objection, memory, case)) = objections.into_iter().min_by_key(|(objection, ..)| *objection) else {
+        let Some((objection, memory, case)) = objections
+            .into_iter()
+            .min_by_key(|(objection, memory, _)| (*objection, std::cmp::Reverse(memory.standing.proofs)))
+        else {
             return Ok(None);
         };
         let case = memory.lesson().zip(case).map(|(lesson, at)| &lesson.cases[at]);
         let mut selection = Selection::new(Moment::Action, self.settings.budget.action, Profile::Generic);
-        let wordings =
-            self.wordings(&memory, case, Lengths::BRIEF).map(|text| format!("{}{text}", objection.opening()));
+        let wordings = self.wordings(&memory, case, Style::BRIEF).map(|text| format!("{}{text}", objection.opening()));
         let fits = selection.offer(&memory, 1.0, "the action matches it", wordings.chain([self.gist(&memory, case)]));
         Ok(fits.then(|| (objection, selection.finish())))
     }
@@ -77,9 +79,9 @@ impl Recall<'_> {
             let Some(wrong) = &case.trigger else { continue };
             let is_command_trap = case.fix.is_only_a_command() && !case.error.nature.is_rule();
             let is_wrong = match &case.fix.change {
-                Some(change) => change.is_needed_by(call),
+                Some(change) => case.is_bad_habit() && change.is_needed_by(call),
                 // Pushing or committing fails for reasons of the moment.
-                None => call.repeats(wrong) && call.role.is_check(),
+                None => call.repeats(wrong) && call.role.is_check() && case.error.nature != Nature::Test,
             };
             let is_useless = case
                 .wrong

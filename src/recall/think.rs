@@ -3,7 +3,7 @@
 use super::Recall;
 use super::related::{FLOOR, Related};
 use super::selection::Selection;
-use super::wording::Lengths;
+use super::wording::Style;
 use crate::error::Result;
 use crate::model::{Kind, Memory, Moment, Packet, Tag, named_enum};
 use crate::text::tokens::Profile;
@@ -76,7 +76,7 @@ impl Recall<'_> {
                 selection.pass_over(&memory, score, "the baseline text already holds it");
             } else if kept.iter().any(is_part_of) {
                 selection.pass_over(&memory, score, "a lesson in the packet already says it");
-            } else if selection.offer(&memory, score, why, self.wordings(&memory, None, Lengths::FULL)) {
+            } else if selection.offer(&memory, score, why, self.wordings(&memory, None, Style::FULL)) {
                 kept.push(memory);
             }
         }
@@ -97,6 +97,6 @@ impl Passages {
             |text: &str| Some(Self::of(text)).is_some_and(|own| !own.0.trim().is_empty() && self.0.contains(&own.0));
         !self.0.trim().is_empty()
             && (has(&memory.content)
-                || memory.lesson().is_some_and(|lesson| has(&lesson.fix_of(lesson.lead(), usize::MAX / 4))))
+                || memory.lesson().is_some_and(|lesson| has(&lesson.fix_of(lesson.lead(), usize::MAX / 8))))
     }
 }

@@ -3,17 +3,23 @@
 use super::Recall;
 use crate::model::{Case, Evidence, Kind, Lesson, Memory};
 use crate::shell::Call;
-use crate::text::clip;
+use crate::text::{Redacted, clip};
 
-/// How many characters of each quotation a wording keeps, from the fullest to the tersest.
 #[derive(Clone, Copy)]
-pub struct Lengths(&'static [usize]);
+pub struct Style {
+    /// How many characters of each quotation to keep, from the fullest wording to the tersest.
+    lengths: &'static [usize],
+    tells_proof: bool,
+    /// The latest sighting is the failure being answered, which is no news.
+    has_just_failed: bool,
+}
 
-impl Lengths {
-    /// When the lesson is needed now, or was asked for.
-    pub const FULL: Self = Self(&[120, 70, 44, 28]);
-    /// When it may never be needed.
-    pub const BRIEF: Self = Self(&[48, 28]);
+impl Style {
+    pub const FULL: Self = Self { lengths: &[120, 70, 44, 28], tells_proof: true, has_just_failed: false };
+    pub const AT_FAILURE: Self = Self { lengths: &[70, 44, 28], has_just_failed: true, ..Self::FULL };
+    pub const BRIEF: Self = Self { lengths: &[56, 28], ..Self::FULL };
+    /// For one of several traps, most of which will not be met. Its evidence class stands for its proof.
+    pub const TERSE: Self = Self { lengths: &[28], tells_proof: false, ..Self::FULL };
 }
 
 impl Recall<'_> {
@@ -22,17 +28,17 @@ impl Recall<'_> {
         &'m self,
         memory: &'m Memory,
         case: Option<&'m Case>,
-        lengths: Lengths,
+        style: Style,
     ) -> impl Iterator<Item = String> {
         let stale = if self.has_lost_its_files(memory) { "stale: its files are gone; " } else { "" };
         let citation = format!("({stale}{}, {})", evidence(memory.evidence), memory.id.short());
-        lengths.0.iter().map(move |length| match memory.lesson() {
+        style.lengths.iter().map(move |length| match memory.lesson() {
             Some(lesson) => {
-                format!("{} {citation}", self.lesson(memory, lesson, case.unwrap_or(lesson.lead()), *length))
+                format!("{} {citation}", self.lesson(memory, lesson, case.unwrap_or(lesson.lead()), *length, style))
             }
             None => {
                 let age = memory.confirmed_at.age(self.now);
-                format!("{}, {age}: {} {citation}", label(memory.kind), clip(&memory.content, 6 * length))
+                format!("{}, {age}: {} {citation}", label(memory.kind), clip(&memory.content, 200.max(6 * length)))
             }
         })
     }
@@ -46,14 +52,40 @@ impl Recall<'_> {
         format!("{} ({}, {})", clip(&text, 180), evidence(memory.evidence), memory.id.short())
     }
 
-    fn lesson(&self, memory: &Memory, lesson: &Lesson, case: &Case, length: usize) -> String {
+    fn lesson(&self, memory: &Memory, lesson: &Lesson, case: &Case, length: usize, style: Style) -> String {
         let subject = case.trigger.as_ref().map_or("Work".to_owned(), |call| format!("`{}`", command(call, length)));
-        let age = memory.standing.seen.last().unwrap_or(&memory.confirmed_at).age(self.now);
+        let latest = memory.standing.seen.iter().rev().nth(usize::from(style.has_just_failed));
+        let age = latest.unwrap_or(&memory.confirmed_at).age(self.now);
         let when = match memory.standing.sessions {
             0 | 1 => age,
-            sessions => format!("in {sessions} sessions, last {age}"),
+            sessions if style.tells_proof => format!("in {sessions} sessions, last {age}"),
+            sessions => format!("{sessions}x, {age}"),
         };
         let error = if length >= 44 { case.failure() } else { case.error.line.to_string() };
+        let error = clip(error.trim_end_matches('.'), 44 + length);
+        if !style.tells_proof {
+            let fix = lesson.reworded_fix.as_ref().map_or_else(|| case.fix.gist(length), Redacted::to_string);
+            // One command often settles several errors.
+            let others = lesson
+                .cases
+                .iter()
+                .filter(|other| case.fix.is_only_a_command() && other.error.class != case.error.class);
+            let also: Vec<String> = others
+                .take(2)
+                .filter_map(|other| {
+                    other
+                        .error
+                        .line
+                        .split(": ")
+                        .next()
+                        .filter(|rule| other.error.nature.is_rule() && rule.len() < 40)
+                        .map(str::to_owned)
+                })
+                .collect();
+            let also = if also.is_empty() { String::new() } else { format!(", also for {}", also.join(", ")) };
+            let subject = if case.error.nature.is_rule() && !case.fix.is_only_a_command() { "Lint" } else { &subject };
+            return format!("{subject} failed {when}: \"{error}\". Fix: {fix}{also}");
+        }
         let wrong = case.wrong_approach(length).map(|wrong| format!(" Did not help: {wrong}.")).unwrap_or_default();
         let is_rerun = |proof: &str| {
             case.fix.change.as_ref().is_some_and(|change| change.right.ends_with(proof))
@@ -64,11 +96,9 @@ impl Recall<'_> {
             Some(proof) => format!(" Proof: `{}` passed.", clip(proof, length)),
             None => String::new(),
         };
-        let fix = lesson.fix_of(case, length);
         format!(
-            "{subject} failed {when}: \"{}\".{wrong} Fix: {}.{proof}",
-            clip(&error, 60 + length),
-            fix.trim_end_matches('.')
+            "{subject} failed {when}: \"{error}\".{wrong} Fix: {}.{proof}",
+            lesson.fix_of(case, length).trim_end_matches('.')
         )
     }
 }

@@ -86,6 +86,22 @@ impl Call {
         self.env.iter().chain(&self.words).map(Redacted::as_str).filter(|word| !self.is_cosmetic(word)).collect()
     }
 
+    /// A flag counts whatever value follows its `=`.
+    pub fn has_word(&self, wanted: &str) -> bool {
+        self.words.iter().any(|word| word.split('=').next() == Some(wanted))
+    }
+
+    /// Whether an argument was left out, so that two calls can differ without it showing.
+    pub fn is_abridged(&self) -> bool {
+        self.words.iter().any(|word| word.ends_with(ELIDED))
+    }
+
+    /// Prose or code, which is different in every call.
+    pub fn is_free_text(word: &str) -> bool {
+        word.ends_with(ELIDED)
+            || (word.contains(' ') && !word.starts_with(|c: char| c.is_ascii_uppercase() || c == '-'))
+    }
+
     /// Whether this is the same command again.
     pub fn repeats(&self, other: &Self) -> bool {
         self.dir == other.dir && self.tokens() == other.tokens()

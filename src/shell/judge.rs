@@ -64,6 +64,16 @@ pub fn judge(script: Script, exit: Option<i32>, raw_output: &str, redact: impl F
     let readable = works || (nonzero && text.len() < 4000) || text.lines().count() <= 3;
     let text = if readable { redact(&text) } else { Redacted::default() };
     let mut errors = signature::recognised(&text);
+    if !works {
+        // A probe that finds nothing has its answer. Only a misspelled one is a mistake.
+        errors.retain(|error| {
+            error.signature.subject.as_ref().is_some_and(|subject| {
+                script.calls.iter().any(|call| {
+                    call.first_word() == subject.as_str() || (subject.starts_with('-') && call.has_word(subject))
+                })
+            })
+        });
+    }
     if !works || (summary.says_passed && !summary.says_failed && !exit_blames_work) {
         errors.retain(|error| error.signature.is_about_invocation());
     }
@@ -71,7 +81,13 @@ pub fn judge(script: Script, exit: Option<i32>, raw_output: &str, redact: impl F
     let conclusive =
         |signature: &Signature| signature.is_about_invocation() || (signature.is_conclusive() && !shows_files);
     if exit_blames_work || summary.says_failed || errors.iter().any(|error| conclusive(&error.signature)) {
-        return failure(script, &text, errors, exit);
+        // When a known tool's errors were cut away, what is left is log noise, and a guess would be wrong.
+        let was_cut = script.visibility.iter().any(|seen| seen.view != View::Whole);
+        let is_anonymous = summary.says_failed
+            && script.calls.iter().any(|call| call.role.is_check())
+            && errors.iter().all(|error| !error.signature.is_conclusive())
+            && was_cut;
+        return if is_anonymous { anonymous_failure(script) } else { failure(script, &text, errors, exit) };
     }
 
     let lines = text.lines().count();
@@ -100,6 +116,13 @@ fn settle(mut script: Script, passed: impl Fn(&Call, Visibility) -> bool) -> Ver
     let all_passed =
         script.calls.iter().all(|call| call.outcome == Outcome::Passed || (works && !call.role.does_work()));
     Verdict { outcome: if all_passed { Outcome::Passed } else { Outcome::Unknown }, ..Verdict::unknown(script) }
+}
+
+fn anonymous_failure(mut script: Script) -> Verdict {
+    if let Some(at) = likely_culprit(&script.calls) {
+        script.calls[at].outcome = Outcome::Failed;
+    }
+    Verdict { outcome: Outcome::Failed, ..Verdict::unknown(script) }
 }
 
 fn failure(mut script: Script, text: &Redacted, mut errors: Vec<signature::Located>, exit: Option<i32>) -> Verdict {
@@ -133,14 +156,13 @@ fn named_culprit(calls: &[Call], signature: &Signature) -> Option<usize> {
         fitting.next().filter(|_| fitting.next().is_none())
     };
     let subject = signature.subject.as_deref().filter(|_| matches!(signature.nature, Nature::Usage | Nature::Missing));
-    let names = |call: &Call, subject: &str| call.words.iter().any(|word| word.split('=').next() == Some(subject));
     let roles: &[Role] = match signature.nature {
         Nature::Test => &[Role::Test],
         Nature::Lint | Nature::Format => &[Role::Lint, Role::Format],
         _ => &[],
     };
     subject
-        .and_then(|subject| calls.iter().position(|call| names(call, subject)))
+        .and_then(|subject| calls.iter().position(|call| call.has_word(subject)))
         .or_else(|| only(&|call| call.head() == *signature.tool || call.program() == signature.tool.as_str()))
         .or_else(|| roles.iter().find_map(|role| only(&|call| call.role == *role)))
         .or_else(|| only(&|call| call.role.does_work()))

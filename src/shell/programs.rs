@@ -162,7 +162,7 @@ pub fn role<S: AsRef<str>>(words: &[S], reads_stdin: bool) -> Role {
     if is(SHELL) || program.is_empty() {
         return Role::Shell;
     }
-    if is(PROBES) || has("--help --version") || task == "help" {
+    if is(PROBES) || has("--help --version") || (is(SETUP) && has("list info status")) || task == "help" {
         return Role::Probe;
     }
     if is(INTERPRETERS) && task.is_empty() && (has("-c -e -p --eval -") || reads_stdin) {
@@ -200,10 +200,14 @@ pub fn role<S: AsRef<str>>(words: &[S], reads_stdin: bool) -> Role {
 fn git_role(subcommand: &str, arguments: &[&str]) -> Role {
     const READS: &str = "status diff log show grep blame rev-parse rev-list ls-files ls-tree ls-remote cat-file describe \
         shortlog reflog merge-base check-ignore show-ref for-each-ref diff-tree fsck name-rev";
-    let lists = arguments.iter().all(|argument| argument.starts_with('-') || listed("list show get-url", argument));
+    let lists = arguments.iter().all(|argument| argument.starts_with('-') || listed("list show", argument));
     match subcommand {
         _ if listed(READS, subcommand) => Role::Probe,
-        "branch" | "remote" | "tag" | "worktree" | "config" if lists => Role::Probe,
+        "branch" | "remote" | "tag" | "worktree" | "config"
+            if lists || arguments.iter().any(|argument| listed("get-url show --get --get-all", argument)) =>
+        {
+            Role::Probe
+        }
         "stash" if lists && arguments.iter().any(|argument| listed("list show", argument)) => Role::Probe,
         "pull" | "fetch" | "rebase" | "merge" | "submodule" | "clean" | "config" | "lfs" | "remote" => Role::Setup,
         _ => Role::Other,

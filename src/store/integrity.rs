@@ -120,10 +120,6 @@ impl Store {
         })?;
         Ok(unaudited)
     }
-
-    fn count(&self, sql: &str, params: impl rusqlite::Params) -> Result<usize> {
-        Ok(usize::try_from(self.number(sql, params)?).unwrap_or_default())
-    }
 }
 
 impl Writer<'_> {

@@ -162,6 +162,14 @@ impl Store {
         self.rows(&sql, (scope, kind, integer(limit)), memory)
     }
 
+    /// Counts no further than `limit`.
+    pub fn count_live(&self, scope: ScopeId, kind: Kind, limit: usize) -> Result<usize> {
+        self.count(
+            "SELECT count(*) FROM (SELECT 1 FROM memories WHERE scope = ? AND live = 1 AND kind = ? LIMIT ?)",
+            (scope, kind, integer(limit)),
+        )
+    }
+
     /// The hottest live memories under a cue.
     pub fn cued(&self, scope: ScopeId, cue: Cue, limit: usize) -> Result<Vec<Memory>> {
         self.cued_on(shelf(scope, true), cue, limit)

@@ -101,6 +101,10 @@ impl Store {
         Ok(self.row(sql, params, |row| row.get::<_, Option<i64>>(0))?.flatten().unwrap_or(0))
     }
 
+    fn count(&self, sql: &str, params: impl Params) -> Result<usize> {
+        Ok(usize::try_from(self.number(sql, params)?).unwrap_or_default())
+    }
+
     fn explain(&self, error: &rusqlite::Error) -> crate::error::Error {
         open::explain(error, &self.path)
     }

@@ -5,7 +5,7 @@
 
 use std::borrow::Cow;
 
-const OPEN: &str = "== Engram memory (reference only) ==";
+const OPEN: &str = "== Engram memory (reference) ==";
 const CLOSE: &str = "== end Engram ==";
 
 /// Frames the items as a list. No items give no text.

@@ -2,7 +2,7 @@
 
 use crate::model::{Edit, Hunk, Patch};
 use crate::shell::{Nature, Signature};
-use crate::text::{Redacted, listed, path, terms};
+use crate::text::{Redacted, listed, mentions, opens_with, path, terms};
 
 /// The edit is in the file that the error names, or shares two of its names.
 pub const RELATED: u32 = 4;
@@ -56,6 +56,28 @@ pub fn score<'a>(edits: impl IntoIterator<Item = &'a Edit>, error: &Signature) -
     scored
 }
 
+/// A comment that no tool reads.
+pub fn is_remark(line: &str) -> bool {
+    opens_with(line, "//|/*|* |*/") && !mentions(line, "nolint|nosec|-ignore|-disable|-expect-|go:|Deprecated")
+}
+
+/// Cuts a hunk down to the lines that have most to do with the error.
+pub fn keep_essential_lines(hunk: &mut Hunk, error: &Signature) {
+    const LINES: usize = 2;
+    let named = names([&error.line, &error.context].into_iter().chain(&error.detail));
+    let (removed, added) = (hunk.removed.clone(), hunk.added.clone());
+    let has_code = hunk.changed().any(|line| !is_remark(line));
+    for (lines, other_side) in [(&mut hunk.removed, &added), (&mut hunk.added, &removed)] {
+        lines.retain(|line| !other_side.contains(line) && !(has_code && is_remark(line)));
+        if lines.len() > LINES {
+            lines.retain(|line| line.contains(char::is_alphanumeric));
+            let bearing = |at: &usize| names([&lines[*at]]).iter().filter(|name| named.contains(name)).count();
+            let start = (0..lines.len()).rev().max_by_key(bearing).unwrap_or(0);
+            *lines = lines.iter().skip(start).take(LINES).cloned().collect();
+        }
+    }
+}
+
 /// `cart.py` for `test_cart.py` or `TestCartTotal`.
 fn is_tested_by(file: &str, error: &Signature) -> bool {
     let stem = path::file_name(file).split('.').next().unwrap_or_default();
@@ -68,13 +90,22 @@ fn is_tested_by(file: &str, error: &Signature) -> bool {
 fn names<'a>(texts: impl IntoIterator<Item = &'a Redacted>) -> Vec<&'a str> {
     const EVERYWHERE: &str = "error Error err return returns nil null None true false let const var func def fn pub self \
         string String int type value use used test assert expect expected found line new import cannot must name";
+    let is_location = |word: &str| {
+        word.contains('/') && word.split_once(':').is_some_and(|(file, _)| path::extension(file).is_some())
+    };
     let is_name = |word: &&str| {
         word.len() >= 3
             && !word.starts_with(|c: char| c.is_ascii_digit())
             && !listed(EVERYWHERE, word)
             && !terms::is_stop_word(word)
     };
-    let mut names: Vec<&str> = texts.into_iter().flat_map(|text| terms::identifiers(text)).filter(is_name).collect();
+    let mut names: Vec<&str> = texts
+        .into_iter()
+        .flat_map(|text| text.split_whitespace())
+        .filter(|word| !is_location(word))
+        .flat_map(terms::identifiers)
+        .filter(is_name)
+        .collect();
     names.sort_unstable();
     names.dedup();
     names

@@ -50,7 +50,10 @@ pub fn explain(episode: &Episode, pass: &Sighting, events: &[Event]) -> Option<F
         .chain([(&whole, pass)])
         .find_map(|(stretch, end)| stretch.fix(episode, &end.call));
     let Some((mut fix, used)) = found else {
-        return (whole.is_idle(&worst.call) && pass.call.repeats(&worst.call) && !episode.error.nature.is_rule())
+        let can_be_flaky = matches!(episode.error.nature, Nature::Test | Nature::Missing | Nature::Other)
+            && worst.call.role.does_work()
+            && (!worst.call.is_abridged() || worst.call.head() == "git commit");
+        return (can_be_flaky && whole.is_idle(&worst.call) && pass.call.repeats(&worst.call))
             .then_some(Finding::Flaky);
     };
     if episode.origin.was_deliberate(&episode.error, &fix) {
@@ -59,7 +62,16 @@ pub fn explain(episode: &Episode, pass: &Sighting, events: &[Event]) -> Option<F
     let wrong = wrong_approaches(episode, &whole, &mut fix, events);
     let failed = if fix.change.is_some() { &episode.first().call } else { &worst.call };
     let commands: Vec<&str> = used.iter().map(|run| run.command.as_str()).collect();
-    let risk = risk::of(&fix, &commands, failed, &pass.call);
+    let risk =
+        risk::of(&fix, &commands, failed, &pass.call).or_else(|| risk::of_other_edits(&whole.edits, &episode.error));
+    let is_short = |patch: &Patch| (1..=2).contains(&patch.hunk.changed().count());
+    let is_plain = fix.edits.iter().all(is_short) && fix.edits.len() + fix.steps.len() <= 1;
+    let only_silences =
+        fix.edits.iter().flat_map(|patch| &patch.hunk.added).any(|line| risk::suppression_in(line).is_some());
+    let clarity = [fix.is_specific(), episode.was_first, !only_silences, is_plain]
+        .into_iter()
+        .fold(0, |rank, is| 2 * rank + u8::from(is));
+    fix.edits.iter_mut().for_each(|patch| bearing::keep_essential_lines(&mut patch.hunk, &episode.error));
     let error = Signature { context: Redacted::default(), call: None, ..episode.error.clone() };
     let case = Case {
         error,
@@ -68,6 +80,7 @@ pub fn explain(episode: &Episode, pass: &Sighting, events: &[Event]) -> Option<F
         fix,
         proof: vec![pass.call.with_dir().into()],
         times: 1,
+        clarity,
         at: pass.at,
     };
     let acted = whole.events.iter().filter(|event| {
@@ -201,9 +214,13 @@ impl<'a> Stretch<'a> {
             {
                 (false, formatter, None)
             }
-            Nature::Lint | Nature::Format => {
-                (best >= RELATED || (only_one_file && error.file.is_none()), Vec::new(), None)
-            }
+            Nature::Lint | Nature::Format => (
+                best >= RELATED
+                    || (only_one_file
+                        && (error.file.is_none() || scored.iter().all(|edit| is_configuration(&edit.patch.file)))),
+                Vec::new(),
+                None,
+            ),
             Nature::Usage | Nature::Missing if !setup.is_empty() => {
                 (scored.iter().any(|edit| edit.score >= 3 && is_manifest(&edit.patch.file)), setup, change)
             }
@@ -220,7 +237,9 @@ impl<'a> Stretch<'a> {
             Nature::Other if failed.role == Role::Lint && !formatter.is_empty() => (false, formatter, None),
             _ => (false, with_role(&[Role::Build, Role::Other]), None),
         };
-        if steps.len() > MAX_STEPS + 1 || (change.is_none() && !is_retry) {
+        let is_guesswork =
+            error.tool.is_empty() && !failed.role.is_check() && self.events.len() > MAX_EVENTS_TO_VARIANT;
+        if is_guesswork || steps.len() > MAX_STEPS + 1 || (change.is_none() && !is_retry) {
             return None;
         }
         let mut texts: Vec<Redacted> = steps.iter().map(|step| step.text.as_str().into()).collect();
@@ -235,6 +254,11 @@ fn is_manifest(file: &str) -> bool {
     let name = path::file_name(file);
     name.starts_with("requirements")
         || listed("package.json Cargo.toml pyproject.toml go.mod Gemfile pom.xml build.gradle build.gradle.kts", name)
+}
+
+fn is_configuration(file: &str) -> bool {
+    path::extension(file).is_none_or(|extension| listed("json jsonc toml yml yaml cfg ini", extension))
+        || file.contains(".config.")
 }
 
 fn few_files(scored: &[Scored]) -> bool {
@@ -274,10 +298,9 @@ fn rebase(later: &mut Hunk, earlier: &Hunk) {
 
 /// The few hunks that matter most. Where only the file ties several to the error, none is quoted.
 fn essential(mut scored: Vec<Scored>, error: &Signature) -> Vec<Patch> {
-    let is_comment =
-        |edit: &Scored| edit.patch.hunk.changed().all(|line| line.starts_with("//") || line.starts_with("# "));
+    let is_comment = |edit: &Scored| edit.patch.hunk.changed().all(|line| bearing::is_remark(line));
     scored.reverse();
-    scored.sort_by_key(|edit| std::cmp::Reverse((edit.score, !is_comment(edit))));
+    scored.sort_by_key(|edit| std::cmp::Reverse((!is_comment(edit) || edit.patch.hunk == Hunk::default(), edit.score)));
     let Some(best) = scored.first().map(|edit| edit.score) else { return Vec::new() };
     let is_located = matches!(error.nature, Nature::Lint | Nature::Format | Nature::Compile);
     let floor = if is_located { best } else { best.saturating_sub(1) };
@@ -304,8 +327,16 @@ fn wrong_approaches(episode: &Episode, last: &Stretch, fix: &mut Fix, events: &[
             .filter(|event| event.seq == pair[0].seq)
             .filter_map(|event| event.body.as_run())
             .all(|run| run.verdict.signatures.len() == 1);
-        let aimed = scored.into_iter().filter(|edit| {
-            is_sole_error || edit.score >= PINPOINTED || fix.edits.iter().any(|patch| overwrites(patch, &edit.patch))
+        let is_lone_edit =
+            is_sole_error && (scored.len() <= MAX_PATCHES || !error.nature.is_rule()) && error.nature != Nature::Format;
+        let says_something = |edit: &Scored| {
+            edit.patch.hunk.changed().any(|line| line.contains(char::is_alphanumeric))
+                || edit.patch.hunk == Hunk::default()
+        };
+        let aimed = scored.into_iter().filter(says_something).filter(|edit| {
+            is_lone_edit
+                || (edit.score >= PINPOINTED && !error.nature.is_rule())
+                || fix.edits.iter().any(|patch| overwrites(patch, &edit.patch))
         });
         attempts.extend(aimed.max_by_key(|edit| edit.score).map(|edit| Attempt::Edit(edit.patch)));
         let steps = stretch
@@ -313,7 +344,8 @@ fn wrong_approaches(episode: &Episode, last: &Stretch, fix: &mut Fix, events: &[
             .iter()
             .filter(|step| is_sole_error && (step.call.role != Role::Format || error.nature.is_rule()));
         attempts.extend(steps.map(|step| Attempt::Command(step.text.as_str().into())));
-        if Change::between(&pair[0].call, &pair[1].call, error).is_some()
+        if pair[0].call.head() == pair[1].call.head()
+            && Change::between(&pair[0].call, &pair[1].call, error).is_some_and(|change| !change.added.is_empty())
             && !pair[1].call.is_narrower_than(&pair[0].call)
             && fix.is_only_a_command()
         {
@@ -345,5 +377,10 @@ fn wrong_approaches(episode: &Episode, last: &Stretch, fix: &mut Fix, events: &[
     attempts.retain(|attempt| !fix.includes(attempt));
     attempts.dedup();
     attempts.truncate(MAX_ATTEMPTS);
+    for attempt in &mut attempts {
+        if let Attempt::Edit(patch) = attempt {
+            bearing::keep_essential_lines(&mut patch.hunk, error);
+        }
+    }
     attempts
 }

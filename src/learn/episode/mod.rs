@@ -14,6 +14,8 @@ use crate::error::Result;
 use crate::model::{Began, Context, Event, Run, ScopeId};
 use crate::shell::{Call, Outcome, Role, Signature};
 
+use crate::text::listed;
+
 const MAX_OPEN: usize = 16;
 const MAX_FAILURES: usize = 8;
 /// Past this many events, or hours, nobody could say what the fix was.
@@ -37,6 +39,8 @@ struct Episode {
     cleared: Option<Sighting>,
     /// Whether the agent had just written the test or script that failed.
     origin: intent::Origin,
+    /// Whether it was the first error of its run.
+    was_first: bool,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -113,7 +117,9 @@ pub fn follow(author: &Author, context: &Context, event: &Event, run: &Run) -> R
                 overcome.push((episode, Sighting::of(event, run, call, 0)));
                 continue;
             }
-            if episode.cleared.is_none() && !verdict.signatures.iter().any(Signature::is_about_invocation) {
+            let shows_other_errors =
+                !verdict.signatures.is_empty() && !verdict.signatures.iter().any(Signature::is_about_invocation);
+            if episode.cleared.is_none() && shows_other_errors {
                 episode.cleared = Some(Sighting::of(event, run, call, 0));
             }
         }
@@ -136,12 +142,21 @@ fn open_new(author: &Author, context: &Context, thread: &mut Thread, event: &Eve
     let recent = author.store.thread_events(context, 0..=event.seq - 1, RECENT_EVENTS)?;
     for error in new {
         let Some(call) = error.call.map(|at| &run.verdict.calls[at]) else { continue };
-        if call.role == Role::Inline && !error.is_about_invocation() {
+        let is_tidying = listed("rm rmdir kill pkill killall mkdir", call.program());
+        if (call.role == Role::Inline || is_tidying) && !error.is_about_invocation() {
             continue;
         }
         let failures = vec![Sighting::of(event, run, call, error.count)];
+        let was_first = run.verdict.signatures.first() == Some(error);
         let origin = intent::origin(call, error, &recent);
-        thread.open.push(Episode { scope: event.scope, error: error.clone(), failures, cleared: None, origin });
+        thread.open.push(Episode {
+            scope: event.scope,
+            error: error.clone(),
+            failures,
+            cleared: None,
+            origin,
+            was_first,
+        });
     }
     thread.open.drain(..thread.open.len().saturating_sub(MAX_OPEN));
     Ok(())

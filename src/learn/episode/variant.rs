@@ -11,7 +11,10 @@ pub fn is_variant(call: &Call, failed: &Call, error: &Signature) -> bool {
     if error.is_about_invocation() {
         return mends_invocation(call, failed, error);
     }
-    if call.head() != failed.head() || (call.role.is_check() && call.is_narrower_than(failed)) {
+    if call.head() != failed.head()
+        || (failed.role.is_check() && call.role != failed.role)
+        || (call.role.is_check() && call.is_narrower_than(failed))
+    {
         return false;
     }
     let (own, theirs) = (call.tokens(), failed.tokens());
@@ -31,7 +34,7 @@ fn mends_invocation(call: &Call, failed: &Call, error: &Signature) -> bool {
     let subject = error.subject.as_deref().unwrap_or_default();
     let (own_head, failed_head) = (call.head(), failed.head());
     if own_head == failed_head {
-        let has_subject = |call: &Call| call.words.iter().any(|word| word.split('=').next() == Some(subject));
+        let has_subject = |call: &Call| call.has_word(subject);
         let surroundings_differ =
             call.typed_head() != failed.typed_head() || call.env != failed.env || call.dir != failed.dir;
         return if has_subject(call) {

@@ -8,7 +8,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use self::rows::{LAST_RESORT, ROWS, Row};
-use crate::text::{Fingerprint, Found, Redacted, clip, mentions, one_line, path};
+use crate::text::{Fingerprint, Found, Redacted, clip, mentions, one_line, path, terms};
 
 const MAX_SIGNATURES: usize = 8;
 const MAX_MATCHES_PER_ROW: usize = 200;
@@ -106,6 +106,13 @@ impl Signature {
         if self.nature.is_rule() { self.class } else { self.exact }
     }
 
+    /// Whether two messages have most of their words in common.
+    pub fn resembles(&self, other: &Self) -> bool {
+        let [own, theirs] = [self, other].map(|error| mask::exact(&error.line));
+        let [own, theirs] = [&own, &theirs].map(|line| line.split(' ').collect::<Vec<_>>());
+        terms::overlap(&own, &theirs) >= 0.5
+    }
+
     /// Whether the shell or the program refused the command line itself.
     pub fn is_about_invocation(&self) -> bool {
         self.nature == Nature::Usage || self.tool.as_str() == "shell"
@@ -132,17 +139,21 @@ pub fn signatures_in(text: &Redacted) -> Vec<Signature> {
     recognised(&super::output::plain(text)).into_iter().map(|error| error.signature).collect()
 }
 
-/// Causes come before the failures that they bring about.
+/// In the order printed, except that causes come before the failing tests that they bring about.
 pub(super) fn recognised(text: &str) -> Vec<Located> {
     let mut errors = match matches_of(ROWS, text) {
         none if none.is_empty() => matches_of(LAST_RESORT, text),
         errors => errors,
     };
-    // A test's own assertion is its detail, not a second error.
+    // A test's assertion is its detail, and a usage message that it provokes is not about the command line.
     if errors.iter().any(|error| error.signature.nature == Nature::Test) {
-        errors.retain(|error| !error.signature.line.starts_with("AssertionError"));
+        errors.retain(|error| {
+            !error.signature.line.starts_with("AssertionError") && error.signature.nature != Nature::Usage
+        });
     }
-    errors.sort_by_key(|error| (error.signature.nature, error.offset));
+    errors.sort_by_key(|error| {
+        (error.signature.nature > Nature::Missing, error.signature.nature == Nature::Test, error.offset)
+    });
     // One of each class comes first, so that twenty of one lint do not crowd out another.
     let mut classes = Vec::new();
     let (mut kept, repeats): (Vec<_>, Vec<_>) = errors.into_iter().partition(|error| {
@@ -222,16 +233,25 @@ fn is_epilogue(error: &str) -> bool {
     mentions(
         error,
         "could not compile|aborting due to|test failed, to rerun|exited with code|task failed|too many errors|\
-         build failed, waiting|Command failed with exit|ld returned 1|targets failed|target failed|Process completed with",
+         build failed, waiting|Command failed with exit|ld returned 1|targets failed|target failed|Process completed with|\
+         were emitted while|For more information|Error Context",
     )
 }
 
 /// The first line after a failing test's name, or else the last before it, that reads like an assertion.
 fn assertion_near(text: &str, name: Range<usize>) -> Option<String> {
-    let is_assertion =
-        |line: &&str| mentions(line, "ssertion|xpected|Error: |, want |, got ") && !mentions(line, "FAIL|(fail)");
+    let is_assertion = |line: &&str| {
+        mentions(line, "ssertion|xpected|Error: |, want |, got ")
+            && !mentions(line, "FAIL|(fail)")
+            && !line.contains(" | ")
+            && !line.contains("+ where")
+    };
     let after = text[name.end..].lines().take(12).find(is_assertion);
-    let line = after.or_else(|| text[..name.start].lines().rev().take(6).find(is_assertion))?.trim();
+    let line = after
+        .or_else(|| text[..name.start].lines().rev().take(6).find(is_assertion))?
+        .trim()
+        .trim_start_matches("E  ")
+        .trim_start();
     let located = line.split_once(": ").filter(|(place, _)| !place.contains(' ') && place.contains(':'));
     Some(located.map_or(line, |(_, message)| message).to_owned())
 }
@@ -243,7 +263,12 @@ pub(super) fn fallback(text: &str, head: &str, exit: Option<i32>) -> Located {
         "fail|cannot|can't|could not|unable to|not found|no such|invalid|unknown|missing|denied|refus|timed out|must |required",
     ];
     let lines = || {
-        text.lines().filter(|line| line.chars().filter(char::is_ascii_alphabetic).count() >= 4 && !is_epilogue(line))
+        let is_quoted_code = |line: &str| {
+            line.trim_start_matches(|c: char| c.is_ascii_digit() || " >".contains(c)).starts_with(['|', '│'])
+        };
+        text.lines().filter(move |line| {
+            line.chars().filter(char::is_ascii_alphabetic).count() >= 4 && !is_epilogue(line) && !is_quoted_code(line)
+        })
     };
     let is_summary = |line: &str| super::summary::read(line) != super::summary::Summary::default();
     let sounds = |words: &str| lines().find(|line| mentions(&line.to_ascii_lowercase(), words) && !is_summary(line));

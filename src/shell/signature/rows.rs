@@ -68,7 +68,7 @@ pub static ROWS: &[Row] = rows! {
         "test math::adds ... FAILED" => "test math::adds ... FAILED";
     "cargo", Other, "'main' ", r"^thread 'main' (?:\(\d+\) )?panicked at (?<file>[^\s:]+):(?<line>\d+):\d+:\n(?<error>.+)",
         "thread 'main' panicked at build.rs:3:5:\nPROTO_DIR must be set" => "PROTO_DIR must be set";
-    "cargo", Test, "panicked at ", r"^(?<error>thread '(?<subject>[^'\n]+)' (?:\(\d+\) )?panicked) at (?<file>[^\s:]+):(?<line>\d+):\d+:\n(?<detail>.*)",
+    "cargo", Test, "panicked at ", r"^(?<error>thread '(?<subject>[^'\n]+)' (?:\(\d+\) )?panicked) at (?<file>[^\s:]+):(?<line>\d+):\d+:\n(?<detail>.*(?:\n +left: .*\n +right: .*)?)",
         "thread 'adds' (45) panicked at src/a.rs:7:5:\nassertion `left == right` failed" => "thread 'adds' (45) panicked";
 
     // Go
@@ -80,6 +80,8 @@ pub static ROWS: &[Row] = rows! {
         "a.go:9:2: undefined: errors (typecheck)" => "undefined: errors";
     "golangci-lint", Lint, ".go:", r"^(?<file>\S+\.go):(?<line>\d+)(?::\d+)?: (?<error>(?:(?<check>[\w-]+): )?[^:\n].* \((?<rule>[a-z][a-z0-9]+)\))$",
         "db/a.go:24:6: G104: Errors unhandled (gosec)" => "G104: Errors unhandled (gosec)";
+    "golangci-lint", Lint, "occurrences", r"^(?<file>\S+\.go):(?<line>\d+):\d+: (?<error>string `[^`]*` has \d+ occurrences.* \((?<rule>\w+)\))$",
+        "a.go:4:7: string `two\nlines` has 3 occurrences, make it a constant (goconst)" => "string `two lines` has 3 occurrences, make it a constant (goconst)";
     "go", Compile, ".go:", r"^(?:vet: )?(?<file>\S+\.go):(?<line>\d+):\d+: (?<error>undefined: (?<subject>\S+)|[^:\n].*)",
         "./a.go:5:2: \"os\" imported and not used" => "\"os\" imported and not used";
     "go", Test, "--- FAIL: ", r"^--- FAIL: (?<subject>[^\s/]+)",
@@ -126,6 +128,8 @@ pub static ROWS: &[Row] = rows! {
         " FAIL  src/a.test.ts > cart > adds tax\nAssertionError: expected 2 to be 3" => "FAIL src/a.test.ts > cart > adds tax";
     "bun", Test, "(fail) ", r"^(?<error>\(fail\) (?<subject>.+?))(?: \[[\d.]+m?s\])?$",
         "(fail) cart > adds tax [0.29ms]" => "(fail) cart > adds tax";
+    "playwright", Test, " › ", r"^ +\d+\) (?:\[[\w -]+\] › )?(?<file>[^\s:]+):(?<line>\d+):\d+ › (?<error>(?<subject>.+?))(?: (?:─)+)?$",
+        "  1) [chromium] › tests/a.spec.ts:9:3 › cart › adds tax ───\n\n    Error: no button" => "cart › adds tax";
     "mocha", Test, " failing", r"^  \d+\) (?<error>(?<subject>.+(?:\n {5,}.+)*?)):\n+ +(?<detail>\w*Error.*)",
         "  1 failing\n\n  1) cart\n       adds tax:\n\n      AssertionError: 2 == 3" => "cart adds tax";
     "node", Test, "not ok ", r"^ *(?<error>not ok \d+ - (?<subject>[^#\n]+))$",
@@ -182,7 +186,7 @@ pub static ROWS: &[Row] = rows! {
     // Git and Docker
     "git add", Usage, "paths are ignored", r"^(?<error>The following paths are ignored by one of your \.gitignore files):\n(?<subject>\S+)",
         "The following paths are ignored by one of your .gitignore files:\ndist" => "The following paths are ignored by one of your .gitignore files dist";
-    "git push", Missing, "[rejected]", r"\[rejected\].*\n(?<error>error: failed to push some refs)",
+    "git push", Missing, "[rejected]", r"\[rejected\].*\n(?:.*\n)??(?<error>error: failed to push some refs)",
         " ! [rejected]  main -> main (fetch first)\nerror: failed to push some refs to 'origin'" => "error: failed to push some refs";
     "git", Missing, "has no upstream|index.lock|Please tell me who|not a git repo|dubious ownership|divergent branches|would be overwritten|failed to sign",
         r"^(?:fatal: |error: |\*\*\* ).*(?:has no upstream|index\.lock|Please tell me who|not a git repo|dubious ownership|divergent branches|would be overwritten|failed to sign).*",
