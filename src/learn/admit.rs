@@ -80,7 +80,7 @@ pub fn displace_older(author: &Author, newer: &Memory) -> Result<()> {
     }
     let mut candidates = similar(author, newer)?;
     for asked in newer.trigger().iter().filter_map(|trigger| trigger.instead.as_deref()?.split(' ').next()) {
-        candidates.extend(author.store.cued(newer.scope, Cue::Program(asked), SIMILAR)?);
+        candidates.extend(author.store.cued(newer.scope, Cue::Command(asked, ""), SIMILAR)?);
     }
     candidates.sort_by_key(|older| older.row);
     candidates.dedup_by_key(|older| older.row);

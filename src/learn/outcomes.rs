@@ -26,7 +26,12 @@ pub fn after_run(author: &Author, context: &Context, event: &Event, run: &Run) -
         }
     }
     for call in run.verdict.calls.iter().filter(|call| call.outcome == Outcome::Passed || call.role.does_work()) {
-        for mut card in author.store.cued(event.scope, Cue::Program(call.first_word()), CARDS_PER_CUE)? {
+        let cards: Result<Vec<Vec<Memory>>> =
+            Cue::of_call(call).map(|cue| author.store.cued(event.scope, cue, CARDS_PER_CUE)).collect();
+        let mut cards = cards?.concat();
+        cards.sort_by_key(|card| card.row);
+        cards.dedup_by_key(|card| card.row);
+        for mut card in cards {
             if cases(&card).any(|case| case.fix.is_applied_by(call, case.trigger.as_ref())) {
                 followed(author, context, &mut card)?;
             } else if call.outcome == Outcome::Passed && is_gone(author, context, event, &card, call)? {
@@ -38,11 +43,12 @@ pub fn after_run(author: &Author, context: &Context, event: &Event, run: &Run) -
 }
 
 pub fn after_edit(author: &Author, context: &Context, event: &Event, edit: &Edit) -> Result<()> {
-    if author.store.deliveries(context)?.iter().all(|delivery| delivery.followed) {
-        return Ok(());
-    }
-    for mut card in author.store.cued(event.scope, Cue::Tag(&Tag::new(TagKind::File, &edit.path)), CARDS_PER_CUE)? {
-        if cases(&card).any(|case| case.fix.is_made_by(edit)) {
+    let file = Tag::new(TagKind::File, &edit.path);
+    for delivery in author.store.deliveries(context)?.into_iter().filter(|delivery| !delivery.followed) {
+        if author.store.has_cue(event.scope, Cue::Tag(&file), delivery.memory)?
+            && let Some(mut card) = author.store.memory_at(delivery.memory)?
+            && cases(&card).any(|case| case.fix.is_made_by(edit))
+        {
             followed(author, context, &mut card)?;
         }
     }

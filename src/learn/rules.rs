@@ -22,7 +22,7 @@ const PASSING: &str = "for now|this time|today|yet|right now|this session|this t
 pub const CONDITIONS: &str = "without|unless|before|after|until|when|whenever|if|except";
 /// Verbs about how to work. "Always show the title" is about the product.
 const WORKING_VERBS: &str = "use run commit push force force-push merge rebase amend squash edit modify touch change write add put keep prefer \
-    ask call install import delete remove format lint test mock skip bump name create sign include follow avoid stop hardcode log";
+    ask call install import delete remove format lint test mock skip bump create sign include follow avoid stop hardcode log";
 
 #[derive(Debug, PartialEq, Eq)]
 enum Reading {
@@ -51,7 +51,10 @@ fn reading(sentence: &Sentence, is_typed: bool) -> Option<Reading> {
     if sentence.text.len() > RULE_CHARS || sentence.is_question() || sentence.says(PASSING) {
         return None;
     }
-    let lasting = sentence.find(LASTING);
+    // In the middle of a sentence, "in the future" is about the product.
+    let is_at_an_edge =
+        |(start, end): &(usize, usize)| *start <= 24 || !sentence.lower[*end..].contains(char::is_alphanumeric);
+    let lasting = sentence.find(LASTING).filter(|marker| is_at_an_edge(marker) || sentence.says("from now on"));
     let bare = lasting.map_or(sentence.lower.clone(), |(start, end)| {
         format!("{} {}", &sentence.lower[..start], &sentence.lower[end..])
     });

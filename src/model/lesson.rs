@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Change, Edit, Hunk};
+use super::{Change, Cue, Edit, Hunk};
 use crate::config::Timestamp;
 use crate::shell::{Call, Nature, Signature};
 use crate::text::{Fingerprint, Redacted, clip, path};
@@ -150,6 +150,37 @@ impl Case {
     pub fn wrong_approach(&self, length: usize) -> Option<String> {
         (!self.wrong.is_empty())
             .then(|| self.wrong.iter().map(|attempt| attempt.describe(length)).collect::<Vec<_>>().join("; "))
+    }
+
+    pub(super) fn cues(&self) -> Vec<Fingerprint> {
+        /// The last command of a line, after any variables.
+        fn command(line: &Redacted) -> Cue<'_> {
+            Cue::starting(line.rsplit(" && ").next().unwrap_or(line).split(' ').skip_while(|word| word.contains('=')))
+        }
+        let head = self.trigger.as_ref().map(Call::head).unwrap_or_default();
+        let mut cues = vec![Cue::Error(self.error.identity())];
+        cues.extend(self.fix.steps.iter().chain(self.fix.change.iter().map(|change| &change.right)).map(command));
+        if self.fix.is_only_a_command() && !self.error.nature.is_rule() {
+            let start = self
+                .fix
+                .change
+                .as_ref()
+                .map(|change| &change.start[..])
+                .or(self.trigger.as_ref().map(Call::typed_head));
+            cues.extend(start.map(Cue::starting));
+        }
+        if self.can_recur_anywhere() && self.fix.change.as_ref().is_none_or(|_| self.is_bad_habit()) {
+            cues.extend(head.split([' ', ':']).skip(1).map(Cue::Task));
+        }
+        if self.error.nature.is_rule() {
+            cues.extend(self.files().filter_map(|file| path::language(file)).map(Cue::Language));
+        }
+        cues.extend(self.wrong.iter().filter_map(|attempt| match attempt {
+            Attempt::Edit(patch) => Some(Cue::Caution(&patch.file)),
+            Attempt::Command(line) => Some(command(line)),
+            Attempt::Told(_) => None,
+        }));
+        cues.into_iter().map(Cue::key).collect()
     }
 
     /// The files in which the error showed or was mended.

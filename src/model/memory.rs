@@ -3,10 +3,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Attempt, Cue, Id, Lesson, Prefix, ScopeId, State, Tag, TagKind, Trigger, named_enum};
+use super::{Case, Cue, Id, Lesson, Prefix, ScopeId, State, Tag, TagKind, Trigger, named_enum};
 use crate::config::Timestamp;
-use crate::shell::{Call, Nature, Signature};
-use crate::text::{Fingerprint, Redacted, path, terms};
+use crate::shell::{Nature, Signature};
+use crate::text::{Fingerprint, Redacted, terms};
 
 named_enum! {
     pub enum Kind {
@@ -299,43 +299,17 @@ impl Memory {
 
     /// The keys under which an error, a command or a file finds it.
     pub fn cues(&self) -> Vec<Fingerprint> {
-        let program = |command: &Redacted| Cue::Program(first_word(command)).key();
         let mut keys: Vec<Fingerprint> = self.tags.iter().map(|tag| Cue::Tag(tag).key()).collect();
         keys.extend(self.pinned.then(|| Cue::Pinned.key()));
+        keys.extend(self.tagged(TagKind::File).filter(|_| self.is_caution()).map(|file| Cue::Caution(file).key()));
         match &self.detail {
             Detail::Plain => {}
             Detail::Flaky(error) => keys.push(Cue::Error(error.identity()).key()),
             Detail::Rule(trigger) => {
-                keys.extend(trigger.commands.iter().map(program));
+                keys.extend(trigger.commands.iter().map(|command| Cue::starting(command.split(' ').take(1)).key()));
                 keys.extend((!trigger.files.is_empty()).then(|| Cue::AnyEdit.key()));
             }
-            Detail::Lesson(lesson) => {
-                for case in &lesson.cases {
-                    keys.push(Cue::Error(case.error.identity()).key());
-                    if case.fix.is_only_a_command() && !case.error.nature.is_rule() {
-                        keys.extend(case.trigger.iter().map(|call| Cue::Program(call.first_word()).key()));
-                    }
-                    keys.extend(
-                        case.fix.steps.iter().chain(case.fix.change.iter().map(|change| &change.right)).map(program),
-                    );
-                    if case.can_recur_anywhere() && case.fix.change.as_ref().is_none_or(|_| case.is_bad_habit()) {
-                        let head = case.trigger.as_ref().map(Call::head).unwrap_or_default();
-                        keys.extend(head.split([' ', ':']).skip(1).map(|task| Cue::Task(task).key()));
-                    }
-                    if case.error.nature.is_rule() {
-                        keys.extend(
-                            case.files()
-                                .filter_map(|file| path::language(file))
-                                .map(|language| Cue::Language(language).key()),
-                        );
-                    }
-                    keys.extend(case.wrong.iter().filter_map(|attempt| match attempt {
-                        Attempt::Edit(patch) => Some(Cue::Tag(&Tag::new(TagKind::File, &patch.file)).key()),
-                        Attempt::Command(command) => Some(program(command)),
-                        Attempt::Told(_) => None,
-                    }));
-                }
-            }
+            Detail::Lesson(lesson) => keys.extend(lesson.cases.iter().flat_map(Case::cues)),
         }
         keys.sort_unstable();
         keys.dedup();
@@ -363,10 +337,4 @@ impl Memory {
                 0.0
             }
     }
-}
-
-/// The word that starts the last command of a line, after any variables.
-fn first_word(command: &str) -> &str {
-    let last = command.rsplit(" && ").next().unwrap_or(command);
-    last.split(' ').find(|word| !word.contains('=')).unwrap_or_default()
 }

@@ -22,6 +22,8 @@ named_enum! {
 pub struct Packet {
     pub items: Vec<Told>,
     pub candidates: Vec<Candidate>,
+    /// Marks a step that must not be taken again in this session, even if it said nothing.
+    pub once: Option<Fingerprint>,
     /// A last line that is no memory.
     pub notice: Option<String>,
 }
@@ -34,6 +36,7 @@ impl Packet {
 
     pub fn append(&mut self, mut other: Self) {
         other.items.retain(|item| self.items.iter().all(|own| own.memory != item.memory));
+        self.once = self.once.or(other.once);
         self.items.append(&mut other.items);
         self.candidates.append(&mut other.candidates);
     }
@@ -43,8 +46,6 @@ impl Packet {
 pub struct Told {
     pub memory: i64,
     pub moment: Moment,
-    /// The file or language whose first touch this answers.
-    pub cue: Option<Fingerprint>,
     pub text: String,
     pub tokens: usize,
 }
@@ -63,7 +64,6 @@ pub struct Candidate {
 pub struct Delivery {
     pub memory: i64,
     pub moment: Moment,
-    pub cue: Option<Fingerprint>,
     pub followed: bool,
     pub failed_anyway: bool,
 }

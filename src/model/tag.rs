@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::named_enum;
+use crate::shell::Call;
 use crate::text::{Fingerprint, Redacted, path};
 
 named_enum! {
@@ -67,8 +68,10 @@ pub enum Cue<'a> {
     Tag(&'a Tag),
     /// An error's identity.
     Error(Fingerprint),
-    /// A command's first word, for memories that speak before it runs.
-    Program(&'a str),
+    /// A command's first word and, where that narrows it, its second.
+    Command(&'a str, &'a str),
+    /// A file about which something must be said before it is touched.
+    Caution(&'a str),
     /// For rules about editing certain files.
     AnyEdit,
     Pinned,
@@ -77,12 +80,25 @@ pub enum Cue<'a> {
     Language(&'a str),
 }
 
-impl Cue<'_> {
+impl<'a> Cue<'a> {
+    /// The cue for commands that start with these words.
+    pub fn starting<S: AsRef<str> + ?Sized + 'a>(words: impl IntoIterator<Item = &'a S>) -> Self {
+        let mut words = words.into_iter().map(AsRef::as_ref);
+        Self::Command(words.next().unwrap_or_default(), words.next().unwrap_or_default())
+    }
+
+    /// The cues that a call answers to.
+    pub fn of_call(call: &'a Call) -> impl Iterator<Item = Self> {
+        let narrow = (call.words.len() > 1).then(|| Self::starting(&call.words));
+        [Self::Command(call.first_word(), "")].into_iter().chain(narrow)
+    }
+
     pub fn key(self) -> Fingerprint {
         match self {
             Self::Tag(tag) => Fingerprint::of([tag.kind.into(), tag.value.to_lowercase().as_str()]),
             Self::Error(identity) => identity,
-            Self::Program(word) => Fingerprint::of(["program", path::file_name(word)]),
+            Self::Command(first, second) => Fingerprint::of(["starts", path::file_name(first), second]),
+            Self::Caution(file) => Fingerprint::of(["caution", file]),
             Self::AnyEdit => Fingerprint::of(["edit"]),
             Self::Task(word) => Fingerprint::of(["task", word]),
             Self::Pinned => Fingerprint::of(["pinned"]),

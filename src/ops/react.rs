@@ -44,8 +44,6 @@ struct Answer {
     packet: Packet,
     /// The way forward, if the call is to be stopped.
     denial: Option<&'static str>,
-    /// The call, if an identical retry must go through.
-    yields_to: Option<Fingerprint>,
 }
 
 impl Incoming {
@@ -82,7 +80,9 @@ impl Incoming {
         }
         let enforces = config.settings.policy == Policy::Enforce && fault.is_none();
         let mut answer = self.answer(store, config, recorded, enforces)?;
-        if fault.is_none() && (answer.denial.is_some() || !answer.packet.items.is_empty()) {
+        if fault.is_none()
+            && (answer.denial.is_some() || answer.packet.once.is_some() || !answer.packet.items.is_empty())
+        {
             fault = store.write(|writer| self.remember(writer, config, &mut answer)).err();
         }
         match looked_back {
@@ -189,7 +189,7 @@ impl Incoming {
         let is_unbriefed = enforces && self.is_work() && !session.is_some_and(|session| session.prepared);
         let recall = Recall::new(store, scope.id, Some(&self.repo), &config.settings, config.now()).within(context)?;
         if is_unbriefed {
-            return Ok(Answer { packet: recall.briefing()?, denial: Some(NOW_PREPARED), yields_to: None });
+            return Ok(Answer { packet: recall.briefing()?, denial: Some(NOW_PREPARED) });
         }
         let mut answer = Answer::default();
         for question in &self.captured.questions {
@@ -223,7 +223,7 @@ impl Incoming {
             .items
             .retain(|item| may_repeat(item.moment) || heard.iter().all(|delivery| delivery.memory != item.memory));
         answer.packet.items.iter().try_for_each(|item| writer.add_delivery(&context, item, now))?;
-        answer.yields_to.map_or(Ok(()), |call| writer.add_denial(session.row, call))?;
+        answer.packet.once.map_or(Ok(()), |key| writer.mark_done(session.row, key))?;
         let Some(moment) = answer.packet.items.first().map(|item| item.moment) else { return Ok(()) };
         let candidates = answer.packet.candidates.clone();
         let trace = Trace {
@@ -249,12 +249,10 @@ fn before_action(
 ) -> Result<Answer> {
     let call = Fingerprint::of(action.calls.iter().map(|call| call.with_dir()));
     Ok(match recall.guard(&action.calls, &action.edits, enforces)? {
-        Some((Objection::BreaksRule, packet)) if enforces => {
-            Answer { packet, denial: Some(RULE_WAY_FORWARD), yields_to: None }
-        }
-        Some((Objection::ProvenWrong, _)) if enforces && store.was_denied(context.session, call)? => Answer::default(),
+        Some((Objection::BreaksRule, packet)) if enforces => Answer { packet, denial: Some(RULE_WAY_FORWARD) },
+        Some((Objection::ProvenWrong, _)) if enforces && store.is_done(context.session, call)? => Answer::default(),
         Some((Objection::ProvenWrong, packet)) if enforces => {
-            Answer { packet, denial: Some(LESSON_WAY_FORWARD), yields_to: Some(call) }
+            Answer { packet: Packet { once: Some(call), ..packet }, denial: Some(LESSON_WAY_FORWARD) }
         }
         Some((_, packet)) => Answer { packet, ..Answer::default() },
         None => {

@@ -75,7 +75,7 @@ impl Recall<'_> {
     }
 
     /// Whether another fix for the same error has worked more often.
-    fn is_outdone(&self, memory: &Memory) -> Result<bool> {
+    pub(super) fn is_outdone(&self, memory: &Memory) -> Result<bool> {
         let Some(lesson) = memory.lesson().filter(|_| memory.standing.sessions > memory.standing.proofs) else {
             return Ok(false);
         };

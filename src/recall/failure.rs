@@ -31,7 +31,7 @@ impl Recall<'_> {
                 let is_news = (knows_first || !self.has_heard(&memory))
                     && fit > 0.7
                     && (is_general || memory.standing.proofs > 1);
-                if fit > 0.0 && (nth == 0 || is_news) {
+                if fit > 0.0 && (nth == 0 || (is_news && !self.is_outdone(&memory)?)) {
                     fitting.push((fit * trust / (1.0 + 0.4 * nth as f64), error, memory));
                 }
             }

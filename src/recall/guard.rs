@@ -4,7 +4,7 @@ use super::Recall;
 use super::selection::Selection;
 use super::wording::Style;
 use crate::error::Result;
-use crate::model::{Attempt, Case, Cue, Edit, Evidence, Memory, Moment, Packet, Tag, TagKind};
+use crate::model::{Attempt, Case, Cue, Edit, Evidence, Memory, Moment, Packet};
 use crate::shell::{Call, Nature, Outcome};
 use crate::text::tokens::Profile;
 
@@ -37,18 +37,17 @@ impl Recall<'_> {
     pub fn guard(&self, calls: &[Call], edits: &[Edit], insists: bool) -> Result<Option<(Objection, Packet)>> {
         let mut objections: Vec<(Objection, Memory, Option<usize>)> = Vec::new();
         for call in calls {
-            let flags = call.words.iter().map(|word| word.as_str()).filter(|word| word.starts_with("--"));
-            let mut words: Vec<&str> = [call.first_word(), call.program()].into_iter().chain(flags.take(4)).collect();
-            words.dedup();
-            for word in words {
-                for memory in self.cued(Cue::Program(word), PER_CUE)? {
+            let flags = call.words.iter().map(|word| word.as_str()).filter(|word| word.starts_with("--")).take(4);
+            let launched = Some(call.program()).filter(|program| *program != call.first_word());
+            for cue in Cue::of_call(call).chain(launched.into_iter().chain(flags).map(|word| Cue::Command(word, ""))) {
+                for memory in self.cued(cue, PER_CUE)? {
                     objections
                         .extend(self.to_call(&memory, call, calls)?.map(|(objection, case)| (objection, memory, case)));
                 }
             }
         }
         for edit in edits.iter().take(8) {
-            let about_file = self.cued(Cue::Tag(&Tag::new(TagKind::File, &edit.path)), PER_CUE)?;
+            let about_file = self.cued(Cue::Caution(&edit.path), PER_CUE)?;
             for memory in self.cued(Cue::AnyEdit, 4 * PER_CUE)?.into_iter().chain(about_file) {
                 objections.extend(to_edit(&memory, edit).map(|(objection, case)| (objection, memory, case)));
             }

@@ -1,8 +1,8 @@
 //! Fills a packet up to its budget, noting why each candidate was kept or dropped.
 
 use crate::model::{Candidate, Memory, Moment, Packet, Told};
+use crate::text::fence;
 use crate::text::tokens::Profile;
-use crate::text::{Fingerprint, fence};
 
 /// Above about 10,000 bytes, clients show only a preview of a packet.
 const MAX_BYTES: usize = 9000;
@@ -14,14 +14,13 @@ pub struct Selection {
     profile: Profile,
     tokens_left: usize,
     bytes_left: usize,
-    pub cue: Option<Fingerprint>,
 }
 
 impl Selection {
     pub fn new(moment: Moment, budget: usize, profile: Profile) -> Self {
         let tokens_left = budget.saturating_sub(profile.estimate(&fence::wrap(&[""])));
         let bytes_left = if moment == Moment::Think { usize::MAX } else { MAX_BYTES };
-        Self { packet: Packet::default(), moment, profile, tokens_left, bytes_left, cue: None }
+        Self { packet: Packet::default(), moment, profile, tokens_left, bytes_left }
     }
 
     /// Keeps the first wording that fits. Returns whether one did.
@@ -36,7 +35,7 @@ impl Selection {
             self.pass_over(memory, score, "it did not fit the budget");
             return false;
         };
-        self.packet.items.push(Told { memory: memory.row, moment: self.moment, cue: self.cue, text, tokens });
+        self.packet.items.push(Told { memory: memory.row, moment: self.moment, text, tokens });
         self.note(memory, score, true, why);
         true
     }

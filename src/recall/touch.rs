@@ -1,4 +1,4 @@
-//! The first touch of a file or a program, which brings up one of its traps before it can be sprung.
+//! The first touch of a file, a language or a program, which brings up its traps before they can be sprung.
 
 use super::Recall;
 use super::selection::Selection;
@@ -9,65 +9,75 @@ use crate::shell::Call;
 use crate::text::tokens::Profile;
 use crate::text::{Fingerprint, Redacted, path};
 
-const ITEMS: usize = 6;
+const MAX_CAUTIONS: usize = 2;
+const MAX_TRAPS: usize = 6;
 const CONSIDERED: usize = 20;
-const WORTH_FOR_A_FILE: f64 = 0.014;
+const WORTH_FOR_A_LANGUAGE: f64 = 0.014;
 const WORTH_FOR_A_PROGRAM: f64 = 0.012;
 
 impl Recall<'_> {
-    /// A language's traps wait for an edit, since reading breaks no lint rule.
     pub fn touch(&self, calls: &[Call], edited: &[&Redacted], read: &[Redacted]) -> Result<Packet> {
-        let files = edited.iter().map(|file| (*file, true)).chain(read.iter().map(|file| (file, false)));
-        for (file, is_edited) in files.filter(|(file, _)| !path::is_outside(file)).take(4) {
-            let tag = Tag::new(TagKind::File, file);
-            let (lessons, others): (Vec<Memory>, Vec<Memory>) =
-                self.unheard(Cue::Tag(&tag))?.into_iter().partition(|memory| memory.lesson().is_some());
-            let mut traps: Vec<(Memory, f64)> =
-                others.into_iter().filter(Memory::is_caution).take(2).map(|memory| (memory, 1.0)).collect();
-            let language = Cue::Language(path::language(file).unwrap_or_default());
-            let cue = if is_edited && !self.has_answered(language) {
-                traps.extend(self.likely([lessons, self.unheard(language)?].concat(), WORTH_FOR_A_FILE, ITEMS)?);
-                language
-            } else {
-                Cue::Tag(&tag)
-            };
-            if !traps.is_empty() && !self.has_answered(cue) {
-                return Ok(self.tell(&traps, cue.key(), "a trap of this file or its language"));
+        let mut traps: Vec<(Memory, f64)> = Vec::new();
+        let mut once = None;
+        for file in edited.iter().copied().chain(read).take(4) {
+            traps.extend(
+                self.unheard(Cue::Caution(file))?
+                    .into_iter()
+                    .filter(Memory::is_caution)
+                    .take(MAX_CAUTIONS)
+                    .map(|memory| (memory, 1.0)),
+            );
+        }
+        // A language's traps wait for an edit, since reading breaks no lint rule.
+        if let Some((file, language)) = edited
+            .iter()
+            .filter(|file| !path::is_outside(file))
+            .find_map(|file| Some((file, Cue::Language(path::language(file)?))))
+            && let Some(key) = self.first_time(language)?
+        {
+            let lessons = [self.unheard(Cue::Tag(&Tag::new(TagKind::File, file)))?, self.unheard(language)?].concat();
+            once = (!lessons.is_empty()).then_some(key);
+            traps.extend(self.likely(lessons, WORTH_FOR_A_LANGUAGE, MAX_TRAPS)?);
+        }
+        for call in calls.iter().filter(|call| call.words.len() > 1).take(4) {
+            let cue = Cue::starting(&call.words);
+            let Some(key) = self.first_time(cue)?.filter(|_| once.is_none()) else { continue };
+            let mut habits = self.unheard(cue)?;
+            once = (!habits.is_empty()).then_some(key);
+            let starts_alike = |wrong: &Call| wrong.words.starts_with(&call.words[..2]);
+            habits.retain(|memory| {
+                memory
+                    .lesson()
+                    .map(|lesson| lesson.lead())
+                    .is_some_and(|case| case.is_bad_habit() && case.trigger.as_ref().is_some_and(starts_alike))
+            });
+            traps.extend(self.likely(habits, WORTH_FOR_A_PROGRAM, MAX_CAUTIONS)?);
+        }
+        let mut selection = Selection::new(Moment::Touch, self.settings.budget.touch, Profile::Generic);
+        for (memory, chance) in &traps {
+            if !selection.has_considered(memory) {
+                selection.offer(
+                    memory,
+                    *chance,
+                    "a trap of this file, language or program",
+                    self.wordings(memory, None, Style::TERSE),
+                );
             }
         }
-        for call in calls.iter() {
-            let cue = Cue::Program(call.first_word());
-            let is_akin = |memory: &Memory| {
-                let habit = memory.lesson().map(|lesson| lesson.lead()).filter(|case| case.is_bad_habit());
-                habit
-                    .and_then(|case| case.trigger.as_ref())
-                    .is_some_and(|wrong| wrong.typed_head().iter().take(2).eq(call.typed_head().iter().take(2)))
-            };
-            let traps =
-                self.likely(self.unheard(cue)?.into_iter().filter(is_akin).collect(), WORTH_FOR_A_PROGRAM, ITEMS)?;
-            if !traps.is_empty() {
-                return Ok(self.tell(&traps, cue.key(), "a trap of this program"));
-            }
-        }
-        Ok(Packet::default())
+        Ok(Packet { once, ..selection.finish() })
     }
 
-    fn has_answered(&self, cue: Cue) -> bool {
-        self.heard.iter().any(|delivery| delivery.cue == Some(cue.key()))
+    /// The key that marks this cue as handled in this context, unless it already is.
+    fn first_time(&self, cue: Cue) -> Result<Option<Fingerprint>> {
+        let key = Fingerprint::of([
+            cue.key().to_string(),
+            self.context.thread.to_string(),
+            self.context.compactions.to_string(),
+        ]);
+        Ok((!self.store.is_done(self.context.session, key)?).then_some(key))
     }
 
     fn unheard(&self, cue: Cue) -> Result<Vec<Memory>> {
         Ok(self.cued(cue, CONSIDERED)?.into_iter().filter(|memory| !self.has_heard(memory)).collect())
-    }
-
-    fn tell(&self, traps: &[(Memory, f64)], cue: Fingerprint, why: &str) -> Packet {
-        let mut selection = Selection::new(Moment::Touch, self.settings.budget.touch, Profile::Generic);
-        selection.cue = Some(cue);
-        for (memory, chance) in traps {
-            if !selection.has_considered(memory) {
-                selection.offer(memory, *chance, why, self.wordings(memory, None, Style::TERSE));
-            }
-        }
-        selection.finish()
     }
 }

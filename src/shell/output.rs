@@ -42,6 +42,10 @@ fn without_escapes(output: &str) -> String {
 
 /// Task runners and CI put their own label before each line of the tool that they run.
 fn without_prefixes(mut line: &str) -> &str {
+    // `gh run view --log` puts the job and the step before the time.
+    if let Some((_, timed)) = line.split_once("\t20").filter(|(_, rest)| rest.as_bytes().get(8) == Some(&b'T')) {
+        line = &line[line.len() - timed.len() - 2..];
+    }
     for _ in 0..3 {
         let Some((label, rest)) = line.split_once(' ') else { break };
         let is_name = |name: &str| {
@@ -101,6 +105,7 @@ mod tests {
         for raw in [
             "\x1b[1m\x1b[31merror\x1b[0m: x\r\n",
             "[lint:go] error: x",
+            "build\ttest\t2026-01-02T03:04:05.678Z ##[error]error: x",
             "@app/web:build: error: x",
             "packages/api test: error: x",
             "2026-01-02T03:04:05.678Z #12 0.345 error: x",

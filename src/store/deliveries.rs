@@ -1,4 +1,4 @@
-//! What was told in which context, what came of it, and which calls were denied.
+//! What was told in which context, what came of it, and what must not happen twice.
 
 use rusqlite::Row;
 
@@ -9,16 +9,10 @@ use crate::error::Result;
 use crate::model::{Context, Delivery, Told};
 use crate::text::Fingerprint;
 
-const DELIVERIES: &str = "SELECT memory, moment, cue, followed, failed_anyway FROM deliveries";
+const DELIVERIES: &str = "SELECT memory, moment, followed, failed_anyway FROM deliveries";
 
 fn delivery(row: &Row) -> rusqlite::Result<Delivery> {
-    Ok(Delivery {
-        memory: row.get(0)?,
-        moment: row.get(1)?,
-        cue: row.get(2)?,
-        followed: row.get(3)?,
-        failed_anyway: row.get(4)?,
-    })
+    Ok(Delivery { memory: row.get(0)?, moment: row.get(1)?, followed: row.get(2)?, failed_anyway: row.get(3)? })
 }
 
 impl Store {
@@ -31,26 +25,18 @@ impl Store {
         self.rows(&format!("{DELIVERIES} WHERE session = ?"), [session], delivery)
     }
 
-    pub fn was_denied(&self, session: i64, call: Fingerprint) -> Result<bool> {
-        Ok(self.number("SELECT 1 FROM denials WHERE session = ? AND call = ?", (session, call))? == 1)
+    pub fn is_done(&self, session: i64, key: Fingerprint) -> Result<bool> {
+        Ok(self.number("SELECT 1 FROM once WHERE session = ? AND key = ?", (session, key))? == 1)
     }
 }
 
 impl Writer<'_> {
     pub fn add_delivery(&self, context: &Context, told: &Told, at: Timestamp) -> Result<()> {
-        let sql = "INSERT INTO deliveries (session, thread, compactions, memory, at, moment, cue, tokens)
-            VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE 
+        let sql = "INSERT INTO deliveries (session, thread, compactions, memory, at, moment, tokens)
+            VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE 
             SET tokens = tokens + excluded.tokens, moment = iif(excluded.moment = 'action', 'action', moment)";
-        let values = (
-            context.session,
-            &context.thread,
-            context.compactions,
-            told.memory,
-            at,
-            told.moment,
-            told.cue,
-            integer(told.tokens),
-        );
+        let values =
+            (context.session, &context.thread, context.compactions, told.memory, at, told.moment, integer(told.tokens));
         self.run(sql, values).map(drop)
     }
 
@@ -61,7 +47,7 @@ impl Writer<'_> {
             .map(drop)
     }
 
-    pub fn add_denial(&self, session: i64, call: Fingerprint) -> Result<()> {
-        self.run("INSERT OR IGNORE INTO denials VALUES (?, ?)", (session, call)).map(drop)
+    pub fn mark_done(&self, session: i64, key: Fingerprint) -> Result<()> {
+        self.run("INSERT OR IGNORE INTO once VALUES (?, ?)", (session, key)).map(drop)
     }
 }

@@ -175,6 +175,14 @@ impl Store {
         self.cued_on(shelf(scope, true), cue, limit)
     }
 
+    /// Whether the memory at `row` is live and under this cue.
+    pub fn has_cue(&self, scope: ScopeId, cue: Cue, row: i64) -> Result<bool> {
+        Ok(self.count(
+            "SELECT 1 FROM cues WHERE shelf = ? AND cue = ? AND memory = ?",
+            (shelf(scope, true), cue.key(), row),
+        )? == 1)
+    }
+
     /// Also those in the inbox, out of use or forgotten, which come after the live ones.
     pub fn cued_in_any_state(&self, scope: ScopeId, cue: Cue, limit: usize) -> Result<Vec<Memory>> {
         Ok([self.cued(scope, cue, limit)?, self.cued_on(shelf(scope, false), cue, limit)?].concat())

@@ -83,7 +83,7 @@ impl Writer<'_> {
 
     /// Also drops the working state of sessions that ended before `sessions`.
     pub fn expire_traces(&self, traces: Timestamp, sessions: Timestamp) -> Result<usize> {
-        for table in ["episodes", "denials"] {
+        for table in ["episodes", "once"] {
             self.run(
                 &format!("DELETE FROM {table} WHERE (SELECT last_at FROM sessions WHERE id = session) < ?"),
                 [sessions],

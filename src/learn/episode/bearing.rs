@@ -1,5 +1,6 @@
 //! How much an edit has to do with an error, by place and by the names that they share.
 
+use super::intent::has_scratch_name;
 use crate::model::{Edit, Hunk, Patch};
 use crate::shell::{Nature, Signature};
 use crate::text::{Redacted, listed, mentions, opens_with, path, terms};
@@ -22,7 +23,12 @@ pub fn score<'a>(edits: impl IntoIterator<Item = &'a Edit>, error: &Signature) -
     for edit in edits {
         let in_file = error.file.as_ref().is_some_and(|file| path::same_file(&edit.path, file));
         let is_named = error.line.contains(path::file_name(&edit.path));
-        if !in_file && !is_named && (path::is_prose(&edit.path) || path::is_outside(&edit.path)) {
+        if !in_file
+            && !is_named
+            && (path::is_prose(&edit.path)
+                || path::is_outside(&edit.path)
+                || (edit.whole && has_scratch_name(&edit.path)))
+        {
             continue;
         }
         let place = match (in_file || is_named, error.nature) {

@@ -33,16 +33,15 @@ pub fn origin(call: &Call, error: &Signature, recent: &[Event]) -> Origin {
     let written: Vec<&Edit> =
         recent.iter().filter_map(|event| event.body.as_edit()).filter(|edit| edit.whole).collect();
     let just_written = |word: &str| written.iter().any(|edit| path::same_file(&edit.path, &path::normalise(word)));
+    let is_script = |word: &str| call.typed_head().iter().any(|own| own.as_str() == word);
+    let is_loose_test =
+        |word: &str| is_script(word) && !word.trim_start_matches("./").contains('/') && path::is_test(word);
     let is_scratch = |word: &str| {
-        path::extension(word).is_some()
-            && (word.starts_with("/tmp/") || (just_written(word) && has_scratch_name(word, call)))
+        let is_throwaway =
+            word.starts_with("/tmp/") || (just_written(word) && (has_scratch_name(word) || is_loose_test(word)));
+        path::file_name(word).starts_with("repro") || (path::extension(word).is_some() && is_throwaway)
     };
-    let script = call
-        .typed_head()
-        .iter()
-        .map(|word| word.as_str())
-        .chain(call.arguments().into_iter().take(1).filter(|_| call.role == Role::Test));
-    if script.into_iter().any(is_scratch) {
+    if call.words.iter().any(|word| (is_script(word) || call.role == Role::Test) && is_scratch(word)) {
         return Origin::Scratch;
     }
 
@@ -68,13 +67,10 @@ pub fn origin(call: &Call, error: &Signature, recent: &[Event]) -> Origin {
     }
 }
 
-fn has_scratch_name(file: &str, call: &Call) -> bool {
+pub fn has_scratch_name(file: &str) -> bool {
     let words = terms::identifier_parts(path::file_name(file));
-    let is_loose_test = !file.trim_start_matches("./").contains('/')
-        && words.iter().any(|word| word == "test")
-        && call.typed_head().iter().any(|word| word.as_str() == file);
-    is_loose_test
-        || words.iter().any(|word| {
-            word.starts_with("repro") || listed("debug scratch tmp temp verify demo try issue bug poc probe", word)
-        })
+    words.iter().any(|word| {
+        word.starts_with("repro")
+            || listed("debug scratch tmp temp verify demo try issue bug fix poc probe dummy", word)
+    })
 }

@@ -131,7 +131,7 @@ pub fn follow(author: &Author, context: &Context, event: &Event, run: &Run) -> R
 }
 
 fn open_new(author: &Author, context: &Context, thread: &mut Thread, event: &Event, run: &Run) -> Result<()> {
-    const RECENT_EVENTS: usize = 24;
+    const RECENT_EVENTS: usize = 48;
     let is_open = |error: &Signature| {
         thread.open.iter().any(|episode| episode.scope == event.scope && episode.is_shown_by(error))
     };

@@ -46,7 +46,8 @@ fn mends_invocation(call: &Call, failed: &Call, error: &Signature) -> bool {
     // The program or the task was misnamed, and the new name stands for the same job.
     let task = |head: &str| head.rsplit(' ').next().unwrap_or_default().to_owned();
     let (own_task, failed_task) = (task(&own_head), task(&failed_head));
-    let names_are_close = own_task.contains(&failed_task) || failed_task.contains(&own_task);
+    let extends = |long: &str, short: &str| short.len() >= 3 && (long.starts_with(short) || long.ends_with(short));
+    let names_are_close = extends(&own_task, &failed_task) || extends(&failed_task, &own_task);
     let same_arguments =
         !call.arguments().is_empty() && call.arguments() == failed.arguments() && call.role == failed.role;
     let same_check = call.role == failed.role && (call.role.is_check() || call.role == Role::Format);

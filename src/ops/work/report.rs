@@ -99,7 +99,6 @@ fn adopt_workspace(store: &Writer, scope: ScopeId, session: &Session, now: Times
         let told = Told {
             memory: store.memory(candidate.id.as_str())?.row,
             moment: Moment::Think,
-            cue: None,
             text: String::new(),
             tokens: 0,
         };

@@ -8,7 +8,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use self::rows::{LAST_RESORT, ROWS, Row};
-use crate::text::{Fingerprint, Found, Redacted, clip, mentions, one_line, path, terms};
+use crate::text::{Fingerprint, Found, Redacted, clip, listed, mentions, one_line, path, terms};
 
 const MAX_SIGNATURES: usize = 8;
 const MAX_MATCHES_PER_ROW: usize = 200;
@@ -256,23 +256,36 @@ fn assertion_near(text: &str, name: Range<usize>) -> Option<String> {
     Some(located.map_or(line, |(_, message)| message).to_owned())
 }
 
-/// For a failure that no row knows: the first line that sounds like an error, else the last line.
+/// For a failure that no row knows: the line that sounds most like an error, else the last line.
 pub(super) fn fallback(text: &str, head: &str, exit: Option<i32>) -> Located {
-    const SOUNDS_WRONG: [&str; 2] = [
-        "error|fatal|panic|exception",
-        "fail|cannot|can't|could not|unable to|not found|no such|invalid|unknown|missing|denied|refus|timed out|must |required",
-    ];
-    let lines = || {
-        let is_quoted_code = |line: &str| {
-            line.trim_start_matches(|c: char| c.is_ascii_digit() || " >".contains(c)).starts_with(['|', '│'])
-        };
-        text.lines().filter(move |line| {
-            line.chars().filter(char::is_ascii_alphabetic).count() >= 4 && !is_epilogue(line) && !is_quoted_code(line)
-        })
-    };
+    const ERRORS: &str = "error fatal panic exception";
+    const COMPLAINTS: &str = "fail failed failure cannot can't could unable found such invalid unknown missing denied refused refusing timed must";
+    /// A long log opens with set-up that mentions errors in passing.
+    const LAST_LINES: usize = 60;
+    let is_quoted_code =
+        |line: &str| line.trim_start_matches(|c: char| c.is_ascii_digit() || " >".contains(c)).starts_with(['|', '│']);
     let is_summary = |line: &str| super::summary::read(line) != super::summary::Summary::default();
-    let sounds = |words: &str| lines().find(|line| mentions(&line.to_ascii_lowercase(), words) && !is_summary(line));
-    match SOUNDS_WRONG.into_iter().find_map(sounds).or_else(|| lines().rfind(|line| !is_summary(line))) {
+    let is_telling = |line: &&str| {
+        line.bytes().filter(u8::is_ascii_alphabetic).count() >= 4
+            && !is_epilogue(line)
+            && !is_quoted_code(line)
+            && !is_summary(line)
+    };
+    // Nothing after a CI step's own last word belongs to it.
+    let own_output = text.split("Process completed with exit code").next().unwrap_or(text);
+    let sounds = |line: &str, words: &str| {
+        line.to_ascii_lowercase()
+            .split(|c: char| !c.is_ascii_alphanumeric() && !"_'-/".contains(c))
+            .any(|word| listed(words, word))
+    };
+    let lines: Vec<&str> = own_output.lines().rev().filter(is_telling).take(LAST_LINES).collect();
+    let near_end = |words: &str| lines.iter().rev().find(|line| sounds(line, words)).copied();
+    let anywhere = || {
+        own_output
+            .lines()
+            .rfind(|line| mentions(line, "rror|RROR|atal|ATAL") && sounds(line, ERRORS) && is_telling(line))
+    };
+    match near_end(ERRORS).or_else(|| near_end(COMPLAINTS)).or_else(anywhere).or(lines.first().copied()) {
         Some(line) => {
             Located { signature: Signature::described(line), offset: line.as_ptr().addr() - text.as_ptr().addr() }
         }

@@ -66,6 +66,8 @@ pub static ROWS: &[Row] = rows! {
         "Diff in src/a.rs:3:\n-fn  a(){}" => "Diff in src/a.rs";
     "cargo", Test, "... FAILED", r"^test (?<subject>\S+) \.\.\. FAILED",
         "test math::adds ... FAILED" => "test math::adds ... FAILED";
+    "cargo", Test, " FAIL [", r"^ +FAIL \[[ \d.]+s\] (?:\([ \d/]+\) )?\S+ (?<error>(?<subject>\S+))$",
+        "        FAIL [   0.004s] shop math::adds" => "math::adds";
     "cargo", Other, "'main' ", r"^thread 'main' (?:\(\d+\) )?panicked at (?<file>[^\s:]+):(?<line>\d+):\d+:\n(?<error>.+)",
         "thread 'main' panicked at build.rs:3:5:\nPROTO_DIR must be set" => "PROTO_DIR must be set";
     "cargo", Test, "panicked at ", r"^(?<error>thread '(?<subject>[^'\n]+)' (?:\(\d+\) )?panicked) at (?<file>[^\s:]+):(?<line>\d+):\d+:\n(?<detail>.*(?:\n +left: .*\n +right: .*)?)",

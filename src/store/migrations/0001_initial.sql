@@ -61,10 +61,11 @@ CREATE TABLE audit (
 
 CREATE TABLE deliveries (
     session INTEGER, thread TEXT, compactions INTEGER, memory INTEGER, at INTEGER NOT NULL, moment TEXT NOT NULL,
-    cue INTEGER, tokens INTEGER NOT NULL, followed INTEGER NOT NULL DEFAULT 0, failed_anyway INTEGER NOT NULL DEFAULT 0,
+    tokens INTEGER NOT NULL, followed INTEGER NOT NULL DEFAULT 0, failed_anyway INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (session, thread, compactions, memory)
 ) WITHOUT ROWID;
-CREATE TABLE denials (session INTEGER, call INTEGER, PRIMARY KEY (session, call)) WITHOUT ROWID;
+-- What happens only once in a session: a denial of one call, a look at one language's traps.
+CREATE TABLE once (session INTEGER, key INTEGER, PRIMARY KEY (session, key)) WITHOUT ROWID;
 
 CREATE TABLE traces (
     id INTEGER PRIMARY KEY, uid TEXT NOT NULL, workspace TEXT, scope INTEGER NOT NULL, at INTEGER NOT NULL, body TEXT NOT NULL

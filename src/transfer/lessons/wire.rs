@@ -161,6 +161,7 @@ impl WireCase {
             fix,
             proof: self.proof,
             times: 1,
+            clarity: 0,
             at,
         }
     }
