@@ -42,7 +42,7 @@ impl Place {
     /// Free text with this machine's paths made relative.
     pub fn localise(&self, text: &str) -> String {
         let shortened = |text: &str, dir: &str, to: &str| {
-            if dir.len() > 1 { text.replace(&format!("{dir}/"), to) } else { text.to_owned() }
+            if dir.len() > 1 && text.contains(dir) { text.replace(&format!("{dir}/"), to) } else { text.to_owned() }
         };
         let text = shortened(text, &format!("file://{}", self.root), "");
         shortened(&shortened(&text, &self.root, ""), &self.home, "~/")

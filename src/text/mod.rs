@@ -33,22 +33,43 @@ pub fn one_line(text: &str) -> String {
 /// Word tables are kept as single strings because every pointer in a static table is relocated at
 /// process start, which a hook pays for on each call.
 pub fn listed(list: &str, word: &str) -> bool {
-    !word.is_empty()
-        && !word.contains(' ')
-        && memchr::memmem::find_iter(list.as_bytes(), word.as_bytes()).any(|at| {
-            let edge = |byte: Option<&u8>| byte.is_none_or(u8::is_ascii_whitespace);
-            edge(list.as_bytes()[..at].last()) && edge(list.as_bytes().get(at + word.len()))
-        })
+    let (list, word) = (list.as_bytes(), word.as_bytes());
+    let edge = |byte: Option<&u8>| byte.is_none_or(u8::is_ascii_whitespace);
+    let is_at = |at: usize| edge(list[..at].last()) && edge(list.get(at + word.len())) && list[at..].starts_with(word);
+    word.first().is_some_and(|first| memchr::memchr_iter(*first, list).any(is_at)) && !word.contains(&b' ')
 }
 
 /// Whether `text` holds any of the `|`-separated phrases.
 pub fn mentions(text: &str, phrases: &str) -> bool {
-    phrases.split('|').any(|phrase| text.contains(phrase))
+    /// Below this, setting up a search costs more than doing it.
+    const SHORT_TEXT: usize = 48;
+    if text.len() >= SHORT_TEXT {
+        return each_phrase(phrases).any(|phrase| text.contains(phrase));
+    }
+    let text = text.as_bytes();
+    let mut has_byte = [false; 256];
+    text.iter().for_each(|byte| has_byte[usize::from(*byte)] = true);
+    each_phrase(phrases).map(str::as_bytes).any(|phrase| {
+        phrase.iter().all(|byte| has_byte[usize::from(*byte)])
+            && (phrase.is_empty() || text.windows(phrase.len()).any(|window| window == phrase))
+    })
 }
 
 /// Whether `text` starts with any of the `|`-separated phrases.
 pub fn opens_with(text: &str, phrases: &str) -> bool {
-    phrases.split('|').any(|phrase| text.starts_with(phrase))
+    each_phrase(phrases).any(|phrase| {
+        phrase.is_empty() || (phrase.as_bytes().first() == text.as_bytes().first() && text.starts_with(phrase))
+    })
+}
+
+/// As `split('|')`, which makes two library calls for each of these short pieces.
+fn each_phrase(phrases: &str) -> impl Iterator<Item = &str> {
+    let mut start = 0;
+    phrases.as_bytes().split(|byte| *byte == b'|').map(move |phrase| {
+        let range = start..start + phrase.len();
+        start = range.end + 1;
+        &phrases[range]
+    })
 }
 
 /// "1 session", "3 sessions".

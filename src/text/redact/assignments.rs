@@ -15,8 +15,9 @@ pub fn find(text: &str, lower: &str) -> Vec<Range<usize>> {
     if !text.contains(['=', ':', '-']) {
         return Vec::new();
     }
-    let mut keywords: Vec<usize> =
-        KEYWORDS.iter().flat_map(|word| lower.match_indices(word)).map(|(at, _)| at).collect();
+    // Ruling a word out is far cheaper than listing its places.
+    let present = KEYWORDS.iter().filter(|word| lower.contains(*word));
+    let mut keywords: Vec<usize> = present.flat_map(|word| lower.match_indices(word)).map(|(at, _)| at).collect();
     keywords.sort_unstable();
     let mut secrets: Vec<Range<usize>> = Vec::new();
     for at in keywords {

@@ -77,8 +77,8 @@ impl Shape {
 
 /// The password in `scheme://user:password@host`, or a token that stands in for both.
 fn url_passwords(text: &str) -> impl Iterator<Item = Range<usize>> {
-    text.match_indices("://").filter_map(|(at, separator)| {
-        let start = at + separator.len();
+    memchr::memchr_iter(b':', text.as_bytes()).filter(|at| text[*at..].starts_with("://")).filter_map(|at| {
+        let start = at + "://".len();
         let rest = &text[start..text.floor_char_boundary(start + 512)];
         let url = rest.split(|c: char| c.is_whitespace() || matches!(c, '"' | '\'' | '`')).next()?;
         // A password may hold `@` or `/`, so the host follows the last `@` that starts no path segment.
