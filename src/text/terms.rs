@@ -2,6 +2,9 @@
 //!
 //! Terms are stored, so a change here needs a migration that rebuilds the index.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
+
 use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::UnicodeNormalization;
 
@@ -10,14 +13,13 @@ const MAX_TERM_CHARS: usize = 48;
 /// Stemmed, case- and accent-folded terms in order. An identifier gives its parts and its whole;
 /// CJK text gives overlapping pairs.
 pub fn terms(text: &str) -> Vec<String> {
-    let stemmer = Stemmer::create(Algorithm::English);
     let folded = fold_accents(text);
     let mut terms = Vec::new();
     let mut push = |word: String| {
         if is_cjk_word(&word) {
             terms.push(word);
         } else if (2..=MAX_TERM_CHARS).contains(&word.chars().count()) && !is_stop_word(&word) {
-            terms.push(stemmer.stem(&word).into_owned());
+            terms.push(stem(word));
         }
     };
     for word in identifiers(&folded).flat_map(split_scripts) {
@@ -33,6 +35,18 @@ pub fn terms(text: &str) -> Vec<String> {
         parts.into_iter().for_each(&mut push);
     }
     terms
+}
+
+/// Remembers recent words, since stemming is most of the cost of indexing many memories at once.
+fn stem(word: String) -> String {
+    const REMEMBERED: usize = 20_000;
+    thread_local!(static STEMS: RefCell<HashMap<String, String>> = RefCell::default());
+    STEMS.with_borrow_mut(|stems| {
+        if stems.len() == REMEMBERED {
+            stems.clear();
+        }
+        stems.entry(word).or_insert_with_key(|word| Stemmer::create(Algorithm::English).stem(word).into_owned()).clone()
+    })
 }
 
 /// The sorted set of a text's terms.
