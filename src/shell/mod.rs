@@ -14,6 +14,7 @@ mod writes;
 
 pub use call::Call;
 pub use judge::{Outcome, Verdict, judge};
+pub use output::without_escapes;
 pub use programs::{Role, is_known_program};
 pub use script::{Place, Script};
 pub use signature::{Nature, Signature, signatures_in};

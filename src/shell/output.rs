@@ -25,7 +25,7 @@ fn shortened(line: &str) -> &str {
     &rest[..rest.floor_char_boundary(MAX_LINE_BYTES)]
 }
 
-fn without_escapes(output: &str) -> String {
+pub fn without_escapes(output: &str) -> String {
     let mut pieces = output.split('\x1b');
     let mut text = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
