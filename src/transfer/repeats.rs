@@ -1,5 +1,7 @@
 //! The mistakes that were made in more than one session, and what is now known about each.
 
+use std::collections::HashSet;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -10,7 +12,7 @@ use crate::store::{Recurrence, Store};
 use crate::text::Redacted;
 
 const SHOWN: usize = 10;
-const FIX_CHARS: usize = 60;
+const FIX_CHARS: usize = 36;
 
 #[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct Repeats {
@@ -24,7 +26,7 @@ pub struct Repeats {
     pub repeated_mistakes: Vec<Mistake>,
     /// Lessons in use.
     pub lesson_count: usize,
-    /// Those that came up most often and most lately.
+    /// Those that came up most often and most lately, one for each failure.
     pub lessons: Vec<KnownLesson>,
     pub inbox_count: usize,
 }
@@ -76,8 +78,10 @@ impl Repeats {
             let (failure, fix) = (lesson.lead().error.line.clone(), lesson.fix_of(lesson.lead(), FIX_CHARS));
             Some(KnownLesson { id: card.id.clone(), sessions: card.standing.sessions, failure, fix })
         };
-        self.lessons.extend(store.hottest(scope.id, Kind::Lesson, SHOWN)?.iter().filter_map(known));
+        self.lessons.extend(store.hottest(scope.id, Kind::Lesson, 4 * SHOWN)?.iter().filter_map(known));
         self.lessons.sort_by_key(|lesson| std::cmp::Reverse(lesson.sessions));
+        let mut failures = HashSet::new();
+        self.lessons.retain(|lesson| failures.insert(lesson.failure.clone()));
         self.lessons.truncate(SHOWN);
         let tally = store.tally(Some(scope.id))?;
         self.lesson_count += usize::try_from(tally.lesson_count).unwrap_or(0);

@@ -1,10 +1,12 @@
 //! The one way in and out for files that people write: any Unicode encoding, any line ending, no conflict markers.
 
+use std::borrow::Cow;
 use std::fs;
 use std::io::Write;
 use std::path::Path;
 
 use crate::error::{AtPath, Error, Result};
+use crate::shell::without_escapes;
 use crate::text::opens_with;
 
 const MAX_BYTES: u64 = 512 << 20;
@@ -38,8 +40,8 @@ impl TextFile {
     }
 
     pub fn new(name: String, text: &str) -> Result<Self> {
-        let text = text.trim_start_matches('\u{feff}').trim_end_matches(['\0', '\x1a']);
-        let file = Self { name, text: text.replace("\r\n", "\n").replace('\r', "\n") };
+        let text = text.trim_start_matches('\u{feff}');
+        let file = Self { name, text: printable(&text.replace("\r\n", "\n").replace('\r', "\n")).into_owned() };
         let mut markers = file.lines().filter(|(_, line)| opens_with(line, "<<<<<<< |>>>>>>> ") || *line == "<<<<<<<");
         if let Some((number, _)) = markers.next() {
             return Err(file.refuse(number, "there is a merge conflict", "Resolve it and try again."));
@@ -94,6 +96,14 @@ impl TextFile {
         draft.write_all(text.as_bytes()).at("write", path)?;
         draft.persist(path).map(drop).map_err(|failed| failed.error).at("write", path)
     }
+}
+
+/// Without what pasting from a terminal or a web page leaves behind.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if !text.contains(['\x1b', '\0', '\x1a', '\u{a0}']) {
+        return text.into();
+    }
+    without_escapes(text).replace(['\0', '\x1a'], "").replace('\u{a0}', " ").into()
 }
 
 /// The error is the number of lines before the fault.

@@ -11,7 +11,7 @@ use crate::config::{Timestamp, var};
 use crate::text::listed;
 
 const MAX_DEPTH: usize = 12;
-const HEADER_ROWS: usize = 64;
+const HEADER_ROWS: usize = 512;
 const HEADER_BYTES: u64 = 16 << 20;
 
 /// An agent's folder: where its variable points, else its usual place in the home folder.
@@ -22,7 +22,8 @@ pub fn agent_home(home: &Path, variable: &str, usual: &str) -> PathBuf {
 /// The regular files at or below a path, in a fixed order. Links to folders are not followed.
 pub fn files_below(path: &Path) -> Vec<PathBuf> {
     fn collect(path: PathBuf, depth: usize, files: &mut Vec<PathBuf>) {
-        let is_foreign = path.file_name().is_some_and(|name| listed(".git node_modules", &name.to_string_lossy()));
+        let is_foreign =
+            path.file_name().is_some_and(|name| listed(".git .engram node_modules", &name.to_string_lossy()));
         if path.is_file() {
             files.push(path);
         } else if depth == 0 || (depth < MAX_DEPTH && !is_foreign && !path.is_symlink()) {
@@ -61,10 +62,10 @@ pub fn first_rows(file: &Path) -> impl Iterator<Item = Value> {
 /// A time in RFC 3339, or in seconds or milliseconds since 1970.
 pub fn time(value: &Value) -> Option<Timestamp> {
     const FIRST_IN_MILLISECONDS: f64 = 1e11;
-    match value.as_f64() {
-        Some(number) => Some(Timestamp(if number < FIRST_IN_MILLISECONDS { number * 1e3 } else { number } as i64)),
-        None => Timestamp::parse(value.as_str()?),
-    }
+    const LAST_PLAUSIBLE: f64 = 1e14;
+    let Some(number) = value.as_f64() else { return Timestamp::parse(value.as_str()?) };
+    let milliseconds = if number < FIRST_IN_MILLISECONDS { number * 1e3 } else { number };
+    (0.0..LAST_PLAUSIBLE).contains(&milliseconds).then_some(Timestamp(milliseconds as i64))
 }
 
 /// The words of a message's content, which is a string, a block with `text`, or a list of them.

@@ -22,7 +22,7 @@ use crate::transfer::repeats::Repeats;
 use crate::transfer::sessions::{self, PastSession, SessionsImported};
 use crate::transfer::{Adopted, Destination, TextFile};
 
-const CELL_CHARS: usize = 110;
+const CELL_CHARS: usize = 120;
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]

@@ -25,6 +25,8 @@ pub struct Continue {
     list: bool,
     /// List at most this many
     limit: Option<usize>,
+    /// The repository's folder; by default this one
+    scope: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -45,10 +47,12 @@ impl Operation for Continue {
     type Output = Continued;
 
     fn run(self, app: &App) -> Result<Continued> {
-        let store = app.reader()?;
+        let no_folder =
+            || Error::invalid("the scope is not a folder, so nothing could be checked", "Give the repository's path.");
+        let (store, repo) = (app.reader()?, app.repo_of(self.scope.as_deref()).ok_or_else(no_folder)?);
         let keyword = self.keyword.as_deref().map(str::trim).filter(|keyword| !keyword.is_empty());
         let wanted = if self.list { self.limit.unwrap_or(DEFAULT_LISTED).max(1) } else { 1 };
-        let mut candidates = resume::candidates(&store, app.scope(&store, None, None)?.id, &app.repo, &app.config)?;
+        let mut candidates = resume::candidates(&store, store.find_scope(&repo.aliases())?.id, &repo, &app.config)?;
         let own = app.caller.session.as_deref();
         candidates.retain(|candidate| own.is_none() || candidate.agent_session_id() != own);
         let (mut accounts, mut only_talk): (Vec<Account>, Option<Account>) = (Vec::new(), None);
@@ -79,7 +83,7 @@ impl Operation for Continue {
             ),
             None => Error::not_found("this repository has no earlier session", "Run this where an agent has worked."),
         })?;
-        Ok(Continued::Handoff(Box::new(account.hand_over(&app.repo))))
+        Ok(Continued::Handoff(Box::new(account.hand_over(&repo))))
     }
 }
 

@@ -11,6 +11,7 @@ use crate::model::{Kind, State, Tag};
 use crate::text::Redacted;
 use crate::transfer::TextFile;
 use crate::transfer::lessons::Card;
+use crate::transfer::text_file::printable;
 
 const MAX_CHARS: usize = 64 * 1024;
 
@@ -43,7 +44,7 @@ pub fn entries(file: &TextFile) -> Result<Vec<Entry>> {
                 Content::Note(Note {
                     // Other tools have kinds of their own.
                     kind: named(line.kind.as_deref()).filter(|kind| *kind != Kind::Lesson).unwrap_or(Kind::Note),
-                    content: Redacted::new(line.content.trim()).clip(MAX_CHARS),
+                    content: Redacted::new(printable(&line.content).trim()).clip(MAX_CHARS),
                     tags: line.tags.unwrap_or_default(),
                     created_at: line.created_at.as_deref().and_then(Timestamp::parse),
                 })

@@ -6,6 +6,7 @@ pub mod markdown;
 use std::path::Path;
 
 use super::lessons::Card;
+use super::lessons::pack::Pack;
 use super::sessions::PAUSE_BETWEEN_WRITES;
 use super::{Adopted, TextFile};
 use crate::config::Timestamp;
@@ -47,6 +48,9 @@ impl Syntax {
 
 /// `origin` becomes a tag, so that a note can be traced to its file. With no syntax given, the text tells.
 pub fn read(file: &TextFile, syntax: Option<Syntax>, origin: &str) -> Result<Vec<Entry>> {
+    if syntax.is_none() && Pack::read(file).is_ok() {
+        return Err(file.refuse(1, "this is a lesson pack", "Give it to `engram lessons import`."));
+    }
     if syntax.map_or(file.text.trim_start().starts_with('{'), |syntax| syntax == Syntax::JsonLines) {
         return lines::entries(file);
     }

@@ -24,7 +24,7 @@ use crate::store::{Store, Writer};
 use crate::text::Fingerprint;
 
 /// A transaction ends with the first session that takes it past this many events, since hooks wait for it.
-const EVENTS_PER_WRITE: usize = 1000;
+const EVENTS_PER_WRITE: usize = 500;
 /// Only a session longer than this can be left half imported by an interrupt.
 const MOST_EVENTS_PER_WRITE: usize = 10_000;
 /// Long enough for a waiting hook to take the lock.

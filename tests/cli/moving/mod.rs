@@ -63,5 +63,6 @@ fn savings(text: &str) -> Vec<Vec<u8>> {
         format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
         format!("\n\n{}\n\n", text.replace("\n\n", "\n\n \n")).into_bytes(),
         text.trim_end().into(),
+        text.replacen("the ", "the\u{a0}", 1).into_bytes(),
     ]
 }
