@@ -1,5 +1,10 @@
 //! Engram's behaviour, through its real binaries in sealed homes.
 
+mod architecture;
+mod foresight;
+mod governed;
+mod hooks;
 mod moving;
 mod support;
+mod toolchains;
 mod wiring;

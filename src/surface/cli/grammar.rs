@@ -1,7 +1,6 @@
 //! The command line's grammar, built from the registry, and the way from its matches back to an input.
 
 use std::ffi::OsString;
-use std::fmt::Write;
 
 use clap::builder::PossibleValuesParser;
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
@@ -14,10 +13,11 @@ use crate::surface::fields::{self, Field, Shape};
 
 const ABOUT: &str = "Local memory that keeps coding agents from repeating mistakes";
 /// Commands that are ways in, not operations.
-const DOORS: [(&str, &str); 3] = [
+const DOORS: [(&str, &str); 4] = [
     ("hook", "Handle one hook event, like engram-hook"),
     ("mcp", "Serve MCP on standard input and output, like engram-mcp"),
     ("completions", "Print completions for bash, zsh, fish, elvish or powershell"),
+    ("reference", "Print every command, argument and setting as Markdown"),
 ];
 
 /// The grammar for these arguments. Building only the command that they name keeps start-up short.
@@ -72,8 +72,8 @@ fn overview() -> String {
     for (title, commands) in
         groups.chain([("Other".to_owned(), DOORS.to_vec())]).filter(|(_, commands)| !commands.is_empty())
     {
-        let _ = writeln!(text, "\n{title}:");
-        commands.iter().for_each(|(command, summary)| drop(writeln!(text, "  {command:<18}{summary}")));
+        text.push_str(&format!("\n{title}:\n"));
+        text.extend(commands.iter().map(|(command, summary)| format!("  {command:<18}{summary}\n")));
     }
     text
 }

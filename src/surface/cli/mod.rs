@@ -1,6 +1,7 @@
 //! The `engram` command line.
 
 mod grammar;
+mod reference;
 mod terminal;
 
 use std::ffi::OsString;
@@ -27,12 +28,12 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     let matches = grammar::command_for(&arguments).get_matches_from(std::iter::once("engram".into()).chain(arguments));
     let outcome = match (grammar::chosen(&matches), matches.subcommand()) {
         (Some((entry, matches)), _) => run(entry, matches),
-        (None, Some(("completions", matches))) => {
-            print(&grammar::completions(matches));
-            Ok(true)
-        }
-        (None, _) => {
-            print(&grammar::command_for(&[]).render_help().to_string());
+        (None, door) => {
+            print(&match door {
+                Some(("completions", matches)) => grammar::completions(matches),
+                Some(_) => reference::page(),
+                None => grammar::command_for(&[]).render_help().to_string(),
+            });
             Ok(true)
         }
     };

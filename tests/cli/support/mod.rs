@@ -1,5 +1,6 @@
 //! A sealed world for the binaries: a throwaway home and project, a cleared environment and a fixed clock.
 
+pub mod mcp;
 pub mod session;
 
 use std::cell::Cell;
@@ -98,6 +99,67 @@ impl World {
         output.stdout
     }
 
+    /// One line for each stored event, with the errors read from it.
+    pub fn events(&self) -> String {
+        let sql = self.sql();
+        let mut query = sql.prepare("SELECT kind, body FROM events ORDER BY seq").unwrap();
+        let line = |(kind, body): (String, String)| {
+            let body: Value = serde_json::from_str(&body).unwrap();
+            let own = ["/verdict/outcome", "/command", "/path", "/text"]
+                .into_iter()
+                .filter_map(|field| body[&kind].pointer(field)?.as_str());
+            let errors = body["run"]["verdict"]["signatures"]
+                .as_array()
+                .into_iter()
+                .flatten()
+                .flat_map(|error| ["=>", error["line"].as_str().unwrap()]);
+            [kind.as_str()]
+                .into_iter()
+                .chain(own)
+                .chain(errors)
+                .collect::<Vec<_>>()
+                .join(" ")
+                .trim_end()
+                .replace('\n', "\\n")
+                + "\n"
+        };
+        query.query_map([], |row| Ok((row.get(0)?, row.get(1)?))).unwrap().map(|row| line(row.unwrap())).collect()
+    }
+
+    pub fn lessons(&self) -> Vec<Value> {
+        self.json(&["lessons"])["lessons"].as_array().unwrap().clone()
+    }
+
+    /// The only lesson.
+    #[track_caller]
+    pub fn lesson(&self) -> Value {
+        let mut lessons = self.lessons();
+        assert_eq!(lessons.len(), 1, "{lessons:#?}");
+        lessons.remove(0)
+    }
+
+    /// Every byte of every file that Engram keeps, in lower case.
+    pub fn stored_bytes(&self) -> String {
+        fn read(path: &Path) -> Vec<u8> {
+            fs::read_dir(path).map_or_else(
+                |_| fs::read(path).unwrap(),
+                |entries| entries.flat_map(|entry| read(&entry.unwrap().path())).collect(),
+            )
+        }
+        String::from_utf8_lossy(&read(self.store().parent().unwrap())).to_lowercase()
+    }
+
+    /// Runs a program where the store's folder cannot be written, as in an agent's sandbox.
+    pub fn read_only(&self, program: &str) -> Command {
+        let mut command = self.command("unshare");
+        let mount = r#"mount --bind "$0" "$0" && mount -o remount,ro,bind "$0" && exec "$@""#;
+        command
+            .args(["--map-root-user", "--mount", "sh", "-c", mount])
+            .arg(self.store().parent().unwrap())
+            .arg(program);
+        command
+    }
+
     /// Writes a file of the project.
     pub fn file(&self, path: &str, content: &str) {
         write(&self.project.join(path), content);
@@ -126,6 +188,15 @@ pub fn run(command: &mut Command, input: &[u8]) -> Output {
     let output = child.wait_with_output().unwrap();
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
     Output { code: output.status.code().unwrap_or(-1), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+}
+
+/// Fails with the whole text unless it holds every one of the parts.
+#[track_caller]
+pub fn assert_says(text: impl fmt::Display, parts: &[&str]) {
+    let text = text.to_string();
+    for part in parts {
+        assert!(text.contains(part), "{part:?} is missing from:\n{text}");
+    }
 }
 
 impl Output {

@@ -100,3 +100,32 @@ impl Session<'_> {
         self.send(event, rest)
     }
 }
+
+pub const RED: &str = "test adds ... FAILED\nthread 'adds' panicked at src/lib.rs:7:5:\nassertion failed: add(2, 2) == 4\n\
+    test result: FAILED. 0 passed; 1 failed";
+pub const GREEN: &str = "test result: ok. 1 passed; 0 failed";
+
+impl World {
+    /// A test fails, an edit does not help, another does, and the test passes.
+    pub fn learn_by_edit(&self, id: &str) {
+        self.session(id).learns_by_edit();
+    }
+
+    /// `npm run lint --fast` has no such flag.
+    pub fn learn_by_command(&self, id: &str) {
+        let session = self.session(id);
+        session.fails("npm run lint --fast", "error: unknown option '--fast'");
+        session.passes("npm run lint", "");
+    }
+}
+
+impl Session<'_> {
+    pub fn learns_by_edit(&self) {
+        super::write(&self.cwd.join("src/lib.rs"), "a - b");
+        self.fails("cargo test", RED);
+        self.edits("src/lib.rs", "a - b", "a * b + 1");
+        self.fails("cargo test", RED);
+        self.edits("src/lib.rs", "a * b + 1", "a + b");
+        self.passes("cargo test", GREEN);
+    }
+}

@@ -1,0 +1,56 @@
+//! The policy that may stop a call, and can never trap the agent.
+
+use serde_json::json;
+
+use crate::support::{World, assert_says};
+
+fn enforcing() -> World {
+    let world = World::new();
+    world.learn_by_command("first");
+    world.learn_by_edit("second");
+    world.session("second").prompt("From now on use uv, not pip");
+    world.json(&["config", "set", "policy", "enforce"]);
+    world
+}
+
+#[test]
+fn a_rule_denies_every_time_and_a_lesson_yields_to_a_retry() {
+    let world = enforcing();
+    let session = world.session("s");
+    session.start();
+    for _ in 0..2 {
+        assert_says(session.about_to_run("pip install requests"), &["DENIED", "use uv, not pip", "ask the user"]);
+    }
+    assert_says(session.about_to_run("npm run lint --fast"), &["DENIED", "leave out `--fast`", "same call again"]);
+    assert_eq!(session.about_to_run("npm run lint --fast"), "");
+}
+
+#[test]
+fn a_lesson_that_needs_an_edit_never_denies() {
+    let world = enforcing();
+    let session = world.session("s");
+    session.start();
+    assert_eq!(session.about_to_run("cargo test"), "");
+    assert!(!session.about_to_edit("src/lib.rs", "a - b", "a * b + 1").contains("DENIED"));
+}
+
+#[test]
+fn an_unprepared_session_fails_one_event_which_carries_the_packet() {
+    let world = enforcing();
+    let session = world.session("tool");
+    assert_eq!(session.about_to_run("engram status"), "");
+    assert_says(session.about_to_run("ls"), &["DENIED", "use uv, not pip"]);
+    assert_eq!(session.about_to_run("ls"), "");
+    let stop = || world.session("stop").send("Stop", json!({"stop_hook_active": false}));
+    assert_says(stop(), &["DENIED", "use uv, not pip"]);
+    assert_eq!(stop(), "");
+}
+
+#[test]
+fn a_fault_denies_nothing() {
+    let world = enforcing();
+    let holder = world.sql();
+    holder.execute_batch("BEGIN IMMEDIATE").unwrap();
+    assert!(!world.session("s").about_to_run("pip install requests").contains("DENIED"));
+    assert_eq!(world.session("s").send("Stop", json!({})), "");
+}

@@ -1,0 +1,103 @@
+//! How lessons fare after they are made.
+
+use super::break_lint_rule;
+use crate::support::session::{GREEN, RED};
+use crate::support::{World, assert_says};
+
+const MISSING: &str = "db/a.go:3:2: undefined: mockClock";
+
+fn learn_step(world: &World, id: &str) {
+    let session = world.session(id);
+    session.fails("go vet ./...", MISSING);
+    session.passes("go generate ./...", "");
+    session.passes("go vet ./...", "");
+}
+
+fn states(world: &World) -> Vec<String> {
+    world.json(&["memories"])["memories"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|memory| memory["state"].as_str().unwrap().to_owned())
+        .collect()
+}
+
+#[test]
+fn a_failure_that_merely_recurs_demotes_nothing() {
+    let world = World::new();
+    learn_step(&world, "first");
+    for nth in 0..4 {
+        let session = world.session(&format!("deaf{nth}"));
+        session.start();
+        session.fails("go vet ./...", MISSING);
+        session.fails("go vet ./...", MISSING);
+    }
+    assert_says(world.session("last").start(), &["in 5 sessions", "go generate"]);
+    assert_says(world.json(&["status"]), &["\"failed_anyway_count\":4", "\"followed_count\":0"]);
+}
+
+#[test]
+fn a_fix_that_was_tried_and_failed_is_demoted() {
+    let world = World::new();
+    learn_step(&world, "first");
+    let session = world.session("second");
+    session.fails("go vet ./...", MISSING);
+    session.passes("go generate ./...", "");
+    assert_eq!(session.fails("go vet ./...", MISSING), "");
+    assert_eq!(states(&world), ["contradicted"]);
+}
+
+#[test]
+fn a_trap_retires_when_its_wrong_form_passes_and_returns_with_its_failure() {
+    let world = World::new();
+    learn_step(&world, "first");
+    let heeding = world.session("heeding");
+    heeding.passes("go generate ./...", "");
+    heeding.passes("go vet ./...", "");
+    assert_eq!(states(&world), ["active"]);
+    world.session("lucky").passes("go vet ./...", "");
+    assert_eq!((states(&world), world.session("next").start()), (vec!["archived".to_owned()], String::new()));
+    assert_says(world.session("unlucky").fails("go vet ./...", MISSING), &["go generate"]);
+
+    let world = World::new();
+    world.learn_by_command("first");
+    world.session("second").passes("npm run lint --fast", "");
+    assert_eq!(states(&world), ["archived"]);
+}
+
+#[test]
+fn a_lint_rule_or_test_that_passes_today_is_still_a_trap() {
+    let world = World::new();
+    break_lint_rule(&world, "first", "a.py", "N801");
+    world.learn_by_edit("first-too");
+    world.session("second").passes("ruff check . && cargo test", GREEN);
+    assert_eq!(states(&world), ["active", "active"]);
+}
+
+#[test]
+fn lessons_fade_but_pinned_and_avoided_ones_slowly() {
+    let world = World::new();
+    world.learn_by_edit("first");
+    world.learn_by_command("second");
+    break_lint_rule(&world, "third", "a.py", "N801");
+    let lint = world.lessons().remove(0);
+    world.json(&["memory", lint["id"].as_str().unwrap(), "pin"]);
+    let heeding = world.session("heeding");
+    heeding.start();
+    heeding.passes("npm run lint", "");
+    assert_eq!(world.json(&["status"])["followed_count"], 1);
+
+    world.wait_days(400);
+    let start = world.session("much later").start();
+    assert!(start.contains("N801") && start.contains("--fast") && !start.contains("a + b"), "{start}");
+    assert_says(world.session("much later").fails("cargo test", RED), &["a + b", "400d ago"]);
+}
+
+#[test]
+fn a_lesson_whose_files_are_gone_says_so() {
+    let world = World::new();
+    world.learn_by_edit("first");
+    assert!(!world.session("second").start().contains("stale"));
+    std::fs::remove_file(world.project.join("src/lib.rs")).unwrap();
+    assert_says(world.session("third").fails("cargo test", RED), &["stale: its files are gone"]);
+}

@@ -1,0 +1,49 @@
+//! Secrets reach no file of Engram's.
+
+use serde_json::json;
+
+use crate::support::session::{GREEN, RED};
+use crate::support::{HOOK, World, assert_says, run};
+
+#[test]
+fn no_channel_stores_a_secret_and_the_lesson_is_kept() {
+    let world = World::new();
+    let session = world.session("s");
+    session.prompt("rotate the API token <private>swordfish1</private> at postgres://app:swordfish2@db/x");
+    let key = format!("-----BEGIN {0}-----\n{1}\n-----END {0}-----", "PRIVATE KEY", "swordfish3\n".repeat(400));
+    session.fails(
+        "PAYMENT_SECRET=swordfish4 cargo test",
+        &format!("{key}\n{RED}\n{{\"apiKey\": \"swordfish5\"}}\nAuthorization: Bearer swordfish6"),
+    );
+    session.edits("src/lib.rs", "a - b", "a + b");
+    session.passes("PAYMENT_SECRET=swordfish4 cargo test", GREEN);
+    session.edits(".env", "", "DB_PASSWORD=swordfish7");
+    session.send("Stop", json!({"last_assistant_message": "It works now with password: swordfish8"}));
+    run(world.command(HOOK).args(["Stop", "--agent", "codex", "--token=swordfish9"]), b"{}");
+    world.json(&["retain", "Deploy with DEPLOY_TOKEN=swordfish10", "--tags", "API_KEY=swordfish11"]);
+    world.json(&["think", "use SECRET_KEY=swordfish12"]);
+
+    assert_eq!(world.lesson()["fix"], "in src/lib.rs change `a - b` to `a + b`");
+    let stored = world.stored_bytes();
+    assert_says(&stored, &["rotate the api token"]);
+    assert_eq!(stored.match_indices("swordfish").map(|(at, _)| &stored[at..at + 11]).collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
+fn a_secret_at_the_point_where_text_is_cut_leaves_no_half() {
+    let world = World::new();
+    world.session("s").prompt(&format!("{} ghp_{}", "x".repeat(1985), "Swordfish0".repeat(4)));
+    assert!(!world.stored_bytes().contains("ghp_"));
+}
+
+#[cfg(unix)]
+#[test]
+fn files_are_owner_only() {
+    use std::os::unix::fs::PermissionsExt;
+    let world = World::new();
+    world.learn_by_edit("s");
+    let dir = world.store().parent().unwrap().to_owned();
+    for path in std::fs::read_dir(&dir).unwrap().map(|file| file.unwrap().path()).chain([dir]) {
+        assert_eq!(path.metadata().unwrap().permissions().mode() & 0o077, 0, "{}", path.display());
+    }
+}
