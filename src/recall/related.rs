@@ -18,7 +18,7 @@ const MANY_LESSONS: usize = 300;
 const PER_CUE: usize = 3;
 const MAX_NAMES: usize = 100;
 /// Relevance runs from zero to one. Below this, silence is better.
-pub const FLOOR: f64 = 0.4;
+const FLOOR: f64 = 0.4;
 /// Stems that any request in any repository may hold.
 const EVERYDAY: &str = "add build call chang check code commit creat error fail failur file fix function get go help implement issu \
     line look make need new next ok one pass proof remov return run see set take test think time tri updat use valu want way work \

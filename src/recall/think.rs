@@ -1,7 +1,7 @@
 //! The packet for a goal that an agent or a person asks about on purpose.
 
 use super::Recall;
-use super::related::{FLOOR, Related};
+use super::related::Related;
 use super::selection::Selection;
 use super::wording::Style;
 use crate::error::Result;
@@ -11,6 +11,8 @@ use crate::text::{Redacted, terms};
 
 const MAX_RULES: usize = 64;
 const CONSIDERED: usize = 16;
+/// Lower than a prompt's, since the caller asked and would rather see a near miss than nothing.
+const FLOOR: f64 = 0.28;
 
 named_enum! {
     #[derive(Default)]

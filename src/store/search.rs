@@ -10,6 +10,8 @@ use crate::model::ScopeId;
 const SATURATION: f32 = 1.2;
 const LENGTH_WEIGHT: f32 = 0.75;
 const MAX_QUERY_TERMS: usize = 256;
+/// In a store smaller than this, that several memories share a word does not make it a common one.
+const FEW_MEMORIES: f32 = 200.0;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Reach {
@@ -56,7 +58,7 @@ impl Store {
                 blocks.extend(self.rows(sql, (shelf, term), |row| Ok((row.get(0)?, row.get(1)?)))?);
             }
             let holders = blocks.iter().map(|(_, data)| data.len() / size_of::<Posting>()).sum::<usize>() as f32;
-            *commonness = (holders - 1.0).max(0.0) / memories.max(1.0);
+            *commonness = (holders - 1.0).max(0.0) / memories.max(FEW_MEMORIES);
             let rarity = ((memories - holders + 0.5).max(0.5) / (holders + 0.5)).ln_1p();
             for (block, data) in blocks {
                 let scores = scores.entry(block).or_insert_with(|| vec![0.0; BLOCK as usize]);
