@@ -57,6 +57,12 @@ pub struct Candidate {
     pub score: f64,
     pub kept: bool,
     pub reason: Redacted,
+    /// Which of a card's cases was told, where that was not its first.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub case: Option<usize>,
+    /// The steps through the graph by which it was reached.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub path: Vec<Redacted>,
 }
 
 /// The record of one memory told in one context.

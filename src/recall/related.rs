@@ -5,7 +5,7 @@ use super::forecast::freshness;
 use super::selection::Selection;
 use super::wording::Style;
 use crate::error::Result;
-use crate::model::{Cue, Kind, Memory, Moment, Packet, Tag, TagKind};
+use crate::model::{Case, Cue, Kind, Lesson, Memory, Moment, Packet, Tag, TagKind};
 use crate::shell::signatures_in;
 use crate::store::Reach;
 use crate::text::tokens::Profile;
@@ -30,6 +30,8 @@ pub struct Related {
     /// Relevance, weighed by kind, merit and age.
     pub score: f64,
     pub why: &'static str,
+    /// Which of a card's cases fits best.
+    pub case: usize,
 }
 
 impl Recall<'_> {
@@ -39,7 +41,7 @@ impl Recall<'_> {
         let lessons =
             if related.is_empty() { 0 } else { self.store.count_live(self.scope, Kind::Lesson, MANY_LESSONS)? };
         // What has been heard keeps its place, so that asking again does not bring up the next best.
-        for (nth, Related { memory, relevance, score, why }) in related.iter().enumerate() {
+        for (nth, found @ Related { memory, relevance, score, .. }) in related.iter().enumerate() {
             if *relevance < FLOOR {
                 selection.pass_over(memory, *score, "it is below the relevance floor");
             } else if *relevance < floor_for(memory, lessons) {
@@ -49,13 +51,24 @@ impl Recall<'_> {
             } else if nth >= ITEMS_PER_PROMPT || *score < 0.6 * related[0].score {
                 selection.pass_over(memory, *score, "others are more relevant");
             } else {
-                selection.offer(memory, *score, why, self.wordings(memory, None, Style::BRIEF));
+                self.tell(&mut selection, found, Style::BRIEF);
             }
         }
         if let Some((trap, chance)) = self.trap_of_task(prompt)?.filter(|_| selection.len() == 0) {
             selection.offer(&trap, chance, "the prompt asks for its command", self.wordings(&trap, None, Style::TERSE));
         }
         Ok(selection.finish())
+    }
+
+    /// Offers a memory in the words of the case that fits. Returns whether there was room.
+    pub(super) fn tell(&self, selection: &mut Selection, related: &Related, style: Style) -> bool {
+        let Related { memory, score, why, case, .. } = related;
+        let told = memory.lesson().and_then(|lesson| lesson.cases.get(*case));
+        let is_kept = selection.offer(memory, *score, why, self.wordings(memory, told, style));
+        if let Some(candidate) = selection.candidate(memory) {
+            candidate.case = Some(*case).filter(|case| *case > 0);
+        }
+        is_kept
     }
 
     /// The likeliest trap of a task that a short prompt asks for, once for each task.
@@ -119,6 +132,7 @@ impl Recall<'_> {
         found.sort_by(|a, b| a.0.row.cmp(&b.0.row).then(b.1.total_cmp(&a.1)));
         found.dedup_by_key(|(memory, ..)| memory.row);
 
+        let asked: Vec<String> = tags.iter().flat_map(|tag| terms::terms(&tag.value)).chain(query).collect();
         let weigh = |(memory, relevance, why): (Memory, f64, &'static str)| {
             let rank = if memory.kind == Kind::Lesson { 1.0 } else { 0.75 } * if memory.pinned { 1.3 } else { 1.0 };
             let is_discredited = memory.standing.harmful >= 2 + memory.standing.helpful;
@@ -126,6 +140,7 @@ impl Recall<'_> {
             Related {
                 score: relevance * rank * memory.standing.merit() * (0.7 + 0.3 * freshness(&memory, self.now)),
                 relevance,
+                case: memory.lesson().map_or(0, |lesson| fitting_case(lesson, &asked)),
                 memory,
                 why,
             }
@@ -143,6 +158,20 @@ fn floor_for(memory: &Memory, lessons: usize) -> f64 {
     };
     let says_little = !lead.fix.is_specific() && lessons > 10;
     FLOOR + 0.15 * (lessons.max(1) as f64).log10() + if says_little { 0.25 } else { 0.0 }
+}
+
+/// The case that shares most with what was asked; the lead among equals.
+fn fitting_case(lesson: &Lesson, asked: &[String]) -> usize {
+    let shared = |case: &Case| {
+        let files: Vec<&str> = case.files().map(|file| file.as_str()).collect();
+        let own = terms::distinct(&format!("{} {} {}", case.failure(), files.join(" "), lesson.fix_of(case, 80)));
+        own.iter().filter(|term| asked.contains(term)).map(|term| weight(term, 0.0)).sum::<f64>()
+    };
+    if lesson.cases.len() == 1 {
+        return 0;
+    }
+    let shares = lesson.cases.iter().map(shared).enumerate().rev();
+    shares.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(nth, _)| nth)
 }
 
 fn weight(term: &str, commonness: f32) -> f64 {

@@ -56,6 +56,11 @@ impl Selection {
         }
     }
 
+    /// The line that the trace has on a memory.
+    pub fn candidate(&mut self, memory: &Memory) -> Option<&mut Candidate> {
+        self.packet.candidates.iter_mut().find(|candidate| candidate.id == memory.id)
+    }
+
     pub fn has_considered(&self, memory: &Memory) -> bool {
         self.packet.candidates.iter().any(|candidate| candidate.id == memory.id)
     }
@@ -70,6 +75,7 @@ impl Selection {
 
     fn note(&mut self, memory: &Memory, score: f64, kept: bool, why: &str) {
         let score = (score * 1000.0).round() / 1000.0;
-        self.packet.candidates.push(Candidate { id: memory.id.clone(), score, kept, reason: why.into() });
+        let (id, reason) = (memory.id.clone(), why.into());
+        self.packet.candidates.push(Candidate { id, score, kept, reason, case: None, path: Vec::new() });
     }
 }

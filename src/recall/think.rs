@@ -56,6 +56,7 @@ impl Recall<'_> {
             relevance: 1.0,
             score: 1.0,
             why: "a standing rule",
+            case: 0,
         });
         let mut related = self.related(goal.text, goal.tags, CONSIDERED)?;
         related.sort_by_key(|related| related.memory.kind != Kind::Lesson);
@@ -63,23 +64,24 @@ impl Recall<'_> {
         let baseline = Passages::of(goal.baseline);
         let mut selection = Selection::new(Moment::Think, goal.budget, goal.profile);
         let mut kept: Vec<Memory> = Vec::new();
-        for Related { memory, relevance, score, why } in rules.chain(related) {
-            if selection.has_considered(&memory) {
+        for related in rules.chain(related) {
+            let Related { ref memory, relevance, score, .. } = related;
+            if selection.has_considered(memory) {
                 continue;
             }
             let is_part_of = |other: &Memory| {
                 other.lesson().is_some() && other.content.contains(memory.content.trim_end_matches('.'))
             };
             if relevance < FLOOR {
-                selection.pass_over(&memory, score, "it is below the relevance floor");
+                selection.pass_over(memory, score, "it is below the relevance floor");
             } else if !goal.breadth.allows(memory.kind) {
-                selection.pass_over(&memory, score, "the intent leaves out its kind");
-            } else if goal.baseline.contains(&memory.id.short()) || baseline.hold(&memory) {
-                selection.pass_over(&memory, score, "the baseline text already holds it");
+                selection.pass_over(memory, score, "the intent leaves out its kind");
+            } else if goal.baseline.contains(&memory.id.short()) || baseline.hold(memory) {
+                selection.pass_over(memory, score, "the baseline text already holds it");
             } else if kept.iter().any(is_part_of) {
-                selection.pass_over(&memory, score, "a lesson in the packet already says it");
-            } else if selection.offer(&memory, score, why, self.wordings(&memory, None, Style::FULL)) {
-                kept.push(memory);
+                selection.pass_over(memory, score, "a lesson in the packet already says it");
+            } else if self.tell(&mut selection, &related, Style::FULL) {
+                kept.push(related.memory);
             }
         }
         Ok((selection.finish(), kept))

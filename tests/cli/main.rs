@@ -5,6 +5,7 @@ mod foresight;
 mod governed;
 mod hooks;
 mod moving;
+mod recall;
 mod support;
 mod toolchains;
 mod wiring;

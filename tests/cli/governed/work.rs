@@ -49,7 +49,7 @@ fn a_session_that_fails_or_ends_in_a_risky_fix_puts_no_card_to_use() {
 #[test]
 fn what_was_recalled_shares_in_the_outcome() {
     let world = World::new();
-    let id = world.observe("The importer reads CSV in batches");
+    let id = world.observe("The importer reads the orders table in batches");
     world.json(&["work", "prepare", "importer batches"]);
     let session = text_of(&world.json(&["work", "start", "Speed up the importer"])["session_id"]);
     assert_eq!(world.json(&["work", "finish", &session, "Done"])["credited_ids"], json!([id]));

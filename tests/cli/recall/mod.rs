@@ -1,0 +1,3 @@
+//! What a prompt or a goal brings to mind, and the benchmarks that measure it.
+
+mod words;
