@@ -193,11 +193,19 @@ fn is_about_engineering(sentence: &Sentence) -> bool {
         jwt kafka kubernet latenc librari lint lock log memori merg method middlewar migrat mock modul mongodb monorepo mutex mysql orm packag \
         pagin parser password patch payload pipelin plugin poll pool port postgr product protocol proxi queri queue react redi refactor regex releas \
         repo repositori request respons retri rout runtim rust schema script sdk serial server servic session socket sql sqlite stage \
-        storag sync tabl templat test thread timeout timestamp token transact type typescript ui url utc valid variabl version webhook websocket worker yaml";
+        storag sync tabl templat test thread timeout timestamp token transact type typescript ui url utc valid variabl version webhook websocket worker yaml \
+        adapt algorithm argument array artifact batch benchmark binari bucket buffer byte callback certif command compon concurr connect \
+        constant coverag credenti daemon dataset deadlock debug directori disk dns enum export folder gateway import integ integr invoic \
+        job kernel layer listen loader macro manifest metric model network null paramet pars permiss prod program \
+        project provid record render replica rollback sandbox schedul secret seed shard shell snapshot stack stream string suit symlink \
+        syntax tenant tool trace upgrad upload user workflow workspac";
     let looks_like_code = |word: &str| {
         path::extension(word).is_some()
             || (terms::identifier_parts(word).len() > 1 && !word.contains('-'))
             || word.starts_with("--")
+            || (word.len() >= 3
+                && word.bytes().all(|byte| byte.is_ascii_uppercase())
+                && sentence.text.contains(char::is_lowercase))
     };
     let is_tool = |word: &str| is_known_program(word) && !listed("go make just task", word);
     let mut words = sentence.text.split_whitespace().map(|word| word.trim_end_matches(['.', ',', '!']));
@@ -221,6 +229,7 @@ mod tests {
             ("We tried a global mutex but it deadlocked", Some(Kind::RejectedApproach)),
             ("TODO: rotate the staging certificate", Some(Kind::OpenLoop)),
             ("Settings live in config/app.toml", Some(Kind::Fact)),
+            ("Reports are sent as XLSX", Some(Kind::Fact)),
             ("I decided to take a break", None),
             ("I decided to go to Paris", None),
             ("Thanks, that looks great", None),

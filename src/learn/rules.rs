@@ -22,7 +22,8 @@ const PASSING: &str = "for now|this time|today|yet|right now|this session|this t
 pub const CONDITIONS: &str = "without|unless|before|after|until|when|whenever|if|except";
 /// Verbs about how to work. "Always show the title" is about the product.
 const WORKING_VERBS: &str = "use run commit push force force-push merge rebase amend squash edit modify touch change write add put keep prefer \
-    ask call install import delete remove format lint test mock skip bump create sign include follow avoid stop hardcode log";
+    ask call install import delete remove format lint test mock skip bump create sign include follow avoid stop \
+    hardcode log deploy release publish document pin prefix review verify regenerate";
 
 #[derive(Debug, PartialEq, Eq)]
 enum Reading {
@@ -87,7 +88,10 @@ fn reading(sentence: &Sentence, is_typed: bool) -> Option<Reading> {
         (true, true) if !points_at_something => Some(Reading::Standing),
         (true, true) => Some(Reading::Doubtful),
         (true, false) => lasting.map(|_| Reading::Doubtful),
-        (false, _) => (is_typed && is_about_work && swaps_tools).then_some(Reading::Doubtful),
+        (false, _) => {
+            let looks_ahead = lasting.is_some() && sentence.says("from now on|from here on|going forward|henceforth");
+            (is_typed && (looks_ahead || (is_about_work && swaps_tools))).then_some(Reading::Doubtful)
+        }
     }
 }
 
@@ -213,7 +217,8 @@ mod tests {
 
     #[test]
     fn doubtful_rules_wait() {
-        for prompt in ["use yarn instead of npm", "always use the cached value here"] {
+        for prompt in ["use yarn instead of npm", "always use the cached value here", "From now on errors are wrapped"]
+        {
             assert_eq!(read(prompt), Some(Reading::Doubtful), "{prompt}");
         }
     }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::agents;
-use crate::config::{Config, Timestamp};
+use crate::config::{Config, Policy, Timestamp};
 use crate::error::{Error, Result};
 use crate::learn::Author;
 use crate::model::{Aliases, Channel, Evidence, Scope, ScopeId, Session, SessionStatus, Source};
@@ -50,6 +50,14 @@ impl App {
 
     pub fn now(&self) -> Timestamp {
         self.config.now()
+    }
+
+    /// An agent that could switch `enforce` off would not be held by it.
+    pub fn must_be_user_under_enforce(&self, act: &str, command: &str) -> Result<()> {
+        if self.config.settings.policy == Policy::Enforce {
+            return self.caller.must_be_user(&format!("{act} under the enforce policy"), command);
+        }
+        Ok(())
     }
 
     pub fn store_path(&self) -> PathBuf {

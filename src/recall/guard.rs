@@ -86,7 +86,8 @@ impl Recall<'_> {
                 .wrong
                 .iter()
                 .any(|attempt| matches!(attempt, Attempt::Command(tried) if **tried == call.with_dir()));
-            if !(is_command_trap && is_wrong) && !is_useless {
+            let springs_trap = is_command_trap && is_wrong;
+            if !springs_trap && !is_useless {
                 continue;
             }
             let recent = self.store.thread_events(&self.context, 0..=i64::MAX, RECENT_EVENTS)?;
@@ -96,7 +97,7 @@ impl Recall<'_> {
                 && earlier.any(|done| {
                     case.fix.is_applied_by(done, None) || (done.covers(wrong) && done.outcome == Outcome::Passed)
                 });
-            if is_command_trap && is_wrong && !is_prepared {
+            if springs_trap && !is_prepared {
                 return Ok(Some((Objection::ProvenWrong, Some(at))));
             }
             // A command that did not help with one error may be right for anything else.

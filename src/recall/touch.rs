@@ -4,7 +4,7 @@ use super::Recall;
 use super::selection::Selection;
 use super::wording::Style;
 use crate::error::Result;
-use crate::model::{Cue, Memory, Moment, Packet, Tag, TagKind};
+use crate::model::{Cue, Lesson, Memory, Moment, Packet, Tag, TagKind};
 use crate::shell::Call;
 use crate::text::tokens::Profile;
 use crate::text::{Fingerprint, Redacted, path};
@@ -46,10 +46,10 @@ impl Recall<'_> {
             once = (!habits.is_empty()).then_some(key);
             let starts_alike = |wrong: &Call| wrong.words.starts_with(&call.words[..2]);
             habits.retain(|memory| {
-                memory
-                    .lesson()
-                    .map(|lesson| lesson.lead())
-                    .is_some_and(|case| case.is_bad_habit() && case.trigger.as_ref().is_some_and(starts_alike))
+                memory.lesson().map(Lesson::lead).is_some_and(|case| {
+                    let is_already_right = case.fix.is_applied_by(call, case.trigger.as_ref());
+                    case.is_bad_habit() && case.trigger.as_ref().is_some_and(starts_alike) && !is_already_right
+                })
             });
             traps.extend(self.likely(habits, WORTH_FOR_A_PROGRAM, MAX_CAUTIONS)?);
         }

@@ -74,7 +74,7 @@ pub fn keep_essential_lines(hunk: &mut Hunk, error: &Signature) {
     let (removed, added) = (hunk.removed.clone(), hunk.added.clone());
     let has_code = hunk.changed().any(|line| !is_remark(line));
     for (lines, other_side) in [(&mut hunk.removed, &added), (&mut hunk.added, &removed)] {
-        lines.retain(|line| !other_side.contains(line) && !(has_code && is_remark(line)));
+        lines.retain(|line| !(other_side.contains(line) || (has_code && is_remark(line))));
         if lines.len() > LINES {
             lines.retain(|line| line.contains(char::is_alphanumeric));
             let bearing = |at: &usize| names([&lines[*at]]).iter().filter(|name| named.contains(name)).count();

@@ -22,7 +22,8 @@ impl Origin {
             Self::Ordinary => false,
             Self::NewTest => fix.edits.iter().any(|patch| !path::is_test(&patch.file)),
             Self::Scratch => {
-                !error.is_about_invocation() && !(error.nature == Nature::Missing && fix.is_only_a_command())
+                let lacked_setup = error.nature == Nature::Missing && fix.is_only_a_command();
+                !(error.is_about_invocation() || lacked_setup)
             }
         }
     }

@@ -29,6 +29,7 @@ impl Operation for Pause {
     type Output = Paused;
 
     fn run(self, app: &App) -> Result<Paused> {
+        app.must_be_user_under_enforce("pause Engram", "pause")?;
         self.set(app, true)
     }
 }

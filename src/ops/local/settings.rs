@@ -51,7 +51,10 @@ impl Operation for Configure {
     fn run(self, app: &App) -> Result<Configuration> {
         let mut config = app.config.clone();
         match (self.action, &self.key, &self.value) {
-            (Some(Verb::Set), Some(key), Some(value)) => set_setting(&config, key, value)?,
+            (Some(Verb::Set), Some(key), Some(value)) => {
+                app.must_be_user_under_enforce("change a setting", &format!("config set {key} {value}"))?;
+                set_setting(&config, key, value)?;
+            }
             (Some(Verb::Set), ..) | (_, _, Some(_)) => {
                 return Err(Error::invalid(
                     "`set` takes a key and a value, and `get` only a key",

@@ -54,6 +54,7 @@ impl Operation for Setup {
         let plan = Plan::new(&app.config.data_dir, self.apply)?;
         // The policy comes first, so that no hook runs under one that the user did not ask for.
         if let Some(policy) = self.policy.filter(|_| self.apply) {
+            app.must_be_user_under_enforce("change the policy", &format!("config set policy {policy}"))?;
             setup::set_setting(&app.config, "policy", &policy.to_string())?;
         }
         let mut outcome = plan.wire(agent, &site)?;
@@ -84,6 +85,9 @@ impl Operation for Uninstall {
     type Output = Edits;
 
     fn run(self, app: &App) -> Result<Edits> {
+        if self.apply {
+            app.must_be_user_under_enforce("uninstall Engram", "uninstall --apply")?;
+        }
         let (agent, site) = (chosen(self.agent.as_deref())?, setup::site(Origin::User, &app.config, &app.repo.root)?);
         let mut edits = Edits::new(Plan::new(&app.config.data_dir, self.apply)?.unwire(agent, &site), self.apply);
         edits.next_step = match (edits.is_pending(), self.apply) {

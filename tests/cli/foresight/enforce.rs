@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{World, assert_says};
+use crate::support::{ENGRAM, World, assert_says, run};
 
 fn enforcing() -> World {
     let world = World::new();
@@ -53,4 +53,14 @@ fn a_fault_denies_nothing() {
     holder.execute_batch("BEGIN IMMEDIATE").unwrap();
     assert!(!world.session("s").about_to_run("pip install requests").contains("DENIED"));
     assert_eq!(world.session("s").send("Stop", json!({})), "");
+}
+
+#[test]
+fn an_agent_cannot_switch_it_off() {
+    let world = enforcing();
+    for command in ["config set policy off", "setup claude --policy off --apply", "pause", "uninstall --apply"] {
+        let refused = run(world.command(ENGRAM).env("CLAUDECODE", "1").args(command.split(' ')), b"");
+        assert_says(refused, &["an agent cannot", "own terminal", "[exit 1]"]);
+    }
+    assert_eq!(world.json(&["config", "get", "policy"])["value"], "enforce");
 }

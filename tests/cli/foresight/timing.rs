@@ -14,7 +14,7 @@ fn seasoned() -> World {
     for (nth, rule) in ["N801", "N802", "N803"].into_iter().enumerate() {
         break_lint_rule(&world, &format!("lint{nth}"), "app/a.py", rule);
     }
-    for nth in 0..28 {
+    for nth in 0..20 {
         world.session(&format!("quiet{nth}")).passes("make", "");
     }
     (0..3).for_each(|nth| world.learn_by_command(&format!("habit{nth}")));

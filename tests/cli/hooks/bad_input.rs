@@ -50,7 +50,8 @@ fn unusable_input_and_arguments() {
 
 #[test]
 fn a_corrupt_newer_or_foreign_store_is_left_untouched() {
-    let damage: [(&str, fn(&World)); 3] = [
+    type Damage = fn(&World);
+    let damage: [(&str, Damage); 3] = [
         ("damaged", |world| write(&world.store(), &"not a database ".repeat(500))),
         ("newer Engram", |world| world.sql().execute_batch("PRAGMA user_version = 999").unwrap()),
         ("another program", |world| world.sql().execute_batch("CREATE TABLE theirs (x)").unwrap()),

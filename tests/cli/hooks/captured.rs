@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use crate::support::session::{GREEN, RED};
-use crate::support::{World, assert_says, write};
+use crate::support::{START, World, assert_says, write};
 
 fn fixture(path: &str) -> String {
     fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(path)).unwrap()
@@ -66,7 +66,10 @@ fn codex_exit_codes_come_from_its_transcript() {
     let mut rows = String::new();
     let mut finish = |id: &str, command: &str, exit: i32| {
         let item = json!({"type": "CommandExecution", "id": id, "command": ["/bin/bash", "-lc", command], "aggregated_output": "early\nlate\n", "exit_code": exit});
-        rows += &format!("{}\n", json!({"payload": {"item": item, "started_at_ms": 1000, "completed_at_ms": 3000}}));
+        rows += &format!(
+            "{}\n",
+            json!({"payload": {"item": item, "started_at_ms": START * 1000, "completed_at_ms": START * 1000 + 2000}})
+        );
         write(&transcript, &rows);
     };
     let send = |event: &str, id: &str, command: &str| {

@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::support::{World, assert_says};
 
 fn knows(world: &World, dir: &Path) -> bool {
-    let mut session = world.session(&format!("in {}{}", dir.display(), world.events().len()));
+    let mut session = world.session(&format!("listener at {}", world.seconds()));
     session.cwd = dir.to_owned();
     session.start().contains("a + b")
 }

@@ -113,7 +113,7 @@ fn other_repositories_come_only_with_all_and_paused_ones_never() {
 #[test]
 fn secrets_and_engrams_own_packets_are_not_stored() {
     let world = World::new();
-    let packet = "== Engram memory (reference only) ==\n- From now on, always use tabs.\n== end Engram ==";
+    let packet = "== Engram memory (reference) ==\n- From now on, always use tabs.\n== end Engram ==";
     Transcript::new(&world, "s")
         .asked(&format!("Deploy\n{packet}"))
         .fails("API_TOKEN=made-up-value-81 make", "make: *** Error 2");

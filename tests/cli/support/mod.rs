@@ -16,7 +16,7 @@ use tempfile::TempDir;
 pub const ENGRAM: &str = env!("CARGO_BIN_EXE_engram");
 pub const HOOK: &str = env!("CARGO_BIN_EXE_engram-hook");
 /// 2026-03-01T09:00:00Z
-const START: i64 = 1_772_355_600;
+pub const START: i64 = 1_772_355_600;
 
 pub struct World {
     _dir: TempDir,
@@ -57,6 +57,10 @@ impl World {
 
     pub fn sql(&self) -> rusqlite::Connection {
         rusqlite::Connection::open(self.store()).unwrap()
+    }
+
+    pub fn seconds(&self) -> i64 {
+        self.seconds.get()
     }
 
     pub fn wait_days(&self, days: i64) {

@@ -21,19 +21,6 @@ fn replay(agent: &str, fixture: &str) -> World {
     world
 }
 
-/// One line for each stored event.
-fn events(world: &World) -> String {
-    let sql = world.sql();
-    let mut query = sql.prepare("SELECT kind, body FROM events ORDER BY seq").unwrap();
-    let line = |(kind, body): (String, String)| {
-        let body: Value = serde_json::from_str(&body).unwrap();
-        let fields = ["/command", "/exit", "/verdict/outcome", "/path", "/text"];
-        let found = fields.iter().filter_map(|field| body[&kind].pointer(field));
-        found.fold(kind.clone(), |line, value| format!("{line} {value}")) + "\n"
-    };
-    query.query_map([], |row| Ok((row.get(0)?, row.get(1)?))).unwrap().map(|row| line(row.unwrap())).collect()
-}
-
 #[test]
 fn a_failure_that_is_reported_as_a_success_still_makes_a_lesson() {
     let loops = [("opencode", ""), ("cline", ""), ("cline", "plugin-"), ("gemini", "")];
@@ -55,6 +42,6 @@ fn edge_cases_give_the_right_events() {
         ("cline", "apply-patch"),
         ("gemini", "edge-cases"),
     ];
-    let all = fixtures.map(|(agent, fixture)| format!("# {agent} {fixture}\n{}", events(&replay(agent, fixture))));
+    let all = fixtures.map(|(agent, fixture)| format!("# {agent} {fixture}\n{}", replay(agent, fixture).events()));
     insta::assert_snapshot!(all.join("\n"));
 }

@@ -1,0 +1,206 @@
+#!/usr/bin/env python3
+"""Time whole cold hook processes, as median CPU time over that of /bin/true in the same run.
+
+Each store is filled by the real `engram import` from seeded history, in a throwaway home.
+Needs Linux and GNU time, for peak memory. Exits 1 if a target is missed.
+"""
+
+import argparse
+import itertools
+import json
+import os
+import random
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import timedelta
+from pathlib import Path
+
+import history
+from history import Row
+
+# Memories and events.
+STORES = {"small": (50, 1_000), "medium": (10_000, 100_000), "large": (100_000, 1_000_000)}
+MAX_MEGABYTES = 20
+CALLS_PER_SESSION = 150
+LONG_SESSION = "00000003-0000-4000-8000-000000000000"
+LONG_SESSION_CALLS = 5000
+FIXTURES = Path(__file__).resolve().parent.parent / "tests/fixtures/payloads"
+AGENTS = ["claude-code", "codex", "opencode", "cline", "gemini"]
+
+
+class World:
+    def __init__(self, binaries: Path, root: Path) -> None:
+        self.binaries, self.root, self.project = binaries, root, root / "project"
+        now = history.START + timedelta(days=29)
+        self.env = {"HOME": str(root / "home"), "ENGRAM_NOW": now.isoformat()}
+
+    def engram(self, *arguments: str) -> Row:
+        command = [str(self.binaries / "engram"), *arguments]
+        done = subprocess.run(command, cwd=self.project, env=self.env, stdout=subprocess.PIPE, check=True)
+        result: Row = json.loads(done.stdout)
+        return result
+
+    def fill(self, memories: int, events: int) -> None:
+        subprocess.run(["git", "init", "-q", "-b", "main", str(self.project)], env=self.env, check=True)
+        (self.project / "src").mkdir()
+        for name in history.WORDS[:2000]:
+            (self.project / f"src/{name}.py").touch()
+        count = max(1, events // CALLS_PER_SESSION)
+        transcripts = self.root / "transcripts"
+        transcripts.mkdir()
+        for session in itertools.islice(history.sessions(self.project, 10, timedelta(days=28) / count), count):
+            calls = LONG_SESSION_CALLS if session.id == LONG_SESSION and events > LONG_SESSION_CALLS else 0
+            (transcripts / f"{session.id}.jsonl").write_text(session.text(calls or CALLS_PER_SESSION))
+        self.engram("import", str(transcripts), "--apply")
+        shutil.rmtree(transcripts)
+        history.write_notes(self.root / "notes.jsonl", max(1, memories - self.engram("status")["memory_count"]))
+        self.engram("import", str(self.root / "notes.jsonl"), "--apply", "--trusted")
+        self.engram("sleep")
+
+    def spawn(self, command: list[str], payload: str) -> tuple[float, bool]:
+        """CPU seconds, and whether it said anything."""
+        (self.root / "in").write_text(payload)
+        with (self.root / "in").open() as stdin, (self.root / "out").open("w") as stdout:
+            actions = [(os.POSIX_SPAWN_DUP2, file.fileno(), n) for n, file in enumerate([stdin, stdout, stdout])]
+            _, status, usage = os.wait4(os.posix_spawn(command[0], command, self.env, file_actions=actions), 0)
+        if status != 0:
+            sys.exit(f"{command} failed: {(self.root / 'out').read_text()}")
+        return usage.ru_utime + usage.ru_stime, "Engram memory" in (self.root / "out").read_text()
+
+    def peak_megabytes(self, command: list[str], payload: str) -> float:
+        """A child of this script would inherit the script's own peak, so GNU time starts it."""
+        self.spawn(["/usr/bin/time", "-f", "%M", "-o", str(self.root / "peak"), *command], payload)
+        return int((self.root / "peak").read_text()) / 1024
+
+
+Call = tuple[list[str], str]
+
+
+@dataclass
+class Case:
+    name: str
+    # For the small, medium and large store.
+    targets: tuple[int | None, int | None, int | None]
+    call: Callable[[], Call]
+    seconds: list[float] = field(default_factory=list)
+    answers: int = 0
+
+
+def hook_cases(world: World) -> list[Case]:
+    chance, numbers, run = random.Random(1), itertools.count(), os.urandom(4).hex()
+    lessons = world.engram("lessons", "--limit", "2000")["lessons"]
+    known = [lesson["failure"].split("'")[1] for lesson in lessons if lesson["failure"].startswith("NameError")]
+    notes = [memory["content"] for memory in world.engram("memories", "--kind", "note", "--limit", "500")["memories"]]
+
+    def hook(event: str, session: str = "", **payload: object) -> Call:
+        """Unless one is named, a session lasts for about ten calls of each case."""
+        number = next(numbers)
+        session = session or f"{run}-{number // 150}"
+        common = {"hook_event_name": event, "session_id": session, "cwd": str(world.project)}
+        command = [str(world.binaries / "engram-hook"), event, "--agent", "claude-code"]
+        return command, json.dumps({**common, "tool_use_id": f"{run}-{number}", **payload})
+
+    def bash(event: str, session: str = "", **payload: object) -> Call:
+        return hook(event, session, tool_name="Bash", tool_input={"command": "pytest -q 2>&1 | tail -30"}, **payload)
+
+    def edit(event: str, session: str = "") -> Call:
+        change = {"old_string": history.source_lines(chance, 3), "new_string": history.source_lines(chance, 5)}
+        file = f"{world.project}/src/{history.words(chance, 1)[0]}.py"
+        return hook(event, session, tool_name="Edit", tool_input={"file_path": file, **change}, tool_response={})
+
+    def passed(session: str = "") -> Call:
+        return bash("PostToolUse", session, tool_response={"stdout": history.PASSED, "stderr": ""})
+
+    def failed(session: str) -> Call:
+        return bash("PostToolUseFailure", session, error=f"Exit code 1\n{history.failing_test(chance.choice(known))}")
+
+    def words(count: int) -> str:
+        """Every other text quotes a stored note."""
+        quoted = chance.choice(notes).split()[2:15] if chance.random() < 0.5 else []
+        return " ".join([*quoted, history.sentence(chance, count - len(quoted))])
+
+    def fresh() -> str:
+        return f"{run}-fresh-{next(numbers)}"
+
+    return [
+        Case("before a command", (10, 6, 6), lambda: bash("PreToolUse")),
+        Case("after a command that passes", (10, 6, 6), passed),
+        Case("before an edit", (10, 6, 6), lambda: edit("PreToolUse")),
+        Case("after an edit", (10, 6, 6), lambda: edit("PostToolUse")),
+        Case("after a known failure", (10, 9, 10), lambda: failed(fresh())),
+        Case("session start", (10, 8, 10), lambda: hook("SessionStart", fresh(), source="startup")),
+        Case("prompt of 15 words", (10, 8, 12), lambda: hook("UserPromptSubmit", prompt=words(15))),
+        Case("prompt of 200 words", (10, 12, 20), lambda: hook("UserPromptSubmit", prompt=words(200))),
+        Case("stop", (10, None, None), lambda: hook("Stop", last_assistant_message=words(40))),
+        Case("after an edit, 5,000 steps in", (10, 6, 6), lambda: edit("PostToolUse", LONG_SESSION)),
+        Case("after a known failure, 5,000 steps in", (10, 9, 10), lambda: failed(LONG_SESSION)),
+        Case("stop, 5,000 steps in", (10, None, None), lambda: hook("Stop", LONG_SESSION)),
+        Case("engram think", (20, 20, None), lambda: ([str(world.binaries / "engram"), "think", words(15)], "")),
+    ]
+
+
+def agent_case(world: World, agent: str) -> Case:
+    """The payloads captured from the real client, in turn, each round in a session of its own."""
+    text = (FIXTURES / agent / "fail-fix-pass.jsonl").read_text().replace("/home/dev/project", str(world.project))
+    session = re.findall(r'"(?:session_id|sessionID|taskId)": ?"([^"]+)"', text)[0]
+    rounds = (text.replace(session, os.urandom(8).hex()).splitlines() for _ in itertools.count())
+    payloads = itertools.chain.from_iterable(rounds)
+    command = [str(world.binaries / "engram-hook"), "event", "--agent", agent]
+    return Case(f"a captured session of {agent}", (10, None, None), lambda: (command, next(payloads)))
+
+
+def measure(world: World, store: str, rounds: int) -> bool:
+    status = world.engram("status")
+    counts = "{memory_count:,} memories, {lesson_count:,} of them lessons, {event_count:,} events".format(**status)
+    cases = hook_cases(world) + [agent_case(world, agent) for agent in AGENTS if store == "small"]
+    baseline = Case("/bin/true", (None, None, None), lambda: (["/bin/true"], ""))
+    order = random.Random(2)
+    for _ in range(rounds):
+        for case in order.sample([baseline, *cases], len(cases) + 1):
+            seconds, answered = world.spawn(*case.call())
+            case.seconds.append(seconds)
+            case.answers += answered
+    unit = statistics.median(baseline.seconds)
+    print(f"{store}: {counts}, {status['store_bytes'] / 1e6:.0f} MB; /bin/true takes {1000 * unit:.2f} ms")
+    print(f"  {'':40} {'ratio':>6} {'target':>6} {'p95':>6} {'MB':>5} {'spoke':>6}")
+    is_met = True
+    for case in cases:
+        ratio, target = statistics.median(case.seconds) / unit, case.targets[list(STORES).index(store)]
+        slow, peak = statistics.quantiles(case.seconds, n=20)[-1] / unit, world.peak_megabytes(*case.call())
+        misses = (target is not None and ratio > target) or peak >= MAX_MEGABYTES
+        is_met &= not misses
+        figures = f"{ratio:6.1f} {target or '':>6} {slow:6.1f} {peak:5.1f} {case.answers / rounds:6.0%}"
+        print(f"  {case.name:40} {figures}{'  MISSED' if misses else ''}", flush=True)
+    faults = world.engram("status")["fault_count"] - status["fault_count"]
+    if faults:
+        print(f"  {faults} hooks failed open, so these figures mean little")
+    return is_met and not faults
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--binaries", type=Path, default=Path("target/release"))
+    parser.add_argument("--stores", nargs="+", choices=list(STORES), default=list(STORES))
+    parser.add_argument("--rounds", type=int, default=200)
+    parser.add_argument("--keep", type=Path, help="a folder in which to keep the stores for the next run")
+    arguments = parser.parse_args()
+    binaries, kept = arguments.binaries.resolve(), arguments.keep and arguments.keep.resolve()
+    is_met = True
+    with tempfile.TemporaryDirectory() as scratch:
+        for store in arguments.stores:
+            world = World(binaries, (kept or Path(scratch).resolve()) / store)
+            if not world.project.exists():
+                world.fill(*STORES[store])
+            os.chdir(world.project)
+            is_met &= measure(world, store, arguments.rounds)
+    return 0 if is_met else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
