@@ -11,6 +11,7 @@ mod error;
 mod learn;
 mod model;
 mod ops;
+mod providers;
 mod recall;
 mod repo;
 mod setup;

@@ -2,12 +2,14 @@
 //! It is read once and passed down; no other module reads the environment.
 
 mod programs;
+mod services;
 mod settings;
 mod time;
 
 use std::path::{Path, PathBuf};
 
 pub use programs::{find_program, own_program};
+pub use services::{BaseUrl, Consolidation, EmbeddingProvider, Embeddings, VariableName};
 pub use settings::{Policy, Settings};
 pub use time::{Clock, Timestamp};
 

@@ -8,6 +8,7 @@ use schemars::generate::SchemaSettings;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use super::{Consolidation, Embeddings};
 use crate::error::{Error, Result};
 
 /// What the hooks may do.
@@ -46,6 +47,8 @@ pub struct Settings {
     pub budget: Budgets,
     pub hook: HookLimits,
     pub keep: Retention,
+    pub embeddings: Embeddings,
+    pub consolidation: Consolidation,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -125,6 +128,16 @@ impl Settings {
         Error::invalid(format!("there is no setting `{key}`"), "Run `engram config` to see them all.")
     }
 
+    /// These settings with some text values changed.
+    pub fn with(&self, changes: &[(&str, String)]) -> Result<Self> {
+        let mut all = serde_json::to_value(self).unwrap_or_default();
+        for (key, value) in changes {
+            let place = all.pointer_mut(&format!("/{}", key.replace('.', "/")));
+            *place.ok_or_else(|| Self::unknown(key))? = value.as_str().into();
+        }
+        serde_json::from_value(all).map_err(|error| Error::invalid(error.to_string(), "Give another value."))
+    }
+
     /// The file's text with one value changed, and its comments and order kept.
     pub fn edited(text: &str, file: &Path, key: &str, value: &str) -> Result<String> {
         let new: toml_edit::Value = match Self::default().by_key().get(key).ok_or_else(|| Self::unknown(key))? {
@@ -134,7 +147,8 @@ impl Settings {
                     .map_err(|_| Error::invalid(format!("{key} takes a whole number, not `{value}`"), "Give one."))?;
                 i64::from(number).into()
             }
-            _ => value.parse::<Policy>()?.to_string().into(),
+            _ if key == "policy" => value.parse::<Policy>()?.to_string().into(),
+            _ => Self::default().with(&[(key, value.to_owned())]).map(|_| value)?.into(),
         };
         let mut document: toml_edit::DocumentMut =
             text.parse().map_err(|error: toml_edit::TomlError| malformed(text, file, error.span(), error.message()))?;

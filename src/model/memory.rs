@@ -285,6 +285,12 @@ impl Memory {
         self.detail = Detail::Lesson(lesson);
     }
 
+    /// The text that a provider embeds. A lesson's goal is worded the way prompts are.
+    pub fn gist(&self) -> String {
+        let goal = self.lesson().and_then(|lesson| lesson.goal.as_ref());
+        goal.map_or_else(|| self.content.to_string(), |goal| format!("{goal}\n{}", self.content))
+    }
+
     /// The terms under which search finds it.
     pub fn terms(&self) -> Vec<String> {
         let mut all = terms::terms(&self.content);

@@ -2,6 +2,7 @@
 
 mod change;
 mod edit;
+mod embedding;
 mod event;
 mod id;
 mod lesson;
@@ -16,6 +17,7 @@ mod trigger;
 
 pub use change::Change;
 pub use edit::{Edit, Hunk};
+pub use embedding::{Embedding, Space};
 pub use event::{Batch, Began, Body, Event, NewEvent, Report, ReportKind, Run, Touch};
 pub use id::{Id, Prefix};
 pub use lesson::{Attempt, Case, Fix, Lesson, Patch};

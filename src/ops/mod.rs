@@ -2,11 +2,13 @@
 //! names once; the CLI, the MCP tools and the reference page all come from the registry.
 
 mod app;
+mod embeddings;
 mod govern;
 mod inputs;
 mod local;
 mod moving;
 mod operation;
+mod progress;
 pub mod react;
 mod recall;
 mod records;
@@ -30,6 +32,7 @@ pub fn registry() -> impl Iterator<Item = &'static Entry> {
         govern::OPERATIONS,
         moving::OPERATIONS,
         upkeep::OPERATIONS,
+        embeddings::OPERATIONS,
     ]
     .into_iter()
     .flatten()

@@ -129,6 +129,11 @@ fn call<O: Operation>(app: &App, input: Value) -> Result<Response> {
     let operation: O =
         serde_json::from_value(input).map_err(|error| Error::invalid(format!("bad arguments: {error}"), help()))?;
     let output = operation.run(app)?;
+    if O::SPEC.effect == Effect::Writes
+        && matches!(O::SPEC.group, Group::Write | Group::Work | Group::Govern | Group::Move)
+    {
+        app.embed_newest();
+    }
     let json = serde_json::to_value(&output).map_err(|error| {
         Error::unavailable(format!("cannot write the result: {error}"), "Check for paths that are not UTF-8.")
     })?;

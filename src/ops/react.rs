@@ -1,11 +1,13 @@
 //! What a hook does with an observation: record it, learn from it, and answer. Hooks call this directly.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use crate::config::{Config, Policy};
 use crate::error::{Error, Result};
 use crate::learn::{self, Captured, Intended, Question, Recorded};
 use crate::model::{Batch, Body, Context, Hearing, Id, Moment, Observation, Packet, Prefix, Reply};
+use crate::providers::Embedder;
 use crate::recall::{Objection, Recall};
 use crate::repo::Repo;
 use crate::shell::Outcome;
@@ -99,6 +101,19 @@ impl Incoming {
             (None, text) => Reply::Context(text),
         };
         Ok(Reaction { reply, packet: answer.packet, fault })
+    }
+
+    /// Gets vectors for what the turn taught. It waits for a turn's end, and comes after the reply.
+    pub fn embed_newest(&self, config: &Config) -> Result<()> {
+        let settings = &config.settings.embeddings;
+        let ends_turn =
+            self.batch().events.last().is_some_and(|last| matches!(last.body, Body::Answer { .. } | Body::End));
+        match (&self.store, Embedder::new(settings)) {
+            (Ok(store), Some(embedder)) if ends_turn => {
+                learn::embed::top_up(store, &embedder, Duration::from_millis(settings.deadline_ms))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// At a start, catches up on an earlier session, and says whether a new one has work to take up.

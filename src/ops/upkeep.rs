@@ -82,7 +82,7 @@ impl Operation for Verify {
                 check("index_drift", store.index_drift()?, REBUILD),
                 check("orphan_links", store.orphan_count()?, "Run `engram sleep`."),
                 check("stale_inbox", neglected, "Review `engram inbox`, or let `engram sleep` archive them."),
-                check("embedding_drift", store.embedding_drift()?, REBUILD),
+                check("embedding_drift", store.embedding_drift()?, "Run `engram embeddings rebuild`."),
                 check(
                     "missing_audit",
                     store.unaudited_memories()?.len(),

@@ -6,6 +6,7 @@ mod failure;
 mod forecast;
 mod fragility;
 mod guard;
+pub mod meaning;
 mod related;
 mod search;
 mod selection;

@@ -54,10 +54,9 @@ pub fn is_installed(wiring: &Wiring) -> bool {
 }
 
 /// Changes one line of Engram's own settings file.
-pub fn set_setting(config: &Config, key: &str, value: &str) -> Result<()> {
-    let text = config::read_optional(&config.settings_file)?.unwrap_or_default();
-    files::write(
-        &files::resolve(&config.settings_file),
-        &config::Settings::edited(&text, &config.settings_file, key, value)?,
-    )
+pub fn set_settings(config: &Config, changes: &[(&str, String)]) -> Result<()> {
+    let file = &config.settings_file;
+    let text = config::read_optional(file)?.unwrap_or_default();
+    let text = changes.iter().try_fold(text, |text, (key, value)| config::Settings::edited(&text, file, key, value))?;
+    files::write(&files::resolve(file), &text)
 }

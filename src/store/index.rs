@@ -9,7 +9,7 @@ use super::Writer;
 use super::columns::integer;
 use crate::error::Result;
 use crate::model::{Memory, ScopeId};
-use crate::text::{Fingerprint, vector};
+use crate::text::Fingerprint;
 
 pub const BLOCK: i64 = 4096;
 
@@ -89,23 +89,13 @@ impl Writer<'_> {
             }
         }
         match after {
-            Some(memory) if before.is_none_or(|before| before.content != memory.content) => {
-                let values = (
-                    row,
-                    vector::PROVIDER,
-                    vector::MODEL,
-                    integer(vector::DIMENSIONS),
-                    Fingerprint::of([&memory.content]),
-                    vector::embed(&memory.content),
-                );
-                self.run("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?, ?, ?, ?)", values).map(drop)
-            }
+            Some(memory) if before.is_none_or(|before| before.gist() != memory.gist()) => self.hash_vector(memory),
             Some(_) => Ok(()),
             None => self.run("DELETE FROM vectors WHERE memory = ?", [row]).map(drop),
         }
     }
 
-    fn apply(&self, row: i64, entries: Entries, present: bool) -> Result<()> {
+    pub(super) fn apply(&self, row: i64, entries: Entries, present: bool) -> Result<()> {
         let sql = if present {
             "INSERT OR IGNORE INTO cues VALUES (?, ?, ?)"
         } else {

@@ -11,7 +11,7 @@ use super::{Filter, Store, Writer};
 use crate::config::Timestamp;
 use crate::error::Result;
 use crate::model::{Action, Memory, State};
-use crate::text::{Fingerprint, vector};
+use crate::text::Fingerprint;
 
 /// For each memory, a sum over its index entries that does not depend on their order.
 #[derive(Default)]
@@ -94,17 +94,6 @@ impl Store {
         self.count("SELECT count(*) FROM memories WHERE state = 'raw' AND NOT forgotten AND confirmed_at < ?", [before])
     }
 
-    /// Memories whose vector is missing, of another model, or of other text.
-    pub fn embedding_drift(&self) -> Result<usize> {
-        let sql = "SELECT content, content_key, provider = ? AND model = ? AND dimensions = ?3 AND length(data) = ?3
-            FROM memories LEFT JOIN vectors ON memory = id";
-        let is_current = self.rows(sql, (vector::PROVIDER, vector::MODEL, integer(vector::DIMENSIONS)), |row| {
-            let (content, key, same_model): (String, Option<Fingerprint>, Option<bool>) = row.try_into()?;
-            Ok(key == Some(Fingerprint::of([content])) && same_model == Some(true))
-        })?;
-        Ok(is_current.iter().filter(|is_current| !**is_current).count())
-    }
-
     /// Memories whose state the audit trail does not account for.
     pub fn unaudited_memories(&self) -> Result<Vec<Memory>> {
         let mut states = HashMap::new();
@@ -123,16 +112,17 @@ impl Store {
 }
 
 impl Writer<'_> {
-    /// Returns how many memories were indexed.
+    /// Returns how many memories were indexed. Sound vectors stay, since a provider may have been paid for them.
     pub fn rebuild_indexes(&self) -> Result<usize> {
-        self.batch("DELETE FROM cues; DELETE FROM postings; DELETE FROM shelves; DELETE FROM vectors")?;
+        self.batch("DELETE FROM cues; DELETE FROM postings; DELETE FROM shelves")?;
         let mut indexed = 0;
         self.each_memory(|memory| {
             indexed += 1;
             if memory.row % BLOCK == 0 {
                 self.flush_postings()?;
             }
-            self.reindex(None, Some(&memory))
+            self.apply(memory.row, Entries::of(&memory), true)?;
+            self.mend_vector(&memory)
         })?;
         Ok(indexed)
     }

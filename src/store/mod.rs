@@ -22,6 +22,7 @@ mod tally;
 mod traces;
 mod transfer;
 mod upkeep;
+mod vectors;
 
 use std::cell::RefCell;
 use std::ops::Deref;

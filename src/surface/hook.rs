@@ -123,7 +123,7 @@ fn run(mut config: Config, arguments: &[String], shared: &Shared) -> Result<()> 
         say(&output);
         let _ = std::io::stderr().write_all(stats(&reaction.packet).as_bytes());
     }
-    reaction.fault.map_or(Ok(()), Err)
+    reaction.fault.map_or_else(|| incoming.embed_newest(&config), Err)
 }
 
 fn parse(arguments: &[String]) -> Result<Arguments> {

@@ -22,9 +22,8 @@ pub fn embed(text: &str) -> Vec<u8> {
 }
 
 pub fn cosine(a: &[u8], b: &[u8]) -> f64 {
-    let dot = |a: &[u8], b: &[u8]| {
-        a.iter().zip(b).map(|(a, b)| f64::from(a.cast_signed()) * f64::from(b.cast_signed())).sum::<f64>()
-    };
+    let product = |(a, b): (&u8, &u8)| i32::from(a.cast_signed()) * i32::from(b.cast_signed());
+    let dot = |a: &[u8], b: &[u8]| f64::from(a.iter().zip(b).map(product).sum::<i32>());
     dot(a, b) / (dot(a, a) * dot(b, b)).sqrt().max(1.0)
 }
 

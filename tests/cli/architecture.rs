@@ -9,7 +9,7 @@ const LAYERS: [&[&str]; 8] = [
     &["text", "error"],
     &["shell", "config"],
     &["model"],
-    &["agents", "store", "repo"],
+    &["agents", "store", "repo", "providers"],
     &["learn", "recall", "setup"],
     &["transfer"],
     &["ops"],
@@ -68,8 +68,9 @@ fn a_module_imports_only_from_lower_layers() {
 
 #[test]
 fn each_power_stays_in_its_module() {
-    let powers: [(&str, &[&str]); 4] = [
+    let powers: [(&str, &[&str]); 5] = [
         ("from_store", &["text", "store"]),
+        ("ureq", &["providers"]),
         ("save_memory(", &["store", "learn"]),
         ("env::var", &["config"]),
         ("rusqlite", &["store", "agents"]),

@@ -11,8 +11,8 @@ use crate::config::{Settings, Timestamp};
 use crate::error::{Error, Result};
 use crate::model::named_enum;
 use crate::ops::view::{Show, View, row};
-use crate::ops::{App, Group, Operation, Spec};
-use crate::setup::set_setting;
+use crate::ops::{App, Group, Operation, Spec, embeddings};
+use crate::setup::set_settings;
 
 named_enum! {
     pub enum Verb {
@@ -53,7 +53,9 @@ impl Operation for Configure {
         match (self.action, &self.key, &self.value) {
             (Some(Verb::Set), Some(key), Some(value)) => {
                 app.must_be_user_under_enforce("change a setting", &format!("config set {key} {value}"))?;
-                set_setting(&config, key, value)?;
+                let change = [(key.as_str(), value.clone())];
+                vet(app, &change)?;
+                set_settings(&config, &change)?;
             }
             (Some(Verb::Set), ..) | (_, _, Some(_)) => {
                 return Err(Error::invalid(
@@ -71,6 +73,18 @@ impl Operation for Configure {
         });
         Ok(Configuration { value: value.transpose()?, settings, file: config.settings_file })
     }
+}
+
+/// A change in where text is sent is the user's to make, and takes effect only if the service answers.
+fn vet(app: &App, change: &[(&str, String); 1]) -> Result<()> {
+    let Some(("embeddings", "provider" | "model" | "folder" | "url" | "key_env")) = change[0].0.split_once('.') else {
+        return Ok(());
+    };
+    app.caller.must_be_user("choose where memories are sent", "config set")?;
+    embeddings::probe(&app.config.settings.with(change)?).map(drop).map_err(|error| {
+        let next_step = format!("{} `engram embeddings enable` changes several settings at once.", error.next_step);
+        Error { next_step, ..error }
+    })
 }
 
 impl Show for Configuration {

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::config::{Policy, Timestamp};
 use crate::error::Result;
+use crate::ops::embeddings::Coverage;
 use crate::ops::view::{Show, View, cell, list, row};
 use crate::ops::{App, Group, Operation, Spec};
 use crate::store::faults::{self, Fault};
@@ -49,6 +50,7 @@ struct Contents {
     total: Tally,
     in_scope: Tally,
     agents: Vec<AgentActivity>,
+    embeddings: Coverage,
 }
 
 impl Operation for Status {
@@ -69,6 +71,7 @@ impl Operation for Status {
                 total,
                 in_scope,
                 agents: store.agent_activity()?,
+                embeddings: Coverage::of(&store, &app.config.settings.embeddings, None)?,
             })
         });
         let store = app.store_path();
@@ -89,7 +92,7 @@ impl Operation for Status {
 
 impl Show for Report {
     fn show(&self, now: Timestamp) -> View {
-        let Contents { store_bytes, scope, paused, total, in_scope, agents } = &self.contents;
+        let Contents { store_bytes, scope, paused, total, in_scope, agents, embeddings } = &self.contents;
         let both = |own: i64, all: i64| if own == all { own.to_string() } else { format!("{own} here, {all} in all") };
         let told = format!(
             "{} ({} followed, {} tokens)",
@@ -105,6 +108,7 @@ impl Show for Report {
             ("Inbox", both(in_scope.inbox_count, total.inbox_count)),
             ("Sessions", both(in_scope.session_count, total.session_count)),
             ("Events", both(in_scope.event_count, total.event_count)),
+            ("Embeddings", embeddings.summary()),
             ("Told", told),
             ("Last event", list(agents.iter().map(|seen| format!("{} {}", seen.agent, seen.last_event_at.age(now))))),
             ("Spooled", cell((self.spooled_count > 0).then(|| count(self.spooled_count, "event")))),

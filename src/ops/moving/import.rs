@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -13,6 +12,7 @@ use crate::config::Timestamp;
 use crate::error::{AtPath, Error, Result};
 use crate::model::Aliases;
 use crate::ops::operation::Operation;
+use crate::ops::progress::progress_bar;
 use crate::ops::view::{Show, View, cell, list, row};
 use crate::ops::{App, Group, Spec};
 use crate::repo::Repo;
@@ -72,11 +72,11 @@ impl Operation for Import {
             None => self.in_agents_folders(app)?,
         };
         let mut destination = Destination::new(self.apply)?;
-        let bar = progress_bar("sessions", sessions.len());
+        let bar = progress_bar("Reading", "sessions", sessions.len());
         let imported = sessions::import(&sessions, &mut destination, &app.config, &|| bar.inc(1))?;
         drop(bar);
 
-        let bar = progress_bar("notes", piles.iter().map(|pile| pile.entries.len()).sum());
+        let bar = progress_bar("Reading", "notes", piles.iter().map(|pile| pile.entries.len()).sum());
         let mut notes = Adopted::default();
         for Pile { store, scope, entries } in piles.into_iter().filter(|pile| !pile.entries.is_empty()) {
             let store = destination.open(&store)?;
@@ -163,12 +163,6 @@ fn read_notes(app: &App, files: &[PathBuf]) -> Result<Vec<Entry>> {
 }
 
 /// Drawn on standard error, and only if that is a terminal.
-fn progress_bar(unit: &'static str, length: usize) -> ProgressBar {
-    let style = ProgressStyle::with_template("Reading {pos}/{len} {msg} {wide_bar} {eta}");
-    let bar = ProgressBar::new(length as u64).with_finish(ProgressFinish::AndClear);
-    bar.with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar())).with_message(unit)
-}
-
 impl Show for Imported {
     fn show(&self, now: Timestamp) -> View {
         let Self { applied, sessions, notes, repeats } = self;

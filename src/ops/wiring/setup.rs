@@ -55,7 +55,7 @@ impl Operation for Setup {
         // The policy comes first, so that no hook runs under one that the user did not ask for.
         if let Some(policy) = self.policy.filter(|_| self.apply) {
             app.must_be_user_under_enforce("change the policy", &format!("config set policy {policy}"))?;
-            setup::set_setting(&app.config, "policy", &policy.to_string())?;
+            setup::set_settings(&app.config, &[("policy", policy.to_string())])?;
         }
         let mut outcome = plan.wire(agent, &site)?;
         if self.project && config::find_program("engram-hook").is_none() {

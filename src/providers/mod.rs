@@ -1,0 +1,15 @@
+//! Opt-in embedders and language models. This is the only code that makes outbound connections, and it
+//! takes only `Redacted` text. It knows nothing of the store.
+
+mod embedder;
+mod embedding_api;
+mod http;
+#[cfg(feature = "local-model")]
+mod local;
+#[cfg(not(feature = "local-model"))]
+#[path = "local/absent.rs"]
+mod local;
+mod service;
+
+pub use embedder::{Embedder, embed_cue};
+pub use local::fetch as fetch_local_model;
