@@ -1,0 +1,156 @@
+//! `eval run`, `eval summary` and `bench anti-repeat`.
+
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::engram::Engram;
+use super::{save_results, score_table, write_json};
+use crate::config::{self, Timestamp};
+use crate::error::{Error, Result};
+use crate::eval::{self, Dataset, Part, Score};
+use crate::ops::view::{Show, View, row};
+use crate::ops::{App, Group, Operation, Spec};
+
+/// A prompt's packet holds at most this many items.
+pub const TOP: usize = 3;
+
+/// Which prompts to ask, and where the results go.
+#[derive(Deserialize, JsonSchema)]
+pub struct Setting {
+    /// A file in the anti-repeat format; by default the built-in one
+    pub dataset: Option<String>,
+    /// Which of its projects to use
+    #[serde(default)]
+    pub part: Part,
+    /// A folder to write results.json to
+    pub output: Option<String>,
+}
+
+impl Setting {
+    pub fn dataset(&self, app: &App) -> Result<Dataset> {
+        Dataset::load(self.dataset.as_ref().map(|file| app.config.cwd.join(file)).as_deref())
+    }
+
+    fn evaluate(&self, app: &App) -> Result<Evaluation> {
+        let dataset = self.dataset(app)?;
+        let score = eval::evaluate(&mut Engram::new("engram", &app.config)?, &dataset.trials(self.part)?, TOP)?;
+        let Dataset { name: dataset, provenance, .. } = dataset;
+        Ok(Evaluation { at: app.now(), dataset, provenance, part: self.part, score })
+    }
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Evaluation {
+    at: Timestamp,
+    dataset: String,
+    /// Who wrote and labelled the dataset.
+    provenance: String,
+    part: Part,
+    #[serde(flatten)]
+    score: Score,
+}
+
+fn last_evaluation(app: &App) -> PathBuf {
+    app.store_path().with_extension("eval.json")
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Evaluate(Setting);
+
+impl Operation for Evaluate {
+    const SPEC: Spec = Spec::new(Group::Proof, "eval run", "Measure recall under your settings, and keep the results")
+        .example("--output results")
+        .reserved(&["dataset", "output"])
+        .writes();
+    type Output = Evaluation;
+
+    fn run(self, app: &App) -> Result<Evaluation> {
+        let evaluation = self.0.evaluate(app)?;
+        // The store's folder must come into being as the store makes it: owner-only.
+        app.store()?;
+        write_json(&last_evaluation(app), &evaluation)?;
+        save_results(app, self.0.output.as_deref(), &evaluation)?;
+        Ok(evaluation)
+    }
+}
+
+impl Show for Evaluation {
+    fn show(&self, now: Timestamp) -> View {
+        let score = &self.score;
+        let view = View::default().fields([
+            ("Dataset", format!("{}, {} part. {}", self.dataset, self.part, self.provenance)),
+            ("Measured", self.at.age(now)),
+            ("Lesson recall", score.recall.to_string()),
+            ("Silence", score.silence.to_string()),
+            ("Precision", score.precision.to_string()),
+            ("Stale suppression", score.stale_suppression.to_string()),
+            ("Decoy contamination", score.decoy_contamination.to_string()),
+            ("Token reduction", format!("{:.1}% of the whole history", 100.0 * score.token_reduction)),
+        ]);
+        view.table(&["Prompts", "Answered rightly"], score.groups.iter().map(|(group, rate)| row![group, rate]))
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Summary {}
+
+#[derive(Serialize, JsonSchema)]
+pub struct LastEvaluation {
+    /// Null until `eval run` has been run.
+    evaluation: Option<Evaluation>,
+}
+
+impl Operation for Summary {
+    const SPEC: Spec = Spec::new(Group::Proof, "eval summary", "Show the results of the last `eval run`").tool("eval_summary");
+    type Output = LastEvaluation;
+
+    fn run(self, app: &App) -> Result<LastEvaluation> {
+        let file = last_evaluation(app);
+        let unreadable = |error| Error::invalid(format!("cannot read {}: {error}", file.display()), "Run `engram eval run` again.");
+        let evaluation = config::read_optional(&file)?.map(|text| serde_json::from_str(&text).map_err(unreadable));
+        Ok(LastEvaluation { evaluation: evaluation.transpose()? })
+    }
+}
+
+impl Show for LastEvaluation {
+    fn show(&self, now: Timestamp) -> View {
+        let view = self.evaluation.as_ref().map(|evaluation| evaluation.show(now)).unwrap_or_default();
+        view.or_empty("Nothing has been measured yet. Run `engram eval run`.")
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct AntiRepeat {
+    #[serde(flatten)]
+    setting: Setting,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Benchmark {
+    #[serde(flatten)]
+    evaluation: Evaluation,
+    /// The same prompts with parts of recall switched on and off.
+    ablation: Vec<Score>,
+}
+
+impl Operation for AntiRepeat {
+    const SPEC: Spec = Spec::new(Group::Proof, "bench anti-repeat", "Measure whether prompts bring back the right lesson")
+        .example("--part dev --output results")
+        .tool("benchmark")
+        .reserved(&["dataset", "output"]);
+    type Output = Benchmark;
+
+    fn run(self, app: &App) -> Result<Benchmark> {
+        let benchmark = Benchmark { evaluation: self.setting.evaluate(app)?, ablation: Vec::new() };
+        save_results(app, self.setting.output.as_deref(), &benchmark)?;
+        Ok(benchmark)
+    }
+}
+
+impl Show for Benchmark {
+    fn show(&self, now: Timestamp) -> View {
+        score_table(self.evaluation.show(now), &self.ablation)
+    }
+}
