@@ -8,6 +8,7 @@
 mod agents;
 mod config;
 mod error;
+mod eval;
 mod learn;
 mod model;
 mod ops;

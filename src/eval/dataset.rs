@@ -1,4 +1,4 @@
-//! The anti-repeat dataset's format, and the trials that it makes. `docs/benchmarks.md` describes it.
+//! The anti-repeat dataset's format, and the trials that it makes. `docs/recall.md` describes it.
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
@@ -122,7 +122,8 @@ impl Dataset {
 
 impl Project {
     fn check(&self) -> Result<()> {
-        let refuse = |what: String, next_step| Err(Error::invalid(format!("project `{}` {what}", self.name), next_step));
+        let refuse =
+            |what: String, next_step| Err(Error::invalid(format!("project `{}` {what}", self.name), next_step));
         let mut ids = HashSet::new();
         let all = self.scenarios.iter().map(|scenario| &scenario.id).chain(self.notes.iter().map(|note| &note.id));
         for id in all {
@@ -134,7 +135,8 @@ impl Project {
             if let Some(unknown) = supersedes.iter().chain(decoys).find(|other| !ids.contains(other)) {
                 return refuse(format!("has no `{unknown}`, which `{id}` refers to"), "Correct the id.");
             }
-            if story.file.is_none() && story.wrong.iter().chain([&story.fix]).any(|step| matches!(step, Step::Edit(..))) {
+            if story.file.is_none() && story.wrong.iter().chain([&story.fix]).any(|step| matches!(step, Step::Edit(..)))
+            {
                 return refuse(format!("has an edit without a file in `{id}`"), "Give that scenario a `file`.");
             }
         }
@@ -147,14 +149,22 @@ impl Project {
             (id, story.prose(), story.file.iter().cloned().collect(), Some(story.clone()))
         });
         let mut items: Vec<Item> = (stories.rev().chain(notes.rev()).zip(0..))
-            .map(|((id, text, files, story), age)| Item { id: id.clone(), at: HISTORY_END.minus_days(age), text, files, story })
+            .map(|((id, text, files, story), age)| Item {
+                id: id.clone(),
+                at: HISTORY_END.minus_days(age),
+                text,
+                files,
+                story,
+            })
             .collect();
         items.reverse();
 
-        let ask = |group: &str, text: &String| Question { text: text.clone(), group: group.into(), ..Question::default() };
+        let ask =
+            |group: &str, text: &String| Question { text: text.clone(), group: group.into(), ..Question::default() };
         let mut questions = Vec::new();
         for Scenario { id, story, supersedes, decoys, prompts } in &self.scenarios {
-            let on_its_file = self.notes.iter().filter(|note| story.file.as_ref().is_some_and(|file| note.files.contains(file)));
+            let on_its_file =
+                self.notes.iter().filter(|note| story.file.as_ref().is_some_and(|file| note.files.contains(file)));
             questions.extend(prompts.iter().map(|(group, text)| Question {
                 expected: vec![id.clone()],
                 tolerated: on_its_file.clone().map(|note| note.id.clone()).collect(),

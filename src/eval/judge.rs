@@ -121,7 +121,12 @@ impl Score {
         }
         if !is_right || tells(stale) || tells(decoys) {
             let told = told.iter().take(self.k).cloned().collect();
-            self.mistakes.push(Mistake { prompt: text.clone(), group: group.clone(), expected: expected.clone(), told });
+            self.mistakes.push(Mistake {
+                prompt: text.clone(),
+                group: group.clone(),
+                expected: expected.clone(),
+                told,
+            });
         }
         rank
     }

@@ -84,7 +84,8 @@ impl Replay {
         let replay: Self = serde_json::from_str(&file.text).map_err(|error| file.refuse_json(1, &error))?;
         let is_broken = |event: &Played| {
             let verdict = event.body.as_run().map(|run| &run.verdict);
-            verdict.is_some_and(|it| it.signatures.iter().any(|error| error.call.is_some_and(|at| at >= it.calls.len())))
+            verdict
+                .is_some_and(|it| it.signatures.iter().any(|error| error.call.is_some_and(|at| at >= it.calls.len())))
         };
         if replay.engram_replay != VERSION || replay.events.iter().any(is_broken) {
             let cause = format!("{} is not a whole replay of version {VERSION}", path.display());

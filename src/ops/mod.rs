@@ -9,6 +9,7 @@ mod local;
 mod moving;
 mod operation;
 mod progress;
+mod proof;
 pub mod react;
 mod recall;
 mod records;
@@ -33,6 +34,7 @@ pub fn registry() -> impl Iterator<Item = &'static Entry> {
         moving::OPERATIONS,
         upkeep::OPERATIONS,
         embeddings::OPERATIONS,
+        proof::OPERATIONS,
     ]
     .into_iter()
     .flatten()

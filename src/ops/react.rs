@@ -62,6 +62,11 @@ impl Incoming {
         Self { repo, store, store_path, captured, hearing }
     }
 
+    /// What was captured before, for a replay.
+    pub fn replayed(config: &Config, captured: Captured) -> Self {
+        Self { captured, ..Self::new(config, Observation::default()) }
+    }
+
     pub fn store_path(&self) -> &Path {
         &self.store_path
     }

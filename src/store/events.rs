@@ -9,9 +9,10 @@ use serde::de::DeserializeOwned;
 use super::columns::{Json, integer};
 use super::sessions::IN_SESSIONS;
 use super::{Filter, Store, Writer};
+use crate::config::Timestamp;
 use crate::error::Result;
 use crate::model::{Context, Event, Id, NewEvent, ScopeId};
-use crate::text::Fingerprint;
+use crate::text::{Fingerprint, Redacted};
 
 const EVENTS: &str = "SELECT seq, scope, session, at, body FROM events";
 
@@ -50,6 +51,13 @@ impl Store {
         let values =
             (Json(&filter.scopes), filter.since, &filter.project, &filter.session, Json(kinds), integer(limit));
         self.rows(&sql, values, |row| Ok((event(row)?, row.get(5)?)))
+    }
+
+    /// A scope's events in order, each with its session's id and agent, and its thread.
+    pub fn scope_events(&self, scope: ScopeId, since: Timestamp) -> Result<Vec<(Event, Id, Redacted, Redacted)>> {
+        let sql = "SELECT seq, events.scope, session, at, events.body, uid, sessions.body ->> 'agent', thread
+            FROM events JOIN sessions ON sessions.id = session WHERE events.scope = ? AND at >= ? ORDER BY seq";
+        self.rows(sql, (scope, since), |row| Ok((event(row)?, row.get(5)?, row.get(6)?, row.get(7)?)))
     }
 
     pub fn event_by_key(&self, session: i64, source_key: Fingerprint) -> Result<Option<Event>> {

@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 
 use crate::support::World;
 
-const LAYERS: [&[&str]; 8] = [
+const LAYERS: [&[&str]; 9] = [
     &["text", "error"],
     &["shell", "config"],
     &["model"],
     &["agents", "store", "repo", "providers"],
     &["learn", "recall", "setup"],
     &["transfer"],
+    &["eval"],
     &["ops"],
     &["surface"],
 ];

@@ -8,7 +8,9 @@ use crate::error::Result;
 use crate::eval::{Answer, Item, Step, Story, System};
 use crate::learn::claims;
 use crate::learn::work::{self, Ending};
-use crate::model::{Candidate, Evidence, Fact, Happening, Observation, Packet, Report, ReportKind, Session, Tag, TagKind};
+use crate::model::{
+    Candidate, Evidence, Fact, Happening, Observation, Packet, Report, ReportKind, Session, Tag, TagKind,
+};
 use crate::ops::react::Incoming;
 use crate::shell::FileChange;
 
@@ -32,7 +34,8 @@ impl Engram {
 
     fn hook(&self, session: &str, what: Happening) -> Result<Packet> {
         let facts = vec![Fact::new(None, what)];
-        let observation = Observation { agent: "generic".into(), session: session.into(), facts, ..Observation::default() };
+        let observation =
+            Observation { agent: "generic".into(), session: session.into(), facts, ..Observation::default() };
         self.sandbox.react(&Incoming::new(&self.sandbox.app.config, observation))
     }
 
@@ -69,7 +72,9 @@ impl Engram {
             store.save_session(&mut session)?;
             let author = app.author(store, Some(&session));
             let wrong = story.wrong.iter().map(|step| (ReportKind::ApproachRejected, step.prose(), Vec::new()));
-            for (kind, text, tags) in [(ReportKind::CommandFailed, story.error.clone(), tags.clone())].into_iter().chain(wrong) {
+            for (kind, text, tags) in
+                [(ReportKind::CommandFailed, story.error.clone(), tags.clone())].into_iter().chain(wrong)
+            {
                 let report = Report { kind, text: text.into(), tags, git: None };
                 work::report(&author, &mut session, report, app.caller.evidence())?;
             }

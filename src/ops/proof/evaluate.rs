@@ -103,12 +103,14 @@ pub struct LastEvaluation {
 }
 
 impl Operation for Summary {
-    const SPEC: Spec = Spec::new(Group::Proof, "eval summary", "Show the results of the last `eval run`").tool("eval_summary");
+    const SPEC: Spec =
+        Spec::new(Group::Proof, "eval summary", "Show the results of the last `eval run`").tool("eval_summary");
     type Output = LastEvaluation;
 
     fn run(self, app: &App) -> Result<LastEvaluation> {
         let file = last_evaluation(app);
-        let unreadable = |error| Error::invalid(format!("cannot read {}: {error}", file.display()), "Run `engram eval run` again.");
+        let unreadable =
+            |error| Error::invalid(format!("cannot read {}: {error}", file.display()), "Run `engram eval run` again.");
         let evaluation = config::read_optional(&file)?.map(|text| serde_json::from_str(&text).map_err(unreadable));
         Ok(LastEvaluation { evaluation: evaluation.transpose()? })
     }
@@ -136,10 +138,11 @@ pub struct Benchmark {
 }
 
 impl Operation for AntiRepeat {
-    const SPEC: Spec = Spec::new(Group::Proof, "bench anti-repeat", "Measure whether prompts bring back the right lesson")
-        .example("--part dev --output results")
-        .tool("benchmark")
-        .reserved(&["dataset", "output"]);
+    const SPEC: Spec =
+        Spec::new(Group::Proof, "bench anti-repeat", "Measure whether prompts bring back the right lesson")
+            .example("--part dev --output results")
+            .tool("benchmark")
+            .reserved(&["dataset", "output"]);
     type Output = Benchmark;
 
     fn run(self, app: &App) -> Result<Benchmark> {

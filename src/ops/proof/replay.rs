@@ -62,7 +62,11 @@ impl Operation for Export {
             }
             write_json(&file, &replay)?;
         }
-        Ok(Exported { event_count: replay.events.len(), replay: self.output.is_none().then_some(replay), file: self.output })
+        Ok(Exported {
+            event_count: replay.events.len(),
+            replay: self.output.is_none().then_some(replay),
+            file: self.output,
+        })
     }
 }
 
@@ -89,10 +93,11 @@ pub struct Run {
 }
 
 impl Operation for Run {
-    const SPEC: Spec = Spec::new(Group::Proof, "replay run", "Play recorded events into a throwaway store, and count what it tells")
-        .example("replay.json")
-        .positional(&["file"])
-        .reserved(&["file", "output"]);
+    const SPEC: Spec =
+        Spec::new(Group::Proof, "replay run", "Play recorded events into a throwaway store, and count what it tells")
+            .example("replay.json")
+            .positional(&["file"])
+            .reserved(&["file", "output"]);
     type Output = Replayed;
 
     fn run(self, app: &App) -> Result<Replayed> {
