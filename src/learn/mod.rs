@@ -5,6 +5,7 @@ mod author;
 mod capture;
 mod cards;
 pub mod claims;
+pub mod consolidate;
 pub mod embed;
 mod episode;
 pub mod govern;

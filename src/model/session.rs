@@ -51,6 +51,9 @@ pub struct Session {
     pub prepared: bool,
     /// The last event that an earlier `work finish` accounted for.
     pub settled_seq: i64,
+    /// The last event that consolidation has read.
+    #[serde(default)]
+    pub consolidated_seq: i64,
     /// Known only from its transcript, so it is no sign that hooks work.
     #[serde(default)]
     pub imported: bool,
@@ -80,6 +83,7 @@ impl Session {
             worked: false,
             prepared: false,
             settled_seq: 0,
+            consolidated_seq: 0,
             imported: false,
             left: None,
         }

@@ -2,6 +2,7 @@
 //! names once; the CLI, the MCP tools and the reference page all come from the registry.
 
 mod app;
+mod consolidation;
 mod embeddings;
 mod govern;
 mod inputs;
@@ -13,6 +14,7 @@ mod proof;
 pub mod react;
 mod recall;
 mod records;
+mod sleep;
 mod upkeep;
 pub mod view;
 mod wiring;
@@ -35,6 +37,7 @@ pub fn registry() -> impl Iterator<Item = &'static Entry> {
         upkeep::OPERATIONS,
         embeddings::OPERATIONS,
         proof::OPERATIONS,
+        consolidation::OPERATIONS,
     ]
     .into_iter()
     .flatten()

@@ -1,43 +1,16 @@
-//! `sleep`, `integrity verify` and `fts rebuild`.
+//! `integrity verify` and `fts rebuild`.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::sleep::Sleep;
 use super::view::{Show, View, row};
 use super::{App, Entry, Group, Operation, Spec};
 use crate::config::Timestamp;
 use crate::error::Result;
-use crate::learn::sleep::{self, Swept};
 use crate::text::count;
 
 pub const OPERATIONS: &[Entry] = &[Entry::of::<Sleep>(), Entry::of::<Verify>(), Entry::of::<Rebuild>()];
-
-#[derive(Deserialize, JsonSchema)]
-pub struct Sleep {}
-
-impl Operation for Sleep {
-    const SPEC: Spec =
-        Spec::new(Group::Upkeep, "sleep", "Merge duplicates, archive the stale, expire old events and free space")
-            .tool("sleep")
-            .writes();
-    type Output = Swept;
-
-    fn run(self, app: &App) -> Result<Swept> {
-        sleep::sleep(&app.store()?, &app.config.settings, app.now())
-    }
-}
-
-impl Show for Swept {
-    fn show(&self, _: Timestamp) -> View {
-        View::default().fields([
-            ("Merged", count(self.merged, "duplicate")),
-            ("Closed", count(self.sessions_closed, "abandoned session")),
-            ("Archived", count(self.archived, "stale memory")),
-            ("Expired", format!("{}, {}", count(self.events_expired, "event"), count(self.traces_expired, "trace"))),
-            ("Freed", format!("{} KB", self.bytes_freed / 1024)),
-        ])
-    }
-}
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Verify {}

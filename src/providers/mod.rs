@@ -1,9 +1,11 @@
 //! Opt-in embedders and language models. This is the only code that makes outbound connections, and it
 //! takes only `Redacted` text. It knows nothing of the store.
 
+mod claude_cli;
 mod embedder;
 mod embedding_api;
 mod http;
+mod language_model;
 #[cfg(feature = "local-model")]
 mod local;
 #[cfg(not(feature = "local-model"))]
@@ -12,4 +14,5 @@ mod local;
 mod service;
 
 pub use embedder::{Embedder, embed_cue};
+pub use language_model::{LanguageModel, Question};
 pub use local::fetch as fetch_local_model;

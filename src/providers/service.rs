@@ -101,6 +101,10 @@ impl Service {
         }
     }
 
+    pub fn is_vendors_own(&self) -> bool {
+        self.url == self.vendor.url
+    }
+
     pub fn nonsense(&self, what: &str) -> Error {
         self.error(
             &format!("gave an answer that makes no sense: {}", self.quote(what)),

@@ -14,9 +14,9 @@ use crate::error::Result;
 use crate::model::{Context, Event, Id, NewEvent, ScopeId};
 use crate::text::{Fingerprint, Redacted};
 
-const EVENTS: &str = "SELECT seq, scope, session, at, body FROM events";
+pub(super) const EVENTS: &str = "SELECT seq, scope, session, at, body FROM events";
 
-fn event(row: &Row) -> rusqlite::Result<Event> {
+pub(super) fn event(row: &Row) -> rusqlite::Result<Event> {
     Ok(Event {
         seq: row.get(0)?,
         scope: row.get(1)?,

@@ -206,9 +206,10 @@ impl Store {
     }
 
     /// Those that rest on the session's events since it was last finished, the oldest first.
+    /// What a model made of those events is not the session's own, and its outcome does not vouch for it.
     pub fn memories_from(&self, session: &Session) -> Result<Vec<Memory>> {
         let sql = format!(
-            "{MEMORIES} WHERE NOT forgotten AND id IN (
+            "{MEMORIES} WHERE NOT forgotten AND body ->> '$.source.channel' != 'upkeep' AND id IN (
                 SELECT memory FROM events JOIN sources ON event = seq WHERE events.session = ? AND seq > ?) ORDER BY id"
         );
         self.rows(&sql, (session.row, session.settled_seq), memory)

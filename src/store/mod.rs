@@ -3,6 +3,7 @@
 
 mod audit;
 mod columns;
+mod consolidation;
 mod deliveries;
 mod events;
 mod failures;

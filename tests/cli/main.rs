@@ -5,6 +5,7 @@ mod foresight;
 mod governed;
 mod hooks;
 mod moving;
+mod providers;
 mod recall;
 mod support;
 mod toolchains;

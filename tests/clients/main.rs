@@ -3,6 +3,7 @@
 
 #![cfg(target_os = "linux")]
 
+mod consolidation;
 mod doctor;
 mod enforce;
 mod learning;

@@ -6,13 +6,15 @@ use serde::{Deserialize, Serialize};
 use super::trail::audit_table;
 use crate::config::Timestamp;
 use crate::error::{Error, Result};
+use crate::learn::consolidate::describe;
 use crate::learn::govern;
-use crate::model::{Action, AuditEntry, Kind, Memory, Standing, State, named_enum};
+use crate::model::{Action, AuditEntry, Channel, Kind, Memory, Standing, State, named_enum};
 use crate::ops::inputs::{self, Listing};
 use crate::ops::records::{MemoryRecord, memory_table};
-use crate::ops::view::{Show, View, cell, list};
+use crate::ops::view::{Show, View, cell, list, row};
 use crate::ops::{App, Group, Operation, Spec};
 use crate::store::{Filter, Store};
+use crate::text::Redacted;
 
 const HISTORY_SHOWN: usize = 20;
 
@@ -99,12 +101,30 @@ pub struct Inspected {
     standing: Standing,
     /// The latest changes first.
     history: Vec<AuditEntry>,
+    /// For what a model inferred, the events that it cited.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    source_events: Vec<SourceEvent>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct SourceEvent {
+    seq: i64,
+    at: Timestamp,
+    text: Redacted,
 }
 
 impl Inspected {
     pub fn of(store: &Store, memory: Memory) -> Result<Self> {
         let history = store.audit(&Filter { limit: HISTORY_SHOWN, ..Filter::default() }, Some(&memory.id))?;
-        Ok(Self { history, standing: memory.standing.clone(), memory: memory.into() })
+        let cited = if memory.source.channel == Channel::Upkeep { store.source_events(&memory)? } else { Vec::new() };
+        let source_events =
+            cited.iter().filter_map(|event| Some(SourceEvent { seq: event.seq, at: event.at, text: describe(event)? }));
+        Ok(Self {
+            history,
+            source_events: source_events.collect(),
+            standing: memory.standing.clone(),
+            memory: memory.into(),
+        })
     }
 }
 
@@ -163,7 +183,7 @@ impl Operation for Inspect {
 
 impl Show for Inspected {
     fn show(&self, now: Timestamp) -> View {
-        let Self { memory, standing, history } = self;
+        let Self { memory, standing, history, source_events } = self;
         let story = memory
             .lesson
             .as_ref()
@@ -187,6 +207,8 @@ impl Show for Inspected {
             ),
         ];
         let heading = format!("{}  {}, {}, {}", memory.id.short(), memory.kind, memory.standing(), memory.evidence);
-        audit_table(View::default().heading(heading).fields(story.into_iter().chain(about)), history, now)
+        let view = View::default().heading(heading).fields(story.into_iter().chain(about));
+        let cited = source_events.iter().map(|event| row![event.at.age(now), event.text]);
+        audit_table(view.table(&["When", "Source event"], cited), history, now)
     }
 }

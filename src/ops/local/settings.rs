@@ -11,7 +11,7 @@ use crate::config::{Settings, Timestamp};
 use crate::error::{Error, Result};
 use crate::model::named_enum;
 use crate::ops::view::{Show, View, row};
-use crate::ops::{App, Group, Operation, Spec, embeddings};
+use crate::ops::{App, Group, Operation, Spec, consolidation, embeddings};
 use crate::setup::set_settings;
 
 named_enum! {
@@ -77,12 +77,19 @@ impl Operation for Configure {
 
 /// A change in where text is sent is the user's to make, and takes effect only if the service answers.
 fn vet(app: &App, change: &[(&str, String); 1]) -> Result<()> {
-    let Some(("embeddings", "provider" | "model" | "folder" | "url" | "key_env")) = change[0].0.split_once('.') else {
+    let Some((service @ ("embeddings" | "consolidation"), name)) = change[0].0.split_once('.') else { return Ok(()) };
+    app.caller.must_be_user(&format!("change the settings of {service}"), &format!("config set {service}.{name}"))?;
+    if matches!(name, "deadline_ms" | "token_cap" | "timeout_s") {
         return Ok(());
+    }
+    let settings = app.config.settings.with(change)?;
+    let probed = if service == "embeddings" {
+        embeddings::probe(&settings).map(drop)
+    } else {
+        consolidation::probe(&settings).map(drop)
     };
-    app.caller.must_be_user("choose where memories are sent", "config set")?;
-    embeddings::probe(&app.config.settings.with(change)?).map(drop).map_err(|error| {
-        let next_step = format!("{} `engram embeddings enable` changes several settings at once.", error.next_step);
+    probed.map_err(|error| {
+        let next_step = format!("{} `engram {service} enable` changes several settings at once.", error.next_step);
         Error { next_step, ..error }
     })
 }

@@ -1,5 +1,7 @@
 //! A sealed world for the binaries: a throwaway home and project, a cleared environment and a fixed clock.
 
+#[cfg(unix)]
+pub mod claude;
 pub mod mcp;
 pub mod session;
 

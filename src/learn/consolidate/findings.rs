@@ -1,0 +1,88 @@
+//! Reads the second pass's answer, and keeps what the events can back.
+
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use super::log::Line;
+use crate::model::{Kind, Tag, TagKind};
+use crate::text::{Redacted, one_line};
+
+/// The answer's lists, what an item of each is called, and what it becomes.
+const SORTS: [(&str, &str, Kind); 4] = [
+    ("episodes", "episode", Kind::Note),
+    ("decisions", "decision", Kind::Decision),
+    ("patterns", "pattern", Kind::Fact),
+    ("graph", "relation", Kind::Fact),
+];
+/// One stretch must not bury the inbox.
+const MAX_PER_SORT: usize = 5;
+const MAX_CHARS: usize = 600;
+
+pub struct Finding {
+    pub sort: &'static str,
+    pub kind: Kind,
+    pub text: Redacted,
+    /// Once it is approved, these join it to the graph. A relation's two ends are joined through it.
+    pub tags: Vec<Tag>,
+    pub events: Vec<i64>,
+}
+
+#[derive(Deserialize)]
+struct Item {
+    events: Vec<i64>,
+    #[serde(flatten)]
+    claim: Claim,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Claim {
+    Relation {
+        from: Tag,
+        relation: String,
+        to: Tag,
+    },
+    Statement {
+        text: String,
+        #[serde(default)]
+        about: Vec<Tag>,
+    },
+}
+
+/// The findings and how many more were discarded, or nothing if the answer holds none of the lists.
+pub fn parse(answer: &str, stretch: &[Line]) -> Option<(Vec<Finding>, usize)> {
+    // Models wrap JSON in fences and remarks.
+    let lists = answer.match_indices('{').find_map(|(start, _)| {
+        let object =
+            serde_json::Deserializer::from_str(&answer[start..]).into_iter::<Map<String, Value>>().next()?.ok()?;
+        SORTS.iter().any(|(list, ..)| object.get(*list).is_some_and(Value::is_array)).then_some(object)
+    })?;
+    let (mut findings, mut offered) = (Vec::new(), 0);
+    for (list, sort, kind) in SORTS {
+        let items = lists.get(list).and_then(Value::as_array).map_or(&[][..], Vec::as_slice);
+        offered += items.len();
+        let sound = items.iter().filter_map(|item| backed(Item::deserialize(item).ok()?, sort, kind, stretch));
+        findings.extend(sound.take(MAX_PER_SORT));
+    }
+    let discarded = offered - findings.len();
+    Some((findings, discarded))
+}
+
+/// It must cite an event that the model was shown, and may be tagged only with names that those events hold.
+fn backed(item: Item, sort: &'static str, kind: Kind, stretch: &[Line]) -> Option<Finding> {
+    let events: Vec<i64> = stretch.iter().map(|line| line.seq).filter(|seq| item.events.contains(seq)).collect();
+    let occurs = |tag: &Tag| {
+        tag.kind != TagKind::Label
+            && !tag.value.is_empty()
+            && stretch.iter().any(|line| line.text.contains(&*tag.value))
+    };
+    let (text, tags) = match item.claim {
+        Claim::Statement { text, about } => (text, about.into_iter().filter(occurs).collect()),
+        Claim::Relation { from, relation, to } if occurs(&from) && occurs(&to) && from != to => {
+            (format!("`{}` {relation} `{}`.", from.value, to.value), vec![from, to])
+        }
+        Claim::Relation { .. } => return None,
+    };
+    let text = Redacted::new(&one_line(&text)).clip(MAX_CHARS);
+    (!events.is_empty() && !text.is_empty()).then_some(Finding { sort, kind, text, tags, events })
+}

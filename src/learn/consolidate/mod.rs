@@ -1,0 +1,210 @@
+//! Consolidation by a model, for `sleep` alone. Pass one tells overlapping windows of a session's events as
+//! narratives; pass two extracts findings from those, and they go to the inbox with the events that they cite.
+//!
+//! A stretch of a session is marked as read in the transaction that stores its findings, so a failure loses nothing.
+
+mod findings;
+mod log;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use self::findings::Finding;
+use self::log::Line;
+pub use self::log::describe;
+use super::Author;
+use crate::config::Timestamp;
+use crate::error::{Error, ErrorKind, Result};
+use crate::model::{Channel, Evidence, Id, Session, Source};
+use crate::providers::{LanguageModel, Question};
+use crate::store::{Store, Writer};
+use crate::text::Redacted;
+
+const NARRATE: Pass = Pass { instructions: include_str!("narrate.txt"), max_tokens: 1500 };
+const EXTRACT: Pass = Pass { instructions: include_str!("extract.txt"), max_tokens: 4000 };
+const WINDOWS_PER_STRETCH: usize = 4;
+/// A session that is still open may be in the middle of something.
+const QUIET_MINUTES: u32 = 60;
+/// After this many sessions that the model could not handle, the fault is the model's.
+const MAX_PROBLEMS: usize = 3;
+
+struct Pass {
+    instructions: &'static str,
+    max_tokens: usize,
+}
+
+impl Pass {
+    /// The most that asking about so many tokens should cost.
+    fn cost(&self, tokens: usize) -> usize {
+        tokens_in(self.instructions) + tokens + self.max_tokens
+    }
+}
+
+/// Errs high, since logs and code take more tokens than prose.
+fn tokens_in(text: &str) -> usize {
+    text.len().div_ceil(3)
+}
+
+#[derive(Debug, Default, Serialize, JsonSchema)]
+pub struct Consolidated {
+    /// Events that the model read for the first time.
+    pub events_read: usize,
+    pub narratives: usize,
+    /// What went to the inbox.
+    pub proposed: Vec<Id>,
+    /// Findings that were malformed, already known, or not backed by an event.
+    pub discarded: usize,
+    pub tokens: usize,
+    /// Sessions that are left for the next run.
+    pub sessions_left: usize,
+    /// Whether the token cap ended the run.
+    pub capped: bool,
+}
+
+struct Run<'a> {
+    store: &'a Store,
+    model: &'a LanguageModel,
+    token_cap: usize,
+    now: Timestamp,
+    done: Consolidated,
+}
+
+/// Returns what was done, and what went wrong on the way. `advance` is told how many sessions are through, of how many.
+pub fn consolidate(
+    store: &Store,
+    model: &LanguageModel,
+    token_cap: usize,
+    now: Timestamp,
+    advance: impl Fn(usize, usize),
+) -> Result<(Consolidated, Vec<Error>)> {
+    store.exclusively("consolidation", now, || {
+        let waiting = || store.unconsolidated_sessions(now.minus_minutes(QUIET_MINUTES));
+        let (mut run, mut problems) = (Run { store, model, token_cap, now, done: Consolidated::default() }, Vec::new());
+        let sessions = waiting()?;
+        for (through, session) in sessions.iter().enumerate() {
+            advance(through, sessions.len());
+            problems.extend(run.read(session).err());
+            let is_hopeless =
+                problems.len() == MAX_PROBLEMS || problems.iter().any(|error| error.kind != ErrorKind::Invalid);
+            if is_hopeless || run.done.capped {
+                break;
+            }
+        }
+        Ok((Consolidated { sessions_left: waiting()?.len(), ..run.done }, problems))
+    })
+}
+
+impl Run<'_> {
+    fn read(&mut self, session: &Session) -> Result<()> {
+        let events = self.store.session_events(session.row)?;
+        let lines = log::lines(&events);
+        let mut read = lines.partition_point(|line| line.seq <= session.consolidated_seq);
+        // A prompt and its answer alone hold no experience.
+        let is_eventful = events.iter().any(|event| event.seq > session.consolidated_seq && log::is_deed(event));
+        while is_eventful && read < lines.len() {
+            let mut windows = log::windows(read, lines.len(), WINDOWS_PER_STRETCH);
+            let texts: Vec<Redacted> = windows.iter().map(|window| log::text(&lines[window.clone()])).collect();
+            windows.truncate(self.affordable(&texts)?);
+            let Some((first, last)) = windows.first().zip(windows.last()) else {
+                self.done.capped = true;
+                return Ok(());
+            };
+            let stretch = &lines[first.start..last.end];
+            let findings = self.both_passes(&texts[..windows.len()], stretch, session)?;
+            let proposed = self.store.write(|store| self.file(store, session, stretch, &findings))?;
+            self.done.discarded += findings.len() - proposed.len();
+            self.done.proposed.extend(proposed);
+            self.done.events_read += last.end - read;
+            read = last.end;
+        }
+        self.store.write(|store| mark_read(store, &session.id, events.last().map_or(0, |event| event.seq)))
+    }
+
+    /// How many of these windows can be taken through both passes within the cap.
+    fn affordable(&self, windows: &[Redacted]) -> Result<usize> {
+        let cost = |count: usize| {
+            let narrating: usize = windows[..count].iter().map(|text| NARRATE.cost(tokens_in(text))).sum();
+            narrating + EXTRACT.cost(count * NARRATE.max_tokens)
+        };
+        if cost(1) > self.token_cap {
+            return Err(Error::conflict(
+                format!("one window of events may take {} tokens, and the cap is {}", cost(1), self.token_cap),
+                "Raise consolidation.token_cap with `engram config set`.",
+            ));
+        }
+        let left = self.token_cap.saturating_sub(self.done.tokens);
+        Ok((1..=windows.len()).take_while(|count| cost(*count) <= left).count())
+    }
+
+    fn both_passes(&mut self, windows: &[Redacted], stretch: &[Line], session: &Session) -> Result<Vec<Finding>> {
+        let model = self.model;
+        let mut narratives = String::new();
+        for (number, window) in (1..).zip(windows) {
+            narratives +=
+                &format!("Part {number}:\n{}\n\n", self.ask(&model.narrative_model, &NARRATE, window, session)?);
+            self.done.narratives += 1;
+        }
+        let answer = self.ask(&model.extraction_model, &EXTRACT, &narratives.into(), session)?;
+        let (findings, discarded) = findings::parse(&answer, stretch)
+            .ok_or_else(|| unusable(&model.extraction_model, session, "it is not the JSON that was asked for"))?;
+        self.done.discarded += discarded;
+        Ok(findings)
+    }
+
+    fn ask(&mut self, model: &str, pass: &Pass, text: &Redacted, session: &Session) -> Result<Redacted> {
+        if self.done.tokens >= self.token_cap {
+            return Err(Error::conflict(
+                format!("the model spent {} tokens, more than was foreseen and than the cap allows", self.done.tokens),
+                "Raise consolidation.token_cap with `engram config set`.",
+            ));
+        }
+        let Pass { instructions, max_tokens } = *pass;
+        let answer = self.model.ask(&Question { model, instructions, text, max_tokens })?;
+        let estimate = || [instructions, text, &answer.text].into_iter().map(tokens_in).sum();
+        self.done.tokens = self.done.tokens.saturating_add(answer.tokens.unwrap_or_else(estimate));
+        match answer.cut_short {
+            Some(reason) => Err(unusable(model, session, &format!("it stopped early ({reason})"))),
+            None if answer.text.trim().is_empty() => Err(unusable(model, session, "it is empty")),
+            None => Ok(answer.text),
+        }
+    }
+
+    /// Returns the findings that were new. Saying a thing again neither revives nor strengthens it.
+    fn file(&self, store: &Writer, session: &Session, stretch: &[Line], findings: &[Finding]) -> Result<Vec<Id>> {
+        for line in stretch {
+            if store.event_at(line.seq)?.and_then(|event| describe(&event)).is_none() {
+                return Err(Error::invalid(
+                    format!("an event of {} was erased while the model read it", session.id.short()),
+                    "Run `engram sleep` again.",
+                ));
+            }
+        }
+        let (actor, project) = (self.model.extraction_model.as_str().into(), session.project.clone());
+        let source = Source { channel: Channel::Upkeep, actor, session_id: Some(session.id.clone()), project };
+        let (author, scope) = (Author { store, source, now: self.now }, store.session(&session.id.to_string())?.scope);
+        let mut proposed = Vec::new();
+        for finding in findings {
+            let mut memory = author.draft(scope, finding.kind, finding.text.clone(), Evidence::AgentInferred);
+            if store.with_key(scope, memory.key)?.is_empty() && store.tombstone(scope, memory.key)?.is_none() {
+                memory.add_tags(finding.tags.clone());
+                memory.hold_for_review(&format!("{} inferred this {}", author.source.actor, finding.sort));
+                author.create(&mut memory)?;
+                store.add_sources(&memory, &finding.events)?;
+                proposed.push(memory.id);
+            }
+        }
+        mark_read(store, &session.id, stretch.last().map_or(0, |line| line.seq)).map(|()| proposed)
+    }
+}
+
+/// The session is read afresh, since a hook may have changed it meanwhile.
+fn mark_read(store: &Writer, session: &Id, seq: i64) -> Result<()> {
+    store.save_session(&mut Session { consolidated_seq: seq, ..store.session(&session.to_string())? })
+}
+
+fn unusable(model: &str, session: &Session, why: &str) -> Error {
+    Error::invalid(
+        format!("the answer of {model} about {} cannot be used: {why}", session.id.short()),
+        "The next `engram sleep` asks again. If this recurs, choose another model.",
+    )
+}

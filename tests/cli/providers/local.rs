@@ -1,0 +1,50 @@
+//! The local model. `scripts/test-local-model.sh` runs the tests that download it.
+
+use crate::support::{World, assert_says};
+
+#[test]
+fn a_folder_without_a_model_is_refused() {
+    let says = if cfg!(feature = "local-model") { "config.json: it is missing" } else { "--features local-model" };
+    assert_says(World::new().engram(&["embeddings", "enable", "local", "--folder", "."]), &[says, "[exit 1]"]);
+}
+
+#[cfg(feature = "local-model")]
+mod real_model {
+    use serde_json::Value;
+
+    use crate::support::{ENGRAM, World, assert_says, run};
+
+    /// Downloads the model into the world, and returns its folder.
+    fn enable(world: &World) -> String {
+        let needed =
+            |name: &str| name == "HF_ENDPOINT" || name == "SSL_CERT_FILE" || name.to_lowercase().ends_with("_proxy");
+        let mut engram = world.command(ENGRAM);
+        engram.envs(std::env::vars().filter(|(name, _)| needed(name))).args(["embeddings", "enable", "local"]);
+        assert_eq!(run(&mut engram, b"").json()["dimensions"], 384);
+        world.json(&["config", "set", "embeddings.deadline_ms", "120000"]);
+        world.json(&["config", "get", "embeddings.folder"])["value"].as_str().unwrap().to_owned()
+    }
+
+    #[test]
+    #[ignore = "downloads the model"]
+    fn its_vectors_are_those_of_sentence_transformers() {
+        let world = World::new();
+        let folder = enable(&world);
+        let reference: Value = serde_json::from_str(include_str!("../../fixtures/minilm-vectors.json")).unwrap();
+        for (row, case) in (1..).zip(reference["cases"].as_array().unwrap()) {
+            world.json(&["retain", case["text"].as_str().unwrap()]);
+            let own: Vec<u8> =
+                world.sql().query_row("SELECT data FROM vectors WHERE memory = ?", [row], |row| row.get(0)).unwrap();
+            let theirs: Vec<i8> = serde_json::from_value(case["vector"].clone()).unwrap();
+            assert_eq!(own.len(), theirs.len());
+            let furthest = own.iter().zip(theirs).map(|(own, theirs)| own.cast_signed().abs_diff(theirs)).max();
+            assert!(furthest <= Some(1), "{furthest:?} apart for {}", case["text"]);
+        }
+
+        let other = World::new();
+        assert_eq!(other.json(&["embeddings", "enable", "local", "--folder", &folder])["dimensions"], 384);
+        let weights = std::fs::File::options().write(true).open(format!("{folder}/model.safetensors")).unwrap();
+        weights.set_len(1 << 20).unwrap();
+        assert_says(other.engram(&["embeddings", "rebuild"]), &["not as long as its header says", "[exit 1]"]);
+    }
+}
