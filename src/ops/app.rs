@@ -1,5 +1,6 @@
 //! What every operation is given: the configuration, who is asking, and the way to the store.
 
+use std::cell::Cell;
 use std::path::PathBuf;
 
 use crate::agents;
@@ -41,11 +42,13 @@ pub struct App {
     pub caller: Caller,
     /// The repository around the working folder.
     pub repo: Repo,
+    /// Whether the store was opened for writing.
+    pub(super) has_written: Cell<bool>,
 }
 
 impl App {
     pub fn new(config: Config, caller: Caller) -> Self {
-        Self { repo: Repo::around(&config.cwd), config, caller }
+        Self { repo: Repo::around(&config.cwd), config, caller, has_written: Cell::new(false) }
     }
 
     pub fn now(&self) -> Timestamp {
@@ -77,6 +80,7 @@ impl App {
     /// For writing, created if need be.
     pub fn store(&self) -> Result<Store> {
         let store = Store::open(&self.store_path(), Patience::Command)?;
+        self.has_written.set(true);
         super::react::drain_spool(&store, &self.config, usize::MAX)?;
         Ok(store)
     }

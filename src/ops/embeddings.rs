@@ -32,7 +32,7 @@ impl App {
 
     /// Embeds what a write has just added. The write stands whatever happens, and `status` counts what still waits.
     pub(super) fn embed_newest(&self) {
-        if let Some(embedder) = Embedder::new(&self.config.settings.embeddings).filter(|_| self.store_path().exists()) {
+        if let Some(embedder) = Embedder::new(&self.config.settings.embeddings) {
             let _ = self.store().and_then(|store| embed::top_up(&store, &embedder, self.embedding_deadline()));
         }
     }

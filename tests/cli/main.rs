@@ -1,6 +1,7 @@
 //! Engram's behaviour, through its real binaries in sealed homes.
 
 mod architecture;
+mod comparisons;
 mod foresight;
 mod governed;
 mod hooks;

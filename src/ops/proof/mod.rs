@@ -1,5 +1,7 @@
 //! Benchmarks and replays, by which anyone can check what Engram claims. All of them work in throwaway stores.
 
+mod compare;
+mod contenders;
 mod engram;
 mod evaluate;
 mod replay;
@@ -21,6 +23,8 @@ pub const OPERATIONS: &[Entry] = &[
     Entry::of::<replay::Export>(),
     Entry::of::<replay::Run>(),
     Entry::of::<evaluate::AntiRepeat>(),
+    Entry::of::<compare::LongMemEval>(),
+    Entry::of::<compare::Compare>(),
 ];
 
 /// Writes `results.json` into the folder that `--output` names, if it names one.

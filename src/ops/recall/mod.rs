@@ -6,6 +6,7 @@ mod onboard;
 mod think;
 mod wiki;
 
+pub(super) use self::lookup::Search;
 use super::Entry;
 
 pub const OPERATIONS: &[Entry] = &[
