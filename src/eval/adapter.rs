@@ -49,8 +49,12 @@ impl Adapter {
         let ((requests, to_send), (received, replies)) = (mpsc::channel::<Value>(), mpsc::channel());
         // Either pipe can block for good, so each has a thread.
         if let Some((mut input, output)) = child.stdin.take().zip(child.stdout.take()) {
-            std::thread::spawn(move || to_send.iter().try_for_each(|request| input.write_all(format!("{request}\n").as_bytes())));
-            std::thread::spawn(move || BufReader::new(output).lines().map_while(|line| line.ok()).try_for_each(|line| received.send(line)));
+            std::thread::spawn(move || {
+                to_send.iter().try_for_each(|request| input.write_all(format!("{request}\n").as_bytes()))
+            });
+            std::thread::spawn(move || {
+                BufReader::new(output).lines().map_while(|line| line.ok()).try_for_each(|line| received.send(line))
+            });
         }
         let mut adapter =
             Self { name: name.to_owned(), limit, timeout, child, requests: Some(requests), replies, items: Vec::new() };
@@ -95,7 +99,8 @@ impl System for Adapter {
 
     fn remember(&mut self, item: &Item) -> Result<()> {
         self.items.push(item.clone());
-        self.ask(json!({"op": "remember", "id": item.id, "at": item.at, "text": item.text, "files": item.files})).map(drop)
+        self.ask(json!({"op": "remember", "id": item.id, "at": item.at, "text": item.text, "files": item.files}))
+            .map(drop)
     }
 
     fn recall(&mut self, prompt: &str) -> Result<Answer> {

@@ -10,7 +10,8 @@ use crate::text::terms::is_stop_word;
 
 impl<'a> FromIterator<&'a Item> for Answer {
     fn from_iter<I: IntoIterator<Item = &'a Item>>(items: I) -> Self {
-        let (ids, texts): (Vec<String>, Vec<&str>) = items.into_iter().map(|item| (item.id.clone(), item.text.as_str())).unzip();
+        let (ids, texts): (Vec<String>, Vec<&str>) =
+            items.into_iter().map(|item| (item.id.clone(), item.text.as_str())).unzip();
         Self { ids, text: texts.join("\n") }
     }
 }

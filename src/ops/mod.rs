@@ -36,8 +36,8 @@ pub fn registry() -> impl Iterator<Item = &'static Entry> {
         moving::OPERATIONS,
         upkeep::OPERATIONS,
         embeddings::OPERATIONS,
-        proof::OPERATIONS,
         consolidation::OPERATIONS,
+        proof::OPERATIONS,
     ]
     .into_iter()
     .flatten()

@@ -6,9 +6,7 @@ use crate::support::{World, assert_says};
 
 fn world_with_dataset() -> World {
     let world = World::new();
-    let scenario = |id: &str, error: &str, prompt: &str| {
-        json!({"id": id, "goal": "Ship it", "command": format!("make {id}"), "error": error, "fix": "Mend it", "prompts": {"direct": prompt}})
-    };
+    let scenario = |id: &str, error: &str, prompt: &str| json!({"id": id, "goal": "Ship it", "command": format!("make {id}"), "error": error, "fix": "Mend it", "prompts": {"direct": prompt}});
     let scenarios = [
         scenario("rounding", "Invoice total is a cent off", "invoice totals are a cent off"),
         scenario("socket", "Websocket handshake timed out", "live updates hang"),
@@ -30,31 +28,55 @@ fn counts(results: &Value, places: &[&str]) -> Value {
 #[test]
 fn one_evaluator_scores_every_system() {
     let world = world_with_dataset();
-    let adapter = r#"while read -r line; do echo "$line" >>requests; echo '{"ids": ["socket", "socket", "made-up"]}'; done"#;
+    let adapter =
+        r#"while read -r line; do echo "$line" >>requests; echo '{"ids": ["socket", "socket", "made-up"]}'; done"#;
     world.file("my adapter.sh", adapter);
     let results = world.json(&[
-        "bench", "compare", "--dataset", "data.json", "--system", "all", "--python", "false", "--output", "out",
-        "--adapter-name", "mine", "--adapter-command", "sh 'my adapter.sh'",
+        "bench",
+        "compare",
+        "--dataset",
+        "data.json",
+        "--system",
+        "all",
+        "--python",
+        "false",
+        "--output",
+        "out",
+        "--adapter-name",
+        "mine",
+        "--adapter-command",
+        "sh 'my adapter.sh'",
     ]);
     assert_eq!(
         counts(&results, &["recall", "silence", "precision"]),
-        json!([["engram", 1, 2, 1], ["engram-search", 1, 1, 1], ["full-history", 2, 0, 2], ["none", 0, 2, 0], ["bm25", 1, 1, 1], ["mine", 1, 0, 1]])
+        json!([
+            ["engram", 1, 2, 1],
+            ["engram-search", 1, 1, 1],
+            ["full-history", 2, 0, 2],
+            ["none", 0, 2, 0],
+            ["bm25", 1, 1, 1],
+            ["mine", 1, 0, 1]
+        ])
     );
     assert_says(&results["not_run"], &["`mem0` ended before it answered"]);
     assert!(results["systems"][5]["mean_tokens"].as_f64() > Some(10.0), "without a text, whole items count");
     let read = |file: &str| std::fs::read_to_string(world.project.join(file)).unwrap();
     assert_eq!(serde_json::from_str::<Value>(&read("out/results.json")).unwrap(), results);
-    assert_says(read("requests"), &[
-        r#"{"op":"remember","id":"rounding","at":"2025-12-31T00:00:00"#,
-        r#"{"op":"recall","prompt":"draw a logo","limit":3}"#,
-    ]);
+    assert_says(
+        read("requests"),
+        &[
+            r#"{"op":"remember","id":"rounding","at":"2025-12-31T00:00:00"#,
+            r#"{"op":"recall","prompt":"draw a logo","limit":3}"#,
+        ],
+    );
     assert!(!world.store().exists());
 }
 
 #[test]
 fn a_system_that_fails_gets_no_score() {
     let world = world_with_dataset();
-    let compare = |arguments: &[&str]| world.engram(&[&["bench", "compare", "--dataset", "data.json"], arguments].concat());
+    let compare =
+        |arguments: &[&str]| world.engram(&[&["bench", "compare", "--dataset", "data.json"], arguments].concat());
     for (script, says) in [
         ("exit 3", "ended before it answered \"reset\""),
         ("echo Loading...", "answered \"reset\" with `Loading...`"),
@@ -87,14 +109,29 @@ fn question(id: &str, kind: &str, text: &str, sessions: &[(&str, u32, &str)]) ->
 fn questions() -> Value {
     let filler = ("filler", 9, "Suggest a soup recipe");
     json!([
-        question("a", "single-session-user", "Which bicycle did I buy?", &[
-            ("decoy", 1, "Buy a bicycle?"), ("answer_a", 2, "My new bicycle is a green Brompton"), filler,
-        ]),
+        question(
+            "a",
+            "single-session-user",
+            "Which bicycle did I buy?",
+            &[("decoy", 1, "Buy a bicycle?"), ("answer_a", 2, "My new bicycle is a green Brompton"), filler,]
+        ),
         // The sessions of the oracle file are not in order.
-        question("b", "knowledge-update", "What is my marathon record?", &[
-            ("answer_new", 20, "I beat my marathon time today by four minutes"), ("answer_old", 3, "My marathon record is 3:50"), filler,
-        ]),
-        question("c", "multi-session", "How many cats have I?", &[("answer_c", 1, "I adopted two cats"), ("answer_d", 2, "A kitten joined us")]),
+        question(
+            "b",
+            "knowledge-update",
+            "What is my marathon record?",
+            &[
+                ("answer_new", 20, "I beat my marathon time today by four minutes"),
+                ("answer_old", 3, "My marathon record is 3:50"),
+                filler,
+            ]
+        ),
+        question(
+            "c",
+            "multi-session",
+            "How many cats have I?",
+            &[("answer_c", 1, "I adopted two cats"), ("answer_d", 2, "A kitten joined us")]
+        ),
         question("d", "single-session-assistant", "Why Lisbon?", &[("answer_e", 1, "Name a city")]),
         question("e_abs", "single-session-user", "What is my hamster called?", &[filler]),
     ])
@@ -111,7 +148,10 @@ fn longmemeval_is_judged_by_sessions() {
         counts(&results, &places),
         json!([["bm25", 2, 3, 2, 4, 0, 1], ["engram-search", 2, 3, 2, 4, 0, 1], ["full-history", 3, 4, 4, 6, 1, 0]])
     );
-    assert_eq!((&results["systems"][0]["mrr"], &results["systems"][0]["recall_any"]["5"]["of"]), (&json!(0.625), &json!(4)));
+    assert_eq!(
+        (&results["systems"][0]["mrr"], &results["systems"][0]["recall_any"]["5"]["of"]),
+        (&json!(0.625), &json!(4))
+    );
 
     let by_turn = bench(&["--system", "bm25", "--granularity", "turn", "--with-assistant"]);
     assert_eq!(counts(&by_turn, &["recall_any/5"]), json!([["bm25", 4]]));
@@ -135,6 +175,9 @@ fn a_file_that_is_not_longmemeval_is_refused() {
         (with("answer_session_ids", json!([])), "`b` names no session"),
     ] {
         world.file("data.json", &text);
-        assert_says(world.engram(&["bench", "longmemeval", "--data", "data.json", "--system", "bm25"]), &[says, "[exit 1]"]);
+        assert_says(
+            world.engram(&["bench", "longmemeval", "--data", "data.json", "--system", "bm25"]),
+            &[says, "[exit 1]"],
+        );
     }
 }

@@ -12,7 +12,8 @@ use serde::de::{Deserializer, SeqAccess, Visitor};
 use crate::config::Timestamp;
 use crate::error::{AtPath, Error, Result};
 
-const FORMAT: &str = "Give longmemeval_s, longmemeval_m or longmemeval_oracle as published: one JSON list of questions.";
+const FORMAT: &str =
+    "Give longmemeval_s, longmemeval_m or longmemeval_oracle as published: one JSON list of questions.";
 
 /// One question with a history of its own.
 pub struct Instance {
@@ -56,7 +57,13 @@ impl Instance {
     }
 
     fn checked(published: Published) -> Result<Self> {
-        let Published { question_id: id, haystack_session_ids: ids, haystack_dates: dates, haystack_sessions: turns, .. } = published;
+        let Published {
+            question_id: id,
+            haystack_session_ids: ids,
+            haystack_dates: dates,
+            haystack_sessions: turns,
+            ..
+        } = published;
         let refuse = |what: &str| Error::invalid(format!("question `{id}` {what}"), FORMAT);
         if ids.len() != turns.len() || dates.len() != turns.len() {
             return Err(refuse("has not as many session ids and dates as sessions"));
@@ -77,7 +84,8 @@ impl Instance {
 
 /// Like `2023/05/20 (Sat) 02:33`.
 fn time(date: &str) -> Option<Timestamp> {
-    let (day, clock) = date.split_once(' ').map_or((date, "00:00"), |(day, rest)| (day, rest.rsplit(' ').next().unwrap_or(rest)));
+    let (day, clock) =
+        date.split_once(' ').map_or((date, "00:00"), |(day, rest)| (day, rest.rsplit(' ').next().unwrap_or(rest)));
     Timestamp::parse(&format!("{}T{clock}:00Z", day.replace('/', "-")))
 }
 
@@ -92,7 +100,8 @@ pub fn each_instance<R: Read>(
     let mut json = serde_json::Deserializer::from_reader(reader);
     let parsed = json.deserialize_seq(&mut each).and_then(|()| json.end());
     // Stopping early leaves the list open, which the parser takes for a fault.
-    each.stopped.unwrap_or_else(|| parsed.map_err(|error| Error::invalid(format!("{}: {error}", path.display()), FORMAT)))
+    each.stopped
+        .unwrap_or_else(|| parsed.map_err(|error| Error::invalid(format!("{}: {error}", path.display()), FORMAT)))
 }
 
 struct Each<F> {

@@ -114,7 +114,8 @@ impl Retrieval {
     }
 
     fn judge(&mut self, instance: &Instance, told: &[Option<&String>]) {
-        let ranks: Vec<Option<usize>> = instance.evidence.iter().map(|id| told.iter().position(|told| *told == Some(id))).collect();
+        let ranks: Vec<Option<usize>> =
+            instance.evidence.iter().map(|id| told.iter().position(|told| *told == Some(id))).collect();
         let best = ranks.iter().flatten().min().copied();
         let within = |rank: Option<usize>, k| rank.is_some_and(|rank| rank < k);
         for k in CUTOFFS {
@@ -132,7 +133,8 @@ impl Retrieval {
 
     fn time(&mut self, took: Duration) {
         self.latencies.insert(self.latencies.partition_point(|other| *other < took), took);
-        let percentile = |percent: usize| rounded(1000.0 * self.latencies[self.latencies.len() * percent / 100].as_secs_f64());
+        let percentile =
+            |percent: usize| rounded(1000.0 * self.latencies[self.latencies.len() * percent / 100].as_secs_f64());
         (self.median_latency_ms, self.p95_latency_ms) = (percentile(50), percentile(95));
     }
 }

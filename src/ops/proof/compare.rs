@@ -49,10 +49,12 @@ impl Operation for Compare {
         let trials = dataset.trials(part)?;
         let lineup = self.contenders.start(app, "all", TOP)?;
         let bar = progress_bar("Measuring", "systems", lineup.systems.len());
-        let scores = bar.wrap_iter(lineup.systems.into_iter()).map(|mut system| eval::evaluate(&mut *system, &trials, TOP));
+        let scores =
+            bar.wrap_iter(lineup.systems.into_iter()).map(|mut system| eval::evaluate(&mut *system, &trials, TOP));
         let Dataset { name: dataset, provenance, .. } = dataset;
         let (systems, not_run) = (scores.collect::<Result<_>>()?, lineup.not_run);
-        let comparison = Comparison { dataset, provenance, part, embedding_model: embedding_model(app), systems, not_run };
+        let comparison =
+            Comparison { dataset, provenance, part, embedding_model: embedding_model(app), systems, not_run };
         save_results(app, self.setting.output.as_deref(), &comparison).map(|()| comparison)
     }
 }
@@ -71,7 +73,8 @@ impl Show for Comparison {
             ("Dataset", format!("{}, {} part. {}", self.dataset, self.part, self.provenance)),
             ("Embeddings", cell(self.embedding_model.as_ref())),
         ]);
-        let recall = format!("Recall counts the first {TOP} items. --json also has `recall_anywhere` and each mistake.");
+        let recall =
+            format!("Recall counts the first {TOP} items. --json also has `recall_anywhere` and each mistake.");
         with_absentees(score_table(view, &self.systems).hint(recall), &self.not_run)
     }
 }
@@ -127,7 +130,9 @@ impl Operation for LongMemEval {
             questions += 1;
             let history = History::of(&instance, granularity, with_assistant);
             let mut pairs = systems.iter_mut().zip(&mut lineup.systems);
-            pairs.try_for_each(|(score, system)| score.put(&mut **system, &instance, &history)).map(ControlFlow::Continue)
+            pairs
+                .try_for_each(|(score, system)| score.put(&mut **system, &instance, &history))
+                .map(ControlFlow::Continue)
         };
         longmemeval::each_instance(&path, |file| bar.wrap_read(file), put)?;
         if questions == 0 {
@@ -142,7 +147,10 @@ impl Operation for LongMemEval {
 impl Show for Retrievals {
     fn show(&self, _: Timestamp) -> View {
         let view = View::default().fields([
-            ("Data", format!("{}: {}, one memory a {}", self.data, count(self.questions, "question"), self.granularity)),
+            (
+                "Data",
+                format!("{}: {}, one memory a {}", self.data, count(self.questions, "question"), self.granularity),
+            ),
             ("Embeddings", cell(self.embedding_model.as_ref())),
         ]);
         let rows = self.systems.iter().map(|score| {

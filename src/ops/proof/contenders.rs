@@ -77,7 +77,10 @@ impl Contenders {
             "external" => {
                 let words = self.adapter_command.as_deref().and_then(shlex::split).unwrap_or_default();
                 let (program, arguments) = words.split_first().ok_or_else(|| {
-                    Error::invalid("the external system has no command", "Give --adapter-command, with its quotes closed.")
+                    Error::invalid(
+                        "the external system has no command",
+                        "Give --adapter-command, with its quotes closed.",
+                    )
                 })?;
                 let name = self.adapter_name.as_deref().unwrap_or(name);
                 Box::new(Adapter::start(name, Command::new(program).args(arguments), limit, timeout)?)
@@ -122,11 +125,13 @@ impl System for EngramSearch {
             claims::retain(&app.author(store, None), scope, text, Evidence::UserStated, Vec::new())
         })?;
         self.items.extend(kept.map(|kept| (kept.memory.id.to_string(), item.clone())));
-        Embedder::new(&app.config.settings.embeddings).map_or(Ok(()), |embedder| embed::fill(store, &embedder, None, drop))
+        Embedder::new(&app.config.settings.embeddings)
+            .map_or(Ok(()), |embedder| embed::fill(store, &embedder, None, drop))
     }
 
     fn recall(&mut self, prompt: &str) -> Result<Answer> {
-        let found = (Entry::of::<Search>().call)(&self.sandbox.app, json!({"query": prompt, "limit": self.limit}))?.json;
+        let found =
+            (Entry::of::<Search>().call)(&self.sandbox.app, json!({"query": prompt, "limit": self.limit}))?.json;
         let results = found["results"].as_array().into_iter().flatten();
         Ok(results.filter_map(|result| self.items.get(result["id"].as_str()?)).collect())
     }

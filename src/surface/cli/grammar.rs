@@ -73,7 +73,7 @@ fn overview() -> String {
         groups.chain([("Other".to_owned(), DOORS.to_vec())]).filter(|(_, commands)| !commands.is_empty())
     {
         text.push_str(&format!("\n{title}:\n"));
-        text.extend(commands.iter().map(|(command, summary)| format!("  {command:<18}{summary}\n")));
+        text.extend(commands.iter().map(|(command, summary)| format!("  {command:<21}  {summary}\n")));
     }
     text
 }
