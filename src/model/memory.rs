@@ -43,6 +43,8 @@ named_enum! {
         /// The CLI, run from an agent's shell.
         AgentShell,
         Mcp,
+        /// Whoever holds the token of a server that the user started.
+        Http,
         /// Engram's own upkeep.
         Upkeep,
     }

@@ -25,7 +25,12 @@ pub struct Caller {
 impl Caller {
     /// The most that this caller's own word can be worth.
     pub fn evidence(&self) -> Evidence {
-        if self.channel.is_agent() { Evidence::AgentInferred } else { Evidence::UserStated }
+        match self.channel {
+            channel if channel.is_agent() => Evidence::AgentInferred,
+            // The user chose the program that holds the token, but its words need not be theirs.
+            Channel::Http => Evidence::SystemConfigured,
+            _ => Evidence::UserStated,
+        }
     }
 
     /// Keeps an act for the user.
@@ -145,6 +150,11 @@ impl App {
         let Some(name) = scope else { return Some(self.repo.clone()) };
         let folder = self.config.cwd.join(name);
         ((path::is_absolute(name) || name.starts_with('.')) && folder.is_dir()).then(|| Repo::around(&folder))
+    }
+
+    /// The same, if that work tree does belong to `scope`.
+    pub fn work_tree(&self, store: &Store, named: Option<&str>, scope: ScopeId) -> Option<Repo> {
+        self.repo_of(named).filter(|repo| store.find_scope(&repo.aliases()).is_ok_and(|own| own.id == scope))
     }
 
     /// The scope to read: the one named, else the session's, else the current repository.

@@ -1,7 +1,7 @@
 //! Arguments that several operations share, and the checks on them.
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::App;
 use crate::config::Timestamp;
@@ -33,6 +33,11 @@ pub fn time(given: Option<&str>, time_of_day: &str) -> Result<Option<Timestamp>>
         })
     };
     given.map(parse).transpose()
+}
+
+/// The default of a switch that is on unless it is turned off.
+pub const fn yes() -> bool {
+    true
 }
 
 fn sized(what: &str, given: &str, max_bytes: usize) -> Result<Redacted> {
@@ -83,6 +88,41 @@ impl Listing {
             limit: self.limit.unwrap_or(default_limit),
             ..Filter::default()
         })
+    }
+}
+
+/// A listing that can be read a page at a time.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Paging {
+    #[serde(flatten)]
+    listing: Listing,
+    /// Skip this many, as the `next_offset` of the page before says
+    offset: usize,
+}
+
+#[derive(Debug, Default, Serialize, JsonSchema)]
+pub struct More {
+    /// The `offset` of the next page. It is absent from the last.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next_offset: Option<usize>,
+}
+
+impl Paging {
+    /// It asks for one more than the page holds, which tells `More::cut` whether there is another.
+    pub fn filter(&self, app: &App, store: &Store, default_limit: usize) -> Result<Filter> {
+        let filter = self.listing.filter(app, store, default_limit)?;
+        Ok(Filter { offset: self.offset, limit: filter.limit.saturating_add(1), ..filter })
+    }
+}
+
+impl More {
+    /// Cuts what was read with a filter from `Paging` down to the page.
+    pub fn cut<T>(mut rows: Vec<T>, filter: &Filter) -> (Vec<T>, Self) {
+        let size = filter.limit - 1;
+        let next_offset = (rows.len() > size && size > 0).then(|| filter.offset + size);
+        rows.truncate(size);
+        (rows, Self { next_offset })
     }
 }
 

@@ -1,5 +1,5 @@
 //! Everything that Engram can be asked to do. Each operation declares its input, its output and its
-//! names once; the CLI, the MCP tools and the reference page all come from the registry.
+//! names once; the CLI, the MCP tools, the HTTP routes and the reference page all come from the registry.
 
 mod app;
 mod consolidation;
@@ -22,7 +22,7 @@ mod work;
 mod write;
 
 pub use app::{App, Caller};
-pub use operation::{Effect, Entry, Group, Operation, Response, Spec};
+pub use operation::{Effect, Entry, Group, Method, Operation, Response, Route, Spec};
 
 /// Every operation, in the order of the help.
 pub fn registry() -> impl Iterator<Item = &'static Entry> {

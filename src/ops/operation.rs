@@ -1,7 +1,7 @@
 //! What an operation is, and its type-erased entry in the registry.
 
 use schemars::generate::SchemaSettings;
-use schemars::{JsonSchema, Schema};
+use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -38,6 +38,43 @@ pub enum Effect {
     Writes,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum Method {
+    Get,
+    Post,
+    Patch,
+}
+
+/// A way to an operation over HTTP.
+#[derive(Debug, Clone, Copy)]
+pub struct Route {
+    pub method: Method,
+    /// What follows `/v1/`. A `{name}` in it gives the field of that name, or the one item of the list `names`.
+    pub path: &'static str,
+    /// Reserved fields that it takes all the same. None of them may name a program or a file.
+    pub opened: &'static [&'static str],
+}
+
+impl Route {
+    pub const fn get(path: &'static str) -> Self {
+        Self { method: Method::Get, path, opened: &[] }
+    }
+
+    pub const fn post(path: &'static str) -> Self {
+        Self { method: Method::Post, path, opened: &[] }
+    }
+
+    /// A change, whose body has only these fields and needs the first.
+    pub const fn patch(path: &'static str, fields: &'static [&'static str]) -> Self {
+        Self { method: Method::Patch, path, opened: fields }
+    }
+
+    pub const fn opening(self, opened: &'static [&'static str]) -> Self {
+        Self { opened, ..self }
+    }
+}
+
 #[derive(Debug, Clone, Copy)]
 pub struct Spec {
     pub group: Group,
@@ -52,8 +89,9 @@ pub struct Spec {
     pub tool: Option<&'static str>,
     /// The fields that the core tool list shows. An operation without any is not a core tool.
     pub core_fields: &'static [&'static str],
-    /// The fields that an agent may not give over MCP.
+    /// The fields that may not be given over MCP, nor over HTTP unless a route opens them.
     pub reserved: &'static [&'static str],
+    pub routes: &'static [Route],
     pub effect: Effect,
 }
 
@@ -68,6 +106,7 @@ impl Spec {
             tool: None,
             core_fields: &[],
             reserved: &[],
+            routes: &[],
             effect: Effect::Reads,
         }
     }
@@ -92,6 +131,10 @@ impl Spec {
         Self { reserved, ..self }
     }
 
+    pub const fn routes(self, routes: &'static [Route]) -> Self {
+        Self { routes, ..self }
+    }
+
     pub const fn writes(self) -> Self {
         Self { effect: Effect::Writes, ..self }
     }
@@ -100,7 +143,7 @@ impl Spec {
 pub struct Entry {
     pub spec: Spec,
     pub input_schema: fn() -> Schema,
-    pub output_schema: fn() -> Schema,
+    pub output_schema: fn(&mut SchemaGenerator) -> Schema,
     pub call: fn(&App, Value) -> Result<Response>,
 }
 
@@ -113,7 +156,12 @@ pub struct Response {
 
 impl Entry {
     pub const fn of<O: Operation>() -> Self {
-        Self { spec: O::SPEC, input_schema: schema::<O>, output_schema: schema::<O::Output>, call: call::<O> }
+        Self {
+            spec: O::SPEC,
+            input_schema: schema::<O>,
+            output_schema: SchemaGenerator::subschema_for::<O::Output>,
+            call: call::<O>,
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::view::{View, cell, list, row};
 use crate::config::Timestamp;
-use crate::model::{Evidence, Id, Kind, Lesson, Memory, Source, State, Tag};
+use crate::model::{Attempt, Case, Evidence, Id, Kind, Lesson, Memory, Patch, Source, State, Tag};
 use crate::text::{Redacted, clip, count, one_line};
 
 const QUOTED_CHARS: usize = 400;
@@ -46,6 +46,53 @@ pub struct Story {
     /// The agent's own account: inference, not evidence.
     pub agent_explanation: Option<Redacted>,
     pub remaining_risk: Option<Redacted>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Steps {
+    wrong: Vec<Step>,
+    fix: Vec<Step>,
+    /// A person's wording of the fix, which is what agents are told.
+    reworded_fix: Option<Redacted>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Step {
+    Edit {
+        file: Redacted,
+        removed: Vec<Redacted>,
+        added: Vec<Redacted>,
+    },
+    Command {
+        command: Redacted,
+    },
+    /// The command that failed, and the form of it that worked.
+    ChangedCommand {
+        wrong: Option<String>,
+        right: Redacted,
+    },
+    Told {
+        text: Redacted,
+    },
+}
+
+impl Steps {
+    pub fn of(lesson: &Lesson) -> Self {
+        let Case { wrong, fix, trigger, .. } = lesson.lead().clone();
+        let edit = |Patch { file, hunk }| Step::Edit { file, removed: hunk.removed, added: hunk.added };
+        let wrong = wrong.into_iter().map(|attempt| match attempt {
+            Attempt::Edit(patch) => edit(patch),
+            Attempt::Command(command) => Step::Command { command },
+            Attempt::Told(text) => Step::Told { text },
+        });
+        let changed = |right| Step::ChangedCommand { wrong: trigger.map(|call| call.with_dir()), right };
+        let fix = (fix.told.map(|text| Step::Told { text }).into_iter())
+            .chain(fix.edits.into_iter().map(edit))
+            .chain(fix.steps.into_iter().map(|command| Step::Command { command }))
+            .chain(fix.change.map(|change| change.right).map(changed));
+        Self { wrong: wrong.collect(), fix: fix.collect(), reworded_fix: lesson.reworded_fix.clone() }
+    }
 }
 
 #[derive(Debug, Serialize, JsonSchema)]

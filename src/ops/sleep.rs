@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::embeddings::embed_waiting;
 use super::progress::progress_bar;
 use super::view::{Show, View, cell};
-use super::{App, Group, Operation, Spec};
+use super::{App, Group, Operation, Route, Spec};
 use crate::config::Timestamp;
 use crate::error::{Error, Result};
 use crate::learn::consolidate::{Consolidated, consolidate};
@@ -34,7 +34,7 @@ impl Operation for Sleep {
     const SPEC: Spec =
         Spec::new(Group::Upkeep, "sleep", "Merge duplicates, archive the stale, expire old events and free space")
             .tool("sleep")
-            .writes();
+            .writes().routes(&[Route::post("sleep")]);
     type Output = Slept;
 
     fn run(self, app: &App) -> Result<Slept> {

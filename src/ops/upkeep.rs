@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::sleep::Sleep;
 use super::view::{Show, View, row};
-use super::{App, Entry, Group, Operation, Spec};
+use super::{App, Entry, Group, Operation, Route, Spec};
 use crate::config::Timestamp;
 use crate::error::Result;
 use crate::text::count;
@@ -32,7 +32,7 @@ pub struct Check {
 
 impl Operation for Verify {
     const SPEC: Spec = Spec::new(Group::Upkeep, "integrity verify", "Check the store, its indexes and its audit trail")
-        .tool("integrity");
+        .tool("integrity").routes(&[Route::get("integrity/verify")]);
     type Output = Verified;
 
     fn run(self, app: &App) -> Result<Verified> {
@@ -89,7 +89,7 @@ pub struct Rebuilt {
 }
 
 impl Operation for Rebuild {
-    const SPEC: Spec = Spec::new(Group::Upkeep, "fts rebuild", "Rebuild the search index from the memories").writes();
+    const SPEC: Spec = Spec::new(Group::Upkeep, "fts rebuild", "Rebuild the search index from the memories").writes().routes(&[Route::post("fts/rebuild")]);
     type Output = Rebuilt;
 
     fn run(self, app: &App) -> Result<Rebuilt> {

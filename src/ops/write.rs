@@ -1,4 +1,4 @@
-//! `observe` and `retain`: telling Engram something outright.
+//! `observe`, `retain` and `commit`: telling Engram something outright.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -6,14 +6,16 @@ use serde::{Deserialize, Serialize};
 use super::inputs::{self, Subjects};
 use super::records::{MemoryRecord, memory_table};
 use super::view::{Show, View};
-use super::{App, Entry, Group, Operation, Spec};
+use super::{App, Entry, Group, Operation, Route, Spec};
 use crate::config::Timestamp;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::learn::claims::{self, Speaker, Statement};
+use crate::learn::govern::{self, Signal};
 use crate::learn::{Admission, Admitted};
-use crate::model::State;
+use crate::model::{Id, State, named_enum};
+use crate::text::count;
 
-pub const OPERATIONS: &[Entry] = &[Entry::of::<Observe>(), Entry::of::<Retain>()];
+pub const OPERATIONS: &[Entry] = &[Entry::of::<Observe>(), Entry::of::<Retain>(), Entry::of::<Commit>()];
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Observe {
@@ -56,7 +58,8 @@ impl Operation for Observe {
         .example("\"Never run npm here, use pnpm\" --command npm")
         .positional(&["text"])
         .tool("observe")
-        .writes();
+        .writes()
+        .routes(&[Route::post("observe")]);
     type Output = Observed;
 
     fn run(self, app: &App) -> Result<Observed> {
@@ -96,7 +99,8 @@ impl Operation for Retain {
     const SPEC: Spec = Spec::new(Group::Write, "retain", "Keep a text as it is")
         .example("\"Staging is rebuilt every night\" --tags ops")
         .positional(&["text"])
-        .writes();
+        .writes()
+        .routes(&[Route::post("retain")]);
     type Output = Stored;
 
     fn run(self, app: &App) -> Result<Stored> {
@@ -113,6 +117,88 @@ impl Operation for Retain {
                 Error::conflict("this text was purged at a time that is still to come", "Check the clock.")
             })
         })
+    }
+}
+
+named_enum! {
+    #[derive(Default)]
+    pub enum Producer {
+        #[default]
+        Assistant,
+        Tool,
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Commit {
+    /// What the model answered or the tool printed
+    content: String,
+    /// Which of the two it was
+    #[serde(default)]
+    kind: Producer,
+    /// The workspace, from `think`, that the work was done with
+    workspace_id: Option<String>,
+    /// The goal was reached
+    #[serde(default = "inputs::yes")]
+    success: bool,
+    /// A name for the audit trail
+    actor: Option<String>,
+    #[serde(flatten)]
+    subjects: Subjects,
+    /// A name, a folder or `global`; by default the session's or the workspace's scope, else this repository
+    scope: Option<String>,
+    /// The session it belongs to
+    session_id: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Committed {
+    memories: Vec<Stored>,
+    /// The workspace's memories, which share in the outcome.
+    credited_ids: Vec<Id>,
+}
+
+impl Operation for Commit {
+    const SPEC: Spec = Spec::new(Group::Write, "commit", "Write a model's or a tool's outcome back after `think`")
+        .example("\"We decided to round before casting\" --workspace wrk_5HC0TA")
+        .positional(&["content"])
+        .routes(&[Route::post("commit")])
+        .writes();
+    type Output = Committed;
+
+    fn run(self, app: &App) -> Result<Committed> {
+        let (text, tags) = (inputs::text("content", &self.content)?, self.subjects.tags(app)?);
+        let actor = inputs::name("actor", self.actor.as_deref())?;
+        let speaker = if self.kind == Producer::Tool { Speaker::Tool } else { Speaker::Assistant };
+        let signal = if self.success { Signal::Used } else { Signal::Ignored };
+        app.write(|store| {
+            let session = app.session(store, self.session_id.as_deref())?;
+            let workspace = self.workspace_id.as_deref().map(|id| store.trace(id)).transpose()?;
+            let scope = match &workspace {
+                Some(trace) if self.scope.is_none() && session.is_none() => store.scope_of_trace(trace)?,
+                _ => app.ensure_scope(store, self.scope.as_deref(), session.as_ref())?.id,
+            };
+            let (author, mut credited_ids) = (app.author(store, session.as_ref()).signing_as(actor), Vec::new());
+            for id in workspace.iter().flat_map(|trace| trace.kept()) {
+                match store.memory(id.as_str()) {
+                    Ok(mut memory) if memory.is_live() => {
+                        govern::feedback(&author, &mut memory, signal, Some("its workspace was committed"))?;
+                        credited_ids.push(memory.id);
+                    }
+                    Err(error) if error.kind != ErrorKind::NotFound => return Err(error),
+                    _ => {}
+                }
+            }
+            let admitted =
+                claims::observe(&author, &Statement { scope, text, speaker, ceiling: app.caller.evidence(), tags })?;
+            Ok(Committed { memories: admitted.into_iter().map(Into::into).collect(), credited_ids })
+        })
+    }
+}
+
+impl Show for Committed {
+    fn show(&self, now: Timestamp) -> View {
+        show(&self.memories, now).text(format!("{} credited.", count(self.credited_ids.len(), "recalled memory")))
     }
 }
 

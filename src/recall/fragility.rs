@@ -13,6 +13,8 @@ use crate::store::{Filter, Store};
 use crate::text::{Redacted, path};
 
 const BAR_CELLS: usize = 10;
+/// The latest ones; older ones have faded and would only make the answer slow.
+const MEMORIES_READ: usize = 2000;
 const HALF_LIFE_DAYS: f64 = 90.0;
 
 #[derive(Debug, Default, Serialize, JsonSchema)]
@@ -31,9 +33,13 @@ pub struct FragileFile {
 pub fn fragile_files(store: &Store, filter: &Filter, now: Timestamp) -> Result<Vec<FragileFile>> {
     let mut files: BTreeMap<Redacted, FragileFile> = BTreeMap::new();
     let kinds = vec![Kind::Lesson, Kind::Warning, Kind::Error, Kind::RejectedApproach, Kind::Correction];
-    for memory in
-        store.memories(&Filter { kinds, states: State::LIVE.to_vec(), limit: usize::MAX, ..filter.clone() })?
-    {
+    for memory in store.memories(&Filter {
+        kinds,
+        states: State::LIVE.to_vec(),
+        limit: MEMORIES_READ,
+        offset: 0,
+        ..filter.clone()
+    })? {
         let weight = if memory.kind == Kind::Lesson { 2.0 } else { 1.0 }
             * (1.0 + f64::from(memory.standing.sessions.max(1)).ln());
         for file in memory.tagged(TagKind::File) {

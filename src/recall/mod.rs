@@ -21,7 +21,7 @@ pub use think::{Breadth, Goal};
 
 use crate::config::{Settings, Timestamp};
 use crate::error::Result;
-use crate::model::{Context, Cue, Delivery, Memory, ScopeId, TagKind};
+use crate::model::{Context, Cue, Delivery, Memory, Packet, ScopeId, TagKind, Told};
 use crate::repo::Repo;
 use crate::store::Store;
 
@@ -51,6 +51,14 @@ impl<'a> Recall<'a> {
     /// Leaves out what this context has been told.
     pub fn within(self, context: &Context) -> Result<Self> {
         Ok(Self { heard: self.store.deliveries(context)?, context: context.clone(), ..self })
+    }
+
+    /// Leaves out what a packet that was never stored has told.
+    pub fn after(mut self, packet: &Packet) -> Self {
+        let delivery =
+            |told: &Told| Delivery { memory: told.memory, moment: told.moment, followed: false, failed_anyway: false };
+        self.heard.extend(packet.items.iter().map(delivery));
+        self
     }
 
     fn in_scopes(&self, read: impl Fn(ScopeId) -> Result<Vec<Memory>>) -> Result<Vec<Memory>> {

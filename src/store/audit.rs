@@ -27,12 +27,9 @@ impl Store {
             WHERE iif(?1 IS NULL, ?2 = '[]' OR scope IN (SELECT value FROM json_each(?2)), memory = ?1 OR instr(affected, ?1))
               AND at >= ?3 AND (?4 IS NULL AND ?5 IS NULL OR memory IN (
                   SELECT uid FROM memories WHERE (?4 IS NULL OR project = ?4) AND (?5 IS NULL OR session = ?5)))
-            ORDER BY id DESC LIMIT ?6";
-        self.rows(
-            sql,
-            (memory, Json(&filter.scopes), filter.since, &filter.project, &filter.session, integer(filter.limit)),
-            entry,
-        )
+            ORDER BY id DESC LIMIT ?6 OFFSET ?7";
+        let Filter { scopes, since, project, session, limit, offset, .. } = filter;
+        self.rows(sql, (memory, Json(scopes), since, project, session, integer(*limit), integer(*offset)), entry)
     }
 }
 

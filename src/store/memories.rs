@@ -65,6 +65,8 @@ pub struct Filter {
     /// Only forgotten memories, instead of only the others.
     pub forgotten: bool,
     pub limit: usize,
+    /// How many to skip first.
+    pub offset: usize,
 }
 
 impl Default for Filter {
@@ -81,6 +83,7 @@ impl Default for Filter {
             until: Timestamp(i64::MAX),
             forgotten: false,
             limit: usize::MAX,
+            offset: 0,
         }
     }
 }
@@ -130,13 +133,19 @@ impl Store {
                AND (?10 IS NULL OR substr(content, 1, length(?10)) = ?10 COLLATE NOCASE)
                AND NOT EXISTS (SELECT 1 FROM json_each(?11) WHERE NOT EXISTS (
                    SELECT 1 FROM cues WHERE shelf = 2 * scope + live AND cue = value AND memory = memories.id))
-             ORDER BY confirmed_at DESC, id DESC LIMIT ?12",
-            if row.is_some() { "id = ?1" } else { "?1 IS NULL" },
+             ORDER BY confirmed_at DESC, id DESC LIMIT ?12 OFFSET ?13",
+            match (row, filter.tags.is_empty()) {
+                (Some(_), _) => "id = ?1",
+                (None, true) => "?1 IS NULL",
+                // Looking every row's tags up is slow, so the first tag names the rows worth a look.
+                (None, false) =>
+                    "?1 IS NULL AND +id IN (SELECT memory FROM cues WHERE shelf IN (SELECT shelf FROM shelves) AND cue = ?11 ->> 0)",
+            },
             within("scope", "?2"),
             within("kind", "?3"),
             within("state", "?4"),
         );
-        let Filter { scopes, kinds, states, tags, content_prefix, project, session, since, until, forgotten, limit } =
+        let Filter { scopes, kinds, states, tags, content_prefix, project, session, since, until, forgotten, .. } =
             filter;
         let cues: Vec<Fingerprint> = tags.iter().map(|tag| Cue::Tag(tag).key()).collect();
         let values = (
@@ -151,7 +160,8 @@ impl Store {
             session,
             content_prefix,
             Json(cues),
-            integer(*limit),
+            integer(filter.limit),
+            integer(if row.is_some() { 0 } else { filter.offset }),
         );
         self.rows(&sql, values, memory)
     }

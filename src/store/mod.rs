@@ -1,6 +1,7 @@
 //! The SQLite file and the few files beside it. All SQL on Engram's store is here, and all text that
 //! comes in is `Redacted`.
 
+mod activity;
 mod audit;
 mod columns;
 mod consolidation;
@@ -33,6 +34,7 @@ use std::sync::atomic::AtomicBool;
 
 use rusqlite::{Connection, Params, Row};
 
+pub use self::activity::{Activity, Day, Service, Telling};
 pub use self::failures::Failure;
 pub use self::files::create_private_dir;
 pub use self::memories::Filter;

@@ -43,12 +43,9 @@ impl Store {
         let sql = "SELECT id, body FROM sessions
             WHERE (?1 = '[]' OR scope IN (SELECT value FROM json_each(?1))) AND last_at >= ?2
               AND (?3 IS NULL OR body ->> 'project' = ?3) AND (?4 IS NULL OR uid = ?4)
-            ORDER BY last_at DESC, id DESC LIMIT ?5";
-        self.rows(
-            sql,
-            (Json(&filter.scopes), filter.since, &filter.project, &filter.session, integer(filter.limit)),
-            session,
-        )
+            ORDER BY last_at DESC, id DESC LIMIT ?5 OFFSET ?6";
+        let Filter { scopes, since, project, limit, offset, .. } = filter;
+        self.rows(sql, (Json(scopes), since, project, &filter.session, integer(*limit), integer(*offset)), session)
     }
 
     pub fn open_sessions_before(&self, before: Timestamp, limit: usize) -> Result<Vec<Session>> {

@@ -24,7 +24,18 @@ pub struct Trace {
     pub candidates: Vec<Candidate>,
 }
 
+impl Trace {
+    /// The memories that the packet held.
+    pub fn kept(&self) -> impl Iterator<Item = &Id> {
+        self.candidates.iter().filter(|candidate| candidate.kept).map(|candidate| &candidate.id)
+    }
+}
+
 impl Store {
+    pub fn scope_of_trace(&self, trace: &Trace) -> Result<ScopeId> {
+        self.number("SELECT scope FROM traces WHERE uid = ?", [&trace.id]).map(ScopeId)
+    }
+
     /// The latest of a scope's traces since a time, newest first.
     pub fn recent_traces(&self, scope: ScopeId, since: Timestamp, limit: usize) -> Result<Vec<Trace>> {
         let sql = "SELECT body FROM traces WHERE scope = ? AND at >= ? ORDER BY id DESC LIMIT ?";

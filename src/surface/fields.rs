@@ -1,7 +1,8 @@
 //! An operation's arguments, read from its input schema in the form that surfaces need.
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
+use crate::error::{Error, Result};
 use crate::ops::Entry;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -43,6 +44,33 @@ pub fn of(entry: &Entry) -> Vec<Field> {
         }
     };
     schema["properties"].as_object().into_iter().flatten().map(field).collect()
+}
+
+/// The arguments under the names of the `open` fields. `refuse` words the error for any other that is `reserved`.
+pub fn checked(
+    open: &[Field],
+    reserved: &[&str],
+    arguments: Map<String, Value>,
+    refuse: impl Fn(&str) -> Error,
+) -> Result<Map<String, Value>> {
+    // Models mix up the few names that mean the same.
+    const SYNONYMS: [[&str; 2]; 3] = [["id", "memory_id"], ["id", "trace_id"], ["text", "content"]];
+    let names: Vec<&str> = open.iter().map(|field| field.name.as_str()).collect();
+    let mut input = Map::new();
+    for (given, value) in arguments {
+        let given = given.as_str();
+        let means = |name: &&&str| SYNONYMS.iter().any(|pair| pair.contains(&given) && pair.contains(name));
+        match names.iter().find(|name| **name == given).or_else(|| names.iter().find(means)) {
+            Some(name) => drop(input.insert((*name).to_owned(), value)),
+            None if reserved.contains(&given) && value == false => {}
+            None if reserved.contains(&given) => return Err(refuse(given)),
+            None => {
+                let taken = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
+                return Err(Error::invalid(format!("there is no argument `{given}`"), format!("It takes: {taken}.")));
+            }
+        }
+    }
+    Ok(input)
 }
 
 fn choices(schema: &Value) -> Vec<String> {

@@ -3,4 +3,5 @@
 pub mod cli;
 mod fields;
 pub mod hook;
+mod http;
 pub mod mcp;

@@ -8,6 +8,7 @@ mod hooks;
 mod moving;
 mod providers;
 mod recall;
+mod serving;
 mod support;
 mod toolchains;
 mod wiring;

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::learn::govern;
 use crate::model::{Action, Id, Memory, State};
 use crate::ops::view::{Show, View, list};
-use crate::ops::{App, Group, Operation, Spec};
+use crate::ops::{App, Group, Operation, Route, Spec};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Forget {
@@ -55,7 +55,8 @@ impl Operation for Forget {
         .positional(&["id"])
         .tool("forget")
         .reserved(&["purge"])
-        .writes();
+        .writes()
+        .routes(&[Route::post("memories/{id}/forget")]);
     type Output = Fate;
 
     fn run(self, app: &App) -> Result<Fate> {
@@ -78,7 +79,8 @@ impl Operation for Restore {
         .example("mem_9X2KD4")
         .positional(&["id"])
         .tool("restore")
-        .writes();
+        .writes()
+        .routes(&[Route::post("memories/{id}/restore")]);
     type Output = Fate;
 
     fn run(self, app: &App) -> Result<Fate> {

@@ -9,10 +9,10 @@ use crate::error::{Error, Result};
 use crate::learn::consolidate::describe;
 use crate::learn::govern;
 use crate::model::{Action, AuditEntry, Channel, Kind, Memory, Standing, State, named_enum};
-use crate::ops::inputs::{self, Listing};
-use crate::ops::records::{MemoryRecord, memory_table};
+use crate::ops::inputs::{self, More, Paging};
+use crate::ops::records::{MemoryRecord, Steps, memory_table};
 use crate::ops::view::{Show, View, cell, list, row};
-use crate::ops::{App, Group, Operation, Spec};
+use crate::ops::{App, Group, Operation, Route, Spec};
 use crate::store::{Filter, Store};
 use crate::text::Redacted;
 
@@ -31,19 +31,22 @@ pub struct Memories {
     #[serde(default)]
     forgotten: bool,
     #[serde(flatten)]
-    listing: Listing,
+    paging: Paging,
 }
 
 #[derive(Serialize, JsonSchema)]
 pub struct MemoryList {
     memories: Vec<MemoryRecord>,
+    #[serde(flatten)]
+    more: More,
 }
 
 impl Operation for Memories {
     const SPEC: Spec = Spec::new(Group::Govern, "memories", "List memories, the latest first")
         .example("--kind decision --format jsonl")
         .tool("memories")
-        .reserved(&["forgotten"]);
+        .reserved(&["forgotten"])
+        .routes(&[Route::get("memories").opening(&["forgotten"])]);
     type Output = MemoryList;
 
     fn run(self, app: &App) -> Result<MemoryList> {
@@ -54,10 +57,11 @@ impl Operation for Memories {
             states: self.state.map_or(if is_agent { State::LIVE.to_vec() } else { Vec::new() }, |state| vec![state]),
             tags: inputs::tags(&self.tags)?,
             forgotten: self.forgotten,
-            // A person's listing is also their export, so it leaves nothing out.
-            ..self.listing.filter(app, &store, if is_agent { 50 } else { usize::MAX })?
+            // A listing in a person's terminal is also their export, so it leaves nothing out.
+            ..self.paging.filter(app, &store, if app.caller.channel == Channel::Cli { usize::MAX } else { 50 })?
         };
-        Ok(MemoryList { memories: store.memories(&filter)?.into_iter().map(Into::into).collect() })
+        let (memories, more) = More::cut(store.memories(&filter)?, &filter);
+        Ok(MemoryList { memories: memories.into_iter().map(Into::into).collect(), more })
     }
 }
 
@@ -98,6 +102,9 @@ pub struct Inspect {
 pub struct Inspected {
     #[serde(flatten)]
     memory: MemoryRecord,
+    /// A lesson's wrong attempts and its fix, line by line.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    steps: Option<Steps>,
     standing: Standing,
     /// The latest changes first.
     history: Vec<AuditEntry>,
@@ -121,6 +128,7 @@ impl Inspected {
             cited.iter().filter_map(|event| Some(SourceEvent { seq: event.seq, at: event.at, text: describe(event)? }));
         Ok(Self {
             history,
+            steps: memory.lesson().map(Steps::of),
             source_events: source_events.collect(),
             standing: memory.standing.clone(),
             memory: memory.into(),
@@ -134,7 +142,8 @@ impl Operation for Inspect {
         .positional(&["id", "action", "text"])
         .tool("inspect")
         .core(&["id"])
-        .reserved(&["action", "text", "by", "reason"]);
+        .reserved(&["action", "text", "by", "reason"])
+        .routes(&[Route::get("memories/{id}"), Route::patch("memories/{id}", &["action", "text", "by", "reason"])]);
     type Output = Inspected;
 
     fn run(self, app: &App) -> Result<Inspected> {
@@ -183,7 +192,7 @@ impl Operation for Inspect {
 
 impl Show for Inspected {
     fn show(&self, now: Timestamp) -> View {
-        let Self { memory, standing, history, source_events } = self;
+        let Self { memory, standing, history, source_events, .. } = self;
         let story = memory
             .lesson
             .as_ref()

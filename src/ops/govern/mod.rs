@@ -16,4 +16,5 @@ pub const OPERATIONS: &[Entry] = &[
     Entry::of::<forget::Restore>(),
     Entry::of::<trail::Audit>(),
     Entry::of::<trail::ShowTrace>(),
+    Entry::of::<trail::ShowWorkspace>(),
 ];

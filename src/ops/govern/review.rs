@@ -7,10 +7,10 @@ use crate::config::Timestamp;
 use crate::error::{Error, Result};
 use crate::learn::govern::{self, Signal};
 use crate::model::{Action, Id, State, named_enum};
-use crate::ops::inputs::{self, Listing};
+use crate::ops::inputs::{self, More, Paging};
 use crate::ops::records::{MemoryRecord, memory_table};
 use crate::ops::view::{Show, View, row};
-use crate::ops::{App, Group, Operation, Spec};
+use crate::ops::{App, Group, Operation, Route, Spec};
 use crate::store::Filter;
 use crate::text::Redacted;
 
@@ -30,13 +30,15 @@ pub struct Inbox {
     #[serde(default)]
     ids: Vec<String>,
     #[serde(flatten)]
-    listing: Listing,
+    paging: Paging,
 }
 
 #[derive(Serialize, JsonSchema)]
 pub struct Items {
     /// What waits, or what was just ruled on.
     items: Vec<MemoryRecord>,
+    #[serde(flatten)]
+    more: More,
 }
 
 impl Operation for Inbox {
@@ -44,16 +46,21 @@ impl Operation for Inbox {
         .example("approve mem_9X2KD4 les_4TQ8ZC")
         .positional(&["action", "ids"])
         .tool("inbox")
-        .reserved(&["action", "ids"]);
+        .reserved(&["action", "ids"])
+        .routes(&[
+            Route::get("inbox"),
+            Route::patch("inbox/{id}", &["action"]),
+            Route::patch("inbox", &["action", "ids"]),
+        ]);
     type Output = Items;
 
     fn run(self, app: &App) -> Result<Items> {
         let action = match self.action {
             None => {
                 let store = app.reader()?;
-                let waiting =
-                    store.memories(&Filter { states: vec![State::Raw], ..self.listing.filter(app, &store, 100)? })?;
-                return Ok(Items { items: waiting.into_iter().map(Into::into).collect() });
+                let filter = Filter { states: vec![State::Raw], ..self.paging.filter(app, &store, 100)? };
+                let (waiting, more) = More::cut(store.memories(&filter)?, &filter);
+                return Ok(Items { items: waiting.into_iter().map(Into::into).collect(), more });
             }
             Some(ruling) if self.ids.is_empty() => {
                 return Err(Error::invalid(format!("{ruling} needs an id"), "Run `engram inbox` to see what waits."));
@@ -73,7 +80,7 @@ impl Operation for Inbox {
                 }
                 govern::act(&app.author(store, None), &mut memory, action, None).map(|()| memory.into())
             };
-            Ok(Items { items: self.ids.iter().map(rule).collect::<Result<_>>()? })
+            Ok(Items { items: self.ids.iter().map(rule).collect::<Result<_>>()?, more: More::default() })
         })
     }
 }
@@ -132,7 +139,8 @@ impl Operation for Feedback {
         .positional(&["memory_id", "signal"])
         .tool("feedback")
         .core(&["memory_id", "signal", "reason"])
-        .writes();
+        .writes()
+        .routes(&[Route::post("feedback")]);
     type Output = Weighed;
 
     fn run(self, app: &App) -> Result<Weighed> {

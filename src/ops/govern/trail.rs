@@ -1,42 +1,46 @@
-//! `audit` and `trace`: what changed, and why a packet held what it did.
+//! `audit`, `trace` and `workspace`: what changed, and why a packet held what it did.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::config::Timestamp;
-use crate::error::{ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::model::{AuditEntry, Id};
-use crate::ops::inputs::Listing;
+use crate::ops::inputs::{More, Paging};
 use crate::ops::view::{Show, View, cell, list, row};
-use crate::ops::{App, Group, Operation, Spec};
-use crate::store::Trace;
-use crate::text::fence;
+use crate::ops::{App, Group, Operation, Route, Spec};
+use crate::store::{Store, Trace};
+use crate::text::{Redacted, fence};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Audit {
     /// Only changes to this memory
     memory_id: Option<String>,
     #[serde(flatten)]
-    listing: Listing,
+    paging: Paging,
 }
 
 #[derive(Serialize, JsonSchema)]
 pub struct Trail {
     /// The latest first.
     audit: Vec<AuditEntry>,
+    #[serde(flatten)]
+    more: More,
 }
 
 impl Operation for Audit {
-    const SPEC: Spec =
-        Spec::new(Group::Govern, "audit", "List changes to memories").example("--memory les_4TQ8ZC").tool("audit");
+    const SPEC: Spec = Spec::new(Group::Govern, "audit", "List changes to memories")
+        .example("--memory les_4TQ8ZC")
+        .tool("audit")
+        .routes(&[Route::get("audit")]);
     type Output = Trail;
 
     fn run(self, app: &App) -> Result<Trail> {
         let store = app.reader()?;
         let memory = self.memory_id.map(|id| store.memory(&id)).transpose()?;
-        Ok(Trail {
-            audit: store.audit(&self.listing.filter(app, &store, 100)?, memory.as_ref().map(|memory| &memory.id))?,
-        })
+        let filter = self.paging.filter(app, &store, 100)?;
+        let (audit, more) = More::cut(store.audit(&filter, memory.as_ref().map(|memory| &memory.id))?, &filter);
+        Ok(Trail { audit, more })
     }
 }
 
@@ -68,23 +72,26 @@ impl Operation for ShowTrace {
     const SPEC: Spec = Spec::new(Group::Govern, "trace", "Show why each candidate for a packet was kept or dropped")
         .example("trc_B81NVE")
         .positional(&["id"])
-        .tool("trace");
+        .tool("trace")
+        .routes(&[Route::get("trace/{id}")]);
     type Output = Trace;
 
-    /// What has been forgotten since keeps its line in the trace, but not its text.
     fn run(self, app: &App) -> Result<Trace> {
-        let store = app.reader()?;
-        let mut trace = store.trace(&self.id)?;
-        for (item, candidate) in trace.items.iter_mut().zip(trace.candidates.iter().filter(|candidate| candidate.kept))
-        {
-            match store.memory(candidate.id.as_str()) {
-                Ok(memory) if !memory.forgotten => {}
-                Err(error) if error.kind != ErrorKind::NotFound => return Err(error),
-                _ => *item = format!("(forgotten, {})", candidate.id.short()).into(),
-            }
-        }
-        Ok(trace)
+        without_the_forgotten(&app.reader()?, &self.id)
     }
+}
+
+/// What has been forgotten since keeps its line in the trace, but not its text.
+fn without_the_forgotten(store: &Store, id: &str) -> Result<Trace> {
+    let mut trace = store.trace(id)?;
+    for (item, candidate) in trace.items.iter_mut().zip(trace.candidates.iter().filter(|candidate| candidate.kept)) {
+        match store.memory(candidate.id.as_str()) {
+            Ok(memory) if !memory.forgotten => {}
+            Err(error) if error.kind != ErrorKind::NotFound => return Err(error),
+            _ => *item = format!("(forgotten, {})", candidate.id.short()).into(),
+        }
+    }
+    Ok(trace)
 }
 
 impl Show for Trace {
@@ -103,5 +110,59 @@ impl Show for Trace {
             .fields(fields)
             .table(&["Memory", "Verdict", "Score", "Why"], rows);
         if self.items.is_empty() { view } else { view.text(fence::wrap(&self.items)) }
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct ShowWorkspace {
+    /// A workspace's id, from `think`
+    id: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct PastWorkspace {
+    id: Id,
+    at: Timestamp,
+    goal: Option<Redacted>,
+    context_packet: String,
+    memory_ids: Vec<Id>,
+    trace_id: Id,
+    session_id: Option<Id>,
+}
+
+impl Operation for ShowWorkspace {
+    const SPEC: Spec = Spec::new(Group::Govern, "workspace", "Show again the packet that `think` gave")
+        .example("wrk_5HC0TA")
+        .positional(&["id"])
+        .routes(&[Route::get("workspace/{id}")]);
+    type Output = PastWorkspace;
+
+    fn run(self, app: &App) -> Result<PastWorkspace> {
+        let trace = without_the_forgotten(&app.reader()?, &self.id)?;
+        let from_a_hook = || {
+            let id = trace.id.short();
+            Error::not_found(
+                format!("{id} is a hook's trace and has no workspace"),
+                format!("Run `engram trace {id}`."),
+            )
+        };
+        Ok(PastWorkspace {
+            id: trace.workspace_id.clone().ok_or_else(from_a_hook)?,
+            at: trace.at,
+            context_packet: fence::wrap(&trace.items),
+            memory_ids: trace.kept().cloned().collect(),
+            goal: trace.goal,
+            trace_id: trace.id,
+            session_id: trace.session_id,
+        })
+    }
+}
+
+impl Show for PastWorkspace {
+    fn show(&self, now: Timestamp) -> View {
+        View::default()
+            .heading(format!("{}  {}", self.id.short(), self.at.age(now)))
+            .fields([("Goal", cell(self.goal.as_ref())), ("Trace", self.trace_id.short())])
+            .text(if self.memory_ids.is_empty() { "Its packet was empty." } else { &self.context_packet })
     }
 }

@@ -9,7 +9,7 @@ use crate::config::{Policy, Timestamp};
 use crate::error::Result;
 use crate::ops::embeddings::Coverage;
 use crate::ops::view::{Show, View, cell, list, row};
-use crate::ops::{App, Group, Operation, Spec};
+use crate::ops::{App, Group, Operation, Route, Spec};
 use crate::store::faults::{self, Fault};
 use crate::store::{AgentActivity, Store, Tally, spool};
 use crate::text::{Redacted, count};
@@ -54,8 +54,9 @@ struct Contents {
 }
 
 impl Operation for Status {
-    const SPEC: Spec =
-        Spec::new(Group::Wiring, "status", "Show what Engram holds and whether its hooks are healthy").tool("status");
+    const SPEC: Spec = Spec::new(Group::Wiring, "status", "Show what Engram holds and whether its hooks are healthy")
+        .tool("status")
+        .routes(&[Route::get("status")]);
     type Output = Report;
 
     /// A broken store is part of the report, since that is when the faults matter most.

@@ -9,7 +9,7 @@ use crate::config::Timestamp;
 use crate::error::{Error, Result};
 use crate::ops::operation::Operation;
 use crate::ops::view::{Show, View};
-use crate::ops::{App, Group, Spec};
+use crate::ops::{App, Group, Route, Spec};
 use crate::text::count;
 use crate::transfer::lessons::pack::Pack;
 use crate::transfer::{Adopted, TextFile};
@@ -35,7 +35,8 @@ impl Operation for Export {
         Spec::new(Group::Move, "lessons export", "Put the lessons in use into a pack that is safe to share")
             .example("--output lessons.json")
             .tool("lessons_export")
-            .reserved(&["output"]);
+            .reserved(&["output"])
+            .routes(&[Route::post("lessons/export")]);
     type Output = Exported;
 
     fn run(self, app: &App) -> Result<Exported> {
@@ -82,7 +83,8 @@ impl Operation for Import {
         .example("lessons.json")
         .tool("lessons_import")
         .reserved(&["file", "trusted"])
-        .writes();
+        .writes()
+        .routes(&[Route::post("lessons/import").opening(&["trusted"])]);
     type Output = Adopted;
 
     fn run(self, app: &App) -> Result<Adopted> {

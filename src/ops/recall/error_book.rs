@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 use crate::config::Timestamp;
 use crate::error::Result;
 use crate::model::{Case, Id, Kind, Memory, State, TagKind, named_enum};
-use crate::ops::inputs::Listing;
+use crate::ops::inputs::{More, Paging};
 use crate::ops::view::{Show, View, cell, list};
-use crate::ops::{App, Group, Operation, Spec};
+use crate::ops::{App, Group, Operation, Route, Spec};
 use crate::store::Filter;
 use crate::text::{Redacted, one_line};
 
@@ -29,7 +29,7 @@ pub struct ErrorBook {
     #[serde(default)]
     mode: Mode,
     #[serde(flatten)]
-    listing: Listing,
+    paging: Paging,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -37,6 +37,8 @@ pub struct Book {
     entries: Vec<BookEntry>,
     #[serde(skip_serializing_if = "Option::is_none")]
     markdown: Option<String>,
+    #[serde(flatten)]
+    more: More,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -131,7 +133,8 @@ fn cause(case: &Case) -> Option<String> {
 impl Operation for ErrorBook {
     const SPEC: Spec = Spec::new(Group::Recall, "error-book", "List known failures with cause, fix and proof")
         .example("--mode structured")
-        .tool("error_book");
+        .tool("error_book")
+        .routes(&[Route::get("error-book")]);
     type Output = Book;
 
     fn run(self, app: &App) -> Result<Book> {
@@ -139,12 +142,13 @@ impl Operation for ErrorBook {
         let filter = Filter {
             kinds: vec![Kind::Lesson, Kind::Error],
             states: State::LIVE.to_vec(),
-            ..self.listing.filter(app, &store, 50)?
+            ..self.paging.filter(app, &store, 50)?
         };
-        let entries: Vec<BookEntry> = store.memories(&filter)?.iter().filter_map(BookEntry::of).collect();
+        let (memories, more) = More::cut(store.memories(&filter)?, &filter);
+        let entries: Vec<BookEntry> = memories.iter().filter_map(BookEntry::of).collect();
         let markdown = (self.mode == Mode::Markdown)
             .then(|| entries.iter().map(BookEntry::markdown).collect::<Vec<_>>().join("\n"));
-        Ok(Book { entries, markdown })
+        Ok(Book { entries, markdown, more })
     }
 }
 

@@ -6,13 +6,15 @@ use serde::{Deserialize, Serialize};
 use crate::config::Timestamp;
 use crate::error::Result;
 use crate::model::{Kind, State};
-use crate::ops::inputs::{self, Listing};
+use crate::ops::inputs::{self, More, Paging};
 use crate::ops::records::{LessonRecord, MemoryRecord};
 use crate::ops::view::{Show, View, row};
-use crate::ops::{App, Group, Operation, Spec};
+use crate::ops::{App, Group, Operation, Route, Spec};
 use crate::recall::{self, FragileFile};
 use crate::store::Filter;
 use crate::text::path;
+
+const DEEPEST_RESULT: usize = 1000;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Search {
@@ -33,13 +35,15 @@ pub struct Search {
     #[serde(default)]
     all: bool,
     #[serde(flatten)]
-    listing: Listing,
+    paging: Paging,
 }
 
 #[derive(Serialize, JsonSchema)]
 pub struct Results {
     /// Best first.
     results: Vec<Found>,
+    #[serde(flatten)]
+    more: More,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -57,12 +61,13 @@ impl Operation for Search {
         .positional(&["query"])
         .tool("search")
         .core(&["query", "scope", "limit"])
-        .reserved(&["all"]);
+        .reserved(&["all"])
+        .routes(&[Route::get("search").opening(&["all"])]);
     type Output = Results;
 
     fn run(self, app: &App) -> Result<Results> {
         let store = app.reader()?;
-        let listing = self.listing.filter(app, &store, 10)?;
+        let listing = self.paging.filter(app, &store, 10)?;
         let filter = Filter {
             kinds: self.kind.into_iter().collect(),
             states: if self.all { Vec::new() } else { State::LIVE.to_vec() },
@@ -73,12 +78,17 @@ impl Operation for Search {
             until: inputs::time(self.until.as_deref(), "23:59:59.999")?.unwrap_or(listing.until),
             ..listing
         };
-        let found = recall::search(&store, self.query.as_deref(), &filter)?.into_iter().map(|(memory, score)| Found {
+        // A ranking cannot start in the middle, so a page costs as much as all those before it.
+        let depth = filter.offset.saturating_add(filter.limit).min(filter.limit.max(DEEPEST_RESULT));
+        let ranked =
+            recall::search(&store, self.query.as_deref(), &Filter { offset: 0, limit: depth, ..filter.clone() })?;
+        let (found, more) = More::cut(ranked.into_iter().skip(filter.offset).collect(), &filter);
+        let found = found.into_iter().map(|(memory, score)| Found {
             citation: memory.citation(),
             score: (score * 1000.0).round() / 1000.0,
             memory: memory.into(),
         });
-        Ok(Results { results: found.collect() })
+        Ok(Results { results: found.collect(), more })
     }
 }
 
@@ -99,25 +109,30 @@ pub struct Lessons {
     /// Only this state; by default all but the archived and superseded, and for an agent only those in use
     state: Option<State>,
     #[serde(flatten)]
-    listing: Listing,
+    paging: Paging,
 }
 
 #[derive(Serialize, JsonSchema)]
 pub struct LessonList {
     lessons: Vec<LessonRecord>,
+    #[serde(flatten)]
+    more: More,
 }
 
 impl Operation for Lessons {
-    const SPEC: Spec = Spec::new(Group::Recall, "lessons", "List Lesson Cards").example("--days 7").tool("lessons");
+    const SPEC: Spec = Spec::new(Group::Recall, "lessons", "List Lesson Cards")
+        .example("--days 7")
+        .tool("lessons")
+        .routes(&[Route::get("lessons")]);
     type Output = LessonList;
 
     fn run(self, app: &App) -> Result<LessonList> {
         let store = app.reader()?;
         let unsettled: &[State] = if app.caller.channel.is_agent() { &[] } else { &[State::Raw, State::Contradicted] };
         let states = self.state.map_or([&State::LIVE, unsettled].concat(), |state| vec![state]);
-        let lessons =
-            store.memories(&Filter { kinds: vec![Kind::Lesson], states, ..self.listing.filter(app, &store, 100)? })?;
-        Ok(LessonList { lessons: lessons.into_iter().filter_map(LessonRecord::of).collect() })
+        let filter = Filter { kinds: vec![Kind::Lesson], states, ..self.paging.filter(app, &store, 100)? };
+        let (lessons, more) = More::cut(store.memories(&filter)?, &filter);
+        Ok(LessonList { lessons: lessons.into_iter().filter_map(LessonRecord::of).collect(), more })
     }
 }
 
@@ -134,34 +149,33 @@ pub struct Fragility {
     #[serde(default)]
     files: Vec<String>,
     #[serde(flatten)]
-    listing: Listing,
+    paging: Paging,
 }
 
 #[derive(Serialize, JsonSchema)]
 pub struct FragileFiles {
     /// The most fragile first.
     files: Vec<FragileFile>,
+    #[serde(flatten)]
+    more: More,
 }
 
 impl Operation for Fragility {
     const SPEC: Spec = Spec::new(Group::Recall, "fragility", "Show which files keep causing trouble")
         .example("--file src/")
-        .tool("fragility");
+        .tool("fragility")
+        .routes(&[Route::get("fragility")]);
     type Output = FragileFiles;
 
     fn run(self, app: &App) -> Result<FragileFiles> {
         let store = app.reader()?;
-        let (filter, place) = (self.listing.filter(app, &store, 20)?, app.repo.place(&app.config.home));
+        let (filter, place) = (self.paging.filter(app, &store, 20)?, app.repo.place(&app.config.home));
         let is_wanted = |entry: &FragileFile| {
             self.files.is_empty() || self.files.iter().any(|file| path::matches(&place.resolve(file), &entry.file))
         };
-        Ok(FragileFiles {
-            files: recall::fragile_files(&store, &filter, app.now())?
-                .into_iter()
-                .filter(is_wanted)
-                .take(filter.limit)
-                .collect(),
-        })
+        let wanted = recall::fragile_files(&store, &filter, app.now())?.into_iter().filter(is_wanted);
+        let (files, more) = More::cut(wanted.skip(filter.offset).collect(), &filter);
+        Ok(FragileFiles { files, more })
     }
 }
 

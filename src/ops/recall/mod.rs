@@ -3,6 +3,8 @@
 mod error_book;
 mod lookup;
 mod onboard;
+mod overview;
+mod preview;
 mod think;
 mod wiki;
 
@@ -12,10 +14,12 @@ use super::Entry;
 pub const OPERATIONS: &[Entry] = &[
     Entry::of::<think::Think>(),
     Entry::of::<think::Prepare>(),
+    Entry::of::<preview::Preview>(),
     Entry::of::<lookup::Search>(),
     Entry::of::<lookup::Lessons>(),
     Entry::of::<error_book::ErrorBook>(),
     Entry::of::<onboard::Onboard>(),
     Entry::of::<lookup::Fragility>(),
     Entry::of::<wiki::Wiki>(),
+    Entry::of::<overview::Overview>(),
 ];

@@ -8,11 +8,11 @@ use std::collections::HashMap;
 use super::lookup::fragility_table;
 use crate::config::Timestamp;
 use crate::error::Result;
-use crate::model::{Body, Cue, Kind, Memory, ReportKind, State, TagKind};
+use crate::model::{Body, Cue, Id, Kind, Memory, ReportKind, State, TagKind};
 use crate::ops::inputs::Listing;
 use crate::ops::records::{LessonRecord, MemoryRecord};
 use crate::ops::view::{Show, View, row};
-use crate::ops::{App, Group, Operation, Spec};
+use crate::ops::{App, Group, Operation, Route, Spec};
 use crate::recall::{self, FragileFile};
 use crate::shell::Outcome;
 use crate::store::{Failure, Filter, Store};
@@ -36,10 +36,12 @@ pub struct Briefing {
 
 #[derive(Serialize, JsonSchema)]
 pub struct RecurringFailure {
-    failure: Redacted,
+    pub failure: Redacted,
     command: Redacted,
-    sessions: usize,
+    pub sessions: usize,
     last_at: Timestamp,
+    /// The lesson in use for it, if there is one.
+    lesson_id: Option<Id>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -51,7 +53,8 @@ pub struct UsefulCommand {
 impl Operation for Onboard {
     const SPEC: Spec = Spec::new(Group::Recall, "onboard", "Sum up what a newcomer to this repository should know")
         .example("--limit 3")
-        .tool("onboard");
+        .tool("onboard")
+        .routes(&[Route::get("onboard")]);
     type Output = Briefing;
 
     fn run(self, app: &App) -> Result<Briefing> {
@@ -80,24 +83,30 @@ impl Operation for Onboard {
     }
 }
 
-fn recurring_failures(store: &Store, filter: &Filter) -> Result<Vec<RecurringFailure>> {
+/// Those met in most sessions first, leaving out any whose lesson was forgotten.
+pub fn recurring_failures(store: &Store, filter: &Filter) -> Result<Vec<RecurringFailure>> {
     let mut by_error: HashMap<Fingerprint, RecurringFailure> = HashMap::new();
     for Failure { identity, at, line, command, .. } in store.failures(filter)? {
         by_error
             .entry(identity)
-            .or_insert(RecurringFailure { failure: line, command, sessions: 0, last_at: at })
+            .or_insert(RecurringFailure { failure: line, command, sessions: 0, last_at: at, lesson_id: None })
             .sessions += 1;
     }
+    let mut repeated: Vec<_> = by_error.into_iter().filter(|(_, failure)| failure.sessions > 1).collect();
+    repeated.sort_by(|(_, a), (_, b)| (b.sessions, b.last_at, &b.failure).cmp(&(a.sessions, a.last_at, &a.failure)));
     let mut recurring = Vec::new();
-    for (identity, failure) in by_error.into_iter().filter(|(_, failure)| failure.sessions > 1) {
+    for (identity, failure) in repeated {
+        if recurring.len() >= filter.limit {
+            break;
+        }
         let cards: Result<Vec<_>> =
             filter.scopes.iter().map(|scope| store.cued_in_any_state(*scope, Cue::Error(identity), 4)).collect();
-        if !cards?.concat().iter().any(|card| card.forgotten) {
-            recurring.push(failure);
+        let cards = cards?.concat();
+        if !cards.iter().any(|card| card.forgotten) {
+            let lesson = cards.into_iter().find(|card| card.is_live() && card.kind == Kind::Lesson);
+            recurring.push(RecurringFailure { lesson_id: lesson.map(|card| card.id), ..failure });
         }
     }
-    recurring.sort_by(|a, b| (b.sessions, b.last_at, &b.failure).cmp(&(a.sessions, a.last_at, &a.failure)));
-    recurring.truncate(filter.limit);
     Ok(recurring)
 }
 

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::model::{Evidence, Id, Kind, Moment, Packet, Prefix, Session, named_enum};
 use crate::ops::inputs::{self, Subjects};
 use crate::ops::view::{Show, View, cell};
-use crate::ops::{App, Group, Operation, Spec};
+use crate::ops::{App, Group, Operation, Route, Spec};
 use crate::recall::{Breadth, Goal, Recall};
 use crate::store::{Store, Trace};
 use crate::text::Redacted;
@@ -114,7 +114,8 @@ impl Operation for Think {
     const SPEC: Spec = Spec::new(Group::Recall, "think", "Get the rules and lessons that bear on a goal")
         .example("\"change how totals are rounded\" --file src/price.rs --budget-tokens 300")
         .positional(&["goal"])
-        .tool("think");
+        .tool("think")
+        .routes(&[Route::post("think")]);
     type Output = Thought;
 
     fn run(self, app: &App) -> Result<Thought> {
@@ -123,9 +124,7 @@ impl Operation for Think {
         let store = app.reader()?;
         let session = app.session(&store, self.session_id.as_deref())?;
         let scope = app.scope(&store, self.scope.as_deref(), session.as_ref())?;
-        let repo = app
-            .repo_of(self.scope.as_deref())
-            .filter(|repo| store.find_scope(&repo.aliases()).is_ok_and(|own| own.id == scope.id));
+        let repo = app.work_tree(&store, self.scope.as_deref(), scope.id);
         let goal = Goal {
             text: &text,
             tags: &tags,
@@ -231,7 +230,8 @@ impl Operation for Prepare {
             .example("\"upgrade the database driver\" --session ses_7K2M9Q")
             .positional(&["goal"])
             .tool("prepare")
-            .core(&["goal", "scope", "files", "symbols", "budget_tokens", "session_id"]);
+            .core(&["goal", "scope", "files", "symbols", "budget_tokens", "session_id"])
+            .routes(&[Route::post("work/prepare")]);
     type Output = Thought;
 
     fn run(self, app: &App) -> Result<Thought> {

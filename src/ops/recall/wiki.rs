@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::model::{Kind, Memory, State};
 use crate::ops::inputs::Listing;
 use crate::ops::view::{Show, View};
-use crate::ops::{App, Group, Operation, Spec};
+use crate::ops::{App, Group, Operation, Route, Spec};
 use crate::store::Filter;
 
 const SECTIONS: [(&str, &[Kind]); 7] = [
@@ -32,7 +32,8 @@ pub struct Page {
 
 impl Operation for Wiki {
     const SPEC: Spec = Spec::new(Group::Recall, "wiki", "Write everything in use as one Markdown page")
-        .example("--format table > MEMORY.md");
+        .example("--format table > MEMORY.md")
+        .routes(&[Route::get("wiki")]);
     type Output = Page;
 
     fn run(self, app: &App) -> Result<Page> {

@@ -9,7 +9,7 @@ use crate::agents::{self, Agent};
 use crate::config::{self, Policy};
 use crate::error::Result;
 use crate::ops::operation::Operation;
-use crate::ops::{App, Group, Spec};
+use crate::ops::{App, Group, Route, Spec};
 use crate::setup::{self, Plan};
 
 #[derive(Deserialize, JsonSchema)]
@@ -45,7 +45,8 @@ impl Operation for Setup {
         .example("all --apply")
         .positional(&["agent"])
         .tool("setup")
-        .reserved(&["apply"]);
+        .reserved(&["apply"])
+        .routes(&[Route::post("setup")]);
     type Output = Edits;
 
     fn run(self, app: &App) -> Result<Edits> {

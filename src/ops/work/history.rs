@@ -6,11 +6,11 @@ use serde::{Deserialize, Serialize};
 use crate::config::Timestamp;
 use crate::error::Result;
 use crate::model::{Body, Event, GitState, Id, Report, ReportKind, Session, SessionStatus, TagKind, Touch};
-use crate::ops::inputs::Listing;
+use crate::ops::inputs::{Listing, More, Paging};
 use crate::ops::view::{Show, View, cell, list, row};
-use crate::ops::{App, Group, Operation, Spec};
+use crate::ops::{App, Group, Operation, Route, Spec};
 use crate::shell::Outcome;
-use crate::store::{Filter, Store, Tally};
+use crate::store::{Filter, Store, Tally, Telling};
 use crate::text::{Redacted, clip, one_line};
 
 const EVENTS_READ: usize = 20_000;
@@ -53,23 +53,28 @@ impl SessionRecord {
 }
 
 #[derive(Deserialize, JsonSchema)]
-pub struct List(Listing);
+pub struct List(Paging);
 
 #[derive(Serialize, JsonSchema)]
 pub struct Sessions {
     sessions: Vec<SessionRecord>,
+    #[serde(flatten)]
+    more: More,
 }
 
 impl Operation for List {
-    const SPEC: Spec =
-        Spec::new(Group::Work, "work list", "List sessions, the latest first").example("--project checkout --days 7");
+    const SPEC: Spec = Spec::new(Group::Work, "work list", "List sessions, the latest first")
+        .example("--project checkout --days 7")
+        .routes(&[Route::get("sessions")]);
     type Output = Sessions;
 
     fn run(self, app: &App) -> Result<Sessions> {
         let store = app.reader()?;
-        let sessions = store.sessions(&self.0.filter(app, &store, 50)?)?;
+        let filter = self.0.filter(app, &store, 50)?;
+        let (sessions, more) = More::cut(store.sessions(&filter)?, &filter);
         Ok(Sessions {
             sessions: sessions.into_iter().map(|session| SessionRecord::of(&store, session)).collect::<Result<_>>()?,
+            more,
         })
     }
 }
@@ -103,6 +108,8 @@ pub struct Timeline {
     session: SessionRecord,
     events: Vec<EventRecord>,
     files: Vec<TrackedFile>,
+    /// The memories that were put in front of the agent, in order.
+    told: Vec<Telling>,
     /// What was told in it, and why; see `trace`.
     trace_ids: Vec<Id>,
 }
@@ -145,7 +152,8 @@ impl From<&Event> for EventRecord {
 impl Operation for ShowSession {
     const SPEC: Spec = Spec::new(Group::Work, "work show", "Show a session and its events")
         .example("ses_7K2M9Q")
-        .positional(&["session_id"]);
+        .positional(&["session_id"])
+        .routes(&[Route::get("sessions/{session_id}")]);
     type Output = Timeline;
 
     fn run(self, app: &App) -> Result<Timeline> {
@@ -158,6 +166,7 @@ impl Operation for ShowSession {
                 .filter(|trace| trace.session_id.as_ref() == Some(&session.id))
                 .map(|trace| trace.id)
                 .collect(),
+            told: store.tellings(session.row)?,
             files: tracked(events.iter().rev()),
             events: events.iter().map(Into::into).collect(),
             session: SessionRecord::of(&store, session)?,
@@ -340,7 +349,8 @@ pub struct ScopeRecord {
 }
 
 impl Operation for Scopes {
-    const SPEC: Spec = Spec::new(Group::Work, "scopes", "List the repositories and names that have memory");
+    const SPEC: Spec = Spec::new(Group::Work, "scopes", "List the repositories and names that have memory")
+        .routes(&[Route::get("scopes")]);
     type Output = ScopeList;
 
     fn run(self, app: &App) -> Result<ScopeList> {

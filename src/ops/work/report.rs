@@ -11,7 +11,7 @@ use crate::model::{Body, GitState, Id, Moment, Report, ReportKind, ScopeId, Sess
 use crate::ops::inputs::{self, Subjects};
 use crate::ops::records::{LessonRecord, MemoryRecord, memory_table};
 use crate::ops::view::{Show, View, cell};
-use crate::ops::{App, Group, Operation, Spec};
+use crate::ops::{App, Group, Operation, Route, Spec};
 use crate::store::{Filter, Writer};
 use crate::text::{Redacted, count};
 
@@ -47,7 +47,8 @@ impl Operation for Start {
         .positional(&["goal"])
         .tool("start")
         .core(&["goal", "scope", "agent"])
-        .writes();
+        .writes()
+        .routes(&[Route::post("work/start")]);
     type Output = Started;
 
     fn run(self, app: &App) -> Result<Started> {
@@ -144,7 +145,8 @@ impl Operation for Record {
         .positional(&["session_id", "kind", "content"])
         .tool("record")
         .core(&["session_id", "kind", "content", "files", "symbols", "commands", "tests"])
-        .writes();
+        .writes()
+        .routes(&[Route::post("work/event")]);
     type Output = Recorded;
 
     fn run(self, app: &App) -> Result<Recorded> {
@@ -218,16 +220,12 @@ pub struct Finish {
     /// What fixed it, or where the work stands
     outcome: String,
     /// The goal was reached
-    #[serde(default = "yes")]
+    #[serde(default = "inputs::yes")]
     success: bool,
     /// What could still go wrong
     remaining_risk: Option<String>,
     #[serde(flatten)]
     subjects: Subjects,
-}
-
-const fn yes() -> bool {
-    true
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -248,7 +246,8 @@ impl Operation for Finish {
         .positional(&["session_id", "outcome"])
         .tool("finish")
         .core(&["session_id", "outcome", "success", "files", "tests", "remaining_risk"])
-        .writes();
+        .writes()
+        .routes(&[Route::post("work/finish")]);
     type Output = Finished;
 
     fn run(self, app: &App) -> Result<Finished> {

@@ -1,6 +1,7 @@
 //! The command line's grammar, built from the registry, and the way from its matches back to an input.
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
@@ -8,15 +9,19 @@ use clap_complete::Shell;
 use serde_json::{Map, Value};
 use strum::VariantArray;
 
+use crate::error::{AtPath, Result};
 use crate::ops::{Entry, Group, Spec, registry};
 use crate::surface::fields::{self, Field, Shape};
+use crate::surface::http;
 
 const ABOUT: &str = "Local memory that keeps coding agents from repeating mistakes";
 /// Commands that are ways in, not operations.
-const DOORS: [(&str, &str); 4] = [
+const DOORS: [(&str, &str); 6] = [
+    ("serve", "Serve the inspector and the HTTP API until interrupted"),
     ("hook", "Handle one hook event, like engram-hook"),
     ("mcp", "Serve MCP on standard input and output, like engram-mcp"),
     ("completions", "Print completions for bash, zsh, fish, elvish or powershell"),
+    ("man", "Write the man pages into a folder"),
     ("reference", "Print every command, argument and setting as Markdown"),
 ];
 
@@ -53,10 +58,19 @@ pub fn command_for(arguments: &[OsString]) -> Command {
             }
         };
     }
-    let shell = Arg::new("shell").required(true).value_name("SHELL").value_parser(value_parser!(Shell));
-    root.subcommands(
-        DOORS.map(|(name, about)| Command::new(name).about(about).args((name == "completions").then(|| shell.clone()))),
-    )
+    root.subcommands(DOORS.map(|(name, about)| door(Command::new(name).about(about))))
+}
+
+fn door(command: Command) -> Command {
+    let required = |name: &'static str| Arg::new(name).required(true).value_name(name.to_uppercase());
+    match command.get_name() {
+        "serve" => command.args(http::arguments()).after_help(
+            "ENGRAM_TOKEN sets the token; without it, one is generated.\n\nExample:\n  engram serve --port 0",
+        ),
+        "completions" => command.arg(required("shell").value_parser(value_parser!(Shell))),
+        "man" => command.arg(required("folder").value_parser(value_parser!(PathBuf))),
+        _ => command,
+    }
 }
 
 fn output_flag(name: &'static str) -> Arg {
@@ -143,4 +157,12 @@ pub fn completions(matches: &ArgMatches) -> String {
         clap_complete::generate(*shell, &mut command_for(&[]), "engram", &mut script);
     }
     String::from_utf8_lossy(&script).into_owned()
+}
+
+/// One page for `engram` and one for each command.
+pub fn write_man_pages(matches: &ArgMatches) -> Result<()> {
+    let folder = matches.get_one::<PathBuf>("folder").cloned().unwrap_or_default();
+    std::fs::create_dir_all(&folder)
+        .and_then(|()| clap_mangen::generate_to(command_for(&[]), &folder))
+        .at("write in", &folder)
 }

@@ -28,6 +28,8 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     let matches = grammar::command_for(&arguments).get_matches_from(std::iter::once("engram".into()).chain(arguments));
     let outcome = match (grammar::chosen(&matches), matches.subcommand()) {
         (Some((entry, matches)), _) => run(entry, matches),
+        (None, Some(("serve", matches))) => super::http::serve(matches, caller()).map(|()| true),
+        (None, Some(("man", matches))) => grammar::write_man_pages(matches).map(|()| true),
         (None, door) => {
             print(&match door {
                 Some(("completions", matches)) => grammar::completions(matches),

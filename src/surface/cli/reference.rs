@@ -2,6 +2,7 @@
 
 use std::fmt::{Result, Write};
 
+use schemars::generate::SchemaSettings;
 use strum::VariantArray;
 
 use crate::config::Settings;
@@ -11,7 +12,7 @@ use crate::surface::fields;
 const PREAMBLE: &str = "# Reference
 
 `engram reference` writes this page. Output is a table on a terminal and JSON in a pipe; `--format table|json|jsonl`
-and `--json` override that. Errors go to stderr and exit non-zero. MCP tools take the JSON names.
+and `--json` override that. Errors go to stderr and exit non-zero. MCP tools and HTTP routes take the JSON names.
 ";
 
 pub fn page() -> String {
@@ -34,7 +35,7 @@ fn write_groups(page: &mut String) -> Result {
 }
 
 fn write_entry(page: &mut String, entry: &Entry) -> Result {
-    let Spec { command, summary, example, positional, tool, core_fields, reserved, .. } = entry.spec;
+    let Spec { command, summary, example, positional, tool, core_fields, reserved, routes, .. } = entry.spec;
     writeln!(
         page,
         "\n### {command}\n\n{summary}.\n\n```sh\n{}\n```",
@@ -50,10 +51,11 @@ fn write_entry(page: &mut String, entry: &Entry) -> Result {
             format!("--{}", field.flag())
         };
         let choices = (!field.choices.is_empty()).then(|| format!("one of {}", field.choices.join(", ")));
+        let is_opened = routes.iter().any(|route| route.opened.contains(&field.name.as_str()));
         let marks = [
             (field.is_required, "required"),
             (field.is_on_by_default, "the flag makes it false"),
-            (reserved.contains(&field.name.as_str()), "not over MCP"),
+            (reserved.contains(&field.name.as_str()), if is_opened { "not over MCP" } else { "only in a terminal" }),
         ];
         let notes: Vec<String> = choices
             .into_iter()
@@ -62,12 +64,19 @@ fn write_entry(page: &mut String, entry: &Entry) -> Result {
         let notes = if notes.is_empty() { String::new() } else { format!(" ({})", notes.join("; ")) };
         writeln!(page, "| `{argument}` | `{}` | {}{notes} |", field.name, field.help.replace('|', "\\|"))?;
     }
-    let output = (entry.output_schema)().to_value();
+    let mut inlining =
+        SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true).into_generator();
+    let output = (entry.output_schema)(&mut inlining).to_value();
     let keys: Vec<String> =
         output["properties"].as_object().into_iter().flatten().map(|(key, _)| format!("`{key}`")).collect();
     let tool =
         tool.map(|name| format!(" MCP tool: `engram_{name}`{}.", if core_fields.is_empty() { "" } else { " (core)" }));
-    writeln!(page, "\nReturns {}.{}", keys.join(", "), tool.unwrap_or_default())
+    let routes: Vec<String> = routes
+        .iter()
+        .map(|route| format!("`{} /v1/{}`", route.method.to_string().to_uppercase(), route.path))
+        .collect();
+    let routes = if routes.is_empty() { String::new() } else { format!(" HTTP: {}.", routes.join(", ")) };
+    writeln!(page, "\nReturns {}.{}{routes}", keys.join(", "), tool.unwrap_or_default())
 }
 
 fn write_settings(page: &mut String) -> Result {

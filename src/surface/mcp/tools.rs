@@ -70,28 +70,8 @@ fn property(field: &Field) -> Value {
 }
 
 /// The arguments as the operation's input. Nulls count as absent.
-pub fn checked(entry: &Entry, arguments: JsonObject) -> Result<Value> {
-    let names: Vec<String> = open_fields(entry).into_iter().map(|field| field.name).collect();
-    let mut input = JsonObject::new();
-    for (given, value) in arguments.into_iter().filter(|(_, value)| !value.is_null()) {
-        // Models mix up the few names that mean the same.
-        let synonyms = [["id", "memory_id"], ["id", "trace_id"], ["text", "content"]];
-        let means = |name: &&String| {
-            synonyms.iter().any(|pair| pair.contains(&given.as_str()) && pair.contains(&name.as_str()))
-        };
-        match names.iter().find(|name| **name == given).or_else(|| names.iter().find(means)) {
-            Some(name) => drop(input.insert(name.clone(), value)),
-            None if entry.spec.reserved.contains(&given.as_str()) && value == false => {}
-            None if entry.spec.reserved.contains(&given.as_str()) => {
-                return Err(Error::users_only(&format!("give `{given}`"), entry.spec.command));
-            }
-            None => {
-                return Err(Error::invalid(
-                    format!("there is no argument `{given}`"),
-                    format!("This tool takes: {}.", names.join(", ")),
-                ));
-            }
-        }
-    }
-    Ok(input.into())
+pub fn checked(entry: &Entry, mut arguments: JsonObject) -> Result<Value> {
+    arguments.retain(|_, value| !value.is_null());
+    let refuse = |name: &str| Error::users_only(&format!("give `{name}`"), entry.spec.command);
+    fields::checked(&open_fields(entry), entry.spec.reserved, arguments, refuse).map(Into::into)
 }

@@ -49,29 +49,49 @@ fn the_core_list_is_small_and_runs_unprompted_in_codex() {
 }
 
 #[test]
-fn the_cli_and_mcp_give_the_same_results() {
+fn the_cli_mcp_and_http_give_the_same_results() {
     let world = World::new();
     world.learn_by_edit("first");
     world.observe("Never use npm, use pnpm");
     let id = text_of(&world.lesson()["id"]);
-    let mut client = world.mcp();
-    for (tool, arguments, command) in [
-        ("search", json!({"query": "adds", "limit": 3}), &["search", "adds", "--limit", "3"][..]),
-        ("inspect", json!({"memory_id": id}), &["memory", &id]),
-        ("lessons", json!({}), &["lessons"]),
-        ("memories", json!({"kind": "preference"}), &["memories", "--kind", "preference"]),
-        ("error_book", json!({"mode": "structured"}), &["error-book", "--mode", "structured"]),
-        ("onboard", json!({}), &["onboard"]),
-        ("fragility", json!({"files": ["src"]}), &["fragility", "--file", "src"]),
-        ("audit", json!({}), &["audit"]),
-        ("integrity", json!({}), &["integrity", "verify"]),
+    let (mut client, server) = (world.mcp(), world.server());
+    for (tool, arguments, command, request) in [
+        (
+            "search",
+            json!({"query": "adds", "limit": 3}),
+            &["search", "adds", "--limit", "3"][..],
+            "GET /v1/search?query=adds&limit=3",
+        ),
+        ("inspect", json!({"memory_id": id}), &["memory", &id], &format!("GET /v1/memories/{id}")),
+        ("lessons", json!({}), &["lessons"], "GET /v1/lessons"),
+        (
+            "memories",
+            json!({"kind": "preference"}),
+            &["memories", "--kind", "preference"],
+            "GET /v1/memories?kind=preference",
+        ),
+        (
+            "error_book",
+            json!({"mode": "structured"}),
+            &["error-book", "--mode", "structured"],
+            "GET /v1/error-book?mode=structured",
+        ),
+        ("onboard", json!({}), &["onboard"], "GET /v1/onboard"),
+        ("fragility", json!({"files": ["src"]}), &["fragility", "--file", "src"], "GET /v1/fragility?files=src"),
+        ("audit", json!({}), &["audit"], "GET /v1/audit"),
+        ("integrity", json!({}), &["integrity", "verify"], "GET /v1/integrity/verify"),
+        ("lessons_export", json!({}), &["lessons", "export"], "POST /v1/lessons/export"),
         (
             "prepare",
             json!({"goal": "cargo adds", "budget_tokens": 200}),
             &["work", "prepare", "cargo adds", "--budget-tokens", "200"],
+            "POST /v1/work/prepare",
         ),
     ] {
-        assert_eq!(world.steady(client.call(tool, arguments)), world.steady(world.json(command)), "{tool}");
+        let by_cli = world.steady(world.json(command));
+        let body = if request.starts_with("GET") { &Value::Null } else { &arguments };
+        assert_eq!(world.steady(server.call(request, body)), by_cli, "{request}");
+        assert_eq!(world.steady(client.call(tool, arguments)), by_cli, "{tool}");
     }
 }
 

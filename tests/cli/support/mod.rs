@@ -2,6 +2,7 @@
 
 #[cfg(unix)]
 pub mod claude;
+pub mod http;
 pub mod mcp;
 pub mod session;
 

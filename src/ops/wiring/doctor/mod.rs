@@ -12,7 +12,7 @@ use crate::agents::wiring::Origin;
 use crate::config::Timestamp;
 use crate::error::Result;
 use crate::ops::view::{Show, View, row};
-use crate::ops::{App, Group, Operation, Spec};
+use crate::ops::{App, Group, Operation, Route, Spec};
 use crate::setup::{self, Scratch};
 use crate::store::{AgentActivity, Patience, Store, faults};
 use crate::text::count;
@@ -41,7 +41,8 @@ pub struct Checkup {
 impl Operation for Doctor {
     const SPEC: Spec =
         Spec::new(Group::Wiring, "doctor", "Try out each agent's hooks and server, and say what to mend")
-            .example("--strict");
+            .example("--strict")
+            .routes(&[Route::get("doctor")]);
     type Output = Checkup;
 
     fn run(self, app: &App) -> Result<Checkup> {

@@ -1,0 +1,28 @@
+//! The inspector's files, embedded in the binary. They hold no data, so they need no token.
+
+use axum::Router;
+use axum::http::header;
+use axum::routing::get;
+
+macro_rules! embedded {
+    ($($name:literal)*) => {
+        [$(($name, include_str!(concat!("../../../integrations/inspector/", $name)))),*]
+    };
+}
+
+const FILES: &[(&str, &str)] = &embedded! {
+    "index.html"
+};
+
+pub fn router() -> Router {
+    FILES.iter().fold(Router::new(), |router, &(name, text)| {
+        let media_type = match name.rsplit('.').next() {
+            Some("html") => "text/html; charset=utf-8",
+            Some("css") => "text/css; charset=utf-8",
+            Some("svg") => "image/svg+xml",
+            _ => "text/javascript; charset=utf-8",
+        };
+        let path = format!("/{}", name.trim_end_matches("index.html"));
+        router.route(&path, get(async move || ([(header::CONTENT_TYPE, media_type)], text)))
+    })
+}

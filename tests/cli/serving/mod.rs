@@ -1,0 +1,4 @@
+//! `engram serve`, over real sockets. The inspector and the TypeScript client are tested in `integrations/test`.
+
+mod guards;
+mod routes;
