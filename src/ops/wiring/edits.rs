@@ -36,6 +36,7 @@ struct FileEdit {
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, JsonSchema, strum::Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
+#[schemars(rename = "FileAction")]
 enum Action {
     Create,
     Edit,
@@ -44,6 +45,7 @@ enum Action {
 }
 
 #[derive(Serialize, JsonSchema)]
+#[schemars(rename = "FileProblem")]
 pub struct Problem {
     path: PathBuf,
     cause: String,

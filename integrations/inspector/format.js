@@ -1,0 +1,42 @@
+// Numbers, times, ids and names, as a person reads them.
+
+const numbers = new Intl.NumberFormat("en");
+const ages = new Intl.RelativeTimeFormat("en", { numeric: "auto" });
+const MINUTE = 60_000;
+export const DAY = 24 * 60 * MINUTE;
+
+/** @param {number} value */
+export const number = (value) => numbers.format(value);
+
+/** @type {(value: number, one: string, many?: string) => string} */
+export const count = (value, one, many = `${one}s`) => `${number(value)} ${value === 1 ? one : many}`;
+
+/** @type {(part: number, whole?: number) => string} */
+export const percent = (part, whole = 1) => `${whole ? Math.round((100 * part) / whole) : 0}%`;
+
+/** @param {string} text */
+export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** `test_proven` becomes `Test proven`. @param {string} name */
+export const label = (name) => sentence(name.replaceAll("_", " "));
+
+/** The form that packets show. @param {string} id */
+export const shortId = (id) => `${id.slice(0, 4)}${id.slice(-6)}`;
+
+/** @param {string} time */
+export function age(time) {
+  const elapsed = Date.now() - Date.parse(time);
+  if (elapsed < MINUTE) return "just now";
+  if (elapsed < 60 * MINUTE) return ages.format(-Math.floor(elapsed / MINUTE), "minute");
+  if (elapsed < DAY) return ages.format(-Math.floor(elapsed / (60 * MINUTE)), "hour");
+  return ages.format(-Math.floor(elapsed / DAY), "day");
+}
+
+/** @param {string} time */
+export const clock = (time) => new Date(time).toLocaleTimeString("en", { timeStyle: "short", hourCycle: "h23" });
+
+/** @param {string} time */
+export const moment = (time) => `${new Date(time).toLocaleDateString("en", { dateStyle: "medium" })}, ${clock(time)}`;
+
+/** A path's folder and its last part. @type {(path: string) => [string, string]} */
+export const splitPath = (path) => [path.slice(0, path.lastIndexOf("/") + 1), path.slice(path.lastIndexOf("/") + 1)];
