@@ -5,6 +5,7 @@ import { fill, h, icon } from "./dom.js";
 import { number, sentence, splitPath } from "./format.js";
 import { address, empty, isTyping, notices, problemOf } from "./parts.js";
 import { audit } from "./views/audit.js";
+import { evals } from "./views/evals.js";
 import { fragility } from "./views/fragility.js";
 import { inbox } from "./views/inbox.js";
 import { lessons, memories } from "./views/lists.js";
@@ -27,6 +28,7 @@ const SECTIONS = [
   { path: "fragility", name: "Fragility", symbol: "fragility", list: fragility },
   { path: "preview", name: "Packet preview", symbol: "preview", list: preview },
   { path: "audit", name: "Audit trail", symbol: "audit", list: audit },
+  { path: "evals", name: "Evals", symbol: "evals", list: evals },
 ];
 
 const main = h("main");

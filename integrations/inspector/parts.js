@@ -68,9 +68,11 @@ export const standing = (/** @type {{ state: Schemas["State"], pinned: boolean, 
 export const tabs = (/** @type {[name: string, href: string, isChosen: boolean][]} */ choices) =>
   h("div", "tabs", choices.map(([name, href, isChosen]) => h("a", { href, "aria-current": isChosen && "true" }, name)));
 
-/** @type {(names: string[], rows: Child) => HTMLElement} */
-export const table = (names, rows) =>
-  h("table", "", h("thead", "", h("tr", "", names.map((name) => h("th", "", name)))), h("tbody", "", rows));
+/** @type {(name: string, value: string, about: string) => HTMLElement} */
+export const figure = (name, value, about) => h("section", "", h("h2", "", name), h("strong", "", value), h("p", "muted", about));
+
+/** @type {(part: number, whole: number) => HTMLElement} */
+export const meter = (part, whole) => h("span", { class: "meter", "--share": Math.min(1, part / (whole || 1)) });
 
 /**
  * A list that grows a page at a time.

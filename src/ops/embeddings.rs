@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::progress::progress_bar;
 use super::view::{Show, View, cell};
-use super::{App, Entry, Group, Operation, Spec};
+use super::{App, Entry, Group, Operation, Route, Spec};
 use crate::config::{EmbeddingProvider, Embeddings, Settings, Timestamp};
 use crate::error::{AtPath, Error, Result};
 use crate::learn::embed;
@@ -177,7 +177,8 @@ pub struct Rebuilt {
 impl Operation for Rebuild {
     const SPEC: Spec =
         Spec::new(Group::Upkeep, "embeddings rebuild", "Embed the memories that wait, going on where a run stopped")
-            .writes();
+            .writes()
+            .routes(&[Route::post("embeddings/rebuild")]);
     type Output = Rebuilt;
 
     fn run(self, app: &App) -> Result<Rebuilt> {

@@ -3,7 +3,7 @@
 import { call, scope } from "../api.js";
 import { h } from "../dom.js";
 import { DAY, count, number, percent } from "../format.js";
-import { address, badge, empty, facts, heading, memoryAddress, panel, prose, tabs, when } from "../parts.js";
+import { address, badge, empty, facts, figure, heading, memoryAddress, panel, prose, tabs, when } from "../parts.js";
 
 /** @import { Visit } from "../parts.js" */
 /** @import { Schemas } from "../../typescript/src/index.js" */
@@ -44,10 +44,10 @@ export async function overview({ query }) {
     h(
       "div",
       "figures",
-      figure("Repeated failures", repeated_failures, `${percent(repeated_failures, failures)} of ${count(failures, "failure")}`),
-      figure("Memories told", delivered, `in ${count(sessions, "session")}`),
-      figure("Followed", followed, `${number(failed_anyway)} warned of a failure that still came`),
-      figure("Tokens injected", tokens_injected, `${number(Math.round(tokens_injected / (sessions || 1)))} a session`),
+      figure("Repeated failures", number(repeated_failures), `${percent(repeated_failures, failures)} of ${count(failures, "failure")}`),
+      figure("Memories told", number(delivered), `in ${count(sessions, "session")}`),
+      figure("Followed", number(followed), `${number(failed_anyway)} warned of a failure that still came`),
+      figure("Tokens injected", number(tokens_injected), `${number(Math.round(tokens_injected / (sessions || 1)))} a session`),
     ),
     h("div", "pair", chart("Failures", FAILURES, periods), chart("Memories told", TOLD, periods)),
     h(
@@ -58,9 +58,6 @@ export async function overview({ query }) {
     ),
   );
 }
-
-/** @type {(name: string, value: number, about: string) => HTMLElement} */
-const figure = (name, value, about) => h("section", "", h("h2", "", name), h("strong", "", number(value)), h("p", "muted", about));
 
 /** Equal stretches of days, from the first on which anything happened until today. @param {Schemas["Summary"]} summary */
 function periodsOf({ days, at }) {

@@ -3,7 +3,7 @@
 import { call, scope } from "../api.js";
 import { fill, h } from "../dom.js";
 import { number, sentence } from "../format.js";
-import { address, attempt, badge, empty, facts, heading, memoryAddress, prose } from "../parts.js";
+import { address, attempt, badge, empty, facts, heading, memoryAddress, meter, prose } from "../parts.js";
 
 /** @import { Visit } from "../parts.js" */
 /** @import { Schemas } from "../../typescript/src/index.js" */
@@ -40,12 +40,11 @@ export async function preview({ query, signal }) {
 
 /** @type {(title: string, said: Schemas["Said"]) => HTMLElement} */
 function said(title, { packet, tokens, budget_tokens, candidates }) {
-  const meter = h("span", { class: "meter", "--share": Math.min(1, tokens / (budget_tokens || 1)) });
   const silence = candidates.length ? "Nothing, for the reasons below." : "Nothing. No memory bears on it.";
   return h(
     "section",
     { class: "panel", "aria-label": title },
-    h("header", "", h("h2", "", title), facts(`${number(tokens)} of ${number(budget_tokens)} tokens`, meter)),
+    h("header", "", h("h2", "", title), facts(`${number(tokens)} of ${number(budget_tokens)} tokens`, meter(tokens, budget_tokens))),
     packet ? h("pre", "packet", packet) : h("p", "muted", silence),
     candidates.length > 0 && h("ul", "leaders verdicts", candidates.toSorted((a, b) => +b.kept - +a.kept).map(verdict)),
   );

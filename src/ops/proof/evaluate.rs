@@ -11,7 +11,7 @@ use crate::config::{self, Timestamp};
 use crate::error::{Error, Result};
 use crate::eval::{self, Dataset, Part, Score};
 use crate::ops::view::{Show, View, row};
-use crate::ops::{App, Group, Operation, Spec};
+use crate::ops::{App, Group, Operation, Route, Spec};
 
 /// A prompt's packet holds at most this many items.
 pub const TOP: usize = 3;
@@ -63,7 +63,8 @@ impl Operation for Evaluate {
     const SPEC: Spec = Spec::new(Group::Proof, "eval run", "Measure recall under your settings, and keep the results")
         .example("--output results")
         .reserved(&["dataset", "output"])
-        .writes();
+        .writes()
+        .routes(&[Route::post("evals/run")]);
     type Output = Evaluation;
 
     fn run(self, app: &App) -> Result<Evaluation> {
@@ -103,8 +104,9 @@ pub struct LastEvaluation {
 }
 
 impl Operation for Summary {
-    const SPEC: Spec =
-        Spec::new(Group::Proof, "eval summary", "Show the results of the last `eval run`").tool("eval_summary");
+    const SPEC: Spec = Spec::new(Group::Proof, "eval summary", "Show the results of the last `eval run`")
+        .tool("eval_summary")
+        .routes(&[Route::get("evals/summary")]);
     type Output = LastEvaluation;
 
     fn run(self, app: &App) -> Result<LastEvaluation> {

@@ -9,7 +9,7 @@ use crate::config::Timestamp;
 use crate::error::{Error, Result};
 use crate::eval::replay::{Replay, Replayed};
 use crate::ops::view::{Show, View};
-use crate::ops::{App, Group, Operation, Spec};
+use crate::ops::{App, Group, Operation, Route, Spec};
 use crate::store::Filter;
 use crate::text::count;
 
@@ -39,6 +39,7 @@ pub struct Export {
 }
 
 #[derive(Serialize, JsonSchema)]
+#[schemars(rename = "ExportedReplay")]
 pub struct Exported {
     event_count: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -50,7 +51,8 @@ pub struct Exported {
 impl Operation for Export {
     const SPEC: Spec = Spec::new(Group::Proof, "replay export", "Export a scope's recorded events, to replay them")
         .example("--days 14 --output replay.json")
-        .reserved(&["output"]);
+        .reserved(&["output"])
+        .routes(&[Route::get("replay/export")]);
     type Output = Exported;
 
     fn run(self, app: &App) -> Result<Exported> {
@@ -97,7 +99,8 @@ impl Operation for Run {
         Spec::new(Group::Proof, "replay run", "Play recorded events into a throwaway store, and count what it tells")
             .example("replay.json")
             .positional(&["file"])
-            .reserved(&["file", "output"]);
+            .reserved(&["file", "output"])
+            .routes(&[Route::post("replay/run")]);
     type Output = Replayed;
 
     fn run(self, app: &App) -> Result<Replayed> {

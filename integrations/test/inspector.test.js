@@ -1,0 +1,225 @@
+// The inspector in headless Chromium, against the real server. What a click did is read back with the CLI.
+
+import assert from "node:assert/strict";
+import { after, test } from "node:test";
+
+import { drawn, launch } from "./browser.js";
+import { ROUNDING, play } from "./demo.js";
+import { World } from "./world.js";
+
+/** @import { Page } from "playwright-core" */
+
+const browser = await launch();
+after(() => browser.close());
+
+/**
+ * Each of these also fails on any error in the page, breach of its content policy or request to another site.
+ * @param {string} name
+ * @param {(world: World) => unknown} prepare
+ * @param {(page: Page, world: World) => Promise<void>} check
+ */
+const scenario = (name, prepare, check) =>
+  test(name, async (context) => {
+    const [world, page] = [new World(), await browser.newPage()];
+    context.after(() => page.close().then(() => world.close()));
+    prepare(world);
+    const { url, inspector } = await world.serve();
+    /** @type {string[]} */
+    const faults = [];
+    page.on("pageerror", (error) => faults.push(error.message));
+    page.on("dialog", (dialog) => faults.push(`a dialog: ${dialog.message()}`));
+    page.on("request", (request) => request.url().startsWith(`${url}/`) || faults.push(request.url()));
+    page.on("console", (line) => line.type() === "error" && !/status of 40[19]/.test(line.text()) && faults.push(line.text()));
+    await page.clock.setFixedTime(world.now);
+    await page.goto(inspector);
+    await drawn(page);
+    await check(page, world);
+    assert.deepEqual(faults, []);
+  });
+
+/** @type {(page: Page, name: string) => Promise<void>} */
+async function open(page, name) {
+  await page.getByRole("navigation").getByRole("link", { name }).click();
+  await page.getByRole("heading", { name, level: 1 }).waitFor();
+}
+
+/** @type {(page: Page, name: string) => Promise<void>} */
+const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
+
+/** @type {(page: Page, text: string) => Promise<void>} */
+const sees = (page, text) => page.getByText(text).first().waitFor();
+
+/** @param {World} world */
+const learn = (world) => play(world, "first", ROUNDING);
+
+/** @type {(world: World, ...texts: string[]) => unknown} */
+const claim = (world, ...texts) => texts.map((text) => world.engram("observe", text, "--kind", "assistant"));
+
+/** @type {(world: World, state: string) => string[]} */
+const inState = (world, state) =>
+  world.engram("memories", "--state", state).memories.map((/** @type {{ content: string }} */ memory) => memory.content);
+
+scenario(
+  "inbox items are approved by a click, and ruled on in bulk by keys",
+  (world) => claim(world, "Never edit alpha.", "Never skip beta.", "Never rename gamma.", "Never delete delta."),
+  async (page, world) => {
+    await open(page, "Inbox");
+    await press(page, "Approve");
+    await sees(page, "Approved 1 item.");
+    assert.deepEqual(inState(world, "active"), ["Never delete delta."]);
+    for (const key of "xjjxr") await page.keyboard.press(key);
+    await sees(page, "Rejected 2 items.");
+    assert.deepEqual(inState(world, "archived"), ["Never rename gamma.", "Never edit alpha."]);
+    for (const key of "*a") await page.keyboard.press(key);
+    await sees(page, "The inbox is empty");
+    assert.deepEqual(inState(world, "active").sort(), ["Never delete delta.", "Never skip beta."]);
+  },
+);
+
+scenario(
+  "a ruling that comes too late is explained and changes nothing",
+  (world) => claim(world, "Never edit alpha.", "Never skip beta."),
+  async (page, world) => {
+    await open(page, "Inbox");
+    world.engram("inbox", "reject", world.engram("inbox").items[1].id);
+    for (const key of "*a") await page.keyboard.press(key);
+    await sees(page, "not in the inbox");
+    assert.deepEqual(inState(world, "raw"), ["Never skip beta."]);
+  },
+);
+
+scenario("a lesson reads as a story, and is forgotten and restored", learn, async (page, world) => {
+  await open(page, "Lessons");
+  await page.getByRole("link", { name: "rounds_to_cents" }).click();
+  await sees(page, "What fixed it");
+  assert.deepEqual(await page.locator("ins").allTextContents(), ROUNDING.edits?.slice(2));
+  await press(page, "Forget");
+  await sees(page, "until you restore it");
+  assert.equal(world.hook("SessionStart", { session_id: "second" }), "");
+
+  await open(page, "Memories");
+  await page.getByRole("link", { name: "Forgotten" }).click();
+  await page.getByRole("link", { name: "rounds_to_cents" }).click();
+  await press(page, "Restore");
+  await sees(page, "Restored.");
+  assert.match(world.hook("SessionStart", { session_id: "third" }), /rounds_to_cents/);
+});
+
+scenario(
+  "a memory is found, pinned and edited",
+  (world) => ["Staging is rebuilt nightly", "Invoices are numbered yearly"].map((text) => world.engram("retain", text)),
+  async (page, world) => {
+    await page.keyboard.press("/");
+    await page.getByRole("searchbox").fill("staging");
+    await page.getByText("Invoices").waitFor({ state: "detached" });
+    await page.getByRole("link", { name: "Staging" }).click();
+    await press(page, "Pin");
+    await sees(page, "Pinned.");
+    await press(page, "Edit");
+    await page.getByRole("textbox").fill("Staging is rebuilt hourly");
+    await press(page, "Save");
+    await sees(page, "Saved.");
+    const [{ content, pinned }] = world.engram("search", "staging").results;
+    assert.deepEqual([content, pinned], ["Staging is rebuilt hourly", true]);
+  },
+);
+
+scenario(
+  "a preview shows the packet that the hook then sends, and why",
+  (world) => world.engram("retain", "The staging database is rebuilt every night"),
+  async (page, world) => {
+    const prompt = "Why is the staging database rebuilt?";
+    await open(page, "Packet preview");
+    await page.getByRole("textbox").fill(prompt);
+    await press(page, "Preview");
+    await sees(page, "It shares telling words");
+    assert.equal(await page.locator(".packet").textContent(), world.hook("UserPromptSubmit", { session_id: "new", prompt }));
+  },
+);
+
+const MARKUP = `<script>alert(1)</script><img src="/x" onerror="alert(2)">`;
+
+scenario(
+  "a script tag in stored text is shown as text",
+  (world) => {
+    world.engram("retain", MARKUP);
+    claim(world, `Never trust ${MARKUP} here.`);
+    play(world, "first", { ...ROUNDING, prompt: MARKUP, edits: ["src/billing/price.rs", "before", MARKUP] });
+  },
+  async (page) => {
+    const showsItAsText = async () => {
+      await sees(page, MARKUP);
+      assert.equal(await page.locator("main :is(script, img)").count(), 0);
+    };
+    await open(page, "Inbox").then(showsItAsText);
+    for (const view of ["Memories", "Lessons", "Sessions"]) {
+      await open(page, view).then(showsItAsText);
+      await page.getByRole("link", { name: MARKUP }).last().click();
+      await page.locator(".back").waitFor().then(showsItAsText);
+    }
+  },
+);
+
+/** @param {Page} page */
+async function* everyView(page) {
+  for (const name of await page.getByRole("navigation").getByRole("link").allInnerTexts()) {
+    await open(page, name.replace(/\s*\d+$/, ""));
+    yield name;
+  }
+}
+
+scenario(
+  "every view of an empty store says what to do",
+  () => {},
+  async (page) => {
+    for await (const view of everyView(page)) {
+      assert.match(await page.locator(".empty p").innerText(), /engram |nothing to do|Type a prompt/, view);
+    }
+  },
+);
+
+scenario(
+  "every view fits a phone",
+  (world) => [learn(world), play(world, "second", ROUNDING), claim(world, `Never write ${"long".repeat(60)}.`)],
+  async (page) => {
+    await page.setViewportSize({ width: 360, height: 700 });
+    const width = () => page.evaluate(() => document.documentElement.scrollWidth);
+    for await (const view of everyView(page)) {
+      assert.equal(await width(), 360, view);
+      if (!(await page.locator(".row").count())) continue;
+      await page.locator(".row").first().click();
+      await page.locator(".back").waitFor();
+      assert.equal(await width(), 360, `an item of ${view}`);
+    }
+  },
+);
+
+scenario("the theme follows the system until it is switched", learn, async (page) => {
+  const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+  const light = await background();
+  await page.emulateMedia({ colorScheme: "dark" });
+  assert.notEqual(await background(), light);
+  await press(page, "Switch theme");
+  await page.reload().then(() => drawn(page));
+  assert.equal(await background(), light);
+});
+
+scenario("the token leaves the address, and a tab without it shows no data", learn, async (page) => {
+  assert.doesNotMatch(page.url(), /token/);
+  await page.reload();
+  await sees(page, "Repeated failures");
+  await page.evaluate(() => sessionStorage.clear());
+  await page.reload();
+  await sees(page, "This tab has no valid token");
+});
+
+scenario(
+  "another scope can be chosen",
+  (world) => [learn(world), world.engram("retain", "The mobile app ships on Tuesdays", "--scope", "mobile")],
+  async (page) => {
+    await open(page, "Memories");
+    await page.getByLabel("Scope").selectOption("mobile");
+    await sees(page, "ships on Tuesdays");
+    assert.equal(await page.locator(".row").count(), 1);
+  },
+);
