@@ -32,6 +32,7 @@ export async function inbox({ signal, refresh }) {
   resumeAt = 0;
   const boxes = items.map(({ content }) => h("input", { type: "checkbox", "aria-label": content, change: update }));
   const rows = items.map((item, at) => h("li", { click: () => moveTo(at) }, boxes[at], described(item)));
+  /** @type {HTMLInputElement} */
   const all = h("input", { type: "checkbox", "aria-label": "Select all", change: () => selectAll(all.checked) });
   const summary = h("span", "muted");
   const selected = () => items.filter((_, at) => boxes[at]?.checked);

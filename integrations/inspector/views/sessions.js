@@ -125,6 +125,7 @@ function folded(entries) {
     if (run.length <= ROUTINE_SHOWN) return run;
     const hidden = run.slice(1, -1);
     const unfold = h("button", { class: "link", click: () => fold.replaceWith(...hidden) }, `Show ${hidden.length} more steps`);
+    /** @type {HTMLElement} */
     const fold = h("li", "fold", h("span"), unfold);
     return [...run.slice(0, 1), fold, ...run.slice(-1)];
   });

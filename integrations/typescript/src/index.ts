@@ -84,7 +84,7 @@ export class Engram {
   /** Each page of a list in turn, fetched as it is asked for. */
   async *pages<P extends PagedPath>(path: P, input?: Input<"get", P>, options?: CallOptions) {
     for (let next: object | undefined = input ?? {}; next; ) {
-      const page: Output<"get", P> & { next_offset?: number } = await this.#call("GET", path, next, options);
+      const page: { next_offset?: number } = await this.#call("GET", path, next, options);
       yield page as Output<"get", P>;
       next = page.next_offset === undefined ? undefined : { ...input, offset: page.next_offset };
     }

@@ -71,7 +71,7 @@ fn operation(endpoint: &Endpoint, schemas: &mut SchemaGenerator) -> Value {
         parameters.extend(endpoint.fields.iter().map(|field| {
             json!({"name": field.name, "in": "query", "required": field.is_required, "description": field.help, "schema": schema(field, false)})
         }));
-    } else {
+    } else if !endpoint.fields.is_empty() {
         let properties: Map<_, _> =
             endpoint.fields.iter().map(|field| (field.name.clone(), schema(field, !field.is_required))).collect();
         let required: Vec<_> =
