@@ -34,7 +34,8 @@ impl Operation for Sleep {
     const SPEC: Spec =
         Spec::new(Group::Upkeep, "sleep", "Merge duplicates, archive the stale, expire old events and free space")
             .tool("sleep")
-            .writes().routes(&[Route::post("sleep")]);
+            .writes()
+            .routes(&[Route::post("sleep")]);
     type Output = Slept;
 
     fn run(self, app: &App) -> Result<Slept> {

@@ -32,7 +32,8 @@ pub struct Check {
 
 impl Operation for Verify {
     const SPEC: Spec = Spec::new(Group::Upkeep, "integrity verify", "Check the store, its indexes and its audit trail")
-        .tool("integrity").routes(&[Route::get("integrity/verify")]);
+        .tool("integrity")
+        .routes(&[Route::get("integrity/verify")]);
     type Output = Verified;
 
     fn run(self, app: &App) -> Result<Verified> {
@@ -89,7 +90,9 @@ pub struct Rebuilt {
 }
 
 impl Operation for Rebuild {
-    const SPEC: Spec = Spec::new(Group::Upkeep, "fts rebuild", "Rebuild the search index from the memories").writes().routes(&[Route::post("fts/rebuild")]);
+    const SPEC: Spec = Spec::new(Group::Upkeep, "fts rebuild", "Rebuild the search index from the memories")
+        .writes()
+        .routes(&[Route::post("fts/rebuild")]);
     type Output = Rebuilt;
 
     fn run(self, app: &App) -> Result<Rebuilt> {
