@@ -7,79 +7,24 @@ Needs Linux and GNU time, for peak memory. Exits 1 if a target is missed.
 
 import argparse
 import itertools
-import json
 import os
 import random
 import re
-import shutil
 import statistics
-import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import timedelta
 from pathlib import Path
 
 import history
-from history import Row
+from world import LONG_SESSION, Call, World
 
 # Memories and events.
 STORES = {"small": (50, 1_000), "medium": (10_000, 100_000), "large": (100_000, 1_000_000)}
 MAX_MEGABYTES = 20
-CALLS_PER_SESSION = 150
-LONG_SESSION = "00000003-0000-4000-8000-000000000000"
-LONG_SESSION_CALLS = 5000
 FIXTURES = Path(__file__).resolve().parent.parent / "tests/fixtures/payloads"
 AGENTS = ["claude-code", "codex", "opencode", "cline", "gemini"]
-
-
-class World:
-    def __init__(self, binaries: Path, root: Path) -> None:
-        self.binaries, self.root, self.project = binaries, root, root / "project"
-        now = history.START + timedelta(days=29)
-        self.env = {"HOME": str(root / "home"), "ENGRAM_NOW": now.isoformat()}
-
-    def engram(self, *arguments: str) -> Row:
-        command = [str(self.binaries / "engram"), *arguments]
-        done = subprocess.run(command, cwd=self.project, env=self.env, stdout=subprocess.PIPE, check=True)
-        result: Row = json.loads(done.stdout)
-        return result
-
-    def fill(self, memories: int, events: int) -> None:
-        subprocess.run(["git", "init", "-q", "-b", "main", str(self.project)], env=self.env, check=True)
-        (self.project / "src").mkdir()
-        for name in history.WORDS[:2000]:
-            (self.project / f"src/{name}.py").touch()
-        count = max(1, events // CALLS_PER_SESSION)
-        transcripts = self.root / "transcripts"
-        transcripts.mkdir()
-        for session in itertools.islice(history.sessions(self.project, 10, timedelta(days=28) / count), count):
-            calls = LONG_SESSION_CALLS if session.id == LONG_SESSION and events > LONG_SESSION_CALLS else 0
-            (transcripts / f"{session.id}.jsonl").write_text(session.text(calls or CALLS_PER_SESSION))
-        self.engram("import", str(transcripts), "--apply")
-        shutil.rmtree(transcripts)
-        history.write_notes(self.root / "notes.jsonl", max(1, memories - self.engram("status")["memory_count"]))
-        self.engram("import", str(self.root / "notes.jsonl"), "--apply", "--trusted")
-        self.engram("sleep")
-
-    def spawn(self, command: list[str], payload: str) -> tuple[float, bool]:
-        """CPU seconds, and whether it said anything."""
-        (self.root / "in").write_text(payload)
-        with (self.root / "in").open() as stdin, (self.root / "out").open("w") as stdout:
-            actions = [(os.POSIX_SPAWN_DUP2, file.fileno(), n) for n, file in enumerate([stdin, stdout, stdout])]
-            _, status, usage = os.wait4(os.posix_spawn(command[0], command, self.env, file_actions=actions), 0)
-        if status != 0:
-            sys.exit(f"{command} failed: {(self.root / 'out').read_text()}")
-        return usage.ru_utime + usage.ru_stime, "Engram memory" in (self.root / "out").read_text()
-
-    def peak_megabytes(self, command: list[str], payload: str) -> float:
-        """A child of this script would inherit the script's own peak, so GNU time starts it."""
-        self.spawn(["/usr/bin/time", "-f", "%M", "-o", str(self.root / "peak"), *command], payload)
-        return int((self.root / "peak").read_text()) / 1024
-
-
-Call = tuple[list[str], str]
 
 
 @dataclass
@@ -100,11 +45,7 @@ def hook_cases(world: World) -> list[Case]:
 
     def hook(event: str, session: str = "", **payload: object) -> Call:
         """Unless one is named, a session lasts for about ten calls of each case."""
-        number = next(numbers)
-        session = session or f"{run}-{number // 150}"
-        common = {"hook_event_name": event, "session_id": session, "cwd": str(world.project)}
-        command = [str(world.binaries / "engram-hook"), event, "--agent", "claude-code"]
-        return command, json.dumps({**common, "tool_use_id": f"{run}-{number}", **payload})
+        return world.hook(event, session or f"{run}-{next(numbers) // 60}", **payload)
 
     def bash(event: str, session: str = "", **payload: object) -> Call:
         return hook(event, session, tool_name="Bash", tool_input={"command": "pytest -q 2>&1 | tail -30"}, **payload)
@@ -141,7 +82,7 @@ def hook_cases(world: World) -> list[Case]:
         Case("after an edit, 5,000 steps in", (10, 6, 6), lambda: edit("PostToolUse", LONG_SESSION)),
         Case("after a known failure, 5,000 steps in", (10, 9, 10), lambda: failed(LONG_SESSION)),
         Case("stop, 5,000 steps in", (10, None, None), lambda: hook("Stop", LONG_SESSION)),
-        Case("engram think", (20, 20, None), lambda: ([str(world.binaries / "engram"), "think", words(15)], "")),
+        Case("engram think", (20, 20, None), lambda: world.command("think", words(15))),
     ]
 
 
@@ -163,16 +104,16 @@ def measure(world: World, store: str, rounds: int) -> bool:
     order = random.Random(2)
     for _ in range(rounds):
         for case in order.sample([baseline, *cases], len(cases) + 1):
-            seconds, answered = world.spawn(*case.call())
-            case.seconds.append(seconds)
-            case.answers += answered
+            done = world.succeed(case.call())
+            case.seconds.append(done.cpu_seconds)
+            case.answers += "Engram memory" in done.output
     unit = statistics.median(baseline.seconds)
     print(f"{store}: {counts}, {status['store_bytes'] / 1e6:.0f} MB; /bin/true takes {1000 * unit:.2f} ms")
     print(f"  {'':40} {'ratio':>6} {'target':>6} {'p95':>6} {'MB':>5} {'spoke':>6}")
     is_met = True
     for case in cases:
         ratio, target = statistics.median(case.seconds) / unit, case.targets[list(STORES).index(store)]
-        slow, peak = statistics.quantiles(case.seconds, n=20)[-1] / unit, world.peak_megabytes(*case.call())
+        slow, peak = statistics.quantiles(case.seconds, n=20)[-1] / unit, world.with_peak(case.call())[1]
         misses = (target is not None and ratio > target) or peak >= MAX_MEGABYTES
         is_met &= not misses
         figures = f"{ratio:6.1f} {target or '':>6} {slow:6.1f} {peak:5.1f} {case.answers / rounds:6.0%}"
@@ -195,9 +136,8 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         for store in arguments.stores:
             world = World(binaries, (kept or Path(scratch).resolve()) / store)
-            if not world.project.exists():
+            if not world.store.exists():
                 world.fill(*STORES[store])
-            os.chdir(world.project)
             is_met &= measure(world, store, arguments.rounds)
     return 0 if is_met else 1
 

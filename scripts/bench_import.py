@@ -7,16 +7,13 @@ Exits 1 if a target is missed: 50 MB/s and 200 MB of memory for transcripts, 60 
 
 import argparse
 import json
-import os
-import subprocess
 import sys
 import tempfile
-import time
-from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 
 from history import Row, sessions, write_notes
+from world import World, require
 
 
 def write_transcripts(folder: Path, project: Path, total_bytes: int) -> None:
@@ -27,53 +24,32 @@ def write_transcripts(folder: Path, project: Path, total_bytes: int) -> None:
             return
 
 
-@dataclass
-class Measured:
-    report: Row
-    wall_seconds: float
-    cpu_seconds: float
-    peak_megabytes: float
-
-    def __str__(self) -> str:
-        return f"{self.wall_seconds:.1f} s wall, {self.cpu_seconds:.1f} s CPU, {self.peak_megabytes:.0f} MB peak"
-
-
-def measure(engram: Path, home: Path, project: Path, *arguments: str) -> Measured:
-    with tempfile.TemporaryFile() as output:
-        start = time.perf_counter()
-        command = [str(engram), "import", *arguments, "--apply"]
-        process = subprocess.Popen(command, cwd=project, env={"HOME": str(home)}, stdout=output)
-        _, status, usage = os.wait4(process.pid, 0)
-        wall = time.perf_counter() - start
-        if status != 0:
-            sys.exit(f"{' '.join(command)} failed")
-        output.seek(0)
-        peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-        return Measured(json.load(output), wall, usage.ru_utime + usage.ru_stime, peak_bytes / 1e6)
+def measure(world: World, title: str, *arguments: str) -> tuple[Row, float, float]:
+    """The report, the seconds that it took, and the peak memory in MB."""
+    done, peak = world.with_peak(world.command("import", *arguments, "--apply"))
+    require(done.status == 0, done.output)
+    print(f"{title}: {done.wall_seconds:.1f} s wall, {done.cpu_seconds:.1f} s CPU, {peak:.0f} MB peak")
+    return json.loads(done.output), done.wall_seconds, peak
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--engram", type=Path, default=Path("target/release/engram"))
+    parser.add_argument("--binaries", type=Path, default=Path("target/release"))
     parser.add_argument("--megabytes", type=int, default=1000, help="of transcripts")
     parser.add_argument("--notes", type=int, default=100_000)
     arguments = parser.parse_args()
-    engram = arguments.engram.resolve()
     with tempfile.TemporaryDirectory() as scratch:
-        home, project = Path(scratch) / "home", Path(scratch) / "project"
-        subprocess.run(["git", "init", "-q", "-b", "main", str(project)], check=True)
-        write_transcripts(home / ".claude/projects/project", project, arguments.megabytes * 10**6)
-        first, again = measure(engram, home, project), measure(engram, home, project)
-        megabytes = first.report["bytes_read"] / 1e6
-        counts = ", ".join(f"{first.report[key]} {key}" for key in ["sessions_read", "events_added", "lesson_count"])
-        print(f"transcripts: {megabytes:.0f} MB, {counts}")
-        print(f"  first import: {first}, {megabytes / first.wall_seconds:.0f} MB/s")
-        print(f"  again:        {again}, {again.report['events_added']} events added")
-        write_notes(project / "notes.jsonl", arguments.notes)
-        notes = measure(engram, Path(scratch) / "other-home", project, "notes.jsonl")
-        print(f"notes: {notes.report['notes']['inbox']} stored, {notes}")
-    is_fast = megabytes / first.wall_seconds >= 50 and notes.wall_seconds < 60 * arguments.notes / 100_000
-    return 0 if is_fast and first.peak_megabytes < 200 and again.report["events_added"] == 0 else 1
+        world, other = (World(arguments.binaries.resolve(), Path(scratch).resolve() / name) for name in "ab")
+        write_transcripts(world.home / ".claude/projects/project", world.project, arguments.megabytes * 10**6)
+        report, seconds, peak = measure(world, "transcripts")
+        speed = report["bytes_read"] / 1e6 / seconds
+        counts = "{sessions_read} sessions, {events_added} events, {lesson_count} lessons".format(**report)
+        print(f"  {report['bytes_read'] / 1e6:.0f} MB at {speed:.0f} MB/s: {counts}")
+        require(measure(world, "the same again")[0]["events_added"] == 0, "a second import added events")
+        write_notes(other.project / "notes.jsonl", arguments.notes)
+        report, seconds, _ = measure(other, f"{arguments.notes} notes", "notes.jsonl")
+        require(report["notes"]["inbox"] == arguments.notes, f"some notes were not stored: {report}")
+    return 0 if speed >= 50 and peak < 200 and seconds < 60 * arguments.notes / 100_000 else 1
 
 
 if __name__ == "__main__":

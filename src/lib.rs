@@ -9,6 +9,8 @@ mod agents;
 mod config;
 mod error;
 mod eval;
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
 mod learn;
 mod model;
 mod ops;

@@ -15,6 +15,7 @@ use crate::text::Fingerprint;
 
 const LOCK: &str = "sleep";
 const LAST_ROUND: &str = "upkeep_at";
+const AGED_TO: &str = "upkeep_aged_to";
 const EVENT_CURSOR: &str = "upkeep_event";
 const MEMORY_CURSOR: &str = "upkeep_memory";
 const ROWS_PER_SLICE: i64 = 2000;
@@ -57,17 +58,20 @@ pub fn sleep(store: &Store, settings: &Settings, now: Timestamp) -> Result<Swept
             swept.merged += store.write(|writer| merge(&author(writer, now), &rows))?;
         }
         store.write(|writer| writer.delete_orphans())?;
-        for memory in store.unaudited_memories()? {
-            let reason = "it was found in this state without an audit row";
-            store.write(|writer| {
-                author(writer, now).audit(&memory, Action::Outcome, None, Some(reason.into()), Vec::new())
-            })?;
-        }
+        audit_as_found(store, now)?;
         while store.write(|writer| writer.release_space())? {
             store.let_others_write();
         }
         store.empty_log()?;
         Ok(Swept { bytes_freed: (size - store.size_bytes()?).max(0), ..swept })
+    })
+}
+
+/// Gives an audit row to each memory whose state has none.
+pub fn audit_as_found(store: &Store, now: Timestamp) -> Result<()> {
+    const REASON: &str = "it was found in this state without an audit row";
+    store.unaudited_memories()?.iter().try_for_each(|memory| {
+        store.write(|writer| author(writer, now).audit(memory, Action::Outcome, None, Some(REASON.into()), Vec::new()))
     })
 }
 
@@ -98,7 +102,8 @@ fn slice(author: &Author, settings: &Settings, thorough: bool, swept: &mut Swept
     store.set_mark(EVENT_CURSOR, i64::MAX)?;
 
     let cursor = store.mark(MEMORY_CURSOR)?;
-    let (inbox, stale) = (now.minus_days(keep.inbox_days), now.minus_days(keep.stale_days));
+    let aged_to = if thorough { now } else { cautious_time(store, now)? };
+    let (inbox, stale) = (aged_to.minus_days(keep.inbox_days), aged_to.minus_days(keep.stale_days));
     let neglected = store.neglected_memories(cursor + 1..=cursor + ROWS_PER_SLICE, inbox, stale, CHANGES_PER_SLICE)?;
     let end = neglected.get(CHANGES_PER_SLICE - 1).map_or(cursor + ROWS_PER_SLICE, |memory| memory.row);
     for mut memory in neglected {
@@ -124,11 +129,18 @@ fn slice(author: &Author, settings: &Settings, thorough: bool, swept: &mut Swept
     if is_complete {
         swept.traces_expired +=
             store.expire_traces(now.minus_days(keep.trace_days), now.minus_days(keep.event_days))?;
-        [(EVENT_CURSOR, 0), (MEMORY_CURSOR, 0), (LAST_ROUND, now.0)]
+        [(EVENT_CURSOR, 0), (MEMORY_CURSOR, 0), (LAST_ROUND, now.0), (AGED_TO, aged_to.0)]
             .into_iter()
             .try_for_each(|(mark, value)| store.set_mark(mark, value))?;
     }
     Ok(is_complete)
+}
+
+/// Unattended upkeep lets memories age by at most a month a round, so that a clock that jumps ahead archives nothing.
+fn cautious_time(store: &Store, now: Timestamp) -> Result<Timestamp> {
+    const MONTH_MS: i64 = 30 * 24 * 3_600_000;
+    let last = Some(store.mark(AGED_TO)?).filter(|last| *last != 0).map(Timestamp);
+    Ok(last.or(store.first_session_start()?).map_or(now, |last| now.min(Timestamp(last.0 + MONTH_MS))))
 }
 
 /// Rows of live memories that say the same. Edits, imports and merged scopes bring these about.

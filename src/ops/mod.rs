@@ -15,6 +15,7 @@ pub mod react;
 mod recall;
 mod records;
 mod sleep;
+mod salvage;
 mod upkeep;
 pub mod view;
 mod wiring;

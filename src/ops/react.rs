@@ -1,5 +1,6 @@
 //! What a hook does with an observation: record it, learn from it, and answer. Hooks call this directly.
 
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -35,7 +36,8 @@ pub struct Reaction {
 /// An observation that has been redacted and knows its store.
 pub struct Incoming {
     repo: Repo,
-    store: Result<Store>,
+    /// Opened only after capture if it can be, so that a slow store cannot cost the event.
+    store: OnceCell<Result<Store>>,
     store_path: PathBuf,
     captured: Captured,
     hearing: Hearing,
@@ -52,10 +54,10 @@ impl Incoming {
     pub fn new(config: &Config, observation: Observation) -> Self {
         let repo = Repo::around(&config.cwd.join(observation.cwd.as_deref().unwrap_or(Path::new(""))));
         let store_path = repo.store_path(config);
-        let store = Store::open(&store_path, Patience::Hook);
+        let store = OnceCell::new();
         let (hearing, agent, session) = (observation.hearing, observation.agent.clone(), observation.session.clone());
         let launched = |key| {
-            let store = store.as_ref().ok()?;
+            let store = store.get_or_init(|| Store::open(&store_path, Patience::Hook)).as_ref().ok()?;
             store.event_by_key(store.agent_session(&agent, &session).ok()??.row, key).ok()?
         };
         let captured = learn::capture(observation, &repo, config, launched);
@@ -76,7 +78,8 @@ impl Incoming {
     }
 
     pub fn react(&self, config: &Config) -> Result<Reaction> {
-        let store = self.store.as_ref().map_err(|error| self.spool(error.clone()))?;
+        let store = self.store.get_or_init(|| Store::open(&self.store_path, Patience::Hook));
+        let store = store.as_ref().map_err(|error| self.spool(error.clone()))?;
         let (mut fault, mut recorded) = (None, None);
         let looked_back = self.look_back(store, config);
         if !self.batch().events.is_empty() {
@@ -113,8 +116,8 @@ impl Incoming {
         let settings = &config.settings.embeddings;
         let ends_turn =
             self.batch().events.last().is_some_and(|last| matches!(last.body, Body::Answer { .. } | Body::End));
-        match (&self.store, Embedder::new(settings)) {
-            (Ok(store), Some(embedder)) if ends_turn => {
+        match (self.store.get(), Embedder::new(settings)) {
+            (Some(Ok(store)), Some(embedder)) if ends_turn => {
                 learn::embed::top_up(store, &embedder, Duration::from_millis(settings.deadline_ms))
             }
             _ => Ok(()),

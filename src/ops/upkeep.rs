@@ -10,7 +10,8 @@ use crate::config::Timestamp;
 use crate::error::Result;
 use crate::text::count;
 
-pub const OPERATIONS: &[Entry] = &[Entry::of::<Sleep>(), Entry::of::<Verify>(), Entry::of::<Rebuild>()];
+pub const OPERATIONS: &[Entry] =
+    &[Entry::of::<Sleep>(), Entry::of::<Verify>(), Entry::of::<super::salvage::Salvage>(), Entry::of::<Rebuild>()];
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Verify {}
@@ -46,7 +47,7 @@ impl Operation for Verify {
             next_step: Some(next_step).filter(|_| count > 0),
         };
         let checks = store.snapshot(|| {
-            let pages = check("sqlite", store.damaged_pages()?, "Put a backup in the store's place.");
+            let pages = check("sqlite", store.damaged_pages()?, "Run `engram integrity salvage`.");
             if !pages.ok {
                 return Ok(vec![pages]);
             }

@@ -15,6 +15,8 @@ mod probe;
 use std::path::Path;
 
 pub use change::{Change, Refusal};
+#[cfg(any(test, fuzzing))]
+pub use formats::properties as format_properties;
 pub use inspect::{Inspected, State, has_plugin, has_server, inspect, unapproved};
 pub use plan::{Outcome, Plan};
 pub use probe::{Probed, Scratch};

@@ -26,8 +26,8 @@ pub fn is_current(store: &Store) -> Result<bool> {
     Ok(version(store)? == Store::SCHEMA_VERSION)
 }
 
-/// Switching to WAL does not wait for SQLite's locks, so processes take turns by a file lock.
-pub fn create_or_upgrade(path: &Path, patience: Patience) -> Result<Store> {
+/// Switching to WAL does not wait for SQLite's locks, so processes that create or replace the file take turns.
+pub fn in_turn<T>(path: &Path, patience: Patience, work: impl FnOnce() -> Result<T>) -> Result<T> {
     let lock_path = files::sibling(path, ".lock");
     let mut lock = fd_lock::RwLock::new(files::open_private(&lock_path).at("create", &lock_path)?);
     let mut tries = 0;
@@ -44,6 +44,11 @@ pub fn create_or_upgrade(path: &Path, patience: Patience) -> Result<Store> {
             ));
         }
     };
+    work()
+}
+
+/// Call it `in_turn`.
+pub fn create_or_upgrade(path: &Path, patience: Patience) -> Result<Store> {
     if !path.exists() {
         files::open_private(path).at("create", path)?;
     }

@@ -16,6 +16,7 @@ mod locks;
 mod memories;
 mod migrate;
 mod open;
+mod salvage;
 mod scopes;
 mod search;
 mod sessions;

@@ -41,7 +41,7 @@ impl Store {
         {
             return store.tuned();
         }
-        migrate::create_or_upgrade(path, patience)?.tuned()
+        migrate::in_turn(path, patience, || migrate::create_or_upgrade(path, patience))?.tuned()
     }
 
     /// Opens the store without creating it, also where nothing can be written, as in an agent's sandbox.
@@ -110,7 +110,7 @@ pub(super) fn explain(error: &rusqlite::Error, path: &Path) -> Error {
         ),
         Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => Error::unavailable(
             format!("the store {path} is damaged ({error})"),
-            "Move it aside or put a backup in its place; Engram starts a new one.",
+            "Run `engram integrity salvage`, which keeps the damaged file and rescues what it can.",
         ),
         Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen | ErrorCode::PermissionDenied) => Error::unavailable(
             format!("the store {path} is read-only or cannot be opened"),

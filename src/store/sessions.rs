@@ -53,6 +53,10 @@ impl Store {
         self.rows(sql, (before, integer(limit)), session)
     }
 
+    pub fn first_session_start(&self) -> Result<Option<Timestamp>> {
+        self.row("SELECT started_at FROM sessions ORDER BY id LIMIT 1", [], |row| row.get(0))
+    }
+
     /// When the scope's latest working sessions started, the latest first.
     pub fn working_session_starts(&self, scope: ScopeId, limit: usize) -> Result<Vec<Timestamp>> {
         let sql = "SELECT started_at FROM sessions WHERE scope = ? AND worked = 1 ORDER BY started_at DESC LIMIT ?";

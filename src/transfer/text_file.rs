@@ -2,14 +2,14 @@
 
 use std::borrow::Cow;
 use std::fs;
-use std::io::Write;
+use std::io::{Read, Write};
 use std::path::Path;
 
 use crate::error::{AtPath, Error, Result};
 use crate::shell::without_escapes;
 use crate::text::opens_with;
 
-const MAX_BYTES: u64 = 512 << 20;
+const MAX_BYTES: u64 = 256 << 20;
 
 /// Text with `\n` line endings and no byte order mark.
 pub struct TextFile {
@@ -21,11 +21,16 @@ pub struct TextFile {
 impl TextFile {
     pub fn read(path: &Path, name: impl std::fmt::Display) -> Result<Self> {
         let metadata = fs::metadata(path).at("read", path)?;
-        if metadata.is_dir() || metadata.len() > MAX_BYTES {
+        let mut bytes = Vec::new();
+        let is_readable = !metadata.is_dir() && metadata.len() <= MAX_BYTES;
+        if is_readable {
+            // A pipe has no length.
+            fs::File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes)).at("read", path)?;
+        }
+        if !is_readable || bytes.len() as u64 > MAX_BYTES {
             let cause = format!("{name} is not a file of at most {} MB", MAX_BYTES >> 20);
             return Err(Error::invalid(cause, "Name a file, or split it up."));
         }
-        let bytes = fs::read(path).at("read", path)?;
         let decoded = match bytes[..] {
             [0xff, 0xfe, ..] | [1..=0xff, 0, ..] => utf16(&bytes, u16::from_le_bytes),
             [0xfe, 0xff, ..] | [0, 1..=0xff, ..] => utf16(&bytes, u16::from_be_bytes),

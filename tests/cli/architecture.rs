@@ -14,7 +14,7 @@ const LAYERS: [&[&str]; 9] = [
     &["transfer"],
     &["eval"],
     &["ops"],
-    &["surface"],
+    &["surface", "fuzzing"],
 ];
 
 fn root() -> &'static Path {

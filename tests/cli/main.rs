@@ -10,5 +10,6 @@ mod providers;
 mod recall;
 mod serving;
 mod support;
+mod survival;
 mod toolchains;
 mod wiring;

@@ -11,6 +11,7 @@ use crate::config::{Timestamp, var};
 use crate::text::listed;
 
 const MAX_DEPTH: usize = 12;
+const MAX_DOCUMENT_BYTES: u64 = 256 << 20;
 const HEADER_ROWS: usize = 512;
 const HEADER_BYTES: u64 = 16 << 20;
 
@@ -44,6 +45,7 @@ pub fn has_extension(file: &Path, extensions: &str) -> bool {
 
 /// A file that is one JSON object.
 pub fn document(file: &Path) -> Option<Value> {
+    fs::metadata(file).ok().filter(|file| file.len() <= MAX_DOCUMENT_BYTES)?;
     payload::parse(&String::from_utf8_lossy(&fs::read(file).ok()?)).ok()
 }
 

@@ -2,6 +2,8 @@
 
 mod block;
 mod json;
+#[cfg(any(test, fuzzing))]
+pub mod properties;
 mod toml;
 mod yaml;
 
@@ -16,7 +18,7 @@ const BOM: &str = "\u{feff}";
 pub type Edited<T = String> = Result<T, String>;
 
 pub fn add(text: &str, content: &Content) -> Edited {
-    keeping_encoding(text, |text| match content {
+    edit(text, content, |text| match content {
         Content::Hooks { events, version } => json::add_hooks(text, events, *version),
         Content::Server { format, under, entry } => {
             let found = server(text, *format, under)?;
@@ -42,7 +44,7 @@ pub fn add(text: &str, content: &Content) -> Edited {
 /// `original` is the text before setup: an empty table that was there already is not ours to remove.
 pub fn remove(text: &str, content: &Content, original: &str) -> Edited {
     let original = original.trim_start_matches(BOM);
-    keeping_encoding(text, |text| match content {
+    edit(text, content, |text| match content {
         Content::Hooks { .. } => json::remove_hooks(text, original),
         Content::Server { format, under, .. } => match format {
             _ if !server(text, *format, under)?.is_some_and(|found| wiring::is_own_server(&found)) => Ok(text.into()),
@@ -73,6 +75,42 @@ pub fn read(text: &str, format: Format) -> Edited<Value> {
         Format::Toml => toml::read(text),
         Format::Yaml => yaml::read(text),
     }
+}
+
+/// Whatever an editor makes of an odd layout, no edit goes through that changes what the user's own settings say.
+fn edit(text: &str, content: &Content, change: impl FnOnce(&str) -> Edited) -> Edited {
+    let edited = keeping_encoding(text, change)?;
+    let format = match content {
+        Content::Hooks { .. } => Format::Json,
+        Content::Server { format, .. } => *format,
+        Content::Script(_) | Content::Block => return Ok(edited),
+    };
+    let settings = |text| read(text, format).map(users_part);
+    if edited == text || settings(&edited) == Ok(settings(text)?) {
+        return Ok(edited);
+    }
+    Err("it is laid out in a way that Engram cannot edit safely".to_owned())
+}
+
+/// Without Engram's entries, and without what then says nothing.
+fn users_part(value: Value) -> Value {
+    let is_something = |value: &Value| !value.is_null();
+    let part: Value = match value {
+        own if wiring::hook_words(&own).is_some() => Value::Null,
+        Value::Object(table) => {
+            let foreign = table.into_iter().filter(|(key, value)| key != SERVER && (key != "version" || *value != 1));
+            foreign.map(|(key, value)| (key, users_part(value))).filter(|(_, value)| is_something(value)).collect()
+        }
+        Value::Array(items) => items.into_iter().map(users_part).filter(is_something).collect(),
+        scalar => scalar,
+    };
+    let is_empty = match &part {
+        // A hook group's matcher says nothing once it has no hooks.
+        Value::Object(table) => table.keys().all(|key| key == "matcher"),
+        Value::Array(items) => items.is_empty(),
+        scalar => matches!(scalar.as_str(), Some("" | "~" | "null")),
+    };
+    if is_empty { Value::Null } else { part }
 }
 
 /// The editors see neither a byte-order mark nor CRLF, and the file keeps both.

@@ -1,7 +1,7 @@
 //! Lessons as text that leaves this machine: packs, and the files that `sync` keeps in a repository.
 
 mod card;
-mod markdown;
+pub mod markdown;
 pub mod pack;
 mod paths;
 pub mod sync;

@@ -1,0 +1,117 @@
+"""Hook writers, MCP calls, `sleep` and lifecycle changes, all at once on one large store."""
+
+import json
+import random
+import subprocess
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import history
+from history import Row
+from world import World, require
+
+from . import Plan, lessons_about, require_sound
+
+WRITERS = 32
+TRAPS = [f"shared_trap_{letter}" for letter in "abcdefgh"]
+MAX_LOG_MEGABYTES = 64
+# Each leaves a memory as it found it.
+DRIFTS = [
+    ["memory {} pin", "memory {} unpin"],
+    ["memory {} archive", "restore {}"],
+    ["forget {}", "restore {}"],
+    ["feedback {} helpful"],
+]
+
+
+class McpClient:
+    def __init__(self, world: World) -> None:
+        self.server = subprocess.Popen(
+            [world.binaries / "engram-mcp"],
+            cwd=world.project,
+            env=world.env,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+        client = {"name": "stress", "version": "1"}
+        self.request("initialize", {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client})
+        self.send({"method": "notifications/initialized"})
+
+    def send(self, message: Row) -> None:
+        print(json.dumps({"jsonrpc": "2.0", **message}), file=self.server.stdin, flush=True)
+
+    def request(self, method: str, params: Row) -> Row:
+        self.send({"id": 1, "method": method, "params": params})
+        result: Row = json.loads(next(iter(self.server.stdout or [])))["result"]
+        return result
+
+    def call(self, tool: str, **arguments: object) -> Row:
+        result = self.request("tools/call", {"name": f"engram_{tool}", "arguments": arguments})
+        require(not result.get("isError"), f"engram_{tool} failed: {result}")
+        content: Row = result["structuredContent"]
+        return content
+
+
+def run(world: World, plan: Plan) -> str:
+    memories, events, rounds = (300, 300, 2) if plan.quick else (100_000, 20_000, 25)
+    world.fill(memories, events)
+    notes = [memory["id"] for memory in world.engram("memories", "--kind", "note", "--limit", "100")["memories"]]
+    chance, mcp, writers_done = random.Random(plan.seed), McpClient(world), threading.Event()
+    log, log_sizes = Path(f"{world.store}-wal"), [0]
+
+    def write(writer: int) -> None:
+        for nth in range(rounds):
+            session, trap = f"load-{writer}-{nth}", TRAPS[(writer + nth) % len(TRAPS)]
+            for call in [world.hook("SessionStart", session), *world.mistake(session, trap)]:
+                world.succeed(call)
+
+    def use_tools() -> None:
+        goal = history.sentence(chance, 10)
+        mcp.call("prepare", goal=goal)
+        session = mcp.call("start", goal=goal, agent="codex")["session_id"]
+        mcp.call("record", session_id=session, kind="checkpoint", content=goal)
+        mcp.call("finish", session_id=session, outcome="Done")
+
+    def drift() -> None:
+        note = chance.choice(notes)
+        for command in chance.choice(DRIFTS):
+            world.engram(*command.format(note).split())
+
+    def watch_log() -> None:
+        log_sizes.append(log.stat().st_size if log.exists() else 0)
+        time.sleep(0.01)
+
+    def repeat(work: Callable[[], object]) -> int:
+        times = 0
+        while not (times and writers_done.is_set()):
+            work()
+            times += 1
+        return times
+
+    with ThreadPoolExecutor(WRITERS + 4) as pool:
+        others = [pool.submit(repeat, work) for work in [use_tools, lambda: world.engram("sleep"), drift, watch_log]]
+        try:
+            list(pool.map(write, range(WRITERS)))
+        finally:
+            writers_done.set()
+        tool_rounds, sleeps, drifts, _ = (other.result() for other in others)
+    mcp.server.communicate()
+
+    status, sent = world.engram("status"), WRITERS * rounds * 4
+    in_sessions = "SELECT count(*) FROM events JOIN sessions ON id = session WHERE "
+    stored = world.sql(in_sessions + "sessions.body ->> 'external_id' LIKE 'load-%'")
+    require(stored == sent, f"{stored} of {sent} events were stored")
+    require(world.sql(in_sessions + "kind = 'checkpoint'") == tool_rounds, "an MCP record was lost")
+    cards = [lessons_about(world, trap) for trap in TRAPS]
+    require(cards == [1] * len(TRAPS), f"cards for each mistake: {cards}")
+    require(max(log_sizes) < MAX_LOG_MEGABYTES * 1e6, f"the log reached {max(log_sizes) / 1e6:.0f} MB")
+    require_sound(world)
+    return (
+        f"{sent} events from {WRITERS} writers on {status['memory_count']} memories, beside {4 * tool_rounds} MCP calls,"
+        f" {sleeps} sleeps and {drifts} lifecycle changes; {status['fault_count']} hooks had to spool;"
+        f" the log reached {max(log_sizes) / 1e6:.1f} MB"
+    )
