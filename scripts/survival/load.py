@@ -1,8 +1,6 @@
 """Hook writers, MCP calls, `sleep` and lifecycle changes, all at once on one large store."""
 
-import json
 import random
-import subprocess
 import threading
 import time
 from collections.abc import Callable
@@ -10,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import history
-from history import Row
+from mcp_client import McpClient
 from world import World, require
 
 from . import Plan, lessons_about, require_sound
@@ -25,35 +23,6 @@ DRIFTS = [
     ["forget {}", "restore {}"],
     ["feedback {} helpful"],
 ]
-
-
-class McpClient:
-    def __init__(self, world: World) -> None:
-        self.server = subprocess.Popen(
-            [world.binaries / "engram-mcp"],
-            cwd=world.project,
-            env=world.env,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            text=True,
-        )
-        client = {"name": "stress", "version": "1"}
-        self.request("initialize", {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client})
-        self.send({"method": "notifications/initialized"})
-
-    def send(self, message: Row) -> None:
-        print(json.dumps({"jsonrpc": "2.0", **message}), file=self.server.stdin, flush=True)
-
-    def request(self, method: str, params: Row) -> Row:
-        self.send({"id": 1, "method": method, "params": params})
-        result: Row = json.loads(next(iter(self.server.stdout or [])))["result"]
-        return result
-
-    def call(self, tool: str, **arguments: object) -> Row:
-        result = self.request("tools/call", {"name": f"engram_{tool}", "arguments": arguments})
-        require(not result.get("isError"), f"engram_{tool} failed: {result}")
-        content: Row = result["structuredContent"]
-        return content
 
 
 def run(world: World, plan: Plan) -> str:
@@ -99,13 +68,13 @@ def run(world: World, plan: Plan) -> str:
         finally:
             writers_done.set()
         tool_rounds, sleeps, drifts, _ = (other.result() for other in others)
-    mcp.server.communicate()
+    mcp.close()
 
     status, sent = world.engram("status"), WRITERS * rounds * 4
     in_sessions = "SELECT count(*) FROM events JOIN sessions ON id = session WHERE "
     stored = world.sql(in_sessions + "sessions.body ->> 'external_id' LIKE 'load-%'")
     require(stored == sent, f"{stored} of {sent} events were stored")
-    require(world.sql(in_sessions + "kind = 'checkpoint'") == tool_rounds, "an MCP record was lost")
+    require(world.sql(in_sessions + "events.body LIKE '%checkpoint%'") == tool_rounds, "an MCP record was lost")
     cards = [lessons_about(world, trap) for trap in TRAPS]
     require(cards == [1] * len(TRAPS), f"cards for each mistake: {cards}")
     require(max(log_sizes) < MAX_LOG_MEGABYTES * 1e6, f"the log reached {max(log_sizes) / 1e6:.0f} MB")

@@ -9,6 +9,8 @@ mod moving;
 mod providers;
 mod recall;
 mod serving;
+#[cfg(unix)]
+mod release;
 mod support;
 mod survival;
 mod toolchains;

@@ -4,6 +4,7 @@ mod compare;
 mod contenders;
 mod engram;
 mod evaluate;
+mod release;
 mod replay;
 mod sandbox;
 
@@ -25,6 +26,7 @@ pub const OPERATIONS: &[Entry] = &[
     Entry::of::<evaluate::AntiRepeat>(),
     Entry::of::<compare::LongMemEval>(),
     Entry::of::<compare::Compare>(),
+    Entry::of::<release::Check>(),
 ];
 
 /// Writes `results.json` into the folder that `--output` names, if it names one.
