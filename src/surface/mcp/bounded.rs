@@ -28,6 +28,10 @@ impl<R: AsyncRead + Unpin> AsyncRead for BoundedLines<R> {
             let (read, was_over) = (&buffer.filled()[start..], self.line_bytes > MAX_LINE_BYTES);
             self.line_bytes = memchr::memrchr(b'\n', read).map_or(self.line_bytes + read.len(), |at| read.len() - at);
             if read.is_empty() || self.line_bytes <= MAX_LINE_BYTES {
+                if was_over {
+                    // Joined to the line's beginning, its end could make valid JSON with a piece missing.
+                    buffer.filled_mut()[start..].iter_mut().take_while(|byte| **byte != b'\n').for_each(|byte| *byte = 0);
+                }
                 return Poll::Ready(Ok(()));
             }
             if !was_over {
