@@ -2,6 +2,7 @@
 //! It is read once and passed down; no other module reads the environment.
 
 mod programs;
+mod recall;
 mod services;
 mod settings;
 mod time;
@@ -10,6 +11,7 @@ use std::path::{Path, PathBuf};
 
 pub use programs::{find_program, own_program};
 pub use services::{BaseUrl, Consolidation, EmbeddingProvider, Embeddings, ModelProvider, VariableName};
+pub use recall::Association;
 pub use settings::{Policy, Settings};
 pub use time::{Clock, Timestamp};
 

@@ -8,7 +8,7 @@ use schemars::generate::SchemaSettings;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Consolidation, Embeddings};
+use super::{Association, Consolidation, Embeddings};
 use crate::error::{Error, Result};
 
 /// What the hooks may do.
@@ -45,6 +45,7 @@ pub struct Settings {
     /// What the hooks may do: off, advisory, assist or enforce.
     pub policy: Policy,
     pub budget: Budgets,
+    pub recall: Association,
     pub hook: HookLimits,
     pub keep: Retention,
     pub embeddings: Embeddings,
@@ -141,6 +142,15 @@ impl Settings {
     /// The file's text with one value changed, and its comments and order kept.
     pub fn edited(text: &str, file: &Path, key: &str, value: &str) -> Result<String> {
         let new: toml_edit::Value = match Self::default().by_key().get(key).ok_or_else(|| Self::unknown(key))? {
+            Value::Bool(_) => {
+                let refusal = |_| Error::invalid(format!("{key} is true or false, not `{value}`"), "Give one of them.");
+                value.parse::<bool>().map_err(refusal)?.into()
+            }
+            Value::Number(default) if default.is_f64() => {
+                let share = value.parse::<f64>().ok().filter(|share| (0.0..=1.0).contains(share));
+                let refusal = || Error::invalid(format!("{key} takes a number from 0 to 1, not `{value}`"), "Give one.");
+                share.ok_or_else(refusal)?.into()
+            }
             Value::Number(_) => {
                 let number = value
                     .parse::<u32>()

@@ -2,7 +2,7 @@
 
 use crate::config::Timestamp;
 use crate::error::Result;
-use crate::model::{Action, AuditEntry, Evidence, Id, Kind, Memory, ScopeId, Source, State};
+use crate::model::{Action, AuditEntry, Evidence, Id, Kind, LinkKind, Memory, ScopeId, Source, State};
 use crate::store::Writer;
 use crate::text::Redacted;
 
@@ -42,9 +42,9 @@ impl Author<'_> {
             return Ok(());
         }
         let (verb, link) = match action {
-            Action::Contradict => ("contradicted by", "contradicts"),
-            Action::Merge => ("merged into", "supersedes"),
-            _ => ("superseded by", "supersedes"),
+            Action::Contradict => ("contradicted by", LinkKind::Contradicts),
+            Action::Merge => ("merged into", LinkKind::Supersedes),
+            _ => ("superseded by", LinkKind::Supersedes),
         };
         self.store.exclusively("supersession", self.now, || {
             for memory in &mut *older {

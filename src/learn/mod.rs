@@ -10,6 +10,7 @@ pub mod embed;
 mod episode;
 pub mod govern;
 pub mod imported;
+pub mod links;
 mod outcomes;
 mod record;
 mod risk;

@@ -58,6 +58,7 @@ pub fn sleep(store: &Store, settings: &Settings, now: Timestamp) -> Result<Swept
             swept.merged += store.write(|writer| merge(&author(writer, now), &rows))?;
         }
         store.write(|writer| writer.delete_orphans())?;
+        super::links::link_backlog(store)?;
         audit_as_found(store, now)?;
         while store.write(|writer| writer.release_space())? {
             store.let_others_write();

@@ -308,6 +308,7 @@ impl Memory {
     /// The keys under which an error, a command or a file finds it.
     pub fn cues(&self) -> Vec<Fingerprint> {
         let mut keys: Vec<Fingerprint> = self.tags.iter().map(|tag| Cue::Tag(tag).key()).collect();
+        keys.extend(self.tags.iter().filter_map(Tag::entity).map(|entity| Cue::Entity(entity).key()));
         keys.extend(self.pinned.then(|| Cue::Pinned.key()));
         keys.extend(self.tagged(TagKind::File).filter(|_| self.is_caution()).map(|file| Cue::Caution(file).key()));
         match &self.detail {

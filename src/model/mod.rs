@@ -3,6 +3,7 @@
 mod change;
 mod edit;
 mod embedding;
+mod entity;
 mod event;
 mod id;
 mod lesson;
@@ -18,6 +19,7 @@ mod trigger;
 pub use change::Change;
 pub use edit::{Edit, Hunk};
 pub use embedding::{Embedding, Space};
+pub use entity::LinkKind;
 pub use event::{Batch, Began, Body, Event, NewEvent, Report, ReportKind, Run, Touch};
 pub use id::{Id, Prefix};
 pub use lesson::{Attempt, Case, Fix, Lesson, Patch};

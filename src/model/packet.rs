@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Id, named_enum};
+use crate::error::Error;
 use crate::text::{Fingerprint, Redacted, fence};
 
 named_enum! {
@@ -26,6 +27,8 @@ pub struct Packet {
     pub once: Option<Fingerprint>,
     /// A last line that is no memory.
     pub notice: Option<String>,
+    /// Why it was chosen by words alone, although an embedding provider is set.
+    pub fallback: Option<Error>,
 }
 
 impl Packet {
@@ -37,6 +40,7 @@ impl Packet {
     pub fn append(&mut self, mut other: Self) {
         other.items.retain(|item| self.items.iter().all(|own| own.memory != item.memory));
         self.once = self.once.or(other.once);
+        self.fallback = self.fallback.take().or(other.fallback);
         self.items.append(&mut other.items);
         self.candidates.append(&mut other.candidates);
     }

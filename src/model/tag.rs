@@ -66,6 +66,8 @@ impl fmt::Display for Tag {
 #[derive(Debug, Clone, Copy)]
 pub enum Cue<'a> {
     Tag(&'a Tag),
+    /// What near-identical tags share.
+    Entity(Fingerprint),
     /// An error's identity.
     Error(Fingerprint),
     /// A command's first word and, where that narrows it, its second.
@@ -96,7 +98,7 @@ impl<'a> Cue<'a> {
     pub fn key(self) -> Fingerprint {
         match self {
             Self::Tag(tag) => Fingerprint::of([tag.kind.into(), tag.value.to_lowercase().as_str()]),
-            Self::Error(identity) => identity,
+            Self::Entity(key) | Self::Error(key) => key,
             Self::Command(first, second) => Fingerprint::of(["starts", path::file_name(first), second]),
             Self::Caution(file) => Fingerprint::of(["caution", file]),
             Self::AnyEdit => Fingerprint::of(["edit"]),

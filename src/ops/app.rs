@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use crate::agents;
 use crate::config::{Config, Policy, Timestamp};
 use crate::error::{Error, Result};
-use crate::learn::Author;
+use crate::learn::{Author, links};
 use crate::model::{Aliases, Channel, Evidence, Scope, ScopeId, Session, SessionStatus, Source};
 use crate::repo::Repo;
 use crate::store::{Filter, Patience, Store, Writer};
@@ -93,6 +93,13 @@ impl App {
     /// One transaction. An error changes nothing.
     pub fn write<T>(&self, work: impl FnOnce(&Writer) -> Result<T>) -> Result<T> {
         self.store()?.write(work)
+    }
+
+    /// Links what a write has just added. The write stands whatever happens, and `sleep` makes up for a miss.
+    pub(super) fn link_newest(&self) {
+        if self.store_path().exists() {
+            let _ = Store::open(&self.store_path(), Patience::Hook).and_then(|store| links::link_newest(&store));
+        }
     }
 
     pub fn author<'a>(&self, store: &'a Writer<'a>, session: Option<&Session>) -> Author<'a> {

@@ -12,7 +12,8 @@ use super::{App, Entry, Group, Operation, Route, Spec};
 use crate::config::{EmbeddingProvider, Embeddings, Settings, Timestamp};
 use crate::error::{AtPath, Error, Result};
 use crate::learn::embed;
-use crate::model::Embedding;
+use crate::model::{Embedding, ScopeId};
+use crate::recall::Meaning;
 use crate::providers::{self, Embedder};
 use crate::setup::set_settings;
 use crate::store::Store;
@@ -28,6 +29,11 @@ impl App {
     /// A hook has no `App`, and calls `providers::embed_cue` with `embeddings.deadline_ms`.
     pub fn embed_cue(&self, cue: &str) -> Result<Option<Embedding>> {
         providers::embed_cue(&self.config.settings.embeddings, cue, self.embedding_deadline())
+    }
+
+    /// How close the memories of these scopes are to a cue.
+    pub fn meaning(&self, store: &Store, scopes: &[ScopeId], cue: &str) -> Result<Meaning> {
+        Meaning::of(store, scopes, &self.config.settings, cue, self.embed_cue(cue))
     }
 
     /// Embeds what a write has just added. The write stands whatever happens, and `status` counts what still waits.

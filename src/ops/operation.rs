@@ -178,6 +178,7 @@ fn call<O: Operation>(app: &App, input: Value) -> Result<Response> {
         serde_json::from_value(input).map_err(|error| Error::invalid(format!("bad arguments: {error}"), help()))?;
     let output = operation.run(app)?;
     if app.has_written.get() && matches!(O::SPEC.group, Group::Write | Group::Work | Group::Govern | Group::Move) {
+        app.link_newest();
         app.embed_newest();
     }
     let json = serde_json::to_value(&output).map_err(|error| {

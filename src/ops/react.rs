@@ -100,7 +100,8 @@ impl Incoming {
             Err(error) => fault = fault.or(Some(error)),
         }
         if let Some(days) = self.upkeep_days().filter(|_| fault.is_none()) {
-            fault = learn::sleep::slice_if_due(store, &config.settings, config.now(), days).err();
+            let upkeep = learn::sleep::slice_if_due(store, &config.settings, config.now(), days);
+            fault = upkeep.and_then(|()| learn::links::link_newest(store)).err();
         }
         // A denial that was not recorded could never yield.
         let reply = match (answer.denial.filter(|_| fault.is_none()), answer.packet.text()) {
@@ -108,7 +109,7 @@ impl Incoming {
             (None, text) if text.is_empty() => Reply::Silent,
             (None, text) => Reply::Context(text),
         };
-        Ok(Reaction { reply, packet: answer.packet, fault })
+        Ok(Reaction { reply, fault: fault.or(answer.packet.fallback.clone()), packet: answer.packet })
     }
 
     /// Gets vectors for what the turn taught. It waits for a turn's end, and comes after the reply.
@@ -258,6 +259,7 @@ impl Incoming {
             goal: None,
             items: Vec::new(),
             candidates,
+            fallback: answer.packet.fallback.as_ref().map(|error| error.to_string().into()),
         };
         writer.add_trace(scope.id, &trace)
     }

@@ -1,5 +1,6 @@
-//! Search: every memory that shares a term with the query, best first, with no floor.
+//! Search: every memory that shares a term with the query or stands out as close in meaning, best first, with no floor.
 
+use super::Meaning;
 use crate::error::Result;
 use crate::model::Memory;
 use crate::store::{Filter, Reach, Store};
@@ -9,14 +10,9 @@ use crate::text::terms;
 const REORDERED: usize = 3;
 
 /// Without a query, the latest memories that the filter allows.
-pub fn search(store: &Store, query: Option<&str>, filter: &Filter) -> Result<Vec<(Memory, f64)>> {
+pub fn search(store: &Store, query: Option<&str>, filter: &Filter, meaning: &Meaning) -> Result<Vec<(Memory, f64)>> {
     let Some(query) = query.filter(|query| !query.trim().is_empty()) else {
         return Ok(store.memories(filter)?.into_iter().map(|memory| (memory, 0.0)).collect());
-    };
-    let scopes = if filter.scopes.is_empty() {
-        store.scopes()?.into_iter().map(|scope| scope.id).collect()
-    } else {
-        filter.scopes.clone()
     };
     let reach = if !filter.states.is_empty() && filter.states.iter().all(|state| state.is_live()) {
         Reach::Live
@@ -25,15 +21,12 @@ pub fn search(store: &Store, query: Option<&str>, filter: &Filter) -> Result<Vec
     };
     let wanted = filter.limit.saturating_mul(REORDERED);
     let mut found = Vec::new();
-    for hit in store.rank(&scopes, reach, &terms::distinct(query), usize::MAX)?.hits {
+    let hits = store.rank(&store.scopes_of(filter)?, reach, &terms::distinct(query), usize::MAX)?.hits;
+    for (row, score) in meaning.fused_ranking(hits.iter().map(|hit| (hit.row, f64::from(hit.score))).collect()) {
         if found.len() >= wanted {
             break;
         }
-        found.extend(
-            store
-                .memory_within(filter, hit.row)?
-                .map(|memory| (f64::from(hit.score) * memory.standing.merit(), memory)),
-        );
+        found.extend(store.memory_within(filter, row)?.map(|memory| (score * memory.standing.merit(), memory)));
     }
     found.sort_by(|a, b| b.0.total_cmp(&a.0));
     Ok(found.into_iter().take(filter.limit).map(|(score, memory)| (memory, score)).collect())

@@ -1,6 +1,6 @@
 //! The packet for a goal that an agent or a person asks about on purpose.
 
-use super::Recall;
+use super::{Meaning, Recall};
 use super::related::Related;
 use super::selection::Selection;
 use super::wording::Style;
@@ -38,6 +38,7 @@ impl Breadth {
 pub struct Goal<'a> {
     pub text: &'a Redacted,
     pub tags: &'a [Tag],
+    pub meaning: &'a Meaning,
     pub breadth: Breadth,
     pub budget: usize,
     pub profile: Profile,
@@ -51,40 +52,34 @@ impl Recall<'_> {
         if goal.breadth == Breadth::Skip {
             return Ok(Default::default());
         }
-        let rules = self.standing_rules(MAX_RULES)?.into_iter().map(|memory| Related {
-            memory,
-            relevance: 1.0,
-            score: 1.0,
-            why: "a standing rule",
-            case: 0,
-        });
-        let mut related = self.related(goal.text, goal.tags, CONSIDERED)?;
+        let rules = self.standing_rules(MAX_RULES)?.into_iter().map(|memory| Related::new(memory, 1.0, "a standing rule"));
+        let mut related = self.related(goal.text, goal.tags, goal.meaning, CONSIDERED)?;
         related.sort_by_key(|related| related.memory.kind != Kind::Lesson);
 
         let baseline = Passages::of(goal.baseline);
         let mut selection = Selection::new(Moment::Think, goal.budget, goal.profile);
         let mut kept: Vec<Memory> = Vec::new();
         for related in rules.chain(related) {
-            let Related { ref memory, relevance, score, .. } = related;
+            let memory = &related.memory;
             if selection.has_considered(memory) {
                 continue;
             }
-            let is_part_of = |other: &Memory| {
-                other.lesson().is_some() && other.content.contains(memory.content.trim_end_matches('.'))
-            };
-            if relevance < FLOOR {
-                selection.pass_over(memory, score, "it is below the relevance floor");
+            let objection = if related.relevance < FLOOR {
+                Some(related.why_not())
             } else if !goal.breadth.allows(memory.kind) {
-                selection.pass_over(memory, score, "the intent leaves out its kind");
+                Some("the intent leaves out its kind")
             } else if goal.baseline.contains(&memory.id.short()) || baseline.hold(memory) {
-                selection.pass_over(memory, score, "the baseline text already holds it");
-            } else if kept.iter().any(is_part_of) {
-                selection.pass_over(memory, score, "a lesson in the packet already says it");
-            } else if self.tell(&mut selection, &related, Style::FULL) {
+                Some("the baseline text already holds it")
+            } else if kept.iter().any(|other| related.is_part_of(other)) {
+                Some("a lesson in the packet already says it")
+            } else {
+                None
+            };
+            if self.settle(&mut selection, &related, objection, Style::FULL) {
                 kept.push(related.memory);
             }
         }
-        Ok((selection.finish(), kept))
+        Ok((Packet { fallback: goal.meaning.fallback.clone(), ..selection.finish() }, kept))
     }
 }
 

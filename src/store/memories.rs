@@ -263,8 +263,4 @@ impl Writer<'_> {
             self.run("INSERT OR IGNORE INTO sources VALUES (?, ?)", (event, memory.row)).map(drop)
         })
     }
-
-    pub fn add_link(&self, source: &Memory, target: &Memory, kind: &'static str) -> Result<()> {
-        self.run("INSERT OR IGNORE INTO links VALUES (?, ?, ?)", (source.row, target.row, kind)).map(drop)
-    }
 }

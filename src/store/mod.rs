@@ -10,6 +10,7 @@ mod events;
 mod failures;
 pub mod faults;
 mod files;
+mod graph;
 mod index;
 mod integrity;
 mod locks;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Store;
+use super::{Filter, Store};
 use super::index::{BLOCK, Posting, shelf};
 use crate::error::Result;
 use crate::model::ScopeId;
@@ -35,6 +35,14 @@ pub struct Ranking {
 }
 
 impl Store {
+    /// The scopes that a filter allows.
+    pub fn scopes_of(&self, filter: &Filter) -> Result<Vec<ScopeId>> {
+        if filter.scopes.is_empty() {
+            return Ok(self.scopes()?.into_iter().map(|scope| scope.id).collect());
+        }
+        Ok(filter.scopes.clone())
+    }
+
     pub fn rank(&self, scopes: &[ScopeId], reach: Reach, terms: &[String], limit: usize) -> Result<Ranking> {
         let sides: &[bool] = if reach == Reach::Live { &[true] } else { &[true, false] };
         let (mut shelves, mut memories, mut total_length) = (Vec::new(), 0.0, 0.0);

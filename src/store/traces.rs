@@ -22,6 +22,9 @@ pub struct Trace {
     /// The items of a workspace's packet, in the order of the kept candidates.
     pub items: Vec<Redacted>,
     pub candidates: Vec<Candidate>,
+    /// Why recall went by words alone, although an embedding provider is set.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fallback: Option<Redacted>,
 }
 
 impl Trace {

@@ -171,9 +171,10 @@ fn say(text: &str) {
 fn stats(packet: &Packet) -> String {
     let Some(first) = packet.items.first() else { return String::new() };
     let tokens = Profile::Generic.estimate(&packet.text());
+    let fallback = if packet.fallback.is_some() { "  by words alone: `engram status` says why" } else { "" };
     let dropped = packet.candidates.iter().filter(|candidate| !candidate.kept).count();
     format!(
-        "engram   items  dropped  tokens\n{:<8} {:>5}  {dropped:>7}  {tokens:>6}\n",
+        "engram   items  dropped  tokens\n{:<8} {:>5}  {dropped:>7}  {tokens:>6}{fallback}\n",
         first.moment.to_string(),
         packet.items.len()
     )

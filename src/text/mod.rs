@@ -8,6 +8,7 @@ mod redact;
 pub mod terms;
 pub mod tokens;
 pub mod vector;
+pub mod vocabulary;
 
 pub use fingerprint::Fingerprint;
 pub use pattern::{Found, Pattern};

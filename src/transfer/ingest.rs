@@ -13,7 +13,7 @@ use crate::error::Result;
 use crate::learn::Author;
 use crate::learn::imported::{self, Note, Trust};
 use crate::learn::sentences::Sentence;
-use crate::model::{Kind, Memory, ScopeId, Tag, TagKind, named_enum};
+use crate::model::{Kind, LinkKind, Memory, ScopeId, Tag, TagKind, named_enum};
 use crate::repo::{Commit, Repo};
 use crate::text::{Fingerprint, Redacted, count, listed, mentions, one_line, opens_with, path};
 
@@ -96,7 +96,7 @@ impl Findings {
                 (Sort::FragileFile, Some(memory)) => drop(fragile.insert(&finding.subject, memory)),
                 (Sort::ChangeTogether, Some(pair)) => {
                     for file in finding.files.iter().filter_map(|file| fragile.get(file.as_str())) {
-                        author.store.add_link(&pair, file, "related")?;
+                        author.store.add_link(&pair, file, LinkKind::Related)?;
                     }
                 }
                 _ => {}

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::config::Timestamp;
 use crate::error::{Error, ErrorKind, Result};
-use crate::model::{AuditEntry, Id};
+use crate::model::{AuditEntry, Candidate, Id};
 use crate::ops::inputs::{More, Paging};
 use crate::ops::view::{Show, View, cell, list, row};
 use crate::ops::{App, Group, Operation, Route, Spec};
@@ -96,13 +96,18 @@ fn without_the_forgotten(store: &Store, id: &str) -> Result<Trace> {
 
 impl Show for Trace {
     fn show(&self, now: Timestamp) -> View {
+        let why = |it: &Candidate| match it.path.iter().map(|step| step.as_str()).collect::<Vec<_>>().join(" → ") {
+            path if path.is_empty() => it.reason.to_string(),
+            path => format!("{}: {path}", it.reason),
+        };
         let rows = self
             .candidates
             .iter()
-            .map(|it| row![it.id.short(), if it.kept { "kept" } else { "dropped" }, it.score, it.reason]);
+            .map(|it| row![it.id.short(), if it.kept { "kept" } else { "dropped" }, it.score, why(it)]);
         let fields = [
             ("Goal", cell(self.goal.as_ref())),
             ("Session", cell(self.session_id.as_ref().map(Id::short))),
+            ("Fallback", cell(self.fallback.as_ref())),
             ("Candidates", self.candidates.len().to_string()),
         ];
         let view = View::default()

@@ -10,6 +10,7 @@ use crate::error::Result;
 use crate::ops::embeddings::Coverage;
 use crate::ops::view::{Show, View, cell, list, row};
 use crate::ops::{App, Group, Operation, Route, Spec};
+use crate::recall::GraphSummary;
 use crate::store::faults::{self, Fault};
 use crate::store::{AgentActivity, Store, Tally, spool};
 use crate::text::{Redacted, count};
@@ -51,6 +52,8 @@ struct Contents {
     in_scope: Tally,
     agents: Vec<AgentActivity>,
     embeddings: Coverage,
+    /// Of this scope.
+    graph: GraphSummary,
 }
 
 impl Operation for Status {
@@ -71,6 +74,7 @@ impl Operation for Status {
                 paused: scope.paused,
                 total,
                 in_scope,
+                graph: GraphSummary::of(&store, scope.id, app.config.settings.recall.hub_size)?,
                 agents: store.agent_activity()?,
                 embeddings: Coverage::of(&store, &app.config.settings.embeddings, None)?,
             })
@@ -93,12 +97,14 @@ impl Operation for Status {
 
 impl Show for Report {
     fn show(&self, now: Timestamp) -> View {
-        let Contents { store_bytes, scope, paused, total, in_scope, agents, embeddings } = &self.contents;
+        let Contents { store_bytes, scope, paused, total, in_scope, agents, embeddings, graph } = &self.contents;
         let both = |own: i64, all: i64| if own == all { own.to_string() } else { format!("{own} here, {all} in all") };
         let told = format!(
             "{} ({} followed, {} tokens)",
             in_scope.delivered_count, in_scope.followed_count, in_scope.tokens_injected
         );
+        let graph_size =
+            [(graph.entity_count, "entity"), (graph.edge_count, "edge"), (graph.link_count, "link")].map(|(n, noun)| count(n, noun)).join(", ");
         let view = View::default().fields([
             ("Scope", format!("{scope}{}", if *paused { " (paused)" } else { "" })),
             ("Policy", self.policy.to_string()),
@@ -109,6 +115,8 @@ impl Show for Report {
             ("Inbox", both(in_scope.inbox_count, total.inbox_count)),
             ("Sessions", both(in_scope.session_count, total.session_count)),
             ("Events", both(in_scope.event_count, total.event_count)),
+            ("Graph", graph_size),
+            ("Hubs", list(&graph.hubs)),
             ("Embeddings", embeddings.summary()),
             ("Told", told),
             ("Last event", list(agents.iter().map(|seen| format!("{} {}", seen.agent, seen.last_event_at.age(now))))),

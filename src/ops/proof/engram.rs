@@ -6,7 +6,7 @@ use super::sandbox::Sandbox;
 use crate::config::{Config, Timestamp};
 use crate::error::Result;
 use crate::eval::{Answer, Item, Step, Story, System};
-use crate::learn::claims;
+use crate::learn::{claims, links};
 use crate::learn::work::{self, Ending};
 use crate::model::{
     Candidate, Evidence, Fact, Happening, Observation, Packet, Report, ReportKind, Session, Tag, TagKind,
@@ -116,11 +116,13 @@ impl System for Engram {
             return Ok(());
         };
         self.stories.insert(item.at, item.id.clone());
-        if matches!(story.fix, Step::Told(_)) { self.hear(story, &files) } else { self.watch(&item.id, story) }
+        if matches!(story.fix, Step::Told(_)) { self.hear(story, &files) } else { self.watch(&item.id, story) }?;
+        links::link_newest(&self.sandbox.store)
     }
 
     /// Each prompt opens a new session. It is not taken as the user's, so that it teaches the next one no rule.
     fn recall(&mut self, prompt: &str) -> Result<Answer> {
+        self.sandbox.settle()?;
         self.prompts_asked += 1;
         let session = format!("prompt {}", self.prompts_asked);
         let packet = self.hook(&session, Happening::Prompted { text: prompt.into(), by_user: false })?;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::engram::Engram;
 use super::{save_results, score_table, write_json};
-use crate::config::{self, Timestamp};
+use crate::config::{self, Association, Config, EmbeddingProvider, Settings, Timestamp};
 use crate::error::{Error, Result};
 use crate::eval::{self, Dataset, Part, Score};
 use crate::ops::view::{Show, View, row};
@@ -129,6 +129,9 @@ impl Show for LastEvaluation {
 pub struct AntiRepeat {
     #[serde(flatten)]
     setting: Setting,
+    /// Also measure words alone, and words with the graph, with vectors and with both
+    #[serde(default)]
+    ablate: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -142,16 +145,40 @@ pub struct Benchmark {
 impl Operation for AntiRepeat {
     const SPEC: Spec =
         Spec::new(Group::Proof, "bench anti-repeat", "Measure whether prompts bring back the right lesson")
-            .example("--part dev --output results")
+            .example("--ablate --output results")
             .tool("benchmark")
             .reserved(&["dataset", "output"]);
     type Output = Benchmark;
 
     fn run(self, app: &App) -> Result<Benchmark> {
-        let benchmark = Benchmark { evaluation: self.setting.evaluate(app)?, ablation: Vec::new() };
+        let (trials, mut ablation) = (self.setting.dataset(app)?.trials(self.setting.part)?, Vec::new());
+        for (name, config) in if self.ablate { variants(&app.config) } else { Vec::new() } {
+            ablation.push(eval::evaluate(&mut Engram::new(&name, &config)?, &trials, TOP)?);
+        }
+        let benchmark = Benchmark { evaluation: self.setting.evaluate(app)?, ablation };
         save_results(app, self.setting.output.as_deref(), &benchmark)?;
         Ok(benchmark)
     }
+}
+
+/// The vectors are the provider's if one is set, else the hashed ones.
+fn variants(own: &Config) -> Vec<(String, Config)> {
+    let variant = |(has_graph, has_vectors): (bool, bool)| {
+        let (mut config, mut name) = (own.clone(), "words".to_owned());
+        let Settings { recall, embeddings, .. } = &mut config.settings;
+        (recall.max_hops, recall.hashed_vectors) = (0, has_vectors);
+        if has_graph {
+            recall.max_hops = Some(own.settings.recall.max_hops).filter(|hops| *hops > 0).unwrap_or(Association::default().max_hops);
+            name += " + graph";
+        }
+        if has_vectors {
+            name += &format!(" + {} vectors", embeddings.provider);
+        } else {
+            embeddings.provider = EmbeddingProvider::Hashed;
+        }
+        (name, config)
+    };
+    [(false, false), (true, false), (false, true), (true, true)].map(variant).into()
 }
 
 impl Show for Benchmark {

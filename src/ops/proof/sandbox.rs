@@ -7,12 +7,15 @@ use tempfile::TempDir;
 use crate::config::{Clock, Config, Policy, Timestamp};
 use crate::error::{AtPath, Result};
 use crate::eval::replay::{Hooks, Played};
-use crate::learn::Captured;
-use crate::model::{Channel, Packet};
+use crate::learn::{Captured, embed, links};
+use crate::providers::Embedder;
+use crate::model::{Body, Channel, Packet};
 use crate::ops::react::Incoming;
 use crate::ops::{App, Caller};
 use crate::store::Store;
 use crate::text::path;
+
+const PATIENCE_MS: u64 = 60_000;
 
 pub struct Sandbox {
     pub app: App,
@@ -28,6 +31,8 @@ impl Sandbox {
         fs::create_dir_all(project.join(".git")).at("create", &project)?;
         let mut config = Config { settings: own.settings.clone(), ..Config::scratch(folder.path(), &project) };
         config.settings.policy = Policy::Assist;
+        // A busy machine must not turn a measurement of the provider into one of the fallback.
+        config.settings.embeddings.deadline_ms = config.settings.embeddings.deadline_ms.max(PATIENCE_MS);
         let app = App::new(config, Caller { channel: Channel::Mcp, name: "benchmark".into(), session: None });
         Ok(Self { store: app.store()?, app, _folder: folder })
     }
@@ -46,6 +51,13 @@ impl Sandbox {
         }
     }
 
+    /// Does what follows a write, and embeds all that waits.
+    pub fn settle(&self) -> Result<()> {
+        links::link_newest(&self.store)?;
+        let embedder = Embedder::new(&self.app.config.settings.embeddings);
+        embedder.map_or(Ok(()), |embedder| embed::fill(&self.store, &embedder, None, drop))
+    }
+
     /// A hook carries on after a fault, but a measurement must not.
     pub fn react(&self, incoming: &Incoming) -> Result<Packet> {
         let reaction = incoming.react(&self.app.config)?;
@@ -61,6 +73,9 @@ impl Hooks for Sandbox {
     fn send(&mut self, event: &Played, captured: Captured) -> Result<Packet> {
         self.set_clock(event.at);
         event.body.changed_file().into_iter().for_each(|file| self.touch(file));
+        if matches!(event.body, Body::Prompt { .. }) {
+            self.settle()?;
+        }
         self.react(&Incoming::replayed(&self.app.config, captured))
     }
 }

@@ -44,6 +44,9 @@ pub struct Results {
     results: Vec<Found>,
     #[serde(flatten)]
     more: More,
+    /// Why it went by words alone, although an embedding provider is set.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fallback: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -78,17 +81,19 @@ impl Operation for Search {
             until: inputs::time(self.until.as_deref(), "23:59:59.999")?.unwrap_or(listing.until),
             ..listing
         };
+        let query = self.query.as_deref();
+        let meaning = app.meaning(&store, &store.scopes_of(&filter)?, query.unwrap_or_default())?;
         // A ranking cannot start in the middle, so a page costs as much as all those before it.
         let depth = filter.offset.saturating_add(filter.limit).min(filter.limit.max(DEEPEST_RESULT));
         let ranked =
-            recall::search(&store, self.query.as_deref(), &Filter { offset: 0, limit: depth, ..filter.clone() })?;
+            recall::search(&store, query, &Filter { offset: 0, limit: depth, ..filter.clone() }, &meaning)?;
         let (found, more) = More::cut(ranked.into_iter().skip(filter.offset).collect(), &filter);
         let found = found.into_iter().map(|(memory, score)| Found {
             citation: memory.citation(),
             score: (score * 1000.0).round() / 1000.0,
             memory: memory.into(),
         });
-        Ok(Results { results: found.collect(), more })
+        Ok(Results { results: found.collect(), more, fallback: meaning.fallback.as_ref().map(ToString::to_string) })
     }
 }
 
@@ -98,9 +103,10 @@ impl Show for Results {
             .results
             .iter()
             .map(|found| row![found.memory.id.short(), found.memory.kind, found.memory.summary(), found.citation]);
-        View::default()
+        let view = View::default()
             .table(&["Id", "Kind", "Content", "Source"], rows)
-            .or_empty("Nothing found. `--all` also searches the inbox and the archive.")
+            .or_empty("Nothing found. `--all` also searches the inbox and the archive.");
+        self.fallback.iter().fold(view, View::hint)
     }
 }
 

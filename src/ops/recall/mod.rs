@@ -2,6 +2,7 @@
 
 mod error_book;
 mod lookup;
+mod neighbours;
 mod onboard;
 mod overview;
 mod preview;
@@ -17,6 +18,7 @@ pub const OPERATIONS: &[Entry] = &[
     Entry::of::<preview::Preview>(),
     Entry::of::<lookup::Search>(),
     Entry::of::<lookup::Lessons>(),
+    Entry::of::<neighbours::Neighbours>(),
     Entry::of::<error_book::ErrorBook>(),
     Entry::of::<onboard::Onboard>(),
     Entry::of::<lookup::Fragility>(),

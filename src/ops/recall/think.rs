@@ -92,6 +92,9 @@ pub struct ContextStats {
     estimated_context_savings_percent: Option<f64>,
     token_estimation_source: EstimationSource,
     savings_confidence: Confidence,
+    /// Why recall went by words alone, although an embedding provider is set.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fallback: Option<String>,
 }
 
 named_enum! {
@@ -128,6 +131,7 @@ impl Operation for Think {
         let goal = Goal {
             text: &text,
             tags: &tags,
+            meaning: &app.meaning(&store, &scope.id.with_global(), if self.intent == Breadth::Skip { "" } else { &text })?,
             breadth: self.intent,
             budget: self.budget_tokens.unwrap_or(app.config.settings.budget.think),
             profile: self.provider_profile,
@@ -146,6 +150,7 @@ impl Operation for Think {
             goal: Some(text.clip(GOAL_CHARS)),
             items: packet.items.iter().map(|item| item.text.as_str().into()).collect(),
             candidates: packet.candidates.clone(),
+            fallback: packet.fallback.as_ref().map(|error| error.to_string().into()),
         };
         let stored = if store.path().exists() { Ok(store) } else { app.store() }
             .and_then(|store| self.keep(app, &store, session, trace, &packet));
@@ -220,6 +225,7 @@ impl Think {
                 EstimationSource::ProfileEstimate
             },
             savings_confidence: baseline.map_or(Confidence::Unavailable, |(_, confidence)| confidence),
+            fallback: packet.fallback.as_ref().map(ToString::to_string),
         }
     }
 }
@@ -255,7 +261,7 @@ impl Show for Thought {
                 ("Saving", cell(saving)),
             ]);
         }
-        view.hint(self.not_stored.as_ref().map_or_else(
+        stats.fallback.iter().fold(view, View::hint).hint(self.not_stored.as_ref().map_or_else(
             || format!("`engram trace {}` says why.", trace_id.short()),
             |why| format!("No trace was kept: {why}"),
         ))

@@ -43,6 +43,7 @@ CREATE TABLE tombstones (scope INTEGER, key INTEGER, at INTEGER NOT NULL, PRIMAR
 -- Which memory each file in a repository's lesson folder stands for.
 CREATE TABLE lesson_files (scope INTEGER, name TEXT, body TEXT NOT NULL, PRIMARY KEY (scope, name)) WITHOUT ROWID;
 CREATE TABLE links (source INTEGER, target INTEGER, kind TEXT, PRIMARY KEY (source, target, kind)) WITHOUT ROWID;
+CREATE INDEX links_by_target ON links (target);
 CREATE TABLE vectors (
     memory INTEGER PRIMARY KEY, provider TEXT NOT NULL, model TEXT NOT NULL, dimensions INTEGER NOT NULL,
     content_key INTEGER NOT NULL, data BLOB NOT NULL

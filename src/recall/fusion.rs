@@ -1,0 +1,75 @@
+//! Weighs closeness in meaning against shared words. Scores are normalised and added; ranks are never used.
+
+use std::collections::HashMap;
+
+use super::meaning::closeness;
+use crate::config::Settings;
+use crate::error::{Error, Result};
+use crate::model::{Embedding, ScopeId};
+use crate::store::Store;
+
+/// With fewer vectors, there is no telling what an ordinary cosine is.
+const FEWEST_VECTORS: usize = 3;
+
+/// How far each memory stands out from the store in its closeness to a cue. Empty when there are no vectors to go by.
+#[derive(Default)]
+pub struct Meaning {
+    /// Zero at the store's median cosine and one at a cosine of one, which puts all models on one scale. Highest first.
+    lifts: Vec<(i64, f64)>,
+    /// Why the provider was not heard, if one is set.
+    pub fallback: Option<Error>,
+}
+
+impl Meaning {
+    /// `embedded` is the provider's answer for `cue`.
+    pub fn of(store: &Store, scopes: &[ScopeId], settings: &Settings, cue: &str, embedded: Result<Option<Embedding>>) -> Result<Self> {
+        let embedding = match embedded {
+            Ok(Some(embedding)) => embedding,
+            Ok(None) if settings.recall.hashed_vectors => Embedding::hashed(cue),
+            Ok(None) => return Ok(Self::default()),
+            Err(error) => {
+                let cause = format!("recall went by words alone: {}", error.cause);
+                return Ok(Self { fallback: Some(Error { cause, ..error }), ..Self::default() });
+            }
+        };
+        let all = closeness(store, scopes, &embedding)?;
+        let Some(median) = all.get(all.len() / 2).filter(|_| all.len() >= FEWEST_VECTORS).map(|it| it.cosine) else {
+            return Ok(Self::default());
+        };
+        let lifts = all.iter().map(|it| (it.row, (it.cosine - median) / (1.0 - median).max(0.05))).collect();
+        Ok(Self { lifts, fallback: None })
+    }
+
+    /// The rows of those that stand out, the closest first.
+    pub(super) fn closest(&self) -> impl Iterator<Item = i64> {
+        self.lifts.iter().take_while(|(_, lift)| *lift >= 0.15).map(|(row, _)| *row)
+    }
+
+    /// A memory without a vector keeps the relevance of its words.
+    pub(super) fn fused(&self, row: i64, by_words: f64) -> f64 {
+        let lift = self.lifts.iter().find(|(own, _)| *own == row).map(|(_, lift)| *lift);
+        lift.map_or(by_words, |lift| (0.6 * by_words + 0.9 * lift.max(0.0)).min(0.95).max(if by_words > 0.7 { by_words } else { 0.0 }))
+    }
+
+    /// Rows by the sum of their z-scores for words and for meaning, the best first. `by_words` comes that way too.
+    pub(super) fn fused_ranking(&self, by_words: Vec<(i64, f64)>) -> Vec<(i64, f64)> {
+        if self.lifts.is_empty() {
+            return by_words;
+        }
+        let population = self.lifts.len().max(by_words.len()) as f64;
+        let deviation = |scores: &[(i64, f64)]| {
+            let mean = |power: i32| scores.iter().map(|(_, score)| score.powi(power)).sum::<f64>() / population;
+            (mean(2) - mean(1).powi(2)).max(0.0).sqrt().max(mean(1) / 10.0).max(f64::EPSILON)
+        };
+        // The means are not taken off: that changes no order, and a score of zero stays a memory with nothing for it.
+        let (of_words, of_lifts) = (deviation(&by_words), deviation(&self.lifts));
+        let mut fused: HashMap<i64, f64> = self.closest().map(|row| (row, 0.0)).collect();
+        fused.extend(by_words.iter().map(|(row, score)| (*row, score / of_words)));
+        for (row, lift) in &self.lifts {
+            fused.entry(*row).and_modify(|score| *score += lift.max(0.0) / of_lifts);
+        }
+        let mut fused: Vec<(i64, f64)> = fused.into_iter().collect();
+        fused.sort_by(|a, b| b.1.total_cmp(&a.1).then(b.0.cmp(&a.0)));
+        fused
+    }
+}

@@ -1,0 +1,115 @@
+//! How far the words and names of a prompt bear on one memory. Pure.
+
+use crate::model::{Case, Lesson, Memory, Tag, TagKind};
+use crate::text::{path, terms, vocabulary};
+
+const MAX_NAMES: usize = 100;
+
+/// The weight of a plain word and of an everyday one, where any other weighs one.
+const PLAIN: f64 = 0.6;
+const EVERYDAY: f64 = 0.15;
+/// The shared weight that is no coincidence. A report of trouble needs less than a request for something new,
+/// since memories are mostly about trouble.
+const ENOUGH_FOR_TROUBLE: f64 = 1.8;
+const ENOUGH: f64 = 2.4;
+
+pub struct Asked {
+    /// Sorted.
+    terms: Vec<String>,
+    weights: Vec<f64>,
+    /// The paths, identifiers and quoted terms in it.
+    pub names: Vec<Tag>,
+    /// The terms of the files and symbols that were given with it.
+    given: Vec<String>,
+    tells_of_trouble: bool,
+}
+
+impl Asked {
+    /// `commonness` is the share of memories that hold each of the text's distinct `terms`.
+    pub fn new(text: &str, terms: Vec<String>, commonness: &[f32], given: &[Tag]) -> Self {
+        let weights = terms.iter().zip(commonness).map(|(term, commonness)| weight(term, *commonness)).collect();
+        let given = given.iter().flat_map(|tag| terms::terms(&tag.value)).collect();
+        Self { terms, weights, names: names_in(text), given, tells_of_trouble: vocabulary::tells_of_trouble(text) }
+    }
+
+    /// How much of the prompt a memory covers, or, for a long prompt, how much of the memory the prompt does.
+    pub fn by_words(&self, memory: &Memory) -> f64 {
+        // A card's tags gather the folders and errors of all its cases, which say little about any one.
+        let mut own = match memory.lesson().filter(|lesson| lesson.cases.len() > 1) {
+            Some(lesson) => case_terms(lesson, &lesson.cases[self.fitting_case(lesson)]),
+            None => memory.terms(),
+        };
+        own.sort_unstable();
+        own.dedup();
+        let shared = self.shared_with(&own);
+        let of_prompt = shared / self.weights.iter().sum::<f64>().max(1.0);
+        let length = own.iter().filter(|term| !vocabulary::is_everyday(term)).count() as f64;
+        let of_memory = shared / length.max(2.0) * (20.0 / self.terms.len().max(20) as f64);
+        // One shared word is a coincidence unless it is most of the prompt.
+        let evidence = (shared / if self.tells_of_trouble { ENOUGH_FOR_TROUBLE } else { ENOUGH }).min(1.0);
+        (of_prompt.max(of_memory) * evidence * evidence.max(of_prompt)).sqrt() * 0.85
+    }
+
+    /// The relevance of a memory that has one of the names. In a long text, one name among many says less.
+    pub fn by_name(&self) -> f64 {
+        0.2 + 0.6 / (self.names.len().max(1) as f64).sqrt() * (12.0 / self.terms.len().max(12) as f64)
+    }
+
+    /// The first of the names that is one of a memory's entities, or an identifier that a note spells out.
+    pub fn name_in(&self, memory: &Memory) -> Option<&Tag> {
+        let is_spelled_out = |name: &Tag| {
+            let is_identifier = name.kind == TagKind::Symbol && terms::identifier_parts(&name.value).len() > 1;
+            is_identifier && memory.lesson().is_none() && terms::identifiers(&memory.content).any(|word| word == &*name.value)
+        };
+        self.names.iter().find(|name| is_spelled_out(name) || memory.tags.iter().any(|tag| tag.is_same_entity(name)))
+    }
+
+    /// The case that shares most with the prompt; the lead among equals.
+    pub fn fitting_case(&self, lesson: &Lesson) -> usize {
+        if lesson.cases.len() == 1 {
+            return 0;
+        }
+        let fit = |case: &Case| {
+            let own = case_terms(lesson, case);
+            self.shared_with(&own) + self.given.iter().filter(|term| own.contains(term)).count() as f64
+        };
+        let fits = lesson.cases.iter().map(fit).enumerate().rev();
+        fits.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(nth, _)| nth)
+    }
+
+    fn shared_with(&self, distinct: &[String]) -> f64 {
+        distinct.iter().filter_map(|term| self.terms.binary_search(term).ok()).map(|at| self.weights[at]).sum()
+    }
+}
+
+fn case_terms(lesson: &Lesson, case: &Case) -> Vec<String> {
+    const QUOTED_CHARS: usize = 160;
+    let files: Vec<&str> = case.files().map(|file| path::file_name(file)).collect();
+    let command = case.trigger.as_ref().map(|call| call.head()).unwrap_or_default();
+    terms::distinct(&[command, case.failure(), files.join(" "), lesson.fix_of(case, QUOTED_CHARS)].join(" "))
+}
+
+fn weight(term: &str, commonness: f32) -> f64 {
+    if vocabulary::is_everyday(term) {
+        return EVERYDAY;
+    }
+    (1.0 - 8.0 * f64::from(commonness)).max(0.5) * if vocabulary::is_plain(term) { PLAIN } else { 1.0 }
+}
+
+/// Words spelled like paths or identifiers, and short quotations.
+fn names_in(text: &str) -> Vec<Tag> {
+    let words = text
+        .split(|c: char| c.is_whitespace() || "`'\"(),;@".contains(c))
+        .map(|word| word.trim_end_matches(['.', ':', '?', '!']));
+    let spelled = words.filter_map(|word| match path::extension(word) {
+        Some(_) => Some((TagKind::File, word)),
+        None => (terms::identifier_parts(word).len() > 1).then_some((TagKind::Symbol, word)),
+    });
+    let quoted = ['`', '"'].into_iter().flat_map(|mark| text.split(mark).skip(1).step_by(2));
+    let quoted = quoted.filter(|quote| (3..=60).contains(&quote.len()) && path::extension(quote).is_none());
+    let quoted = quoted.map(|quote| (if quote.contains(' ') { TagKind::Command } else { TagKind::Symbol }, quote));
+    let mut names: Vec<(TagKind, &str)> = spelled.chain(quoted).collect();
+    names.sort_unstable();
+    names.dedup();
+    names.into_iter().take(MAX_NAMES).map(|(kind, name)| Tag::new(kind, name)).collect()
+}
