@@ -78,7 +78,7 @@ fn disproves(new: &Case, old: &Case) -> bool {
     let fix = |case: &Case| telling(&case.fix.describe(case.error.nature, QUOTED_CHARS));
     let [new_error, old_error] = [new, old].map(|case| telling(&case.error.line));
     let in_both = new_error.iter().filter(|term| old_error.contains(term)).count();
-    let is_alike = in_both >= 2 && 2 * in_both >= new_error.len().min(old_error.len());
+    let is_alike = in_both >= 2 && 3 * in_both >= 2 * new_error.len().min(old_error.len());
 
     let command = telling(&old.trigger.as_ref().map(ToString::to_string).unwrap_or_default());
     let (tried, worked) = (telling(&new.wrong_approach(QUOTED_CHARS).unwrap_or_default()), fix(new));

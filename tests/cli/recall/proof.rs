@@ -57,7 +57,7 @@ fn a_bad_dataset_is_refused_with_its_cause() {
 fn an_agent_names_no_file_to_a_benchmark() {
     let world = World::new();
     for argument in ["output", "dataset"] {
-        assert_says(world.mcp().refusal("benchmark", json!({argument: "out"})), &["an agent cannot", argument]);
+        assert_says(world.mcp().try_call("benchmark", json!({argument: "out"})), &["an agent cannot", argument]);
     }
     assert!(!world.project.join("out").exists());
 }
@@ -67,7 +67,7 @@ fn a_replay_learns_the_same_lessons_and_counts_what_they_foretold() {
     let world = World::new();
     assert_says(world.engram(&["replay", "run"]), &["no events", "[exit 1]"]);
     world.learn_by_edit("first");
-    world.learn_by_command("first");
+    world.learn_by_command("other");
     world.wait_days(1);
     world.session("second").start();
     world.session("second").fails("npm run lint --fast", "error: unknown option '--fast'");
@@ -76,7 +76,7 @@ fn a_replay_learns_the_same_lessons_and_counts_what_they_foretold() {
 
     let elsewhere = World::new();
     let results = elsewhere.json(&["replay", "run", world.project.join("replay.json").to_str().unwrap()]);
-    assert_eq!([&results["session_count"], &results["lesson_count"]], [2, 2]);
+    assert_eq!([&results["session_count"], &results["lesson_count"]], [3, 2]);
     assert_eq!(results["known_failures"], json!({"count": 1, "of": 4, "share": 0.25}));
     assert_eq!(results["forewarned"]["count"], 1);
     assert_eq!(world.json(&["replay", "run"]), results);
