@@ -10,8 +10,8 @@ mod time;
 use std::path::{Path, PathBuf};
 
 pub use programs::{find_program, own_program};
-pub use services::{BaseUrl, Consolidation, EmbeddingProvider, Embeddings, ModelProvider, VariableName};
 pub use recall::Association;
+pub use services::{BaseUrl, Consolidation, EmbeddingProvider, Embeddings, ModelProvider, VariableName};
 pub use settings::{Policy, Settings};
 pub use time::{Clock, Timestamp};
 

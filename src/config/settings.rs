@@ -148,7 +148,8 @@ impl Settings {
             }
             Value::Number(default) if default.is_f64() => {
                 let share = value.parse::<f64>().ok().filter(|share| (0.0..=1.0).contains(share));
-                let refusal = || Error::invalid(format!("{key} takes a number from 0 to 1, not `{value}`"), "Give one.");
+                let refusal =
+                    || Error::invalid(format!("{key} takes a number from 0 to 1, not `{value}`"), "Give one.");
                 share.ok_or_else(refusal)?.into()
             }
             Value::Number(_) => {

@@ -45,7 +45,8 @@ fn link(store: &Store, cursor: &'static str, after: i64, through: i64) -> Result
 fn links_of(store: &Store, memory: &Memory) -> Result<Vec<(LinkKind, Memory)>> {
     let own = terms::distinct(&memory.content);
     let mut links = Vec::new();
-    for hit in store.rank(&[memory.scope], Reach::Live, &own, COMPARED)?.hits.iter().filter(|hit| hit.row < memory.row) {
+    for hit in store.rank(&[memory.scope], Reach::Live, &own, COMPARED)?.hits.iter().filter(|hit| hit.row < memory.row)
+    {
         let Some(older) = store.memory_at(hit.row)? else { continue };
         let kind = if replaces(memory, &older) {
             LinkKind::Replaces
@@ -83,7 +84,8 @@ fn disproves(new: &Case, old: &Case) -> bool {
     let command = telling(&old.trigger.as_ref().map(ToString::to_string).unwrap_or_default());
     let (tried, worked) = (telling(&new.wrong_approach(QUOTED_CHARS).unwrap_or_default()), fix(new));
     let places: Vec<String> = old.files().flat_map(|file| terms::terms(file)).collect();
-    let sets_it_apart = |term: &String| [&command, &old_error, &worked, &places].iter().all(|known| !known.contains(term));
+    let sets_it_apart =
+        |term: &String| [&command, &old_error, &worked, &places].iter().all(|known| !known.contains(term));
     // Two edits of one line have most words in common whatever they do, so those are compared as edits.
     let was_tried = if old.fix.edits.is_empty() {
         fix(old).iter().any(|term| sets_it_apart(term) && tried.contains(term))

@@ -22,7 +22,13 @@ pub struct Meaning {
 
 impl Meaning {
     /// `embedded` is the provider's answer for `cue`.
-    pub fn of(store: &Store, scopes: &[ScopeId], settings: &Settings, cue: &str, embedded: Result<Option<Embedding>>) -> Result<Self> {
+    pub fn of(
+        store: &Store,
+        scopes: &[ScopeId],
+        settings: &Settings,
+        cue: &str,
+        embedded: Result<Option<Embedding>>,
+    ) -> Result<Self> {
         let embedding = match embedded {
             Ok(Some(embedding)) => embedding,
             Ok(None) if settings.recall.hashed_vectors => Embedding::hashed(cue),
@@ -48,7 +54,9 @@ impl Meaning {
     /// A memory without a vector keeps the relevance of its words.
     pub(super) fn fused(&self, row: i64, by_words: f64) -> f64 {
         let lift = self.lifts.iter().find(|(own, _)| *own == row).map(|(_, lift)| *lift);
-        lift.map_or(by_words, |lift| (0.6 * by_words + 0.9 * lift.max(0.0)).min(0.95).max(if by_words > 0.7 { by_words } else { 0.0 }))
+        lift.map_or(by_words, |lift| {
+            (0.6 * by_words + 0.9 * lift.max(0.0)).min(0.95).max(if by_words > 0.7 { by_words } else { 0.0 })
+        })
     }
 
     /// Rows by the sum of their z-scores for words and for meaning, the best first. `by_words` comes that way too.

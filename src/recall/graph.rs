@@ -51,7 +51,8 @@ impl Recall<'_> {
             let rows = self.rows_on(tag)?;
             let weight = entity_weight(tag.kind) * (CLOSE_KNIT / rows.len() as f64).min(1.0);
             for row in rows.into_iter().filter(|row| *row != memory.row && weight >= least) {
-                let other = self.store.memory_at(row)?.filter(|other| other.tags.iter().any(|own| own.is_same_entity(tag)));
+                let other =
+                    self.store.memory_at(row)?.filter(|other| other.tags.iter().any(|own| own.is_same_entity(tag)));
                 found.extend(other.map(|memory| Neighbour { memory, via: tag.to_string(), weight }));
             }
         }
@@ -60,7 +61,9 @@ impl Recall<'_> {
                 (LinkKind::Replaces, true) => ("replaced by".to_owned(), 1.0),
                 (LinkKind::Supersedes, true) => ("superseded by".to_owned(), 0.0),
                 (LinkKind::Contradicts, true) => ("contradicted by".to_owned(), 0.0),
-                (kind @ (LinkKind::Replaces | LinkKind::Supersedes | LinkKind::Contradicts), _) => (kind.to_string(), 0.0),
+                (kind @ (LinkKind::Replaces | LinkKind::Supersedes | LinkKind::Contradicts), _) => {
+                    (kind.to_string(), 0.0)
+                }
                 (kind @ LinkKind::Related, _) => (kind.to_string(), 1.0),
                 (kind @ (LinkKind::Resembles | LinkKind::Accompanies), _) => (kind.to_string(), 0.7),
             };
@@ -94,7 +97,8 @@ impl Recall<'_> {
         let mut is_spent = Vec::new();
         while is_spent.len() < MAX_SPREAD_FROM {
             // A path starts with the name and the entry point, and gains two steps with each hop.
-            let may_spread = |(nth, at): &(usize, &Activated)| !is_spent.contains(nth) && at.path.len() / 2 <= settings.max_hops;
+            let may_spread =
+                |(nth, at): &(usize, &Activated)| !is_spent.contains(nth) && at.path.len() / 2 <= settings.max_hops;
             let waiting = reached.iter().enumerate().filter(may_spread).rev();
             let Some((nth, from)) = waiting.max_by(|a, b| a.1.activation.total_cmp(&b.1.activation)) else { break };
             let (from, passed_on) = (from.clone(), from.activation * settings.hop_decay.get());
@@ -183,7 +187,12 @@ impl GraphSummary {
             entity_count: entities.len(),
             edge_count: entities.iter().map(|(_, count)| count).sum(),
             link_count: store.link_count(scope)?,
-            hubs: entities.into_iter().take(HUBS_SHOWN).filter(|(_, count)| *count >= hub_size).map(|(tag, _)| tag).collect(),
+            hubs: entities
+                .into_iter()
+                .take(HUBS_SHOWN)
+                .filter(|(_, count)| *count >= hub_size)
+                .map(|(tag, _)| tag)
+                .collect(),
         })
     }
 }

@@ -54,7 +54,9 @@ impl Related {
 
     /// Whether `other` is a lesson that says all of it.
     pub fn is_part_of(&self, other: &Memory) -> bool {
-        self.memory.lesson().is_none() && other.lesson().is_some() && other.content.contains(self.memory.content.trim_end_matches('.'))
+        self.memory.lesson().is_none()
+            && other.lesson().is_some()
+            && other.content.contains(self.memory.content.trim_end_matches('.'))
     }
 }
 
@@ -69,7 +71,8 @@ impl Recall<'_> {
         let clears = |found: &&Related| found.relevance >= floor_for(&found.memory, lessons);
         let is_repeat = |found: &Related| related.iter().any(|other| found.is_part_of(&other.memory));
         // What has been heard keeps its place, so that asking again does not bring up the next best.
-        let best: Vec<&Related> = related.iter().filter(clears).filter(|found| !is_repeat(found)).take(ITEMS_PER_PROMPT).collect();
+        let best: Vec<&Related> =
+            related.iter().filter(clears).filter(|found| !is_repeat(found)).take(ITEMS_PER_PROMPT).collect();
 
         let mut selection = Selection::new(Moment::Prompt, self.settings.budget.prompt, Profile::Generic);
         for found @ Related { memory, relevance, score, .. } in &related {
@@ -95,7 +98,13 @@ impl Recall<'_> {
     }
 
     /// Unless there is an objection, offers a memory in the words of the case that fits. Returns whether it was kept.
-    pub(super) fn settle(&self, selection: &mut Selection, related: &Related, objection: Option<&str>, style: Style) -> bool {
+    pub(super) fn settle(
+        &self,
+        selection: &mut Selection,
+        related: &Related,
+        objection: Option<&str>,
+        style: Style,
+    ) -> bool {
         let Related { memory, score, why, case, path, .. } = related;
         let told = memory.lesson().and_then(|lesson| lesson.cases.get(*case));
         objection.into_iter().for_each(|objection| selection.pass_over(memory, *score, objection));
@@ -124,13 +133,20 @@ impl Recall<'_> {
     }
 
     /// Those above the floor come first, each group best first. `limit` bounds each way of finding them.
-    pub(super) fn related(&self, text: &Redacted, tags: &[Tag], meaning: &Meaning, limit: usize) -> Result<Vec<Related>> {
+    pub(super) fn related(
+        &self,
+        text: &Redacted,
+        tags: &[Tag],
+        meaning: &Meaning,
+        limit: usize,
+    ) -> Result<Vec<Related>> {
         let terms = terms::distinct(text);
         let ranking = self.store.rank(&self.scope.with_global(), Reach::Live, &terms, limit)?;
         let asked = Asked::new(text, terms, &ranking.commonness, tags);
         let entry_names = if asked.names.len() <= MAX_ENTRY_NAMES { &asked.names[..] } else { &[] };
 
-        let mut rows: Vec<i64> = ranking.hits.iter().map(|hit| hit.row).chain(meaning.closest().take(limit / 2)).collect();
+        let mut rows: Vec<i64> =
+            ranking.hits.iter().map(|hit| hit.row).chain(meaning.closest().take(limit / 2)).collect();
         for name in entry_names.iter().chain(tags) {
             rows.extend(self.rows_on(name)?.into_iter().take(PER_CUE));
         }
@@ -141,7 +157,8 @@ impl Recall<'_> {
             let Some(memory) = self.store.memory_at(row)? else { continue };
             let given = tags.iter().find(|given| memory.tags.iter().any(|tag| tag.is_same_entity(given)));
             let named = asked.name_in(&memory);
-            if let Some(name) = given.or(named.filter(|_| !entry_names.is_empty())).filter(|_| !is_discredited(&memory)) {
+            if let Some(name) = given.or(named.filter(|_| !entry_names.is_empty())).filter(|_| !is_discredited(&memory))
+            {
                 let path = vec![name.to_string().into(), memory.id.short().into()];
                 entries.push(Activated { memory: memory.clone(), activation: 1.0, path });
             }
@@ -149,7 +166,9 @@ impl Recall<'_> {
             let fused = meaning.fused(row, by_words);
             found.push(match (given, named) {
                 (Some(_), _) => Related::new(memory, fused.max(BY_GIVEN_TAG), GIVEN),
-                (_, Some(_)) if asked.by_name() > fused => Related::new(memory, asked.by_name(), "its file or symbol is named"),
+                (_, Some(_)) if asked.by_name() > fused => {
+                    Related::new(memory, asked.by_name(), "its file or symbol is named")
+                }
                 _ if fused > by_words => Related::new(memory, fused, "it is close in meaning"),
                 _ => Related::new(memory, fused, "it shares telling words"),
             });

@@ -1,9 +1,9 @@
 //! The packet for a goal that an agent or a person asks about on purpose.
 
-use super::{Meaning, Recall};
 use super::related::Related;
 use super::selection::Selection;
 use super::wording::Style;
+use super::{Meaning, Recall};
 use crate::error::Result;
 use crate::model::{Kind, Memory, Moment, Packet, Tag, named_enum};
 use crate::text::tokens::Profile;
@@ -52,7 +52,8 @@ impl Recall<'_> {
         if goal.breadth == Breadth::Skip {
             return Ok(Default::default());
         }
-        let rules = self.standing_rules(MAX_RULES)?.into_iter().map(|memory| Related::new(memory, 1.0, "a standing rule"));
+        let rules =
+            self.standing_rules(MAX_RULES)?.into_iter().map(|memory| Related::new(memory, 1.0, "a standing rule"));
         let mut related = self.related(goal.text, goal.tags, goal.meaning, CONSIDERED)?;
         related.sort_by_key(|related| related.memory.kind != Kind::Lesson);
 

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::{Filter, Store};
 use super::index::{BLOCK, Posting, shelf};
+use super::{Filter, Store};
 use crate::error::Result;
 use crate::model::ScopeId;
 

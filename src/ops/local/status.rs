@@ -103,8 +103,9 @@ impl Show for Report {
             "{} ({} followed, {} tokens)",
             in_scope.delivered_count, in_scope.followed_count, in_scope.tokens_injected
         );
-        let graph_size =
-            [(graph.entity_count, "entity"), (graph.edge_count, "edge"), (graph.link_count, "link")].map(|(n, noun)| count(n, noun)).join(", ");
+        let graph_size = [(graph.entity_count, "entity"), (graph.edge_count, "edge"), (graph.link_count, "link")]
+            .map(|(n, noun)| count(n, noun))
+            .join(", ");
         let view = View::default().fields([
             ("Scope", format!("{scope}{}", if *paused { " (paused)" } else { "" })),
             ("Policy", self.policy.to_string()),

@@ -6,8 +6,8 @@ use super::sandbox::Sandbox;
 use crate::config::{Config, Timestamp};
 use crate::error::Result;
 use crate::eval::{Answer, Item, Step, Story, System};
-use crate::learn::{claims, links};
 use crate::learn::work::{self, Ending};
+use crate::learn::{claims, links};
 use crate::model::{
     Candidate, Evidence, Fact, Happening, Observation, Packet, Report, ReportKind, Session, Tag, TagKind,
 };

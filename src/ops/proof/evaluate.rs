@@ -168,7 +168,8 @@ fn variants(own: &Config) -> Vec<(String, Config)> {
         let Settings { recall, embeddings, .. } = &mut config.settings;
         (recall.max_hops, recall.hashed_vectors) = (0, has_vectors);
         if has_graph {
-            recall.max_hops = Some(own.settings.recall.max_hops).filter(|hops| *hops > 0).unwrap_or(Association::default().max_hops);
+            recall.max_hops =
+                Some(own.settings.recall.max_hops).filter(|hops| *hops > 0).unwrap_or(Association::default().max_hops);
             name += " + graph";
         }
         if has_vectors {

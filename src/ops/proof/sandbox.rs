@@ -8,10 +8,10 @@ use crate::config::{Clock, Config, Policy, Timestamp};
 use crate::error::{AtPath, Result};
 use crate::eval::replay::{Hooks, Played};
 use crate::learn::{Captured, embed, links};
-use crate::providers::Embedder;
 use crate::model::{Body, Channel, Packet};
 use crate::ops::react::Incoming;
 use crate::ops::{App, Caller};
+use crate::providers::Embedder;
 use crate::store::Store;
 use crate::text::path;
 

@@ -131,7 +131,11 @@ impl Operation for Think {
         let goal = Goal {
             text: &text,
             tags: &tags,
-            meaning: &app.meaning(&store, &scope.id.with_global(), if self.intent == Breadth::Skip { "" } else { &text })?,
+            meaning: &app.meaning(
+                &store,
+                &scope.id.with_global(),
+                if self.intent == Breadth::Skip { "" } else { &text },
+            )?,
             breadth: self.intent,
             budget: self.budget_tokens.unwrap_or(app.config.settings.budget.think),
             profile: self.provider_profile,

@@ -81,7 +81,10 @@ fn neighbours_and_status_show_the_graph_and_a_hub_floods_nothing() {
     let (world, ids) = chain();
     let neighbours = &world.json(&["neighbours", &ids[1]])["neighbours"];
     assert_eq!([&neighbours[0]["id"], &neighbours[1]["id"]], [&ids[0], &ids[2]]);
-    assert_eq!(world.json(&["status"])["graph"], json!({"entity_count": 3, "edge_count": 6, "link_count": 0, "hubs": []}));
+    assert_eq!(
+        world.json(&["status"])["graph"],
+        json!({"entity_count": 3, "edge_count": 6, "link_count": 0, "hubs": []})
+    );
 
     (0..12).for_each(|nth| drop(world.note(&format!("Topic{nth}"), "file:src/pay/plan.rs")));
     assert_eq!(world.json(&["status"])["graph"]["hubs"].as_array().unwrap().len(), 1);
@@ -92,12 +95,20 @@ fn neighbours_and_status_show_the_graph_and_a_hub_floods_nothing() {
 fn a_lesson_whose_fix_later_did_not_help_gives_way_to_the_later_one() {
     let world = World::new();
     world.reports_lesson("The thumbnail worker ran out of memory", None, "Double the heap");
-    world.reports_lesson("The thumbnail worker dropped portrait photos", Some("Doubling the timeout"), "Read the EXIF flag");
+    world.reports_lesson(
+        "The thumbnail worker dropped portrait photos",
+        Some("Doubling the timeout"),
+        "Read the EXIF flag",
+    );
     let ask = |session: &str| world.session(session).prompt("the thumbnail worker ran out of memory");
     assert_says(ask("before"), &["Double the heap"]);
 
     world.wait_days(1);
-    world.reports_lesson("The thumbnail worker ran out of memory on panoramas", Some("A bigger heap"), "Decode in strips");
+    world.reports_lesson(
+        "The thumbnail worker ran out of memory on panoramas",
+        Some("A bigger heap"),
+        "Decode in strips",
+    );
     let packet = ask("after");
     assert!(packet.contains("Decode in strips") && !packet.contains("Double the heap"), "{packet}");
 }
@@ -105,8 +116,12 @@ fn a_lesson_whose_fix_later_did_not_help_gives_way_to_the_later_one() {
 #[test]
 fn sleep_links_what_an_import_left_unlinked() {
     let world = World::new();
-    let notes = ["The nightly export writes parquet files to staging", "The nightly export writes parquet files to backup"];
-    let lines = notes.into_iter().chain(["alpha", "beta", "gamma", "delta"]).map(|text| format!("{}\n", json!({"content": text})));
+    let notes =
+        ["The nightly export writes parquet files to staging", "The nightly export writes parquet files to backup"];
+    let lines = notes
+        .into_iter()
+        .chain(["alpha", "beta", "gamma", "delta"])
+        .map(|text| format!("{}\n", json!({"content": text})));
     world.file("notes.jsonl", &lines.collect::<String>());
     world.json(&["import", "notes.jsonl", "--apply", "--trusted"]);
     let links = || world.json(&["status"])["graph"]["link_count"].clone();
