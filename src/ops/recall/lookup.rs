@@ -85,8 +85,7 @@ impl Operation for Search {
         let meaning = app.meaning(&store, &store.scopes_of(&filter)?, query.unwrap_or_default())?;
         // A ranking cannot start in the middle, so a page costs as much as all those before it.
         let depth = filter.offset.saturating_add(filter.limit).min(filter.limit.max(DEEPEST_RESULT));
-        let ranked =
-            recall::search(&store, query, &Filter { offset: 0, limit: depth, ..filter.clone() }, &meaning)?;
+        let ranked = recall::search(&store, query, &Filter { offset: 0, limit: depth, ..filter.clone() }, &meaning)?;
         let (found, more) = More::cut(ranked.into_iter().skip(filter.offset).collect(), &filter);
         let found = found.into_iter().map(|(memory, score)| Found {
             citation: memory.citation(),

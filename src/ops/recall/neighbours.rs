@@ -39,10 +39,11 @@ pub struct Neighbour {
 }
 
 impl Operation for Neighbours {
-    const SPEC: Spec = Spec::new(Group::Recall, "neighbours", "Show the memories that are one hop from a memory, and why")
-        .example("les_7K2M9Q")
-        .positional(&["id"])
-        .routes(&[Route::get("memories/{id}/neighbours")]);
+    const SPEC: Spec =
+        Spec::new(Group::Recall, "neighbours", "Show the memories that are one hop from a memory, and why")
+            .example("les_7K2M9Q")
+            .positional(&["id"])
+            .routes(&[Route::get("memories/{id}/neighbours")]);
     type Output = Neighbourhood;
 
     fn run(self, app: &App) -> Result<Neighbourhood> {
@@ -51,7 +52,8 @@ impl Operation for Neighbours {
         let memory = store.memory(&self.id)?;
         let mut found = Recall::new(&store, memory.scope, None, &app.config.settings, app.now()).neighbours(&memory)?;
         found.retain(|it| it.memory.is_live() || !app.caller.channel.is_agent());
-        let shown = |it: recall::Neighbour| Neighbour { memory: it.memory.into(), via: it.via, weight: rounded(it.weight) };
+        let shown =
+            |it: recall::Neighbour| Neighbour { memory: it.memory.into(), via: it.via, weight: rounded(it.weight) };
         Ok(Neighbourhood {
             strength: rounded(recall::strength(&memory, app.now())),
             entities: memory.tags.into_iter().filter(|tag| tag.entity().is_some()).collect(),
@@ -64,7 +66,8 @@ impl Operation for Neighbours {
 impl Show for Neighbourhood {
     fn show(&self, _: Timestamp) -> View {
         let rows = self.neighbours.iter().map(|it| row![it.memory.id.short(), it.via, it.weight, it.memory.summary()]);
-        let about = [("Memory", self.id.short()), ("Strength", self.strength.to_string()), ("About", list(&self.entities))];
+        let about =
+            [("Memory", self.id.short()), ("Strength", self.strength.to_string()), ("About", list(&self.entities))];
         let view = View::default().fields(about).table(&["Neighbour", "Through", "Weight", "Content"], rows);
         if self.neighbours.is_empty() { view.text("It has no neighbours.") } else { view }
     }
