@@ -8,9 +8,9 @@ mod hooks;
 mod moving;
 mod providers;
 mod recall;
-mod serving;
 #[cfg(unix)]
 mod release;
+mod serving;
 mod support;
 mod survival;
 mod toolchains;

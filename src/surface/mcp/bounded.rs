@@ -30,7 +30,10 @@ impl<R: AsyncRead + Unpin> AsyncRead for BoundedLines<R> {
             if read.is_empty() || self.line_bytes <= MAX_LINE_BYTES {
                 if was_over {
                     // Joined to the line's beginning, its end could make valid JSON with a piece missing.
-                    buffer.filled_mut()[start..].iter_mut().take_while(|byte| **byte != b'\n').for_each(|byte| *byte = 0);
+                    buffer.filled_mut()[start..]
+                        .iter_mut()
+                        .take_while(|byte| **byte != b'\n')
+                        .for_each(|byte| *byte = 0);
                 }
                 return Poll::Ready(Ok(()));
             }
