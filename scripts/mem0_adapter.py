@@ -12,6 +12,7 @@ import logging
 import os
 import sys
 import tempfile
+import warnings
 from typing import Any
 
 Json = dict[str, Any]
@@ -23,6 +24,7 @@ class Mem0:
         # These are read when the libraries are imported.
         os.environ.update(MEM0_TELEMETRY="False", MEM0_DIR=folder, HF_HUB_DISABLE_TELEMETRY="1", TQDM_DISABLE="1")
         logging.getLogger("mem0").setLevel(logging.ERROR)
+        warnings.simplefilter("ignore", FutureWarning)
         store = {"path": os.path.join(folder, "qdrant"), "embedding_model_dims": 384}
         self.search_options = search_options
         self.memory = importlib.import_module("mem0").Memory.from_config(

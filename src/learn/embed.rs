@@ -1,6 +1,6 @@
 //! Gets live memories their vectors from a provider. No transaction is open while the provider works.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crate::error::Result;
 use crate::model::{Embedding, Memory};
@@ -32,8 +32,14 @@ pub fn fill(
 /// Embeds the newest few, for a caller that must not be kept waiting.
 pub fn top_up(store: &Store, embedder: &Embedder, deadline: Duration) -> Result<()> {
     let waiting = store.unembedded(embedder.space(), None, i64::MAX, TOP_UP)?;
-    if !waiting.is_empty() {
-        save(store, &waiting, &embedder.documents_within(gists(&waiting), deadline)?)?;
+    let started = Instant::now();
+    for (step, memories) in waiting.chunks(embedder.texts_at_once()).enumerate() {
+        match embedder.documents_within(gists(memories), deadline.saturating_sub(started.elapsed())) {
+            Ok(embeddings) => drop(save(store, memories, &embeddings)?),
+            // Time ran out on a provider that works, and the rest can wait.
+            Err(_) if step > 0 => break,
+            Err(error) => return Err(error),
+        }
     }
     Ok(())
 }

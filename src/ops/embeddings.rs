@@ -16,7 +16,7 @@ use crate::model::{Embedding, ScopeId};
 use crate::providers::{self, Embedder};
 use crate::recall::Meaning;
 use crate::setup::set_settings;
-use crate::store::Store;
+use crate::store::{self, Store};
 use crate::text::{count, vector};
 
 pub const OPERATIONS: &[Entry] = &[Entry::of::<Enable>(), Entry::of::<Disable>(), Entry::of::<Rebuild>()];
@@ -115,7 +115,8 @@ impl Operation for Enable {
     fn run(self, app: &App) -> Result<Coverage> {
         app.caller.must_be_user("choose where memories are sent", "embeddings enable")?;
         let is_local = self.provider == EmbeddingProvider::Local;
-        if if is_local { self.url.is_some() || self.key_env.is_some() } else { self.folder.is_some() } {
+        let has_misfit = if is_local { self.url.is_some() || self.key_env.is_some() } else { self.folder.is_some() };
+        if has_misfit {
             return Err(Error::invalid(
                 "--folder goes with `local`, and --url and --key-env with a service",
                 "Leave out the one that does not fit.",
@@ -136,7 +137,9 @@ impl Operation for Enable {
             let model = &embedder.space().model;
             changes.push(("embeddings.model", model.clone()));
             if is_local && folder.is_none() {
-                let folder = providers::fetch_local_model(model, &app.config.data_dir.join("models"))?;
+                let data_dir = &app.config.data_dir;
+                store::create_private_dir(data_dir).at("create", data_dir)?;
+                let folder = providers::fetch_local_model(model, &data_dir.join("models"))?;
                 changes.push(("embeddings.folder", folder.display().to_string()));
             }
         }

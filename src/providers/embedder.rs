@@ -55,6 +55,11 @@ impl Embedder {
         &self.space
     }
 
+    /// How many texts take about as long as one.
+    pub fn texts_at_once(&self) -> usize {
+        if self.settings.provider == EmbeddingProvider::Local { 1 } else { usize::MAX }
+    }
+
     /// Embeds a fixed sentence, and returns how many dimensions it got.
     pub fn probe(&self) -> Result<usize> {
         let answer = self.embed(&["Does this model answer?".into()], Purpose::Document, PROBING)?;

@@ -27,6 +27,22 @@ mod real_model {
 
     #[test]
     #[ignore = "downloads the model"]
+    fn it_finds_rewordings_that_share_no_keyword() {
+        let world = World::new();
+        let rewordings_found = || {
+            let score = &world.json(&["bench", "compare", "--system", "engram"])["systems"][0];
+            let unrelated = score["groups"]["unrelated"]["share"].as_f64().unwrap();
+            assert!(unrelated >= 0.95, "silent on only {unrelated} of the unrelated prompts");
+            score["groups"]["no_keyword"]["count"].as_u64().unwrap()
+        };
+        let by_words = rewordings_found();
+        enable(&world);
+        let by_meaning = rewordings_found();
+        assert!(by_meaning > by_words, "{by_meaning} with the model, {by_words} without");
+    }
+
+    #[test]
+    #[ignore = "downloads the model"]
     fn its_vectors_are_those_of_sentence_transformers() {
         let world = World::new();
         let folder = enable(&world);

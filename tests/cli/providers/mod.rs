@@ -7,6 +7,7 @@ mod contracts;
 mod embeddings;
 mod failures;
 mod local;
+mod meaning;
 mod mock;
 
 use serde_json::Value;
