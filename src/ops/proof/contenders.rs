@@ -13,11 +13,10 @@ use super::sandbox::Sandbox;
 use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::eval::{Adapter, Answer, Bm25, FullHistory, Item, NoMemory, System};
-use crate::learn::{claims, embed};
+use crate::learn::claims;
 use crate::model::Evidence;
 use crate::ops::recall::Search;
 use crate::ops::{App, Entry};
-use crate::providers::Embedder;
 
 const ALL: &str = "engram,engram-search,full-history,none,bm25,mem0";
 /// A first run of Mem0 downloads its embedder.
@@ -125,8 +124,7 @@ impl System for EngramSearch {
             claims::retain(&app.author(store, None), scope, text, Evidence::UserStated, Vec::new())
         })?;
         self.items.extend(kept.map(|kept| (kept.memory.id.to_string(), item.clone())));
-        Embedder::new(&app.config.settings.embeddings)
-            .map_or(Ok(()), |embedder| embed::fill(store, &embedder, None, drop))
+        self.sandbox.settle()
     }
 
     fn recall(&mut self, prompt: &str) -> Result<Answer> {
