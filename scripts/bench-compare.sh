@@ -1,7 +1,7 @@
 #!/bin/sh
-# Makes the tables of docs/comparisons.md: every system with Engram's defaults, Mem0 with a floor, and Engram with
-# the local model. It installs Mem0 under target/ (some 6 GB with PyTorch) and downloads all-MiniLM-L6-v2.
-# ENGRAM names a build with the local model, and MEM0_PYTHON a Python with Mem0, if you have them already.
+# Makes the tables of docs/comparisons.md: every system as it comes, and Mem0 with a floor.
+# It installs Mem0 under target/ (some 6 GB with PyTorch) and downloads all-MiniLM-L6-v2.
+# ENGRAM names a build, and MEM0_PYTHON a Python with Mem0, if you have them already.
 set -eu
 cd "$(dirname "$0")/.."
 
@@ -12,7 +12,7 @@ results="$PWD/target/comparison"
 adapter="$PWD/scripts/mem0_adapter.py"
 
 if [ -z "${ENGRAM:-}" ]; then
-    cargo build --release --locked --features local-model --bin engram
+    cargo build --release --locked --bin engram
     ENGRAM="${CARGO_TARGET_DIR:-$PWD/target}/release/engram"
 fi
 if [ -z "${MEM0_PYTHON:-}" ]; then
@@ -36,9 +36,5 @@ engram() {
     env -i HOME="$home" PATH=/usr/bin:/bin COLUMNS=140 "$@"
 }
 
-engram bench compare --system all --python "$MEM0_PYTHON" --output "$results/default" \
+engram bench compare --system all --python "$MEM0_PYTHON" --output "$results" \
     --adapter-name "mem0, floor $floor" --adapter-command "'$MEM0_PYTHON' '$adapter' --threshold $floor"
-engram embeddings enable local
-# A busy machine must not turn the model's answers into fallbacks.
-engram config set embeddings.deadline_ms 60000 >/dev/null
-engram bench compare --system engram,engram-search --output "$results/local-model"
