@@ -10,6 +10,13 @@ use crate::store::Store;
 
 /// With fewer vectors, there is no telling what an ordinary cosine is.
 const FEWEST_VECTORS: usize = 3;
+const STANDS_OUT: f64 = 0.15;
+/// Set with all-MiniLM-L6-v2 on the anti-repeat dataset's dev part. Meaning alone clears a prompt's floor at a lift of a third.
+const WORDS_WEIGHT: f64 = 0.3;
+const LIFT_WEIGHT: f64 = 1.2;
+/// Above this, words stand whatever the vectors say.
+const SURE_BY_WORDS: f64 = 0.7;
+const BELOW_A_QUOTED_ERROR: f64 = 0.95;
 
 /// How far each memory stands out from the store in its closeness to a cue. Empty when there are no vectors to go by.
 #[derive(Default)]
@@ -48,14 +55,15 @@ impl Meaning {
 
     /// The rows of those that stand out, the closest first.
     pub(super) fn closest(&self) -> impl Iterator<Item = i64> {
-        self.lifts.iter().take_while(|(_, lift)| *lift >= 0.15).map(|(row, _)| *row)
+        self.lifts.iter().take_while(|(_, lift)| *lift >= STANDS_OUT).map(|(row, _)| *row)
     }
 
     /// A memory without a vector keeps the relevance of its words.
     pub(super) fn fused(&self, row: i64, by_words: f64) -> f64 {
         let lift = self.lifts.iter().find(|(own, _)| *own == row).map(|(_, lift)| *lift);
         lift.map_or(by_words, |lift| {
-            (0.6 * by_words + 0.9 * lift.max(0.0)).min(0.95).max(if by_words > 0.7 { by_words } else { 0.0 })
+            let sum = (WORDS_WEIGHT * by_words + LIFT_WEIGHT * lift.max(0.0)).min(BELOW_A_QUOTED_ERROR);
+            if by_words > SURE_BY_WORDS { sum.max(by_words) } else { sum }
         })
     }
 

@@ -6,11 +6,11 @@ use crate::text::{path, terms, vocabulary};
 const MAX_NAMES: usize = 100;
 
 /// The weight of a plain word and of an everyday one, where any other weighs one.
-const PLAIN: f64 = 0.6;
+const PLAIN: f64 = 0.5;
 const EVERYDAY: f64 = 0.15;
 /// The shared weight that is no coincidence. A report of trouble needs less than a request for something new,
 /// since memories are mostly about trouble.
-const ENOUGH_FOR_TROUBLE: f64 = 1.8;
+const ENOUGH_FOR_TROUBLE: f64 = 1.6;
 const ENOUGH: f64 = 2.4;
 
 pub struct Asked {

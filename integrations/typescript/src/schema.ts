@@ -327,6 +327,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/memories/{id}/neighbours": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show the memories that are one hop from a memory, and why */
+        get: operations["get_memories_by_id_neighbours"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/error-book": {
         parameters: {
             query?: never;
@@ -855,6 +872,8 @@ export interface components {
             in_scope: components["schemas"]["Tally"];
             agents: components["schemas"]["AgentActivity"][];
             embeddings: components["schemas"]["Coverage"];
+            /** @description Of this scope. */
+            graph: components["schemas"]["GraphSummary"];
             /**
              * Format: uint
              * @description Batches of events that wait for the store to be free.
@@ -925,6 +944,26 @@ export interface components {
         };
         /** @enum {string} */
         EmbeddingProvider: "hashed" | "local" | "ollama" | "openai" | "voyage";
+        /** @description The graph over one scope's live memories. */
+        GraphSummary: {
+            /**
+             * Format: uint
+             * @description Files, symbols, tests, commands and errors, with near-identical ones counted once.
+             */
+            entity_count: number;
+            /**
+             * Format: uint
+             * @description Between a memory and an entity.
+             */
+            edge_count: number;
+            /**
+             * Format: uint
+             * @description Between two memories.
+             */
+            link_count: number;
+            /** @description The largest of the entities that have too many memories to spread through. */
+            hubs: string[];
+        };
         Fault: {
             /** Format: date-time */
             at: string;
@@ -1242,6 +1281,8 @@ export interface components {
             estimated_context_savings_percent: number | null;
             token_estimation_source: components["schemas"]["EstimationSource"];
             savings_confidence: components["schemas"]["Confidence"];
+            /** @description Why recall went by words alone, although an embedding provider is set. */
+            fallback?: string | null;
         };
         /** @enum {string} */
         EstimationSource: "profile_estimate" | "char_fallback";
@@ -1303,6 +1344,8 @@ export interface components {
              * @description The `offset` of the next page. It is absent from the last.
              */
             next_offset?: number | null;
+            /** @description Why it went by words alone, although an embedding provider is set. */
+            fallback?: string | null;
         };
         Found: {
             id: string;
@@ -1338,6 +1381,48 @@ export interface components {
              * @description The `offset` of the next page. It is absent from the last.
              */
             next_offset?: number | null;
+        };
+        Neighbourhood: {
+            id: string;
+            /**
+             * Format: double
+             * @description Its factor on relevance, from frequency, recency, consistency of outcome and importance.
+             */
+            strength: number;
+            /** @description The files, symbols, tests, commands and errors that it is about. */
+            entities: string[];
+            /** @description The heaviest edge first. Hubs give none. */
+            neighbours: components["schemas"]["Neighbour"][];
+        };
+        Neighbour: {
+            id: string;
+            kind: components["schemas"]["Kind"];
+            content: string;
+            state: components["schemas"]["State"];
+            evidence: components["schemas"]["Evidence"];
+            pinned: boolean;
+            forgotten: boolean;
+            /** @description Why it is in this state, when that needs saying. */
+            reason: string | null;
+            tags: string[];
+            source: components["schemas"]["Source"];
+            /**
+             * Format: uint32
+             * @description In how many sessions it was stated, or its failure happened.
+             */
+            sessions: number;
+            /** Format: date-time */
+            created_at: string;
+            /** Format: date-time */
+            confirmed_at: string;
+            lesson?: components["schemas"]["Story"] | null;
+            /** @description The entity that they share, or the kind of their link. */
+            via: string;
+            /**
+             * Format: double
+             * @description From zero to one. Recall does not cross an edge without weight.
+             */
+            weight: number;
         };
         Book: {
             entries: components["schemas"]["BookEntry"][];
@@ -1532,6 +1617,8 @@ export interface components {
             standing: components["schemas"]["Standing"];
             /** @description The latest changes first. */
             history: components["schemas"]["AuditEntry"][];
+            /** @description For what a model inferred, the events that it cited. */
+            source_events?: components["schemas"]["SourceEvent"][];
         };
         Steps: {
             wrong: components["schemas"]["Step"][];
@@ -1625,6 +1712,13 @@ export interface components {
         };
         /** @description Every change to a memory is one of these, and leaves an audit row. */
         Action: ("create" | "approve" | "reject" | "reinforce" | "supersede" | "contradict" | "archive" | "pin" | "unpin" | "edit" | "feedback" | "merge" | "forget" | "restore" | "purge") | "retire" | "revive" | "outcome";
+        SourceEvent: {
+            /** Format: int64 */
+            seq: number;
+            /** Format: date-time */
+            at: string;
+            text: string;
+        };
         Items: {
             /** @description What waits, or what was just ruled on. */
             items: components["schemas"]["MemoryRecord"][];
@@ -1674,6 +1768,8 @@ export interface components {
             /** @description The items of a workspace's packet, in the order of the kept candidates. */
             items: string[];
             candidates: components["schemas"]["Candidate"][];
+            /** @description Why recall went by words alone, although an embedding provider is set. */
+            fallback?: string | null;
         };
         /** @description One line of a trace. It holds no memory's text, only its id. */
         Candidate: {
@@ -1731,7 +1827,7 @@ export interface components {
              */
             duplicates: number;
         };
-        Swept: {
+        Slept: {
             /** Format: uint */
             merged: number;
             /** Format: uint */
@@ -1744,6 +1840,40 @@ export interface components {
             traces_expired: number;
             /** Format: int64 */
             bytes_freed: number;
+            /**
+             * Format: uint
+             * @description Memories that got a provider's vector.
+             */
+            embedded: number;
+            /** @description Given when a model was set to work. */
+            consolidation: components["schemas"]["Consolidated"] | null;
+            /** @description What a service failed to do. The next run takes it up again. */
+            problems: string[];
+        };
+        Consolidated: {
+            /**
+             * Format: uint
+             * @description Events that the model read for the first time.
+             */
+            events_read: number;
+            /** Format: uint */
+            narratives: number;
+            /** @description What went to the inbox. */
+            proposed: string[];
+            /**
+             * Format: uint
+             * @description Findings that were malformed, already known, or not backed by an event.
+             */
+            discarded: number;
+            /** Format: uint */
+            tokens: number;
+            /**
+             * Format: uint
+             * @description Sessions that are left for the next run.
+             */
+            sessions_left: number;
+            /** @description Whether the token cap ended the run. */
+            capped: boolean;
         };
         Verified: {
             ok: boolean;
@@ -2949,6 +3079,37 @@ export interface operations {
             503: components["responses"]["Unavailable"];
         };
     };
+    get_memories_by_id_neighbours: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A memory's id */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The result */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Neighbourhood"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            429: components["responses"]["RateLimited"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
     get_error_book: {
         parameters: {
             query?: {
@@ -3715,7 +3876,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Swept"];
+                    "application/json": components["schemas"]["Slept"];
                 };
             };
             400: components["responses"]["Invalid"];

@@ -20,6 +20,33 @@ fn scenario() -> Value {
 }
 
 #[test]
+fn the_default_build_holds_its_figures_on_the_test_part() {
+    let results = World::new().mcp().call("benchmark", json!({}));
+    let share = |figure: &str| results[figure]["share"].as_f64().unwrap();
+    assert_eq!([&results["recall"]["of"], &results["silence"]["of"]], [128, 80]);
+    assert!(share("recall") >= 0.85 && share("silence") >= 0.95, "{results:#}");
+    assert!(share("stale_suppression") >= 0.75 && share("decoy_contamination") <= 0.05, "{results:#}");
+}
+
+#[test]
+fn the_ablation_shows_what_the_graph_adds() {
+    let world = World::new();
+    let linked = json!({
+        "id": "cents", "goal": "Add tax", "command": "pytest", "error": "Totals are a cent off", "file": "shop/total.py",
+        "fix": "Round each line", "prompts": {"linked": "extend BasketView"},
+    });
+    let note = json!({"id": "view", "text": "BasketView renders them", "files": ["shop/total.py"]});
+    world.file(
+        "linked.json",
+        &json!({"name": "linked", "projects": [{"scenarios": [linked], "notes": [note]}]}).to_string(),
+    );
+    let results = world.json(&["bench", "anti-repeat", "--dataset", "linked.json", "--ablate"]);
+    let recalled: Vec<&Value> =
+        results["ablation"].as_array().unwrap().iter().map(|it| &it["recall"]["count"]).collect();
+    assert_eq!(recalled, [0, 1, 0, 1]);
+}
+
+#[test]
 fn eval_run_measures_a_dataset_apart_from_the_store_and_keeps_its_results() {
     let world = World::new();
     assert_eq!(world.json(&["eval", "summary"]), json!({"evaluation": null}));
