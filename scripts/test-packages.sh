@@ -27,7 +27,7 @@ git -C "$scratch/repository" -c user.name=Test -c user.email=test@example.com -c
 
 cargo package --quiet --locked --allow-dirty --no-verify --target-dir "$scratch/target"
 tar -xzf "$scratch"/target/package/engram-*.crate -C "$scratch"
-if tar -tzf "$scratch"/target/package/engram-*.crate | grep -E '^[^/]+/(tests|scripts|target)/|node_modules'; then
+if tar -tzf "$scratch"/target/package/engram-*.crate | grep -E '^[^/]+/(tests|docs|target)/|node_modules'; then
     echo "The crate holds files that no build needs." >&2
     exit 1
 fi

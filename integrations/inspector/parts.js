@@ -52,6 +52,9 @@ export function prose(text) {
   return pieces.map((piece, at) => (at % 2 ? h("code", "", piece) : piece));
 }
 
+/** A path or a name that wraps between its parts. @param {string} name */
+export const breakable = (name) => name.split(/(?<=[/_])(?=.)/).flatMap((part) => [part, h("wbr")]);
+
 /** @type {(symbol: Icon, title: string, nextStep: string) => HTMLElement} */
 export const empty = (symbol, title, nextStep) =>
   h("div", "empty", icon(symbol), h("h2", "", title), h("p", "muted", prose(nextStep)));

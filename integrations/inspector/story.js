@@ -1,7 +1,7 @@
 // A lesson as a story: what failed, what did not help, what fixed it and what proved it.
 
 import { h, icon } from "./dom.js";
-import { prose } from "./parts.js";
+import { breakable, prose } from "./parts.js";
 
 /** @import { Child, Icon } from "./dom.js" */
 /** @import { Schemas } from "../typescript/src/index.js" */
@@ -11,7 +11,7 @@ const diff = (title, removed, added) =>
   h(
     "figure",
     "diff",
-    title && h("figcaption", "", icon("file"), title),
+    title && h("figcaption", "", icon("file"), h("span", "", breakable(title))),
     removed.map((line) => h("del", "", line)),
     added.map((line) => h("ins", "", line)),
   );
@@ -58,5 +58,5 @@ export function story(lesson, { wrong, fix, reworded_fix }) {
 /** A lesson in two lines, for lists. @param {Pick<Schemas["Story"], "failure" | "fix">} lesson */
 export const gist = ({ failure, fix }) => [
   h("p", "failure clamp", failure),
-  h("p", "text clamp", h("b", "", "Fix "), prose(fix)),
+  h("p", "text clamp", h("b", "", "Fix: "), prose(fix)),
 ];

@@ -108,7 +108,7 @@ export function playMonth(world) {
       play(world, `${nth}-${session}`, trap, random() < 0.25 + nth / 30);
     }
   }
-  for (const claim of ["We decided to keep prices in whole cents.", "Never call the payment sandbox from unit tests."]) {
+  for (const claim of ["We decided to store prices as cents in the database.", "Never call the payment sandbox from unit tests."]) {
     world.engram("observe", claim, "--kind", "assistant");
   }
 }

@@ -137,6 +137,18 @@ scenario(
   },
 );
 
+scenario(
+  "an evaluation is run and its results are shown",
+  () => {},
+  async (page, world) => {
+    await open(page, "Evals");
+    await press(page, "Run");
+    await page.getByText("Lesson recall").waitFor({ timeout: 120_000 });
+    const { count, of } = world.engram("eval", "summary").evaluation.recall;
+    await sees(page, `${count} of ${of} related prompts`);
+  },
+);
+
 const MARKUP = `<script>alert(1)</script><img src="/x" onerror="alert(2)">`;
 
 scenario(

@@ -159,9 +159,8 @@ fn duplicates(store: &Store) -> Result<Vec<Vec<i64>>> {
 }
 
 fn merge(author: &Author, rows: &[i64]) -> Result<usize> {
-    let found: Result<Vec<Memory>> =
-        rows.iter().filter_map(|row| author.store.memory_within(&Filter::default(), *row).transpose()).collect();
-    let mut twins: Vec<Memory> = found?.into_iter().filter(Memory::is_live).collect();
+    let mut twins = author.store.memories_among(&Filter::default(), rows)?;
+    twins.retain(Memory::is_live);
     twins.sort_by_key(|memory| (memory.pinned, memory.evidence, std::cmp::Reverse(memory.row)));
     let Some(mut kept) = twins.pop().filter(|_| !twins.is_empty()) else { return Ok(0) };
     for twin in &twins {

@@ -8,11 +8,11 @@ use super::records::{MemoryRecord, memory_table};
 use super::view::{Show, View};
 use super::{App, Entry, Group, Operation, Route, Spec};
 use crate::config::Timestamp;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::learn::claims::{self, Speaker, Statement};
 use crate::learn::govern::{self, Signal};
 use crate::learn::{Admission, Admitted};
-use crate::model::{Id, State, named_enum};
+use crate::model::{Id, Memory, State, named_enum};
 use crate::text::count;
 
 pub const OPERATIONS: &[Entry] = &[Entry::of::<Observe>(), Entry::of::<Retain>(), Entry::of::<Commit>()];
@@ -180,13 +180,9 @@ impl Operation for Commit {
             };
             let (author, mut credited_ids) = (app.author(store, session.as_ref()).signing_as(actor), Vec::new());
             for id in workspace.iter().flat_map(|trace| trace.kept()) {
-                match store.memory(id.as_str()) {
-                    Ok(mut memory) if memory.is_live() => {
-                        govern::feedback(&author, &mut memory, signal, Some("its workspace was committed"))?;
-                        credited_ids.push(memory.id);
-                    }
-                    Err(error) if error.kind != ErrorKind::NotFound => return Err(error),
-                    _ => {}
+                if let Some(mut memory) = store.remembered(id)?.filter(Memory::is_live) {
+                    govern::feedback(&author, &mut memory, signal, Some("its workspace was committed"))?;
+                    credited_ids.push(memory.id);
                 }
             }
             let admitted =

@@ -114,32 +114,38 @@ impl Store {
         })
     }
 
+    /// Nothing if it has been forgotten or purged.
+    pub fn remembered(&self, id: &Id) -> Result<Option<Memory>> {
+        let sql = format!("{MEMORIES} WHERE substr(uid, -6) = ? AND uid = ? AND NOT forgotten");
+        self.row(&sql, (Id::tail(id.as_str()), id), memory)
+    }
+
     /// The most lately confirmed first.
     pub fn memories(&self, filter: &Filter) -> Result<Vec<Memory>> {
         self.filtered(filter, None)
     }
 
-    /// The memory at `row`, if the filter allows it.
-    pub fn memory_within(&self, filter: &Filter, row: i64) -> Result<Option<Memory>> {
-        Ok(self.filtered(filter, Some(row))?.pop())
+    /// All the memories at `rows` that the filter allows, whatever its limit.
+    pub fn memories_among(&self, filter: &Filter, rows: &[i64]) -> Result<Vec<Memory>> {
+        self.filtered(&Filter { limit: usize::MAX, offset: 0, ..filter.clone() }, Some(rows))
     }
 
-    fn filtered(&self, filter: &Filter, row: Option<i64>) -> Result<Vec<Memory>> {
+    fn filtered(&self, filter: &Filter, rows: Option<&[i64]>) -> Result<Vec<Memory>> {
         let within =
             |column: &str, list: &str| format!("({list} = '[]' OR {column} IN (SELECT value FROM json_each({list})))");
         let sql = format!(
-            "{MEMORIES} WHERE {} AND {} AND {} AND {} AND forgotten = ?5 AND confirmed_at >= ?6 AND created_at <= ?7
+            "{MEMORIES} {} AND {} AND {} AND {} AND forgotten = ?5 AND confirmed_at >= ?6 AND created_at <= ?7
                AND (?8 IS NULL OR project = ?8) AND (?9 IS NULL OR session = ?9)
                AND (?10 IS NULL OR substr(content, 1, length(?10)) = ?10 COLLATE NOCASE)
                AND NOT EXISTS (SELECT 1 FROM json_each(?11) WHERE NOT EXISTS (
                    SELECT 1 FROM cues WHERE shelf = 2 * scope + live AND cue = value AND memory = memories.id))
              ORDER BY confirmed_at DESC, id DESC LIMIT ?12 OFFSET ?13",
-            match (row, filter.tags.is_empty()) {
-                (Some(_), _) => "id = ?1",
-                (None, true) => "?1 IS NULL",
+            match (rows, filter.tags.is_empty()) {
+                (Some(_), _) => "NOT INDEXED WHERE id IN (SELECT value FROM json_each(?1))",
+                (None, true) => "WHERE ?1 IS NULL",
                 // Looking every row's tags up is slow, so the first tag names the rows worth a look.
                 (None, false) =>
-                    "?1 IS NULL AND +id IN (SELECT memory FROM cues WHERE shelf IN (SELECT shelf FROM shelves) AND cue = ?11 ->> 0)",
+                    "WHERE ?1 IS NULL AND +id IN (SELECT memory FROM cues WHERE shelf IN (SELECT shelf FROM shelves) AND cue = ?11 ->> 0)",
             },
             within("scope", "?2"),
             within("kind", "?3"),
@@ -149,7 +155,7 @@ impl Store {
             filter;
         let cues: Vec<Fingerprint> = tags.iter().map(|tag| Cue::Tag(tag).key()).collect();
         let values = (
-            row,
+            rows.map(Json),
             Json(scopes),
             Json(kinds),
             Json(states),
@@ -161,7 +167,7 @@ impl Store {
             content_prefix,
             Json(cues),
             integer(filter.limit),
-            integer(if row.is_some() { 0 } else { filter.offset }),
+            integer(filter.offset),
         );
         self.rows(&sql, values, memory)
     }

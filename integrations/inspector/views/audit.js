@@ -2,8 +2,8 @@
 
 import { call, scope } from "../api.js";
 import { h } from "../dom.js";
-import { label, sentence, shortId } from "../format.js";
-import { address, badge, empty, heading, memoryAddress, pagedList, prose, when } from "../parts.js";
+import { label, shortId } from "../format.js";
+import { address, badge, empty, facts, heading, memoryAddress, pagedList, prose, when } from "../parts.js";
 
 /** @import { Visit } from "../parts.js" */
 /** @import { Schemas } from "../../typescript/src/index.js" */
@@ -20,8 +20,8 @@ export async function audit({ query }) {
   const memory_id = query.get("memory") ?? undefined;
   const list = await pagedList(
     async (offset) => {
-      const page = await call("get", "/v1/audit", { scope: scope(), memory_id, limit: PAGE, offset });
-      return [page.audit.map(change), page.next_offset];
+      const page = await call("get", "/v1/audit", { scope: scope(), memory_id, summaries: true, limit: PAGE, offset });
+      return [page.audit.map((entry) => change(entry, page.summaries?.[entry.memory_id])), page.next_offset];
     },
     empty("audit", "No memory has changed yet", "Every change will be listed here. `engram observe TEXT` makes the first."),
   );
@@ -34,17 +34,14 @@ export async function audit({ query }) {
 /** @param {string} id */
 const link = (id) => h("a", { class: "link mono", href: memoryAddress(id) }, shortId(id));
 
-/** @param {Schemas["AuditEntry"]} entry */
-function change({ at, memory_id, action, actor, from_state, to_state, reason, affected_ids }) {
-  const state = from_state ? from_state !== to_state && `From ${from_state} to ${to_state}` : `Starts ${to_state}`;
-  const detail = [state, reason && sentence(reason)].filter(Boolean).join(". ");
+/** @type {(entry: Schemas["AuditEntry"], summary?: string) => HTMLElement} */
+function change({ at, memory_id, action, actor, from_state, to_state, reason, affected_ids }, summary) {
+  const state = from_state && from_state !== to_state && `from ${from_state} to ${to_state}`;
+  const text = summary ? h("p", "cut", prose(summary)) : h("p", "muted", "A memory that has been forgotten");
   return h(
     "li",
     "change",
     badge(label(action), TONES[action]),
-    link(memory_id),
-    h("p", "text", prose(detail), affected_ids.flatMap((id) => [" ", link(id)])),
-    h("span", "muted cut", actor),
-    when(at),
+    h("div", "", text, facts(link(memory_id), when(at), `by ${actor}`, state, reason, affected_ids.map(link))),
   );
 }

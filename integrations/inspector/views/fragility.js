@@ -3,7 +3,7 @@
 import { call, scope } from "../api.js";
 import { h } from "../dom.js";
 import { count, splitPath } from "../format.js";
-import { address, empty, heading } from "../parts.js";
+import { address, breakable, empty, heading } from "../parts.js";
 
 /** @import { Schemas } from "../../typescript/src/index.js" */
 
@@ -27,14 +27,14 @@ export async function fragility() {
     return h(
       "a",
       { class: `heat-${level}`, href, title: `${file}, score ${score}` },
-      h("b", "cut", splitPath(file)[1]),
+      h("b", "", breakable(splitPath(file)[1])),
       h("span", "", causes.filter(Boolean).join(", ")),
     );
   }
 
   const folders = [...new Set(files.map(({ file }) => splitPath(file)[0]))].map((folder) => {
     const within = files.filter(({ file }) => splitPath(file)[0] === folder);
-    return h("li", "", h("h2", "mono", folder || "./"), h("div", "tiles", within.map(tile)));
+    return h("li", "", h("h2", "mono", breakable(folder || "./")), h("div", "tiles", within.map(tile)));
   });
   const swatches = Array.from({ length: LEVELS }, (_, level) => h("i", `heat-${level + 1}`));
   return [

@@ -3,7 +3,7 @@
 import { call } from "../api.js";
 import { fill, h } from "../dom.js";
 import { count, label, number, shortId } from "../format.js";
-import { address, attempt, backTo, facts, heading, notify, panel, prose, standing, when } from "../parts.js";
+import { address, attempt, backTo, breakable, facts, heading, notify, panel, prose, standing, when } from "../parts.js";
 import { story } from "../story.js";
 
 /** @import { Child } from "../dom.js" */
@@ -108,7 +108,7 @@ function tags({ tags }) {
   // The API reads a comma as the end of a tag, and the story shows the errors already.
   const shown = tags.filter((tag) => !tag.startsWith("error:") && !tag.includes(","));
   const link = (/** @type {string} */ tag) =>
-    h("a", { class: "tag", href: address("memories", { tag }), title: tag }, tag.replace(/^(file|symbol|command|test):/, ""));
+    h("a", { class: "tag", href: address("memories", { tag }), title: tag }, h("span", "", breakable(tag.replace(/^(file|symbol|command|test):/, ""))));
   return shown.length > 0 && panel("About", h("div", "tags", shown.map(link)));
 }
 

@@ -46,7 +46,7 @@ export async function overview({ query }) {
       "figures",
       figure("Repeated failures", number(repeated_failures), `${percent(repeated_failures, failures)} of ${count(failures, "failure")}`),
       figure("Memories told", number(delivered), `in ${count(sessions, "session")}`),
-      figure("Followed", number(followed), `${number(failed_anyway)} warned of a failure that still came`),
+      figure("Followed", number(followed), `${count(failed_anyway, "warning")} failed anyway`),
       figure("Tokens injected", number(tokens_injected), `${number(Math.round(tokens_injected / (sessions || 1)))} a session`),
     ),
     h("div", "pair", chart("Failures", FAILURES, periods), chart("Memories told", TOLD, periods)),

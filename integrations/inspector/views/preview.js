@@ -8,6 +8,8 @@ import { address, attempt, badge, empty, facts, heading, memoryAddress, meter, p
 /** @import { Visit } from "../parts.js" */
 /** @import { Schemas } from "../../typescript/src/index.js" */
 
+const DROPPED_SHOWN = 3;
+
 /** @param {Visit} visit */
 export async function preview({ query, signal }) {
   const attributes = { rows: 3, required: true, "aria-label": "Prompt", placeholder: "A prompt, as you would give it to an agent" };
@@ -40,13 +42,16 @@ export async function preview({ query, signal }) {
 
 /** @type {(title: string, said: Schemas["Said"]) => HTMLElement} */
 function said(title, { packet, tokens, budget_tokens, candidates }) {
+  const verdicts = candidates.toSorted((a, b) => +b.kept - +a.kept).map(verdict);
+  const folded = verdicts.splice(candidates.filter(({ kept }) => kept).length + DROPPED_SHOWN);
   const silence = candidates.length ? "Nothing, for the reasons below." : "Nothing. No memory bears on it.";
   return h(
     "section",
     { class: "panel", "aria-label": title },
     h("header", "", h("h2", "", title), facts(`${number(tokens)} of ${number(budget_tokens)} tokens`, meter(tokens, budget_tokens))),
     packet ? h("pre", "packet", packet) : h("p", "muted", silence),
-    candidates.length > 0 && h("ul", "leaders verdicts", candidates.toSorted((a, b) => +b.kept - +a.kept).map(verdict)),
+    verdicts.length > 0 && h("ul", "leaders verdicts", verdicts),
+    folded.length > 0 && h("details", "", h("summary", "", `${folded.length} more dropped`), h("ul", "leaders verdicts", folded)),
   );
 }
 

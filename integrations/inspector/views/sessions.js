@@ -9,7 +9,7 @@ import { address, backTo, badge, empty, facts, heading, memoryAddress, pagedList
 /** @import { Visit } from "../parts.js" */
 /** @import { Schemas } from "../../typescript/src/index.js" */
 /** @typedef {Schemas["EventRecord"]} Happening */
-/** @typedef {{ at: string, node: HTMLElement, isRoutine: boolean }} Entry */
+/** @typedef {{ node: HTMLElement, isRoutine: boolean }} Entry */
 
 const PAGE = 40;
 /** A longer run of routine steps is folded. */
@@ -60,7 +60,9 @@ export async function session({ id }) {
   });
   const failures = events.filter(hasFailed).length;
   const about = [moment(started_at), count(events.length, "event"), count(failures, "failure"), `${told.length} told`];
-  const entries = [...events.map(happened), ...told.map(said)].sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
+  const placed = told.map((telling) => ({ place: placeOf(telling, events) + 0.5, entry: said(telling) }));
+  placed.push(...events.map((event, place) => ({ place, entry: happened(event) })));
+  const entries = placed.sort((a, b) => a.place - b.place).map(({ entry }) => entry);
   return [
     backTo("sessions", "Sessions"),
     heading("Session", facts(h("span", "mono", shortId(session_id)), badge(agent), outcome(status), about)),
@@ -69,6 +71,15 @@ export async function session({ id }) {
       ? h("section", "panel", h("ol", "thread timeline", folded(entries)))
       : empty("sessions", "No events are kept", "They have expired, or none was recorded. `engram config` shows how long they stay."),
   ];
+}
+
+/**
+ * The event that a telling answered. Times alone do not say, since several events can share one.
+ * @type {(telling: Schemas["Telling"], events: Happening[]) => number}
+ */
+function placeOf({ at, moment }, events) {
+  const cue = events.findIndex((event) => event.at === at && (moment === "failure" ? hasFailed(event) : event.kind === moment));
+  return cue >= 0 ? cue : events.findLastIndex((event) => Date.parse(event.at) <= Date.parse(at));
 }
 
 /** @param {Happening} event */
@@ -84,17 +95,17 @@ function happened(event) {
   if (kind === "run") {
     const [symbol, tone] = /** @type {[Icon, string]} */ (hasFailed(event) ? ["cross", "bad"] : ["run", ""]);
     const node = line(at, symbol, tone, h("p", "mono clamp", content), errors.slice(0, 3).map((it) => h("pre", "error", it)));
-    return { at, node, isRoutine: !hasFailed(event) };
+    return { node, isRoutine: !hasFailed(event) };
   }
   if (["read", "edit", "create", "delete"].includes(kind)) {
     const node = line(at, kind === "read" ? "file" : "edit", "", h("p", "text", `${label(kind)} `, h("span", "mono", content)));
-    return { at, node, isRoutine: true };
+    return { node, isRoutine: true };
   }
   if (kind in MILESTONES || !content) {
-    return { at, node: line(at, "sessions", "", h("p", "muted", MILESTONES[kind] ?? "Turn ended")), isRoutine: false };
+    return { node: line(at, "sessions", "", h("p", "muted", MILESTONES[kind] ?? "Turn ended")), isRoutine: false };
   }
   const text = h("p", "text clamp long", prose(content));
-  return { at, node: line(at, "preview", hasFailed(event) ? "bad" : "", h("h3", "", label(kind)), text), isRoutine: false };
+  return { node: line(at, "preview", hasFailed(event) ? "bad" : "", h("h3", "", label(kind)), text), isRoutine: false };
 }
 
 /** @type {(telling: Schemas["Telling"]) => Entry} */
@@ -110,7 +121,7 @@ function said({ at, moment, memory_id, content, tokens, followed, failed_anyway 
     ),
     h("p", "text clamp", prose(content)),
   );
-  return { at, node: line(at, "lessons", "accent", card), isRoutine: false };
+  return { node: line(at, "lessons", "accent", card), isRoutine: false };
 }
 
 /** @param {Entry[]} entries */

@@ -1750,6 +1750,10 @@ export interface components {
         Trail: {
             /** @description The latest first. */
             audit: components["schemas"]["AuditEntry"][];
+            /** @description By id, for the memories that are not forgotten. */
+            summaries?: {
+                [key: string]: string;
+            };
             /**
              * Format: uint
              * @description The `offset` of the next page. It is absent from the last.
@@ -3678,6 +3682,8 @@ export interface operations {
             query?: {
                 /** @description Only changes to this memory */
                 memory_id?: string;
+                /** @description Also give the start of each memory's text, in JSON */
+                summaries?: boolean;
                 /** @description A name, a folder or `global`; by default the session's scope, else this repository */
                 scope?: string;
                 /** @description Show at most this many */

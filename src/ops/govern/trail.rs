@@ -1,12 +1,15 @@
 //! `audit`, `trace` and `workspace`: what changed, and why a packet held what it did.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::config::Timestamp;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::model::{AuditEntry, Candidate, Id};
 use crate::ops::inputs::{More, Paging};
+use crate::ops::records::MemoryRecord;
 use crate::ops::view::{Show, View, cell, list, row};
 use crate::ops::{App, Group, Operation, Route, Spec};
 use crate::store::{Store, Trace};
@@ -16,6 +19,9 @@ use crate::text::{Redacted, fence};
 pub struct Audit {
     /// Only changes to this memory
     memory_id: Option<String>,
+    /// Also give the start of each memory's text, in JSON
+    #[serde(default)]
+    summaries: bool,
     #[serde(flatten)]
     paging: Paging,
 }
@@ -24,6 +30,9 @@ pub struct Audit {
 pub struct Trail {
     /// The latest first.
     audit: Vec<AuditEntry>,
+    /// By id, for the memories that are not forgotten.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    summaries: BTreeMap<Id, String>,
     #[serde(flatten)]
     more: More,
 }
@@ -40,7 +49,12 @@ impl Operation for Audit {
         let memory = self.memory_id.map(|id| store.memory(&id)).transpose()?;
         let filter = self.paging.filter(app, &store, 100)?;
         let (audit, more) = More::cut(store.audit(&filter, memory.as_ref().map(|memory| &memory.id))?, &filter);
-        Ok(Trail { audit, more })
+        let mut summaries = BTreeMap::new();
+        for entry in audit.iter().filter(|_| self.summaries) {
+            let memory = store.remembered(&entry.memory_id)?.map(MemoryRecord::from);
+            summaries.extend(memory.map(|memory| (memory.id.clone(), memory.summary())));
+        }
+        Ok(Trail { audit, summaries, more })
     }
 }
 
@@ -85,10 +99,8 @@ impl Operation for ShowTrace {
 fn without_the_forgotten(store: &Store, id: &str) -> Result<Trace> {
     let mut trace = store.trace(id)?;
     for (item, candidate) in trace.items.iter_mut().zip(trace.candidates.iter().filter(|candidate| candidate.kept)) {
-        match store.memory(candidate.id.as_str()) {
-            Ok(memory) if !memory.forgotten => {}
-            Err(error) if error.kind != ErrorKind::NotFound => return Err(error),
-            _ => *item = format!("(forgotten, {})", candidate.id.short()).into(),
+        if store.remembered(&candidate.id)?.is_none() {
+            *item = format!("(forgotten, {})", candidate.id.short()).into();
         }
     }
     Ok(trace)

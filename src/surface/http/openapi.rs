@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 use super::endpoint::{Endpoint, MAX_LIMIT};
 use super::problem::{Problem, ProblemKind};
 use crate::ops::Method;
-use crate::surface::fields::Field;
+use crate::surface::fields::{Field, Shape};
 
 const PROBLEMS: [(ProblemKind, &str, &str); 8] = [
     (ProblemKind::Invalid, "Invalid", "The input is malformed or out of range"),
@@ -54,6 +54,9 @@ fn operation(endpoint: &Endpoint, schemas: &mut SchemaGenerator) -> Value {
         let mut schema = inputs["properties"][&field.name].clone();
         if field.name == "limit" {
             schema["maximum"] = MAX_LIMIT.into();
+        }
+        if field.shape == Shape::Text && field.choices.is_empty() && (field.is_required || field.name == "scope") {
+            schema["minLength"] = 1.into();
         }
         tidied(schema, may_be_null)
     };

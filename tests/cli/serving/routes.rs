@@ -95,6 +95,8 @@ fn a_commit_credits_its_workspace_and_leaves_a_models_claims_in_the_inbox() {
     server.try_call("PATCH /v1/inbox", &approval).assert_refused(409, "not in the inbox");
 
     server.call(&format!("POST /v1/memories/{rule}/forget"), &Value::Null);
+    let summaries = server.get("audit?scope=shop&summaries=true")["summaries"].take();
+    assert_eq!(summaries, json!({ids(&committed["memories"])[0]: "We decided to pin every version."}));
     assert!(!server.get(&again).to_string().contains("pnpm"));
     assert_eq!(server.call("POST /v1/commit", &outcome)["credited_ids"], json!([]));
 }
