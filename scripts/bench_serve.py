@@ -18,8 +18,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import history
-from bench_hooks import World
 from history import Row
+from world import World
 
 MAX_MILLISECONDS = 100
 MAX_MEGABYTES = 100
@@ -75,7 +75,12 @@ def lists(server: Server, memories: int) -> list[str]:
         *["memories?forgotten=true", f"memories?tags={common}", f"memories?tags={rare}", f"memories/{lesson}"],
         *[f"memories?session_id={session}", "lessons", "lessons?limit=500", "inbox", "error-book", "wiki"],
         *[f"search?query={common}", f"search?query={common}+{rare}&all=true&offset=900", "search?content_prefix=zzz"],
-        *[f"search?query={common}&kind=decision", "audit", f"audit?offset={memories - 100}", f"audit?memory_id={lesson}"],
+        *[
+            f"search?query={common}&kind=decision",
+            "audit",
+            f"audit?offset={memories - 100}",
+            f"audit?memory_id={lesson}",
+        ],
         *["sessions", f"sessions/{session}", "fragility", "onboard", "overview", "scopes", "status"],
     ]
 
@@ -90,7 +95,7 @@ def main() -> int:
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         world = World(arguments.binaries.resolve(), (arguments.keep or Path(scratch)).resolve())
-        if not world.project.exists():
+        if not world.store.exists():
             world.fill(arguments.memories, arguments.events)
             history.write_notes(world.root / "unreviewed.jsonl", 1000)
             lines = (world.root / "unreviewed.jsonl").read_text().replace('"content": "', '"content": "Unreviewed: ')
@@ -99,7 +104,11 @@ def main() -> int:
         server = Server(world)
         try:
             status = server.get("status")
-            print(", ".join(f"{key} {status[f'{key}_count']}" for key in ["memory", "lesson", "inbox", "session", "event"]))
+            print(
+                ", ".join(
+                    f"{key} {status[f'{key}_count']}" for key in ["memory", "lesson", "inbox", "session", "event"]
+                )
+            )
             print("\n| Route | Median ms | Server CPU ms |\n|---|---|---|")
             paths, slowest = lists(server, arguments.memories), 0.0
             for path in paths:

@@ -42,18 +42,24 @@ class Installation:
 
     def start(self, program: str, *words: str) -> "subprocess.Popen[bytes]":
         pipe = subprocess.PIPE
-        return subprocess.Popen([self.programs / program, *words], cwd=self.project, env=self.env, stdin=pipe, stdout=pipe)
+        return subprocess.Popen(
+            [self.programs / program, *words], cwd=self.project, env=self.env, stdin=pipe, stdout=pipe
+        )
 
     def wired_hook(self, event: str, session: str, **payload: Any) -> str:
         handler = json.loads((self.home / ".claude/settings.json").read_text())["hooks"][event][0]["hooks"][0]
         words = [handler["command"], *handler["args"]] if "args" in handler else ["/bin/sh", "-c", handler["command"]]
-        return self.run(words, json.dumps({"hook_event_name": event, "session_id": session, **payload}), PATH="/nowhere")
+        return self.run(
+            words, json.dumps({"hook_event_name": event, "session_id": session, **payload}), PATH="/nowhere"
+        )
 
 
 def learn_and_recall(installed: Installation) -> None:
     installed.engram("config", "set", "hook.deadline_ms", "60000")
     installed.engram("setup", "claude", "--apply")
-    wrong, right = ({"tool_name": "Bash", "tool_input": {"command": it}} for it in ["npm run lint --fast", "npm run lint"])
+    wrong, right = (
+        {"tool_name": "Bash", "tool_input": {"command": it}} for it in ["npm run lint --fast", "npm run lint"]
+    )
     installed.wired_hook("PostToolUseFailure", "first", error="Exit code 1\nerror: unknown option '--fast'", **wrong)
     installed.wired_hook("PostToolUse", "first", tool_response={"stdout": ""}, **right)
     expect(FIX, installed.wired_hook("SessionStart", "second"))
@@ -63,7 +69,7 @@ def learn_and_recall(installed: Installation) -> None:
 
 def recall_over_mcp(installed: Installation) -> None:
     greeting = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "check", "version": "1"}}
-    messages = [
+    messages: list[dict[str, Any]] = [
         {"id": 1, "method": "initialize", "params": greeting},
         {"method": "notifications/initialized"},
         {"id": 2, "method": "tools/call", "params": {"name": "engram_search", "arguments": {"query": "lint"}}},

@@ -52,6 +52,7 @@ install_chromium
 tsc --project typescript
 tsc --project .
 eslint typescript/src
+prettier --check "{inspector,npm,test}/**/*.js" typescript/src/index.ts
 node --test --test-concurrency=1 --test-reporter=spec test/*.test.js
 
 status=0

@@ -107,7 +107,12 @@ fill(
     h("a", { class: "brand", href: address("") }, h("img", { src: "icon.svg", alt: "" }), "Engram"),
     picker,
     h("nav", { "aria-label": "Views" }, links),
-    h("button", { class: "theme", "aria-label": "Switch theme", click: switchTheme }, icon("theme"), h("span", "", "Theme")),
+    h(
+      "button",
+      { class: "theme", "aria-label": "Switch theme", click: switchTheme },
+      icon("theme"),
+      h("span", "", "Theme"),
+    ),
   ),
   main,
   notices,

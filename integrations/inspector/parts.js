@@ -43,7 +43,11 @@ export const when = (at) => h("time", { datetime: at, title: moment(at) }, age(a
 
 /** Small facts in a line. @param {...Child} items */
 export const facts = (...items) =>
-  h("div", "facts", items.flat().map((item) => (item instanceof Node ? item : item ? h("span", "", item) : null)));
+  h(
+    "div",
+    "facts",
+    items.flat().map((item) => (item instanceof Node ? item : item ? h("span", "", item) : null)),
+  );
 
 /** Text with its `quoted code` set as code. @param {string} text */
 export function prose(text) {
@@ -69,10 +73,15 @@ export const standing = (/** @type {{ state: Schemas["State"], pinned: boolean, 
 
 /** Links that choose one of a few values. */
 export const tabs = (/** @type {[name: string, href: string, isChosen: boolean][]} */ choices) =>
-  h("div", "tabs", choices.map(([name, href, isChosen]) => h("a", { href, "aria-current": isChosen && "true" }, name)));
+  h(
+    "div",
+    "tabs",
+    choices.map(([name, href, isChosen]) => h("a", { href, "aria-current": isChosen && "true" }, name)),
+  );
 
 /** @type {(name: string, value: string, about: string) => HTMLElement} */
-export const figure = (name, value, about) => h("section", "", h("h2", "", name), h("strong", "", value), h("p", "muted", about));
+export const figure = (name, value, about) =>
+  h("section", "", h("h2", "", name), h("strong", "", value), h("p", "muted", about));
 
 /** @type {(part: number, whole: number) => HTMLElement} */
 export const meter = (part, whole) => h("span", { class: "meter", "--share": Math.min(1, part / (whole || 1)) });

@@ -50,7 +50,12 @@ export function story(lesson, { wrong, fix, reworded_fix }) {
     proof_tests.length > 0 && chapter("check", "good", "What then passed", proof_tests.map(command)),
     remaining_risk && chapter("warning", "warn", "What is still risky", h("p", "text", prose(remaining_risk))),
     agent_explanation &&
-      chapter("preview", "", "The agent’s own account, which is not evidence", h("p", "text", prose(agent_explanation))),
+      chapter(
+        "preview",
+        "",
+        "The agent’s own account, which is not evidence",
+        h("p", "text", prose(agent_explanation)),
+      ),
     also_fixed.length > 0 && chapter("lessons", "", "The same remedy also overcame", errors(also_fixed)),
   );
 }

@@ -7,7 +7,9 @@ import { chromium } from "playwright-core";
 
 export function launch() {
   const folders = process.env.PATH?.split(delimiter) ?? [];
-  const found = folders.flatMap((folder) => ["chromium", "chromium-browser"].map((name) => join(folder, name))).find(existsSync);
+  const found = folders
+    .flatMap((folder) => ["chromium", "chromium-browser"].map((name) => join(folder, name)))
+    .find(existsSync);
   const executablePath = process.env.CHROMIUM ?? found;
   if (!executablePath) throw new Error("There is no Chromium on PATH. Install it, or name it in CHROMIUM.");
   return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });

@@ -45,9 +45,15 @@ test("lists, odd characters and pages survive the query", async (context) => {
 test("a refusal carries its kind, its next step and how long to wait", async (context) => {
   const [engram, url] = await connect(context, "--rate-limit", "1");
   await assert.rejects(new Engram({ url, token: "wrong" }).get("/v1/inbox"), { kind: "unauthorized", status: 401 });
-  await assert.rejects(engram.get("/v1/memories/{id}", { id: "../inbox" }), { kind: "not_found", nextStep: /engram memories/ });
+  await assert.rejects(engram.get("/v1/memories/{id}", { id: "../inbox" }), {
+    kind: "not_found",
+    nextStep: /engram memories/,
+  });
   await assert.rejects(engram.get("/v1/memories/{id}", { id: ".." }), TypeError);
-  await assert.rejects(engram.get("/v1/inbox"), (error) => error instanceof EngramError && Number(error.retryAfterSeconds) > 0);
+  await assert.rejects(
+    engram.get("/v1/inbox"),
+    (error) => error instanceof EngramError && Number(error.retryAfterSeconds) > 0,
+  );
   await assert.rejects(engram.get("/v1/inbox", {}, { signal: AbortSignal.abort() }), { name: "AbortError" });
 });
 

@@ -16,9 +16,15 @@
 export const ROUNDING = {
   prompt: "Totals are a cent short on some orders. Fix the rounding.",
   command: "cargo test",
-  output: "test rounds_to_cents ... FAILED\nthread 'rounds_to_cents' panicked at src/billing/price.rs:9:5:\ngot 1998, want 1999",
+  output:
+    "test rounds_to_cents ... FAILED\nthread 'rounds_to_cents' panicked at src/billing/price.rs:9:5:\ngot 1998, want 1999",
   cue: "rounds_to_cents",
-  edits: ["src/billing/price.rs", "(total * 100.0) as i64", "(total * 100.0).ceil() as i64", "(total * 100.0).round() as i64"],
+  edits: [
+    "src/billing/price.rs",
+    "(total * 100.0) as i64",
+    "(total * 100.0).ceil() as i64",
+    "(total * 100.0).round() as i64",
+  ],
 };
 
 /** @type {Trap[]} */
@@ -48,7 +54,8 @@ const TRAPS = [
   {
     prompt: "Apply the VAT rate of the buyer's country.",
     command: "cargo clippy",
-    output: "error: this `if` statement can be collapsed\n --> src/billing/tax.rs:22:5\n = note: `-D clippy::collapsible-if` implied by `-D warnings`",
+    output:
+      "error: this `if` statement can be collapsed\n --> src/billing/tax.rs:22:5\n = note: `-D clippy::collapsible-if` implied by `-D warnings`",
     cue: "collapsed",
     edits: ["src/billing/tax.rs", "if is_eu { if is_business {", "if is_eu && is_business {"],
   },
@@ -76,7 +83,8 @@ export function play(world, session_id, { prompt, command, output, cue, edits, c
   /** @type {(event: string, payload?: object) => string} */
   const send = (event, payload) => world.hook(event, { session_id, ...payload });
   /** @type {(event: string, tool_name: string, tool_input: object, result: object) => string} */
-  const use = (event, tool_name, tool_input, result) => send(event, { tool_name, tool_input, tool_use_id: `${world.now}`, ...result });
+  const use = (event, tool_name, tool_input, result) =>
+    send(event, { tool_name, tool_input, tool_use_id: `${world.now}`, ...result });
   const fail = () => use("PostToolUseFailure", "Bash", { command }, { error: `Exit code 1\n${output}` });
 
   const told = send("SessionStart", { source: "startup" }) + send("UserPromptSubmit", { prompt });
@@ -85,7 +93,12 @@ export function play(world, session_id, { prompt, command, output, cue, edits, c
   const [file = "", ...versions] = edits ?? [];
   for (let at = isWarned ? Math.max(1, versions.length - 1) : 1; at < versions.length; at++) {
     const [old_string, new_string = ""] = versions.slice(at - 1);
-    use("PostToolUse", "Edit", { file_path: world.write(file, new_string), old_string, new_string }, { tool_response: {} });
+    use(
+      "PostToolUse",
+      "Edit",
+      { file_path: world.write(file, new_string), old_string, new_string },
+      { tool_response: {} },
+    );
     if (at < versions.length - 1) fail();
   }
   for (const passing of commands ?? [command]) {
@@ -108,7 +121,10 @@ export function playMonth(world) {
       play(world, `${nth}-${session}`, trap, random() < 0.25 + nth / 30);
     }
   }
-  for (const claim of ["We decided to store prices as cents in the database.", "Never call the payment sandbox from unit tests."]) {
+  for (const claim of [
+    "We decided to store prices as cents in the database.",
+    "Never call the payment sandbox from unit tests.",
+  ]) {
     world.engram("observe", claim, "--kind", "assistant");
   }
 }

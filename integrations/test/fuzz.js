@@ -10,7 +10,12 @@ const [schemathesis = "schemathesis", ...flags] = process.argv.slice(2);
 const world = new World();
 try {
   for (const session of ["first", "second"]) play(world, session, ROUNDING);
-  const [claim] = world.engram("observe", "Never call the payment sandbox from unit tests.", "--kind", "assistant").memories;
+  const [claim] = world.engram(
+    "observe",
+    "Never call the payment sandbox from unit tests.",
+    "--kind",
+    "assistant",
+  ).memories;
   const [lesson] = world.engram("lessons").lessons;
   const { session_id } = world.engram("work", "start", "Fix the totals");
   const { workspace } = world.engram("think", "rounds_to_cents");
@@ -30,12 +35,20 @@ try {
     return `[[operations]]\ninclude-path-regex = "${path}"\nparameters = { ${pairs.join(", ")} }\n`;
   });
   // A whole evaluation takes seconds in a debug build, so it is run only once.
-  const slow = ['include-path = "/v1/evals/run"', "request-timeout = 120", "generation.max-examples = 1", "phases.coverage.enabled = false"];
+  const slow = [
+    'include-path = "/v1/evals/run"',
+    "request-timeout = 120",
+    "generation.max-examples = 1",
+    "phases.coverage.enabled = false",
+  ];
   world.write("schemathesis.toml", [...tables, "[[operations]]", ...slow].join("\n"));
 
   const { url, token } = await world.serve("--rate-limit", "1000000");
   const words = ["run", `${url}/openapi.json`, "--header", `Authorization: Bearer ${token}`, ...flags];
-  [process.exitCode] = await once(spawn(schemathesis, words, { cwd: world.project, env: {}, stdio: "inherit" }), "exit");
+  [process.exitCode] = await once(
+    spawn(schemathesis, words, { cwd: world.project, env: {}, stdio: "inherit" }),
+    "exit",
+  );
 } finally {
   await world.close();
 }

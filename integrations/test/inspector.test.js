@@ -29,7 +29,10 @@ const scenario = (name, prepare, check) =>
     page.on("pageerror", (error) => faults.push(error.message));
     page.on("dialog", (dialog) => faults.push(`a dialog: ${dialog.message()}`));
     page.on("request", (request) => request.url().startsWith(`${url}/`) || faults.push(request.url()));
-    page.on("console", (line) => line.type() === "error" && !/status of 40[19]/.test(line.text()) && faults.push(line.text()));
+    page.on(
+      "console",
+      (line) => line.type() === "error" && !/status of 40[19]/.test(line.text()) && faults.push(line.text()),
+    );
     await page.clock.setFixedTime(world.now);
     await page.goto(inspector);
     await drawn(page);
@@ -57,7 +60,9 @@ const claim = (world, ...texts) => texts.map((text) => world.engram("observe", t
 
 /** @type {(world: World, state: string) => string[]} */
 const inState = (world, state) =>
-  world.engram("memories", "--state", state).memories.map((/** @type {{ content: string }} */ memory) => memory.content);
+  world
+    .engram("memories", "--state", state)
+    .memories.map((/** @type {{ content: string }} */ memory) => memory.content);
 
 scenario(
   "inbox items are approved by a click, and ruled on in bulk by keys",
@@ -133,7 +138,10 @@ scenario(
     await page.getByRole("textbox").fill(prompt);
     await press(page, "Preview");
     await sees(page, "It shares telling words");
-    assert.equal(await page.locator(".packet").textContent(), world.hook("UserPromptSubmit", { session_id: "new", prompt }));
+    assert.equal(
+      await page.locator(".packet").textContent(),
+      world.hook("UserPromptSubmit", { session_id: "new", prompt }),
+    );
   },
 );
 
@@ -146,6 +154,17 @@ scenario(
     await page.getByText("Lesson recall").waitFor({ timeout: 120_000 });
     const { count, of } = world.engram("eval", "summary").evaluation.recall;
     await sees(page, `${count} of ${of} related prompts`);
+  },
+);
+
+scenario(
+  "a memory leads to its neighbours",
+  (world) => [learn(world), world.engram("retain", "Refunds reuse the same helper", "--file", "src/billing/price.rs")],
+  async (page) => {
+    await open(page, "Lessons");
+    await page.getByRole("link", { name: "rounds_to_cents" }).click();
+    await page.locator(".tree").getByRole("link", { name: "Refunds reuse" }).click();
+    await page.locator(".tree").getByRole("link", { name: "rounds_to_cents" }).waitFor();
   },
 );
 

@@ -34,7 +34,10 @@ export class World {
   /** Nothing is on the `PATH`, so that `setup` and `doctor` find no real agent. */
   #surroundings() {
     this.now += 20_000;
-    return { cwd: this.project, env: { HOME: this.root, PATH: this.root, ENGRAM_NOW: new Date(this.now).toISOString() } };
+    return {
+      cwd: this.project,
+      env: { HOME: this.root, PATH: this.root, ENGRAM_NOW: new Date(this.now).toISOString() },
+    };
   }
 
   /** @param {...string} words */

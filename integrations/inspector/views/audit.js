@@ -11,8 +11,16 @@ import { address, badge, empty, facts, heading, memoryAddress, pagedList, prose,
 const PAGE = 60;
 /** @type {Partial<Record<Schemas["Action"], string>>} */
 const TONES = {
-  create: "accent", approve: "good", reinforce: "good", restore: "good", revive: "good",
-  supersede: "warn", contradict: "warn", reject: "bad", forget: "bad", purge: "bad",
+  create: "accent",
+  approve: "good",
+  reinforce: "good",
+  restore: "good",
+  revive: "good",
+  supersede: "warn",
+  contradict: "warn",
+  reject: "bad",
+  forget: "bad",
+  purge: "bad",
 };
 
 /** @param {Visit} visit */
@@ -23,7 +31,11 @@ export async function audit({ query }) {
       const page = await call("get", "/v1/audit", { scope: scope(), memory_id, summaries: true, limit: PAGE, offset });
       return [page.audit.map((entry) => change(entry, page.summaries?.[entry.memory_id])), page.next_offset];
     },
-    empty("audit", "No memory has changed yet", "Every change will be listed here. `engram observe TEXT` makes the first."),
+    empty(
+      "audit",
+      "No memory has changed yet",
+      "Every change will be listed here. `engram observe TEXT` makes the first.",
+    ),
   );
   const about = memory_id
     ? ["The changes to ", link(memory_id), ". ", h("a", { class: "link", href: address("audit") }, "Show all")]

@@ -18,13 +18,20 @@ export async function evals({ refresh }) {
   }
   const run = h("button", { class: "primary", click: attempt(measure) }, "Run");
   const title = heading("Evals", "Recall under your settings, measured on a dataset in a throwaway store.", run);
-  if (!evaluation) return [title, empty("evals", "Nothing has been measured yet", "Press Run, or use `engram eval run`.")];
+  if (!evaluation)
+    return [title, empty("evals", "Nothing has been measured yet", "Press Run, or use `engram eval run`.")];
 
-  const { recall, silence, precision, stale_suppression, decoy_contamination, token_reduction, groups, mistakes } = evaluation;
+  const { recall, silence, precision, stale_suppression, decoy_contamination, token_reduction, groups, mistakes } =
+    evaluation;
   const group = (/** @type {[string, Schemas["Rate"]]} */ [name, { count, of }]) =>
     h("li", "", h("span", "", label(name)), meter(count, of), h("span", "muted", `${count} of ${of}`));
   const mistake = (/** @type {Schemas["Mistake"]} */ { prompt, group, told }) =>
-    h("li", "stack", h("p", "text clamp", prompt), facts(badge(label(group)), told.length ? `told ${told.join(", ")}` : "told nothing"));
+    h(
+      "li",
+      "stack",
+      h("p", "text clamp", prompt),
+      facts(badge(label(group)), told.length ? `told ${told.join(", ")}` : "told nothing"),
+    );
   return h(
     "div",
     "stack wide",
@@ -42,10 +49,19 @@ export async function evals({ refresh }) {
     panel(
       "Prompts answered rightly",
       h("ul", "leaders groups", Object.entries(groups).map(group)),
-      h("div", "footnote", facts(`${evaluation.dataset}, ${evaluation.part} part`, when(evaluation.at), evaluation.provenance)),
+      h(
+        "div",
+        "footnote",
+        facts(`${evaluation.dataset}, ${evaluation.part} part`, when(evaluation.at), evaluation.provenance),
+      ),
     ),
     mistakes.length > 0 &&
-      h("details", "panel", h("summary", "", `Prompts that went wrong (${number(mistakes.length)})`), h("ul", "leaders", mistakes.map(mistake))),
+      h(
+        "details",
+        "panel",
+        h("summary", "", `Prompts that went wrong (${number(mistakes.length)})`),
+        h("ul", "leaders", mistakes.map(mistake)),
+      ),
   );
 }
 

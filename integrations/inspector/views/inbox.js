@@ -14,7 +14,12 @@ const RULINGS = /** @type {const} */ ([
   { action: "reject", key: "r", done: "Rejected", style: "" },
   { action: "archive", key: "e", done: "Archived", style: "" },
 ]);
-const KEYS = [["j k", "move"], ["x", "select"], ["*", "select all"], ["o", "open"]];
+const KEYS = [
+  ["j k", "move"],
+  ["x", "select"],
+  ["*", "select all"],
+  ["o", "open"],
+];
 
 /** Outlives a redraw, so that the next item takes the place of the one just ruled on. */
 let resumeAt = 0;
@@ -24,7 +29,8 @@ export async function inbox({ signal, refresh }) {
   const { items, next_offset } = await call("get", "/v1/inbox", { scope: scope(), limit: PAGE });
   const title = heading("Inbox", "No agent is told any of this until you approve it.");
   if (!items.length) {
-    const about = "An agent’s own claims, other people’s lessons and risky fixes will wait here. There is nothing to do.";
+    const about =
+      "An agent’s own claims, other people’s lessons and risky fixes will wait here. There is nothing to do.";
     return [title, empty("inbox", "The inbox is empty", about)];
   }
 
@@ -94,7 +100,14 @@ export async function inbox({ signal, refresh }) {
   addEventListener("keydown", onKey, { signal });
 
   update();
-  const help = KEYS.map(([keys = "", does]) => h("span", "", keys.split(" ").map((key) => h("kbd", "", key)), does));
+  const help = KEYS.map(([keys = "", does]) =>
+    h(
+      "span",
+      "",
+      keys.split(" ").map((key) => h("kbd", "", key)),
+      does,
+    ),
+  );
   return [
     title,
     h("div", "triage", h("label", "", all, summary), h("div", "keys", help), h("div", "actions", buttons)),

@@ -15,7 +15,16 @@ const PAGE = 40;
 const TYPING_PAUSE_MS = 150;
 /** @type {Schemas["Kind"][]} */
 const KINDS = [
-  "lesson", "preference", "decision", "warning", "error", "correction", "rejected_approach", "open_loop", "fact", "note",
+  "lesson",
+  "preference",
+  "decision",
+  "warning",
+  "error",
+  "correction",
+  "rejected_approach",
+  "open_loop",
+  "fact",
+  "note",
 ];
 
 /** @type {(id: string, ...content: Child[]) => HTMLElement} */
@@ -80,7 +89,8 @@ export async function memories({ query, signal }) {
   }
 
   function nothing() {
-    if (words.value || kind.value || tag) return empty("search", "Nothing matches", "Try fewer words, or another scope.");
+    if (words.value || kind.value || tag)
+      return empty("search", "Nothing matches", "Try fewer words, or another scope.");
     if (forgotten) return empty("undo", "Nothing is forgotten", "What you forget waits here until you restore it.");
     return empty("search", "No memories yet", "Add one with `engram observe TEXT`, or choose another scope.");
   }
@@ -111,7 +121,13 @@ export async function memories({ query, signal }) {
   return [
     heading("Memories", "Every rule, decision, warning and lesson that applies here.", shelves),
     // Forgotten memories are in no search index.
-    h("form", { class: "toolbar", input: searchSoon, submit: searchSoon }, !forgotten && words, kind, tag ? untag : null),
+    h(
+      "form",
+      { class: "toolbar", input: searchSoon, submit: searchSoon },
+      !forgotten && words,
+      kind,
+      tag ? untag : null,
+    ),
     results,
   ];
 }

@@ -5,6 +5,7 @@ import { fill, h } from "../dom.js";
 import { count, label, number, shortId } from "../format.js";
 import { address, attempt, backTo, breakable, facts, heading, notify, panel, prose, standing, when } from "../parts.js";
 import { story } from "../story.js";
+import { neighbours } from "./neighbours.js";
 
 /** @import { Child } from "../dom.js" */
 /** @import { Visit } from "../parts.js" */
@@ -20,7 +21,11 @@ export async function memory({ id, refresh }) {
   const editor = h("div", "slot");
   const about = facts(h("span", "mono", shortId(memory.id)), standing(memory));
   const title = heading(lesson ? "Lesson" : label(memory.kind), about, actions(memory, editor, refresh));
-  const body = h("section", "panel", lesson && steps ? story(lesson, steps) : h("p", "text lead", prose(memory.content)));
+  const body = h(
+    "section",
+    "panel",
+    lesson && steps ? story(lesson, steps) : h("p", "text lead", prose(memory.content)),
+  );
   return [
     lesson ? backTo("lessons", "Lessons") : backTo("memories", "Memories"),
     title,
@@ -28,7 +33,7 @@ export async function memory({ id, refresh }) {
     h(
       "div",
       "with-margin",
-      h("div", "stack wide", editor, body),
+      h("div", "stack wide", editor, body, memory.forgotten ? null : await neighbours(memory.id)),
       h("div", "stack wide", record(memory), tags(memory), changes(memory)),
     ),
   ];
@@ -45,14 +50,30 @@ function actions(memory, editor, refresh) {
   const { id, state, pinned, forgotten } = memory;
   /** @type {(name: string, style: string, done: string, act: () => Promise<unknown>) => HTMLElement} */
   const button = (name, style, done, act) =>
-    h("button", { class: style, click: attempt(() => act().then(refresh).then(() => notify(done))) }, name);
+    h(
+      "button",
+      {
+        class: style,
+        click: attempt(() =>
+          act()
+            .then(refresh)
+            .then(() => notify(done)),
+        ),
+      },
+      name,
+    );
   const restore = button("Restore", "primary", "Restored.", () => call("post", "/v1/memories/{id}/restore", { id }));
   if (forgotten) return h("div", "actions", restore);
 
   const pin = () => call("patch", "/v1/memories/{id}", { id, action: pinned ? "unpin" : "pin" });
   const approve = () => call("patch", "/v1/inbox/{id}", { id, action: "approve" });
   const first = {
-    active: button(pinned ? "Unpin" : "Pin", "", pinned ? "Unpinned." : "Pinned. Sessions will hear it at their start.", pin),
+    active: button(
+      pinned ? "Unpin" : "Pin",
+      "",
+      pinned ? "Unpinned." : "Pinned. Sessions will hear it at their start.",
+      pin,
+    ),
     raw: button("Approve", "primary", "Approved.", approve),
   };
   return h(
@@ -74,7 +95,12 @@ function edit({ id, lesson, content }, editor, refresh) {
     notify("Saved.");
   });
   const cancel = h("button", { type: "button", click: () => fill(editor) }, "Cancel");
-  const form = h("form", { class: "stack", submit: save }, text, h("div", "actions", h("button", "primary", "Save"), cancel));
+  const form = h(
+    "form",
+    { class: "stack", submit: save },
+    text,
+    h("div", "actions", h("button", "primary", "Save"), cancel),
+  );
   fill(editor, panel(name, form));
   text.focus();
 }
@@ -82,7 +108,8 @@ function edit({ id, lesson, content }, editor, refresh) {
 /** @param {Memory} memory */
 function record({ evidence, source, standing, created_at, confirmed_at }) {
   const { session_id } = source;
-  const session = session_id && h("a", { class: "link mono", href: address(`sessions/${session_id}`) }, shortId(session_id));
+  const session =
+    session_id && h("a", { class: "link mono", href: address(`sessions/${session_id}`) }, shortId(session_id));
   const times = (/** @type {number} */ value) => value > 0 && count(value, "time");
   /** @type {[string, Child][]} */
   const lines = [
@@ -100,7 +127,14 @@ function record({ evidence, source, standing, created_at, confirmed_at }) {
     ["Ignored", times(standing.ignored)],
     ["Called harmful", times(standing.harmful)],
   ];
-  return panel("Record", h("dl", "", lines.flatMap(([name, value]) => (value ? [h("dt", "", name), h("dd", "", value)] : []))));
+  return panel(
+    "Record",
+    h(
+      "dl",
+      "",
+      lines.flatMap(([name, value]) => (value ? [h("dt", "", name), h("dd", "", value)] : [])),
+    ),
+  );
 }
 
 /** @param {Memory} memory */
@@ -108,13 +142,19 @@ function tags({ tags }) {
   // The API reads a comma as the end of a tag, and the story shows the errors already.
   const shown = tags.filter((tag) => !tag.startsWith("error:") && !tag.includes(","));
   const link = (/** @type {string} */ tag) =>
-    h("a", { class: "tag", href: address("memories", { tag }), title: tag }, h("span", "", breakable(tag.replace(/^(file|symbol|command|test):/, ""))));
+    h(
+      "a",
+      { class: "tag", href: address("memories", { tag }), title: tag },
+      h("span", "", breakable(tag.replace(/^(file|symbol|command|test):/, ""))),
+    );
   return shown.length > 0 && panel("About", h("div", "tags", shown.map(link)));
 }
 
 /** @param {Memory} memory */
 function changes({ id, history }) {
-  const lines = history.slice(0, CHANGES_SHOWN).flatMap(({ action, at }) => [h("dt", "", label(action)), h("dd", "", when(at))]);
+  const lines = history
+    .slice(0, CHANGES_SHOWN)
+    .flatMap(({ action, at }) => [h("dt", "", label(action)), h("dd", "", when(at))]);
   const all = h("a", { class: "link", href: address("audit", { memory: id }) }, "See the audit trail");
   return panel("History", h("div", "stack", h("dl", "", lines), all));
 }

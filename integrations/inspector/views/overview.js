@@ -10,7 +10,12 @@ import { address, badge, empty, facts, figure, heading, memoryAddress, panel, pr
 /** @typedef {{ name: string, tone: string, of: (day: Schemas["Day"]) => number }} Series */
 /** @typedef {{ name: string, days: Schemas["Day"][] }} Period */
 
-const RANGES = [["7", "7 days"], ["30", "30 days"], ["90", "90 days"], ["all", "All"]];
+const RANGES = [
+  ["7", "7 days"],
+  ["30", "30 days"],
+  ["90", "90 days"],
+  ["all", "All"],
+];
 const MAX_BARS = 45;
 const MIN_BARS = 7;
 
@@ -32,8 +37,12 @@ export async function overview({ query }) {
   const ranges = tabs(RANGES.map(([days = "", name = ""]) => [name, address("", { days }), days === range]));
   const title = heading("Overview", "Do mistakes come back, and does being told help?", ranges);
   if (!summary.days.length) {
-    const nextStep = "`engram setup all --apply` wires your agents, and `engram import` learns from their past sessions.";
-    return [title, empty("overview", range === "all" ? "No sessions yet" : `No sessions in the last ${range} days`, nextStep)];
+    const nextStep =
+      "`engram setup all --apply` wires your agents, and `engram import` learns from their past sessions.";
+    return [
+      title,
+      empty("overview", range === "all" ? "No sessions yet" : `No sessions in the last ${range} days`, nextStep),
+    ];
   }
   const { sessions, failures, repeated_failures, delivered, followed, failed_anyway, tokens_injected } = summary.total;
   const periods = periodsOf(summary);
@@ -44,10 +53,18 @@ export async function overview({ query }) {
     h(
       "div",
       "figures",
-      figure("Repeated failures", number(repeated_failures), `${percent(repeated_failures, failures)} of ${count(failures, "failure")}`),
+      figure(
+        "Repeated failures",
+        number(repeated_failures),
+        `${percent(repeated_failures, failures)} of ${count(failures, "failure")}`,
+      ),
       figure("Memories told", number(delivered), `in ${count(sessions, "session")}`),
       figure("Followed", number(followed), `${count(failed_anyway, "warning")} failed anyway`),
-      figure("Tokens injected", number(tokens_injected), `${number(Math.round(tokens_injected / (sessions || 1)))} a session`),
+      figure(
+        "Tokens injected",
+        number(tokens_injected),
+        `${number(Math.round(tokens_injected / (sessions || 1)))} a session`,
+      ),
     ),
     h("div", "pair", chart("Failures", FAILURES, periods), chart("Memories told", TOLD, periods)),
     h(
@@ -88,13 +105,30 @@ function chart(title, series, periods) {
   return h(
     "section",
     "panel",
-    h("header", "", h("h2", "", title), h("div", "legend", series.map(({ name, tone }) => h("span", "", h("i", tone), name)))),
+    h(
+      "header",
+      "",
+      h("h2", "", title),
+      h(
+        "div",
+        "legend",
+        series.map(({ name, tone }) => h("span", "", h("i", tone), name)),
+      ),
+    ),
     h(
       "div",
       "chart",
-      h("div", "scale", [top, top / 2, 0].map((value) => h("span", "", number(value)))),
+      h(
+        "div",
+        "scale",
+        [top, top / 2, 0].map((value) => h("span", "", number(value))),
+      ),
       h("div", "bars", bars),
-      h("div", "dates", [periods[0], periods.at(-1)].map((period) => h("span", "", period?.name.replace(/.* from /, "")))),
+      h(
+        "div",
+        "dates",
+        [periods[0], periods.at(-1)].map((period) => h("span", "", period?.name.replace(/.* from /, ""))),
+      ),
     ),
   );
 }
@@ -106,7 +140,8 @@ function roundedUp(value) {
 }
 
 /** @type {(title: string, rows: HTMLElement[], ifEmpty: string) => HTMLElement} */
-const leaders = (title, rows, ifEmpty) => panel(title, rows.length ? h("ul", "leaders", rows) : h("p", "muted", ifEmpty));
+const leaders = (title, rows, ifEmpty) =>
+  panel(title, rows.length ? h("ul", "leaders", rows) : h("p", "muted", ifEmpty));
 
 /** @param {Schemas["RecurringFailure"]} failure */
 const recurring = ({ failure, sessions, last_at, lesson_id }) =>
@@ -130,6 +165,10 @@ const told = ({ memory_id, content, delivered, followed, failed_anyway }) =>
       "a",
       { href: memoryAddress(memory_id) },
       h("p", "cut", prose(content)),
-      facts(`told ${count(delivered, "time")}`, `${followed} followed`, failed_anyway > 0 && `${failed_anyway} failed anyway`),
+      facts(
+        `told ${count(delivered, "time")}`,
+        `${followed} followed`,
+        failed_anyway > 0 && `${failed_anyway} failed anyway`,
+      ),
     ),
   );

@@ -12,13 +12,22 @@ const DROPPED_SHOWN = 3;
 
 /** @param {Visit} visit */
 export async function preview({ query, signal }) {
-  const attributes = { rows: 3, required: true, "aria-label": "Prompt", placeholder: "A prompt, as you would give it to an agent" };
+  const attributes = {
+    rows: 3,
+    required: true,
+    "aria-label": "Prompt",
+    placeholder: "A prompt, as you would give it to an agent",
+  };
   const prompt = h("textarea", { ...attributes, "data-focus": true }, query.get("prompt"));
-  const hint = "Type a prompt, or paste an error. You will see the exact words that the hooks would add to a new session.";
+  const hint =
+    "Type a prompt, or paste an error. You will see the exact words that the hooks would add to a new session.";
   const result = h("div", "stack wide", empty("preview", "Try a prompt", hint));
 
   async function show() {
-    const { at_prompt, at_start, silenced } = await call("post", "/v1/preview", { scope: scope(), prompt: prompt.value });
+    const { at_prompt, at_start, silenced } = await call("post", "/v1/preview", {
+      scope: scope(),
+      prompt: prompt.value,
+    });
     if (signal.aborted) return;
     history.replaceState(null, "", address("preview", { prompt: prompt.value }));
     fill(
@@ -29,7 +38,12 @@ export async function preview({ query, signal }) {
     );
   }
 
-  const send = h("div", "actions", h("button", "primary", "Preview"), h("span", "muted", "Nothing is stored or counted."));
+  const send = h(
+    "div",
+    "actions",
+    h("button", "primary", "Preview"),
+    h("span", "muted", "Nothing is stored or counted."),
+  );
   const form = h("form", { class: "stack", submit: attempt(show) }, prompt, send);
   prompt.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
@@ -48,10 +62,16 @@ function said(title, { packet, tokens, budget_tokens, candidates }) {
   return h(
     "section",
     { class: "panel", "aria-label": title },
-    h("header", "", h("h2", "", title), facts(`${number(tokens)} of ${number(budget_tokens)} tokens`, meter(tokens, budget_tokens))),
+    h(
+      "header",
+      "",
+      h("h2", "", title),
+      facts(`${number(tokens)} of ${number(budget_tokens)} tokens`, meter(tokens, budget_tokens)),
+    ),
     packet ? h("pre", "packet", packet) : h("p", "muted", silence),
     verdicts.length > 0 && h("ul", "leaders verdicts", verdicts),
-    folded.length > 0 && h("details", "", h("summary", "", `${folded.length} more dropped`), h("ul", "leaders verdicts", folded)),
+    folded.length > 0 &&
+      h("details", "", h("summary", "", `${folded.length} more dropped`), h("ul", "leaders verdicts", folded)),
   );
 }
 
@@ -61,5 +81,10 @@ const verdict = ({ id, kept, reason, score, content }) =>
     "li",
     "",
     kept ? badge("Kept", "good") : badge("Dropped"),
-    h("a", { href: memoryAddress(id) }, h("p", "cut", prose(content)), facts(sentence(reason), `score ${score.toFixed(2)}`)),
+    h(
+      "a",
+      { href: memoryAddress(id) },
+      h("p", "cut", prose(content)),
+      facts(sentence(reason), `score ${score.toFixed(2)}`),
+    ),
   );

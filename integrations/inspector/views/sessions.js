@@ -25,7 +25,12 @@ const MOMENTS = {
   think: "when asked",
 };
 /** @type {Record<string, string>} */
-const MILESTONES = { start: "Session started", end: "Session ended", compaction: "Context compacted", erased: "Erased" };
+const MILESTONES = {
+  start: "Session started",
+  end: "Session ended",
+  compaction: "Context compacted",
+  erased: "Erased",
+};
 
 /** @param {Schemas["SessionStatus"]} status */
 const outcome = (status) =>
@@ -55,9 +60,13 @@ export async function sessions() {
 
 /** @param {Visit} visit */
 export async function session({ id }) {
-  const { session_id, agent, status, started_at, events, told, ...rest } = await call("get", "/v1/sessions/{session_id}", {
-    session_id: id,
-  });
+  const { session_id, agent, status, started_at, events, told, ...rest } = await call(
+    "get",
+    "/v1/sessions/{session_id}",
+    {
+      session_id: id,
+    },
+  );
   const failures = events.filter(hasFailed).length;
   const about = [moment(started_at), count(events.length, "event"), count(failures, "failure"), `${told.length} told`];
   const placed = told.map((telling) => ({ place: placeOf(telling, events) + 0.5, entry: said(telling) }));
@@ -69,7 +78,11 @@ export async function session({ id }) {
     rest.outcome && h("p", "callout", "Outcome: ", prose(rest.outcome)),
     entries.length
       ? h("section", "panel", h("ol", "thread timeline", folded(entries)))
-      : empty("sessions", "No events are kept", "They have expired, or none was recorded. `engram config` shows how long they stay."),
+      : empty(
+          "sessions",
+          "No events are kept",
+          "They have expired, or none was recorded. `engram config` shows how long they stay.",
+        ),
   ];
 }
 
@@ -78,7 +91,9 @@ export async function session({ id }) {
  * @type {(telling: Schemas["Telling"], events: Happening[]) => number}
  */
 function placeOf({ at, moment }, events) {
-  const cue = events.findIndex((event) => event.at === at && (moment === "failure" ? hasFailed(event) : event.kind === moment));
+  const cue = events.findIndex(
+    (event) => event.at === at && (moment === "failure" ? hasFailed(event) : event.kind === moment),
+  );
   return cue >= 0 ? cue : events.findLastIndex((event) => Date.parse(event.at) <= Date.parse(at));
 }
 
@@ -87,18 +102,35 @@ const hasFailed = ({ outcome, kind }) => outcome === "failed" || kind.endsWith("
 
 /** @type {(at: string, symbol: Icon, tone: string, ...content: Child[]) => HTMLElement} */
 const line = (at, symbol, tone, ...content) =>
-  h("li", "", h("span", `mark ${tone}`, icon(symbol)), h("div", "stack", ...content), h("time", { title: moment(at) }, clock(at)));
+  h(
+    "li",
+    "",
+    h("span", `mark ${tone}`, icon(symbol)),
+    h("div", "stack", ...content),
+    h("time", { title: moment(at) }, clock(at)),
+  );
 
 /** @type {(event: Happening) => Entry} */
 function happened(event) {
   const { at, kind, content, errors } = event;
   if (kind === "run") {
     const [symbol, tone] = /** @type {[Icon, string]} */ (hasFailed(event) ? ["cross", "bad"] : ["run", ""]);
-    const node = line(at, symbol, tone, h("p", "mono clamp", content), errors.slice(0, 3).map((it) => h("pre", "error", it)));
+    const node = line(
+      at,
+      symbol,
+      tone,
+      h("p", "mono clamp", content),
+      errors.slice(0, 3).map((it) => h("pre", "error", it)),
+    );
     return { node, isRoutine: !hasFailed(event) };
   }
   if (["read", "edit", "create", "delete"].includes(kind)) {
-    const node = line(at, kind === "read" ? "file" : "edit", "", h("p", "text", `${label(kind)} `, h("span", "mono", content)));
+    const node = line(
+      at,
+      kind === "read" ? "file" : "edit",
+      "",
+      h("p", "text", `${label(kind)} `, h("span", "mono", content)),
+    );
     return { node, isRoutine: true };
   }
   if (kind in MILESTONES || !content) {
@@ -135,7 +167,11 @@ function folded(entries) {
   return runs.flatMap((run) => {
     if (run.length <= ROUTINE_SHOWN) return run;
     const hidden = run.slice(1, -1);
-    const unfold = h("button", { class: "link", click: () => fold.replaceWith(...hidden) }, `Show ${hidden.length} more steps`);
+    const unfold = h(
+      "button",
+      { class: "link", click: () => fold.replaceWith(...hidden) },
+      `Show ${hidden.length} more steps`,
+    );
     /** @type {HTMLElement} */
     const fold = h("li", "fold", h("span"), unfold);
     return [...run.slice(0, 1), fold, ...run.slice(-1)];

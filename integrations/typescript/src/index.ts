@@ -27,7 +27,9 @@ export type Output<M extends Method, P extends Path<M>> = paths[P][M] extends { 
 
 /** The input may be left out when nothing in it is required. */
 export type Arguments<M extends Method, P extends Path<M>> =
-  object extends Input<M, P> ? [input?: Input<M, P>, options?: CallOptions] : [input: Input<M, P>, options?: CallOptions];
+  object extends Input<M, P>
+    ? [input?: Input<M, P>, options?: CallOptions]
+    : [input: Input<M, P>, options?: CallOptions];
 
 /** The paths whose results come in pages. */
 export type PagedPath = { [P in Path<"get">]: "next_offset" extends keyof Output<"get", P> ? P : never }[Path<"get">];
@@ -83,7 +85,7 @@ export class Engram {
 
   /** Each page of a list in turn, fetched as it is asked for. */
   async *pages<P extends PagedPath>(path: P, input?: Input<"get", P>, options?: CallOptions) {
-    for (let next: object | undefined = input ?? {}; next; ) {
+    for (let next: object | undefined = input ?? {}; next;) {
       const page: { next_offset?: number } = await this.#call("GET", path, next, options);
       yield page as Output<"get", P>;
       next = page.next_offset === undefined ? undefined : { ...input, offset: page.next_offset };

@@ -14,7 +14,7 @@ const FILES: &[(&str, &str)] = &embedded! {
     "index.html" "icon.svg" "styles/base.css" "styles/parts.css" "styles/views.css"
     "api.js" "dom.js" "format.js" "main.js" "parts.js" "story.js"
     "views/audit.js" "views/evals.js" "views/fragility.js" "views/inbox.js" "views/lists.js" "views/memory.js" "views/overview.js"
-    "views/preview.js" "views/sessions.js"
+    "views/neighbours.js" "views/preview.js" "views/sessions.js"
 };
 
 pub fn router() -> Router {
