@@ -81,7 +81,7 @@ def lists(server: Server, memories: int) -> list[str]:
             f"audit?offset={memories - 100}",
             f"audit?memory_id={lesson}",
         ],
-        *["sessions", f"sessions/{session}", "fragility", "onboard", "overview", "scopes", "status"],
+        *["sessions", f"sessions/{session}", "fragility", "onboard", "overview", "scopes"],
     ]
 
 

@@ -51,9 +51,8 @@ export const facts = (...items) =>
 
 /** Text with its `quoted code` set as code. @param {string} text */
 export function prose(text) {
-  const pieces = text.split("`");
-  if (pieces.length % 2 === 0 || text.includes("``")) return [text];
-  return pieces.map((piece, at) => (at % 2 ? h("code", "", piece) : piece));
+  if (text.includes("``")) return [text];
+  return text.split(/`([^`]+)`/).map((piece, at) => (at % 2 ? h("code", "", piece) : piece));
 }
 
 /** A path or a name that wraps between its parts. @param {string} name */

@@ -3,13 +3,13 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 
-import { ROUNDING, play } from "./demo.js";
+import { play } from "./demo.js";
 import { World } from "./world.js";
 
 const [schemathesis = "schemathesis", ...flags] = process.argv.slice(2);
 const world = new World();
 try {
-  for (const session of ["first", "second"]) play(world, session, ROUNDING);
+  for (const session of ["first", "second"]) play(world, session);
   const [claim] = world.engram(
     "observe",
     "Never call the payment sandbox from unit tests.",

@@ -53,7 +53,7 @@ const press = (page, name) => page.getByRole("button", { name, exact: true }).cl
 const sees = (page, text) => page.getByText(text).first().waitFor();
 
 /** @param {World} world */
-const learn = (world) => play(world, "first", ROUNDING);
+const learn = (world) => play(world, "first");
 
 /** @type {(world: World, ...texts: string[]) => unknown} */
 const claim = (world, ...texts) => texts.map((text) => world.engram("observe", text, "--kind", "assistant"));
@@ -97,7 +97,7 @@ scenario("a lesson reads as a story, and is forgotten and restored", learn, asyn
   await open(page, "Lessons");
   await page.getByRole("link", { name: "rounds_to_cents" }).click();
   await sees(page, "What fixed it");
-  assert.deepEqual(await page.locator("ins").allTextContents(), ROUNDING.edits?.slice(2));
+  assert.deepEqual(await page.locator("ins").allTextContents(), ROUNDING.versions.slice(1));
   await press(page, "Forget");
   await sees(page, "until you restore it");
   assert.equal(world.hook("SessionStart", { session_id: "second" }), "");
@@ -175,7 +175,7 @@ scenario(
   (world) => {
     world.engram("retain", MARKUP);
     claim(world, `Never trust ${MARKUP} here.`);
-    play(world, "first", { ...ROUNDING, prompt: MARKUP, edits: ["src/billing/price.rs", "before", MARKUP] });
+    play(world, "first", { ...ROUNDING, prompt: MARKUP, versions: ["before", MARKUP] });
   },
   async (page) => {
     const showsItAsText = async () => {
@@ -211,7 +211,7 @@ scenario(
 
 scenario(
   "every view fits a phone",
-  (world) => [learn(world), play(world, "second", ROUNDING), claim(world, `Never write ${"long".repeat(60)}.`)],
+  (world) => [learn(world), play(world, "second"), claim(world, `Never write ${"long".repeat(60)}.`)],
   async (page) => {
     await page.setViewportSize({ width: 360, height: 700 });
     const width = () => page.evaluate(() => document.documentElement.scrollWidth);

@@ -24,7 +24,7 @@ export async function neighbours(id) {
     "Neighbours",
     branches.length
       ? h("div", "tree", h("span", "badge accent", shortId(id)), h("ul", "", branches))
-      : h("p", "muted", "No other memory shares a file, symbol or error with it yet."),
+      : h("p", "muted", "None yet. Memories that share a telling file, symbol or error appear here."),
   );
 }
 
