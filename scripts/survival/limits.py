@@ -53,7 +53,7 @@ def refusals(world: World) -> str:
         (world.command("lessons", "import", "huge.json"), "at most"),
         (world.command("lessons", "import", file_with(world, "deep.json", '{"lessons": ' + DEEP)), "deep.json line 1"),
         (transcript(world, 10, huge + "\n"), '"skipped_rows": 1'),
-        ((mcp, huge + "\n"), "over 16 MB"),
+        ((mcp, json.dumps({"jsonrpc": "2.0", "id": 1, "method": "ping", "params": huge}) + "\n"), "Invalid request"),
     ]
     seconds, peaks = [], []
     for call, complaint in cases:

@@ -1,6 +1,5 @@
 //! The MCP server, on standard input and output. It ends when its input does.
 
-mod bounded;
 mod tools;
 
 use std::ffi::OsString;
@@ -16,7 +15,6 @@ use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::Value;
 
-use self::bounded::BoundedLines;
 use self::tools::ToolSet;
 use crate::agents;
 use crate::config::Config;
@@ -67,7 +65,7 @@ fn has_own_server(agent: &str) -> bool {
 fn serve(server: Server) -> std::result::Result<(), Box<dyn std::error::Error>> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
     let served = runtime.block_on(async {
-        match server.serve((BoundedLines::new(tokio::io::stdin()), tokio::io::stdout())).await {
+        match server.serve(rmcp::transport::stdio()).await {
             Ok(running) => running.waiting().await.map(drop).map_err(Into::into),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(error.into()),
