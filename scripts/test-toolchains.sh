@@ -8,13 +8,7 @@ python_tools="clang-format==21.1.2 pytest==8.4.2 ruff==0.17.8"
 node_tools="@modelcontextprotocol/sdk@1.32.3 prettier@3.6.2"
 tools="$PWD/target/toolchains"
 
-if [ "$(cat "$tools/installed" 2>/dev/null)" != "$python_tools $node_tools" ]; then
-    python3 -m venv "$tools"
-    # shellcheck disable=SC2086 # one word for each tool
-    "$tools/bin/pip" install --quiet --disable-pip-version-check $python_tools
-    # shellcheck disable=SC2086
-    npm install --prefix "$tools" --ignore-scripts --no-audit --no-fund --loglevel error $node_tools
-    echo "$python_tools $node_tools" >"$tools/installed"
-fi
+. scripts/tools.sh
+install_tools "$tools" "$python_tools" "$node_tools"
 PATH="$tools/bin:$tools/node_modules/.bin:$PATH" NODE_PATH="$tools/node_modules" \
     cargo test --test cli toolchains -- --ignored "$@"

@@ -41,7 +41,8 @@ class World:
         now = history.START + timedelta(days=29)
         self.env = {"HOME": str(self.home), "TMPDIR": str(root), "ENGRAM_NOW": now.isoformat()}
         self.home.mkdir(parents=True, exist_ok=True)
-        subprocess.run(["git", "init", "-q", "-b", "main", str(self.project)], env=self.env, check=True)
+        if not self.project.exists():
+            subprocess.run(["git", "init", "-q", "-b", "main", str(self.project)], env=self.env, check=True)
 
     def command(self, *arguments: str) -> Call:
         return [str(self.binaries / "engram"), *arguments], ""

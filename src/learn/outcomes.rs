@@ -25,7 +25,10 @@ pub fn after_run(author: &Author, context: &Context, event: &Event, run: &Run) -
             recurred(author, context, event, error)?;
         }
     }
-    for call in run.verdict.calls.iter().filter(|call| call.outcome == Outcome::Passed || call.role.does_work()) {
+    // Only a pass can retire a trap, and only what was told can be followed.
+    let was_told = || author.store.deliveries(context).is_ok_and(|told| told.iter().any(|delivery| !delivery.followed));
+    let matters = |call: &&Call| call.outcome == Outcome::Passed || (call.role.does_work() && was_told());
+    for call in run.verdict.calls.iter().filter(matters) {
         let cards: Result<Vec<Vec<Memory>>> =
             Cue::of_call(call).map(|cue| author.store.cued(event.scope, cue, CARDS_PER_CUE)).collect();
         let mut cards = cards?.concat();

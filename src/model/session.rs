@@ -113,6 +113,8 @@ pub struct GitState {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Anchors {
     pub at: Timestamp,
+    /// The last event that they cover.
+    pub seq: i64,
     pub git: Option<GitState>,
     /// Each file that the session edited, with the hash of its content if it existed.
     pub files: Vec<(Redacted, Option<Fingerprint>)>,

@@ -21,7 +21,7 @@ impl<T: Serialize> ToSql for Json<T> {
 
 impl<T: DeserializeOwned> FromSql for Json<T> {
     fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
-        serde_json::from_str(value.as_str()?).map(Self).map_err(FromSqlError::other)
+        Redacted::json_from_store(value.as_str()?).map(Self).map_err(FromSqlError::other)
     }
 }
 

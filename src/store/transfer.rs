@@ -65,11 +65,11 @@ impl Store {
         Ok(sessions)
     }
 
-    /// The files that a session edited, the latest first.
-    pub fn edited_files(&self, session: i64, limit: usize) -> Result<Vec<Redacted>> {
-        let sql = "SELECT body ->> '$.edit.path' AS path FROM events WHERE session = ? AND kind = 'edit'
-            GROUP BY path ORDER BY max(seq) DESC LIMIT ?";
-        self.rows(sql, (session, integer(limit)), |row| row.get(0))
+    /// The files that a session edited after the event `seq`, the latest first.
+    pub fn edited_files(&self, session: i64, seq: i64, limit: usize) -> Result<Vec<Redacted>> {
+        let sql = "SELECT body ->> '$.edit.path' AS path FROM events INDEXED BY events_by_thread
+            WHERE session = ? AND seq > ? AND kind = 'edit' GROUP BY path ORDER BY max(seq) DESC LIMIT ?";
+        self.rows(sql, (session, seq, integer(limit)), |row| row.get(0))
     }
 
     pub fn lesson_files<T: DeserializeOwned>(&self, scope: ScopeId) -> Result<Vec<(Redacted, T)>> {

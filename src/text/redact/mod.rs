@@ -4,15 +4,21 @@ mod assignments;
 mod shapes;
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::fmt;
 use std::ops::{Deref, Range};
 
 use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 const MARK: &str = "[redacted]";
 /// No secret, with the name or prefix that gives it away, is shorter.
 const SHORTEST_SECRET: usize = 5;
+
+thread_local! {
+    static IS_READING_STORE: Cell<bool> = const { Cell::new(false) };
+}
 
 /// Text with secrets, `<private>` passages and Engram's own packets taken out.
 ///
@@ -24,7 +30,7 @@ pub struct Redacted(String);
 
 impl Redacted {
     pub fn new(text: &str) -> Self {
-        if text.len() < SHORTEST_SECRET {
+        if text.len() < SHORTEST_SECRET || IS_READING_STORE.get() {
             return Self(text.to_owned());
         }
         let text = super::fence::strip(text);
@@ -38,6 +44,19 @@ impl Redacted {
     /// For text that the store hands back, which was redacted on its way in.
     pub fn from_store(text: String) -> Self {
         Self(text)
+    }
+
+    /// The same for JSON with any amount of such text in it. Redacting that again would be half of a hook's work.
+    pub fn json_from_store<T: DeserializeOwned>(json: &str) -> serde_json::Result<T> {
+        struct Reading;
+        impl Drop for Reading {
+            fn drop(&mut self) {
+                IS_READING_STORE.set(false);
+            }
+        }
+        IS_READING_STORE.set(true);
+        let _until_done = Reading;
+        serde_json::from_str(json)
     }
 
     /// Cutting comes after redaction, so that half a secret is never left unrecognised.
@@ -138,6 +157,7 @@ mod tests {
 
     #[test]
     fn deserialising_redacts() {
+        assert!(Redacted::json_from_store::<Redacted>("7").is_err());
         let text: Redacted = serde_json::from_str(r#""API_TOKEN=hunter2""#).unwrap();
         assert_eq!(&*text, "API_TOKEN=[redacted]");
     }

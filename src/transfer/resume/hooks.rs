@@ -15,9 +15,16 @@ const COMMAND_CHARS: usize = 40;
 
 /// Notes the git state and the hashes of the edited files, as the agent ends a turn.
 pub fn note_anchors(writer: &Writer, session: &mut Session, repo: &Repo, now: Timestamp) -> Result<()> {
-    let edited = writer.edited_files(session.row, files::MAX_FILES)?.into_iter().filter(|file| !path::is_outside(file));
-    let hashed = |file: Redacted| (file.clone(), files::hash(&repo.root.join(file.as_str())));
-    session.left = Some(Anchors { at: now, git: repo.git_state(), files: edited.map(hashed).collect() });
+    let (seen, earlier) = session.left.take().map(|left| (left.seq, left.files)).unwrap_or_default();
+    let mut edited = writer.edited_files(session.row, seen, files::MAX_FILES)?;
+    edited.retain(|file| !path::is_outside(file));
+    for (file, _) in earlier {
+        if edited.len() < files::MAX_FILES && !edited.contains(&file) {
+            edited.push(file);
+        }
+    }
+    let files = edited.into_iter().map(|file| (file.clone(), files::hash(&repo.root.join(file.as_str())))).collect();
+    session.left = Some(Anchors { at: now, seq: writer.last_rows()?.0, git: repo.git_state(), files });
     writer.save_session(session)
 }
 
