@@ -39,8 +39,9 @@ fuzz() {
         "$tools/python/bin/pip" install --quiet --disable-pip-version-check --no-compile "$schemathesis"
         echo "$schemathesis" >"$tools/installed"
     fi
-    # The one check left out wants every input that fits the schema accepted; an empty text or an unknown agent is not.
-    node test/fuzz.js "$tools/python/bin/schemathesis" --checks all --exclude-checks positive_data_acceptance \
+    # Two checks are left out. Input can fit the schema and still name no known agent, and speed is for the benchmark.
+    node test/fuzz.js "$tools/python/bin/schemathesis" \
+        --checks all --exclude-checks positive_data_acceptance,max_response_time \
         --phases coverage,fuzzing --max-examples "${EXAMPLES:-10}" --seed "${SEED:-1}" --no-color
 }
 
