@@ -39,9 +39,9 @@ fuzz() {
         "$tools/python/bin/pip" install --quiet --disable-pip-version-check --no-compile "$schemathesis"
         echo "$schemathesis" >"$tools/installed"
     fi
-    # Two checks are left out. Input can fit the schema and still name no known agent, and speed is for the benchmark.
+    # One check is left out, since input can fit the schema and still name no known agent. Speed is for the benchmark.
     node test/fuzz.js "$tools/python/bin/schemathesis" \
-        --checks all --exclude-checks positive_data_acceptance,max_response_time \
+        --checks all --exclude-checks positive_data_acceptance --max-response-time 120 \
         --phases coverage,fuzzing --max-examples "${EXAMPLES:-10}" --seed "${SEED:-1}" --no-color
 }
 
