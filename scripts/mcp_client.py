@@ -18,7 +18,9 @@ class McpClient:
             text=True,
         )
         client = {"name": "script", "version": "1"}
-        self.greeting = self.request("initialize", {"protocolVersion": version, "capabilities": {}, "clientInfo": client})
+        self.greeting = self.request(
+            "initialize", {"protocolVersion": version, "capabilities": {}, "clientInfo": client}
+        )
         self.send({"method": "notifications/initialized"})
 
     def send(self, message: Row) -> None:

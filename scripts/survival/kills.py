@@ -37,7 +37,9 @@ def card_making_hook(world: World) -> Victim:
 
     def check() -> None:
         events = world.engram("status")["event_count"]
-        require((events, lessons_about(world, "half_made")) in [(2, 0), (3, 1)], f"{events} events and no matching card")
+        require(
+            (events, lessons_about(world, "half_made")) in [(2, 0), (3, 1)], f"{events} events and no matching card"
+        )
         world.succeed(last)
         require(lessons_about(world, "half_made") == 1, "sending the event again did not give one card")
 
@@ -75,7 +77,10 @@ def importing(world: World) -> Victim:
     def check() -> None:
         world.engram("import", str(folder), "--apply")
         status = world.engram("status")
-        found, whole = (status["event_count"], status["lesson_count"]), (preview["events_added"], preview["lesson_count"])
+        found, whole = (
+            (status["event_count"], status["lesson_count"]),
+            (preview["events_added"], preview["lesson_count"]),
+        )
         require(found == whole, f"events and lessons are {found}, not {whole}")
 
     return Victim(world.command("import", str(folder), "--apply"), check)
@@ -119,7 +124,7 @@ def kill_repeatedly(world: World, victim: Victim, times: int, chance: random.Ran
     counts = Counter(re.findall(r"^(\d+) +(\w+)\(", trace.read_text(), re.MULTILINE))
     points = sorted({(name, nth) for (_, name), count in counts.items() for nth in range(1, count + 1)})
     chance.shuffle(points)
-    killed = []
+    killed: list[tuple[str, int]] = []
     for name, nth in itertools.islice(itertools.cycle(points), 2 * times):
         # Ids are random, so a run can make fewer calls than the one that was counted.
         if len(killed) < times and traced("-e", f"inject={name}:signal=KILL:when={nth}") == -signal.SIGKILL:

@@ -69,9 +69,13 @@ def refusals(world: World) -> str:
 def growth(outer: World) -> str:
     chance, worlds = random.Random(0), itertools.count()
     usual: dict[str, Callable[[World, int], Call]] = {
-        "output of 1 MB": lambda world, n: shell(world, "make", history.source_lines(chance, 22_000 * n) + "error: x y"),
+        "output of 1 MB": lambda world, n: shell(
+            world, "make", history.source_lines(chance, 22_000 * n) + "error: x y"
+        ),
         "command of 20 KB": lambda world, n: shell(world, f"cat >a <<E\n{history.source_lines(chance, 440 * n)}E", ""),
-        "prompt of 100 KB": lambda world, n: world.hook("UserPromptSubmit", "s", prompt=history.sentence(chance, 17_000 * n)),
+        "prompt of 100 KB": lambda world, n: world.hook(
+            "UserPromptSubmit", "s", prompt=history.sentence(chance, 17_000 * n)
+        ),
         "text of 6 KB": lambda world, n: world.command("observe", history.sentence(chance, 1000 * n)),
         "pack of 500 lessons": lambda world, n: pack(world, 500 * n),
         "transcript of 1,000 calls": lambda world, n: transcript(world, 1000 * n),

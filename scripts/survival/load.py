@@ -80,7 +80,7 @@ def run(world: World, plan: Plan) -> str:
     require(max(log_sizes) < MAX_LOG_MEGABYTES * 1e6, f"the log reached {max(log_sizes) / 1e6:.0f} MB")
     require_sound(world)
     return (
-        f"{sent} events from {WRITERS} writers on {status['memory_count']} memories, beside {4 * tool_rounds} MCP calls,"
-        f" {sleeps} sleeps and {drifts} lifecycle changes; {status['fault_count']} hooks had to spool;"
-        f" the log reached {max(log_sizes) / 1e6:.1f} MB"
+        f"{sent} events from {WRITERS} writers on {status['memory_count']} memories,"
+        f" beside {4 * tool_rounds} MCP calls, {sleeps} sleeps and {drifts} lifecycle changes;"
+        f" {status['fault_count']} hooks had to spool; the log reached {max(log_sizes) / 1e6:.1f} MB"
     )

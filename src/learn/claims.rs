@@ -157,6 +157,8 @@ fn kind_of(sentence: &Sentence, has_subject: bool) -> Option<Kind> {
     const WARNED: &str =
         "warning|careful|beware|watch out|dangerous|breaks|will break|caution|gotcha|corrupts|wipes|litters";
     const WISHED: &str = "prefer|prefers|preference|i like|i want|from now on|going forward|we always|we never|should always|should never|must always|must never|must not";
+    const TIME_OFF: &str =
+        "a break|a day|a walk|lunch|dinner|pizza|coffee|drinks|holiday|vacation|home|bed|party|movie|go to|meet";
     let opens = |phrases: &str| opens_with(sentence.lower.trim_start_matches("please "), phrases);
     if sentence.is_question() || sentence.lower.starts_with("never mind") {
         return None;
@@ -183,7 +185,9 @@ fn kind_of(sentence: &Sentence, has_subject: bool) -> Option<Kind> {
     };
     let is_labelled = opens("todo|decision:|warning:|error:|fact:|correction:|rejected:|open loop:");
     let says_enough = sentence.text.split_whitespace().count() >= 3;
-    (has_subject || is_labelled || (says_enough && is_about_engineering(sentence))).then_some(kind)
+    // What a team decided or gave up is about its work unless it says otherwise, whatever the trade's words.
+    let is_teams = matches!(kind, Kind::Decision | Kind::RejectedApproach) && opens("we ") && !sentence.says(TIME_OFF);
+    (has_subject || is_labelled || (says_enough && (is_teams || is_about_engineering(sentence)))).then_some(kind)
 }
 
 fn is_about_engineering(sentence: &Sentence) -> bool {
@@ -230,6 +234,8 @@ mod tests {
             ("TODO: rotate the staging certificate", Some(Kind::OpenLoop)),
             ("Settings live in config/app.toml", Some(Kind::Fact)),
             ("Reports are sent as XLSX", Some(Kind::Fact)),
+            ("We decided to keep prices in cents.", Some(Kind::Decision)),
+            ("We decided to get lunch", None),
             ("I decided to take a break", None),
             ("I decided to go to Paris", None),
             ("Thanks, that looks great", None),

@@ -238,7 +238,7 @@ impl Fix {
         }
     }
 
-    /// Only what to end up with.
+    /// What to end up with, and what it replaces if that is short.
     pub fn gist(&self, length: usize) -> String {
         let Some(Patch { file, hunk }) = self.edits.first().filter(|_| self.steps.is_empty()) else {
             return match &self.change {
@@ -250,11 +250,15 @@ impl Fix {
                 _ => self.describe(Nature::Format, length),
             };
         };
+        let (file, room) = (path::file_name(file), length + 12);
         let (old, new) = around_difference(&hunk.removed.join(" "), &hunk.added.join(" "), length);
         match (old.is_empty(), new.is_empty()) {
-            (_, false) => format!("{} in {}", quote(&new, length + 12), path::file_name(file)),
-            (false, true) => format!("remove {} in {}", quote(&old, length), path::file_name(file)),
-            (true, true) => format!("edit {}", path::file_name(file)),
+            (false, false) if old.len() + new.len() <= room => {
+                format!("{} to {} in {file}", quote(&old, room), quote(&new, room))
+            }
+            (_, false) => format!("{} in {file}", quote(&new, room)),
+            (false, true) => format!("remove {} in {file}", quote(&old, length)),
+            (true, true) => format!("edit {file}"),
         }
     }
 
@@ -275,6 +279,10 @@ fn describe_change(change: &Change, length: usize) -> String {
     let right = quote(&change.right, length.max(COMMAND_CHARS));
     match &change.dropped[..] {
         [dropped] if change.added.is_empty() && dropped.len() < 30 => format!("leave out `{dropped}`: {right}"),
+        // The command that worked differs in much else, which is not what mended it.
+        [flag] if flag.starts_with('-') && (change.added.len() > 1 || change.right.len() > COMMAND_CHARS / 2) => {
+            format!("leave out {}, as in {}", quote(flag, length), quote(&change.right, length.max(COMMAND_CHARS / 2)))
+        }
         _ => format!("use {right}"),
     }
 }
@@ -316,12 +324,15 @@ fn around_difference(old: &str, new: &str, length: usize) -> (String, String) {
     let same = |(a, b): &(&&str, &&str)| a.trim_end() == b.trim_end();
     let start = old.iter().zip(&new).take_while(same).count();
     let end = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(same).count();
-    // One shared word on each side shows where the change sits, unless it is a plain insertion or removal.
-    let margin = usize::from(start + end < old.len().min(new.len()));
-    let middle = |words: &[&str]| {
+    let middle = |words: &[&str], margin: usize| {
         words[start.saturating_sub(margin)..words.len() - end.saturating_sub(margin)].concat().trim().to_owned()
     };
-    (middle(&old), middle(&new))
+    // One shared word on each side shows where the change sits, unless it is a plain insertion or removal.
+    // A change of punctuation needs as many as it takes to have a word.
+    let least = usize::from(start + end < old.len().min(new.len()));
+    let has_word = |(old, new): &(String, String)| [old, new].iter().any(|side| side.contains(char::is_alphabetic));
+    let mut wider = (least..least + 4).map(|margin| (middle(&old, margin), middle(&new, margin)));
+    wider.find(has_word).unwrap_or_else(|| (middle(&old, least), middle(&new, least)))
 }
 
 fn quote(code: &str, length: usize) -> String {

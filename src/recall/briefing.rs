@@ -74,8 +74,11 @@ impl Recall<'_> {
         Ok(ranked)
     }
 
-    /// Whether another fix for the same error has worked more often.
+    /// Whether a later lesson found this fix wanting, or another fix for the same error has worked more often.
     pub(super) fn is_outdone(&self, memory: &Memory) -> Result<bool> {
+        if self.replacement(memory)?.is_some() {
+            return Ok(true);
+        }
         let Some(lesson) = memory.lesson().filter(|_| memory.standing.sessions > memory.standing.proofs) else {
             return Ok(false);
         };

@@ -5,7 +5,7 @@ use super::forecast::freshness;
 use super::selection::Selection;
 use super::wording::Style;
 use crate::error::Result;
-use crate::model::{Case, Cue, Memory, Moment, Packet};
+use crate::model::{Case, Cue, Delivery, Memory, Moment, Packet};
 use crate::shell::{Call, Signature, Verdict};
 use crate::text::path;
 use crate::text::tokens::Profile;
@@ -41,12 +41,9 @@ impl Recall<'_> {
         for (score, error, memory) in &fitting {
             if selection.len() == 0 {
                 let case = memory.lesson().and_then(|lesson| lesson.case_for(error));
-                selection.offer(
-                    memory,
-                    *score,
-                    "its error has just happened",
-                    self.wordings(memory, case, Style::AT_FAILURE),
-                );
+                let is_told = |told: &Delivery| told.memory == memory.row && told.moment == Moment::Failure;
+                let style = if self.heard.iter().any(is_told) { Style::AGAIN } else { Style::AT_FAILURE };
+                selection.offer(memory, *score, "its error has just happened", self.wordings(memory, case, style));
             } else if !selection.has_considered(memory) {
                 selection.pass_over(memory, *score, "another lesson fits better");
             }

@@ -50,7 +50,8 @@ pub fn fragile_files(store: &Store, filter: &Filter, now: Timestamp) -> Result<V
     }
     for failure in store.failures(filter)? {
         let Some(file) = failure.file.filter(|file| !path::is_outside(file)) else { continue };
-        let known = files.keys().find(|known| path::same_file(known, &file)).cloned();
+        let by_another_path = || files.keys().find(|known| path::same_file(known, &file)).cloned();
+        let known = (!files.contains_key(&file)).then(by_another_path).flatten();
         let entry = files.entry(known.unwrap_or(file)).or_default();
         entry.score += 0.5_f64.powf(now.days_since(failure.at) / HALF_LIFE_DAYS);
         entry.failures += 1;

@@ -20,6 +20,8 @@ impl Style {
     pub const BRIEF: Self = Self { lengths: &[56, 28], ..Self::FULL };
     /// For one of several traps, most of which will not be met. Its evidence class stands for its proof.
     pub const TERSE: Self = Self { lengths: &[28], tells_proof: false, ..Self::FULL };
+    /// For a failure that happens again after its whole story was told.
+    pub const AGAIN: Self = Self { has_just_failed: true, ..Self::TERSE };
 }
 
 impl Recall<'_> {

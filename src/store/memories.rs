@@ -122,7 +122,17 @@ impl Store {
 
     /// The most lately confirmed first.
     pub fn memories(&self, filter: &Filter) -> Result<Vec<Memory>> {
-        self.filtered(filter, None)
+        /// Up to this many, sorting a kind's memories is quicker than finding them in the index of all by time.
+        const FEW: usize = 4000;
+        let is_in_use =
+            !filter.forgotten && !filter.states.is_empty() && filter.states.iter().all(|state| state.is_live());
+        if !is_in_use || filter.scopes.is_empty() || filter.kinds.is_empty() {
+            return self.filtered(filter, None);
+        }
+        let sql = "SELECT id FROM memories INDEXED BY memories_by_heat WHERE scope IN (SELECT value FROM json_each(?))
+            AND live = 1 AND kind IN (SELECT value FROM json_each(?)) LIMIT ?";
+        let rows = self.rows(sql, (Json(&filter.scopes), Json(&filter.kinds), integer(FEW + 1)), |row| row.get(0))?;
+        self.filtered(filter, Some(&rows[..]).filter(|rows| rows.len() <= FEW))
     }
 
     /// All the memories at `rows` that the filter allows, whatever its limit.

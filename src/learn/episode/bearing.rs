@@ -1,6 +1,7 @@
 //! How much an edit has to do with an error, by place and by the names that they share.
 
 use super::intent::has_scratch_name;
+use crate::learn::risk;
 use crate::model::{Edit, Hunk, Patch};
 use crate::shell::{Nature, Signature};
 use crate::text::{Redacted, listed, mentions, opens_with, path, terms};
@@ -40,6 +41,9 @@ pub fn score<'a>(edits: impl IntoIterator<Item = &'a Edit>, error: &Signature) -
         let unseen = [Hunk::default()];
         let shows_change = !edit.hunks.is_empty() && (!edit.whole || edit.hunks[0].added.len() <= 3);
         for hunk in if shows_change { &edit.hunks[..] } else { &unseen } {
+            if silences_another_rule(hunk, error) {
+                continue;
+            }
             let own = names(hunk.changed());
             let shared = |theirs: &[&str]| own.iter().filter(|name| theirs.contains(name)).count() as u32;
             let has_subject = error
@@ -60,6 +64,17 @@ pub fn score<'a>(edits: impl IntoIterator<Item = &'a Edit>, error: &Signature) -
         }
     }
     scored
+}
+
+/// Whether all that the hunk does is to suppress named lint rules, none of which is the error's.
+fn silences_another_rule(hunk: &Hunk, error: &Signature) -> bool {
+    let names_only_others = |line: &Redacted| {
+        let before_reason = risk::suppression_in(line).and_then(|rest| rest.split("//").next()?.split(" -- ").next());
+        let words = before_reason.into_iter().flat_map(terms::identifiers);
+        let rules: Vec<&str> = words.filter(|word| !listed("next line", word)).collect();
+        !rules.is_empty() && !rules.iter().any(|rule| error.line.contains(rule))
+    };
+    error.nature == Nature::Lint && !hunk.added.is_empty() && hunk.added.iter().all(names_only_others)
 }
 
 /// A comment that no tool reads.

@@ -7,7 +7,7 @@ use crate::learn::cards::Found;
 use crate::learn::risk;
 use crate::model::{Attempt, Body, Case, Change, Edit, Event, Fix, Hunk, Patch, Run};
 use crate::shell::{Call, Nature, Outcome, Role, Signature};
-use crate::text::{Redacted, listed, mentions, path};
+use crate::text::{Redacted, listed, mentions, path, terms};
 
 const MAX_PATCHES: usize = 2;
 const MAX_STEPS: usize = 2;
@@ -40,7 +40,7 @@ pub fn explain(episode: &Episode, pass: &Sighting, events: &[Event]) -> Option<F
     // Fewer of the same error is progress, so the fix starts at the last run that was no better.
     let worst = episode.failures.iter().rfind(|failure| failure.count >= episode.first().count)?;
     let whole = Stretch::between(worst, pass, events)?;
-    if whole.events.len() > MAX_EVENTS || whole.ran_on_other_code(&worst.call) {
+    if whole.events.len() > MAX_EVENTS || whole.ran_on_other_code(&worst.call) || whole.removed_test(&episode.error) {
         return None;
     }
     let early = episode.cleared.as_ref().and_then(|cleared| Some((Stretch::between(worst, cleared, events)?, cleared)));
@@ -177,6 +177,18 @@ impl<'a> Stretch<'a> {
         false
     }
 
+    /// A test that was deleted or renamed has not passed.
+    fn removed_test(&self, error: &Signature) -> bool {
+        let Some(test) = error.subject.as_deref().filter(|_| error.nature == Nature::Test) else { return false };
+        let name = test.rsplit("::").next().unwrap_or(test);
+        let defines = |line: &Redacted| {
+            let words: Vec<&str> = terms::identifiers(line).collect();
+            words.windows(2).any(|pair| listed("fn def func void", pair[0]) && pair[1] == name)
+        };
+        let hunks = || self.edits.iter().flat_map(|edit| &edit.hunks);
+        hunks().any(|hunk| hunk.removed.iter().any(defines)) && !hunks().any(|hunk| hunk.added.iter().any(defines))
+    }
+
     /// A prompt counts as activity, since the user may have changed something by hand.
     fn is_idle(&self, failed: &Call) -> bool {
         let only_looks = self.calls().all(|call| !call.role.does_work() || call.repeats(failed));
@@ -237,8 +249,8 @@ impl<'a> Stretch<'a> {
             Nature::Other if failed.role == Role::Lint && !formatter.is_empty() => (false, formatter, None),
             _ => (false, with_role(&[Role::Build, Role::Other]), None),
         };
-        let is_guesswork =
-            error.tool.is_empty() && !failed.role.is_check() && self.events.len() > MAX_EVENTS_TO_VARIANT;
+        let is_far_from_unknown_error = error.tool.is_empty() && self.events.len() > MAX_EVENTS_TO_VARIANT;
+        let is_guesswork = is_far_from_unknown_error && !(failed.role.is_check() && edits);
         if is_guesswork || steps.len() > MAX_STEPS + 1 || (change.is_none() && !is_retry) {
             return None;
         }

@@ -260,6 +260,8 @@ fn assertion_near(text: &str, name: Range<usize>) -> Option<String> {
 pub(super) fn fallback(text: &str, head: &str, exit: Option<i32>) -> Located {
     const ERRORS: &str = "error fatal panic exception";
     const COMPLAINTS: &str = "fail failed failure cannot can't could unable found such invalid unknown missing denied refused refusing timed must";
+    /// A line that reports success, or only says where the rest is.
+    const NO_COMPLAINT: &str = "ok pass passed success successful successfully done log";
     /// A long log opens with set-up that mentions errors in passing.
     const LAST_LINES: usize = 60;
     let is_quoted_code =
@@ -285,7 +287,8 @@ pub(super) fn fallback(text: &str, head: &str, exit: Option<i32>) -> Located {
             .lines()
             .rfind(|line| mentions(line, "rror|RROR|atal|ATAL") && sounds(line, ERRORS) && is_telling(line))
     };
-    match near_end(ERRORS).or_else(|| near_end(COMPLAINTS)).or_else(anywhere).or(lines.first().copied()) {
+    let last = lines.first().copied().filter(|line| !sounds(line, NO_COMPLAINT));
+    match near_end(ERRORS).or_else(|| near_end(COMPLAINTS)).or_else(anywhere).or(last) {
         Some(line) => {
             Located { signature: Signature::described(line), offset: line.as_ptr().addr() - text.as_ptr().addr() }
         }
@@ -364,6 +367,8 @@ mod tests {
             line("zap 1.2\nloading\nzap: cannot open the widget cache\nbye"),
             "zap: cannot open the widget cache"
         );
-        assert_eq!(line(""), "zap build exited with status 3");
+        for output in ["", "--- PASS: TestOpen (0.00s)", "3 widgets\n[full output: ~/zap/17_build.log]"] {
+            assert_eq!(line(output), "zap build exited with status 3");
+        }
     }
 }

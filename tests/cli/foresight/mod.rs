@@ -5,6 +5,7 @@ mod enforce;
 mod outcomes;
 mod rules;
 mod timing;
+mod wording;
 
 use crate::support::World;
 

@@ -1,0 +1,58 @@
+//! Advice that would be true but of no use, or of the wrong edit.
+
+use crate::support::session::{GREEN, RED};
+use crate::support::{World, assert_says};
+
+#[test]
+fn a_test_that_was_renamed_away_has_not_passed() {
+    let world = World::new();
+    let session = world.session("s");
+    session.fails("cargo test", RED);
+    session.edits("src/lib.rs", "fn adds() {", "fn subtracts() {");
+    session.passes("cargo test", GREEN);
+    assert!(world.lessons().is_empty());
+}
+
+#[test]
+fn silencing_another_rule_is_not_the_fix() {
+    let world = World::new();
+    let session = world.session("s");
+    session.fails("golangci-lint run", "a.go:4:1: list - result 1 (error) is always nil (unparam)");
+    session.edits("a.go", "func list() (int, error) {", "func list() int {");
+    session.edits("a.go", "return nil", "return nil //nolint:nilerr // the result of list is no error");
+    session.passes("golangci-lint run", "");
+    assert_says(&world.lesson()["fix"], &["func list() int"]);
+}
+
+#[test]
+fn a_change_of_punctuation_is_quoted_with_a_word() {
+    let world = World::new();
+    let (old, new) = (
+        format!("{} }} else {{ if done {{", "work(); ".repeat(8)),
+        format!("{} }} else if done {{", "work(); ".repeat(8)),
+    );
+    let session = world.session("s");
+    session.fails("golangci-lint run", "a.go:4:1: elseif: can be simpler (gocritic)");
+    session.edits("a.go", &old, &new);
+    session.passes("golangci-lint run", "");
+    assert_says(world.session("next").start(), &["`else { if` to `else if`"]);
+}
+
+#[test]
+fn an_unknown_flag_is_named_when_much_else_changed_too() {
+    let world = World::new();
+    let session = world.session("s");
+    session.fails("golangci-lint run --disable-all", "Error: unknown flag: --disable-all");
+    session.passes("golangci-lint run --new=false --timeout=5m", "");
+    assert_says(&world.lesson()["fix"], &["leave out `--disable-all`, as in `golangci-lint run --new=false"]);
+}
+
+#[test]
+fn a_failure_that_happens_again_gets_only_its_fix() {
+    let world = World::new();
+    world.learn_by_edit("first");
+    let session = world.session("second");
+    assert_says(session.fails("cargo test", RED), &["Did not help", "a + b"]);
+    let again = session.fails("cargo test", RED);
+    assert!(again.contains("a + b") && !again.contains("Did not help"), "{again}");
+}
