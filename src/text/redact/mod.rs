@@ -22,7 +22,7 @@ thread_local! {
 
 /// Text with secrets, `<private>` passages and Engram's own packets taken out.
 ///
-/// Every way to make one redacts, deserialising included.
+/// Every way to make one redacts, deserialising included, except the two that only the store may use.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(from = "String")]
 #[schemars(inline, description = "")]

@@ -2,4 +2,5 @@
 
 mod clock;
 mod limits;
+mod releases;
 mod salvage;

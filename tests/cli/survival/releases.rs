@@ -1,0 +1,75 @@
+//! What earlier releases wrote, as `scripts/keep_release.py` kept it, still opens whole.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use crate::support::{World, assert_says};
+
+/// Each release's folder, with a fresh clone of the repository that it was used in.
+fn releases() -> Vec<(PathBuf, World)> {
+    let folders = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/releases")).unwrap();
+    let clone = || {
+        let world = World::new();
+        world.git(&world.project, "remote add origin https://example.com/acme/shop");
+        // To a month after the fixtures' clock.
+        world.wait_days(-365);
+        world
+    };
+    let releases: Vec<_> = folders.map(|folder| (folder.unwrap().path(), clone())).collect();
+    assert!(!releases.is_empty());
+    releases
+}
+
+/// A later release may add keys.
+fn holds(now: &Value, then: &Value) -> bool {
+    match (now, then) {
+        (_, Value::Object(then)) => then.iter().all(|(key, then)| holds(&now[key], then)),
+        (Value::Array(now), Value::Array(then)) => {
+            now.len() == then.len() && now.iter().zip(then).all(|(now, then)| holds(now, then))
+        }
+        _ => now == then,
+    }
+}
+
+fn schema(world: &World) -> String {
+    world.sql().query_row("SELECT group_concat(sql ORDER BY name) FROM sqlite_schema", [], |row| row.get(0)).unwrap()
+}
+
+#[test]
+fn a_store_and_its_config_give_the_same_answers() {
+    let fresh = World::new();
+    fresh.json(&["init"]);
+    for (kept, world) in releases() {
+        fs::create_dir_all(world.store().parent().unwrap()).unwrap();
+        fs::copy(kept.join("store.sqlite3"), world.store()).unwrap();
+        fs::copy(kept.join("config.toml"), world.config_file()).unwrap();
+        let answers: Value = serde_json::from_slice(&fs::read(kept.join("answers.json")).unwrap()).unwrap();
+        for (command, then) in answers.as_object().unwrap() {
+            let now = world.json(&command.split(' ').collect::<Vec<_>>());
+            assert!(holds(&now, then), "`{command}` on {} now gives {now}", kept.display());
+        }
+        assert_eq!(schema(&world), schema(&fresh));
+        assert_eq!(world.json(&["integrity", "verify"])["ok"], true);
+        assert_eq!(world.json(&["config", "get", "budget.start"])["value"], 400);
+        assert_says(world.session("new").start(), &["use pnpm", "数据库", "make lint"]);
+    }
+}
+
+#[test]
+fn a_pack_and_lesson_files_bring_their_lessons() {
+    for (kept, world) in releases() {
+        world.json(&["lessons", "import", kept.join("pack.json").to_str().unwrap(), "--trusted"]);
+        assert_eq!(world.lessons().len(), 3);
+        assert_says(world.session("new").fails("make -Q lint", "make: unknown option '-Q'"), &["make lint"]);
+    }
+    for (kept, world) in releases() {
+        for file in fs::read_dir(kept.join("lessons")).unwrap().map(Result::unwrap) {
+            let name = format!(".engram/lessons/{}", file.file_name().display());
+            world.file(&name, &fs::read_to_string(file.path()).unwrap());
+        }
+        world.json(&["sync"]);
+        assert_says(world.json(&["inbox"]), &["rounding = 1", "make lint", "batches of 500"]);
+    }
+}
