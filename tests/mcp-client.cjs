@@ -9,7 +9,7 @@ async function main() {
   const uncalled = new Set((await client.listTools()).tools.map((tool) => tool.name));
   const call = async (tool, args = {}) => {
     const name = `engram_${tool}`;
-    const result = await client.callTool({ name, arguments: args });
+    const result = await client.callTool({ name, arguments: args }, undefined, { timeout: 600_000 });
     assert.ok(!result.isError, `${name}: ${JSON.stringify(result.content)}`);
     assert.deepEqual(JSON.parse(result.content[0].text), result.structuredContent);
     uncalled.delete(name);
@@ -32,6 +32,8 @@ async function main() {
   for (const tool of ["continue", "sleep", "memories", "audit", "error_book", "lessons", "onboard", "fragility", "inbox", "integrity", "status"]) {
     await call(tool);
   }
+  await call("benchmark", { part: "dev" });
+  await call("eval_summary");
   assert.deepEqual([...uncalled], []);
   await client.close();
 }

@@ -56,7 +56,7 @@ fn the_reports_read_well() {
     ];
     let system = format!("{} on {} {}", env!("CARGO_PKG_VERSION"), std::env::consts::OS, std::env::consts::ARCH);
     let shown = commands.map(|command| table(&world, command)).join("\n").replace(&system, "[VERSION]");
-    insta::with_settings!({filters => [(r"lists [0-9]+ tools", "lists [N] tools")]}, { insta::assert_snapshot!(shown) });
+    insta::assert_snapshot!(shown);
 }
 
 #[test]
