@@ -1,5 +1,7 @@
 //! What a session hears at its start: the user's rules, then the traps most likely to recur.
 
+use std::collections::HashSet;
+
 use super::Recall;
 use super::forecast::{self, Forecast};
 use super::selection::Selection;
@@ -56,7 +58,7 @@ impl Recall<'_> {
         self.in_scopes(|scope| self.store.hottest(scope, Kind::Preference, limit))
     }
 
-    /// Lessons with their chance of recurring, the likeliest first.
+    /// Lessons with their chance of recurring, the likeliest first. One way out of a wrong spelling is enough.
     fn by_chance(&self, lessons: Vec<Memory>) -> Result<Vec<(Memory, f64)>> {
         if lessons.is_empty() {
             return Ok(Vec::new());
@@ -71,6 +73,12 @@ impl Recall<'_> {
             .map(|(chance, lesson)| (lesson, chance))
             .collect();
         ranked.sort_by(|(_, a), (_, b)| b.total_cmp(a));
+        let mut mistakes = HashSet::new();
+        ranked.retain(|(memory, _)| {
+            memory
+                .lesson()
+                .is_none_or(|lesson| !lesson.lead().is_bad_habit() || mistakes.insert(lesson.lead().error.exact))
+        });
         Ok(ranked)
     }
 

@@ -26,6 +26,8 @@ impl Forecast {
         let (first_sighting, later_sighting) = match lead.error.nature {
             _ if lead.is_bad_habit() => (1.0, 1.0),
             Nature::Lint | Nature::Format => (0.7, 1.0),
+            // A command that was wrong only as things stood, such as creating a branch that exists.
+            _ if lead.fix.change.is_some() && lead.fix.steps.is_empty() => (0.1, 1.0),
             Nature::Usage | Nature::Missing if lead.fix.is_only_a_command() => (0.6, 1.0),
             _ if lead.fix.is_only_a_command() => (0.3, 1.0),
             _ => (0.05, 0.3),

@@ -1,6 +1,6 @@
 //! Which files have caused trouble, how often and how lately.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -14,7 +14,7 @@ use crate::text::{Redacted, path};
 
 const BAR_CELLS: usize = 10;
 /// The latest ones; older ones have faded and would only make the answer slow.
-const MEMORIES_READ: usize = 2000;
+const MEMORIES_READ: usize = 1000;
 const HALF_LIFE_DAYS: f64 = 90.0;
 
 #[derive(Debug, Default, Serialize, JsonSchema)]
@@ -48,10 +48,14 @@ pub fn fragile_files(store: &Store, filter: &Filter, now: Timestamp) -> Result<V
             entry.memory_ids.push(memory.id.clone());
         }
     }
+    // A tool may print a shorter or longer path than the one that was edited.
+    let mut by_name: HashMap<String, Vec<Redacted>> = HashMap::new();
+    files.keys().for_each(|file| by_name.entry(path::file_name(file).to_owned()).or_default().push(file.clone()));
     for failure in store.failures(filter)? {
         let Some(file) = failure.file.filter(|file| !path::is_outside(file)) else { continue };
-        let by_another_path = || files.keys().find(|known| path::same_file(known, &file)).cloned();
-        let known = (!files.contains_key(&file)).then(by_another_path).flatten();
+        let namesakes = by_name.entry(path::file_name(&file).to_owned()).or_default();
+        let known = namesakes.iter().find(|known| path::same_file(known, &file)).cloned();
+        namesakes.extend(known.is_none().then(|| file.clone()));
         let entry = files.entry(known.unwrap_or(file)).or_default();
         entry.score += 0.5_f64.powf(now.days_since(failure.at) / HALF_LIFE_DAYS);
         entry.failures += 1;

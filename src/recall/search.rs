@@ -1,6 +1,6 @@
 //! Search: every memory that shares a term with the query or stands out as close in meaning, best first, with no floor.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::Meaning;
 use crate::error::Result;
@@ -25,7 +25,10 @@ pub fn search(store: &Store, query: Option<&str>, filter: &Filter, meaning: &Mea
     };
     let wanted = filter.limit.saturating_mul(REORDERED);
     let mut found = Vec::new();
-    let hits = store.rank(&store.scopes_of(filter)?, reach, &terms::distinct(query), usize::MAX)?.hits;
+    let mut hits = store.rank(&store.scopes_of(filter)?, reach, &terms::distinct(query), usize::MAX)?.hits;
+    if let Some(rows) = store.few_candidates(filter)?.map(HashSet::<i64>::from_iter) {
+        hits.retain(|hit| rows.contains(&hit.row));
+    }
     let ranking = meaning.fused_ranking(hits.iter().map(|hit| (hit.row, f64::from(hit.score))).collect());
     for stretch in ranking.chunks(ROWS_AT_ONCE) {
         if found.len() >= wanted {

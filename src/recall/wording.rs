@@ -2,7 +2,7 @@
 
 use super::Recall;
 use crate::model::{Case, Evidence, Kind, Lesson, Memory};
-use crate::shell::Call;
+use crate::shell::{Call, Nature};
 use crate::text::{Redacted, clip};
 
 #[derive(Clone, Copy)]
@@ -64,7 +64,7 @@ impl Recall<'_> {
             sessions => format!("{sessions}x, {age}"),
         };
         let error = if length >= 44 { case.failure() } else { case.error.line.to_string() };
-        let error = clip(error.trim_end_matches('.'), 44 + length);
+        let error = shortened(error.trim_end_matches('.'), case.error.nature, 44 + length);
         if !style.tells_proof {
             let fix = lesson.reworded_fix.as_ref().map_or_else(|| case.fix.gist(length), Redacted::to_string);
             // One command often settles several errors.
@@ -103,6 +103,19 @@ impl Recall<'_> {
             lesson.fix_of(case, length).trim_end_matches('.')
         )
     }
+}
+
+/// Cut after a whole word. Linters put the rule's name last, where it must survive.
+fn shortened(error: &str, nature: Nature, length: usize) -> String {
+    if error.chars().nth(length).is_none() {
+        return error.to_owned();
+    }
+    let is_rule = |(_, last): &(&str, &str)| nature.is_rule() && last.len() <= 24 && last.starts_with(['(', '[']);
+    let (message, rule) = error.rsplit_once(' ').filter(is_rule).unwrap_or((error, ""));
+    let cut = clip(message, length - rule.len());
+    let whole_words = cut.rsplit_once(' ').filter(|(kept, last)| last.ends_with('…') && 2 * kept.len() > length);
+    let cut = whole_words.map_or(cut.clone(), |(kept, _)| format!("{kept}…"));
+    format!("{cut} {rule}").trim_end().to_owned()
 }
 
 /// A long command is known by how it starts.

@@ -122,17 +122,22 @@ impl Store {
 
     /// The most lately confirmed first.
     pub fn memories(&self, filter: &Filter) -> Result<Vec<Memory>> {
-        /// Up to this many, sorting a kind's memories is quicker than finding them in the index of all by time.
+        self.filtered(filter, self.few_candidates(filter)?.as_deref())
+    }
+
+    /// The rows of the filter's kinds, if it wants only memories in use and those are few.
+    pub fn few_candidates(&self, filter: &Filter) -> Result<Option<Vec<i64>>> {
+        /// Up to this many, sorting a kind's memories is quicker than finding them among all.
         const FEW: usize = 4000;
         let is_in_use =
             !filter.forgotten && !filter.states.is_empty() && filter.states.iter().all(|state| state.is_live());
         if !is_in_use || filter.scopes.is_empty() || filter.kinds.is_empty() {
-            return self.filtered(filter, None);
+            return Ok(None);
         }
         let sql = "SELECT id FROM memories INDEXED BY memories_by_heat WHERE scope IN (SELECT value FROM json_each(?))
             AND live = 1 AND kind IN (SELECT value FROM json_each(?)) LIMIT ?";
         let rows = self.rows(sql, (Json(&filter.scopes), Json(&filter.kinds), integer(FEW + 1)), |row| row.get(0))?;
-        self.filtered(filter, Some(&rows[..]).filter(|rows| rows.len() <= FEW))
+        Ok(Some(rows).filter(|rows| rows.len() <= FEW))
     }
 
     /// All the memories at `rows` that the filter allows, whatever its limit.
@@ -152,6 +157,9 @@ impl Store {
              ORDER BY confirmed_at DESC, id DESC LIMIT ?12 OFFSET ?13",
             match (rows, filter.tags.is_empty()) {
                 (Some(_), _) => "NOT INDEXED WHERE id IN (SELECT value FROM json_each(?1))",
+                // Every row's text must be read, which is quickest in the table's own order, and before any other test.
+                (None, true) if filter.content_prefix.is_some() =>
+                    "NOT INDEXED WHERE ?1 IS NULL AND content >= ?10 COLLATE NOCASE AND content < (?10 || char(1114111)) COLLATE NOCASE",
                 (None, true) => "WHERE ?1 IS NULL",
                 // Looking every row's tags up is slow, so the first tag names the rows worth a look.
                 (None, false) =>

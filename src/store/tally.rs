@@ -36,20 +36,23 @@ pub struct AgentActivity {
 impl Store {
     /// For one scope, or for all.
     pub fn tally(&self, scope: Option<ScopeId>) -> Result<Tally> {
-        let count =
-            |rows: &str| self.number(&format!("SELECT count(*) FROM {rows} (?1 IS NULL OR scope = ?1)"), [scope]);
+        // Spelled so that every count can use an index. A session's events count for the scope that it began in.
+        const IN_SCOPE: &str = "scope IN (SELECT id FROM scopes WHERE ?1 IS NULL OR id = ?1)";
+        let count = |rows: &str| self.number(&format!("SELECT count(*) FROM {rows} {IN_SCOPE}"), [scope]);
         let delivered = |sum: &str| {
-            let sql = format!(
-                "SELECT sum({sum}) FROM deliveries JOIN sessions ON id = session WHERE ?1 IS NULL OR scope = ?1"
-            );
-            self.number(&sql, [scope])
+            self.number(
+                &format!("SELECT sum({sum}) FROM deliveries JOIN sessions ON id = session WHERE {IN_SCOPE}"),
+                [scope],
+            )
         };
+        let memories = |which: &str| count(&format!("memories INDEXED BY memories_by_heat WHERE {which} AND"));
+        let events = format!("SELECT count(*) FROM events WHERE session IN (SELECT id FROM sessions WHERE {IN_SCOPE})");
         Ok(Tally {
             session_count: count("sessions WHERE")?,
-            event_count: count("events WHERE")?,
-            lesson_count: count("memories WHERE live AND kind = 'lesson' AND")?,
-            memory_count: count("memories WHERE live AND")?,
-            inbox_count: count("memories WHERE state = 'raw' AND NOT forgotten AND")?,
+            event_count: self.number(&events, [scope])?,
+            lesson_count: memories("live = 1 AND kind = 'lesson'")?,
+            memory_count: memories("live = 1")?,
+            inbox_count: memories("live = 0 AND state = 'raw' AND NOT forgotten")?,
             delivered_count: delivered("1")?,
             followed_count: delivered("followed")?,
             failed_anyway_count: delivered("failed_anyway AND moment != 'failure'")?,

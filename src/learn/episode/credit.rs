@@ -68,7 +68,8 @@ pub fn explain(episode: &Episode, pass: &Sighting, events: &[Event]) -> Option<F
     let is_plain = fix.edits.iter().all(is_short) && fix.edits.len() + fix.steps.len() <= 1;
     let only_silences =
         fix.edits.iter().flat_map(|patch| &patch.hunk.added).any(|line| risk::suppression_in(line).is_some());
-    let clarity = [fix.is_specific(), episode.was_first, !only_silences, is_plain]
+    let shows_result = fix.edits.iter().all(|patch| !patch.hunk.added.is_empty());
+    let clarity = [fix.is_specific(), episode.was_first, shows_result, !only_silences, is_plain]
         .into_iter()
         .fold(0, |rank, is| 2 * rank + u8::from(is));
     fix.edits.iter_mut().for_each(|patch| bearing::keep_essential_lines(&mut patch.hunk, &episode.error));
@@ -341,11 +342,7 @@ fn wrong_approaches(episode: &Episode, last: &Stretch, fix: &mut Fix, events: &[
             .all(|run| run.verdict.signatures.len() == 1);
         let is_lone_edit =
             is_sole_error && (scored.len() <= MAX_PATCHES || !error.nature.is_rule()) && error.nature != Nature::Format;
-        let says_something = |edit: &Scored| {
-            edit.patch.hunk.changed().any(|line| line.contains(char::is_alphanumeric))
-                || edit.patch.hunk == Hunk::default()
-        };
-        let aimed = scored.into_iter().filter(says_something).filter(|edit| {
+        let aimed = scored.into_iter().filter(|edit| says_something(&edit.patch.hunk)).filter(|edit| {
             is_lone_edit
                 || (edit.score >= PINPOINTED && !error.nature.is_rule())
                 || fix.edits.iter().any(|patch| overwrites(patch, &edit.patch))
@@ -394,5 +391,11 @@ fn wrong_approaches(episode: &Episode, last: &Stretch, fix: &mut Fix, events: &[
             bearing::keep_essential_lines(&mut patch.hunk, error);
         }
     }
+    attempts.retain(|attempt| !matches!(attempt, Attempt::Edit(patch) if !says_something(&patch.hunk)));
     attempts
+}
+
+/// Brackets alone tell nobody what was tried.
+fn says_something(hunk: &Hunk) -> bool {
+    *hunk == Hunk::default() || hunk.changed().any(|line| line.contains(char::is_alphanumeric))
 }

@@ -18,7 +18,7 @@ use crate::shell::Outcome;
 use crate::store::{Failure, Filter, Store};
 use crate::text::{Fingerprint, Redacted};
 
-const RUNS_READ: usize = 3000;
+const RUNS_READ: usize = 500;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Onboard(Listing);
@@ -64,7 +64,7 @@ impl Operation for Onboard {
             let mut memories = store.memories(&Filter {
                 kinds: vec![kind],
                 states: State::LIVE.to_vec(),
-                limit: filter.limit.max(500),
+                limit: filter.limit.max(200),
                 ..filter.clone()
             })?;
             memories.sort_by(|a, b| b.heat().total_cmp(&a.heat()));
