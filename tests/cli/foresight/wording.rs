@@ -56,3 +56,26 @@ fn a_failure_that_happens_again_gets_only_its_fix() {
     let again = session.fails("cargo test", RED);
     assert!(again.contains("a + b") && !again.contains("Did not help"), "{again}");
 }
+
+#[test]
+fn a_long_lint_message_keeps_its_rules_name() {
+    let world = World::new();
+    let session = world.session("s");
+    let error = "a.go:4:1: error returned from external package is unwrapped: sig: func os.ReadFile(name string) ([]byte, error) (wrapcheck)";
+    session.fails("golangci-lint run", error);
+    session.edits("a.go", "return err", "return wrap(err)");
+    session.passes("golangci-lint run", "");
+    assert_says(world.session("next").start(), &["is unwrapped", "… (wrapcheck)"]);
+}
+
+#[test]
+fn one_wrong_spelling_is_told_once_whatever_its_ways_out() {
+    let world = World::new();
+    for (id, right) in [("first", "gh pr diff 7"), ("second", "gh pr diff 7 --name-only")] {
+        let session = world.session(id);
+        session.fails("gh pr diff 7 --stat", "unknown flag: --stat");
+        session.passes(right, "");
+    }
+    assert_eq!(world.lessons().len(), 2);
+    assert_eq!(world.session("next").start().matches("unknown flag").count(), 1);
+}
