@@ -21,17 +21,19 @@ pub struct Failure {
 impl Store {
     /// The latest first, whatever the filter's limit.
     pub fn failures(&self, filter: &Filter) -> Result<Vec<Failure>> {
-        let sql =
-            format!("SELECT identity, at, line, command, file FROM failures AS own {IN_SESSIONS} ORDER BY at DESC");
-        self.rows(&sql, (Json(&filter.scopes), filter.since, &filter.project, &filter.session), |row| {
-            Ok(Failure {
-                identity: row.get(0)?,
-                at: row.get(1)?,
-                line: row.get(2)?,
-                command: row.get(3)?,
-                file: row.get(4)?,
-            })
-        })
+        let sql = format!("SELECT identity, at, line, command, file FROM failures AS own {IN_SESSIONS}");
+        let mut failures =
+            self.rows(&sql, (Json(&filter.scopes), filter.since, &filter.project, &filter.session), |row| {
+                Ok(Failure {
+                    identity: row.get(0)?,
+                    at: row.get(1)?,
+                    line: row.get(2)?,
+                    command: row.get(3)?,
+                    file: row.get(4)?,
+                })
+            })?;
+        failures.sort_by_key(|failure| std::cmp::Reverse(failure.at));
+        Ok(failures)
     }
 
     /// The latest sessions in which an error happened, with its time in each.

@@ -148,13 +148,14 @@ impl Store {
     fn filtered(&self, filter: &Filter, rows: Option<&[i64]>) -> Result<Vec<Memory>> {
         let within =
             |column: &str, list: &str| format!("({list} = '[]' OR {column} IN (SELECT value FROM json_each({list})))");
+        // Only ids are sorted: whole rows would spill into a temporary file.
         let sql = format!(
-            "{MEMORIES} {} AND {} AND {} AND {} AND forgotten = ?5 AND confirmed_at >= ?6 AND created_at <= ?7
+            "{MEMORIES} WHERE id IN (SELECT id FROM memories {} AND {} AND {} AND {} AND forgotten = ?5 AND confirmed_at >= ?6 AND created_at <= ?7
                AND (?8 IS NULL OR project = ?8) AND (?9 IS NULL OR session = ?9)
                AND (?10 IS NULL OR substr(content, 1, length(?10)) = ?10 COLLATE NOCASE)
                AND NOT EXISTS (SELECT 1 FROM json_each(?11) WHERE NOT EXISTS (
                    SELECT 1 FROM cues WHERE shelf = 2 * scope + live AND cue = value AND memory = memories.id))
-             ORDER BY confirmed_at DESC, id DESC LIMIT ?12 OFFSET ?13",
+             ORDER BY confirmed_at DESC, id DESC LIMIT ?12 OFFSET ?13)",
             match (rows, filter.tags.is_empty()) {
                 (Some(_), _) => "NOT INDEXED WHERE id IN (SELECT value FROM json_each(?1))",
                 // Every row's text must be read, which is quickest in the table's own order, and before any other test.
@@ -187,7 +188,9 @@ impl Store {
             integer(filter.limit),
             integer(filter.offset),
         );
-        self.rows(&sql, values, memory)
+        let mut found = self.rows(&sql, values, memory)?;
+        found.sort_by_cached_key(|memory| std::cmp::Reverse((memory.confirmed_at, memory.row)));
+        Ok(found)
     }
 
     /// Live memories of one kind, those that came up most often and most lately first.
