@@ -1,5 +1,7 @@
 //! Makes raw terminal output plain: no colours, no runner prefixes, and a bounded excerpt.
 
+use std::borrow::Cow;
+
 use crate::text::{Redacted, clip, listed};
 
 const MAX_LINE_BYTES: usize = 2000;
@@ -7,12 +9,48 @@ const EXCERPT_LINE_CHARS: usize = 200;
 const EXCERPT_CHARS: usize = 1200;
 
 pub fn plain(output: &str) -> String {
+    let output = condensed(output);
     let mut text = String::with_capacity(output.len());
-    for line in without_escapes(output).lines().flat_map(|line| line.split('\r')) {
+    for line in without_escapes(&output).lines().flat_map(|line| line.split('\r')) {
         let line = without_prefixes(line).trim_end();
         text.extend([shortened(line), "\n"]);
     }
     text
+}
+
+/// Reading megabytes with care would take a hook past its deadline, so of those only both ends are kept,
+/// and what surrounds the first few of each word that errors have.
+fn condensed(output: &str) -> Cow<'_, str> {
+    const END_BYTES: usize = 128 << 10;
+    const BYTES_AROUND: usize = 2048;
+    const PLACES_PER_WORD: usize = 16;
+    const ERROR_WORDS: &str = "error|error:|error[|fail|failed|fatal|panic|exception|traceback|cannot|not found|denied|undefined|unknown|unable";
+    /// Redaction must see every one of these, or it would not know what lies between them.
+    const SECRET_EDGES: &str = "private>|private key";
+    if output.len() <= 4 * END_BYTES {
+        return output.into();
+    }
+    let lower = output.to_ascii_lowercase();
+    let mut kept = vec![0..END_BYTES, output.len() - END_BYTES..output.len()];
+    for (words, limit) in [(ERROR_WORDS, PLACES_PER_WORD), (SECRET_EDGES, usize::MAX)] {
+        let places = words.split('|').flat_map(|word| memchr::memmem::find_iter(lower.as_bytes(), word).take(limit));
+        kept.extend(places.map(|at| at.saturating_sub(BYTES_AROUND)..at + BYTES_AROUND));
+    }
+    kept.sort_by_key(|range| range.start);
+    let (mut text, mut done) = (String::new(), 0);
+    // Whole lines where they are of any ordinary length, so that no secret is cut in half.
+    let line_end = |at: usize| {
+        let at = output.floor_char_boundary(at);
+        let near = &output[at..output.floor_char_boundary(at + BYTES_AROUND / 2)];
+        near.find('\n').map_or(at, |end| at + end + 1)
+    };
+    for range in kept {
+        let start = if range.start <= done { done } else { line_end(range.start) };
+        let end = line_end(range.end).max(start);
+        text.extend([if start > done { "\n" } else { "" }, &output[start..end]]);
+        done = end;
+    }
+    text.into()
 }
 
 /// Of a very long line, the part around its error.
@@ -99,6 +137,17 @@ pub fn excerpt(text: &str, first_error: usize) -> Redacted {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_huge_output_keeps_its_ends_its_errors_and_its_private_passages_private() {
+        let noise = "one more of véry many lines\n".repeat(20_000);
+        let output = format!(
+            "first\n{noise}error: open\n{noise}<private>\n{noise}error: hidden\n{noise}</private>\n{noise}last"
+        );
+        let text = Redacted::new(&plain(&output));
+        assert!(text.len() < 300 << 10 && text.starts_with("first\n") && text.ends_with("\nlast\n"));
+        assert!(text.contains("\nerror: open\n") && !text.contains("hidden"));
+    }
 
     #[test]
     fn drops_colours_and_runner_labels() {
