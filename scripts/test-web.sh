@@ -5,6 +5,7 @@
 set -eu
 cd "$(dirname "$0")/.."
 
+. scripts/tools.sh
 schemathesis="schemathesis==4.32.5"
 tools="$PWD/target/web"
 export ENGRAM_BINARIES="${ENGRAM_BINARIES:-$PWD/target/debug}"
@@ -34,11 +35,7 @@ install_chromium() {
 }
 
 fuzz() {
-    if [ "$(cat "$tools/installed" 2>/dev/null)" != "$schemathesis" ]; then
-        python3 -m venv "$tools/python"
-        "$tools/python/bin/pip" install --quiet --disable-pip-version-check --no-compile "$schemathesis"
-        echo "$schemathesis" >"$tools/installed"
-    fi
+    install_tools "$tools/python" "$schemathesis" ""
     # One check is left out, since input can fit the schema and still name no known agent. Speed is for the benchmark.
     node test/fuzz.js "$tools/python/bin/schemathesis" \
         --checks all --exclude-checks positive_data_acceptance --max-response-time 120 \

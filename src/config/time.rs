@@ -31,6 +31,10 @@ impl Timestamp {
         Self(self.0 - i64::from(days) * DAY)
     }
 
+    pub fn plus_days(self, days: u32) -> Self {
+        Self(self.0 + i64::from(days) * DAY)
+    }
+
     pub fn minus_minutes(self, minutes: u32) -> Self {
         Self(self.0 - i64::from(minutes) * MINUTE)
     }

@@ -139,9 +139,9 @@ fn slice(author: &Author, settings: &Settings, thorough: bool, swept: &mut Swept
 
 /// Unattended upkeep lets memories age by at most a month a round, so that a clock that jumps ahead archives nothing.
 fn cautious_time(store: &Store, now: Timestamp) -> Result<Timestamp> {
-    const MONTH_MS: i64 = 30 * 24 * 3_600_000;
+    const MONTH_DAYS: u32 = 30;
     let last = Some(store.mark(AGED_TO)?).filter(|last| *last != 0).map(Timestamp);
-    Ok(last.or(store.first_session_start()?).map_or(now, |last| now.min(Timestamp(last.0 + MONTH_MS))))
+    Ok(last.or(store.first_session_start()?).map_or(now, |last| now.min(last.plus_days(MONTH_DAYS))))
 }
 
 /// Rows of live memories that say the same. Edits, imports and merged scopes bring these about.

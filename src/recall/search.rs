@@ -18,11 +18,7 @@ pub fn search(store: &Store, query: Option<&str>, filter: &Filter, meaning: &Mea
     let Some(query) = query.filter(|query| !query.trim().is_empty()) else {
         return Ok(store.memories(filter)?.into_iter().map(|memory| (memory, 0.0)).collect());
     };
-    let reach = if !filter.states.is_empty() && filter.states.iter().all(|state| state.is_live()) {
-        Reach::Live
-    } else {
-        Reach::Everything
-    };
+    let reach = if filter.has_only_live_states() { Reach::Live } else { Reach::Everything };
     let wanted = filter.limit.saturating_mul(REORDERED);
     let mut found = Vec::new();
     let mut hits = store.rank(&store.scopes_of(filter)?, reach, &terms::distinct(query), usize::MAX)?.hits;

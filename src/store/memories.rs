@@ -92,6 +92,10 @@ impl Filter {
     pub fn in_scope(scope: ScopeId) -> Self {
         Self { scopes: vec![scope], ..Self::default() }
     }
+
+    pub fn has_only_live_states(&self) -> bool {
+        !self.states.is_empty() && self.states.iter().all(|state| state.is_live())
+    }
 }
 
 impl Store {
@@ -129,9 +133,7 @@ impl Store {
     pub fn few_candidates(&self, filter: &Filter) -> Result<Option<Vec<i64>>> {
         /// Up to this many, sorting a kind's memories is quicker than finding them among all.
         const FEW: usize = 4000;
-        let is_in_use =
-            !filter.forgotten && !filter.states.is_empty() && filter.states.iter().all(|state| state.is_live());
-        if !is_in_use || filter.scopes.is_empty() || filter.kinds.is_empty() {
+        if filter.forgotten || !filter.has_only_live_states() || filter.scopes.is_empty() || filter.kinds.is_empty() {
             return Ok(None);
         }
         let sql = "SELECT id FROM memories INDEXED BY memories_by_heat WHERE scope IN (SELECT value FROM json_each(?))
