@@ -8,81 +8,47 @@ import argparse
 import json
 import re
 import subprocess
-import sys
 import tempfile
 import urllib.request
 from pathlib import Path
-from typing import Any
+
+from mcp_client import McpClient
+from world import World, require
 
 FIX = "leave out `--fast`"
 
 
 def expect(part: str, text: str) -> None:
-    if part not in text:
-        sys.exit(f"{part!r} is missing from:\n{text}")
+    require(part in text, f"{part!r} is missing from:\n{text}")
 
 
-class Installation:
-    def __init__(self, programs: Path, node: Path | None, home: Path) -> None:
-        self.programs, self.home, self.project = programs, home, home / "project"
-        (self.project / ".git").mkdir(parents=True)
-        (home / "path").mkdir()
-        if node:
-            (home / "path/node").symlink_to(node)
-        self.env = {"HOME": str(home), "PATH": str(home / "path")}
-
-    def run(self, words: list[str], given: str = "", **env: str) -> str:
-        done = subprocess.run(words, input=given, cwd=self.project, env=self.env | env, capture_output=True, text=True)
-        if done.returncode:
-            sys.exit(f"{words} exited with {done.returncode}:\n{done.stderr}")
-        return done.stdout
-
-    def engram(self, *words: str) -> str:
-        return self.run([str(self.programs / "engram"), *words])
-
-    def start(self, program: str, *words: str) -> "subprocess.Popen[bytes]":
-        pipe = subprocess.PIPE
-        return subprocess.Popen(
-            [self.programs / program, *words], cwd=self.project, env=self.env, stdin=pipe, stdout=pipe
-        )
-
-    def wired_hook(self, event: str, session: str, **payload: Any) -> str:
-        handler = json.loads((self.home / ".claude/settings.json").read_text())["hooks"][event][0]["hooks"][0]
-        words = [handler["command"], *handler["args"]] if "args" in handler else ["/bin/sh", "-c", handler["command"]]
-        return self.run(
-            words, json.dumps({"hook_event_name": event, "session_id": session, **payload}), PATH="/nowhere"
-        )
+def wired_hook(world: World, event: str, session: str, **payload: object) -> str:
+    handler = json.loads((world.home / ".claude/settings.json").read_text())["hooks"][event][0]["hooks"][0]
+    words = [handler["command"], *handler["args"]] if "args" in handler else ["/bin/sh", "-c", handler["command"]]
+    return world.succeed((["/usr/bin/env", "PATH=/nowhere", *words], world.hook(event, session, **payload)[1])).output
 
 
-def learn_and_recall(installed: Installation) -> None:
-    installed.engram("config", "set", "hook.deadline_ms", "60000")
-    installed.engram("setup", "claude", "--apply")
+def learn_and_recall(world: World) -> None:
+    world.engram("config", "set", "hook.deadline_ms", "60000")
+    world.engram("setup", "claude", "--apply")
     wrong, right = (
         {"tool_name": "Bash", "tool_input": {"command": it}} for it in ["npm run lint --fast", "npm run lint"]
     )
-    installed.wired_hook("PostToolUseFailure", "first", error="Exit code 1\nerror: unknown option '--fast'", **wrong)
-    installed.wired_hook("PostToolUse", "first", tool_response={"stdout": ""}, **right)
-    expect(FIX, installed.wired_hook("SessionStart", "second"))
-    on_path = [str(installed.programs / "engram-hook"), "SessionStart", "--agent", "claude-code"]
-    expect(FIX, installed.run(on_path, json.dumps({"session_id": "third"})))
+    wired_hook(world, "PostToolUseFailure", "first", error="Exit code 1\nerror: unknown option '--fast'", **wrong)
+    wired_hook(world, "PostToolUse", "first", tool_response={"stdout": ""}, **right)
+    expect(FIX, wired_hook(world, "SessionStart", "second"))
+    expect(FIX, world.succeed(world.hook("SessionStart", "third")).output)
 
 
-def recall_over_mcp(installed: Installation) -> None:
-    greeting = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "check", "version": "1"}}
-    messages: list[dict[str, Any]] = [
-        {"id": 1, "method": "initialize", "params": greeting},
-        {"method": "notifications/initialized"},
-        {"id": 2, "method": "tools/call", "params": {"name": "engram_search", "arguments": {"query": "lint"}}},
-    ]
-    with installed.start("engram-mcp") as server:
-        assert server.stdin and server.stdout
-        server.stdin.writelines(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n" for message in messages)
-        server.stdin.flush()
-        expect(FIX, (server.stdout.readline() + server.stdout.readline()).decode())
+def recall_over_mcp(world: World) -> None:
+    client = McpClient(world)
+    expect(FIX, json.dumps(client.call("search", query="lint")))
+    client.close()
 
 
-def recall_over_http(installed: Installation) -> None:
-    with installed.start("engram", "serve", "--port", "0") as server:
+def recall_over_http(world: World) -> None:
+    command, _ = world.command("serve", "--port", "0")
+    with subprocess.Popen(command, cwd=world.project, env=world.env, stdout=subprocess.PIPE) as server:
         try:
             assert server.stdout
             announced = json.loads(server.stdout.readline())
@@ -95,8 +61,7 @@ def recall_over_http(installed: Installation) -> None:
                 opener.open(f"{announced['url']}/{file}").close()
         finally:
             server.terminate()
-    if server.returncode:
-        sys.exit(f"engram serve exited with {server.returncode} when it was asked to stop")
+    require(server.returncode == 0, f"engram serve exited with {server.returncode} when it was asked to stop")
 
 
 def main() -> None:
@@ -104,11 +69,16 @@ def main() -> None:
     parser.add_argument("programs", type=Path, help="the folder that holds engram, engram-hook and engram-mcp")
     parser.add_argument("--node", type=Path, help="put this Node on the PATH of everything but the wired hooks")
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as home:
-        installed = Installation(arguments.programs.absolute(), arguments.node, Path(home).resolve())
-        learn_and_recall(installed)
-        recall_over_mcp(installed)
-        recall_over_http(installed)
+    with tempfile.TemporaryDirectory() as root:
+        world = World(arguments.programs.absolute(), Path(root).resolve())
+        path = world.root / "path"
+        path.mkdir()
+        if arguments.node:
+            (path / "node").symlink_to(arguments.node)
+        world.env["PATH"] = str(path)
+        learn_and_recall(world)
+        recall_over_mcp(world)
+        recall_over_http(world)
 
 
 if __name__ == "__main__":
