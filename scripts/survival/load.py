@@ -16,6 +16,9 @@ from . import Plan, lessons_about, require_sound
 WRITERS = 32
 TRAPS = [f"shared_trap_{letter}" for letter in "abcdefgh"]
 MAX_LOG_MEGABYTES = 64
+MIN_SLEEPS = 3
+# After their rounds the writers go on at this pace, which leaves `sleep` a processor.
+PAUSE_SECONDS = 3
 # Each leaves a memory as it found it.
 DRIFTS = [
     ["memory {} pin", "memory {} unpin"],
@@ -30,13 +33,25 @@ def run(world: World, plan: Plan) -> str:
     world.fill(memories, events)
     notes = [memory["id"] for memory in world.engram("memories", "--kind", "note", "--limit", "100")["memories"]]
     chance, mcp, writers_done = random.Random(plan.seed), McpClient(world), threading.Event()
+    slept_enough = threading.Event()
     log, log_sizes = Path(f"{world.store}-wal"), [0]
 
-    def write(writer: int) -> None:
-        for nth in range(rounds):
+    def write(writer: int) -> int:
+        nth = 0
+        while nth < rounds or not slept_enough.wait(PAUSE_SECONDS):
             session, trap = f"load-{writer}-{nth}", TRAPS[(writer + nth) % len(TRAPS)]
             for call in [world.hook("SessionStart", session), *world.mistake(session, trap)]:
                 world.succeed(call)
+            nth += 1
+        return 4 * nth
+
+    def sleep() -> int:
+        try:
+            for _ in range(MIN_SLEEPS):
+                world.engram("sleep")
+        finally:
+            slept_enough.set()
+        return MIN_SLEEPS + repeat(lambda: world.engram("sleep"))
 
     def use_tools() -> None:
         goal = history.sentence(chance, 10)
@@ -62,15 +77,15 @@ def run(world: World, plan: Plan) -> str:
         return times
 
     with ThreadPoolExecutor(WRITERS + 4) as pool:
-        others = [pool.submit(repeat, work) for work in [use_tools, lambda: world.engram("sleep"), drift, watch_log]]
+        others = [pool.submit(sleep), *(pool.submit(repeat, work) for work in [use_tools, drift, watch_log])]
         try:
-            list(pool.map(write, range(WRITERS)))
+            sent = sum(pool.map(write, range(WRITERS)))
         finally:
             writers_done.set()
-        tool_rounds, sleeps, drifts, _ = (other.result() for other in others)
+        sleeps, tool_rounds, drifts, _ = (other.result() for other in others)
     mcp.close()
 
-    status, sent = world.engram("status"), WRITERS * rounds * 4
+    status = world.engram("status")
     in_sessions = "SELECT count(*) FROM events JOIN sessions ON id = session WHERE "
     stored = world.sql(in_sessions + "sessions.body ->> 'external_id' LIKE 'load-%'")
     require(stored == sent, f"{stored} of {sent} events were stored")
