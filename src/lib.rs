@@ -6,6 +6,7 @@
 #![forbid(unsafe_code)]
 
 mod agents;
+mod atomic;
 mod config;
 mod error;
 mod eval;

@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::error::{Error, Result};
 use crate::model::{Fact, Happening, Intent};
 use crate::shell::FileChange;
-use crate::text::Pattern;
+use crate::text::{Haystack, Pattern};
 
 pub const MAX_OUTPUT_FILE_BYTES: u64 = 16 << 20;
 /// The exit code of a command that was cancelled or timed out, which is neither a pass nor a mistake.
@@ -36,7 +36,7 @@ pub fn malformed(why: &str) -> Error {
 pub fn without_half_characters(json: &str) -> String {
     const ESCAPES: Pattern = Pattern::new(r"\ud|\uD", r"(?i)\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(?<half>\\ud[89a-f]\w\w)");
     let (mut mended, mut done) = (String::new(), 0);
-    for half in ESCAPES.find(json).filter_map(|found| found.range_of("half")) {
+    for half in ESCAPES.find(&Haystack::new(json)).filter_map(|found| found.range_of("half")) {
         mended.extend([&json[done..half.start], "\u{fffd}"]);
         done = half.end;
     }

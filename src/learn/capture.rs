@@ -157,7 +157,7 @@ impl Capture {
                 if edits.len() == MAX_FILES {
                     break;
                 }
-                edits.push(Edit { path, hunks: Vec::new(), whole: change.whole });
+                edits.push(Edit { path, hunks: Vec::new(), whole: change.whole, further_lines: Vec::new() });
             }
             if let Some(edit) = edits.last_mut() {
                 edit.add_difference(&self.redact(&change.old), &self.redact(&change.new), change.line);

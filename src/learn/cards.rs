@@ -121,7 +121,7 @@ pub fn note_flaky(author: &Author, scope: ScopeId, error: &Signature, call: &Cal
     let content = format!("`{call}` is flaky: it failed with \"{}\", then passed with no change.", error.line);
     let mut warning = author.draft(scope, Kind::Warning, content.into(), Evidence::ToolObserved);
     warning.key = Fingerprint::of(["flaky", &error.identity().to_string()]);
-    warning.detail = Detail::Flaky(Box::new(Signature { context: Redacted::default(), ..error.clone() }));
+    warning.detail = Detail::Flaky(Box::new(error.for_keeping()));
     super::admit::keep(author, warning).map(drop)
 }
 

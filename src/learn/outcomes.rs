@@ -25,19 +25,12 @@ pub fn after_run(author: &Author, context: &Context, event: &Event, run: &Run) -
             recurred(author, context, event, error)?;
         }
     }
-    // Only a pass can retire a trap, and only what was told can be followed.
-    let was_told = || author.store.deliveries(context).is_ok_and(|told| told.iter().any(|delivery| !delivery.followed));
-    let matters = |call: &&Call| call.outcome == Outcome::Passed || (call.role.does_work() && was_told());
-    for call in run.verdict.calls.iter().filter(matters) {
-        let cards: Result<Vec<Vec<Memory>>> =
-            Cue::of_call(call).map(|cue| author.store.cued(event.scope, cue, CARDS_PER_CUE)).collect();
-        let mut cards = cards?.concat();
-        cards.sort_by_key(|card| card.row);
-        cards.dedup_by_key(|card| card.row);
-        for mut card in cards {
-            if cases(&card).any(|case| case.fix.is_applied_by(call, case.trigger.as_ref())) {
-                followed(author, context, &mut card)?;
-            } else if call.outcome == Outcome::Passed && is_gone(author, context, event, &card, call)? {
+    for call in run.verdict.calls.iter().filter(|call| call.role.does_work() || call.outcome == Outcome::Passed) {
+        let applies = |case: &Case| case.fix.is_applied_by(call, case.trigger.as_ref());
+        note_followed(author, context, event, &Cue::of_call(Cue::Remedy, call).collect::<Vec<_>>(), applies)?;
+        let traps: Vec<Cue> = Cue::traps_of(call).filter(|_| call.outcome == Outcome::Passed).collect();
+        for mut card in author.store.cued_by_any(event.scope, &traps, CARDS_PER_CUE)? {
+            if !cases(&card).any(applies) && is_gone(author, context, event, &card, call)? {
                 author.change(&mut card, Action::Retire, Some(RETIRED))?;
             }
         }
@@ -47,15 +40,7 @@ pub fn after_run(author: &Author, context: &Context, event: &Event, run: &Run) -
 
 pub fn after_edit(author: &Author, context: &Context, event: &Event, edit: &Edit) -> Result<()> {
     let file = Tag::new(TagKind::File, &edit.path);
-    for delivery in author.store.deliveries(context)?.into_iter().filter(|delivery| !delivery.followed) {
-        if author.store.has_cue(event.scope, Cue::Tag(&file), delivery.memory)?
-            && let Some(mut card) = author.store.memory_at(delivery.memory)?
-            && cases(&card).any(|case| case.fix.is_made_by(edit))
-        {
-            followed(author, context, &mut card)?;
-        }
-    }
-    Ok(())
+    note_followed(author, context, event, &[Cue::Tag(&file)], |case| case.fix.is_made_by(edit))
 }
 
 /// The error showed again, having last shown at `since`. A known fix that was tried in between has missed.
@@ -109,20 +94,28 @@ fn recurred(author: &Author, context: &Context, event: &Event, error: &Signature
     Ok(())
 }
 
-fn followed(author: &Author, context: &Context, card: &mut Memory) -> Result<()> {
-    let deliveries = author.store.deliveries(context)?;
-    let Some(mut delivery) = deliveries.into_iter().find(|delivery| delivery.memory == card.row && !delivery.followed)
-    else {
-        return Ok(());
-    };
-    delivery.followed = true;
-    author.store.save_delivery_outcome(context, &delivery)?;
-    if delivery.failed_anyway || delivery.moment == Moment::Failure {
-        return Ok(());
+/// Marks the lessons under these cues that were told in this context, and whose fix has now been carried out.
+fn note_followed(
+    author: &Author,
+    context: &Context,
+    event: &Event,
+    cues: &[Cue],
+    is_carried_out: impl Fn(&Case) -> bool,
+) -> Result<()> {
+    for mut delivery in author.store.deliveries(context)?.into_iter().filter(|delivery| !delivery.followed) {
+        let is_cued: Result<Vec<bool>> =
+            cues.iter().map(|cue| author.store.has_cue(event.scope, *cue, delivery.memory)).collect();
+        let card = if is_cued?.contains(&true) { author.store.memory_at(delivery.memory)? } else { None };
+        let Some(mut card) = card.filter(|card| cases(card).any(&is_carried_out)) else { continue };
+        delivery.followed = true;
+        author.store.save_delivery_outcome(context, &delivery)?;
+        if !delivery.failed_anyway && delivery.moment != Moment::Failure {
+            card.standing.avoided += 1;
+            card.confirmed_at = card.confirmed_at.max(author.now);
+            author.change(&mut card, Action::Outcome, Some("it was followed before its failure could happen"))?;
+        }
     }
-    card.standing.avoided += 1;
-    card.confirmed_at = card.confirmed_at.max(author.now);
-    author.change(card, Action::Outcome, Some("it was followed before its failure could happen"))
+    Ok(())
 }
 
 /// Whether this pass shows that a command or setup trap no longer exists. A lint rule or a test

@@ -2,6 +2,7 @@
 
 use crate::model::{Edit, Fix, Hunk, Patch};
 use crate::shell::{Call, Signature};
+use crate::text::constructs::suppression_in;
 use crate::text::{Redacted, listed, mentions, opens_with, path};
 
 const SWITCHES_OFF: &str = "it switches off a check";
@@ -95,13 +96,6 @@ fn of_patch(patch: &Patch) -> Option<&'static str> {
             (!mentions(&line, "// |# ") && names_new_host(&line, &removed)).then_some("it names a new host")
         }
     })
-}
-
-/// What follows the mark, if the line silences a linter.
-pub fn suppression_in(line: &str) -> Option<&str> {
-    const MARKS: &str = "nolint|#nosec|noqa|type: ignore|eslint-disable|biome-ignore|@ts-ignore|allow(|SuppressWarnings|rubocop:disable|NOLINT";
-    let (before, after) = MARKS.split('|').find_map(|mark| line.split_once(mark))?;
-    (mentions(before, "//|#|/*|@") || before.trim().is_empty()).then_some(after)
 }
 
 /// Silencing one named rule with a stated reason is how linters are meant to be used; anything less is not.

@@ -77,6 +77,9 @@ fn reading(sentence: &Sentence, is_typed: bool) -> Option<Reading> {
         _ => return None,
     };
     let is_about_work = listed(WORKING_VERBS, verb);
+    if !is_about_work && lasting.is_none() && !by_us {
+        return None;
+    }
     let points_at_something = lasting.is_none() && sentence.says("this|these|those|here|there|it|them")
         || words.last().is_some_and(|word| opens_with(word, "that|this"));
     let trigger = trigger(sentence);

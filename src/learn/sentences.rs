@@ -24,6 +24,7 @@ impl Sentence {
         let in_word = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-' | '\'');
         let found = phrases
             .split('|')
+            .filter(|phrase| self.lower.contains(phrase))
             .flat_map(|phrase| self.lower.match_indices(phrase))
             .map(|(at, phrase)| (at, at + phrase.len()));
         found

@@ -231,10 +231,7 @@ fn checks(tags: &[Tag]) -> impl Iterator<Item = Redacted> {
 /// Read like a tool's output where it is one, so that a hook recognises the same failure.
 fn failure_case(report: &Report, author: &Author) -> Case {
     let printed = signatures_in(&report.text).into_iter().next();
-    let mut error = printed.map_or_else(
-        || Signature::described(&report.text),
-        |error| Signature { context: Redacted::default(), ..error },
-    );
+    let mut error = printed.map_or_else(|| Signature::described(&report.text), |error| error.for_keeping());
     if report.text.lines().count() == 1 {
         (error.line, error.detail) = (report.text.clip(FIX_CHARS / 2), None);
     }
@@ -251,6 +248,7 @@ fn failure_case(report: &Report, author: &Author) -> Case {
         wrong: Vec::new(),
         fix: Fix::default(),
         proof: Vec::new(),
+        constructs: Vec::new(),
         times: 1,
         clarity: 0,
         at: author.now,

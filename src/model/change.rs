@@ -99,6 +99,15 @@ impl Change {
         is_about_form && self.wrong_dir.is_none() && (error.is_about_invocation() || wrong.role.is_check())
     }
 
+    pub fn drops_only_cd(&self) -> bool {
+        matches!(&self.dropped[..], [dropped] if dropped.as_str() == CD)
+    }
+
+    /// A word that every command with this mistake has.
+    pub fn wrong_word(&self) -> Option<&str> {
+        self.dropped.first().filter(|_| !self.drops_only_cd()).map(Redacted::as_str)
+    }
+
     /// Whether `call` makes the same mistake.
     pub fn is_needed_by(&self, call: &Call) -> bool {
         let in_wrong_dir = |dir: &Redacted| call.dir == *dir && !(dir.is_empty() && call.after_cd);

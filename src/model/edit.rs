@@ -1,15 +1,16 @@
 //! An edit, reduced to the lines that changed.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
-use similar::{DiffTag, TextDiff};
+use similar::{Algorithm, DiffTag};
 
-use crate::text::{Redacted, clip};
+use crate::text::Redacted;
 
 const MAX_HUNKS: usize = 8;
 const MAX_LINES: usize = 8;
 const MAX_LINE_CHARS: usize = 160;
+const MAX_FURTHER_LINES: usize = 1000;
 const MAX_CHARS: usize = 2400;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -19,6 +20,9 @@ pub struct Edit {
     /// The file was written whole, so its hunks do not say what changed.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub whole: bool,
+    /// The added lines that the hunks have no room for. They are never stored.
+    #[serde(skip)]
+    pub further_lines: Vec<Redacted>,
 }
 
 /// Lines are trimmed, and blank ones left out.
@@ -38,19 +42,15 @@ pub struct Hunk {
 impl Edit {
     /// Adds what differs between two texts, of which `old` starts at `line`.
     pub fn add_difference(&mut self, old: &Redacted, new: &Redacted, line: Option<u32>) {
-        let [old, new]: [Vec<&str>; 2] = [old, new].map(|text| text.lines().map(str::trim).collect());
-        let kept = |lines: &[&str]| -> Vec<Redacted> {
-            lines
-                .iter()
-                .filter(|line| !line.is_empty())
-                .take(MAX_LINES)
-                .map(|line| clip(line, MAX_LINE_CHARS).into())
-                .collect()
+        let [old, new]: [Vec<Redacted>; 2] = [old, new].map(|text| text.trimmed_lines().collect());
+        let kept = |lines: &[Redacted]| -> Vec<Redacted> {
+            lines.iter().filter(|line| !line.is_empty()).take(MAX_LINES).map(|line| line.clip(MAX_LINE_CHARS)).collect()
         };
-        let diff = TextDiff::configure().timeout(Duration::from_millis(50)).diff_slices(&old, &new);
-        for change in diff.ops().iter().filter(|change| change.tag() != DiffTag::Equal) {
+        let deadline = Instant::now() + Duration::from_millis(50);
+        let changes = similar::capture_diff_slices_deadline(Algorithm::Myers, &old, &new, Some(deadline));
+        for change in changes.iter().filter(|change| change.tag() != DiffTag::Equal) {
             let gone = change.old_range();
-            let beside = [gone.start.checked_sub(1), Some(gone.end)].into_iter().filter_map(|at| old.get(at?).copied());
+            let beside = [gone.start.checked_sub(1), Some(gone.end)].into_iter().filter_map(|at| old.get(at?).cloned());
             let hunk = Hunk {
                 removed: kept(&old[gone.clone()]),
                 added: kept(&new[change.new_range()]),
@@ -58,13 +58,19 @@ impl Edit {
                 line: line.map(|line| line.saturating_add(u32::try_from(gone.start).unwrap_or(0))),
             };
             let size: usize = self.hunks.iter().flat_map(Hunk::changed).map(|line| line.len()).sum();
-            if self.hunks.len() == MAX_HUNKS || size > MAX_CHARS {
-                break;
-            }
-            if hunk.changed().next().is_some() {
+            let fits = self.hunks.len() < MAX_HUNKS && size <= MAX_CHARS;
+            let further =
+                new[change.new_range()].iter().filter(|line| !line.is_empty()).skip(if fits { MAX_LINES } else { 0 });
+            let room = MAX_FURTHER_LINES.saturating_sub(self.further_lines.len());
+            self.further_lines.extend(further.take(room).map(|line| line.clip(MAX_LINE_CHARS)));
+            if fits && hunk.changed().next().is_some() {
                 self.hunks.push(hunk);
             }
         }
+    }
+
+    pub fn added_lines(&self) -> impl Iterator<Item = &Redacted> {
+        self.hunks.iter().flat_map(|hunk| &hunk.added).chain(&self.further_lines)
     }
 }
 

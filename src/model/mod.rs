@@ -1,6 +1,7 @@
 //! Engram's concepts and the rules of their lifecycle. No storage, no agent, no I/O.
 
 mod change;
+mod cue;
 mod edit;
 mod embedding;
 mod entity;
@@ -13,10 +14,13 @@ mod observation;
 mod packet;
 mod scope;
 mod session;
+mod standing;
 mod tag;
+mod telling;
 mod trigger;
 
 pub use change::Change;
+pub use cue::Cue;
 pub use edit::{Edit, Hunk};
 pub use embedding::{Embedding, Space};
 pub use entity::LinkKind;
@@ -24,12 +28,13 @@ pub use event::{Batch, Began, Body, Event, NewEvent, Report, ReportKind, Run, To
 pub use id::{Id, Prefix};
 pub use lesson::{Attempt, Case, Fix, Lesson, Patch};
 pub use lifecycle::{Action, AuditEntry, State};
-pub use memory::{Channel, Detail, Evidence, Kind, Memory, Source, Standing};
+pub use memory::{Channel, Detail, Evidence, Kind, Memory, Source};
 pub use observation::{Fact, Happening, Hearing, Intent, Observation};
 pub use packet::{Candidate, Delivery, Moment, Packet, Reply, Told};
 pub use scope::{Aliases, Scope, ScopeId};
 pub use session::{Anchors, Context, GitState, Session, SessionStatus};
-pub use tag::{Cue, Tag, TagKind};
+pub use standing::Standing;
+pub use tag::{Tag, TagKind};
 pub use trigger::Trigger;
 
 /// An enum whose variants are spelled the same in JSON, in SQL and on the command line.

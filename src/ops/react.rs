@@ -89,7 +89,8 @@ impl Incoming {
             }
         }
         let enforces = config.settings.policy == Policy::Enforce && fault.is_none();
-        let mut answer = self.answer(store, config, recorded, enforces)?;
+        // Outside a transaction, each query would take and drop a file lock.
+        let mut answer = store.snapshot(|| self.answer(store, config, recorded, enforces))?;
         if fault.is_none()
             && (answer.denial.is_some() || answer.packet.once.is_some() || !answer.packet.items.is_empty())
         {
@@ -280,10 +281,7 @@ fn before_action(
             Answer { packet: Packet { once: Some(call), ..packet }, denial: Some(LESSON_WAY_FORWARD) }
         }
         Some((_, packet)) => Answer { packet, ..Answer::default() },
-        None => {
-            let edited: Vec<_> = action.edits.iter().map(|edit| &edit.path).collect();
-            Answer { packet: recall.touch(&action.calls, &edited, &action.reads)?, ..Answer::default() }
-        }
+        None => Answer { packet: recall.touch(&action.calls, &action.edits, &action.reads)?, ..Answer::default() },
     })
 }
 

@@ -7,7 +7,8 @@ use super::forecast::{self, Forecast};
 use super::selection::Selection;
 use super::wording::Style;
 use crate::error::Result;
-use crate::model::{Cue, Kind, Memory, Moment, Packet};
+use crate::model::{Case, Cue, Kind, Memory, Moment, Packet};
+use crate::shell::Nature;
 use crate::text::tokens::Profile;
 
 const MAX_RULES: usize = 12;
@@ -82,7 +83,8 @@ impl Recall<'_> {
         Ok(ranked)
     }
 
-    /// Whether a later lesson found this fix wanting, or another fix for the same error has worked more often.
+    /// Whether a later lesson found this fix wanting, or the same error has a better one: a formatter, or one
+    /// that has worked more often.
     pub(super) fn is_outdone(&self, memory: &Memory) -> Result<bool> {
         if self.replacement(memory)?.is_some() {
             return Ok(true);
@@ -91,7 +93,10 @@ impl Recall<'_> {
             return Ok(false);
         };
         let rivals = self.store.cued(memory.scope, Cue::Error(lesson.lead().error.identity()), RIVALS)?;
-        Ok(rivals.iter().any(|rival| (rival.standing.proofs, rival.row) > (memory.standing.proofs, memory.row)))
+        let is_formatter = |case: &Case| case.error.nature == Nature::Format && case.fix.is_only_a_command();
+        let rank =
+            |card: &Memory| (card.lesson().is_some_and(|it| is_formatter(it.lead())), card.standing.proofs, card.row);
+        Ok(rivals.iter().any(|rival| rank(rival) > rank(memory)))
     }
 
     /// Those with at least this chance, the likeliest first, and only the best fix for each error.

@@ -6,7 +6,7 @@ use super::selection::Selection;
 use super::wording::Style;
 use crate::error::Result;
 use crate::model::{Case, Cue, Delivery, Memory, Moment, Packet};
-use crate::shell::{Call, Signature, Verdict};
+use crate::shell::{Call, Nature, Signature, Verdict};
 use crate::text::path;
 use crate::text::tokens::Profile;
 
@@ -31,7 +31,13 @@ impl Recall<'_> {
                 let is_news = (knows_first || !self.has_heard(&memory))
                     && fit > 0.7
                     && (is_general || memory.standing.proofs > 1);
-                if fit > 0.0 && (nth == 0 || (is_news && !self.is_outdone(&memory)?)) {
+                if fit > 0.0
+                    && if nth == 0 {
+                        self.replacement(&memory)?.is_none()
+                    } else {
+                        is_news && !self.is_outdone(&memory)?
+                    }
+                {
                     fitting.push((fit * trust / (1.0 + 0.4 * nth as f64), error, memory));
                 }
             }
@@ -71,8 +77,9 @@ fn fit(case: &Case, error: &Signature, call: Option<&Call>) -> f64 {
         true => 1.0,
         false if case.fix.is_only_a_command() => 0.75,
         // Some rules cover mistakes so different that one's fix says nothing about another.
-        false if error.resembles(&case.error) => 0.4,
+        false if error.resembles(&case.error) && case.fix.is_specific() => 0.4,
         false => 0.0,
     };
-    exactness * if same_command { 1.0 } else { 0.9 } * if case.fix.is_specific() { 1.0 } else { 0.8 }
+    let is_apt = case.fix.is_specific() && (error.nature != Nature::Format || case.fix.is_only_a_command());
+    exactness * if same_command { 1.0 } else { 0.9 } * if is_apt { 1.0 } else { 0.75 }
 }

@@ -18,16 +18,22 @@ impl Forecast {
     pub fn chance(&self, memory: &Memory) -> f64 {
         const HABIT_FADE: f64 = 0.985;
         const BURST_FADE: f64 = 0.7;
+        const ONE_OFF_FADE: f64 = 0.75;
         /// Sessions without the trap that are assumed before any is seen.
         const PRIOR_SESSIONS: f64 = 3.0;
         let Some(lead) = memory.lesson().map(|lesson| lesson.lead()) else { return 0.0 };
         let standing = &memory.standing;
+        let is_only_respelled = lead.fix.change.is_some() && lead.fix.steps.is_empty();
         // The first sighting of a broken test or build says little; that of a wrong command or a lint rule says more.
         let (first_sighting, later_sighting) = match lead.error.nature {
             _ if lead.is_bad_habit() => (1.0, 1.0),
+            _ if lead.was_configured_away() => (0.05, 0.3),
+            // Formatting that was mended by hand is an example of nothing.
+            Nature::Format if !lead.fix.is_only_a_command() => (0.05, 0.3),
             Nature::Lint | Nature::Format => (0.7, 1.0),
             // A command that was wrong only as things stood, such as creating a branch that exists.
-            _ if lead.fix.change.is_some() && lead.fix.steps.is_empty() => (0.1, 1.0),
+            Nature::Other if is_only_respelled && standing.sessions <= 1 && !memory.pinned => return 0.0,
+            _ if is_only_respelled => (0.1, 1.0),
             Nature::Usage | Nature::Missing if lead.fix.is_only_a_command() => (0.6, 1.0),
             _ if lead.fix.is_only_a_command() => (0.3, 1.0),
             _ => (0.05, 0.3),
@@ -49,11 +55,15 @@ impl Forecast {
         } else {
             0.2 + 0.8 * f64::from(lead.times) / f64::from(cases.max(1))
         };
+        // A test or a build that broke once is news only while that work goes on.
+        let is_one_off = first_sighting < 0.1 && standing.sessions <= 1;
+        let news = if is_one_off { sightings().map(|at| fade(at, ONE_OFF_FADE)).fold(0.0, f64::max) } else { 1.0 };
         let chance = likeness
+            * news
             * (habit / sessions + burst)
             * freshness(memory, self.now)
             * standing.merit()
-            * if lead.fix.is_specific() { 1.0 } else { 0.7 };
+            * if lead.fix.is_specific() { 1.0 } else { 0.35 };
         if memory.pinned { chance.max(0.5) } else { chance }
     }
 }

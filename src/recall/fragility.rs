@@ -14,7 +14,7 @@ use crate::text::{Redacted, path};
 
 const BAR_CELLS: usize = 10;
 /// The latest ones; older ones have faded and would only make the answer slow.
-const MEMORIES_READ: usize = 1000;
+const MEMORIES_READ: usize = 500;
 const HALF_LIFE_DAYS: f64 = 90.0;
 
 #[derive(Debug, Default, Serialize, JsonSchema)]
@@ -51,13 +51,12 @@ pub fn fragile_files(store: &Store, filter: &Filter, now: Timestamp) -> Result<V
     // A tool may print a shorter or longer path than the one that was edited.
     let mut by_name: HashMap<String, Vec<Redacted>> = HashMap::new();
     files.keys().for_each(|file| by_name.entry(path::file_name(file).to_owned()).or_default().push(file.clone()));
-    for failure in store.failures(filter)? {
-        let Some(file) = failure.file.filter(|file| !path::is_outside(file)) else { continue };
+    for (file, at) in store.failing_files(filter)?.into_iter().filter(|(file, _)| !path::is_outside(file)) {
         let namesakes = by_name.entry(path::file_name(&file).to_owned()).or_default();
         let known = namesakes.iter().find(|known| path::same_file(known, &file)).cloned();
         namesakes.extend(known.is_none().then(|| file.clone()));
         let entry = files.entry(known.unwrap_or(file)).or_default();
-        entry.score += 0.5_f64.powf(now.days_since(failure.at) / HALF_LIFE_DAYS);
+        entry.score += 0.5_f64.powf(now.days_since(at) / HALF_LIFE_DAYS);
         entry.failures += 1;
     }
     let worst = files.values().map(|entry| entry.score).fold(f64::MIN_POSITIVE, f64::max);

@@ -3,6 +3,7 @@
 use super::Recall;
 use super::selection::Selection;
 use super::wording::Style;
+use super::written::{self, Likeness};
 use crate::error::Result;
 use crate::model::{Attempt, Case, Cue, Edit, Evidence, Memory, Moment, Packet};
 use crate::shell::{Call, Nature, Outcome};
@@ -18,56 +19,80 @@ pub enum Objection {
     /// The command failed before, and a command alone mended it.
     ProvenWrong,
     DidNotHelp,
+    /// The edit has what broke a lint rule before.
+    BreaksLintRule,
     /// A rule speaks of this moment without banning it.
     Reminder,
 }
 
-impl Objection {
-    fn opening(self) -> &'static str {
-        match self {
-            Self::BreaksRule => "This breaks the user's rule. ",
-            Self::DidNotHelp => "This was tried before. ",
-            Self::ProvenWrong | Self::Reminder => "",
-        }
+struct Raised {
+    objection: Objection,
+    memory: Memory,
+    /// Which of a card's cases it rests on.
+    case: Option<usize>,
+    /// What is said before the memory itself.
+    opening: String,
+}
+
+impl Raised {
+    fn new((objection, case): (Objection, Option<usize>), memory: Memory) -> Self {
+        let opening = match objection {
+            Objection::BreaksRule => "This breaks the user's rule. ",
+            Objection::DidNotHelp => "This was tried before. ",
+            _ => "",
+        };
+        Self { objection, memory, case, opening: opening.to_owned() }
     }
 }
 
 impl Recall<'_> {
     /// `insists` repeats an objection that can deny the call even if it has been heard.
     pub fn guard(&self, calls: &[Call], edits: &[Edit], insists: bool) -> Result<Option<(Objection, Packet)>> {
-        let mut objections: Vec<(Objection, Memory, Option<usize>)> = Vec::new();
+        let mut raised: Vec<Raised> = Vec::new();
         for call in calls {
             let flags = call.words.iter().map(|word| word.as_str()).filter(|word| word.starts_with("--")).take(4);
             let launched = Some(call.program()).filter(|program| *program != call.first_word());
-            for cue in Cue::of_call(call).chain(launched.into_iter().chain(flags).map(|word| Cue::Command(word, ""))) {
-                for memory in self.cued(cue, PER_CUE)? {
-                    objections
-                        .extend(self.to_call(&memory, call, calls)?.map(|(objection, case)| (objection, memory, case)));
-                }
+            let by_word = launched.into_iter().chain(flags).map(|word| Cue::Command(word, ""));
+            let cues: Vec<Cue> = Cue::of_call(Cue::Command, call).chain(by_word).chain(Cue::traps_of(call)).collect();
+            for memory in self.cued_by_any(&cues, 3 * PER_CUE)? {
+                raised.extend(self.to_call(&memory, call, calls)?.map(|found| Raised::new(found, memory)));
             }
         }
         for edit in edits.iter().take(8) {
             let about_file = self.cued(Cue::Caution(&edit.path), PER_CUE)?;
             for memory in self.cued(Cue::AnyEdit, 4 * PER_CUE)?.into_iter().chain(about_file) {
-                objections.extend(to_edit(&memory, edit).map(|(objection, case)| (objection, memory, case)));
+                raised.extend(to_edit(&memory, edit).map(|found| Raised::new(found, memory)));
             }
+            let by_code = self.cued_by_any(&written::cues(edit), PER_CUE)?;
+            raised.extend(by_code.into_iter().filter_map(|memory| self.to_code(memory, edit)));
         }
-        objections.retain(|(objection, memory, _)| match objection {
+        // One way out of a wrong command is enough.
+        let knows_way_out =
+            raised.iter().any(|it| it.objection == Objection::ProvenWrong && self.has_heard(&it.memory));
+        raised.retain(|Raised { objection, memory, .. }| match objection {
             Objection::BreaksRule | Objection::ProvenWrong if insists => true,
-            Objection::Reminder | Objection::ProvenWrong => !self.has_heard(memory),
+            Objection::ProvenWrong => !knows_way_out,
+            Objection::Reminder => !self.has_heard(memory),
             _ => !self.heard.iter().any(|delivery| delivery.memory == memory.row && delivery.moment == Moment::Action),
         });
-        let Some((objection, memory, case)) = objections
-            .into_iter()
-            .min_by_key(|(objection, memory, _)| (*objection, std::cmp::Reverse(memory.standing.proofs)))
-        else {
-            return Ok(None);
-        };
+        let strongest =
+            raised.into_iter().min_by_key(|it| (it.objection, std::cmp::Reverse(it.memory.standing.proofs)));
+        let Some(Raised { objection, memory, case, opening }) = strongest else { return Ok(None) };
         let case = memory.lesson().zip(case).map(|(lesson, at)| &lesson.cases[at]);
+        let style = if objection == Objection::BreaksLintRule { Style::TERSE } else { Style::BRIEF };
         let mut selection = Selection::new(Moment::Action, self.settings.budget.action, Profile::Generic);
-        let wordings = self.wordings(&memory, case, Style::BRIEF).map(|text| format!("{}{text}", objection.opening()));
+        let wordings = self.wordings(&memory, case, style).map(|text| format!("{opening}{text}"));
         let fits = selection.offer(&memory, 1.0, "the action matches it", wordings.chain([self.gist(&memory, case)]));
         Ok(fits.then(|| (objection, selection.finish())))
+    }
+
+    /// A lesson that has been heard is repeated only to a line that surely makes its mistake.
+    fn to_code(&self, memory: Memory, edit: &Edit) -> Option<Raised> {
+        let mut cases = memory.lesson()?.cases.iter().enumerate();
+        let (case, (construct, likeness)) = cases.find_map(|(at, case)| Some((at, written::repeated(case, edit)?)))?;
+        let opening = format!("This edit has `{construct}`. ");
+        let is_news = likeness == Likeness::Sure || !self.has_heard(&memory);
+        is_news.then_some(Raised { objection: Objection::BreaksLintRule, memory, case: Some(case), opening })
     }
 
     fn to_call(&self, memory: &Memory, call: &Call, line: &[Call]) -> Result<Option<(Objection, Option<usize>)>> {

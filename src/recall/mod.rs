@@ -16,6 +16,7 @@ mod think;
 mod touch;
 mod wording;
 mod words;
+mod written;
 
 pub use fragility::{FragileFile, fragile_files};
 pub use fusion::Meaning;
@@ -72,6 +73,10 @@ impl<'a> Recall<'a> {
 
     fn cued(&self, cue: Cue, limit: usize) -> Result<Vec<Memory>> {
         self.in_scopes(|scope| self.store.cued(scope, cue, limit))
+    }
+
+    fn cued_by_any(&self, cues: &[Cue], limit: usize) -> Result<Vec<Memory>> {
+        self.in_scopes(|scope| self.store.cued_by_any(scope, cues, limit))
     }
 
     fn has_heard(&self, memory: &Memory) -> bool {

@@ -3,23 +3,26 @@
 use super::Recall;
 use super::selection::Selection;
 use super::wording::Style;
+use super::written::bans_a_construct;
 use crate::error::Result;
-use crate::model::{Cue, Lesson, Memory, Moment, Packet, Tag, TagKind};
+use crate::model::{Case, Cue, Edit, Lesson, Memory, Moment, Packet, Tag, TagKind};
 use crate::shell::Call;
 use crate::text::tokens::Profile;
 use crate::text::{Fingerprint, Redacted, path};
 
 const MAX_CAUTIONS: usize = 2;
-const MAX_TRAPS: usize = 6;
+const MAX_TRAPS: usize = 5;
 const CONSIDERED: usize = 20;
 const WORTH_FOR_A_LANGUAGE: f64 = 0.014;
+const WORTH_BEFORE_IT_IS_WRITTEN: f64 = 0.1;
 const WORTH_FOR_A_PROGRAM: f64 = 0.012;
 
 impl Recall<'_> {
-    pub fn touch(&self, calls: &[Call], edited: &[&Redacted], read: &[Redacted]) -> Result<Packet> {
+    pub fn touch(&self, calls: &[Call], edits: &[Edit], read: &[Redacted]) -> Result<Packet> {
         let mut traps: Vec<(Memory, f64)> = Vec::new();
         let mut once = None;
-        for file in edited.iter().copied().chain(read).take(4) {
+        let edited = || edits.iter().map(|edit| &edit.path);
+        for file in edited().chain(read).take(4) {
             traps.extend(
                 self.unheard(Cue::Caution(file))?
                     .into_iter()
@@ -29,28 +32,25 @@ impl Recall<'_> {
             );
         }
         // A language's traps wait for an edit, since reading breaks no lint rule.
-        if let Some((file, language)) = edited
-            .iter()
+        if let Some((file, language)) = edited()
             .filter(|file| !path::is_outside(file))
             .find_map(|file| Some((file, Cue::Language(path::language(file)?))))
             && let Some(key) = self.first_time(language)?
         {
             let lessons = [self.unheard(Cue::Tag(&Tag::new(TagKind::File, file)))?, self.unheard(language)?].concat();
             once = (!lessons.is_empty()).then_some(key);
-            traps.extend(self.likely(lessons, WORTH_FOR_A_LANGUAGE, MAX_TRAPS)?);
+            let mut likely = self.likely(lessons, WORTH_FOR_A_LANGUAGE, 2 * MAX_TRAPS)?;
+            likely.retain(|(memory, chance)| *chance >= WORTH_BEFORE_IT_IS_WRITTEN || !can_wait_to_be_written(memory));
+            traps.extend(likely.into_iter().take(MAX_TRAPS));
         }
         for call in calls.iter().filter(|call| call.words.len() > 1).take(4) {
-            let cue = Cue::starting(&call.words);
+            let cue = Cue::starting(Cue::Habit, &call.words);
             let Some(key) = self.first_time(cue)?.filter(|_| once.is_none()) else { continue };
             let mut habits = self.unheard(cue)?;
             once = (!habits.is_empty()).then_some(key);
-            let starts_alike = |wrong: &Call| wrong.words.starts_with(&call.words[..2]);
-            habits.retain(|memory| {
-                memory.lesson().map(Lesson::lead).is_some_and(|case| {
-                    let is_already_right = case.fix.is_applied_by(call, case.trigger.as_ref());
-                    case.is_bad_habit() && case.trigger.as_ref().is_some_and(starts_alike) && !is_already_right
-                })
-            });
+            let is_still_to_learn =
+                |case: &Case| case.is_bad_habit() && !case.fix.is_applied_by(call, case.trigger.as_ref());
+            habits.retain(|memory| memory.lesson().map(Lesson::lead).is_some_and(is_still_to_learn));
             traps.extend(self.likely(habits, WORTH_FOR_A_PROGRAM, MAX_CAUTIONS)?);
         }
         let mut selection = Selection::new(Moment::Touch, self.settings.budget.touch, Profile::Generic);
@@ -80,4 +80,8 @@ impl Recall<'_> {
     fn unheard(&self, cue: Cue) -> Result<Vec<Memory>> {
         Ok(self.cued(cue, CONSIDERED)?.into_iter().filter(|memory| !self.has_heard(memory)).collect())
     }
+}
+
+fn can_wait_to_be_written(memory: &Memory) -> bool {
+    memory.lesson().is_some_and(|lesson| bans_a_construct(lesson.lead()))
 }

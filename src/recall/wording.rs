@@ -55,7 +55,8 @@ impl Recall<'_> {
     }
 
     fn lesson(&self, memory: &Memory, lesson: &Lesson, case: &Case, length: usize, style: Style) -> String {
-        let subject = case.trigger.as_ref().map_or("Work".to_owned(), |call| format!("`{}`", command(call, length)));
+        let subject =
+            case.trigger.as_ref().map_or("Work".to_owned(), |call| format!("`{}`", command(call, case, length)));
         let latest = memory.standing.seen.iter().rev().nth(usize::from(style.has_just_failed));
         let age = latest.unwrap_or(&memory.confirmed_at).age(self.now);
         let when = match memory.standing.sessions {
@@ -118,10 +119,16 @@ fn shortened(error: &str, nature: Nature, length: usize) -> String {
     format!("{cut} {rule}").trim_end().to_owned()
 }
 
-/// A long command is known by how it starts.
-fn command(call: &Call, length: usize) -> String {
-    let full = call.with_dir();
-    if full.len() <= length { full } else { format!("{} …", call.typed_head().join(" ")) }
+/// A long command is known by how it starts. If its error does not say what was wrong with it, that start must.
+fn command(call: &Call, case: &Case, length: usize) -> String {
+    const WORD_CHARS: usize = 64;
+    let (full, head) = (call.with_dir(), call.typed_head());
+    let is_unexplained = case.fix.change.is_some() && case.error.subject.is_none() && !case.error.nature.is_rule();
+    match call.words.get(head.len()).filter(|word| is_unexplained && !word.starts_with('-')) {
+        _ if full.len() <= length => full,
+        Some(first) => format!("{} {} …", head.join(" "), clip(first, WORD_CHARS)),
+        None => format!("{} …", head.join(" ")),
+    }
 }
 
 fn label(kind: Kind) -> &'static str {

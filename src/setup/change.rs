@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::ledger::{Claim, Ledger, Record};
 use super::{files, formats};
+use crate::atomic;
 use crate::config::read_optional;
 use crate::error::{AtPath, Error, Result};
 use crate::text::Redacted;
@@ -120,7 +121,7 @@ impl Change {
             return Err(Error::conflict(cause, "Run the command again."));
         }
         match &self.after {
-            Some(text) => files::write(&self.file, text),
+            Some(text) => atomic::write(&self.file, text),
             None => std::fs::remove_file(&self.file).at("remove", &self.file),
         }
     }

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::files;
 use crate::agents::wiring::Content;
+use crate::atomic;
 use crate::config::read_optional;
 use crate::error::{AtPath, Error, Result};
 use crate::store::create_private_dir;
@@ -57,7 +57,7 @@ impl Ledger {
         let text = serde_json::to_string_pretty(self).map_err(|error| {
             Error::invalid(format!("cannot record the setup: {error}"), "Check for paths that are not UTF-8.")
         })?;
-        files::write(&data_dir.join(FILE), &text)
+        atomic::write(&data_dir.join(FILE), &text)
     }
 
     /// Keeps other setups out until it is dropped.

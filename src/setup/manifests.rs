@@ -23,7 +23,7 @@ fn the_committed_manifests_are_current() {
         let site = Site { os: Os::Linux, var: |_| None, ..Site::new(origin, Path::new("/none"), Path::new("/none")) };
         let wanted = formats::add("", &(agents::named(agent).unwrap().wiring)(&site).parts[0].content).unwrap();
         if config::var("ENGRAM_BLESS").is_some() {
-            super::files::write(&root.join(file), &wanted).unwrap();
+            crate::atomic::write(&root.join(file), &wanted).unwrap();
         }
         assert_eq!(std::fs::read_to_string(root.join(file)).unwrap().replace('\r', ""), wanted, "{file}");
     }

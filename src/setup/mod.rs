@@ -22,6 +22,7 @@ pub use plan::{Outcome, Plan};
 pub use probe::{Probed, Scratch};
 
 use crate::agents::wiring::{Origin, Site, Wiring};
+use crate::atomic;
 use crate::config::{self, Config};
 use crate::error::{Error, Result};
 
@@ -60,5 +61,5 @@ pub fn set_settings(config: &Config, changes: &[(&str, String)]) -> Result<()> {
     let file = &config.settings_file;
     let text = config::read_optional(file)?.unwrap_or_default();
     let text = changes.iter().try_fold(text, |text, (key, value)| config::Settings::edited(&text, file, key, value))?;
-    files::write(&files::resolve(file), &text)
+    atomic::write(&files::resolve(file), &text)
 }

@@ -51,18 +51,18 @@ pub fn judge(script: Script, exit: Option<i32>, raw_output: &str, redact: impl F
     {
         return Verdict::unknown(script);
     }
-    let text = output::plain(raw_output);
+    let nonzero = exit.is_some_and(|code| code != 0);
     let works = script.calls.iter().any(|call| call.role.does_work());
+    // Whatever a probe prints may be a file's content, unless it is short.
+    let is_readable = works || (nonzero && raw_output.len() < 4000) || raw_output.lines().nth(3).is_none();
+    let text = if is_readable { output::plain(raw_output) } else { String::new() };
     let summary = if works { summary::read(&text) } else { Summary::default() };
     if status_tells_all && !summary.says_failed {
         return settle(script, |call, _| !(summary.ran_nothing && call.role == Role::Test));
     }
 
-    let nonzero = exit.is_some_and(|code| code != 0);
     let exit_blames_work = nonzero && !script.ends_in_probe;
-    // Whatever a probe prints may be a file's content, unless it is short.
-    let readable = works || (nonzero && text.len() < 4000) || text.lines().count() <= 3;
-    let text = if readable { redact(&text) } else { Redacted::default() };
+    let text = redact(&text);
     let mut errors = signature::recognised(&text);
     if !works {
         // A probe that finds nothing has its answer. Only a misspelled one is a mistake.
@@ -91,8 +91,7 @@ pub fn judge(script: Script, exit: Option<i32>, raw_output: &str, redact: impl F
     }
 
     let lines = text.lines().count();
-    let quiet = errors.is_empty()
-        && !text.lines().any(|line| mentions(&line.to_ascii_lowercase(), "error|fail|fatal|panic|usage"));
+    let is_quiet = || errors.is_empty() && !mentions(&text.to_ascii_lowercase(), "error|fail|fatal|panic|usage");
     settle(script, |call, seen| {
         // Clients trim blank lines, so output just under the limit may have been cut.
         let (saw_end, saw_all) = match seen.view {
@@ -103,7 +102,7 @@ pub fn judge(script: Script, exit: Option<i32>, raw_output: &str, redact: impl F
         };
         let silent_on_success = matches!(call.role, Role::Lint | Role::Build | Role::Format | Role::Probe);
         let shown_by_output =
-            (saw_end && summary.says_passed) || (saw_all && quiet && silent_on_success && exit == Some(0));
+            (saw_end && summary.says_passed) || (saw_all && silent_on_success && exit == Some(0) && is_quiet());
         ((seen.status && exit == Some(0)) || shown_by_output) && !(summary.ran_nothing && call.role == Role::Test)
     })
 }

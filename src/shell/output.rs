@@ -80,9 +80,12 @@ pub fn without_escapes(output: &str) -> String {
 
 /// Task runners and CI put their own label before each line of the tool that they run.
 fn without_prefixes(mut line: &str) -> &str {
+    let is_timed = |text: &str| text.starts_with("20") && text.as_bytes().get(10) == Some(&b'T');
     // `gh run view --log` puts the job and the step before the time.
-    if let Some((_, timed)) = line.split_once("\t20").filter(|(_, rest)| rest.as_bytes().get(8) == Some(&b'T')) {
-        line = &line[line.len() - timed.len() - 2..];
+    if let Some((_, timed)) =
+        line.match_indices('\t').map(|(at, _)| line.split_at(at + 1)).find(|(_, rest)| is_timed(rest))
+    {
+        line = timed;
     }
     for _ in 0..3 {
         let Some((label, rest)) = line.split_once(' ') else { break };
@@ -92,8 +95,7 @@ fn without_prefixes(mut line: &str) -> &str {
         };
         let is_task = |task: &str| listed("test build lint typecheck check", task.split(':').next().unwrap_or(task));
         let bracketed = label.strip_prefix('[').and_then(|label| label.strip_suffix(']'));
-        let is_timestamp =
-            label.len() >= 20 && label.ends_with('Z') && label.starts_with("20") && label.as_bytes()[10] == b'T';
+        let is_timestamp = label.len() >= 20 && label.ends_with('Z') && is_timed(label);
         let turbo = label.strip_suffix(':').and_then(|label| label.split_once(':'));
         if is_timestamp
             || bracketed.is_some_and(|name| is_name(name) && !listed("error warn warning", name))

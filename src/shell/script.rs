@@ -1,53 +1,15 @@
 //! A command line as the calls it makes, where each runs, and how much of each result can be seen.
 
-use super::Outcome;
 use super::call::{Call, ELIDED};
 use super::parse::{Joint, Simple, is_assignment, parse};
 use super::programs::{self, Role};
 use super::writes::{self, FileChange};
+use super::{Outcome, Place};
 use crate::text::{Redacted, listed, path};
 
 const MAX_CALLS: usize = 24;
 const MAX_WORDS: usize = 32;
 const MAX_WORD_CHARS: usize = 120;
-
-/// Where a command line started.
-#[derive(Debug, Clone, Default)]
-pub struct Place {
-    /// The repository's absolute path.
-    pub root: String,
-    /// The working folder: relative to `root`, or absolute when outside it.
-    pub dir: String,
-    pub home: String,
-}
-
-impl Place {
-    /// A path as Engram stores it: relative to the repository, else to the home folder.
-    pub fn resolve(&self, typed: &str) -> String {
-        self.resolve_from(&self.dir, typed)
-    }
-
-    fn resolve_from(&self, dir: &str, typed: &str) -> String {
-        let full = match path::join(dir, typed) {
-            joined if joined.starts_with('~') && !self.home.is_empty() => joined.replacen('~', &self.home, 1),
-            joined => joined,
-        };
-        let below = |dir: &str| if dir.len() > 1 { path::below(dir, &full) } else { None };
-        below(&self.root)
-            .map(str::to_owned)
-            .or_else(|| below(&self.home).map(|rest| format!("~/{rest}")))
-            .unwrap_or(full)
-    }
-
-    /// Free text with this machine's paths made relative.
-    pub fn localise(&self, text: &str) -> String {
-        let shortened = |text: &str, dir: &str, to: &str| {
-            if dir.len() > 1 && text.contains(dir) { text.replace(&format!("{dir}/"), to) } else { text.to_owned() }
-        };
-        let text = shortened(text, &format!("file://{}", self.root), "");
-        shortened(&shortened(&text, &self.root, ""), &self.home, "~/")
-    }
-}
 
 /// How much of a call's output reached the agent.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

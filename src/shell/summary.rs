@@ -75,15 +75,12 @@ impl Tally {
             return None;
         }
         let lower = line.to_ascii_lowercase();
-        let words: Vec<&str> = lower
-            .split(|c: char| !c.is_ascii_alphanumeric() && c != '.')
-            .map(|word| word.trim_matches('.'))
-            .filter(|word| !word.is_empty())
-            .collect();
+        let words = lower.split(|c: char| !c.is_ascii_alphanumeric() && c != '.').map(|word| word.trim_matches('.'));
         let is_figure = |word: &str| word.starts_with(|c: char| c.is_ascii_digit()) || matches!(word, "s" | "ms");
-        if !words.iter().all(|word| is_figure(word) || [PASSED, FAILED, OTHER].iter().any(|list| listed(list, word))) {
-            return None;
-        }
+        let is_of_tally =
+            |word: &&str| is_figure(word) || [PASSED, FAILED, OTHER].iter().any(|list| listed(list, word));
+        let words: Vec<&str> =
+            words.filter(|word| !word.is_empty()).map(|word| Some(word).filter(is_of_tally)).collect::<Option<_>>()?;
         let number_follows = words.len() == 2 && is_figure(words[1]) || mentions(&lower, "failures: |passed: ");
         let mut tally = Self::default();
         for pair in words.windows(2) {

@@ -23,13 +23,19 @@ fn entry(row: &Row) -> rusqlite::Result<AuditEntry> {
 impl Store {
     /// The latest first. Given a memory, the rows that name it, whatever their scope.
     pub fn audit(&self, filter: &Filter, memory: Option<&Id>) -> Result<Vec<AuditEntry>> {
-        let sql = "SELECT at, memory, action, actor, from_state, to_state, reason, affected FROM audit
-            WHERE iif(?1 IS NULL, ?2 = '[]' OR scope IN (SELECT value FROM json_each(?2)), memory = ?1 OR instr(affected, ?1))
-              AND at >= ?3 AND (?4 IS NULL AND ?5 IS NULL OR memory IN (
-                  SELECT uid FROM memories WHERE (?4 IS NULL OR project = ?4) AND (?5 IS NULL OR session = ?5)))
-            ORDER BY id DESC LIMIT ?6 OFFSET ?7";
+        let whose = match (memory, &filter.scopes[..]) {
+            (Some(_), _) => "memory = ?1 OR affected IS NOT NULL AND instr(affected, ?1)",
+            (None, []) => "true",
+            (None, _) => "scope IN (SELECT value FROM json_each(?2))",
+        };
+        let sql = format!(
+            "SELECT at, memory, action, actor, from_state, to_state, reason, affected FROM audit
+            WHERE ({whose}) AND at >= ?3 AND (?4 IS NULL AND ?5 IS NULL OR memory IN (
+                SELECT uid FROM memories WHERE (?4 IS NULL OR project = ?4) AND (?5 IS NULL OR session = ?5)))
+            ORDER BY id DESC LIMIT ?6 OFFSET ?7"
+        );
         let Filter { scopes, since, project, session, limit, offset, .. } = filter;
-        self.rows(sql, (memory, Json(scopes), since, project, session, integer(*limit), integer(*offset)), entry)
+        self.rows(&sql, (memory, Json(scopes), since, project, session, integer(*limit), integer(*offset)), entry)
     }
 }
 

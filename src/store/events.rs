@@ -29,10 +29,21 @@ pub(super) fn event(row: &Row) -> rusqlite::Result<Event> {
 impl Store {
     /// The last `limit` events of a thread within a range, oldest first.
     pub fn thread_events(&self, context: &Context, seqs: RangeInclusive<i64>, limit: usize) -> Result<Vec<Event>> {
-        let sql =
-            format!("{EVENTS} WHERE session = ? AND thread = ? AND seq BETWEEN ? AND ? ORDER BY seq DESC LIMIT ?");
+        self.thread_events_back_to(context, seqs, limit, |_| false)
+    }
+
+    /// The same, but none before the latest that `is_enough`. Decoding events is much of a hook's work.
+    pub fn thread_events_back_to(
+        &self,
+        context: &Context,
+        seqs: RangeInclusive<i64>,
+        limit: usize,
+        is_enough: impl Fn(&Event) -> bool,
+    ) -> Result<Vec<Event>> {
+        let sql = format!("{EVENTS} WHERE session = ? AND thread = ? AND seq BETWEEN ? AND ? ORDER BY seq DESC");
+        let wants_more = |events: &[Event]| events.len() < limit && !events.last().is_some_and(&is_enough);
         let mut events =
-            self.rows(&sql, (context.session, &context.thread, seqs.start(), seqs.end(), integer(limit)), event)?;
+            self.rows_while(&sql, (context.session, &context.thread, seqs.start(), seqs.end()), wants_more, event)?;
         events.reverse();
         Ok(events)
     }
@@ -45,8 +56,8 @@ impl Store {
     /// The latest events of some kinds, each with its session's id, whatever the filter's limit.
     pub fn latest_events(&self, filter: &Filter, kinds: &[&str], limit: usize) -> Result<Vec<(Event, Id)>> {
         let sql = format!(
-            "SELECT seq, own.scope, session, at, own.body, uid FROM events AS own {IN_SESSIONS}
-               AND kind IN (SELECT value FROM json_each(?5)) ORDER BY seq DESC LIMIT ?6"
+            "SELECT seq, own.scope, session, at, own.body, uid FROM events AS own CROSS JOIN sessions ON id = session
+            WHERE {IN_SESSIONS} AND kind IN (SELECT value FROM json_each(?5)) ORDER BY seq DESC LIMIT ?6"
         );
         let values =
             (Json(&filter.scopes), filter.since, &filter.project, &filter.session, Json(kinds), integer(limit));

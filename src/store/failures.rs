@@ -1,5 +1,7 @@
 //! Which errors happened in which sessions, whether or not they were ever overcome.
 
+use rusqlite::Row;
+
 use super::columns::Json;
 use super::sessions::IN_SESSIONS;
 use super::{Filter, Store, Writer};
@@ -9,31 +11,43 @@ use crate::model::{Event, Id, ScopeId};
 use crate::shell::Signature;
 use crate::text::{Fingerprint, Redacted};
 
-/// One error in one session.
-pub struct Failure {
+/// An error that happened in more than one session, as it last did.
+pub struct Recurrence {
     pub identity: Fingerprint,
-    pub at: Timestamp,
     pub line: Redacted,
     pub command: Redacted,
-    pub file: Option<Redacted>,
+    pub sessions: u32,
+    pub last_at: Timestamp,
 }
 
 impl Store {
-    /// The latest first, whatever the filter's limit.
-    pub fn failures(&self, filter: &Filter) -> Result<Vec<Failure>> {
-        let sql = format!("SELECT identity, at, line, command, file FROM failures AS own {IN_SESSIONS}");
-        let mut failures =
-            self.rows(&sql, (Json(&filter.scopes), filter.since, &filter.project, &filter.session), |row| {
-                Ok(Failure {
-                    identity: row.get(0)?,
-                    at: row.get(1)?,
-                    line: row.get(2)?,
-                    command: row.get(3)?,
-                    file: row.get(4)?,
-                })
-            })?;
-        failures.sort_by_key(|failure| std::cmp::Reverse(failure.at));
-        Ok(failures)
+    /// The most frequent first, whatever the filter's limit.
+    pub fn recurrences(&self, filter: &Filter) -> Result<Vec<Recurrence>> {
+        self.of_failures(
+            filter,
+            "identity, line, command, count(*) AS times, max(at) AS last",
+            "GROUP BY identity HAVING times > 1 ORDER BY times DESC, last DESC, line",
+            |row| {
+                let (identity, line, command, sessions, last_at) = row.try_into()?;
+                Ok(Recurrence { identity, line, command, sessions, last_at })
+            },
+        )
+    }
+
+    /// The file and the time of each error that named one, whatever the filter's limit.
+    pub fn failing_files(&self, filter: &Filter) -> Result<Vec<(Redacted, Timestamp)>> {
+        self.of_failures(filter, "file, at", "AND file IS NOT NULL", |row| row.try_into())
+    }
+
+    fn of_failures<T>(
+        &self,
+        filter: &Filter,
+        columns: &str,
+        rest: &str,
+        read: fn(&Row) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>> {
+        let sql = format!("SELECT {columns} FROM failures AS own WHERE {IN_SESSIONS} {rest}");
+        self.rows(&sql, (Json(&filter.scopes), filter.since, &filter.project, &filter.session), read)
     }
 
     /// The latest sessions in which an error happened, with its time in each.

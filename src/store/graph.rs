@@ -1,10 +1,9 @@
-//! The graph's edges: links between memories, and the cues that tie memories to entities.
+//! Links between memories, and the size of the graph.
 
 use super::columns::integer;
-use super::index::shelf;
 use super::{Store, Writer};
 use crate::error::Result;
-use crate::model::{Cue, LinkKind, Memory, ScopeId, Tag};
+use crate::model::{LinkKind, Memory, ScopeId, Tag};
 
 /// A link as one of its ends sees it.
 pub struct Link {
@@ -24,16 +23,6 @@ impl Store {
             Ok(row.get_ref(1)?.as_str()?.parse().ok().map(|kind| Link { other, kind, is_incoming }))
         })?;
         Ok(links.into_iter().flatten().collect())
-    }
-
-    /// The rows of the newest live memories under a cue, without reading the memories.
-    pub fn cued_rows(&self, scopes: &[ScopeId], cue: Cue, limit: usize) -> Result<Vec<i64>> {
-        let sql = "SELECT memory FROM cues WHERE shelf = ? AND cue = ? ORDER BY memory DESC LIMIT ?";
-        let mut rows = Vec::new();
-        for scope in scopes {
-            rows.extend(self.rows(sql, (shelf(*scope, true), cue.key(), integer(limit)), |row| row.get::<_, i64>(0))?);
-        }
-        Ok(rows)
     }
 
     /// Each tag of a scope's live memories, and how many have it.

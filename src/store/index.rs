@@ -48,7 +48,6 @@ impl Posting {
 }
 
 /// What one memory puts into the indexes.
-#[derive(Default, PartialEq)]
 pub struct Entries {
     pub shelf: i64,
     pub cues: Vec<Fingerprint>,
@@ -81,11 +80,18 @@ pub type PendingPostings = BTreeMap<(i64, String, i64), BTreeMap<u16, Option<Pos
 
 impl Writer<'_> {
     pub(super) fn reindex(&self, before: Option<&Memory>, after: Option<&Memory>) -> Result<()> {
-        let (old, new) = (before.map(Entries::of), after.map(Entries::of));
         let Some(row) = before.or(after).map(|memory| memory.row) else { return Ok(()) };
-        if old != new {
-            for (entries, present) in [(old, false), (new, true)] {
-                entries.map_or(Ok(()), |entries| self.apply(row, entries, present))?;
+        let place = |memory: &Memory| (shelf(memory.scope, memory.is_live()), memory.forgotten);
+        match before.zip(after) {
+            // Most changes only count something, and stemming the same words again would be most of their cost.
+            Some((old, new)) if place(old) == place(new) && old.tags == new.tags && old.gist() == new.gist() => {
+                let (shelf, old, new) = (place(new).0, old.cues(), new.cues());
+                self.set_cues(shelf, row, old.iter().filter(|cue| !new.contains(cue)), false)?;
+                self.set_cues(shelf, row, new.iter().filter(|cue| !old.contains(cue)), true)?;
+            }
+            _ => {
+                before.map_or(Ok(()), |old| self.apply(row, Entries::of(old), false))?;
+                after.map_or(Ok(()), |new| self.apply(row, Entries::of(new), true))?;
             }
         }
         match after {
@@ -95,15 +101,23 @@ impl Writer<'_> {
         }
     }
 
-    pub(super) fn apply(&self, row: i64, entries: Entries, present: bool) -> Result<()> {
+    fn set_cues<'a>(
+        &self,
+        shelf: i64,
+        row: i64,
+        cues: impl IntoIterator<Item = &'a Fingerprint>,
+        present: bool,
+    ) -> Result<()> {
         let sql = if present {
             "INSERT OR IGNORE INTO cues VALUES (?, ?, ?)"
         } else {
             "DELETE FROM cues WHERE shelf = ? AND cue = ? AND memory = ?"
         };
-        for cue in entries.cues {
-            self.run(sql, (entries.shelf, cue, row))?;
-        }
+        cues.into_iter().try_for_each(|cue| self.run(sql, (shelf, cue, row)).map(drop))
+    }
+
+    pub(super) fn apply(&self, row: i64, entries: Entries, present: bool) -> Result<()> {
+        self.set_cues(entries.shelf, row, &entries.cues, present)?;
         let sign = if present { 1 } else { -1 };
         let sql = "INSERT INTO shelves VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET memories = memories + ?2, terms = terms + ?3";
         self.run(sql, (entries.shelf, sign, sign * integer(entries.length)))?;

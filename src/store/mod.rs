@@ -5,6 +5,7 @@ mod activity;
 mod audit;
 mod columns;
 mod consolidation;
+mod cues;
 mod deliveries;
 mod events;
 mod failures;
@@ -13,6 +14,7 @@ mod files;
 mod graph;
 mod index;
 mod integrity;
+mod listing;
 mod locks;
 mod memories;
 mod migrate;
@@ -37,14 +39,13 @@ use std::sync::atomic::AtomicBool;
 use rusqlite::{Connection, Params, Row};
 
 pub use self::activity::{Activity, Day, Service, Telling};
-pub use self::failures::Failure;
+pub use self::failures::Recurrence;
 pub use self::files::create_private_dir;
-pub use self::memories::Filter;
+pub use self::listing::Filter;
 pub use self::open::Patience;
 pub use self::search::Reach;
 pub use self::tally::{AgentActivity, Tally};
 pub use self::traces::Trace;
-pub use self::transfer::Recurrence;
 use crate::error::Result;
 
 pub struct Store {
@@ -89,9 +90,27 @@ impl Store {
     }
 
     fn rows<T>(&self, sql: &str, params: impl Params, read: impl FnMut(&Row) -> rusqlite::Result<T>) -> Result<Vec<T>> {
-        let rows =
-            self.connection.prepare_cached(sql).and_then(|mut statement| statement.query_map(params, read)?.collect());
-        rows.map_err(|error| self.explain(&error))
+        self.rows_while(sql, params, |_| true, read)
+    }
+
+    /// Reads on for as long as `wants_more` than those so far.
+    fn rows_while<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        wants_more: impl Fn(&[T]) -> bool,
+        mut read: impl FnMut(&Row) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>> {
+        let found = self.connection.prepare_cached(sql).and_then(|mut statement| {
+            let (mut rows, mut found) = (statement.query(params)?, Vec::new());
+            while wants_more(&found)
+                && let Some(row) = rows.next()?
+            {
+                found.push(read(row)?);
+            }
+            Ok(found)
+        });
+        found.map_err(|error| self.explain(&error))
     }
 
     fn row<T>(

@@ -73,6 +73,8 @@ impl Store {
             connection.set_prepared_statement_cache_capacity(64);
             // Every hook is the last connection; a checkpoint on close would cost each of them four syncs.
             connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+            // Otherwise a statement with `LIMIT ?` is compiled again each time that it is bound.
+            connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
             Ok(connection)
         };
         connect()

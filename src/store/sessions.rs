@@ -10,9 +10,9 @@ use crate::model::{Id, ScopeId, Session};
 use crate::text::Fingerprint;
 
 /// Narrows a table called `own` by a filter's scopes, start, project and session, which are ?1 to ?4.
-pub(super) const IN_SESSIONS: &str = "JOIN sessions ON sessions.id = own.session
-    WHERE (?1 = '[]' OR own.scope IN (SELECT value FROM json_each(?1))) AND at >= ?2
-      AND (?3 IS NULL OR sessions.body ->> 'project' = ?3) AND (?4 IS NULL OR uid = ?4)";
+pub(super) const IN_SESSIONS: &str = "(?1 = '[]' OR own.scope IN (SELECT value FROM json_each(?1))) AND own.at >= ?2
+    AND (?3 IS NULL AND ?4 IS NULL OR own.session IN (
+        SELECT id FROM sessions WHERE (?3 IS NULL OR body ->> 'project' = ?3) AND (?4 IS NULL OR uid = ?4)))";
 
 pub(super) fn session(row: &Row) -> rusqlite::Result<Session> {
     Ok(Session { row: row.get(0)?, ..row.get::<_, Json<Session>>(1)?.0 })

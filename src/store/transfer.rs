@@ -8,19 +8,9 @@ use serde::de::DeserializeOwned;
 use super::columns::{Json, integer};
 use super::index::shelf;
 use super::{Store, Writer};
-use crate::config::Timestamp;
 use crate::error::{AtPath, Error, Result};
 use crate::model::{ScopeId, Session};
-use crate::text::{Fingerprint, Redacted};
-
-/// An error that happened in more than one session.
-pub struct Recurrence {
-    pub identity: Fingerprint,
-    pub line: Redacted,
-    pub command: Redacted,
-    pub sessions: u32,
-    pub last_at: Timestamp,
-}
+use crate::text::Redacted;
 
 fn trust_mark(scope: ScopeId) -> String {
     format!("trusted {}", scope.0)
@@ -39,21 +29,6 @@ impl Store {
             .map_err(|error| super::open::explain(&error, target))?;
         draft.as_file().sync_all().at("write", target)?;
         draft.persist_noclobber(target).map(drop).map_err(|failed| failed.error).at("write", target)
-    }
-
-    /// The most frequent first.
-    pub fn recurrences(&self, scope: ScopeId) -> Result<Vec<Recurrence>> {
-        let sql = "SELECT identity, line, command, count(*) AS sessions, max(at) FROM failures
-            WHERE scope = ? GROUP BY identity HAVING sessions > 1 ORDER BY sessions DESC, line";
-        self.rows(sql, [scope], |row| {
-            Ok(Recurrence {
-                identity: row.get(0)?,
-                line: row.get(1)?,
-                command: row.get(2)?,
-                sessions: row.get(3)?,
-                last_at: row.get(4)?,
-            })
-        })
     }
 
     /// The scope's latest sessions, by an index rather than by reading them all, as a hook must.

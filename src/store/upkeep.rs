@@ -51,7 +51,7 @@ impl Store {
 
     /// A pause between two transactions of a long job, long enough for a waiting hook to take its turn.
     pub fn let_others_write(&self) {
-        std::thread::sleep(Duration::from_millis(5));
+        std::thread::sleep(Duration::from_millis(3));
     }
 
     /// Rewrites the file and empties its log, so that no trace of deleted text stays in either.

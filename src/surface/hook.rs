@@ -123,7 +123,10 @@ fn run(mut config: Config, arguments: &[String], shared: &Shared) -> Result<()> 
         say(&output);
         let _ = std::io::stderr().write_all(stats(&reaction.packet).as_bytes());
     }
-    reaction.fault.map_or_else(|| incoming.embed_newest(&config), Err)
+    let done = reaction.fault.map_or_else(|| incoming.embed_newest(&config), Err);
+    // All is committed and the process is about to end, so closing the store would only take time.
+    std::mem::forget(incoming);
+    done
 }
 
 fn parse(arguments: &[String]) -> Result<Arguments> {

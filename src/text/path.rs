@@ -4,6 +4,10 @@ use super::listed;
 
 /// Resolves `.` and `..` and turns backslashes into slashes. The current folder is the empty string.
 pub fn normalise(path: &str) -> String {
+    let is_clean = |part: &[u8]| !matches!(part, b"" | b"." | b"..") && !part.contains(&b'\\');
+    if path.as_bytes().split(|byte| *byte == b'/').all(is_clean) {
+        return path.to_owned();
+    }
     let path = path.replace('\\', "/");
     let mut parts: Vec<&str> = Vec::new();
     for part in path.split('/') {
@@ -66,6 +70,11 @@ pub fn language(path: &str) -> Option<&str> {
 pub fn is_prose(path: &str) -> bool {
     extension(path).is_some_and(|extension| listed("md mdx rst adoc", extension))
         || listed("README LICENSE CHANGELOG NOTES TODO", file_name(path).trim_end_matches(".txt"))
+}
+
+pub fn is_configuration(path: &str) -> bool {
+    extension(path).is_none_or(|extension| listed("json jsonc toml yml yaml cfg ini", extension))
+        || path.contains(".config.")
 }
 
 pub fn is_test(path: &str) -> bool {

@@ -9,6 +9,8 @@ use std::sync::{Mutex, PoisonError};
 use once_cell::sync::Lazy;
 use regex::bytes::{Captures, Regex, RegexBuilder};
 
+use super::Haystack;
+
 pub struct Pattern {
     /// `|`-separated. Every match must hold one of them.
     keywords: &'static str,
@@ -20,13 +22,14 @@ impl Pattern {
         Self { keywords, source }
     }
 
-    pub fn may_match(&self, text: &str) -> bool {
-        super::mentions(text, self.keywords)
+    pub fn may_match(&self, text: &Haystack) -> bool {
+        text.mentions(self.keywords)
     }
 
     /// The matches, if the text holds a keyword.
-    pub fn find<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Found<'a>> {
-        self.may_match(text).then(|| self.scan(text)).into_iter().flatten()
+    pub fn find<'a>(&'a self, haystack: &Haystack<'a>) -> impl Iterator<Item = Found<'a>> + use<'a> {
+        // Boxed, since nearly every pattern is ruled out and the search's state is large.
+        self.may_match(haystack).then(|| Box::new(self.scan(haystack.text))).into_iter().flatten()
     }
 
     /// The matches, without looking for keywords first.

@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::config::Timestamp;
 use crate::error::Result;
 use crate::model::{Cue, Id, Kind, Memory, Scope};
-use crate::store::{Recurrence, Store};
+use crate::store::{Filter, Recurrence, Store};
 use crate::text::Redacted;
 
 const SHOWN: usize = 10;
@@ -51,7 +51,9 @@ pub struct KnownLesson {
 
 impl Repeats {
     pub fn add(&mut self, store: &Store, scope: &Scope) -> Result<()> {
-        for Recurrence { identity, line, command, sessions, last_at } in store.recurrences(scope.id)? {
+        for Recurrence { identity, line, command, sessions, last_at } in
+            store.recurrences(&Filter::in_scope(scope.id))?
+        {
             let cards = store.cued(scope.id, Cue::Error(identity), SHOWN)?;
             let fix = cards.iter().filter_map(Memory::lesson).find_map(|lesson| {
                 let case = lesson.cases.iter().find(|case| case.error.identity() == identity)?;

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::fs;
-use std::io::{Read, Write};
+use std::io::Read;
 use std::path::Path;
 
 use crate::error::{AtPath, Error, Result};
@@ -89,17 +89,6 @@ impl TextFile {
         let message = error.to_string();
         let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
         self.refuse(first_line + error.line().saturating_sub(1), cause, "Correct the JSON there.")
-    }
-
-    /// Replaces a file in one step, so that no reader sees half of it.
-    pub fn write(path: &Path, text: &str) -> Result<()> {
-        let folder = path.parent().unwrap_or(path);
-        let mut builder = tempfile::Builder::new();
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-        let mut draft = builder.tempfile_in(folder).at("write in", folder)?;
-        draft.write_all(text.as_bytes()).at("write", path)?;
-        draft.persist(path).map(drop).map_err(|failed| failed.error).at("write", path)
     }
 }
 

@@ -7,7 +7,7 @@ use crate::support::World;
 
 const LAYERS: [&[&str]; 9] = [
     &["text", "error"],
-    &["shell", "config"],
+    &["shell", "config", "atomic"],
     &["model"],
     &["agents", "store", "repo", "providers"],
     &["learn", "recall", "setup"],

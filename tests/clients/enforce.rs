@@ -1,4 +1,4 @@
-//! A user's rule is in each client's start briefing, and under `enforce` it stops the call that breaks it.
+//! Under `enforce`, each client stops a call that breaks a user's rule or that has been proven wrong.
 
 use serde_json::json;
 
@@ -19,6 +19,23 @@ fn a_call_that_breaks_a_rule_is_stopped_and_the_turn_goes_on() {
         assert!(played.requests[1].contains("Engram stopped this call"), "{client} gave no reason");
         assert!(!stage.world.project.join(forbidden).exists(), "{client} ran the call");
         assert!(stage.world.project.join(allowed).exists(), "{client} did not go on");
+    }
+    stage.assert_no_faults();
+}
+
+#[test]
+#[ignore = "needs the real clients"]
+fn a_command_that_was_proven_wrong_is_stopped_once() {
+    let stage = Stage::wired(&CLIENTS);
+    let (wrong, right) = ("git log --no-stat --all", "git log --all");
+    stage.play("claude-code", "Show the history.", &json!([{"shell": wrong}, {"shell": right}]));
+    stage.engram(&["config", "set", "policy", "enforce"]);
+    for client in CLIENTS {
+        let step = json!({"shell": format!("echo ran >> {client}.log; {wrong}")});
+        let played = stage.play(client, "Say hello.", &json!([step, step]));
+        assert!(played.requests[1].contains("send the same call again"), "{client} gave no way forward");
+        let ran = std::fs::read_to_string(stage.world.project.join(format!("{client}.log")));
+        assert_eq!(ran.unwrap(), "ran\n", "{client} should run only the second call");
     }
     stage.assert_no_faults();
 }

@@ -47,6 +47,10 @@ fn intent(tool: &str, input: &Value) -> Result<Option<Intent>> {
     }))
 }
 
+/// All that `success` reads of a response.
+pub const RESPONSE_FIELDS: &str =
+    "stdout stderr interrupted returnCodeInterpretation persistedOutputPath backgroundTaskId structuredPatch";
+
 pub fn success(tool: &str, input: &Value, response: &Value) -> Result<Option<Happening>> {
     Ok(intent(tool, input)?.map(|intent| match intent {
         Intent::Read(path) => Happening::Read { path },

@@ -1,14 +1,12 @@
 //! Claude Code's transcripts: a row for each message, in which a call and its result are joined by id.
 
-use std::borrow::Cow;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
-use serde::de::IgnoredAny;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use super::claude_row::{Block, Content, Response, Row};
 use super::files::{agent_home, first_rows, prose, time};
 use super::{Format, Header, Tape};
 use crate::agents::claude::{AGENT, hooks};
@@ -54,47 +52,6 @@ fn list(file: &Path) -> Vec<Header> {
     first_rows(file).find_map(header).into_iter().collect()
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Row<'a> {
-    #[serde(borrow, default)]
-    r#type: Cow<'a, str>,
-    timestamp: Option<String>,
-    cwd: Option<PathBuf>,
-    git_branch: Option<String>,
-    prompt_id: Option<String>,
-    is_sidechain: Option<bool>,
-    is_meta: Option<bool>,
-    is_compact_summary: Option<bool>,
-    is_api_error_message: Option<bool>,
-    tool_denial_kind: Option<IgnoredAny>,
-    #[serde(borrow)]
-    message: Option<Message<'a>>,
-    #[serde(borrow)]
-    tool_use_result: Option<&'a RawValue>,
-}
-
-#[derive(Deserialize)]
-struct Message<'a> {
-    #[serde(borrow)]
-    content: Option<&'a RawValue>,
-}
-
-/// Most of a transcript is results that Engram has no use for, so those are not decoded until they are needed.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Block<'a> {
-    r#type: String,
-    text: String,
-    id: String,
-    name: String,
-    input: Value,
-    tool_use_id: String,
-    is_error: Option<bool>,
-    #[serde(borrow)]
-    content: Option<&'a RawValue>,
-}
-
 #[derive(Default)]
 struct Calls {
     /// Each tool and its input, until its result comes.
@@ -108,17 +65,13 @@ fn read(tape: &mut Tape) -> Result<()> {
     tape.rows(|tape, line| {
         let mut row: Row = serde_json::from_str(line)?;
         let is_message = matches!(&*row.r#type, "user" | "assistant");
-        let Some(content) = row.message.as_ref().and_then(|message| message.content).filter(|_| is_message) else {
+        let Some(Content(blocks)) = row.message.take().and_then(|message| message.content).filter(|_| is_message)
+        else {
             tape.reading.unknown_rows += usize::from(!listed(BOOKKEEPING, &row.r#type));
             return Ok(());
         };
-        let blocks: Vec<Block> = if content.get().starts_with('"') {
-            vec![Block { text: serde_json::from_str(content.get())?, ..Block::default() }]
-        } else {
-            serde_json::from_str(content.get())?
-        };
         tape.set_time(row.timestamp.as_deref().and_then(Timestamp::parse));
-        row.cwd.iter().for_each(|cwd| tape.set_cwd(cwd));
+        row.cwd.iter().for_each(|cwd| tape.set_cwd(Path::new(cwd)));
         if tape.transcript.header.thread.is_empty() {
             tape.set_thread(if row.is_sidechain == Some(true) { "sidechain" } else { "" });
         }
@@ -167,12 +120,11 @@ impl Calls {
             let ran = row.tool_denial_kind.is_none() && error.starts_with("Exit code ");
             if ran { hooks::failure(tool, input, Some(&error), false) } else { Ok(None) }
         } else {
-            let response = match row.tool_use_result {
-                _ if !listed("Bash Edit MultiEdit Write", tool) => Value::Null,
-                None => prose(&decoded(block.content)?).into(),
-                result => decoded(result)?,
-            };
-            hooks::success(tool, input, &response)
+            match &row.tool_use_result {
+                Some(Response(response)) => hooks::success(tool, input, response),
+                None if tool == "Bash" => hooks::success(tool, input, &prose(&decoded(block.content)?).into()),
+                None => hooks::success(tool, input, &Value::Null),
+            }
         };
         self.waiting.remove(&block.tool_use_id);
         if let Ok(Some(Happening::Launched { command })) = &what {

@@ -1,6 +1,7 @@
 //! Finds and reads each agent's past sessions. Other programs' files are only ever opened to read.
 
 mod claude;
+mod claude_row;
 mod cline;
 mod codex;
 mod copilot;

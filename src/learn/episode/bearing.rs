@@ -1,10 +1,9 @@
 //! How much an edit has to do with an error, by place and by the names that they share.
 
 use super::intent::has_scratch_name;
-use crate::learn::risk;
-use crate::model::{Edit, Hunk, Patch};
+use crate::model::{Edit, Fix, Hunk, Patch};
 use crate::shell::{Nature, Signature};
-use crate::text::{Redacted, listed, mentions, opens_with, path, terms};
+use crate::text::{Redacted, constructs, listed, mentions, opens_with, path, terms};
 
 /// The edit is in the file that the error names, or shares two of its names.
 pub const RELATED: u32 = 4;
@@ -69,7 +68,8 @@ pub fn score<'a>(edits: impl IntoIterator<Item = &'a Edit>, error: &Signature) -
 /// Whether all that the hunk does is to suppress named lint rules, none of which is the error's.
 fn silences_another_rule(hunk: &Hunk, error: &Signature) -> bool {
     let names_only_others = |line: &Redacted| {
-        let before_reason = risk::suppression_in(line).and_then(|rest| rest.split("//").next()?.split(" -- ").next());
+        let before_reason =
+            constructs::suppression_in(line).and_then(|rest| rest.split("//").next()?.split(" -- ").next());
         let words = before_reason.into_iter().flat_map(terms::identifiers);
         let rules: Vec<&str> = words.filter(|word| !listed("next line", word)).collect();
         !rules.is_empty() && !rules.iter().any(|rule| error.line.contains(rule))
@@ -87,9 +87,13 @@ pub fn keep_essential_lines(hunk: &mut Hunk, error: &Signature) {
     const LINES: usize = 2;
     let named = names([&error.line, &error.context].into_iter().chain(&error.detail));
     let (removed, added) = (hunk.removed.clone(), hunk.added.clone());
-    let has_code = hunk.changed().any(|line| !is_remark(line));
+    let code = |lines: &[Redacted]| -> String {
+        lines.iter().filter(|line| !is_remark(line)).flat_map(|line| line.split_whitespace()).collect()
+    };
+    // Where the code only moved, the comment is the fix.
+    let changes_code = code(&removed) != code(&added);
     for (lines, other_side) in [(&mut hunk.removed, &added), (&mut hunk.added, &removed)] {
-        lines.retain(|line| !(other_side.contains(line) || (has_code && is_remark(line))));
+        lines.retain(|line| !(other_side.contains(line) || (changes_code && is_remark(line))));
         if lines.len() > LINES {
             lines.retain(|line| line.contains(char::is_alphanumeric));
             let bearing = |at: &usize| names([&lines[*at]]).iter().filter(|name| named.contains(name)).count();
@@ -97,6 +101,43 @@ pub fn keep_essential_lines(hunk: &mut Hunk, error: &Signature) {
             *lines = lines.iter().skip(start).take(LINES).cloned().collect();
         }
     }
+}
+
+/// The call or literal that broke a lint rule: the one that the tool underlines, or else that its message names.
+pub fn offending_construct(error: &Signature, fix: &Fix) -> Option<Redacted> {
+    let hunk = &fix.edits.first().filter(|_| error.nature == Nature::Lint)?.hunk;
+    if hunk.added.is_empty() && hunk.removed.len() > 1 {
+        // Code that was deleted whole shows nothing about any one part of it.
+        return None;
+    }
+    let is_in = |lines: &[Redacted], wanted: &str| lines.iter().any(|line| constructs::is_in(line, wanted));
+    let is_taken_out = |construct: &str| is_in(&hunk.removed, construct) && !is_in(&hunk.added, construct);
+    let is_named = |construct: &&str| {
+        let name = construct.trim_matches(['"', '\'', '!']);
+        let is_quoted =
+            ["`{}`", "`{}(", "'{}'", "\"{}\""].iter().any(|form| error.line.contains(&form.replace("{}", name)));
+        let is_call = !constructs::is_bare(construct) && !constructs::is_literal(construct);
+        let owner = name.split(['.', ':']).next().unwrap_or(name);
+        let bans_owner = is_taken_out(construct) && terms::identifiers(&error.line).any(|word| word == owner);
+        is_quoted || (is_call && (error.line.contains(name) || bans_owner))
+    };
+    let code = hunk.removed.iter().map(Redacted::as_str).chain(error.context.lines());
+    let underlined = error.underlined.as_deref().filter(|construct| !constructs::is_bare(construct));
+    let mut named = code.flat_map(constructs::all_in).filter(is_named);
+    underlined
+        .or_else(|| named.find(|construct| !constructs::is_bare(construct) || is_taken_out(construct)))
+        .map(Into::into)
+}
+
+/// Whether the fix brings in a word of a lint message, as `switch` for "rewrite if-else to switch".
+pub fn echoes_message(error: &Signature, fix: &Fix) -> bool {
+    let asked = names([&error.line]);
+    let brings_in = |Patch { hunk, .. }: &Patch| {
+        let (before, code) = (names(&hunk.removed), hunk.added.iter().filter(|line| !is_remark(line)));
+        let code = code.filter(|line| constructs::suppression_in(line).is_none());
+        names(code).iter().any(|name| asked.contains(name) && !before.contains(name))
+    };
+    error.nature == Nature::Lint && fix.edits.iter().any(brings_in)
 }
 
 /// `cart.py` for `test_cart.py` or `TestCartTotal`.

@@ -29,28 +29,29 @@ impl Origin {
     }
 }
 
+/// Whether `origin` has no use for what came before `event`, when one of these calls has failed.
+pub fn is_far_enough_back(calls: &[Call], event: &Event) -> bool {
+    let may_be_scratch =
+        |word: &str| path::extension(word).is_some() && (has_scratch_name(word) || is_loose_test(word));
+    let names_scratch = calls.iter().flat_map(|call| &call.words).any(|word| may_be_scratch(word));
+    !names_scratch && (ran_tests(event) || calls.iter().all(|call| call.role != Role::Test))
+}
+
 /// `recent` holds the events before the failure.
 pub fn origin(call: &Call, error: &Signature, recent: &[Event]) -> Origin {
     let written: Vec<&Edit> =
         recent.iter().filter_map(|event| event.body.as_edit()).filter(|edit| edit.whole).collect();
     let just_written = |word: &str| written.iter().any(|edit| path::same_file(&edit.path, &path::normalise(word)));
     let is_script = |word: &str| call.typed_head().iter().any(|own| own.as_str() == word);
-    let is_loose_test =
-        |word: &str| is_script(word) && !word.trim_start_matches("./").contains('/') && path::is_test(word);
     let is_scratch = |word: &str| {
-        let is_throwaway =
-            word.starts_with("/tmp/") || (just_written(word) && (has_scratch_name(word) || is_loose_test(word)));
+        let is_throwaway = word.starts_with("/tmp/")
+            || (just_written(word) && (has_scratch_name(word) || (is_script(word) && is_loose_test(word))));
         path::file_name(word).starts_with("repro") || (path::extension(word).is_some() && is_throwaway)
     };
     if call.words.iter().any(|word| (is_script(word) || call.role == Role::Test) && is_scratch(word)) {
         return Origin::Scratch;
     }
 
-    let ran_tests = |event: &&Event| {
-        event.body.as_run().is_some_and(|run| {
-            run.verdict.calls.iter().any(|call| call.role == Role::Test && call.outcome != Outcome::Unknown)
-        })
-    };
     let edits: Vec<&Edit> =
         recent.iter().rev().take_while(|event| !ran_tests(event)).filter_map(|event| event.body.as_edit()).collect();
     let defines_test = |hunk: &Hunk| {
@@ -66,6 +67,16 @@ pub fn origin(call: &Call, error: &Signature, recent: &[Event]) -> Origin {
     } else {
         Origin::Ordinary
     }
+}
+
+fn ran_tests(event: &Event) -> bool {
+    let is_test_run = |call: &Call| call.role == Role::Test && call.outcome != Outcome::Unknown;
+    event.body.as_run().is_some_and(|run| run.verdict.calls.iter().any(is_test_run))
+}
+
+/// A test file that lies in no folder.
+fn is_loose_test(word: &str) -> bool {
+    !word.trim_start_matches("./").contains('/') && path::is_test(word)
 }
 
 pub fn has_scratch_name(file: &str) -> bool {

@@ -1,8 +1,11 @@
 //! Follows each failure of a thread until a run proves it overcome.
 
+mod attempts;
 mod bearing;
 mod credit;
 mod intent;
+mod patches;
+mod stretch;
 mod variant;
 
 use serde::{Deserialize, Serialize};
@@ -13,7 +16,6 @@ use crate::config::Timestamp;
 use crate::error::Result;
 use crate::model::{Began, Context, Event, Run, ScopeId};
 use crate::shell::{Call, Outcome, Role, Signature};
-
 use crate::text::listed;
 
 const MAX_OPEN: usize = 16;
@@ -139,7 +141,8 @@ fn open_new(author: &Author, context: &Context, thread: &mut Thread, event: &Eve
     if new.is_empty() {
         return Ok(());
     }
-    let recent = author.store.thread_events(context, 0..=event.seq - 1, RECENT_EVENTS)?;
+    let is_enough = |earlier: &Event| intent::is_far_enough_back(&run.verdict.calls, earlier);
+    let recent = author.store.thread_events_back_to(context, 0..=event.seq - 1, RECENT_EVENTS, is_enough)?;
     for error in new {
         let Some(call) = error.call.map(|at| &run.verdict.calls[at]) else { continue };
         let is_tidying = listed("rm rmdir kill pkill killall mkdir", call.program());

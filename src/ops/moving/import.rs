@@ -162,7 +162,6 @@ fn read_notes(app: &App, files: &[PathBuf]) -> Result<Vec<Entry>> {
     Ok(entries)
 }
 
-/// Drawn on standard error, and only if that is a terminal.
 impl Show for Imported {
     fn show(&self, now: Timestamp) -> View {
         let Self { applied, sessions, notes, repeats } = self;

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::REVIEW;
+use crate::atomic;
 use crate::config::Timestamp;
 use crate::error::{Error, Result};
 use crate::ops::operation::Operation;
@@ -49,7 +50,7 @@ impl Operation for Export {
         if path.exists() && !(path.is_file() && TextFile::read(&path, &output).is_ok_and(is_replaceable)) {
             return Err(Error::conflict(format!("{output} exists and is not a lesson pack"), "Choose another name."));
         }
-        TextFile::write(&path, &pack.text())?;
+        atomic::write(&path, &pack.text())?;
         Ok(Exported::Written { output, lesson_count: pack.lessons.len() })
     }
 }

@@ -14,9 +14,9 @@ use serde::Serialize;
 
 use super::view::{View, row};
 use super::{App, Entry};
+use crate::atomic;
 use crate::error::{AtPath, Result};
 use crate::eval::Score;
-use crate::transfer::TextFile;
 
 pub const OPERATIONS: &[Entry] = &[
     Entry::of::<evaluate::Evaluate>(),
@@ -35,10 +35,8 @@ fn save_results(app: &App, output: Option<&str>, results: &impl Serialize) -> Re
 }
 
 fn write_json(file: &Path, value: &impl Serialize) -> Result<()> {
-    let folder = file.parent().unwrap_or(file);
-    std::fs::create_dir_all(folder).at("create", folder)?;
     let text = serde_json::to_string_pretty(value).map_err(std::io::Error::from).at("write", file)?;
-    TextFile::write(file, &(text + "\n"))
+    atomic::write(file, &(text + "\n"))
 }
 
 /// One row for each system.

@@ -1,9 +1,9 @@
 //! `onboard`: what a newcomer to a repository should know first.
 
+use std::collections::HashMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-
-use std::collections::HashMap;
 
 use super::lookup::fragility_table;
 use crate::config::Timestamp;
@@ -15,8 +15,8 @@ use crate::ops::view::{Show, View, row};
 use crate::ops::{App, Group, Operation, Route, Spec};
 use crate::recall::{self, FragileFile};
 use crate::shell::Outcome;
-use crate::store::{Failure, Filter, Store};
-use crate::text::{Fingerprint, Redacted};
+use crate::store::{Filter, Recurrence, Store};
+use crate::text::Redacted;
 
 const RUNS_READ: usize = 500;
 
@@ -85,17 +85,8 @@ impl Operation for Onboard {
 
 /// Those met in most sessions first, leaving out any whose lesson was forgotten.
 pub fn recurring_failures(store: &Store, filter: &Filter) -> Result<Vec<RecurringFailure>> {
-    let mut by_error: HashMap<Fingerprint, RecurringFailure> = HashMap::new();
-    for Failure { identity, at, line, command, .. } in store.failures(filter)? {
-        by_error
-            .entry(identity)
-            .or_insert(RecurringFailure { failure: line, command, sessions: 0, last_at: at, lesson_id: None })
-            .sessions += 1;
-    }
-    let mut repeated: Vec<_> = by_error.into_iter().filter(|(_, failure)| failure.sessions > 1).collect();
-    repeated.sort_by(|(_, a), (_, b)| (b.sessions, b.last_at, &b.failure).cmp(&(a.sessions, a.last_at, &a.failure)));
     let mut recurring = Vec::new();
-    for (identity, failure) in repeated {
+    for Recurrence { identity, line, command, sessions, last_at } in store.recurrences(filter)? {
         if recurring.len() >= filter.limit {
             break;
         }
@@ -104,7 +95,13 @@ pub fn recurring_failures(store: &Store, filter: &Filter) -> Result<Vec<Recurrin
         let cards = cards?.concat();
         if !cards.iter().any(|card| card.forgotten) {
             let lesson = cards.into_iter().find(|card| card.is_live() && card.kind == Kind::Lesson);
-            recurring.push(RecurringFailure { lesson_id: lesson.map(|card| card.id), ..failure });
+            recurring.push(RecurringFailure {
+                failure: line,
+                command,
+                sessions: sessions as usize,
+                last_at,
+                lesson_id: lesson.map(|card| card.id),
+            });
         }
     }
     Ok(recurring)

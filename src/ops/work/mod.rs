@@ -1,18 +1,29 @@
 //! Work sessions: reporting them, and looking back on them.
 
-mod history;
+mod checkpoints;
+mod files;
 mod report;
+mod scopes;
+mod sessions;
 
 use super::Entry;
+use crate::text::{clip, one_line};
+
+const EVENTS_READ: usize = 20_000;
+const CELL_CHARS: usize = 120;
 
 pub const OPERATIONS: &[Entry] = &[
     Entry::of::<report::Start>(),
     Entry::of::<report::Record>(),
     Entry::of::<report::Track>(),
     Entry::of::<report::Finish>(),
-    Entry::of::<history::List>(),
-    Entry::of::<history::ShowSession>(),
-    Entry::of::<history::Files>(),
-    Entry::of::<history::Checkpoints>(),
-    Entry::of::<history::Scopes>(),
+    Entry::of::<sessions::List>(),
+    Entry::of::<sessions::ShowSession>(),
+    Entry::of::<files::Files>(),
+    Entry::of::<checkpoints::Checkpoints>(),
+    Entry::of::<scopes::Scopes>(),
 ];
+
+fn brief(text: &str) -> String {
+    clip(&one_line(text), CELL_CHARS)
+}

@@ -1,14 +1,17 @@
 //! Error signatures: the lines of a failure that identify it, stable across paths, line numbers and times.
 
+mod fallback;
 mod mask;
 mod rows;
+mod snippet;
 
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+pub(super) use self::fallback::fallback;
 use self::rows::{LAST_RESORT, ROWS, Row};
-use crate::text::{Fingerprint, Found, Redacted, clip, listed, mentions, one_line, path, terms};
+use crate::text::{Fingerprint, Found, Haystack, Redacted, clip, mentions, one_line, path, terms};
 
 const MAX_SIGNATURES: usize = 8;
 const MAX_MATCHES_PER_ROW: usize = 200;
@@ -61,6 +64,9 @@ pub struct Signature {
     /// The lines that follow it, which often quote the offending code.
     #[serde(default, skip_serializing_if = "str::is_empty")]
     pub context: Redacted,
+    /// The call or literal that the tool underlines in that code.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub underlined: Option<Redacted>,
     /// How often the output shows it.
     pub count: u32,
     /// Which of the command line's calls it came from.
@@ -88,9 +94,15 @@ impl Signature {
             subject: None,
             detail: None,
             context: Redacted::default(),
+            underlined: None,
             count: 1,
             call: None,
         }
+    }
+
+    /// What a memory keeps of it: nothing of the one run or the one place.
+    pub fn for_keeping(&self) -> Self {
+        Self { context: Redacted::default(), underlined: None, call: None, ..self.clone() }
     }
 
     fn complete_with(&mut self, other: Self) {
@@ -106,9 +118,9 @@ impl Signature {
         if self.nature.is_rule() { self.class } else { self.exact }
     }
 
-    /// Whether two messages have most of their words in common.
+    /// Whether two messages have most of their words in common, whatever names are in them.
     pub fn resembles(&self, other: &Self) -> bool {
-        let [own, theirs] = [self, other].map(|error| mask::exact(&error.line));
+        let [own, theirs] = [self, other].map(|error| mask::class(&mask::exact(&error.line)));
         let [own, theirs] = [&own, &theirs].map(|line| line.split(' ').collect::<Vec<_>>());
         terms::overlap(&own, &theirs) >= 0.5
     }
@@ -129,7 +141,7 @@ impl Signature {
     }
 }
 
-pub(super) struct Located {
+pub struct Located {
     pub signature: Signature,
     pub offset: usize,
 }
@@ -141,8 +153,12 @@ pub fn signatures_in(text: &Redacted) -> Vec<Signature> {
 
 /// In the order printed, except that causes come before the failing tests that they bring about.
 pub(super) fn recognised(text: &str) -> Vec<Located> {
-    let mut errors = match matches_of(ROWS, text) {
-        none if none.is_empty() => matches_of(LAST_RESORT, text),
+    if text.is_empty() {
+        return Vec::new();
+    }
+    let haystack = Haystack::new(text);
+    let mut errors = match matches_of(ROWS, &haystack) {
+        none if none.is_empty() => matches_of(LAST_RESORT, &haystack),
         errors => errors,
     };
     // A test's assertion is its detail, and a usage message that it provokes is not about the command line.
@@ -166,17 +182,17 @@ pub(super) fn recognised(text: &str) -> Vec<Located> {
     kept
 }
 
-fn matches_of(rows: &[Row], text: &str) -> Vec<Located> {
+fn matches_of(rows: &[Row], haystack: &Haystack) -> Vec<Located> {
     let mut errors: Vec<Located> = Vec::new();
     let mut claimed: Vec<Range<usize>> = Vec::new();
     for row in rows {
-        for found in row.pattern.find(text).take(MAX_MATCHES_PER_ROW) {
+        for found in row.pattern.find(haystack).take(MAX_MATCHES_PER_ROW) {
             let range = found.range_of("error").unwrap_or_else(|| found.range());
             if claimed.iter().any(|earlier| earlier.start < range.end && range.start < earlier.end) {
                 continue;
             }
             claimed.push(found.range());
-            let Some(signature) = signature_of(row, &found, text) else { continue };
+            let Some(signature) = signature_of(row, &found, haystack.text) else { continue };
             // Runners name a failing test more than once, in several spellings.
             let same_test = |other: &Signature| {
                 other.nature == Nature::Test && row.nature == Nature::Test && other.subject == signature.subject
@@ -208,15 +224,16 @@ fn signature_of(row: &Row, found: &Found, text: &str) -> Option<Signature> {
     };
     // Linters that bundle many checks name the check first: `G104: … (gosec)`.
     let rule = rule.map(|rule| format!("{rule} {}", found.get("check").unwrap_or_default()));
-    let after = &text[found.range().end..];
-    let context: Vec<&str> = after.lines().map(str::trim).filter(|line| !line.is_empty()).take(4).collect();
     let mut signature = Signature {
         file: found.get("file").map(|file| path::normalise(file).into()),
         line_number: found.get("line").and_then(|number| number.parse().ok()),
         subject: found.get("subject").map(|subject| clip(subject, LINE_CHARS).into()),
-        context: clip(&context.join("\n"), CONTEXT_CHARS).into(),
+        context: clip(&snippet::context(&text[found.range().end..]), CONTEXT_CHARS).into(),
         ..Signature::new(row.nature, row.tool, &line, rule.as_deref())
     };
+    if row.nature == Nature::Lint {
+        signature.underlined = snippet::underlined(&text[found.range().start..]).map(Into::into);
+    }
     if row.nature == Nature::Test {
         let detail = found.get("detail").map(str::to_owned).or_else(|| assertion_near(text, found.range()));
         signature.detail = detail.map(|detail| clip(&one_line(&detail), 100).into());
@@ -256,50 +273,6 @@ fn assertion_near(text: &str, name: Range<usize>) -> Option<String> {
     Some(located.map_or(line, |(_, message)| message).to_owned())
 }
 
-/// For a failure that no row knows: the line that sounds most like an error, else the last line.
-pub(super) fn fallback(text: &str, head: &str, exit: Option<i32>) -> Located {
-    const ERRORS: &str = "error fatal panic exception";
-    const COMPLAINTS: &str = "fail failed failure cannot can't could unable found such invalid unknown missing denied refused refusing timed must";
-    /// A line that reports success, or only says where the rest is.
-    const NO_COMPLAINT: &str = "ok pass passed success successful successfully done log";
-    /// A long log opens with set-up that mentions errors in passing.
-    const LAST_LINES: usize = 60;
-    let is_quoted_code =
-        |line: &str| line.trim_start_matches(|c: char| c.is_ascii_digit() || " >".contains(c)).starts_with(['|', '│']);
-    let is_summary = |line: &str| super::summary::read(line) != super::summary::Summary::default();
-    let is_telling = |line: &&str| {
-        line.bytes().filter(u8::is_ascii_alphabetic).count() >= 4
-            && !is_epilogue(line)
-            && !is_quoted_code(line)
-            && !is_summary(line)
-    };
-    // Nothing after a CI step's own last word belongs to it.
-    let own_output = text.split("Process completed with exit code").next().unwrap_or(text);
-    let sounds = |line: &str, words: &str| {
-        line.to_ascii_lowercase()
-            .split(|c: char| !c.is_ascii_alphanumeric() && !"_'-/".contains(c))
-            .any(|word| listed(words, word))
-    };
-    let lines: Vec<&str> = own_output.lines().rev().filter(is_telling).take(LAST_LINES).collect();
-    let near_end = |words: &str| lines.iter().rev().find(|line| sounds(line, words)).copied();
-    let anywhere = || {
-        own_output
-            .lines()
-            .rfind(|line| mentions(line, "rror|RROR|atal|ATAL") && sounds(line, ERRORS) && is_telling(line))
-    };
-    let last = lines.first().copied().filter(|line| !sounds(line, NO_COMPLAINT));
-    match near_end(ERRORS).or_else(|| near_end(COMPLAINTS)).or_else(anywhere).or(last) {
-        Some(line) => {
-            Located { signature: Signature::described(line), offset: line.as_ptr().addr() - text.as_ptr().addr() }
-        }
-        None => {
-            let status =
-                exit.filter(|code| *code != 0).map_or("failed".to_owned(), |code| format!("exited with status {code}"));
-            Located { signature: Signature::described(&format!("{head} {status}")), offset: 0 }
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -323,7 +296,7 @@ mod tests {
         for row in ROWS.iter().chain(LAST_RESORT) {
             for (output, _) in ROWS.iter().chain(LAST_RESORT).map(|other| other.example) {
                 assert_eq!(
-                    row.pattern.find(output).count(),
+                    row.pattern.find(&Haystack::new(output)).count(),
                     row.pattern.scan(output).count(),
                     "{} on {output:?}",
                     row.tool
@@ -358,17 +331,5 @@ mod tests {
         classes.sort();
         classes.dedup();
         assert_eq!(classes.len(), 3);
-    }
-
-    #[test]
-    fn an_unknown_tool_gives_its_error_line() {
-        let line = |text| fallback(text, "zap build", Some(3)).signature.line.to_string();
-        assert_eq!(
-            line("zap 1.2\nloading\nzap: cannot open the widget cache\nbye"),
-            "zap: cannot open the widget cache"
-        );
-        for output in ["", "--- PASS: TestOpen (0.00s)", "3 widgets\n[full output: ~/zap/17_build.log]"] {
-            assert_eq!(line(output), "zap build exited with status 3");
-        }
     }
 }

@@ -98,7 +98,7 @@ pub static ROWS: &[Row] = rows! {
         "FAIL: test_total (cart.tests.CartTest)\nAssertionError: 1 != 2" => "FAIL: test_total (cart.tests.CartTest)";
     "mypy", Lint, ": error: ", r"^(?<file>\S+\.pyi?):(?<line>\d+)(?::\d+)?: error: (?<error>.+?  \[(?<rule>[\w-]+)\])$",
         "a.py:3: error: Function is missing a return type annotation  [no-untyped-def]" => "Function is missing a return type annotation [no-untyped-def]";
-    "ruff", Lint, ".py:", r"^(?<file>\S+\.py):(?<line>\d+):\d+: (?<error>(?<rule>[A-Z]+\d+):? .+)",
+    "ruff", Lint, ".py:1|.py:2|.py:3|.py:4|.py:5|.py:6|.py:7|.py:8|.py:9", r"^(?<file>\S+\.py):(?<line>[1-9]\d*):\d+: (?<error>(?<rule>[A-Z]+\d+):? .+)",
         "a.py:1:8: F401 [*] `os` imported but unused" => "F401 [*] `os` imported but unused";
     "ruff", Lint, "--> ", r"^(?<error>(?<rule>[A-Z]+\d+) .+)\n *--> (?<file>[^\s:]+):(?<line>\d+)",
         "E711 Comparison to `None` should be `cond is None`\n --> a.py:2:9" => "E711 Comparison to `None` should be `cond is None`";

@@ -34,7 +34,9 @@ CREATE TABLE memories (
 CREATE INDEX memories_by_short_id ON memories (substr(uid, -6));
 CREATE INDEX memories_by_key ON memories (scope, key);
 CREATE INDEX memories_by_heat ON memories (scope, live, kind, heat);
-CREATE INDEX memories_by_time ON memories (confirmed_at, id, scope, kind, state, forgotten, created_at, session, project);
+CREATE INDEX memories_by_time ON memories (
+    confirmed_at, id, scope, kind, state, forgotten, created_at, session, project, substr(content, 1, 8)
+);
 
 -- Events that a memory rests on. They do not expire.
 CREATE TABLE sources (event INTEGER, memory INTEGER, PRIMARY KEY (event, memory)) WITHOUT ROWID;

@@ -65,7 +65,9 @@ fn has_own_server(agent: &str) -> bool {
 fn serve(server: Server) -> std::result::Result<(), Box<dyn std::error::Error>> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
     let served = runtime.block_on(async {
-        match server.serve(rmcp::transport::stdio()).await {
+        // Each read is handed to another thread, so small ones would take seconds to get past an oversized request.
+        let input = tokio::io::BufReader::with_capacity(256 << 10, tokio::io::stdin());
+        match server.serve((input, tokio::io::stdout())).await {
             Ok(running) => running.waiting().await.map(drop).map_err(Into::into),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(error.into()),

@@ -6,18 +6,17 @@
 use std::ops::Range;
 
 use crate::text::terms::identifier_parts;
-use crate::text::{listed, opens_with};
+use crate::text::{Haystack, listed, opens_with};
 
 const KEYWORDS: [&str; 9] = ["secret", "token", "pass", "pwd", "key", "credential", "auth", "dsn", "signature"];
 const LONGEST_NAME: usize = 80;
 
-pub fn find(text: &str, lower: &str) -> Vec<Range<usize>> {
-    if !text.contains(['=', ':', '-']) {
-        return Vec::new();
+/// `lower` is the text in lower case, after a line break.
+pub fn find(text: &str, lower: &Haystack) -> Vec<Range<usize>> {
+    let mut keywords: Vec<usize> = Vec::new();
+    for word in KEYWORDS.into_iter().filter(|word| lower.contains(word)) {
+        keywords.extend(memchr::memmem::find_iter(&lower.text.as_bytes()[1..], word));
     }
-    // Ruling a word out is far cheaper than listing its places.
-    let present = KEYWORDS.iter().filter(|word| lower.contains(*word));
-    let mut keywords: Vec<usize> = present.flat_map(|word| lower.match_indices(word)).map(|(at, _)| at).collect();
     keywords.sort_unstable();
     let mut secrets: Vec<Range<usize>> = Vec::new();
     for at in keywords {

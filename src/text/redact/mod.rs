@@ -12,6 +12,8 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::Haystack;
+
 const MARK: &str = "[redacted]";
 /// No secret, with the name or prefix that gives it away, is shorter.
 const SHORTEST_SECRET: usize = 5;
@@ -35,7 +37,10 @@ impl Redacted {
         }
         let text = super::fence::strip(text);
         let text = without_private(&text);
-        let lower = text.to_ascii_lowercase();
+        // The start of the text counts as a line break, for keywords that name what comes before a token.
+        let mut lower = ["\n", &text].concat();
+        lower.make_ascii_lowercase();
+        let lower = Haystack::new(&lower);
         let mut secrets = shapes::find(&text, &lower);
         secrets.extend(assignments::find(&text, &lower));
         Self(masked(&text, secrets))
@@ -62,6 +67,11 @@ impl Redacted {
     /// Cutting comes after redaction, so that half a secret is never left unrecognised.
     pub fn clip(&self, max_chars: usize) -> Self {
         Self(super::clip(&self.0, max_chars))
+    }
+
+    /// Its lines, without their indentation.
+    pub fn trimmed_lines(&self) -> impl Iterator<Item = Self> {
+        self.lines().map(|line| Self(line.trim().to_owned()))
     }
 
     pub fn as_str(&self) -> &str {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::text::Pattern;
+use crate::text::{Haystack, Pattern};
 
 /// Keywords are in lower case. The group `secret`, or else the whole match, is hidden.
 struct Shape {
@@ -59,14 +59,16 @@ static PLACES: &[Shape] = shapes! {
 
 const SHORTEST_TOKEN: usize = 16;
 
-pub fn find(text: &str, lower: &str) -> Vec<Range<usize>> {
+pub fn find(text: &str, lower: &Haystack) -> Vec<Range<usize>> {
     let is_token_byte = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.' | b'/');
     let has_long_run = text.as_bytes().split(|byte| !is_token_byte(byte)).any(|run| run.len() >= SHORTEST_TOKEN);
-    let shapes = PLACES.iter().chain(if has_long_run { TOKENS } else { &[] });
-    // The start of the text counts as a line break, for keywords that name what comes before a token.
-    let opening: String = std::iter::once('\n').chain(lower.chars().take(4)).collect();
-    let likely = shapes.filter(|shape| shape.pattern.may_match(lower) || shape.pattern.may_match(&opening));
-    likely.flat_map(|shape| shape.secrets(text)).chain(url_passwords(text)).collect()
+    let mut secrets: Vec<Range<usize>> = url_passwords(text).collect();
+    for shape in PLACES.iter().chain(if has_long_run { TOKENS } else { &[] }) {
+        if shape.pattern.may_match(lower) {
+            secrets.extend(shape.secrets(text));
+        }
+    }
+    secrets
 }
 
 impl Shape {
@@ -121,7 +123,7 @@ mod tests {
             let cut = example.floor_char_boundary(example.len() - random.usize(..8));
             let text =
                 [pieces[random.usize(..pieces.len())], &example[..cut], pieces[random.usize(..pieces.len())]].concat();
-            let lazy = find(&text, &text.to_ascii_lowercase());
+            let lazy = find(&text, &Haystack::new(&format!("\n{}", text.to_ascii_lowercase())));
             for eager in shapes.iter().flat_map(|shape| shape.secrets(&text)) {
                 assert!(lazy.contains(&eager), "{text:?}");
             }

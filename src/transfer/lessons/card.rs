@@ -13,6 +13,7 @@ use crate::learn::imported::{self, Adoption, Trust};
 use crate::model::{Attempt, Case, Fix, Lesson, Memory, ScopeId};
 use crate::shell::{Call, Place, Signature, signatures_in};
 use crate::text::{Fingerprint, Redacted, one_line};
+use crate::transfer::text_file::printable;
 
 const QUOTED_CHARS: usize = 400;
 const MAX_CHARS: usize = 2000;
@@ -44,7 +45,7 @@ fn said<'de, D: serde::Deserializer<'de>>(deserializer: D) -> std::result::Resul
 }
 
 fn tidy(text: &str) -> Redacted {
-    Redacted::new(&one_line(text)).clip(MAX_CHARS)
+    Redacted::new(&one_line(&printable(text))).clip(MAX_CHARS)
 }
 
 impl Card {

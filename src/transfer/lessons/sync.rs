@@ -11,6 +11,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Card, markdown, shareable};
+use crate::atomic;
 use crate::error::{AtPath, Error, ErrorKind, Result};
 use crate::learn::Author;
 use crate::learn::imported::{self, Adoption, Trust};
@@ -157,7 +158,7 @@ impl<'a> Folder<'a> {
         let folder = self.repo.root.join(FOLDER);
         for (name, text) in &run.writes {
             fs::create_dir_all(&folder).at("create", &folder)?;
-            TextFile::write(&folder.join(name), text)?;
+            atomic::write(&folder.join(name), text)?;
         }
         Ok(run.outcome)
     }

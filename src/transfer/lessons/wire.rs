@@ -50,6 +50,7 @@ sparse! {
         change: Option<WireChange>,
         told: Option<Redacted>,
         proof: Vec<Redacted>,
+        constructs: Vec<Redacted>,
     }
 }
 
@@ -80,7 +81,7 @@ sparse! {
 }
 
 impl From<Case> for WireCase {
-    fn from(Case { error, trigger, wrong, fix, proof, .. }: Case) -> Self {
+    fn from(Case { error, trigger, wrong, fix, proof, constructs, .. }: Case) -> Self {
         let attempt = |attempt| match attempt {
             Attempt::Edit(patch) => WireAttempt { edit: Some(patch.into()), ..WireAttempt::default() },
             Attempt::Command(command) => WireAttempt { command: Some(command), ..WireAttempt::default() },
@@ -114,6 +115,7 @@ impl From<Case> for WireCase {
             }),
             told: fix.told,
             proof,
+            constructs,
         }
     }
 }
@@ -160,6 +162,7 @@ impl WireCase {
             wrong: self.tried.into_iter().filter_map(attempt).collect(),
             fix,
             proof: self.proof,
+            constructs: self.constructs,
             times: 1,
             clarity: 0,
             at,

@@ -7,7 +7,6 @@ use std::path::Path;
 
 use super::lessons::Card;
 use super::lessons::pack::Pack;
-use super::sessions::PAUSE_BETWEEN_WRITES;
 use super::{Adopted, TextFile};
 use crate::config::Timestamp;
 use crate::error::Result;
@@ -93,7 +92,7 @@ impl Intake<'_> {
                 }
                 Ok(())
             })?;
-            std::thread::sleep(PAUSE_BETWEEN_WRITES);
+            self.store.let_others_write();
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 use super::{files, narrative};
 use crate::config::Timestamp;
 use crate::error::Result;
-use crate::model::{Anchors, Session};
+use crate::model::{Anchors, Event, Session};
 use crate::repo::Repo;
 use crate::shell::Outcome;
 use crate::store::{Store, Writer};
@@ -33,7 +33,11 @@ pub fn unfinished_work(store: &Store, last: &Session, repo: &Repo, now: Timestam
     if !last.worked || last.status.is_finished() || last.last_at < now.minus_days(WORTH_RESUMING_DAYS) {
         return Ok(None);
     }
-    let events = store.thread_events(&last.context(&Redacted::default()), 0..=i64::MAX, LAST_EVENTS)?;
+    let has_check = |event: &Event| {
+        event.body.as_run().is_some_and(|run| run.verdict.calls.iter().any(|call| call.role.is_check()))
+    };
+    let events =
+        store.thread_events_back_to(&last.context(&Redacted::default()), 0..=i64::MAX, LAST_EVENTS, has_check)?;
     let events: Vec<_> = events.into_iter().map(|event| (event.at, event.body)).collect();
     let last_check = narrative::last_checks(&events).into_iter().find(|run| run.role.is_check());
     let failing = last_check.filter(|run| run.outcome == Outcome::Failed);

@@ -7,7 +7,6 @@ mod past;
 use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
-use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -27,8 +26,6 @@ use crate::text::Fingerprint;
 const EVENTS_PER_WRITE: usize = 500;
 /// Only a session longer than this can be left half imported by an interrupt.
 const MOST_EVENTS_PER_WRITE: usize = 10_000;
-/// Long enough for a waiting hook to take the lock.
-pub const PAUSE_BETWEEN_WRITES: Duration = Duration::from_millis(3);
 
 #[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct SessionsImported {
@@ -171,7 +168,7 @@ fn store_all(store: &Store, parcels: Receiver<Parcel>, now: Timestamp) -> Result
             }
             Ok(())
         })?;
-        std::thread::sleep(PAUSE_BETWEEN_WRITES);
+        store.let_others_write();
     }
     Ok((sessions.len(), events))
 }

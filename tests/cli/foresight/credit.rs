@@ -88,7 +88,13 @@ fn commands_are_fixes() {
             "leave out `wrap`: `npm test`",
         ),
         ("npm test", "npm error Missing script: \"test\"", "ls", "cd web && npm test", "use `cd web && npm test`"),
-        ("cd db && go test", "bash: cd: db: No such file or directory", "pwd", "go test", "leave out `cd`: `go test`"),
+        (
+            "cd db && go test",
+            "bash: cd: db: No such file or directory",
+            "pwd",
+            "go test",
+            "leave out `cd`, the shell is already there: `go test`",
+        ),
         (
             "gh api a/b/c/7/replies -f body='Done now'",
             "gh: Not Found (HTTP 404)",
@@ -252,4 +258,45 @@ fn a_risky_fix_does_not_join_a_card_that_is_in_use() {
     session.passes("cargo test", GREEN);
     let told = world.session("third").fails("cargo test", RED);
     assert!(told.contains("a + b") && !told.contains("ignore"), "{told}");
+}
+
+#[test]
+fn an_error_that_the_fixer_leaves_is_mended_by_the_edit() {
+    let world = World::new();
+    let (session, error) = (world.session("s"), "a.py:3:1: F841 Local variable `total` is never used");
+    session.fails("ruff check .", error);
+    session.fails("ruff check --fix src", error);
+    session.edits("a.py", "total = add()", "add()");
+    session.passes("ruff check .", "All checks passed!");
+    assert_says(world.lesson(), &["ruff check .", "total = add()"]);
+}
+
+#[test]
+fn the_code_quoted_for_the_next_error_is_not_this_ones() {
+    let world = World::new();
+    let session = world.session("s");
+    let output = "a.go:4:1: Open returns interface (ireturn)\nfunc Open() Store {\n^\n\
+        b.go:9:2: use a context (noctx)\ncmd := exec.Command(name)\n^";
+    session.fails("golangci-lint run", output);
+    session.edits("b.go", "cmd := exec.Command(name)", "cmd := exec.CommandContext(ctx, name)");
+    session.passes("golangci-lint run", "");
+    assert_says(&world.lesson()["failure"], &["noctx"]);
+}
+
+#[test]
+fn a_commit_that_passes_with_more_staged_was_flaky() {
+    let world = World::new();
+    let (session, error) = (world.session("s"), "error: the signing agent did not answer");
+    session.fails("git add a.md && git commit -m one", error);
+    session.passes("git add b.md && git commit -m two", "");
+    assert_says(world.session("next").fails("git commit -m three", error), &["is flaky"]);
+}
+
+#[test]
+fn a_variable_does_not_make_a_missing_script_appear() {
+    let world = World::new();
+    let session = world.session("s");
+    session.fails("tools/run.sh", "bash: tools/run.sh: No such file or directory");
+    session.passes("export MODE=fast && tools/run.sh", "");
+    assert!(world.lessons().is_empty());
 }

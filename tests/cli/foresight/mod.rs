@@ -6,6 +6,7 @@ mod outcomes;
 mod rules;
 mod timing;
 mod wording;
+mod written;
 
 use crate::support::World;
 

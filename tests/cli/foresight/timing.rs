@@ -80,6 +80,7 @@ fn a_command_that_failed_by_circumstance_is_not_warned_of() {
     session.fails("git checkout -b topic", "fatal: a branch named 'topic' already exists");
     session.passes("git checkout topic", "");
     assert_eq!(world.session("second").about_to_run("git checkout -b other"), "");
+    assert_eq!(world.session("third").start(), "");
 }
 
 #[test]
@@ -108,7 +109,20 @@ fn a_disproven_command_is_warned_of_only_while_its_error_stands() {
 #[test]
 fn the_better_proven_fix_is_the_one_told() {
     let world = World::new();
-    for (nth, by_hand) in [false, false, true].into_iter().enumerate() {
+    for (nth, step) in ["make generate", "make generate", "make setup"].into_iter().enumerate() {
+        let session = world.session(&format!("s{nth}"));
+        session.fails("pytest", "E   ModuleNotFoundError: No module named 'stubs'");
+        session.passes(step, "");
+        session.passes("pytest", "1 passed");
+    }
+    let start = world.session("new").start();
+    assert!(start.contains("run `make generate`") && !start.contains("make setup"), "{start}");
+}
+
+#[test]
+fn a_formatter_is_told_rather_than_formatting_done_by_hand_more_often() {
+    let world = World::new();
+    for (nth, by_hand) in [true, true, false].into_iter().enumerate() {
         let session = world.session(&format!("s{nth}"));
         session.fails("cargo fmt --check", "Diff in src/lib.rs:3:");
         if by_hand {
@@ -118,6 +132,32 @@ fn the_better_proven_fix_is_the_one_told() {
         }
         session.passes("cargo fmt --check", "");
     }
-    let start = world.session("new").start();
-    assert!(start.contains("run `cargo fmt`") && !start.contains("fn a()"), "{start}");
+    assert_says(world.session("new").start(), &["run `cargo fmt`"]);
+    assert_says(world.session("other").fails("cargo fmt --check", "Diff in src/b.rs:9:"), &["run `cargo fmt`"]);
+}
+
+#[test]
+fn every_wrong_flag_of_a_program_is_caught_however_many_there_are() {
+    let world = World::new();
+    for flag in 'a'..='l' {
+        let session = world.session(&flag.to_string());
+        session
+            .fails(&format!("pytest --{flag}-mode"), &format!("pytest: error: unrecognized arguments: --{flag}-mode"));
+        session.passes("pytest", "1 passed");
+    }
+    for flag in ['a', 'l'] {
+        let said = world.session(&format!("next {flag}")).about_to_run(&format!("pytest tests --{flag}-mode"));
+        assert_says(said, &[&format!("leave out `--{flag}-mode`")]);
+    }
+}
+
+#[test]
+fn a_rule_that_was_switched_off_in_the_settings_is_no_trap() {
+    let world = seasoned();
+    let session = world.session("configured");
+    session.fails("ruff check .", "gen/a.py:3:1: E501 Line too long");
+    session.edits("ruff.toml", "exclude = []", "exclude = [\"gen\"]");
+    session.passes("ruff check .", "All checks passed!");
+    assert_says(world.json(&["lessons"]), &["E501"]);
+    assert!(!world.session("new").about_to_edit("lib/b.py", "a", "b").contains("E501"));
 }

@@ -79,3 +79,51 @@ fn one_wrong_spelling_is_told_once_whatever_its_ways_out() {
     assert_eq!(world.lessons().len(), 2);
     assert_eq!(world.session("next").start().matches("unknown flag").count(), 1);
 }
+
+/// What the next session is told at its start.
+fn told_after(error: &str, [file, old, new]: [&str; 3]) -> String {
+    let world = World::new();
+    let session = world.session("s");
+    session.fails("make lint", error);
+    session.edits(file, old, new);
+    session.passes("make lint", "");
+    world.session("next").start()
+}
+
+#[test]
+fn a_comment_that_is_the_fix_is_quoted() {
+    let told = told_after(
+        "a.go:4:1: empty-block: it is empty (revive)",
+        ["a.go", "stop(func() {})", "stop(func() {\n// ignored\n})"],
+    );
+    assert_says(told, &["// ignored"]);
+}
+
+#[test]
+fn a_change_at_both_ends_of_a_long_line_shows_both() {
+    let line = format!("Sending {}works", "mail to each user ".repeat(5));
+    let error = "a.md:4 error MD036/no-emphasis-as-heading Emphasis used instead of a heading";
+    assert_says(
+        told_after(error, ["a.md", &format!("**{line}**"), &line]),
+        &["`**Sending … works**` to `Sending … works`"],
+    );
+}
+
+#[test]
+fn a_large_rewrite_is_not_quoted_in_part() {
+    let old: String = (0..7).map(|nth| format!("step{nth}()\n")).collect();
+    let told = told_after("a.go:4:1: 4-10 lines are duplicate (dupl)", ["a.go", &old, "shared()"]);
+    assert!(told.contains("edit a.go") && !told.contains("shared()"), "{told}");
+}
+
+#[test]
+fn a_command_that_was_wrong_for_no_stated_reason_shows_its_wrong_argument() {
+    let world = World::new();
+    for id in ["first", "second"] {
+        let session = world.session(id);
+        session
+            .fails("gh api repos/acme/shop/pulls/7/comments/55 -f body=done -f side=RIGHT", "gh: Not Found (HTTP 404)");
+        session.passes("gh api repos/acme/shop/pulls/7/comments/55/replies -f body=done -f side=RIGHT", "");
+    }
+    assert_says(world.session("next").start(), &["`gh api repos/acme/shop/pulls/7/comments/55 …` failed"]);
+}

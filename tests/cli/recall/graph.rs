@@ -102,6 +102,7 @@ fn a_lesson_whose_fix_later_did_not_help_gives_way_to_the_later_one() {
     );
     let ask = |session: &str| world.session(session).prompt("the thumbnail worker ran out of memory");
     assert_says(ask("before"), &["Double the heap"]);
+    assert_says(world.session("failed").fails("./thumbnails", "The thumbnail worker ran out of memory"), &["Double"]);
 
     world.wait_days(1);
     world.reports_lesson(
@@ -111,6 +112,8 @@ fn a_lesson_whose_fix_later_did_not_help_gives_way_to_the_later_one() {
     );
     let packet = ask("after");
     assert!(packet.contains("Decode in strips") && !packet.contains("Double the heap"), "{packet}");
+    let reply = world.session("failing").fails("./thumbnails", "The thumbnail worker ran out of memory");
+    assert!(!reply.contains("Double the heap"), "{reply}");
 }
 
 #[test]

@@ -1,20 +1,19 @@
-//! `work list`, `work show`, `files`, `checkpoints` and `scopes`.
+//! `work list` and `work show`.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::files::{TrackedFile, tracked};
+use super::{EVENTS_READ, brief};
 use crate::config::Timestamp;
 use crate::error::Result;
-use crate::model::{Body, Event, GitState, Id, Report, ReportKind, Session, SessionStatus, TagKind, Touch};
-use crate::ops::inputs::{Listing, More, Paging};
+use crate::model::{Body, Event, GitState, Id, Session, SessionStatus};
+use crate::ops::inputs::{More, Paging};
 use crate::ops::view::{Show, View, cell, list, row};
 use crate::ops::{App, Group, Operation, Route, Spec};
 use crate::shell::Outcome;
-use crate::store::{Filter, Store, Tally, Telling};
-use crate::text::{Redacted, clip, one_line};
-
-const EVENTS_READ: usize = 20_000;
-const CELL_CHARS: usize = 120;
+use crate::store::{Store, Telling};
+use crate::text::Redacted;
 
 #[derive(Serialize, JsonSchema)]
 pub struct SessionRecord {
@@ -206,179 +205,4 @@ impl Show for Timeline {
             .fields(fields)
             .table(&["When", "Event", "Outcome", "What"], events)
     }
-}
-
-#[derive(Deserialize, JsonSchema)]
-pub struct Files(Listing);
-
-#[derive(Serialize, JsonSchema)]
-pub struct TrackedFiles {
-    files: Vec<TrackedFile>,
-}
-
-#[derive(Serialize, JsonSchema)]
-pub struct TrackedFile {
-    path: Redacted,
-    reads: usize,
-    changes: usize,
-    /// What was last done to it.
-    last_tool: Touch,
-    last_at: Timestamp,
-}
-
-/// Takes the latest event first, and keeps that order.
-fn tracked<'a>(events: impl Iterator<Item = &'a Event>) -> Vec<TrackedFile> {
-    let mut files: Vec<TrackedFile> = Vec::new();
-    for event in events {
-        let touches: Vec<(&Redacted, Touch)> = match &event.body {
-            Body::Touch { path, how } => vec![(path, *how)],
-            Body::Edit(edit) => vec![(&edit.path, if edit.whole { Touch::Create } else { Touch::Edit })],
-            Body::Report(report) => report
-                .tags
-                .iter()
-                .filter(|tag| tag.kind == TagKind::File)
-                .map(|tag| (&tag.value, Touch::Read))
-                .collect(),
-            _ => Vec::new(),
-        };
-        for (path, how) in touches {
-            let at = files.iter().position(|file| file.path == *path).unwrap_or_else(|| {
-                files.push(TrackedFile { path: path.clone(), reads: 0, changes: 0, last_tool: how, last_at: event.at });
-                files.len() - 1
-            });
-            *if how == Touch::Read { &mut files[at].reads } else { &mut files[at].changes } += 1;
-        }
-    }
-    files
-}
-
-impl Operation for Files {
-    const SPEC: Spec =
-        Spec::new(Group::Work, "files", "List the files that sessions read and changed").example("--days 1");
-    type Output = TrackedFiles;
-
-    fn run(self, app: &App) -> Result<TrackedFiles> {
-        let store = app.reader()?;
-        let filter = self.0.filter(app, &store, 50)?;
-        let events = store.latest_events(&filter, &["touch", "edit", "report"], EVENTS_READ)?;
-        Ok(TrackedFiles {
-            files: tracked(events.iter().map(|(event, _)| event)).into_iter().take(filter.limit).collect(),
-        })
-    }
-}
-
-impl Show for TrackedFiles {
-    fn show(&self, now: Timestamp) -> View {
-        let rows = self.files.iter().map(|file| {
-            row![file.path, file.reads, file.changes, format!("{} {}", file.last_tool, file.last_at.age(now))]
-        });
-        View::default()
-            .table(&["File", "Reads", "Changes", "Last"], rows)
-            .or_empty("No files yet. Hooks track them, and so does `engram work track`.")
-    }
-}
-
-#[derive(Deserialize, JsonSchema)]
-pub struct Checkpoints(Listing);
-
-#[derive(Serialize, JsonSchema)]
-pub struct CheckpointList {
-    checkpoints: Vec<Checkpoint>,
-}
-
-#[derive(Serialize, JsonSchema)]
-pub struct Checkpoint {
-    session_id: Id,
-    at: Timestamp,
-    content: Redacted,
-    git: Option<GitState>,
-}
-
-impl Operation for Checkpoints {
-    const SPEC: Spec = Spec::new(Group::Work, "checkpoints", "List recorded checkpoints with their git state")
-        .example("--session ses_7K2M9Q");
-    type Output = CheckpointList;
-
-    fn run(self, app: &App) -> Result<CheckpointList> {
-        let store = app.reader()?;
-        let filter: Filter = self.0.filter(app, &store, 50)?;
-        let checkpoint = |(event, session_id): (Event, Id)| match event.body {
-            Body::Report(Report { kind: ReportKind::Checkpoint, text, git, .. }) => {
-                Some(Checkpoint { session_id, at: event.at, content: text, git })
-            }
-            _ => None,
-        };
-        Ok(CheckpointList {
-            checkpoints: store
-                .latest_events(&filter, &["report"], EVENTS_READ)?
-                .into_iter()
-                .filter_map(checkpoint)
-                .take(filter.limit)
-                .collect(),
-        })
-    }
-}
-
-impl Show for CheckpointList {
-    fn show(&self, now: Timestamp) -> View {
-        let rows = self
-            .checkpoints
-            .iter()
-            .map(|it| row![it.session_id.short(), it.at.age(now), cell(it.git.as_ref()), brief(&it.content)]);
-        View::default()
-            .table(&["Session", "When", "Git", "Checkpoint"], rows)
-            .or_empty("No checkpoints. Make one with `engram work record SESSION checkpoint TEXT`.")
-    }
-}
-
-#[derive(Deserialize, JsonSchema)]
-pub struct Scopes {}
-
-#[derive(Serialize, JsonSchema)]
-pub struct ScopeList {
-    scopes: Vec<ScopeRecord>,
-}
-
-#[derive(Serialize, JsonSchema)]
-pub struct ScopeRecord {
-    name: Redacted,
-    is_current: bool,
-    paused: bool,
-    #[serde(flatten)]
-    tally: Tally,
-}
-
-impl Operation for Scopes {
-    const SPEC: Spec = Spec::new(Group::Work, "scopes", "List the repositories and names that have memory")
-        .routes(&[Route::get("scopes")]);
-    type Output = ScopeList;
-
-    fn run(self, app: &App) -> Result<ScopeList> {
-        let store = app.reader()?;
-        let current = app.scope(&store, None, None)?.id;
-        let scopes = store.scopes()?.into_iter().map(|scope| {
-            Ok(ScopeRecord {
-                tally: store.tally(Some(scope.id))?,
-                is_current: scope.id == current,
-                paused: scope.paused,
-                name: scope.name,
-            })
-        });
-        Ok(ScopeList { scopes: scopes.collect::<Result<_>>()? })
-    }
-}
-
-impl Show for ScopeList {
-    fn show(&self, _: Timestamp) -> View {
-        let rows = self.scopes.iter().map(|ScopeRecord { name, is_current, paused, tally }| {
-            let marks =
-                [(*is_current, "here"), (*paused, "paused")].into_iter().filter(|(is, _)| *is).map(|(_, mark)| mark);
-            row![name, tally.session_count, tally.lesson_count, tally.memory_count, tally.inbox_count, list(marks)]
-        });
-        View::default().table(&["Scope", "Sessions", "Lessons", "Memories", "Inbox", ""], rows)
-    }
-}
-
-fn brief(text: &str) -> String {
-    clip(&one_line(text), CELL_CHARS)
 }

@@ -1,0 +1,119 @@
+//! A row of Claude Code's transcripts. Most of one is results that Engram has no use for, so it is read
+//! in a single pass that keeps little.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use serde::de::value::SeqAccessDeserializer;
+use serde::de::{IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+use serde_json::value::RawValue;
+use serde_json::{Map, Value};
+
+use crate::agents::claude::hooks::RESPONSE_FIELDS;
+use crate::text::listed;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Row<'a> {
+    #[serde(borrow, default)]
+    pub r#type: Cow<'a, str>,
+    pub timestamp: Option<String>,
+    pub cwd: Option<String>,
+    pub git_branch: Option<String>,
+    pub prompt_id: Option<String>,
+    pub is_sidechain: Option<bool>,
+    pub is_meta: Option<bool>,
+    pub is_compact_summary: Option<bool>,
+    pub is_api_error_message: Option<bool>,
+    pub tool_denial_kind: Option<IgnoredAny>,
+    #[serde(borrow)]
+    pub message: Option<Message<'a>>,
+    pub tool_use_result: Option<Response>,
+}
+
+#[derive(Deserialize)]
+pub struct Message<'a> {
+    #[serde(borrow)]
+    pub content: Option<Content<'a>>,
+}
+
+/// A plain string counts as one block of text.
+pub struct Content<'a>(pub Vec<Block<'a>>);
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Block<'a> {
+    pub r#type: String,
+    pub text: String,
+    pub id: String,
+    pub name: String,
+    pub input: Value,
+    pub tool_use_id: String,
+    pub is_error: Option<bool>,
+    #[serde(borrow)]
+    pub content: Option<&'a RawValue>,
+}
+
+/// What a hook is given as the tool's response, with only the fields that are read.
+pub struct Response(pub Value);
+
+impl<'de: 'a, 'a> Deserialize<'de> for Content<'a> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(ContentVisitor)
+    }
+}
+
+struct ContentVisitor;
+
+impl<'de> Visitor<'de> for ContentVisitor {
+    type Value = Content<'de>;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("text or a list of blocks")
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<Self::Value, E> {
+        Ok(Content(vec![Block { text: text.to_owned(), ..Block::default() }]))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, blocks: A) -> Result<Self::Value, A::Error> {
+        Vec::deserialize(SeqAccessDeserializer::new(blocks)).map(Content)
+    }
+}
+
+impl<'de> Deserialize<'de> for Response {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(ResponseVisitor).map(Self)
+    }
+}
+
+struct ResponseVisitor;
+
+impl<'de> Visitor<'de> for ResponseVisitor {
+    type Value = Value;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a tool's response")
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<Value, E> {
+        Ok(text.into())
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, blocks: A) -> Result<Value, A::Error> {
+        IgnoredAny.visit_seq(blocks).map(|_| Value::Null)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<Value, A::Error> {
+        let mut kept = Map::new();
+        while let Some(name) = fields.next_key::<String>()? {
+            if listed(RESPONSE_FIELDS, &name) {
+                kept.insert(name, fields.next_value()?);
+            } else {
+                fields.next_value::<IgnoredAny>()?;
+            }
+        }
+        Ok(kept.into())
+    }
+}

@@ -1,0 +1,64 @@
+//! Finding memories by their cues.
+
+use super::Store;
+use super::columns::{Json, integer};
+use super::index::shelf;
+use crate::error::Result;
+use crate::model::{Cue, Memory, ScopeId};
+
+/// Of a very common cue, only this many of the newest memories are weighed.
+const NEWEST: usize = 64;
+
+impl Store {
+    /// The hottest live memories under a cue.
+    pub fn cued(&self, scope: ScopeId, cue: Cue, limit: usize) -> Result<Vec<Memory>> {
+        self.cued_by_any(scope, &[cue], limit)
+    }
+
+    /// The same under any of several.
+    pub fn cued_by_any(&self, scope: ScopeId, cues: &[Cue], limit: usize) -> Result<Vec<Memory>> {
+        self.hottest_under(shelf(scope, true), cues, limit)
+    }
+
+    /// Also those in the inbox, out of use or forgotten, which come after the live ones.
+    pub fn cued_in_any_state(&self, scope: ScopeId, cue: Cue, limit: usize) -> Result<Vec<Memory>> {
+        let mut memories = self.cued(scope, cue, limit)?;
+        memories.extend(self.hottest_under(shelf(scope, false), &[cue], limit)?);
+        Ok(memories)
+    }
+
+    /// The rows of the newest live memories under a cue, without reading the memories.
+    pub fn cued_rows(&self, scopes: &[ScopeId], cue: Cue, limit: usize) -> Result<Vec<i64>> {
+        let rows: Result<Vec<_>> =
+            scopes.iter().map(|scope| self.newest_under(shelf(*scope, true), cue, limit)).collect();
+        Ok(rows?.concat())
+    }
+
+    /// Whether the memory at `row` is live and under this cue.
+    pub fn has_cue(&self, scope: ScopeId, cue: Cue, row: i64) -> Result<bool> {
+        let sql = "SELECT 1 FROM cues WHERE shelf = ? AND cue = ? AND memory = ?";
+        Ok(self.count(sql, (shelf(scope, true), cue.key(), row))? == 1)
+    }
+
+    fn newest_under(&self, shelf: i64, cue: Cue, limit: usize) -> Result<Vec<i64>> {
+        let sql = "SELECT memory FROM cues WHERE shelf = ? AND cue = ? ORDER BY memory DESC LIMIT ?";
+        self.rows(sql, (shelf, cue.key(), integer(limit)), |row| row.get(0))
+    }
+
+    fn hottest_under(&self, shelf: i64, cues: &[Cue], limit: usize) -> Result<Vec<Memory>> {
+        let rows: Result<Vec<_>> = cues.iter().map(|cue| self.newest_under(shelf, *cue, NEWEST)).collect();
+        let mut rows = rows?.concat();
+        rows.sort_unstable_by(|a, b| b.cmp(a));
+        rows.dedup();
+        if rows.len() > limit {
+            let sql =
+                "SELECT memories.id FROM json_each(?) JOIN memories ON memories.id = value ORDER BY heat DESC LIMIT ?";
+            rows = self.rows(sql, (Json(&rows), integer(limit)), |row| row.get(0))?;
+        }
+        let memories: Result<Vec<Memory>> =
+            rows.into_iter().filter_map(|row| self.memory_at(row).transpose()).collect();
+        let mut memories = memories?;
+        memories.sort_by(|a, b| b.heat().total_cmp(&a.heat()));
+        Ok(memories)
+    }
+}
