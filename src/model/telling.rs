@@ -45,7 +45,10 @@ impl Fix {
         let (file, room) = (path::file_name(file), length + 12);
         let (old, new) = match (hunk.removed.first(), hunk.added.first()) {
             // A line that was reworded says more than the lines that follow it.
-            (Some(old), Some(new)) if is_reworded(old, new) => around_difference(old, new, length),
+            (Some(old), Some(new)) if is_reworded(old, new) => match around_difference(old, new, length) {
+                (before, after) if before.len() + after.len() <= room => (before, after),
+                wide => first_removal(old, new).map_or(wide, |removed| (removed, String::new())),
+            },
             _ => around_difference(&hunk.removed.join(" "), &hunk.added.join(" "), length),
         };
         match (old.is_empty(), new.is_empty()) {
@@ -113,12 +116,26 @@ fn is_reworded(old: &str, new: &str) -> bool {
     old.first() == new.first() && old != new && terms::overlap(&old, &new) >= 0.5
 }
 
+fn words(text: &str) -> Vec<&str> {
+    text.split_inclusive([' ', '(', ',']).collect()
+}
+
+/// The first difference, if that is only words left out, as with a dropped parameter.
+fn first_removal(old: &str, new: &str) -> Option<String> {
+    const WORDS_TO_RESUME: usize = 2;
+    let [old, new] = [old, new].map(words);
+    let start = old.iter().zip(&new).position(|(a, b)| a != b)?;
+    let resumed = new.get(start..start + WORDS_TO_RESUME)?;
+    let length = old[start..].windows(WORDS_TO_RESUME).position(|window| window == resumed)?;
+    Some(old[start..start + length].concat().trim().to_owned())
+}
+
 /// Long lines lose the words that they share, so that the difference survives clipping.
 fn around_difference(old: &str, new: &str, length: usize) -> (String, String) {
     if old.len().max(new.len()) <= length {
         return (old.to_owned(), new.to_owned());
     }
-    let [old, new]: [Vec<&str>; 2] = [old, new].map(|text| text.split_inclusive([' ', '(', ',']).collect());
+    let [old, new] = [old, new].map(words);
     let same = |(a, b): &(&&str, &&str)| a.trim_end() == b.trim_end();
     let start = old.iter().zip(&new).take_while(same).count();
     let end = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(same).count();

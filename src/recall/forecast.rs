@@ -24,15 +24,17 @@ impl Forecast {
         let Some(lead) = memory.lesson().map(|lesson| lesson.lead()) else { return 0.0 };
         let standing = &memory.standing;
         let is_only_respelled = lead.fix.change.is_some() && lead.fix.steps.is_empty();
+        let is_lone = standing.sessions <= 1 && !memory.pinned;
         // The first sighting of a broken test or build says little; that of a wrong command or a lint rule says more.
         let (first_sighting, later_sighting) = match lead.error.nature {
             _ if lead.is_bad_habit() => (1.0, 1.0),
+            _ if lead.was_configured_away() && is_lone => return 0.0,
             _ if lead.was_configured_away() => (0.05, 0.3),
             // Formatting that was mended by hand is an example of nothing.
             Nature::Format if !lead.fix.is_only_a_command() => (0.05, 0.3),
             Nature::Lint | Nature::Format => (0.7, 1.0),
             // A command that was wrong only as things stood, such as creating a branch that exists.
-            Nature::Other if is_only_respelled && standing.sessions <= 1 && !memory.pinned => return 0.0,
+            Nature::Other if is_only_respelled && is_lone => return 0.0,
             _ if is_only_respelled => (0.1, 1.0),
             Nature::Usage | Nature::Missing if lead.fix.is_only_a_command() => (0.6, 1.0),
             _ if lead.fix.is_only_a_command() => (0.3, 1.0),

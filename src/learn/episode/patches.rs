@@ -3,7 +3,7 @@
 use super::bearing::{self, PINPOINTED, Scored};
 use crate::model::{Hunk, Patch};
 use crate::shell::{Nature, Signature};
-use crate::text::opens_with;
+use crate::text::{Redacted, opens_with, terms};
 
 pub const MAX_PATCHES: usize = 2;
 
@@ -44,6 +44,11 @@ pub fn essential(mut scored: Vec<Scored>, error: &Signature) -> Vec<Patch> {
     let Some(best) = scored.first().map(|edit| edit.score) else { return Vec::new() };
     let is_located = matches!(error.nature, Nature::Lint | Nature::Format | Nature::Compile);
     let floor = if is_located { best } else { best.saturating_sub(1) };
+    let best_edit = &scored[0].patch;
+    let user = scored.iter().find(|edit| is_located && uses_what_was_declared(&edit.patch, best_edit));
+    if let Some(user) = user.filter(|_| best >= PINPOINTED) {
+        return vec![user.patch.clone(), best_edit.clone()];
+    }
     let mut patches: Vec<Patch> =
         scored.into_iter().take_while(|edit| edit.score >= floor).map(|edit| edit.patch).collect();
     if best < PINPOINTED && patches.len() > MAX_PATCHES {
@@ -52,4 +57,18 @@ pub fn essential(mut scored: Vec<Scored>, error: &Signature) -> Vec<Patch> {
     patches.dedup();
     patches.truncate(if is_located && best >= PINPOINTED { 1 } else { MAX_PATCHES });
     patches
+}
+
+/// Whether `declaration` only brings in a variable, with which `user` then replaces code. That is the point of the two.
+fn uses_what_was_declared(user: &Patch, declaration: &Patch) -> bool {
+    let code = |lines: &[Redacted]| lines.iter().filter(|line| !bearing::is_remark(line)).cloned().collect::<Vec<_>>();
+    let ([], [line]) = (&code(&declaration.hunk.removed)[..], &code(&declaration.hunk.added)[..]) else { return false };
+    let name = line.split_once("= ").and_then(|(left, _)| terms::identifiers(left).last()).map(str::to_owned);
+    let has_name = |lines: &[Redacted]| {
+        lines.iter().any(|line| terms::identifiers(line).any(|word| Some(word) == name.as_deref()))
+    };
+    user.file == declaration.file
+        && !code(&user.hunk.removed).is_empty()
+        && has_name(&user.hunk.added)
+        && !has_name(&user.hunk.removed)
 }

@@ -161,3 +161,15 @@ fn a_rule_that_was_switched_off_in_the_settings_is_no_trap() {
     assert_says(world.json(&["lessons"]), &["E501"]);
     assert!(!world.session("new").about_to_edit("lib/b.py", "a", "b").contains("E501"));
 }
+
+#[test]
+fn a_changed_setting_is_not_briefed_even_when_little_else_is_known() {
+    let world = World::new();
+    let session = world.session("configured");
+    session.fails("ruff check .", "gen/a.py:3:1: E501 Line too long");
+    session.edits("ruff.toml", "exclude = []", "exclude = [\"gen\"]");
+    session.passes("ruff check .", "All checks passed!");
+    let next = world.session("next");
+    assert!(!next.start().contains("E501"));
+    assert_says(next.fails("ruff check .", "out/a.py:3:1: E501 Line too long"), &["ruff.toml"]);
+}

@@ -39,6 +39,37 @@ fn a_change_of_punctuation_is_quoted_with_a_word() {
 }
 
 #[test]
+fn a_dropped_parameter_is_named_when_the_rest_of_its_line_changed_too() {
+    let world = World::new();
+    let session = world.session("s");
+    session.fails("golangci-lint run", "a.go:4:1: unused-parameter: parameter 'shop' seems to be unused (revive)");
+    session.edits(
+        "a.go",
+        "func findOrderInHistory(shop *store.Shop, first *store.Order, last *store.Order) (*Result, error) {",
+        "func findOrderInHistory(first *store.Order, last *store.Order) *Result {",
+    );
+    session.passes("golangci-lint run", "");
+    for n in 0..5 {
+        let other = world.session(&format!("other-{n}"));
+        other.fails(&format!("tool{n} --fast"), "error: unknown option '--fast'");
+        other.passes(&format!("tool{n}"), "");
+    }
+    assert_says(world.session("next").about_to_edit("b.go", "a", "b"), &["remove `shop *store.Shop,`"]);
+}
+
+#[test]
+fn a_new_variable_is_told_after_the_line_that_uses_it() {
+    let world = World::new();
+    let session = world.session("s");
+    session.fails("eslint .", "a.js\n  4:2  error  Unnecessary dependency: 'rows'  hooks/deps\n\n✖ 1 problem");
+    session.edits("a.js", "}, [rows]);", "}, [total]);");
+    session.edits("a.js", "useEffect(() => {", "const total = rows.length;\nuseEffect(() => {");
+    session.passes("eslint .", "");
+    let fix = "in a.js change `}, [rows]);` to `}, [total]);`; in a.js add `const total = rows.length;`";
+    assert_eq!(world.lesson()["fix"], fix);
+}
+
+#[test]
 fn an_unknown_flag_is_named_when_much_else_changed_too() {
     let world = World::new();
     let session = world.session("s");
