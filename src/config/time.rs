@@ -12,6 +12,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 const MINUTE: i64 = 60_000;
 const HOUR: i64 = 60 * MINUTE;
 const DAY: i64 = 24 * HOUR;
+const END_OF_YEAR_9999: i64 = 253_402_300_799_999;
 
 /// Milliseconds since 1970, written as RFC 3339.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,6 +21,11 @@ pub struct Timestamp(pub i64);
 impl Timestamp {
     pub fn parse(text: &str) -> Option<Self> {
         DateTime::parse_from_rfc3339(text.trim()).ok().map(|time| Self(time.timestamp_millis()))
+    }
+
+    /// From another program's records, held within a range where no arithmetic on it overflows.
+    pub fn from_foreign(milliseconds: i64) -> Self {
+        Self(milliseconds.clamp(0, END_OF_YEAR_9999))
     }
 
     /// When a file was last written.

@@ -104,7 +104,7 @@ impl Repo {
         let fields: Vec<&str> = log.split('\0').skip(1).collect();
         let commit = |[hash, seconds, subject, body, files]: &[&str; 5]| Commit {
             hash: (*hash).to_owned(),
-            at: Timestamp(seconds.parse::<i64>().unwrap_or(0).saturating_mul(1000)),
+            at: Timestamp::from_foreign(seconds.parse::<i64>().unwrap_or(0).saturating_mul(1000)),
             subject: (*subject).to_owned(),
             body: (*body).to_owned(),
             files: files.lines().filter(|file| !file.is_empty()).map(str::to_owned).collect(),

@@ -33,7 +33,7 @@ impl Repo {
             let (fields, message) = line.split_once('\t').unwrap_or((line, ""));
             let seconds: i64 = fields.rsplit(' ').nth(1)?.parse().ok()?;
             let to = fields.split(' ').nth(1)?.to_owned();
-            Some(HeadMove { at: Timestamp(seconds.checked_mul(1000)?), to, message: message.to_owned() })
+            Some(HeadMove { at: Timestamp::from_foreign(seconds.checked_mul(1000)?), to, message: message.to_owned() })
         };
         let log = fs::read(&file).unwrap_or_default();
         let mut moves: Vec<HeadMove> = String::from_utf8_lossy(&log).lines().filter_map(read).collect();

@@ -1,7 +1,7 @@
 //! Flattens a command line's syntax tree into its simple commands, in the order they would run.
 
 use brush_parser::ast::{self, AndOr, CommandPrefixOrSuffixItem as Item, CompoundCommand, IoRedirect};
-use brush_parser::{ParserOptions, TokenizerOptions};
+use brush_parser::{ParserOptions, Token, TokenizerOptions};
 
 /// The parser recurses and backtracks, so anything larger or deeper is read by its first line alone.
 const MAX_BYTES: usize = 256 * 1024;
@@ -72,13 +72,27 @@ fn syntax_tree(text: &str) -> Option<ast::Program> {
     if text.len() > MAX_BYTES || deepest_nesting(text) > MAX_DEPTH {
         return None;
     }
-    let tokens = brush_parser::uncached_tokenize_str(text, &TokenizerOptions::default()).ok()?;
+    let mut tokens = brush_parser::uncached_tokenize_str(text, &TokenizerOptions::default()).ok()?;
     let opens_compound =
         |word: &str| matches!(word, "if" | "for" | "while" | "until" | "case" | "coproc" | "!" | "(" | "{");
     if tokens.iter().filter(|token| opens_compound(token.to_str())).count() > MAX_COMPOUNDS {
         return None;
     }
+    quote_huge_descriptors(&mut tokens);
     brush_parser::parse_tokens(&tokens, &ParserOptions::default()).ok()
+}
+
+/// In `echo 1735000000000>stamp` a shell takes the number for a word. The parser takes it for a descriptor, and panics.
+fn quote_huge_descriptors(tokens: &mut [Token]) {
+    for at in 1..tokens.len() {
+        if let [Token::Word(word, _), Token::Operator(operator, _)] = &mut tokens[at - 1..=at]
+            && operator.starts_with(['<', '>'])
+            && word.bytes().all(|byte| byte.is_ascii_digit())
+            && word.parse::<ast::IoFd>().is_err()
+        {
+            *word = format!("'{word}'");
+        }
+    }
 }
 
 fn deepest_nesting(text: &str) -> usize {

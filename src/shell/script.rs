@@ -212,6 +212,7 @@ mod tests {
             ("python3 - <<'EOF'\nprint('a && b')\nEOF", "python", Role::Inline),
             ("git -C web status", "git status", Role::Probe),
             ("which cargo", "which", Role::Probe),
+            ("cargo test 1735000000000>log", "cargo test", Role::Test),
         ] {
             let calls = calls(command);
             assert_eq!(

@@ -37,10 +37,14 @@ struct Command {
 }
 
 impl Completed {
+    fn span(&self) -> (Timestamp, Timestamp) {
+        (Timestamp::from_foreign(self.started_at_ms), Timestamp::from_foreign(self.completed_at_ms))
+    }
+
     /// Adds what the hook lacks: the exit code, and the output before the last chunk of a long run.
     pub fn completing(self, command: String, shown: &str) -> Happening {
-        let began =
-            (self.completed_at_ms - self.started_at_ms >= USUAL_WAIT_MS).then_some(Timestamp(self.started_at_ms));
+        let (began, at) = self.span();
+        let began = (at.0 - began.0 >= USUAL_WAIT_MS).then_some(began);
         let output =
             self.item.aggregated_output.filter(|whole| whole.len() > shown.len()).unwrap_or_else(|| shown.to_owned());
         Happening::Ran { command, output, exit: self.item.exit_code, began }
@@ -65,7 +69,7 @@ pub fn command(transcript: &str, id: &str) -> Option<Completed> {
 /// Recent commands that may have run in the background. Those that a hook has reported are known by their keys.
 pub fn slow_commands(transcript: &str) -> Vec<Fact> {
     let fact = |mut row: Completed| {
-        let (began, at) = (Timestamp(row.started_at_ms), Timestamp(row.completed_at_ms));
+        let (began, at) = row.span();
         let what = Happening::Ran {
             command: row.item.command.pop()?,
             output: row.item.aggregated_output.unwrap_or_default(),

@@ -27,8 +27,8 @@ fn list(file: &Path) -> Vec<Header> {
             session: row.get(0)?,
             thread: row.get(1)?,
             cwd: row.get::<_, String>(2)?.into(),
-            started_at: Timestamp(row.get(3)?),
-            updated_at: Some(Timestamp(row.get(4)?)),
+            started_at: Timestamp::from_foreign(row.get(3)?),
+            updated_at: Some(Timestamp::from_foreign(row.get(4)?)),
             ..Header::default()
         })
     })
@@ -42,7 +42,7 @@ fn read(tape: &mut Tape) -> Result<()> {
         ORDER BY message.time_created, message.id, part.id";
     database::query(file, sql, [if header.thread.is_empty() { &header.session } else { &header.thread }], |row| {
         let (data, message, role): (String, String, Option<String>) = (row.get(0)?, row.get(2)?, row.get(3)?);
-        tape.set_time(Some(Timestamp(row.get(1)?)));
+        tape.set_time(Some(Timestamp::from_foreign(row.get(1)?)));
         tape.row(&data, &mut |tape, data| {
             serde_json::from_str(data).map(|part| take_in(tape, &part, &message, role.as_deref() == Some("user")))
         });
