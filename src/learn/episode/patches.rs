@@ -45,7 +45,7 @@ pub fn essential(mut scored: Vec<Scored>, error: &Signature) -> Vec<Patch> {
     let is_located = matches!(error.nature, Nature::Lint | Nature::Format | Nature::Compile);
     let floor = if is_located { best } else { best.saturating_sub(1) };
     let best_edit = &scored[0].patch;
-    let user = scored.iter().find(|edit| is_located && uses_what_was_declared(&edit.patch, best_edit));
+    let user = scored.iter().find(|edit| is_located && goes_with_declaration(&edit.patch, best_edit));
     if let Some(user) = user.filter(|_| best >= PINPOINTED) {
         return vec![user.patch.clone(), best_edit.clone()];
     }
@@ -59,16 +59,17 @@ pub fn essential(mut scored: Vec<Scored>, error: &Signature) -> Vec<Patch> {
     patches
 }
 
-/// Whether `declaration` only brings in a variable, with which `user` then replaces code. That is the point of the two.
-fn uses_what_was_declared(user: &Patch, declaration: &Patch) -> bool {
+/// Whether `declaration` only adds or removes a variable that `user` starts or ceases to use. That is the point of the two.
+fn goes_with_declaration(user: &Patch, declaration: &Patch) -> bool {
     let code = |lines: &[Redacted]| lines.iter().filter(|line| !bearing::is_remark(line)).cloned().collect::<Vec<_>>();
-    let ([], [line]) = (&code(&declaration.hunk.removed)[..], &code(&declaration.hunk.added)[..]) else { return false };
-    let name = line.split_once("= ").and_then(|(left, _)| terms::identifiers(left).last()).map(str::to_owned);
-    let has_name = |lines: &[Redacted]| {
-        lines.iter().any(|line| terms::identifiers(line).any(|word| Some(word) == name.as_deref()))
+    let (removed, added) = (code(&declaration.hunk.removed), code(&declaration.hunk.added));
+    let (line, with, without) = match (&removed[..], &added[..]) {
+        ([], [line]) => (line, &user.hunk.added, &user.hunk.removed),
+        ([line], []) => (line, &user.hunk.removed, &user.hunk.added),
+        _ => return false,
     };
-    user.file == declaration.file
-        && !code(&user.hunk.removed).is_empty()
-        && has_name(&user.hunk.added)
-        && !has_name(&user.hunk.removed)
+    let name = line.split_once("= ").and_then(|(left, _)| terms::identifiers(left).last());
+    let has_name =
+        |lines: &[Redacted]| lines.iter().any(|line| terms::identifiers(line).any(|word| Some(word) == name));
+    user.file == declaration.file && !code(without).is_empty() && has_name(with) && !has_name(without)
 }

@@ -70,6 +70,17 @@ fn a_new_variable_is_told_after_the_line_that_uses_it() {
 }
 
 #[test]
+fn a_removed_variable_is_told_after_the_line_that_does_without_it() {
+    let world = World::new();
+    let session = world.session("s");
+    session.fails("golangci-lint run", "a.go:4:1: string `euro` has 3 occurrences, make it a constant (goconst)");
+    session.edits("a.go", "unit := \"euro\"\n\nopen()\nprice(unit)", "\nopen()\nprice(Euro)");
+    session.passes("golangci-lint run", "");
+    let fix = "in a.go change `price(unit)` to `price(Euro)`; in a.go remove `unit := \"euro\"`";
+    assert_eq!(world.lesson()["fix"], fix);
+}
+
+#[test]
 fn an_unknown_flag_is_named_when_much_else_changed_too() {
     let world = World::new();
     let session = world.session("s");

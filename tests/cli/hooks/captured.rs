@@ -87,6 +87,19 @@ fn codex_exit_codes_come_from_its_transcript() {
 }
 
 #[test]
+fn absurd_times_in_a_codex_transcript_lose_nothing() {
+    let world = World::new();
+    let transcript = world.root.join("rollout.jsonl");
+    let item = json!({"type": "CommandExecution", "id": "a", "command": ["./silent.sh"], "exit_code": 7});
+    let row = json!({"payload": {"item": item, "started_at_ms": i64::MIN, "completed_at_ms": i64::MAX}});
+    write(&transcript, &format!("{row}\n"));
+    let ran = json!({"hook_event_name": "PostToolUse", "session_id": "s", "transcript_path": transcript, "tool_name": "Bash",
+        "tool_use_id": "a", "tool_input": {"command": "./silent.sh"}, "tool_response": ""});
+    world.hook("codex", &ran);
+    assert_says(world.events(), &["failed ./silent.sh"]);
+}
+
+#[test]
 fn a_background_run_proves_only_what_came_before_it() {
     for (edits_first, lessons) in [(true, 1), (false, 0)] {
         let world = World::new();
