@@ -46,6 +46,8 @@ def refusals(world: World) -> str:
     with (world.project / "huge.json").open("wb") as sparse:
         sparse.truncate(4 << 30)
     stop, mcp = world.hook("Stop", "s")[0], [str(world.binaries / "engram-mcp")]
+    # Four times its limit. The rest of its line has to be read to reach the next request.
+    request = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "ping", "params": huge[: 64 << 20]})
     cases = [
         ((stop, huge), "over 64 MB"),
         ((stop, '{"session_id": "s", "tool_input": ' + DEEP), "recursion limit"),
@@ -53,7 +55,7 @@ def refusals(world: World) -> str:
         (world.command("lessons", "import", "huge.json"), "at most"),
         (world.command("lessons", "import", file_with(world, "deep.json", '{"lessons": ' + DEEP)), "deep.json line 1"),
         (transcript(world, 10, huge + "\n"), '"skipped_rows": 1'),
-        ((mcp, json.dumps({"jsonrpc": "2.0", "id": 1, "method": "ping", "params": huge}) + "\n"), "Invalid request"),
+        ((mcp, request + "\n"), '"id":1,"error"'),
     ]
     seconds, peaks = [], []
     for call, complaint in cases:
