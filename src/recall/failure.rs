@@ -22,22 +22,23 @@ impl Recall<'_> {
                     Some(lesson) => lesson.case_for(error).map_or(0.0, |case| fit(case, error, call)),
                     None => 0.5,
                 };
-                let trust = memory.standing.merit()
-                    * (1.0 + 0.2 * f64::from(memory.standing.proofs).ln_1p())
-                    * (0.5 + 0.5 * freshness(&memory, self.now));
+                if fit == 0.0 {
+                    continue;
+                }
                 // The agent starts with the first error. While that is unknown, only sure news of a later one is worth a word.
                 let is_general = memory.lesson().is_some_and(|lesson| lesson.lead().can_recur_anywhere());
                 let knows_first = fitting.first().is_some_and(|(_, known, _)| *known == &verdict.signatures[0]);
                 let is_news = (knows_first || !self.has_heard(&memory))
                     && fit > 0.7
                     && (is_general || memory.standing.proofs > 1);
-                if fit > 0.0
-                    && if nth == 0 {
-                        self.replacement(&memory)?.is_none()
-                    } else {
-                        is_news && !self.is_outdone(&memory)?
-                    }
-                {
+                let is_worth_telling = match nth {
+                    0 => self.replacement(&memory)?.is_none(),
+                    _ => is_news && !self.is_outdone(&memory)?,
+                };
+                if is_worth_telling {
+                    let trust = memory.standing.merit()
+                        * (1.0 + 0.2 * f64::from(memory.standing.proofs).ln_1p())
+                        * (0.5 + 0.5 * freshness(&memory, self.now));
                     fitting.push((fit * trust / (1.0 + 0.4 * nth as f64), error, memory));
                 }
             }

@@ -130,7 +130,7 @@ impl Show for Report {
             .map(|fault| row![fault.at.age(now), fault.hook, format!("{}. {}", fault.cause, fault.next_step)]);
         let view = view.table(&["When", "Hook", "Fault"], faults);
         if agents.is_empty() && self.store_error.is_none() {
-            return view.hint("No agent has sent an event yet. Run `engram setup all` to wire them.");
+            return view.hint("No agent has sent an event yet. `engram doctor` checks the wiring.");
         }
         view
     }
