@@ -33,6 +33,8 @@ pub fn of_command(command: &str, known: &str) -> Option<&'static str> {
         lower.split(|c: char| c.is_whitespace() || "'\"();&|".contains(c)).filter(|word| !word.is_empty()).collect();
     let has = |list: &str| words.iter().any(|word| listed(list, path::file_name(word)));
     let downloads = has("curl wget iwr invoke-webrequest");
+    let waives_check =
+        |word: &&str| opens_with(word, "--skip-|--no-|--ignore-") && mentions(word, "check|test|lint|verif|valid");
     let removed = words.iter().skip_while(|word| !listed("rm rmdir shred unlink", word));
     Some(if downloads && has("sh bash zsh python python3 node perl ruby eval source iex") {
         "it pipes a download to a shell"
@@ -40,7 +42,7 @@ pub fn of_command(command: &str, known: &str) -> Option<&'static str> {
         "it uses sudo"
     } else if mentions(&lower, SECRETS) {
         CREDENTIALS
-    } else if mentions(&lower, SKIPS) || (downloads && has("-k")) {
+    } else if mentions(&lower, SKIPS) || words.iter().any(waives_check) || (downloads && has("-k")) {
         SWITCHES_OFF
     } else if removed.into_iter().any(|word| path::is_outside(word))
         || (has("-delete") && words.iter().any(|word| path::is_outside(word)))
@@ -130,6 +132,9 @@ mod tests {
             ("cp key ~/.ssh/config", Some(CREDENTIALS)),
             ("rm -rf ~/.cache/pip", Some("it deletes outside the repository")),
             ("NODE_TLS_REJECT_UNAUTHORIZED=0", Some(SWITCHES_OFF)),
+            ("./manage.py migrate --skip-checks", Some(SWITCHES_OFF)),
+            ("next build --no-lint", Some(SWITCHES_OFF)),
+            ("git --no-pager checkout main", None),
             ("rm -rf node_modules && npm ci", None),
             ("DATABASE_URL=postgres://localhost/test", None),
         ] {

@@ -11,7 +11,7 @@ const EXCERPT_CHARS: usize = 1200;
 pub fn plain(output: &str) -> String {
     let output = condensed(output);
     let mut text = String::with_capacity(output.len());
-    for line in without_escapes(&output).lines().flat_map(|line| line.split('\r')) {
+    for line in without_spelled_colours(without_escapes(&output)).lines().flat_map(|line| line.split('\r')) {
         let line = without_prefixes(line).trim_end();
         text.extend([shortened(line), "\n"]);
     }
@@ -76,6 +76,17 @@ pub fn without_escapes(output: &str) -> String {
         });
     }
     text
+}
+
+/// `gh run view --log` and `cat -v` spell the escape character as `^[`. A pattern such as `^[[:space:]]` stays.
+fn without_spelled_colours(output: String) -> String {
+    const OPENING: &str = "^[[";
+    let Some((first, rest)) = output.split_once(OPENING) else { return output };
+    let pieces = rest.split(OPENING).flat_map(|piece| {
+        let after_colour = piece.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';').strip_prefix('m');
+        after_colour.map_or([OPENING, piece], |text| ["", text])
+    });
+    std::iter::once(first).chain(pieces).collect()
 }
 
 /// Task runners and CI put their own label before each line of the tool that they run.
@@ -155,6 +166,7 @@ mod tests {
     fn drops_colours_and_runner_labels() {
         for raw in [
             "\x1b[1m\x1b[31merror\x1b[0m: x\r\n",
+            "^[[1;31merror^[[0m: x^[[m",
             "[lint:go] error: x",
             "build\ttest\t2026-01-02T03:04:05.678Z ##[error]error: x",
             "@app/web:build: error: x",
@@ -163,6 +175,8 @@ mod tests {
         ] {
             assert_eq!(plain(raw), "error: x\n");
         }
-        assert_eq!(plain("[ERROR] x"), "[ERROR] x\n");
+        for kept in ["[ERROR] x\n", "no match for ^[[:space:]]*m\n"] {
+            assert_eq!(plain(kept), kept);
+        }
     }
 }

@@ -39,16 +39,8 @@ pub fn is_far_enough_back(calls: &[Call], event: &Event) -> bool {
 
 /// `recent` holds the events before the failure.
 pub fn origin(call: &Call, error: &Signature, recent: &[Event]) -> Origin {
-    let written: Vec<&Edit> =
-        recent.iter().filter_map(|event| event.body.as_edit()).filter(|edit| edit.whole).collect();
-    let just_written = |word: &str| written.iter().any(|edit| path::same_file(&edit.path, &path::normalise(word)));
-    let is_script = |word: &str| call.typed_head().iter().any(|own| own.as_str() == word);
-    let is_scratch = |word: &str| {
-        let is_throwaway = word.starts_with("/tmp/")
-            || (just_written(word) && (has_scratch_name(word) || (is_script(word) && is_loose_test(word))));
-        path::file_name(word).starts_with("repro") || (path::extension(word).is_some() && is_throwaway)
-    };
-    if call.words.iter().any(|word| (is_script(word) || call.role == Role::Test) && is_scratch(word)) {
+    let all_edits: Vec<&Edit> = recent.iter().filter_map(|event| event.body.as_edit()).collect();
+    if runs_throwaway(call, &all_edits) {
         return Origin::Scratch;
     }
 
@@ -67,6 +59,19 @@ pub fn origin(call: &Call, error: &Signature, recent: &[Event]) -> Origin {
     } else {
         Origin::Ordinary
     }
+}
+
+/// Whether a call runs a script that no later session will have. `edits` are those made shortly before it.
+pub fn runs_throwaway(call: &Call, edits: &[&Edit]) -> bool {
+    let just_written =
+        |word: &str| edits.iter().any(|edit| edit.whole && path::same_file(&edit.path, &path::normalise(word)));
+    let is_script = |word: &str| call.typed_head().iter().any(|own| own.as_str() == word);
+    let is_scratch = |word: &str| {
+        let is_throwaway = word.starts_with("/tmp/")
+            || (just_written(word) && (has_scratch_name(word) || (is_script(word) && is_loose_test(word))));
+        path::file_name(word).starts_with("repro") || (path::extension(word).is_some() && is_throwaway)
+    };
+    call.words.iter().any(|word| (is_script(word) || call.role == Role::Test) && is_scratch(word))
 }
 
 fn ran_tests(event: &Event) -> bool {

@@ -1,6 +1,7 @@
 //! The edits and commands between two runs, and whether a pass after them proves anything.
 
 use super::Sighting;
+use super::intent::runs_throwaway;
 use crate::model::{Body, Edit, Event, Run};
 use crate::shell::{Call, Nature, Outcome, Role, Signature};
 use crate::text::{Redacted, listed, path, terms};
@@ -60,6 +61,7 @@ impl<'a> Stretch<'a> {
                 });
             }
             let acts = match call.role {
+                _ if runs_throwaway(call, &self.edits) => false,
                 // A fixer exits non-zero when something is left that it cannot fix.
                 Role::Format => true,
                 Role::Setup | Role::Build => call.outcome != Outcome::Failed,

@@ -1,6 +1,7 @@
 //! The error of a failure that no row knows.
 
-use super::{Located, Signature, is_epilogue};
+use super::epilogue::{is_epilogue, last_step};
+use super::{Located, Signature};
 use crate::shell::summary::{self, Summary};
 use crate::text::{listed, mentions};
 
@@ -14,15 +15,16 @@ pub fn fallback(text: &str, head: &str, exit: Option<i32>) -> Located {
     const LAST_LINES: usize = 60;
     let is_quoted_code =
         |line: &str| line.trim_start_matches(|c: char| c.is_ascii_digit() || " >".contains(c)).starts_with(['|', '│']);
+    let is_heading = |line: &str| line.ends_with(':') && !line.contains(' ');
     let is_summary = |line: &str| summary::read(line) != Summary::default();
     let is_telling = |line: &&str| {
         line.bytes().filter(u8::is_ascii_alphabetic).count() >= 4
             && !is_epilogue(line)
             && !is_quoted_code(line)
+            && !is_heading(line)
             && !is_summary(line)
     };
-    // Nothing after a CI step's own last word belongs to it.
-    let own_output = text.split("Process completed with exit code").next().unwrap_or(text);
+    let own_output = last_step(text);
     let sounds = |line: &str, words: &str| {
         line.to_ascii_lowercase()
             .split(|c: char| !c.is_ascii_alphanumeric() && !"_'-/".contains(c))

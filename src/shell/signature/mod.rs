@@ -1,5 +1,6 @@
 //! Error signatures: the lines of a failure that identify it, stable across paths, line numbers and times.
 
+mod epilogue;
 mod fallback;
 mod mask;
 mod rows;
@@ -9,6 +10,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use self::epilogue::is_epilogue;
 pub(super) use self::fallback::fallback;
 use self::rows::{LAST_RESORT, ROWS, Row};
 use crate::text::{Fingerprint, Found, Haystack, Redacted, clip, mentions, one_line, path, terms};
@@ -243,16 +245,6 @@ fn signature_of(row: &Row, found: &Found, text: &str) -> Option<Signature> {
         signature.class = signature.exact;
     }
     Some(signature)
-}
-
-/// Lines that only say that something before them failed.
-fn is_epilogue(error: &str) -> bool {
-    mentions(
-        error,
-        "could not compile|aborting due to|test failed, to rerun|exited with code|task failed|too many errors|\
-         build failed, waiting|Command failed with exit|ld returned 1|targets failed|target failed|Process completed with|\
-         were emitted while|For more information|Error Context",
-    )
 }
 
 /// The first line after a failing test's name, or else the last before it, that reads like an assertion.

@@ -94,6 +94,8 @@ pub static ROWS: &[Row] = rows! {
         "E   ModuleNotFoundError: No module named 'yaml'" => "ModuleNotFoundError: No module named 'yaml'";
     "pytest", Test, "FAILED |ERROR ", r"^(?<error>(?:FAILED|ERROR) (?<file>\S+\.py)::(?:\w+::)*(?<subject>\w+))(?:\[.*?\])?(?: - (?<detail>.+))?$",
         "FAILED tests/test_a.py::test_total[2] - assert 1 == 2" => "FAILED tests/test_a.py::test_total";
+    "pytest", Test, "FAILED ", r"^FAILED (?<file>\S+\.(?:py|rst|md|txt))::(?<subject>\w+\.[\w.]+)$",
+        "FAILED shop/cart.py::shop.cart.total" => "FAILED shop/cart.py::shop.cart.total";
     "unittest", Test, "FAIL: |ERROR: ", r"^(?:FAIL|ERROR): (?<subject>\w+) \([\w.]+\)",
         "FAIL: test_total (cart.tests.CartTest)\nAssertionError: 1 != 2" => "FAIL: test_total (cart.tests.CartTest)";
     "mypy", Lint, ": error: ", r"^(?<file>\S+\.pyi?):(?<line>\d+)(?::\d+)?: error: (?<error>.+?  \[(?<rule>[\w-]+)\])$",
@@ -146,7 +148,7 @@ pub static ROWS: &[Row] = rows! {
         "✖   subject may not be empty [subject-empty]" => "subject may not be empty [subject-empty]";
 
     // C, C++, Java and .NET
-    "cc", Missing, "fatal error: ", r"^(?<file>[^\s:]+):(?<line>\d+):\d+: (?<error>fatal error: '?(?<subject>[^\s:']+)(?:: No such file or directory|' file not found))",
+    "cc", Missing, "fatal error: ", r"^ *(?<file>[^\s:]+):(?<line>\d+):\d+: (?<error>fatal error: '?(?<subject>[^\s:']+)(?:: No such file or directory|' file not found))",
         "a.c:1:10: fatal error: zlib.h: No such file or directory" => "fatal error: zlib.h: No such file or directory";
     "cc", Missing, "undefined reference to|cannot find -l|, referenced from:", r#"(?:undefined reference to [`'](?<subject>[^'\n]+)'|cannot find -l\w+|"_\w+", referenced from:)"#,
         "a.c:(.text+0x1f): undefined reference to `sqrt'" => "undefined reference to `sqrt'";
@@ -154,7 +156,7 @@ pub static ROWS: &[Row] = rows! {
         "a.c:3:7: error: unused variable 'n' [-Werror=unused-variable]" => "error: unused variable 'n' [-Werror=unused-variable]";
     "javac", Compile, ".java:", r"^(?<file>\S+\.java):(?<line>\d+): (?<error>error: .+)(?:\n.*\n *\^\n +symbol: +\w+ (?<subject>\w+))?",
         "A.java:3: error: cannot find symbol\n    List x;\n    ^\n  symbol:   class List" => "error: cannot find symbol List";
-    "cc", Compile, "error: ", r"^(?<file>[^\s:]+\.\w+):(?<line>\d+):(?:\d+:)? (?<error>(?:fatal )?error: .+)",
+    "cc", Compile, "error: ", r"^ *(?<file>[^\s:]+\.\w+):(?<line>\d+):(?:\d+:)? (?<error>(?:fatal )?error: .+)",
         "a.c:4:3: error: 'totl' undeclared (first use in this function)" => "error: 'totl' undeclared (first use in this function)";
     "make", Compile, "missing separator", r"^(?<file>[^\s:]+):(?<line>\d+): \*\*\* (?<error>missing separator)",
         "Makefile:2: *** missing separator.  Stop." => "missing separator";

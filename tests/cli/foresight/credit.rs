@@ -189,6 +189,20 @@ fn probes_red_tests_and_reproductions_are_no_mistakes() {
 }
 
 #[test]
+fn a_script_is_a_fix_only_if_the_next_session_will_have_it() {
+    let mended_by = |s: &Session, command: &str| {
+        s.fails("pytest", "FAILED tests/test_cart.py::test_tax - assert 0 == 2");
+        s.passes(command, "");
+        s.passes("pytest", "1 passed");
+    };
+    let written = "cat > apply_fix.py <<'EOF'\nrewrite('cart.py')\nEOF\npython apply_fix.py";
+    for throwaway in [written, "python /tmp/patch.py", "python reproduce_issue.py"] {
+        assert_no_lesson(|s| mended_by(s, throwaway));
+    }
+    assert_fix("run `python scripts/fix_rates.py` first", |s| mended_by(s, "python scripts/fix_rates.py"));
+}
+
+#[test]
 fn log_noise_is_not_taken_for_the_error_that_a_pipe_cut_away() {
     assert_no_lesson(|s| {
         s.passes(

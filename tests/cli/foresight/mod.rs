@@ -2,6 +2,7 @@
 
 mod credit;
 mod enforce;
+mod errors;
 mod outcomes;
 mod rules;
 mod timing;
