@@ -3,7 +3,7 @@
 use super::epilogue::{is_epilogue, last_step};
 use super::{Located, Signature};
 use crate::shell::summary::{self, Summary};
-use crate::text::{listed, mentions};
+use crate::text::{listed, mentions, opens_with};
 
 /// The line that sounds most like an error, else the last line.
 pub fn fallback(text: &str, head: &str, exit: Option<i32>) -> Located {
@@ -16,12 +16,15 @@ pub fn fallback(text: &str, head: &str, exit: Option<i32>) -> Located {
     let is_quoted_code =
         |line: &str| line.trim_start_matches(|c: char| c.is_ascii_digit() || " >".contains(c)).starts_with(['|', '│']);
     let is_heading = |line: &str| line.ends_with(':') && !line.contains(' ');
+    let is_hint_or_frame =
+        |line: &str| opens_with(line, "Did you mean|\tat |\tfrom |  at |    at ") || line.contains(":in '");
     let is_summary = |line: &str| summary::read(line) != Summary::default();
     let is_telling = |line: &&str| {
         line.bytes().filter(u8::is_ascii_alphabetic).count() >= 4
             && !is_epilogue(line)
             && !is_quoted_code(line)
             && !is_heading(line)
+            && !is_hint_or_frame(line)
             && !is_summary(line)
     };
     let own_output = last_step(text);
@@ -61,6 +64,11 @@ mod tests {
             line("zap 1.2\nloading\nzap: cannot open the widget cache\nbye"),
             "zap: cannot open the widget cache"
         );
+        assert_eq!(line("zap 1.2\nat least one widget is needed"), "at least one widget is needed");
+        for aside in ["Did you mean?  widget", "    at open (cache.zap:3)", "Rakefile:1:in 'block in <top>'"] {
+            let output = format!("no widget named wdiget\n{aside}");
+            assert_eq!(fallback(&output, "zap", None).signature.line.as_str(), "no widget named wdiget");
+        }
         for output in ["", "--- PASS: TestOpen (0.00s)", "3 widgets\n[full output: ~/zap/17_build.log]"] {
             assert_eq!(line(output), "zap build exited with status 3");
         }

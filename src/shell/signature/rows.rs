@@ -116,6 +116,10 @@ pub static ROWS: &[Row] = rows! {
         "Error: Cannot find module 'express'\nRequire stack:" => "Cannot find module 'express'";
     "tsc", Compile, "error TS", r"^(?:(?<file>[^\s(:]+)[(:](?<line>\d+)[,:]\d+\)?(?::| -) )?(?<error>error TS\d+: .+)",
         "src/a.ts(3,7): error TS2304: Cannot find name 'user'." => "error TS2304: Cannot find name 'user'.";
+    "deno", Compile, " [ERROR]: ", r"^(?<error>TS\d+ \[ERROR\]: .+)(?:\n.*\n.*\n +at (?:file://)?(?<file>[^\s:]+):(?<line>\d+))?",
+        "TS2304 [ERROR]: Cannot find name 'user'.\ngreet(user);\n      ^\n    at file:///app/a.ts:1:7" => "TS2304 [ERROR]: Cannot find name 'user'.";
+    "lint", Lint, "--> ", r"^(?<error>error\[(?<rule>[a-z][\w-]+)\]: .+)\n *--> (?<file>[^\s:]+):(?<line>\d+)",
+        "error[no-explicit-any]: `any` type is not allowed\n --> a.ts:1:15" => "error[no-explicit-any]: `any` type is not allowed";
     "eslint", Lint, "  error  ", r"^(?:(?<file>\S+\.\w+)\n(?: +\d+:\d+ +warning .*\n)*)? +(?<line>\d+):\d+ +error +(?<error>.+?  (?<rule>[\w@/-]+))$",
         "src/a.js\n  1:7  error  'x' is assigned a value but never used  no-unused-vars" => "'x' is assigned a value but never used no-unused-vars";
     "biome", Format, "Formatter would", r"(?:(?<file>\S+) format .*\n\s+)?(?:×|✖) (?<error>(?<rule>Formatter would have printed) the following content)",
@@ -132,6 +136,8 @@ pub static ROWS: &[Row] = rows! {
         " FAIL  src/a.test.ts > cart > adds tax\nAssertionError: expected 2 to be 3" => "FAIL src/a.test.ts > cart > adds tax";
     "bun", Test, "(fail) ", r"^(?<error>\(fail\) (?<subject>.+?))(?: \[[\d.]+m?s\])?$",
         "(fail) cart > adds tax [0.29ms]" => "(fail) cart > adds tax";
+    "deno", Test, " => ./", r"^(?<error>(?<subject>\S.*?)) => (?<file>\./[^\s:]+):(?<line>\d+):\d+$",
+        "adds tax => ./a_test.ts:2:6\nerror: Error: wrong sum" => "adds tax";
     "playwright", Test, " › ", r"^ +\d+\) (?:\[[\w -]+\] › )?(?<file>[^\s:]+):(?<line>\d+):\d+ › (?<error>(?<subject>.+?))(?: (?:─)+)?$",
         "  1) [chromium] › tests/a.spec.ts:9:3 › cart › adds tax ───\n\n    Error: no button" => "cart › adds tax";
     "mocha", Test, " failing", r"^  \d+\) (?<error>(?<subject>.+(?:\n {5,}.+)*?)):\n+ +(?<detail>\w*Error.*)",
@@ -158,6 +164,10 @@ pub static ROWS: &[Row] = rows! {
         "A.java:3: error: cannot find symbol\n    List x;\n    ^\n  symbol:   class List" => "error: cannot find symbol List";
     "cc", Compile, "error: ", r"^ *(?<file>[^\s:]+\.\w+):(?<line>\d+):(?:\d+:)? (?<error>(?:fatal )?error: .+)",
         "a.c:4:3: error: 'totl' undeclared (first use in this function)" => "error: 'totl' undeclared (first use in this function)";
+    "cmake", Other, "CMake Error at ", r"^CMake Error at (?<file>[^\s:]+):(?<line>\d+) \(\w+\):\n +(?<error>.+(?:\n\n {4,}\S+)?)",
+        "CMake Error at CMakeLists.txt:3 (add_executable):\n  Cannot find source file:\n\n    mian.c" => "Cannot find source file: mian.c";
+    "ctest", Test, " (Failed)| (Timeout)| (SEGFAULT)| (Subprocess aborted)", r"^\t +\d+ - (?<error>(?<subject>\S+) \((?:Failed|Timeout|SEGFAULT|Subprocess aborted)\))",
+        "The following tests FAILED:\n\t  1 - adds_tax (Failed)" => "adds_tax (Failed)";
     "make", Compile, "missing separator", r"^(?<file>[^\s:]+):(?<line>\d+): \*\*\* (?<error>missing separator)",
         "Makefile:2: *** missing separator.  Stop." => "missing separator";
     "mvn", Compile, ".java:[|.kt:[", r"^(?:\[ERROR\]|Error:) +(?<file>\S+\.(?:java|kt)):\[(?<line>\d+)(?:,\d+)?\] (?<error>.+)(?:\n.*symbol: +\w+ (?<subject>\w+))?",
@@ -177,13 +187,21 @@ pub static ROWS: &[Row] = rows! {
     "dotnet", Test, "s]", r"^  (?<error>Failed (?<subject>[\w.]+))\S* \[.*s\]$",
         "  Failed Shop.CartTests.AddsTax [4 ms]\n  Error Message:" => "Failed Shop.CartTests.AddsTax";
 
-    // Ruby and shell scripts
+    // Ruby, Elixir, Zig and shell scripts
+    "minitest", Test, "#test", r"^(?<error>[A-Z][\w:]*#(?<subject>test\w*))(?: \[(?<file>[^\s:]+):(?<line>\d+)\])?:$",
+        "  1) Failure:\nCartTest#test_total [cart_test.rb:4]:\nExpected: 3" => "CartTest#test_total";
     "rspec", Test, "rspec ./", r"^rspec (?<file>\./[^\s:\[]+)\S* # (?<error>(?<subject>.+))",
         "rspec ./spec/cart_spec.rb:4 # Cart adds tax" => "Cart adds tax";
     "ruby", Missing, "cannot load such file|Could not find gem", r"(?:cannot load such file -- |Could not find gem ')(?<subject>[\w/-]+)'?",
         "a.rb:1:in 'require': cannot load such file -- rack (LoadError)" => "cannot load such file -- rack";
+    "ruby", Other, ":in '|:in `", r"^(?<file>[^\s:]+):(?<line>\d+):in [`'].*?': (?<error>.+ \([\w:]+\))$",
+        "a.rb:1:in '<main>': undefined method 'upcase' for nil (NoMethodError)" => "undefined method 'upcase' for nil (NoMethodError)";
     "rubocop", Lint, ".rb:", r"^(?<file>\S+\.rb):(?<line>\d+):\d+: [CWEF]: (?:\[Correctable\] )?(?<error>(?<rule>\w+/\w+): .+)",
         "a.rb:1:1: C: [Correctable] Style/StringLiterals: Prefer single quotes." => "Style/StringLiterals: Prefer single quotes.";
+    "mix", Test, ") test |) doctest ", r"^ +\d+\) (?<error>(?:doc)?test (?<subject>.+) \([\w.]+\))\n +(?<file>\S+\.exs):(?<line>\d+)",
+        "  1) test adds tax (CartTest)\n     test/cart_test.exs:3\n     Assertion with == failed" => "test adds tax (CartTest)";
+    "zig", Test, "FAIL (", r"^\d+/\d+ (?<error>\S*test\.(?<subject>.+?))\.\.\.(?:(?<detail>.+)\n)?FAIL \(",
+        "1/1 cart.test.adds tax...expected 2, found 0\nFAIL (TestExpectedEqual)" => "cart.test.adds tax";
     "shellcheck", Lint, "^ SC|- SC", r"^In (?<file>\S+) line (?<line>\d+):\n.*\n[ ^-]+(?<error>(?<rule>SC\d+).+)",
         "In a.sh line 2:\necho $x\n     ^-- SC2086 (info): Double quote to prevent globbing." => "SC2086 (info): Double quote to prevent globbing.";
 
@@ -223,4 +241,6 @@ pub static LAST_RESORT: &[Row] = rows! {
         "TypeError: cart.total is not a function\n    at a.js:3:9" => "TypeError: cart.total is not a function";
     "", Other, "rror: |RROR: |fatal: |FATAL: ", r"^ *(?:[\w.-]+: )?(?:[Ee]rror|ERROR|fatal|FATAL): .{4,}",
         "zap: error: the widget cache is stale" => "zap: error: the widget cache is stale";
+    "", Other, "│ Error: ", r"^│ (?<error>Error: .{4,})(?:\n│\n│ +on (?<file>\S+) line (?<line>\d+))?",
+        "╷\n│ Error: Unsupported argument\n│\n│   on main.tf line 2, in output \"o\":" => "Error: Unsupported argument";
 };
