@@ -13,27 +13,13 @@ pub fn fallback(text: &str, head: &str, exit: Option<i32>) -> Located {
     const NO_COMPLAINT: &str = "ok pass passed success successful successfully done log";
     /// A long log opens with set-up that mentions errors in passing.
     const LAST_LINES: usize = 60;
-    let is_quoted_code =
-        |line: &str| line.trim_start_matches(|c: char| c.is_ascii_digit() || " >".contains(c)).starts_with(['|', '│']);
-    let is_heading = |line: &str| line.ends_with(':') && !line.contains(' ');
-    let is_hint_or_frame =
-        |line: &str| opens_with(line, "Did you mean|\tat |\tfrom |  at |    at ") || line.contains(":in '");
-    let is_summary = |line: &str| summary::read(line) != Summary::default();
-    let is_telling = |line: &&str| {
-        line.bytes().filter(u8::is_ascii_alphabetic).count() >= 4
-            && !is_epilogue(line)
-            && !is_quoted_code(line)
-            && !is_heading(line)
-            && !is_hint_or_frame(line)
-            && !is_summary(line)
-    };
     let own_output = last_step(text);
     let sounds = |line: &str, words: &str| {
         line.to_ascii_lowercase()
             .split(|c: char| !c.is_ascii_alphanumeric() && !"_'-/".contains(c))
             .any(|word| listed(words, word))
     };
-    let lines: Vec<&str> = own_output.lines().rev().filter(is_telling).take(LAST_LINES).collect();
+    let lines: Vec<&str> = own_output.lines().rev().filter(|line| is_telling(line)).take(LAST_LINES).collect();
     let near_end = |words: &str| lines.iter().rev().find(|line| sounds(line, words)).copied();
     let anywhere = || {
         own_output
@@ -51,6 +37,17 @@ pub fn fallback(text: &str, head: &str, exit: Option<i32>) -> Located {
             Located { signature: Signature::described(&format!("{head} {status}")), offset: 0 }
         }
     }
+}
+
+/// Whether a line could say what went wrong, rather than where, or that something did.
+fn is_telling(line: &str) -> bool {
+    let is_quoted_code =
+        line.trim_start_matches(|c: char| c.is_ascii_digit() || " >".contains(c)).starts_with(['|', '│']);
+    let is_heading = line.ends_with(':') && !line.contains(' ');
+    let is_hint_or_frame = opens_with(line, "Did you mean|\tat |\tfrom |  at |    at ") || line.contains(":in '");
+    line.bytes().filter(u8::is_ascii_alphabetic).count() >= 4
+        && !(is_quoted_code || is_heading || is_hint_or_frame || is_epilogue(line))
+        && summary::read(line) == Summary::default()
 }
 
 #[cfg(test)]
