@@ -5,7 +5,7 @@
 
 use super::Author;
 use crate::error::Result;
-use crate::model::{Action, Body, Case, Context, Cue, Edit, Event, Memory, Moment, Run, State, Tag, TagKind};
+use crate::model::{Action, Body, Case, Context, Cue, Delivery, Edit, Event, Memory, Moment, Run, State, Tag, TagKind};
 use crate::shell::{Call, Nature, Outcome, Role, Signature};
 
 const CARDS_PER_CUE: usize = 6;
@@ -25,9 +25,11 @@ pub fn after_run(author: &Author, context: &Context, event: &Event, run: &Run) -
             recurred(author, context, event, error)?;
         }
     }
+    let mut told = author.store.deliveries(context)?;
     for call in run.verdict.calls.iter().filter(|call| call.role.does_work() || call.outcome == Outcome::Passed) {
         let applies = |case: &Case| case.fix.is_applied_by(call, case.trigger.as_ref());
-        note_followed(author, context, event, &Cue::of_call(Cue::Remedy, call).collect::<Vec<_>>(), applies)?;
+        let remedies: Vec<Cue> = Cue::of_call(Cue::Remedy, call).collect();
+        note_followed(author, context, event, &mut told, &remedies, applies)?;
         let traps: Vec<Cue> = Cue::traps_of(call).filter(|_| call.outcome == Outcome::Passed).collect();
         for mut card in author.store.cued_by_any(event.scope, &traps, CARDS_PER_CUE)? {
             if !cases(&card).any(applies) && is_gone(author, context, event, &card, call)? {
@@ -40,7 +42,8 @@ pub fn after_run(author: &Author, context: &Context, event: &Event, run: &Run) -
 
 pub fn after_edit(author: &Author, context: &Context, event: &Event, edit: &Edit) -> Result<()> {
     let file = Tag::new(TagKind::File, &edit.path);
-    note_followed(author, context, event, &[Cue::Tag(&file)], |case| case.fix.is_made_by(edit))
+    let mut told = author.store.deliveries(context)?;
+    note_followed(author, context, event, &mut told, &[Cue::Tag(&file)], |case| case.fix.is_made_by(edit))
 }
 
 /// The error showed again, having last shown at `since`. A known fix that was tried in between has missed.
@@ -99,16 +102,17 @@ fn note_followed(
     author: &Author,
     context: &Context,
     event: &Event,
+    told: &mut [Delivery],
     cues: &[Cue],
     is_carried_out: impl Fn(&Case) -> bool,
 ) -> Result<()> {
-    for mut delivery in author.store.deliveries(context)?.into_iter().filter(|delivery| !delivery.followed) {
+    for delivery in told.iter_mut().filter(|delivery| !delivery.followed) {
         let is_cued: Result<Vec<bool>> =
             cues.iter().map(|cue| author.store.has_cue(event.scope, *cue, delivery.memory)).collect();
         let card = if is_cued?.contains(&true) { author.store.memory_at(delivery.memory)? } else { None };
         let Some(mut card) = card.filter(|card| cases(card).any(&is_carried_out)) else { continue };
         delivery.followed = true;
-        author.store.save_delivery_outcome(context, &delivery)?;
+        author.store.save_delivery_outcome(context, delivery)?;
         if !delivery.failed_anyway && delivery.moment != Moment::Failure {
             card.standing.avoided += 1;
             card.confirmed_at = card.confirmed_at.max(author.now);

@@ -157,7 +157,6 @@ impl<'a> Folder<'a> {
         // Last, so that a failure leaves the store as it was. The next run recognises any file that did get written.
         let folder = self.repo.root.join(FOLDER);
         for (name, text) in &run.writes {
-            fs::create_dir_all(&folder).at("create", &folder)?;
             atomic::write(&folder.join(name), text)?;
         }
         Ok(run.outcome)
