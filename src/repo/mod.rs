@@ -13,6 +13,7 @@ pub use self::git::Commit;
 pub use self::past::aliases_of_remote;
 pub use self::reflog::HeadMove;
 use crate::config::Config;
+use crate::error::{AtPath, Result};
 use crate::model::{Aliases, GitState};
 use crate::shell::Place;
 use crate::text::{Fingerprint, path};
@@ -130,11 +131,18 @@ impl Repo {
     }
 }
 
+/// Makes a throwaway folder pass for a repository, so that none above it is taken for its own.
+pub fn mark_as_root(dir: &Path) -> Result<()> {
+    let git = dir.join(".git");
+    fs::create_dir_all(&git).and_then(|()| fs::write(git.join("HEAD"), "")).at("create", &git)
+}
+
 impl GitDirs {
     fn of(root: &Path) -> Option<Self> {
         let dot_git = root.join(".git");
         let own = if fs::metadata(&dot_git).ok()?.is_dir() {
-            dot_git
+            // Git, too, passes over a folder without HEAD, such as the empty ones that Codex's sandbox makes.
+            fs::symlink_metadata(dot_git.join("HEAD")).ok().map(|_| dot_git)?
         } else {
             root.join(first_line(&dot_git)?.strip_prefix("gitdir: ")?)
         };

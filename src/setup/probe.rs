@@ -12,8 +12,9 @@ use tempfile::TempDir;
 
 use super::inspect::Launch;
 use crate::agents::wiring::TIMEOUT;
-use crate::config;
 use crate::error::{AtPath, Result};
+use crate::store::faults;
+use crate::{config, repo};
 
 /// The error says what went wrong. It can hold paths.
 pub type Probed<T> = std::result::Result<T, String>;
@@ -24,11 +25,19 @@ pub struct Scratch(TempDir);
 
 impl Scratch {
     pub fn new() -> Result<Self> {
-        tempfile::tempdir().map(Self).at("create a folder in", &std::env::temp_dir())
+        let folder = tempfile::tempdir().at("create a folder in", &std::env::temp_dir())?;
+        repo::mark_as_root(folder.path())?;
+        Ok(Self(folder))
     }
 
     pub fn store(&self) -> PathBuf {
         self.0.path().join("engram.sqlite3")
+    }
+
+    /// A hook exits 0 whatever happens, so only its trace tells what went wrong.
+    pub fn no_fault(&self) -> Probed<()> {
+        let first = faults::all(&self.store()).into_iter().next();
+        first.map_or(Ok(()), |fault| Err(format!("{}: {}. {}", fault.hook, fault.cause, fault.next_step)))
     }
 
     fn command(&self, launch: &Launch) -> Probed<Command> {
@@ -113,7 +122,10 @@ impl Scratch {
         fail("first")?;
         run("first", FIX, 0, "added 1 package")?;
         run("first", "npm test", 0, "1 passing")?;
-        if fail("second")?.contains(FIX) { Ok(()) } else { Err("the second session was not told the fix".to_owned()) }
+        if fail("second")?.contains(FIX) {
+            return Ok(());
+        }
+        self.no_fault().and(Err("the second session was not told the fix".to_owned()))
     }
 }
 

@@ -1,10 +1,9 @@
 //! `demo`: two scripted sessions, sent through the real hook path into a throwaway store.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
 use std::path::Path;
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::agents;
@@ -14,6 +13,7 @@ use crate::model::Reply;
 use crate::ops::react::Incoming;
 use crate::ops::view::{Show, View};
 use crate::ops::{App, Group, Operation, Spec};
+use crate::repo;
 
 const FILE: &str = "src/price.rs";
 const ORIGINAL: &str = "(total * 100.0) as i64";
@@ -39,11 +39,8 @@ impl Operation for Demo {
         let scratch = tempfile::tempdir().at("create a folder in", &std::env::temp_dir())?;
         let project = scratch.path().join("shop");
         let source = project.join(FILE);
-        [project.join("src"), project.join(".git")]
-            .iter()
-            .try_for_each(std::fs::create_dir_all)
-            .and_then(|()| std::fs::write(&source, RIGHT))
-            .at("create", &source)?;
+        repo::mark_as_root(&project)?;
+        std::fs::create_dir(project.join("src")).and_then(|()| std::fs::write(&source, RIGHT)).at("create", &source)?;
         let mut config = Config::scratch(scratch.path(), &project);
 
         config.clock = Clock::Fixed(app.now().minus_days(1));

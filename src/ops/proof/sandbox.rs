@@ -12,6 +12,7 @@ use crate::model::{Body, Channel, Packet};
 use crate::ops::react::Incoming;
 use crate::ops::{App, Caller};
 use crate::providers::Embedder;
+use crate::repo;
 use crate::store::Store;
 use crate::text::path;
 
@@ -28,7 +29,7 @@ impl Sandbox {
     pub fn new(own: &Config) -> Result<Self> {
         let folder = tempfile::tempdir().at("create a folder in", &std::env::temp_dir())?;
         let project = folder.path().join("project");
-        fs::create_dir_all(project.join(".git")).at("create", &project)?;
+        repo::mark_as_root(&project)?;
         let mut config = Config { settings: own.settings.clone(), ..Config::scratch(folder.path(), &project) };
         config.settings.policy = Policy::Assist;
         // A busy machine must not turn a measurement of the provider into one of the fallback.

@@ -84,3 +84,22 @@ fn a_local_store_is_used_only_by_whoever_chose_it() {
     assert!(!knows(&stranger, &stranger.project));
     assert_says(stranger.engram(&["init", "--local"]), &["may have come with the repository", "[exit 1]"]);
 }
+
+/// Codex's sandbox puts one in each folder that it may write to, for as long as a command runs.
+#[test]
+fn an_empty_git_folder_is_no_repository() {
+    let world = World::new();
+    let [package, notes, drafts] = ["project/web", "notes", "drafts"].map(|name| world.root.join(name));
+    for dir in [&package.join(".git"), &world.root.join(".git"), &notes, &drafts] {
+        fs::create_dir_all(dir).unwrap();
+    }
+    learn_in(&world, &package);
+    assert!(knows(&world, &world.project));
+
+    let mut outside_git = world.session("writer");
+    outside_git.cwd.clone_from(&notes);
+    outside_git.learns_by_edit();
+    assert!(!knows(&world, &drafts));
+    fs::remove_dir(world.root.join(".git")).unwrap();
+    assert!(knows(&world, &notes));
+}

@@ -56,6 +56,20 @@ fn planted_damage_is_found() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn a_failed_round_trip_names_the_hooks_own_fault() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let world = World::new();
+    let [engram, hook] = ["engram", "engram-hook"].map(|name| world.home.join(name));
+    symlink(support::ENGRAM, &engram).unwrap();
+    support::write(&hook, &format!("#!/bin/sh\nexec '{HOOK}' \"$@\" --from-another-version\n"));
+    std::fs::set_permissions(&hook, PermissionsExt::from_mode(0o755)).unwrap();
+    let report = support::run(world.command(engram).arg("doctor"), b"");
+    support::assert_says(report, &["a lesson did not come back", "unknown argument `--from-another-version`"]);
+}
+
 #[test]
 fn a_projects_own_commands_are_not_run() {
     let world = World::new();

@@ -7,7 +7,7 @@ use crate::agents::Agent;
 use crate::agents::wiring::{Site, Wiring};
 use crate::error::Result;
 use crate::setup::{self, Inspected, Probed, Scratch, State};
-use crate::store::{Store, faults};
+use crate::store::Store;
 use crate::text::count;
 
 /// `sites` are in the order in which their hooks take effect. An agent that is not installed has no findings.
@@ -83,13 +83,10 @@ fn flaw(check: &str, part: &Inspected, setup: &str) -> Option<Finding> {
     })
 }
 
-/// A hook exits 0 whatever happens, so the proof is in the store.
 fn try_hooks(scratch: &Scratch, parts: &[&Inspected], sample: &Value) -> Probed<String> {
     let launches: Vec<_> = parts.iter().flat_map(|part| &part.launches).collect();
     launches.iter().try_for_each(|launch| scratch.hook(launch, sample).map(drop))?;
-    if let Some(fault) = faults::all(&scratch.store()).first() {
-        return Err(format!("{}: {}", fault.hook, fault.cause));
-    }
+    scratch.no_fault()?;
     match Store::open_to_read(&scratch.store()).and_then(|store| store.tally(None)) {
         Ok(tally) if tally.event_count > 0 => Ok(format!("{} ran", count(launches.len(), "command"))),
         Ok(_) => Err("no event reached the scratch store".to_owned()),

@@ -104,9 +104,10 @@ fn store(app: &App) -> (Finding, Vec<AgentActivity>) {
 }
 
 fn round_trip(hook: &[String]) -> Result<Finding> {
+    let next_step = "Mend the cause if one is named, or else install Engram again.";
     Ok(match Scratch::new()?.round_trip(hook) {
         Ok(()) => Finding::ok("round trip", "a lesson written to a scratch store came back"),
-        Err(why) => Finding::fail("round trip", "a lesson did not come back", "Install Engram again.").detail(why),
+        Err(why) => Finding::fail("round trip", "a lesson did not come back", next_step).detail(why),
     })
 }
 
