@@ -72,8 +72,8 @@ impl Payload {
             "SessionStart" | "SubagentStart" => vec![unkeyed(Happening::Started)],
             "UserPromptSubmit" => {
                 let text = self.prompt.clone().ok_or_else(|| payload::malformed("`prompt` is missing"))?;
-                // A turn can hold several prompts, so its id alone is no key.
-                let key = self.prompt_id.as_ref().or(self.turn_id.as_ref()).map(|turn| format!("{turn} {text}"));
+                let key =
+                    self.prompt_id.as_ref().or(self.turn_id.as_ref()).map(|turn| payload::prompt_key(turn, &text));
                 vec![Fact::new(key.as_deref(), Happening::Prompted { text, by_user: self.agent_id.is_none() })]
             }
             // Compaction reports its summary as the stop of a subagent without a type.

@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::error::{Error, Result};
 use crate::model::{Fact, Happening, Intent};
 use crate::shell::FileChange;
-use crate::text::{Haystack, Pattern};
+use crate::text::{Haystack, Pattern, one_line};
 
 pub const MAX_OUTPUT_FILE_BYTES: u64 = 16 << 20;
 /// The exit code of a command that was cancelled or timed out, which is neither a pass nor a mistake.
@@ -23,6 +23,11 @@ pub fn parse<T: DeserializeOwned>(input: &str) -> Result<T> {
     serde_json::from_str(input)
         .or_else(|_| serde_json::from_str(&without_half_characters(input)))
         .map_err(|error| malformed(&error.to_string()))
+}
+
+/// A turn can hold several prompts, so its id alone is no key. A transcript may space the words differently.
+pub fn prompt_key(turn: &str, text: &str) -> String {
+    format!("{turn} {}", one_line(text))
 }
 
 pub fn malformed(why: &str) -> Error {

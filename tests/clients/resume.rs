@@ -53,6 +53,15 @@ fn a_claude_code_session_without_engram_is_imported_and_resumed_in_codex() {
 
 #[test]
 #[ignore = "needs the real clients"]
+fn a_slash_command_is_the_goal_that_is_resumed() {
+    let stage = Stage::new();
+    stage.world.file(".claude/commands/dig.md", "Look into $ARGUMENTS.\n");
+    stage.play("claude-code", "/dig the wrong sums", &json!([{"write": "notes.txt", "content": "Found it."}]));
+    assert_eq!(stage.engram(&["continue"])["narrative"]["goal"], "/dig the wrong sums");
+}
+
+#[test]
+#[ignore = "needs the real clients"]
 fn each_clients_transcript_gives_the_lesson_that_its_hooks_gave_and_no_second_copy() {
     for client in crate::stage::CLIENTS {
         let stage = Stage::wired(&[client]);

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::prompt::{element, typed};
 use crate::agents::Decoded;
 use crate::agents::claude_style::Payload;
 use crate::agents::payload::{self, INTERRUPTED, MAX_OUTPUT_FILE_BYTES, required, text};
@@ -11,7 +12,8 @@ use crate::shell::{FileChange, patch};
 use crate::text::mentions;
 
 pub fn decode(named: &str, input: &str) -> Result<Decoded> {
-    let payload: Payload = payload::parse(input)?;
+    let mut payload: Payload = payload::parse(input)?;
+    payload.prompt = payload.prompt.as_deref().map(typed);
     let event = payload.event(named)?;
     let facts = match (event.as_str(), &payload.prompt) {
         ("PreToolUse", _) => payload.tool_fact(intent(payload.tool()?, &payload.tool_input)?.map(Happening::Intends)),
@@ -109,14 +111,12 @@ pub fn failure(tool: &str, input: &Value, error: Option<&str>, is_interrupt: boo
 /// The results of background commands. Those of subagents have no exit code and are left out.
 pub fn notifications(prompt: &str) -> Vec<Fact> {
     let finished = |notice: &str| {
-        let field = |name: &str| {
-            Some(notice.split_once(&format!("<{name}>"))?.1.split_once(&format!("</{name}>"))?.0.to_owned())
-        };
+        let field = |name| element(notice, name);
         let exit =
             field("summary")?.rsplit_once("exit code ")?.1.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()?;
         let output =
-            field("output-file").and_then(|path| payload::tail(&path, MAX_OUTPUT_FILE_BYTES)).unwrap_or_default();
-        let launch = field("tool-use-id")?;
+            field("output-file").and_then(|path| payload::tail(path, MAX_OUTPUT_FILE_BYTES)).unwrap_or_default();
+        let launch = field("tool-use-id")?.to_owned();
         Some(Fact::new(Some(&format!("{launch} finished")), Happening::Finished { launch, output, exit: Some(exit) }))
     };
     prompt.split("<task-notification>").filter_map(finished).collect()

@@ -1,6 +1,7 @@
 //! Claude Code.
 
 pub mod hooks;
+pub mod prompt;
 
 use serde_json::json;
 

@@ -7,9 +7,11 @@ use crate::agents::payload::{self, required};
 use crate::error::Result;
 use crate::model::{Happening, Intent};
 use crate::shell::patch;
+use crate::text::opens_with;
 
 pub fn decode(named: &str, input: &str) -> Result<Decoded> {
-    let payload: Payload = payload::parse(input)?;
+    let mut payload: Payload = payload::parse(input)?;
+    payload.prompt = payload.prompt.as_deref().map(|prompt| typed(prompt).to_owned());
     let event = payload.event(named)?;
     let is_memory_agent =
         payload.transcript_path.is_none() && payload.cwd.as_ref().is_some_and(|cwd| cwd.ends_with(".codex/memories"));
@@ -25,6 +27,13 @@ pub fn decode(named: &str, input: &str) -> Result<Decoded> {
         event => payload.lifecycle_facts(event)?,
     };
     Ok(payload.decoded(super::AGENT.name, event, facts))
+}
+
+/// What the user typed. Codex's editor extension and app put open tabs, selections and attached files before it.
+pub fn typed(prompt: &str) -> &str {
+    let has_preamble = opens_with(prompt.trim_start(), "# Context from my IDE setup:|# Files mentioned by the user:");
+    let request = || ["\n## My request for Codex:", "\n## My request:"].iter().find_map(|it| prompt.rsplit_once(it));
+    has_preamble.then(request).flatten().map_or(prompt, |(_, request)| request.trim())
 }
 
 fn intent(payload: &Payload) -> Result<Option<Intent>> {

@@ -1,7 +1,7 @@
 //! Codex CLI.
 
 mod approval;
-mod hooks;
+pub mod hooks;
 pub mod rollout;
 
 use serde_json::json;

@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 use super::claude_row::{Block, Content, Response, Row};
 use super::files::{agent_home, first_rows, prose, time};
 use super::{Format, Header, Tape};
-use crate::agents::claude::{AGENT, hooks};
+use crate::agents::claude::{AGENT, hooks, prompt};
 use crate::agents::payload::text;
 use crate::config::Timestamp;
 use crate::error::Result;
@@ -93,6 +93,7 @@ impl Calls {
                     self.waiting.insert(block.id, (block.name, block.input));
                 }
                 "tool_result" => self.result(tape, row, &block)?,
+                _ if prompt::is_slash_request(&block.text) => words.push(block.text),
                 _ if block.text.is_empty() || opens_with(block.text.trim_start(), MACHINE_TEXT) => {}
                 _ => words.push(block.text),
             }
@@ -106,7 +107,7 @@ impl Calls {
         } else if words.trim_start().starts_with("<task-notification>") {
             hooks::notifications(&words).into_iter().for_each(|notice| self.finish(tape, notice));
         } else {
-            tape.prompt(row.prompt_id.as_deref(), words);
+            tape.prompt(row.prompt_id.as_deref(), prompt::typed(&words));
         }
         Ok(())
     }

@@ -9,8 +9,8 @@ use serde_json::Value;
 
 use super::files::{agent_home, first_rows, prose, time};
 use super::{Format, Header, Tape};
-use crate::agents::codex::AGENT;
 use crate::agents::codex::rollout::USUAL_WAIT_MS;
+use crate::agents::codex::{AGENT, hooks};
 use crate::agents::payload::{exit_code, text, unpacked};
 use crate::config::Timestamp;
 use crate::error::Result;
@@ -126,7 +126,7 @@ impl Rollout {
 
     fn prompt(&self, tape: &mut Tape, content: &Value) {
         tape.set_cwd(&self.cwd);
-        tape.prompt(self.turn.as_deref(), prose(content));
+        tape.prompt(self.turn.as_deref(), hooks::typed(&prose(content)).to_owned());
     }
 
     fn item(&mut self, tape: &mut Tape, event: &Value) {

@@ -135,7 +135,7 @@ impl<'a> Tape<'a> {
     pub fn prompt(&mut self, turn: Option<&str>, text: String) {
         if !text.trim().is_empty() {
             self.ends_turn();
-            let key = format!("{} {text}", turn.map_or_else(|| self.at.to_string(), str::to_owned));
+            let key = payload::prompt_key(&turn.map_or_else(|| self.at.to_string(), str::to_owned), &text);
             self.add(&key, Happening::Prompted { text, by_user: self.thread.is_empty() });
         }
     }

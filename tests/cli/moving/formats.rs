@@ -10,7 +10,7 @@ use crate::support::{self, World};
 
 const CLINE: &str = ".cline/data/sessions/s1/s1";
 
-fn fixture(world: &World, name: &str) -> String {
+pub fn fixture(world: &World, name: &str) -> String {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/transcripts").join(name);
     fs::read_to_string(path).unwrap().replace("/home/dev/project", world.project.to_str().unwrap())
 }

@@ -1,0 +1,28 @@
+//! The markup that Claude Code puts in a prompt.
+
+/// What the user typed: without an editor's notes, and a slash command as `/name arguments`.
+pub fn typed(mut prompt: &str) -> String {
+    while let Some(rest) = after_editor_note(prompt) {
+        prompt = rest.trim_start();
+    }
+    if !is_slash_request(prompt) {
+        return prompt.to_owned();
+    }
+    let [name, arguments] = ["command-name", "command-args"].map(|name| element(prompt, name).unwrap_or_default());
+    format!("{name} {arguments}").trim_end().to_owned()
+}
+
+/// Whether a transcript's text is a slash command that asks the model for something. The client's own
+/// commands, such as `/clear`, begin with their name, and a skill that the model chose has no slash.
+pub fn is_slash_request(text: &str) -> bool {
+    text.starts_with("<command-message>") && element(text, "command-name").is_some_and(|name| name.starts_with('/'))
+}
+
+pub fn element<'a>(text: &'a str, name: &str) -> Option<&'a str> {
+    Some(text.split_once(&format!("<{name}>"))?.1.split_once(&format!("</{name}>"))?.0)
+}
+
+fn after_editor_note(prompt: &str) -> Option<&str> {
+    let (name, rest) = prompt.strip_prefix("<ide_")?.split_once('>')?;
+    Some(rest.split_once(&format!("</ide_{name}>"))?.1)
+}
