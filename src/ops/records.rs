@@ -10,6 +10,7 @@ use crate::text::{Redacted, clip, count, one_line};
 
 const QUOTED_CHARS: usize = 400;
 const CELL_CHARS: usize = 200;
+const COMMAND_CHARS: usize = 50;
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct MemoryRecord {
@@ -159,8 +160,14 @@ impl MemoryRecord {
         list([self.state.into()].into_iter().chain(flags))
     }
 
+    /// One line, in which a lesson's long command leaves room for its error.
     pub fn summary(&self) -> String {
-        clip(&one_line(&self.content), CELL_CHARS)
+        const FAILED: &str = "` failed: ";
+        let line = one_line(&self.content);
+        match line.split_once(FAILED).filter(|_| self.lesson.is_some()) {
+            Some((command, rest)) => clip(&format!("{}{FAILED}{rest}", clip(command, COMMAND_CHARS)), CELL_CHARS),
+            None => clip(&line, CELL_CHARS),
+        }
     }
 }
 

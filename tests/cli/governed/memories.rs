@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::text_of;
-use crate::support::session::RED;
+use crate::support::session::{GREEN, RED};
 use crate::support::{ENGRAM, World, assert_says, run};
 
 #[test]
@@ -164,4 +164,17 @@ fn a_purge_leaves_no_byte_of_the_text() {
     assert!(!stored.contains("zanzibar") && !stored.contains("quokka"));
     assert_eq!(world.found(&["port"]), ["The API listens on port 8080"]);
     assert_eq!(world.json(&["integrity", "verify"])["ok"], true);
+}
+
+#[test]
+fn a_long_command_leaves_room_for_its_error_in_a_table() {
+    let world = World::new();
+    let packages: Vec<String> = (0..9).map(|n| format!("--package billing-adjustments-{n}")).collect();
+    let command = format!("cargo test {}", packages.join(" "));
+    let session = world.session("s");
+    session.fails(&command, RED);
+    session.edits("src/lib.rs", "a - b", "a + b");
+    session.passes(&command, GREEN);
+    let table = run(world.command(ENGRAM).env("COLUMNS", "300").args(["memories", "--format", "table"]), b"");
+    assert_says(table, &["`cargo test --package", "…` failed: test adds ... FAILED"]);
 }
