@@ -56,7 +56,8 @@ export function prose(text) {
 }
 
 /** A path or a name that wraps between its parts. @param {string} name */
-export const breakable = (name) => name.split(/(?<=[/_])(?=.)/).flatMap((part) => [part, h("wbr")]);
+export const breakable = (name) =>
+  name.split(/(?<=[/_])(?=.)|(?<=\w)(?=\.\w)|(?<=[a-z])(?=[A-Z])/).flatMap((part) => [part, h("wbr")]);
 
 /** @type {(symbol: Icon, title: string, nextStep: string) => HTMLElement} */
 export const empty = (symbol, title, nextStep) =>

@@ -168,6 +168,22 @@ scenario(
   },
 );
 
+scenario(
+  "the heat map wraps a long name between its words",
+  (world) => play(world, "first", { ...ROUNDING, file: "src/quarterlyInvoiceRoundingAdjustment.integration.rs" }),
+  async (page) => {
+    await open(page, "Fragility");
+    const linesOfParts = await page.locator(".tiles b").evaluate((name) =>
+      [...name.childNodes].flatMap((part) => {
+        const range = new Range();
+        range.selectNode(part);
+        return part instanceof Text ? [range.getClientRects().length] : [];
+      }),
+    );
+    assert.deepEqual(linesOfParts, [1, 1, 1, 1, 1, 1]);
+  },
+);
+
 const MARKUP = `<script>alert(1)</script><img src="/x" onerror="alert(2)">`;
 
 scenario(
