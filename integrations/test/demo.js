@@ -4,16 +4,17 @@
 
 export const ROUNDING = {
   prompt: "Totals are a cent short on some orders. Fix the rounding.",
+  command: "cargo test",
   file: "src/billing/price.rs",
   /** The line as it was, then after each edit. Only the last passes. */
   versions: ["(total * 100.0) as i64", "(total * 100.0).ceil() as i64", "(total * 100.0).round() as i64"],
 };
 
 /** @type {(world: World, session_id: string, story?: typeof ROUNDING) => void} */
-export function play(world, session_id, { prompt, file, versions } = ROUNDING) {
+export function play(world, session_id, { prompt, command, file, versions } = ROUNDING) {
   /** @type {(event: string, payload?: object) => string} */
   const send = (event, payload) => world.hook(event, { session_id, tool_use_id: `${world.now}`, ...payload });
-  const test = { tool_name: "Bash", tool_input: { command: "cargo test" } };
+  const test = { tool_name: "Bash", tool_input: { command } };
   const error = `Exit code 101\ntest rounds_to_cents ... FAILED\nthread 'rounds_to_cents' panicked at ${file}:9:5:\ngot 1998, want 1999`;
 
   send("SessionStart", { source: "startup" });

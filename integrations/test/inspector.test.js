@@ -184,6 +184,25 @@ scenario(
   },
 );
 
+scenario(
+  "a long command leaves room for its error in the timeline",
+  (world) => {
+    const packages = Array.from({ length: 9 }, (_, at) => `--package billing-adjustments-${at}`);
+    play(world, "first", { ...ROUNDING, command: `cargo test ${packages.join(" ")}` });
+    world.hook("SessionStart", { session_id: "second" });
+  },
+  async (page) => {
+    await open(page, "Sessions");
+    await page.getByRole("link", { name: "No prompt was recorded" }).click();
+    const isOnFirstLine = await page.locator(".told code:first-child").evaluate((command) => {
+      const error = new Range();
+      error.selectNode(/** @type {Text} */ (command.nextSibling));
+      return error.getBoundingClientRect().top < (command.getClientRects()[0]?.bottom ?? 0);
+    });
+    assert.ok(isOnFirstLine);
+  },
+);
+
 const MARKUP = `<script>alert(1)</script><img src="/x" onerror="alert(2)">`;
 
 scenario(
