@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::learn::{self, Captured, Intended, Question, Recorded};
 use crate::model::{Batch, Body, Context, Hearing, Id, Moment, Observation, Packet, Prefix, Reply};
 use crate::providers::Embedder;
-use crate::recall::{Objection, Recall};
+use crate::recall::{Objection, RaisedRule, Recall};
 use crate::repo::Repo;
 use crate::shell::Outcome;
 use crate::store::{Patience, Store, Trace, Writer, spool};
@@ -273,9 +273,20 @@ fn before_action(
     action: &Intended,
     enforces: bool,
 ) -> Result<Answer> {
+    let rule = recall.raise_rule(&action.calls, &action.edits, enforces)?;
+    if let Some(RaisedRule { packet, is_broken: true }) = rule {
+        return Ok(Answer { packet, denial: enforces.then_some(RULE_WAY_FORWARD) });
+    }
+    let mut answer = by_lessons(store, recall, context, action, enforces)?;
+    if let Some(reminder) = rule {
+        answer.packet.append(reminder.packet);
+    }
+    Ok(answer)
+}
+
+fn by_lessons(store: &Store, recall: &Recall, context: &Context, action: &Intended, enforces: bool) -> Result<Answer> {
     let call = Fingerprint::of(action.calls.iter().map(|call| call.with_dir()));
     Ok(match recall.guard(&action.calls, &action.edits, enforces)? {
-        Some((Objection::BreaksRule, packet)) if enforces => Answer { packet, denial: Some(RULE_WAY_FORWARD) },
         Some((Objection::ProvenWrong, _)) if enforces && store.is_done(context.session, call)? => Answer::default(),
         Some((Objection::ProvenWrong, packet)) if enforces => {
             Answer { packet: Packet { once: Some(call), ..packet }, denial: Some(LESSON_WAY_FORWARD) }

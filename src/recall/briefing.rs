@@ -11,7 +11,6 @@ use crate::model::{Case, Cue, Kind, Memory, Moment, Packet};
 use crate::shell::Nature;
 use crate::text::tokens::Profile;
 
-const MAX_RULES: usize = 12;
 const TRAPS_CONSIDERED: usize = 14;
 /// Less likely traps wait for a cue.
 const WORTH_A_BRIEFING: f64 = 0.02;
@@ -24,11 +23,7 @@ const WORTH_WHEN_FEW: f64 = 0.004;
 impl Recall<'_> {
     pub fn briefing(&self) -> Result<Packet> {
         let mut selection = Selection::new(Moment::Start, self.settings.budget.start, Profile::Generic);
-        let rules = self.standing_rules(MAX_RULES)?.into_iter().map(|rule| (rule, 1.0, "a standing rule"));
-        let pinned = self
-            .cued(Cue::Pinned, MAX_RULES)?
-            .into_iter()
-            .filter(|memory| !matches!(memory.kind, Kind::Lesson | Kind::Preference));
+        self.brief_rules(&mut selection)?;
         let traps =
             self.by_chance(self.in_scopes(|scope| self.store.hottest(scope, Kind::Lesson, TRAPS_CONSIDERED))?)?;
         // While there are few lessons, all are worth telling in full.
@@ -36,7 +31,7 @@ impl Recall<'_> {
         let (floor, style) = if has_few { (WORTH_WHEN_FEW, Style::BRIEF) } else { (WORTH_A_BRIEFING, Style::TERSE) };
         let traps = traps.into_iter().map(|(trap, chance)| (trap, chance, "likely to recur"));
         let mut traps_told = 0;
-        for (memory, chance, why) in rules.chain(pinned.map(|memory| (memory, 1.0, "pinned"))).chain(traps) {
+        for (memory, chance, why) in traps {
             // A lint rule matters only to a session that edits, so most wait for the first edit in their language.
             let can_wait = !has_few && memory.lesson().is_some_and(|lesson| !lesson.lead().fix.is_only_a_command());
             if chance < if can_wait { WORTH_BEFORE_ANY_EDIT } else { floor } {
@@ -53,10 +48,6 @@ impl Recall<'_> {
             }
         }
         Ok(selection.finish())
-    }
-
-    pub(super) fn standing_rules(&self, limit: usize) -> Result<Vec<Memory>> {
-        self.in_scopes(|scope| self.store.hottest(scope, Kind::Preference, limit))
     }
 
     /// Lessons with their chance of recurring, the likeliest first. One way out of a wrong spelling is enough.

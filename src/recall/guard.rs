@@ -1,11 +1,11 @@
-//! Before a command or an edit: does it break a rule, or repeat something already disproven?
+//! Before a command or an edit: does it repeat something already disproven?
 
 use super::Recall;
 use super::selection::Selection;
 use super::wording::Style;
 use super::written::{self, Likeness};
 use crate::error::Result;
-use crate::model::{Attempt, Case, Cue, Edit, Evidence, Memory, Moment, Packet};
+use crate::model::{Attempt, Case, Cue, Edit, Memory, Moment, Packet};
 use crate::shell::{Call, Nature, Outcome};
 use crate::text::tokens::Profile;
 
@@ -15,14 +15,11 @@ const RECENT_EVENTS: usize = 60;
 /// The strongest comes first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Objection {
-    BreaksRule,
     /// The command failed before, and a command alone mended it.
     ProvenWrong,
     DidNotHelp,
     /// The edit has what broke a lint rule before.
     BreaksLintRule,
-    /// A rule speaks of this moment without banning it.
-    Reminder,
 }
 
 struct Raised {
@@ -37,7 +34,6 @@ struct Raised {
 impl Raised {
     fn new((objection, case): (Objection, Option<usize>), memory: Memory) -> Self {
         let opening = match objection {
-            Objection::BreaksRule => "This breaks the user's rule. ",
             Objection::DidNotHelp => "This was tried before. ",
             _ => "",
         };
@@ -50,10 +46,7 @@ impl Recall<'_> {
     pub fn guard(&self, calls: &[Call], edits: &[Edit], insists: bool) -> Result<Option<(Objection, Packet)>> {
         let mut raised: Vec<Raised> = Vec::new();
         for call in calls {
-            let flags = call.words.iter().map(|word| word.as_str()).filter(|word| word.starts_with("--")).take(4);
-            let launched = Some(call.program()).filter(|program| *program != call.first_word());
-            let by_word = launched.into_iter().chain(flags).map(|word| Cue::Command(word, ""));
-            let cues: Vec<Cue> = Cue::of_call(Cue::Command, call).chain(by_word).chain(Cue::traps_of(call)).collect();
+            let cues: Vec<Cue> = Cue::of_call(Cue::Command, call).chain(Cue::traps_of(call)).collect();
             for memory in self.cued_by_any(&cues, 3 * PER_CUE)? {
                 raised.extend(self.to_call(&memory, call, calls)?.map(|found| Raised::new(found, memory)));
             }
@@ -70,9 +63,8 @@ impl Recall<'_> {
         let knows_way_out =
             raised.iter().any(|it| it.objection == Objection::ProvenWrong && self.has_heard(&it.memory));
         raised.retain(|Raised { objection, memory, .. }| match objection {
-            Objection::BreaksRule | Objection::ProvenWrong if insists => true,
+            Objection::ProvenWrong if insists => true,
             Objection::ProvenWrong => !knows_way_out,
-            Objection::Reminder => !self.has_heard(memory),
             _ => !self.heard.iter().any(|delivery| delivery.memory == memory.row && delivery.moment == Moment::Action),
         });
         let strongest =
@@ -96,9 +88,6 @@ impl Recall<'_> {
     }
 
     fn to_call(&self, memory: &Memory, call: &Call, line: &[Call]) -> Result<Option<(Objection, Option<usize>)>> {
-        if let Some(trigger) = memory.trigger() {
-            return Ok(trigger.fires_on_call(call).then(|| (rule_objection(memory, trigger.forbids), None)));
-        }
         for (at, case) in memory.lesson().into_iter().flat_map(|lesson| &lesson.cases).enumerate() {
             let Some(wrong) = &case.trigger else { continue };
             let is_command_trap = case.fix.is_only_a_command() && !case.error.nature.is_rule();
@@ -139,16 +128,8 @@ impl Recall<'_> {
 }
 
 fn to_edit(memory: &Memory, edit: &Edit) -> Option<(Objection, Option<usize>)> {
-    if let Some(trigger) = memory.trigger() {
-        return trigger.fires_on_edit(&edit.path).then(|| (rule_objection(memory, trigger.forbids), None));
-    }
     let disproves = |case: &Case| {
         case.wrong.iter().any(|attempt| matches!(attempt, Attempt::Edit(tried) if tried.is_made_by(edit)))
     };
     memory.lesson()?.cases.iter().position(disproves).map(|at| (Objection::DidNotHelp, Some(at)))
-}
-
-/// Only the user's own word can forbid.
-fn rule_objection(rule: &Memory, forbids: bool) -> Objection {
-    if forbids && rule.evidence == Evidence::UserStated { Objection::BreaksRule } else { Objection::Reminder }
 }

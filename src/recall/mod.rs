@@ -10,6 +10,7 @@ mod graph;
 mod guard;
 pub mod meaning;
 mod related;
+mod rules;
 mod search;
 mod selection;
 mod think;
@@ -22,6 +23,7 @@ pub use fragility::{FragileFile, fragile_files};
 pub use fusion::Meaning;
 pub use graph::{GraphSummary, Neighbour, strength};
 pub use guard::Objection;
+pub use rules::RaisedRule;
 pub use search::search;
 pub use think::{Breadth, Goal};
 
