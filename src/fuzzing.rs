@@ -35,8 +35,7 @@ pub fn command(input: &str) {
 
 /// Hook payloads, one to a line, as each agent would be understood to mean them.
 pub fn payloads(lines: &str) {
-    let decoded =
-        agents::AGENTS.iter().flat_map(|agent| lines.lines().filter_map(|line| (agent.decode)("", line).ok()));
+    let decoded = agents::AGENTS.iter().flat_map(|agent| lines.lines().filter_map(|line| agent.decode("", line).ok()));
     learn_from(decoded.map(|decoded| decoded.observation));
 }
 

@@ -44,6 +44,8 @@ pub struct Payload {
     pub is_interrupt: Option<bool>,
     pub stop_hook_active: Option<bool>,
     pub last_assistant_message: Option<String>,
+    #[serde(default)]
+    pub session_crons: Value,
 }
 
 impl Payload {
@@ -62,6 +64,13 @@ impl Payload {
         what.map(|what| Fact::new(self.tool_use_id.as_deref(), what)).into_iter().collect()
     }
 
+    /// A subagent's prompt is never the user's.
+    pub fn prompt_fact(&self, by_user: bool) -> Result<Fact> {
+        let text = self.prompt.clone().ok_or_else(|| payload::malformed("`prompt` is missing"))?;
+        let key = self.prompt_id.as_ref().or(self.turn_id.as_ref()).map(|turn| payload::prompt_key(turn, &text));
+        Ok(Fact::new(key.as_deref(), Happening::Prompted { text, by_user: by_user && self.agent_id.is_none() }))
+    }
+
     /// The facts of every event that is not about a tool.
     pub fn lifecycle_facts(&self, event: &str) -> Result<Vec<Fact>> {
         let unkeyed = |what| Fact::new(None, what);
@@ -71,10 +80,7 @@ impl Payload {
             }
             "SessionStart" | "SubagentStart" => vec![unkeyed(Happening::Started)],
             "UserPromptSubmit" => {
-                let text = self.prompt.clone().ok_or_else(|| payload::malformed("`prompt` is missing"))?;
-                let key =
-                    self.prompt_id.as_ref().or(self.turn_id.as_ref()).map(|turn| payload::prompt_key(turn, &text));
-                vec![Fact::new(key.as_deref(), Happening::Prompted { text, by_user: self.agent_id.is_none() })]
+                vec![self.prompt_fact(true)?]
             }
             // Compaction reports its summary as the stop of a subagent without a type.
             "SubagentStop" if self.agent_type.as_deref() == Some("") => Vec::new(),
@@ -87,7 +93,7 @@ impl Payload {
         })
     }
 
-    pub fn decoded(self, agent: &str, event: String, facts: Vec<Fact>) -> Decoded {
+    pub fn decoded(self, event: String, facts: Vec<Fact>) -> Decoded {
         let hearing = match event.as_str() {
             "Stop" if self.stop_hook_active != Some(true) => Hearing::OnlyDenials,
             "Stop" | "SubagentStop" | "PreCompact" | "SessionEnd" => Hearing::Nothing,
@@ -95,7 +101,7 @@ impl Payload {
         };
         let (session, thread) = (self.session_id, self.agent_id.unwrap_or_default());
         let observation = Observation {
-            agent: agent.to_owned(),
+            agent: String::new(),
             session,
             thread,
             cwd: self.cwd,

@@ -11,15 +11,8 @@ use crate::error::Result;
 use crate::model::{Fact, Happening, Hearing, Intent, Reply};
 use crate::shell::FileChange;
 
-pub const AGENT: Agent = Agent {
-    name: "cursor",
-    aliases: &[],
-    session_variable: None,
-    shell_variables: &["CURSOR_AGENT"],
-    decode,
-    encode,
-    wiring,
-};
+pub const AGENT: Agent =
+    Agent { name: "cursor", shell_variables: &["CURSOR_AGENT"], decode, encode, wiring, ..Agent::BASE };
 
 const EVENTS: [&str; 9] = [
     "sessionStart",
@@ -96,10 +89,7 @@ fn decode(named: &str, input: &str) -> Result<Decoded> {
     let root = PathBuf::from(payload["workspace_roots"][0].as_str().unwrap_or_default());
     let cwd = root.join(text(&arguments, "working_directory").or(text(&payload, "cwd")).unwrap_or_default());
     let session = text(&payload, "conversation_id").map_or_else(|| required(&payload, "session_id"), Ok)?;
-    Ok(Decoded {
-        can_deny: event == "preToolUse",
-        ..Decoded::new(AGENT.name, &event, session, Some(cwd), facts, hearing)
-    })
+    Ok(Decoded { can_deny: event == "preToolUse", ..Decoded::new(&event, session, Some(cwd), facts, hearing) })
 }
 
 /// The fields of its file tools are not documented, so a call without the likely ones is passed over.

@@ -5,21 +5,10 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::wiring::Wiring;
-use super::{Agent, Decoded, payload};
+use super::{Decoded, payload};
 use crate::error::Result;
 use crate::model::{Fact, Happening, Hearing, Intent, Reply};
 use crate::shell::FileChange;
-
-pub const AGENT: Agent = Agent {
-    name: "generic",
-    aliases: &[],
-    session_variable: None,
-    shell_variables: &[],
-    decode: |event, input| decode(AGENT.name, event, input),
-    encode,
-    wiring: |_| Wiring::default(),
-};
 
 #[derive(Deserialize)]
 struct Event {
@@ -52,7 +41,7 @@ impl Event {
     }
 }
 
-pub fn decode(agent: &str, name: &str, input: &str) -> Result<Decoded> {
+pub fn decode(name: &str, input: &str) -> Result<Decoded> {
     let event: Event = payload::parse(input)?;
     let text = || event.text.clone().ok_or_else(|| payload::malformed("`text` is missing"));
     let (what, hearing) = match name {
@@ -71,8 +60,8 @@ pub fn decode(agent: &str, name: &str, input: &str) -> Result<Decoded> {
         }
     };
     let facts = vec![Fact::new(event.id.as_deref(), what)];
-    let mut decoded =
-        Decoded::new(event.agent.as_deref().unwrap_or(agent), name, &event.session_id, event.cwd, facts, hearing);
+    let mut decoded = Decoded::new(name, &event.session_id, event.cwd, facts, hearing);
+    decoded.observation.agent = event.agent.unwrap_or_default();
     decoded.observation.thread = event.subagent_id.unwrap_or_default();
     decoded.can_deny = name == "before-tool";
     Ok(decoded)

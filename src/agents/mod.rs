@@ -1,7 +1,8 @@
 //! What differs between agents: how each is wired, how its payloads become observations, and how it takes
-//! a reply. Nothing here knows the store.
+//! a reply. Each agent has a module of its own and an entry in `AGENTS`. Nothing here knows the store.
 
 mod claude;
+mod claude_desktop;
 mod claude_style;
 mod cline;
 mod codex;
@@ -9,12 +10,15 @@ mod copilot;
 mod cursor;
 mod gemini;
 mod generic;
+mod hermes;
 pub mod history;
-mod hookless;
+mod openclaw;
 mod opencode;
 mod payload;
 pub mod sender;
+mod vscode;
 pub mod wiring;
+mod workbuddy;
 
 use std::path::PathBuf;
 
@@ -30,11 +34,35 @@ pub struct Agent {
     pub session_variable: Option<&'static str>,
     /// Other variables that it sets for them.
     pub shell_variables: &'static [&'static str],
-    /// Takes the event named on the command line and the hook's input.
-    pub decode: fn(event: &str, input: &str) -> Result<Decoded>,
+    decode: fn(event: &str, input: &str) -> Result<Decoded>,
     /// Takes the event that `decode` returned, and gives all of the hook's output.
     pub encode: fn(event: &str, reply: &Reply) -> String,
     pub wiring: fn(&Site) -> Wiring,
+    /// How it keeps its past sessions, if Engram can read them.
+    history: Option<history::Format>,
+}
+
+impl Agent {
+    /// What a definition leaves out. An agent without hooks of its own can still be sent generic events.
+    const BASE: Self = Self {
+        name: "generic",
+        aliases: &[],
+        session_variable: None,
+        shell_variables: &[],
+        decode: generic::decode,
+        encode: generic::encode,
+        wiring: |_| Wiring::default(),
+        history: None,
+    };
+
+    /// Takes the event named on the command line and the hook's input.
+    pub fn decode(&self, event: &str, input: &str) -> Result<Decoded> {
+        let mut decoded = (self.decode)(event, input)?;
+        if decoded.observation.agent.is_empty() {
+            decoded.observation.agent = self.name.to_owned();
+        }
+        Ok(decoded)
+    }
 }
 
 pub struct Decoded {
@@ -48,9 +76,8 @@ pub struct Decoded {
 
 impl Decoded {
     /// A report of the main agent.
-    fn new(agent: &str, event: &str, session: &str, cwd: Option<PathBuf>, facts: Vec<Fact>, hearing: Hearing) -> Self {
-        let (agent, session) = (agent.to_owned(), session.to_owned());
-        let observation = Observation { agent, session, cwd, facts, hearing, ..Observation::default() };
+    fn new(event: &str, session: &str, cwd: Option<PathBuf>, facts: Vec<Fact>, hearing: Hearing) -> Self {
+        let observation = Observation { session: session.to_owned(), cwd, facts, hearing, ..Observation::default() };
         Self { event: event.to_owned(), observation, can_deny: true }
     }
 }
@@ -64,20 +91,20 @@ pub const AGENTS: &[Agent] = &[
     gemini::AGENT,
     cursor::AGENT,
     copilot::AGENT,
-    hookless::VSCODE,
-    hookless::CLAUDE_DESKTOP,
-    hookless::OPENCLAW,
-    hookless::HERMES,
-    hookless::WORKBUDDY,
+    vscode::AGENT,
+    claude_desktop::AGENT,
+    openclaw::AGENT,
+    hermes::AGENT,
+    workbuddy::AGENT,
 ];
+
+pub fn names() -> String {
+    AGENTS.iter().map(|agent| agent.name).collect::<Vec<_>>().join(", ")
+}
 
 pub fn named(name: &str) -> Result<&'static Agent> {
     AGENTS.iter().find(|agent| agent.name == name || agent.aliases.contains(&name)).ok_or_else(|| {
-        let known: Vec<&str> = AGENTS.iter().map(|agent| agent.name).collect();
-        Error::invalid(
-            format!("`{name}` is not an agent that Engram knows"),
-            format!("Use one of: {}.", known.join(", ")),
-        )
+        Error::invalid(format!("`{name}` is not an agent that Engram knows"), format!("Use one of: {}.", names()))
     })
 }
 

@@ -6,13 +6,13 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::wiring::{Origin, Site};
-use super::{Agent, claude, cline, copilot, cursor, generic, payload};
+use super::{Agent, claude, cline, copilot, cursor, payload};
 use crate::error::Result;
 use crate::text::mentions;
 
 /// The agent that a hook's `--agent` names.
 pub fn named(name: &str) -> Result<&'static Agent> {
-    if name == generic::AGENT.name { Ok(&generic::AGENT) } else { super::named(name) }
+    if name == Agent::BASE.name { Ok(&Agent::BASE) } else { super::named(name) }
 }
 
 #[derive(Deserialize)]

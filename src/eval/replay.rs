@@ -146,7 +146,16 @@ impl Played {
     fn captured(&self, scope: &Aliases) -> Vec<Captured> {
         let capture = |events, questions| {
             let (agent, session, thread) = (self.agent.clone(), self.session.clone(), self.thread.clone());
-            let batch = Batch { scope: scope.clone(), agent, session, thread, transcript: None, git: None, events };
+            let batch = Batch {
+                scope: scope.clone(),
+                agent,
+                session,
+                thread,
+                transcript: None,
+                git: None,
+                events,
+                scheduled: Vec::new(),
+            };
             Captured { batch, questions }
         };
         let (intended, question) = match &self.body {

@@ -51,6 +51,7 @@ pub fn capture(
         transcript: observation.transcript.as_deref().map(name),
         git: starts.then(|| repo.git_state()).flatten(),
         events: Vec::new(),
+        scheduled: Vec::new(),
     };
     let mut capture = Capture { place: repo.place(&config.home), captured: Captured { batch, questions: Vec::new() } };
     for Fact { key, at, what } in observation.facts {
@@ -90,6 +91,10 @@ impl Capture {
                 let text = self.redact(&text);
                 self.captured.questions.push(Question::Prompt(text.clip(QUESTION_CHARS)));
                 vec![Body::Prompt { text: text.clip(PROMPT_CHARS), by_user }]
+            }
+            Happening::Scheduled { prompt } => {
+                self.captured.batch.scheduled.push(self.redact(&prompt).clip(PROMPT_CHARS));
+                Vec::new()
             }
             Happening::Intends(intent) => {
                 let intended = self.intended(intent);

@@ -1,11 +1,13 @@
 //! Stores a batch of events and learns from each one that is new.
 
+use std::borrow::Cow;
+
 use super::{Author, cards, episode, outcomes, rules};
 use crate::config::Timestamp;
 use crate::error::Result;
-use crate::model::{Batch, Body, Channel, Context, Event, Scope, ScopeId, Session, SessionStatus, Source};
+use crate::model::{Batch, Body, Channel, Context, Event, NewEvent, Scope, ScopeId, Session, SessionStatus, Source};
 use crate::store::Writer;
-use crate::text::Redacted;
+use crate::text::{Fingerprint, Redacted};
 
 const GOAL_CHARS: usize = 300;
 
@@ -29,10 +31,12 @@ pub fn record(store: &Writer, batch: &Batch, now: Timestamp) -> Result<Option<Re
     if batch.thread.is_empty() && batch.transcript.is_some() {
         session.transcript.clone_from(&batch.transcript);
     }
+    batch.scheduled.iter().try_for_each(|prompt| store.mark_done(session.row, scheduled_key(prompt)))?;
     let mut events = Vec::new();
     for new in &batch.events {
         let context = session.context(&batch.thread);
-        let Some(event) = store.add_event(scope.id, &context, new)? else { continue };
+        let new = with_true_author(store, &session, new)?;
+        let Some(event) = store.add_event(scope.id, &context, &new)? else { continue };
         advance(store, &mut session, &context, &event)?;
         let source = Source {
             channel: Channel::Hook,
@@ -45,6 +49,20 @@ pub fn record(store: &Writer, batch: &Batch, now: Timestamp) -> Result<Option<Re
     }
     store.save_session(&mut session)?;
     Ok(Some(Recorded { scope, session, events }))
+}
+
+fn scheduled_key(prompt: &str) -> Fingerprint {
+    Fingerprint::of(["scheduled", prompt.trim()])
+}
+
+/// A prompt that the agent scheduled is not the user's, though the client delivers it as one.
+fn with_true_author<'a>(store: &Writer, session: &Session, new: &'a NewEvent) -> Result<Cow<'a, NewEvent>> {
+    Ok(match &new.body {
+        Body::Prompt { text, by_user: true } if store.is_done(session.row, scheduled_key(text))? => {
+            Cow::Owned(NewEvent { body: Body::Prompt { text: text.clone(), by_user: false }, ..*new })
+        }
+        _ => Cow::Borrowed(new),
+    })
 }
 
 /// The session that an agent knows by its own id, started now if it is new.

@@ -17,6 +17,9 @@ pub struct Batch {
     pub transcript: Option<Redacted>,
     pub git: Option<GitState>,
     pub events: Vec<NewEvent>,
+    /// Prompts that the agent has scheduled for itself.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub scheduled: Vec<Redacted>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

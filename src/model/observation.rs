@@ -53,6 +53,10 @@ pub enum Happening {
         /// False for what a program or a parent agent wrote.
         by_user: bool,
     },
+    /// The agent has arranged to be sent this prompt later, when it will look like the user's.
+    Scheduled {
+        prompt: String,
+    },
     /// A tool is about to run.
     Intends(Intent),
     Ran {

@@ -82,7 +82,7 @@ impl Incoming {
         let store = store.as_ref().map_err(|error| self.spool(error.clone()))?;
         let (mut fault, mut recorded) = (None, None);
         let looked_back = self.look_back(store, config);
-        if !self.batch().events.is_empty() {
+        if !self.batch().events.is_empty() || !self.batch().scheduled.is_empty() {
             match self.record(store, config) {
                 Ok(done) => recorded = done,
                 Err(error) => fault = Some(self.spool(error)),

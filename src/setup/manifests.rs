@@ -3,28 +3,26 @@
 use std::path::Path;
 
 use super::formats;
-use crate::agents::wiring::{Origin, Os, Site};
-use crate::{agents, config};
-
-const MANIFESTS: [(&str, &str, Origin); 7] = [
-    ("hooks/claude-code.json", "claude-code", Origin::User),
-    ("hooks/codex.json", "codex", Origin::User),
-    ("hooks/gemini.json", "gemini", Origin::User),
-    ("hooks/cursor.json", "cursor", Origin::User),
-    ("hooks/copilot.json", "copilot", Origin::User),
-    ("integrations/plugin/hooks/claude-code.json", "claude-code", Origin::Plugin),
-    ("integrations/plugin/hooks/codex.json", "codex", Origin::Plugin),
-];
+use crate::agents::AGENTS;
+use crate::agents::wiring::{Content, Origin, Os, Site};
+use crate::config;
 
 #[test]
 fn the_committed_manifests_are_current() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    for (file, agent, origin) in MANIFESTS {
+    for (folder, origin) in [("hooks", Origin::User), ("integrations/plugin/hooks", Origin::Plugin)] {
         let site = Site { os: Os::Linux, var: |_| None, ..Site::new(origin, Path::new("/none"), Path::new("/none")) };
-        let wanted = formats::add("", &(agents::named(agent).unwrap().wiring)(&site).parts[0].content).unwrap();
-        if config::var("ENGRAM_BLESS").is_some() {
-            crate::atomic::write(&root.join(file), &wanted).unwrap();
+        for agent in AGENTS {
+            let wiring = (agent.wiring)(&site);
+            let hooks = &wiring.parts[0].content;
+            if !matches!(hooks, Content::Hooks { .. }) || (origin == Origin::Plugin && wiring.plugins.is_none()) {
+                continue;
+            }
+            let (file, wanted) = (root.join(format!("{folder}/{}.json", agent.name)), formats::add("", hooks).unwrap());
+            if config::var("ENGRAM_BLESS").is_some() {
+                crate::atomic::write(&file, &wanted).unwrap();
+            }
+            assert_eq!(std::fs::read_to_string(&file).unwrap().replace('\r', ""), wanted, "{}", file.display());
         }
-        assert_eq!(std::fs::read_to_string(root.join(file)).unwrap().replace('\r', ""), wanted, "{file}");
     }
 }

@@ -98,7 +98,7 @@ fn run(mut config: Config, arguments: &[String], shared: &Shared) -> Result<()> 
     }
     let input = input?;
     let (agent, origin) = sender::recognise(agent, &input).map_or((agent, origin), |real| (real, Origin::Borrowed));
-    let Decoded { event, observation, can_deny } = (agent.decode)(&event, &input)?;
+    let Decoded { event, observation, can_deny } = agent.decode(&event, &input)?;
     let is_second = || {
         let repo = Repo::around(&config.cwd.join(observation.cwd.clone().unwrap_or_default()));
         sender::has_earlier_hooks(agent, origin, &config.home, &repo.root)

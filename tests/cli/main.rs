@@ -1,5 +1,6 @@
 //! Engram's behaviour, through its real binaries in sealed homes.
 
+mod agents;
 mod architecture;
 mod comparisons;
 mod foresight;

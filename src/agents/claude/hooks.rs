@@ -2,12 +2,13 @@
 
 use serde_json::Value;
 
-use super::prompt::{element, typed};
+use super::prompt::{is_relayed, typed};
+use super::{background, schedule};
 use crate::agents::Decoded;
 use crate::agents::claude_style::Payload;
 use crate::agents::payload::{self, INTERRUPTED, MAX_OUTPUT_FILE_BYTES, required, text};
 use crate::error::Result;
-use crate::model::{Fact, Happening, Intent};
+use crate::model::{Happening, Intent};
 use crate::shell::{FileChange, patch};
 use crate::text::mentions;
 
@@ -16,24 +17,36 @@ pub fn decode(named: &str, input: &str) -> Result<Decoded> {
     payload.prompt = payload.prompt.as_deref().map(typed);
     let event = payload.event(named)?;
     let facts = match (event.as_str(), &payload.prompt) {
+        ("PostToolUse", _) if matches!(payload.tool()?, "CronCreate" | "ScheduleWakeup") => {
+            schedule::requested(&payload)
+        }
         ("PreToolUse", _) => payload.tool_fact(intent(payload.tool()?, &payload.tool_input)?.map(Happening::Intends)),
         ("PostToolUse", _) => payload.tool_fact(success(payload.tool()?, &payload.tool_input, &payload.tool_response)?),
         ("PostToolUseFailure", _) => {
             let (error, is_interrupt) = (payload.error.as_deref(), payload.is_interrupt == Some(true));
             payload.tool_fact(failure(payload.tool()?, &payload.tool_input, error, is_interrupt)?)
         }
-        ("UserPromptSubmit", Some(prompt)) if prompt.trim_start().starts_with("<task-notification>") => {
-            notifications(prompt)
+        ("UserPromptSubmit", Some(prompt)) if background::is_notice(prompt) => background::results(prompt),
+        ("UserPromptSubmit", Some(prompt)) => {
+            let is_typed = matches!(payload.source.as_deref(), None | Some("user" | "sdk"));
+            vec![
+                payload.prompt_fact(
+                    is_typed && !is_relayed(prompt) && !schedule::is_saved(payload.cwd.as_deref(), prompt),
+                )?,
+            ]
         }
+        ("Stop", _) => [schedule::pending(&payload), payload.lifecycle_facts(&event)?].concat(),
         (event, _) => payload.lifecycle_facts(event)?,
     };
-    Ok(payload.decoded(super::AGENT.name, event, facts))
+    Ok(payload.decoded(event, facts))
 }
 
 fn intent(tool: &str, input: &Value) -> Result<Option<Intent>> {
     let replacement = |file: &str, edit: &Value| payload::replacement(file, edit, "old_string", "new_string");
     Ok(Some(match tool {
-        "Bash" => Intent::Run(required(input, "command")?.to_owned()),
+        "Bash" | "PowerShell" => Intent::Run(required(input, "command")?.to_owned()),
+        // It can also watch a socket.
+        "Monitor" if input["command"].is_string() => Intent::Run(required(input, "command")?.to_owned()),
         "Read" => Intent::Read(required(input, "file_path")?.to_owned()),
         "Edit" => Intent::Edit(vec![replacement(required(input, "file_path")?, input)]),
         "MultiEdit" => {
@@ -59,7 +72,9 @@ pub fn success(tool: &str, input: &Value, response: &Value) -> Result<Option<Hap
         Intent::Edit(asked) => {
             Happening::Edited(asked.first().and_then(|change| applied(&change.path, response)).unwrap_or(asked))
         }
-        Intent::Run(command) if response.get("backgroundTaskId").is_some() => Happening::Launched { command },
+        Intent::Run(command) if tool == "Monitor" || response.get("backgroundTaskId").is_some() => {
+            Happening::Launched { command }
+        }
         Intent::Run(command) => {
             // `stdout` stops at 30,000 characters, and a hidden failure is usually at the end.
             let whole =
@@ -106,18 +121,4 @@ pub fn failure(tool: &str, input: &Value, error: Option<&str>, is_interrupt: boo
         None => (1, error),
     };
     Ok(Some(Happening::Ran { command, output: output.to_owned(), exit: Some(exit), began: None }))
-}
-
-/// The results of background commands. Those of subagents have no exit code and are left out.
-pub fn notifications(prompt: &str) -> Vec<Fact> {
-    let finished = |notice: &str| {
-        let field = |name| element(notice, name);
-        let exit =
-            field("summary")?.rsplit_once("exit code ")?.1.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()?;
-        let output =
-            field("output-file").and_then(|path| payload::tail(path, MAX_OUTPUT_FILE_BYTES)).unwrap_or_default();
-        let launch = field("tool-use-id")?.to_owned();
-        Some(Fact::new(Some(&format!("{launch} finished")), Happening::Finished { launch, output, exit: Some(exit) }))
-    };
-    prompt.split("<task-notification>").filter_map(finished).collect()
 }

@@ -1,7 +1,11 @@
 //! Claude Code.
 
-pub mod hooks;
-pub mod prompt;
+mod background;
+pub mod history;
+mod hooks;
+mod prompt;
+mod row;
+mod schedule;
 
 use serde_json::json;
 
@@ -16,17 +20,20 @@ pub const AGENT: Agent = Agent {
     decode: hooks::decode,
     encode: claude_style::encode,
     wiring,
+    history: Some(history::FORMAT),
 };
 
-const TOOLS: &str = "Bash|Read|Edit|MultiEdit|Write|NotebookEdit";
+const TOOLS: &str = "Bash|PowerShell|Monitor|Read|Edit|MultiEdit|Write|NotebookEdit";
+const TOOLS_AND_TIMERS: &str =
+    "Bash|PowerShell|Monitor|Read|Edit|MultiEdit|Write|NotebookEdit|CronCreate|ScheduleWakeup";
 /// Compaction is told by the `SessionStart` that follows it.
 const EVENTS: [(&str, Option<&str>); 9] = [
     ("SessionStart", None),
     ("SubagentStart", None),
     ("UserPromptSubmit", None),
     ("PreToolUse", Some(TOOLS)),
-    ("PostToolUse", Some(TOOLS)),
-    ("PostToolUseFailure", Some("Bash")),
+    ("PostToolUse", Some(TOOLS_AND_TIMERS)),
+    ("PostToolUseFailure", Some("Bash|PowerShell")),
     ("Stop", None),
     ("SubagentStop", None),
     ("SessionEnd", None),

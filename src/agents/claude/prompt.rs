@@ -1,5 +1,7 @@
 //! The markup that Claude Code puts in a prompt.
 
+use crate::text::opens_with;
+
 /// What the user typed: without an editor's notes, and a slash command as `/name arguments`.
 pub fn typed(mut prompt: &str) -> String {
     while let Some(rest) = after_editor_note(prompt) {
@@ -16,6 +18,11 @@ pub fn typed(mut prompt: &str) -> String {
 /// commands, such as `/clear`, begin with their name, and a skill that the model chose has no slash.
 pub fn is_slash_request(text: &str) -> bool {
     text.starts_with("<command-message>") && element(text, "command-name").is_some_and(|name| name.starts_with('/'))
+}
+
+/// Whether it is a message from another session, a teammate agent or a channel.
+pub fn is_relayed(prompt: &str) -> bool {
+    prompt.lines().any(|line| opens_with(line, "<cross-session-message|<teammate-message|<channel source="))
 }
 
 pub fn element<'a>(text: &'a str, name: &str) -> Option<&'a str> {

@@ -8,12 +8,10 @@ use crate::agents::{Agent, payload};
 
 pub const AGENT: Agent = Agent {
     name: "cline-extension",
-    aliases: &[],
-    session_variable: None,
-    shell_variables: &[],
-    decode: |_, input| hook_files::decode(AGENT.name, &payload::parse(input)?),
+    decode: |_, input| hook_files::decode(&payload::parse(input)?),
     encode: hook_files::encode,
     wiring,
+    ..Agent::BASE
 };
 
 const EVENTS: [&str; 5] = ["PostToolUse", "PreToolUse", "TaskStart", "UserPromptSubmit", "TaskComplete"];

@@ -13,7 +13,7 @@ pub const EVENT: &str = "hook-file";
 /// What the extension makes of a result that is not a string.
 const LOST_RESULT: &str = "[object Object]";
 
-pub fn decode(agent: &str, payload: &Value) -> Result<Decoded> {
+pub fn decode(payload: &Value) -> Result<Decoded> {
     let event = required(payload, "hookName")?;
     let facts = match event {
         "agent_start" | "TaskStart" | "TaskResume" => unkeyed([Happening::Started]),
@@ -42,7 +42,7 @@ pub fn decode(agent: &str, payload: &Value) -> Result<Decoded> {
     let hearing = if is_heard { Hearing::Everything } else { Hearing::Nothing };
     let session = text(&payload["sessionContext"], "rootSessionId").map_or_else(|| required(payload, "taskId"), Ok)?;
     let cwd = payload["workspaceRoots"][0].as_str().map(Into::into);
-    let mut decoded = Decoded { can_deny: false, ..Decoded::new(agent, EVENT, session, cwd, facts, hearing) };
+    let mut decoded = Decoded { can_deny: false, ..Decoded::new(EVENT, session, cwd, facts, hearing) };
     decoded.observation.thread =
         text(payload, "parent_agent_id").and(text(payload, "agent_id")).unwrap_or_default().into();
     Ok(decoded)

@@ -1,9 +1,10 @@
 //! Cline's CLI. Only a plugin sees the prompt and can stop one call, so it gets one instead of hook files.
 
 pub mod extension;
+mod history;
 mod hook_files;
 mod plugin;
-pub mod tools;
+mod tools;
 
 use std::path::PathBuf;
 
@@ -16,12 +17,12 @@ use crate::model::Reply;
 
 pub const AGENT: Agent = Agent {
     name: "cline",
-    aliases: &[],
-    session_variable: None,
     shell_variables: &["CLINE_CONNECTOR_CLI_LAUNCH"],
     decode,
     encode,
     wiring,
+    history: Some(history::FORMAT),
+    ..Agent::BASE
 };
 
 const PLUGIN: &str = include_str!("../../../integrations/cline/engram.js");
@@ -29,7 +30,7 @@ const PLUGIN: &str = include_str!("../../../integrations/cline/engram.js");
 /// Without the plugin, the CLI can still arrive through the extension's hook files.
 fn decode(_named: &str, input: &str) -> Result<Decoded> {
     let payload: Value = payload::parse(input)?;
-    if payload.get("hookName").is_some() { hook_files::decode(AGENT.name, &payload) } else { plugin::decode(&payload) }
+    if payload.get("hookName").is_some() { hook_files::decode(&payload) } else { plugin::decode(&payload) }
 }
 
 fn encode(event: &str, reply: &Reply) -> String {

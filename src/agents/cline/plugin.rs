@@ -22,8 +22,7 @@ pub fn decode(payload: &Value) -> Result<Decoded> {
     let session = text(payload, "sessionId").or(text(snapshot, "conversationId")).or(facts.is_empty().then_some(""));
     let session = session.ok_or_else(|| payload::malformed("`sessionId` is missing"))?;
     let hearing = if event == "afterRun" { Hearing::Nothing } else { Hearing::Everything };
-    let mut decoded =
-        Decoded::new(super::AGENT.name, event, session, text(payload, "cwd").map(Into::into), facts, hearing);
+    let mut decoded = Decoded::new(event, session, text(payload, "cwd").map(Into::into), facts, hearing);
     decoded.observation.thread = subagent.unwrap_or_default().to_owned();
     decoded.can_deny = event == "beforeTool";
     Ok(decoded)

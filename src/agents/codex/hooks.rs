@@ -26,7 +26,7 @@ pub fn decode(named: &str, input: &str) -> Result<Decoded> {
         }
         event => payload.lifecycle_facts(event)?,
     };
-    Ok(payload.decoded(super::AGENT.name, event, facts))
+    Ok(payload.decoded(event, facts))
 }
 
 /// What the user typed. Codex's editor extension and app put open tabs, selections and attached files before it.

@@ -1,8 +1,9 @@
 //! Codex CLI.
 
 mod approval;
-pub mod hooks;
-pub mod rollout;
+pub mod history;
+mod hooks;
+mod rollout;
 
 use serde_json::json;
 
@@ -11,12 +12,13 @@ use super::{Agent, claude_style};
 
 pub const AGENT: Agent = Agent {
     name: "codex",
-    aliases: &[],
     session_variable: Some("CODEX_THREAD_ID"),
     shell_variables: &["CODEX_SANDBOX"],
     decode: hooks::decode,
     encode: claude_style::encode,
     wiring,
+    history: Some(history::FORMAT),
+    ..Agent::BASE
 };
 
 const TOOLS: &str = "Bash|apply_patch";

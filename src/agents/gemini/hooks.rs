@@ -57,7 +57,7 @@ pub fn decode(named: &str, input: &str) -> Result<Decoded> {
         _ => (Vec::new(), Hearing::Nothing),
     };
     let cwd = payload.cwd.join(text(arguments, "dir_path").unwrap_or_default());
-    let mut decoded = Decoded::new(super::AGENT.name, event, &payload.session_id, Some(cwd), facts, hearing);
+    let mut decoded = Decoded::new(event, &payload.session_id, Some(cwd), facts, hearing);
     decoded.observation.transcript = payload.transcript_path;
     decoded.can_deny = event == "BeforeTool";
     Ok(decoded)

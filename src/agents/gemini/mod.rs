@@ -1,7 +1,8 @@
 //! Gemini CLI.
 
+mod history;
 mod hooks;
-pub mod tools;
+mod tools;
 
 use serde_json::json;
 
@@ -11,11 +12,12 @@ use super::{Agent, claude_style};
 pub const AGENT: Agent = Agent {
     name: "gemini",
     aliases: &["gemini-cli"],
-    session_variable: None,
     shell_variables: &["GEMINI_CLI"],
     decode: hooks::decode,
     encode: hooks::encode,
     wiring,
+    history: Some(history::FORMAT),
+    ..Agent::BASE
 };
 
 const TOOLS: &str = "^(run_shell_command|read_file|replace|write_file)$";

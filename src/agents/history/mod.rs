@@ -1,52 +1,30 @@
 //! Finds and reads each agent's past sessions. Other programs' files are only ever opened to read.
 
-mod claude;
-mod claude_row;
-mod cline;
-mod codex;
-mod copilot;
-mod database;
-mod files;
-mod gemini;
-mod hermes;
-mod openclaw;
-mod opencode;
+pub(super) mod calls;
+pub(super) mod database;
+pub(super) mod files;
 mod tape;
-mod tools;
-mod workbuddy;
 
 use std::path::{Path, PathBuf};
 
-pub use self::claude::memory_folder as claude_memory_folder;
-pub use self::codex::memory_folder as codex_memory_folder;
 pub use self::files::files_below;
 pub use self::tape::Reading;
-use self::tape::Tape;
+pub(super) use self::tape::Tape;
+use super::AGENTS;
+pub use super::claude::history::memory_folder as claude_memory_folder;
+pub use super::codex::history::memory_folder as codex_memory_folder;
 use crate::config::Timestamp;
 use crate::error::Result;
 use crate::model::{GitState, Observation};
 
 /// One agent's way of keeping its sessions.
-struct Format {
-    agent: &'static str,
+pub(super) struct Format {
     /// The files or folders that hold them, given the home folder.
-    places: fn(home: &Path) -> Vec<PathBuf>,
+    pub places: fn(home: &Path) -> Vec<PathBuf>,
     /// The threads in a file; none if it is not of this format.
-    list: fn(file: &Path) -> Vec<Header>,
-    read: fn(&mut Tape) -> Result<()>,
+    pub list: fn(file: &Path) -> Vec<Header>,
+    pub read: fn(&mut Tape) -> Result<()>,
 }
-
-const FORMATS: &[Format] = &[
-    claude::FORMAT,
-    codex::FORMAT,
-    opencode::FORMAT,
-    cline::FORMAT,
-    gemini::FORMAT,
-    copilot::FORMAT,
-    openclaw::FORMAT,
-    hermes::FORMAT,
-    workbuddy::FORMAT,
-];
 
 /// What a transcript says about itself before its first event.
 #[derive(Debug, Clone, Default)]
@@ -66,6 +44,7 @@ pub struct Header {
 /// One thread of one past session.
 #[derive(Clone)]
 pub struct Transcript {
+    agent: &'static str,
     format: &'static Format,
     pub path: PathBuf,
     pub header: Header,
@@ -73,7 +52,7 @@ pub struct Transcript {
 
 impl Transcript {
     pub fn agent(&self) -> &'static str {
-        self.format.agent
+        self.agent
     }
 
     pub fn updated_at(&self) -> Timestamp {
@@ -95,20 +74,30 @@ impl Transcript {
 
 /// Every transcript in the agents' own folders that says where it ran.
 pub fn find(home: &Path) -> Vec<Transcript> {
-    let of = |format: &'static Format| {
+    let of = |(agent, format): (&'static str, &'static Format)| {
         let files = (format.places)(home).into_iter().flat_map(|place| files_below(&place));
-        files.flat_map(move |file| format.transcripts_in(&file))
+        files.flat_map(move |file| format.transcripts_in(agent, &file))
     };
-    FORMATS.iter().flat_map(of).filter(|found| found.header.cwd.is_absolute()).collect()
+    formats().flat_map(of).filter(|found| found.header.cwd.is_absolute()).collect()
 }
 
 /// The transcripts in a file, whichever agent wrote it.
 pub fn open(file: &Path) -> Vec<Transcript> {
-    FORMATS.iter().map(|format| format.transcripts_in(file)).find(|found| !found.is_empty()).unwrap_or_default()
+    formats()
+        .map(|(agent, format)| format.transcripts_in(agent, file))
+        .find(|found| !found.is_empty())
+        .unwrap_or_default()
+}
+
+fn formats() -> impl Iterator<Item = (&'static str, &'static Format)> {
+    AGENTS.iter().filter_map(|agent| Some((agent.name, agent.history.as_ref()?)))
 }
 
 impl Format {
-    fn transcripts_in(&'static self, file: &Path) -> Vec<Transcript> {
-        (self.list)(file).into_iter().map(|header| Transcript { format: self, path: file.to_owned(), header }).collect()
+    fn transcripts_in(&'static self, agent: &'static str, file: &Path) -> Vec<Transcript> {
+        (self.list)(file)
+            .into_iter()
+            .map(|header| Transcript { agent, format: self, path: file.to_owned(), header })
+            .collect()
     }
 }

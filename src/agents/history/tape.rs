@@ -133,10 +133,19 @@ impl<'a> Tape<'a> {
 
     /// `turn` is the id that the agent's hooks give for it, if any.
     pub fn prompt(&mut self, turn: Option<&str>, text: String) {
+        self.add_prompt(turn, text, self.thread.is_empty());
+    }
+
+    /// A prompt that the user did not write, though it came to the main agent.
+    pub fn prompt_from_program(&mut self, turn: Option<&str>, text: String) {
+        self.add_prompt(turn, text, false);
+    }
+
+    fn add_prompt(&mut self, turn: Option<&str>, text: String, by_user: bool) {
         if !text.trim().is_empty() {
             self.ends_turn();
             let key = payload::prompt_key(&turn.map_or_else(|| self.at.to_string(), str::to_owned), &text);
-            self.add(&key, Happening::Prompted { text, by_user: self.thread.is_empty() });
+            self.add(&key, Happening::Prompted { text, by_user });
         }
     }
 

@@ -45,7 +45,7 @@ pub fn decode(_named: &str, input: &str) -> Result<Decoded> {
     let own = if facts.is_empty() { "" } else { required(about, "sessionID")? };
     let cwd = directory.unwrap_or_default().join(text(arguments, "workdir").unwrap_or_default());
     let hearing = if event == "session.idle" { Hearing::Nothing } else { Hearing::Everything };
-    let mut decoded = Decoded::new(super::AGENT.name, event, root.as_deref().unwrap_or(own), Some(cwd), facts, hearing);
+    let mut decoded = Decoded::new(event, root.as_deref().unwrap_or(own), Some(cwd), facts, hearing);
     decoded.observation.thread = root.map(|_| own.to_owned()).unwrap_or_default();
     decoded.can_deny = event == "tool.execute.before";
     Ok(decoded)

@@ -1,7 +1,8 @@
 //! OpenCode. It has no command hooks, so a plugin passes its events on.
 
+mod history;
 mod hooks;
-pub mod tools;
+mod tools;
 
 use serde_json::json;
 
@@ -10,12 +11,12 @@ use super::{Agent, generic};
 
 pub const AGENT: Agent = Agent {
     name: "opencode",
-    aliases: &[],
-    session_variable: None,
     shell_variables: &["OPENCODE"],
     decode: hooks::decode,
     encode: generic::encode,
     wiring,
+    history: Some(history::FORMAT),
+    ..Agent::BASE
 };
 
 const PLUGIN: &str = include_str!("../../../integrations/opencode/engram.js");

@@ -85,7 +85,7 @@ fn script(source: &Path) -> [(String, Value); 5] {
 
 fn send(config: &Config, agent: &str, mut payload: Value) -> Result<String> {
     payload["session_id"] = agent.into();
-    let decoded = (agents::named(agent)?.decode)("", &payload.to_string())?;
+    let decoded = agents::named(agent)?.decode("", &payload.to_string())?;
     let reaction = Incoming::new(config, decoded.observation).react(config)?;
     match (reaction.fault, reaction.reply) {
         (Some(fault), _) => Err(fault),

@@ -14,8 +14,7 @@ use crate::setup::{self, Plan};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Setup {
-    /// `all` (the default) for every agent that is installed, or one of claude, codex, opencode, cline,
-    /// cline-extension, gemini, cursor, copilot, vscode, claude-desktop, openclaw, hermes, workbuddy
+    #[schemars(description = format!("`all` (the default) for every agent that is installed, or one of {}", agents::names()))]
     agent: Option<String>,
     /// Make the changes; without this they are only shown
     #[serde(default)]

@@ -40,7 +40,12 @@ fn planted_damage_is_found() {
         (".claude/settings.json", "/engram-hook Stop", "/gone/engram-hook Stop", "fail claude-code hooks"),
         (".claude/settings.json", "Stop --agent claude-code", "Stop --agent claud", "fail claude-code hooks"),
         (".claude/settings.json", "\"hooks\": {", "\"hooks\": {{", "fail claude-code hooks"),
-        (".claude/settings.json", "\"matcher\": \"Bash\"", "\"matcher\": \"None\"", "warn claude-code hooks"),
+        (
+            ".claude/settings.json",
+            "\"matcher\": \"Bash|PowerShell\"",
+            "\"matcher\": \"None\"",
+            "warn claude-code hooks",
+        ),
         (".claude.json", "\"core\"", "\"wrong\"", "fail claude-code MCP"),
         (".claude.json", "\"engram\"", "\"other\"", "warn claude-code MCP"),
         (".config/engram/config.toml", "[hook]", "policy = 3\n[hook]", "fail settings"),

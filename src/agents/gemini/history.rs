@@ -8,13 +8,13 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::files::{agent_home, document, first_rows, has_extension, items, prose, time};
-use super::{Format, Header, Tape};
-use crate::agents::gemini::{AGENT, tools};
+use super::tools;
+use crate::agents::history::files::{agent_home, document, first_rows, has_extension, items, prose, time};
+use crate::agents::history::{Format, Header, Tape};
 use crate::agents::payload::text;
 use crate::error::Result;
 
-pub const FORMAT: Format = Format { agent: AGENT.name, places, list, read };
+pub const FORMAT: Format = Format { places, list, read };
 
 fn places(home: &Path) -> Vec<PathBuf> {
     let projects = fs::read_dir(agent_home(home, "GEMINI_CLI_HOME", "").join(".gemini/tmp"));

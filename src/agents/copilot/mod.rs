@@ -1,6 +1,8 @@
 //! GitHub Copilot CLI, built from its documentation and never run. Its payloads are in camelCase through
 //! its own hooks and in snake_case through Claude Code's.
 
+mod history;
+
 use serde_json::{Value, json};
 
 use super::payload::{self, required, text, unkeyed};
@@ -13,11 +15,12 @@ use crate::shell::{FileChange, patch};
 pub const AGENT: Agent = Agent {
     name: "copilot",
     aliases: &["copilot-cli"],
-    session_variable: None,
     shell_variables: &["COPILOT_CLI"],
     decode,
     encode,
     wiring,
+    history: Some(history::FORMAT),
+    ..Agent::BASE
 };
 
 const EVENTS: [&str; 7] = [
@@ -91,7 +94,7 @@ fn decode(named: &str, input: &str) -> Result<Decoded> {
     };
     let session = text(&payload, "sessionId").map_or_else(|| required(&payload, "session_id"), Ok)?;
     let cwd = text(&payload, "cwd").map(Into::into);
-    Ok(Decoded { can_deny: event == "preToolUse", ..Decoded::new(AGENT.name, &event, session, cwd, facts, hearing) })
+    Ok(Decoded { can_deny: event == "preToolUse", ..Decoded::new(&event, session, cwd, facts, hearing) })
 }
 
 /// The fields of its tools are not documented, so a call without the likely ones is passed over.

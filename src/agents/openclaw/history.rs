@@ -7,15 +7,14 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::files::{first_rows, has_extension, items, prose, time};
-use super::tools::{Calls, intent};
-use super::{Format, Header, Tape, database};
-use crate::agents::hookless::OPENCLAW;
+use crate::agents::history::calls::{Calls, intent};
+use crate::agents::history::files::{first_rows, has_extension, items, prose, time};
+use crate::agents::history::{Format, Header, Tape, database};
 use crate::agents::payload::{exit_code, text};
 use crate::error::Result;
 use crate::text::listed;
 
-pub const FORMAT: Format = Format { agent: OPENCLAW.name, places, list, read };
+pub const FORMAT: Format = Format { places, list, read };
 
 const BOOKKEEPING: &str =
     "session model_change thinking_level_change compaction branch_summary custom custom_message label session_info";

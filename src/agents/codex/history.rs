@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::files::{agent_home, first_rows, prose, time};
-use super::{Format, Header, Tape};
-use crate::agents::codex::rollout::USUAL_WAIT_MS;
-use crate::agents::codex::{AGENT, hooks};
+use super::hooks;
+use super::rollout::USUAL_WAIT_MS;
+use crate::agents::history::files::{agent_home, first_rows, prose, time};
+use crate::agents::history::{Format, Header, Tape};
 use crate::agents::payload::{exit_code, text, unpacked};
 use crate::config::Timestamp;
 use crate::error::Result;
@@ -18,8 +18,7 @@ use crate::model::{GitState, Happening};
 use crate::shell::{FileChange, patch};
 use crate::text::listed;
 
-pub const FORMAT: Format = Format {
-    agent: AGENT.name,
+pub(super) const FORMAT: Format = Format {
     places: |home| ["sessions", "archived_sessions"].map(|folder| codex_home(home).join(folder)).to_vec(),
     list,
     read,

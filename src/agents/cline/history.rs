@@ -3,14 +3,14 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::files::{agent_home, document, items, prose, time};
-use super::{Format, Header, Tape};
-use crate::agents::cline::{AGENT, tools};
+use super::tools;
+use crate::agents::history::files::{agent_home, document, items, prose, time};
+use crate::agents::history::{Format, Header, Tape};
 use crate::agents::payload::{text, unpacked};
 use crate::config::var;
 use crate::error::Result;
 
-pub const FORMAT: Format = Format { agent: AGENT.name, places, list, read };
+pub const FORMAT: Format = Format { places, list, read };
 
 fn places(home: &Path) -> Vec<PathBuf> {
     let data =

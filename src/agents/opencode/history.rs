@@ -4,14 +4,14 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::files::{agent_home, time};
-use super::{Format, Header, Tape, database};
-use crate::agents::opencode::{AGENT, tools};
+use super::tools;
+use crate::agents::history::files::{agent_home, time};
+use crate::agents::history::{Format, Header, Tape, database};
 use crate::agents::payload::text;
 use crate::config::Timestamp;
 use crate::error::Result;
 
-pub const FORMAT: Format = Format { agent: AGENT.name, places, list, read };
+pub const FORMAT: Format = Format { places, list, read };
 
 fn places(home: &Path) -> Vec<PathBuf> {
     vec![agent_home(home, "XDG_DATA_HOME", ".local/share").join("opencode/opencode.db")]

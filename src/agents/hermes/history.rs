@@ -6,15 +6,14 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::files::{agent_home, items, prose, time};
-use super::tools::{Calls, intent};
-use super::{Format, Header, Tape, database};
-use crate::agents::hookless::HERMES;
+use crate::agents::history::calls::{Calls, intent};
+use crate::agents::history::files::{agent_home, items, prose, time};
+use crate::agents::history::{Format, Header, Tape, database};
 use crate::agents::payload::{exit_code, text, unpacked};
 use crate::error::Result;
 use crate::text::Fingerprint;
 
-pub const FORMAT: Format = Format { agent: HERMES.name, places, list, read };
+pub const FORMAT: Format = Format { places, list, read };
 
 fn places(home: &Path) -> Vec<PathBuf> {
     let own = agent_home(home, "HERMES_HOME", if cfg!(windows) { "AppData/Local/hermes" } else { ".hermes" });

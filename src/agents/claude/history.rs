@@ -6,21 +6,18 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::claude_row::{Block, Content, Response, Row};
-use super::files::{agent_home, first_rows, prose, time};
-use super::{Format, Header, Tape};
-use crate::agents::claude::{AGENT, hooks, prompt};
+use super::row::{Block, Response, Row};
+use super::{background, hooks, prompt};
+use crate::agents::history::files::{agent_home, first_rows, prose, time};
+use crate::agents::history::{Format, Header, Tape};
 use crate::agents::payload::text;
 use crate::config::Timestamp;
 use crate::error::Result;
 use crate::model::{Fact, Happening};
-use crate::text::{listed, opens_with};
+use crate::text::opens_with;
 
-pub const FORMAT: Format = Format { agent: AGENT.name, places: |home| vec![projects(home)], list, read };
+pub(super) const FORMAT: Format = Format { places: |home| vec![projects(home)], list, read };
 
-const BOOKKEEPING: &str = "attachment system progress summary file-history-snapshot queue-operation last-prompt tools-used \
-    call-started cost-state atis-latch api-request api-request-route api-request-shape api-request-blob custom-title \
-    ai-title agent-name permission-mode pr-link";
 /// Rows in the user's name that the client wrote.
 const MACHINE_TEXT: &str =
     "<command-|<local-command-|<bash-|<system-reminder>|<user-prompt-submit-hook>|[Request interrupted|Caveat: ";
@@ -54,6 +51,8 @@ fn list(file: &Path) -> Vec<Header> {
 
 #[derive(Default)]
 struct Calls {
+    /// The id that hooks give the current turn. A prompt that comes in mid-turn has none of its own.
+    turn: Option<String>,
     /// Each tool and its input, until its result comes.
     waiting: HashMap<String, (String, Value)>,
     /// Each background command and when it began.
@@ -64,12 +63,13 @@ fn read(tape: &mut Tape) -> Result<()> {
     let mut calls = Calls::default();
     tape.rows(|tape, line| {
         let mut row: Row = serde_json::from_str(line)?;
-        let is_message = matches!(&*row.r#type, "user" | "assistant");
-        let Some(Content(blocks)) = row.message.take().and_then(|message| message.content).filter(|_| is_message)
-        else {
-            tape.reading.unknown_rows += usize::from(!listed(BOOKKEEPING, &row.r#type));
+        let Some(blocks) = row.take_blocks()? else {
+            tape.reading.unknown_rows += usize::from(!row.is_bookkeeping());
             return Ok(());
         };
+        if row.r#type == "user" {
+            calls.turn = row.prompt_id.take();
+        }
         tape.set_time(row.timestamp.as_deref().and_then(Timestamp::parse));
         row.cwd.iter().for_each(|cwd| tape.set_cwd(Path::new(cwd)));
         if tape.transcript.header.thread.is_empty() {
@@ -99,15 +99,17 @@ impl Calls {
             }
         }
         let words = words.join("\n");
-        if [row.is_meta, row.is_compact_summary, row.is_api_error_message].contains(&Some(true)) {
+        if row.is_compact_summary == Some(true) || row.is_api_error_message == Some(true) {
             return Ok(());
         }
-        if row.r#type == "assistant" {
+        if row.r#type == "assistant" && row.is_meta != Some(true) {
             tape.says(words);
-        } else if words.trim_start().starts_with("<task-notification>") {
-            hooks::notifications(&words).into_iter().for_each(|notice| self.finish(tape, notice));
-        } else {
-            tape.prompt(row.prompt_id.as_deref(), prompt::typed(&words));
+        } else if background::is_notice(&words) {
+            background::results(&words).into_iter().for_each(|notice| self.finish(tape, notice));
+        } else if row.is_from_program() || prompt::is_relayed(&words) {
+            tape.prompt_from_program(self.turn.as_deref(), prompt::typed(&words));
+        } else if row.is_meta != Some(true) {
+            tape.prompt(self.turn.as_deref(), prompt::typed(&words));
         }
         Ok(())
     }
@@ -123,7 +125,9 @@ impl Calls {
         } else {
             match &row.tool_use_result {
                 Some(Response(response)) => hooks::success(tool, input, response),
-                None if tool == "Bash" => hooks::success(tool, input, &prose(&decoded(block.content)?).into()),
+                None if matches!(tool.as_str(), "Bash" | "PowerShell") => {
+                    hooks::success(tool, input, &prose(&decoded(block.content)?).into())
+                }
                 None => hooks::success(tool, input, &Value::Null),
             }
         };

@@ -4,17 +4,15 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::files::{first_rows, prose, time};
-use super::tools::{Calls, intent};
-use super::{Format, Header, Tape};
-use crate::agents::hookless::WORKBUDDY;
+use crate::agents::history::calls::{Calls, intent};
+use crate::agents::history::files::{first_rows, prose, time};
+use crate::agents::history::{Format, Header, Tape};
 use crate::agents::payload::text;
 use crate::config::Timestamp;
 use crate::error::Result;
 use crate::text::listed;
 
-pub const FORMAT: Format =
-    Format { agent: WORKBUDDY.name, places: |home| vec![home.join(".workbuddy/projects")], list, read };
+pub const FORMAT: Format = Format { places: |home| vec![home.join(".workbuddy/projects")], list, read };
 
 const BOOKKEEPING: &str = "message reasoning file-history-snapshot ai-title session-meta topic summary";
 

@@ -4,21 +4,17 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::files::{agent_home, first_rows, prose, time};
-use super::tools::Calls;
-use super::{Format, Header, Tape};
-use crate::agents::copilot::{AGENT, intent, ran};
+use super::{intent, ran};
+use crate::agents::history::calls::Calls;
+use crate::agents::history::files::{agent_home, first_rows, prose, time};
+use crate::agents::history::{Format, Header, Tape};
 use crate::agents::payload::{text, unpacked};
 use crate::error::Result;
 use crate::model::GitState;
 use crate::text::opens_with;
 
-pub const FORMAT: Format = Format {
-    agent: AGENT.name,
-    places: |home| vec![agent_home(home, "COPILOT_HOME", ".copilot").join("session-state")],
-    list,
-    read,
-};
+pub const FORMAT: Format =
+    Format { places: |home| vec![agent_home(home, "COPILOT_HOME", ".copilot").join("session-state")], list, read };
 
 fn list(file: &Path) -> Vec<Header> {
     let header = |row: Value| {

@@ -10,18 +10,28 @@ use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use crate::agents::claude::hooks::RESPONSE_FIELDS;
+use super::hooks::RESPONSE_FIELDS;
 use crate::text::listed;
+
+const BOOKKEEPING: &str = "attachment system progress summary file-history-snapshot file-history-delta \
+    attribution-snapshot queue-operation last-prompt tools-used call-started cost-state atis-latch api-request \
+    api-request-route api-request-shape api-request-blob custom-title ai-title agent-name mode permission-mode pr-link";
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Row<'a> {
     #[serde(borrow, default)]
     pub r#type: Cow<'a, str>,
+    pub uuid: Option<IgnoredAny>,
+    pub session_id: Option<IgnoredAny>,
     pub timestamp: Option<String>,
     pub cwd: Option<String>,
     pub git_branch: Option<String>,
     pub prompt_id: Option<String>,
+    pub prompt_source: Option<String>,
+    pub origin: Option<Origin>,
+    #[serde(borrow)]
+    pub attachment: Option<Attachment<'a>>,
     pub is_sidechain: Option<bool>,
     pub is_meta: Option<bool>,
     pub is_compact_summary: Option<bool>,
@@ -30,6 +40,50 @@ pub struct Row<'a> {
     #[serde(borrow)]
     pub message: Option<Message<'a>>,
     pub tool_use_result: Option<Response>,
+}
+
+impl<'a> Row<'a> {
+    /// Takes out what it says, if it is a message. One that came in mid-turn is kept only as an attachment.
+    pub fn take_blocks(&mut self) -> serde_json::Result<Option<Vec<Block<'a>>>> {
+        let content = match (&*self.r#type, self.attachment.take()) {
+            ("user" | "assistant", _) => self.message.take().and_then(|message| message.content),
+            (_, Some(queued)) if queued.r#type == "queued_command" => {
+                (self.origin, self.is_meta) = (queued.origin, queued.is_meta);
+                queued.prompt.map(|prompt| serde_json::from_str(prompt.get())).transpose()?
+            }
+            _ => None,
+        };
+        Ok(content.map(|Content(blocks)| blocks))
+    }
+
+    /// Besides the listed types there are dozens that note a setting of the session, outside its chain of messages.
+    pub fn is_bookkeeping(&self) -> bool {
+        listed(BOOKKEEPING, &self.r#type)
+            || (self.session_id.is_some() && self.uuid.is_none() && self.message.is_none())
+    }
+
+    /// Whether a timer, a hook or another agent sent this prompt.
+    pub fn is_from_program(&self) -> bool {
+        self.prompt_source.as_deref() == Some("system") || self.origin.as_ref().is_some_and(|it| it.kind != "human")
+    }
+}
+
+/// Who sent a prompt.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Origin {
+    pub kind: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Attachment<'a> {
+    #[serde(borrow, default)]
+    pub r#type: Cow<'a, str>,
+    #[serde(borrow)]
+    pub prompt: Option<&'a RawValue>,
+    pub origin: Option<Origin>,
+    pub is_meta: Option<bool>,
 }
 
 #[derive(Deserialize)]
