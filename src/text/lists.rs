@@ -43,7 +43,12 @@ impl<'a> Haystack<'a> {
     }
 
     pub fn contains(&self, phrase: &str) -> bool {
-        pairs(phrase).all(|pair| self.has_pair[pair]) && self.text.contains(phrase)
+        self.may_contain(phrase) && self.text.contains(phrase)
+    }
+
+    /// False only if it surely does not.
+    pub fn may_contain(&self, phrase: &str) -> bool {
+        pairs(phrase).all(|pair| self.has_pair[pair])
     }
 
     /// Whether it holds any of the `|`-separated phrases.

@@ -4,6 +4,7 @@ mod destination;
 pub mod ingest;
 pub mod lessons;
 pub mod notes;
+pub mod outbound;
 pub mod repeats;
 pub mod resume;
 pub mod sessions;

@@ -8,10 +8,12 @@ use super::{save_results, write_json};
 use crate::config::Timestamp;
 use crate::error::{Error, Result};
 use crate::eval::replay::{Replay, Replayed};
+use crate::model::Body;
 use crate::ops::view::{Show, View};
 use crate::ops::{App, Group, Operation, Route, Spec};
 use crate::store::Filter;
 use crate::text::count;
+use crate::transfer::outbound::screened;
 
 /// Which stored events to take.
 #[derive(Deserialize, JsonSchema)]
@@ -56,7 +58,11 @@ impl Operation for Export {
     type Output = Exported;
 
     fn run(self, app: &App) -> Result<Exported> {
-        let replay = self.stretch.replay(app)?;
+        let mut replay = self.stretch.replay(app)?;
+        let place = app.repo.place(&app.config.home);
+        for event in &mut replay.events {
+            event.body = screened(&event.body, &place).unwrap_or(Body::Erased);
+        }
         if let Some(name) = &self.output {
             let file = app.config.cwd.join(name);
             if file.symlink_metadata().is_ok() && Replay::read(&file).is_err() {

@@ -1,183 +1,204 @@
-//! Secrets known by the name they are assigned to, in shell, JSON, YAML, `.env` and flag spelling.
-//!
-//! These names are common in source code too, so this scanner must be cheap and must leave
-//! `token: string` or `password = read_password()` alone.
+//! Secrets known by a name that stands before or near them, in code, configuration, commands and prose.
 
 use std::ops::Range;
 
-use crate::text::terms::identifier_parts;
-use crate::text::{Haystack, listed, opens_with};
+use super::entropy::has_stray_digit;
+use super::judge::{is_secret, nearby, opens_line};
+use super::names::{self, Kind, Name, word_before};
+use super::value::{Value, ahead, behind, is_sentence};
+use crate::text::{Haystack, listed, mentions, opens_with};
 
-const KEYWORDS: [&str; 9] = ["secret", "token", "pass", "pwd", "key", "credential", "auth", "dsn", "signature"];
-const LONGEST_NAME: usize = 80;
+const BLANKS: [char; 2] = [' ', '\t'];
 
-/// `lower` is the text in lower case, after a line break.
+/// What ties a value to its name.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Link {
+    /// `NAME=value`, `--name value`, `<name>value`: in these a bare word is a literal.
+    Literal,
+    /// `name = value`
+    Equals,
+    /// `name: value`
+    Colon,
+    /// `("name", value)`, `setName(value)`, `name value`
+    Beside,
+    /// "the name is value"
+    Verb,
+}
+
 pub fn find(text: &str, lower: &Haystack) -> Vec<Range<usize>> {
-    let mut keywords: Vec<usize> = Vec::new();
-    for word in KEYWORDS.into_iter().filter(|word| lower.contains(word)) {
-        keywords.extend(memchr::memmem::find_iter(&lower.text.as_bytes()[1..], word));
-    }
-    keywords.sort_unstable();
     let mut secrets: Vec<Range<usize>> = Vec::new();
-    for at in keywords {
-        if secrets.last().is_none_or(|last| last.end <= at) {
-            secrets.extend(value_of(text, name_around(text, at)));
+    let mut done = 0;
+    for name in names::find(text, lower) {
+        if name.range.start >= done
+            && let Some(secret) = linked(text, &name).or_else(|| nearby(text, &name))
+        {
+            done = secret.end;
+            secrets.push(secret);
         }
     }
     secrets
 }
 
-fn name_around(text: &str, at: usize) -> Range<usize> {
-    let in_name = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
-    let (before, after) = text.as_bytes().split_at(at);
-    let start = at - before.iter().rev().take(LONGEST_NAME).take_while(|byte| in_name(byte)).count();
-    start..at + after.iter().take(LONGEST_NAME).take_while(|byte| in_name(byte)).count()
+fn linked(text: &str, name: &Name) -> Option<Range<usize>> {
+    let window = ahead(text, name.range.end);
+    let (link, rest) = link_in(window, name, text)?;
+    let offset = |rest: &str| name.range.end + window.len() - rest.len();
+    let line = rest.lines().next().unwrap_or_default().trim_end();
+    if link == Link::Colon && name.kind >= Kind::Likely && listed("| |- |+ > >-", line) {
+        return yaml_block(text, name.range.start, offset(rest));
+    }
+    let is_on_next_line = matches!(line, "" | "\\" | "(") && link != Link::Beside;
+    let rest = if is_on_next_line { rest[line.len()..].trim_start() } else { rest };
+    let value = Value::at(text, offset(rest));
+    if is_on_next_line && !value.is_quoted() {
+        let stands_alone = value.rest_of_line().trim().is_empty() && !value.text.contains(['=', ':', '/']);
+        return (stands_alone && is_secret(text, name, Link::Beside, &value)).then(|| value.range());
+    }
+    if let Some(credentials) = after_scheme(text, &value) {
+        return is_secret(text, name, Link::Verb, &credentials).then(|| credentials.range());
+    }
+    if !is_secret(text, name, link, &value) {
+        let fallback = Value::at(text, offset(after_fallback(rest)?));
+        return (fallback.is_quoted() && is_secret(text, name, Link::Equals, &fallback)).then(|| fallback.range());
+    }
+    let mut range = value.range();
+    // A YAML or INI value runs to the end of its line.
+    let tail = value.rest_of_line().split(" #").next().unwrap_or_default().trim_end();
+    let is_plain_tail = tail.chars().all(|c| c.is_alphanumeric() || c == ' ') && !is_sentence(tail.trim());
+    if matches!(link, Link::Colon | Link::Equals) && !value.is_quoted() && is_plain_tail && opens_line(text, name) {
+        range.end += tail.len();
+    }
+    Some(range)
 }
 
-fn is_secret_name(name: &str) -> bool {
-    const ABOUT_A_SECRET: &str = "file path dir url uri name id type kind count length len limit header endpoint \
-        ttl expiry timeout enabled required stdin error field";
-    const KINDS_OF_KEY: &str = "api access private secret signing encryption master license auth account client app \
-        service deploy ssh session admin";
-    let shouted = !name.contains(|c: char| c.is_ascii_lowercase());
-    let parts = identifier_parts(name);
-    let Some((last, rest)) = parts.split_last() else { return false };
-    if listed(ABOUT_A_SECRET, last) || name.starts_with(|c: char| c.is_ascii_digit()) {
-        return false;
+/// The link, and the text from the value on. `window` follows the name.
+fn link_in<'a>(window: &'a str, name: &Name, text: &str) -> Option<(Link, &'a str)> {
+    let closed = window.trim_start_matches(['\\', '"', '\'', '`', ']', '*']);
+    let is_quoted = window.starts_with(['\\', '"', '\'']);
+    let spaced = closed.trim_start_matches(BLANKS);
+    let after = |mark: &str| spaced.strip_prefix(mark).map(|rest| rest.trim_start_matches(BLANKS));
+    let before = behind(text, name.range.start);
+    if let Some(rest) = after_value_key(closed) {
+        return Some((Link::Literal, rest));
     }
-    let is_secret_word = |word: &String| {
-        let endings = ["secret", "token", "password", "passwd", "passphrase", "apikey", "credential", "credentials"];
-        endings.iter().any(|ending| word.ends_with(ending))
-    };
-    match last.as_str() {
-        "key" => rest.last().is_some_and(|kind| {
-            listed(KINDS_OF_KEY, kind) || (shouted && !listed("cache primary foreign sort partition", kind))
-        }),
-        "pass" | "pwd" | "auth" | "dsn" | "signature" => {
-            !rest.is_empty() && (shouted || last == "pass" || name.contains('-'))
+    if before.ends_with("${") {
+        let default = after(":-").or(after(":=")).or(after(":").filter(|rest| rest.starts_with(char::is_alphabetic)));
+        return default.map(|rest| (Link::Literal, rest));
+    }
+    if before.ends_with(['$', '/']) && !spaced.starts_with('=') || opens_with(spaced, "::|=~|->") {
+        return None;
+    }
+    if let Some(rest) = ["===", "==", "!==", "!="].into_iter().find_map(after) {
+        return Some((Link::Beside, rest));
+    }
+    if let Some(rest) = [":=", "=>", "?=", "||=", "<-"].into_iter().find_map(after).or_else(|| after_type(spaced)) {
+        return Some((Link::Equals, rest));
+    }
+    if let Some(rest) = after("=") {
+        let is_tight = spaced.len() == closed.len();
+        // `TOKEN= make` sets nothing.
+        return Some(if is_tight { (Link::Literal, &spaced[1..]) } else { (Link::Equals, rest) })
+            .filter(|_| !(is_tight && name.is_upper_case() && opens_with(&spaced[1..], " |\n|\r")));
+    }
+    if let Some(rest) = after(":").or_else(|| after("：")) {
+        return Some((Link::Colon, rest.strip_prefix("** ").unwrap_or(rest)));
+    }
+    if before.ends_with('<') && closed.starts_with('>') {
+        let rest = closed[1..].trim_start();
+        return rest.contains("</").then(|| (Link::Literal, rest.strip_prefix("<![CDATA[").unwrap_or(rest)));
+    }
+    if let Some(rest) = after(",").filter(|_| is_quoted) {
+        // Only a call's first argument names its second.
+        let callee = before.trim_end_matches(['"', '\'', '\\']).strip_suffix('(').and_then(|it| it.rsplit(' ').next());
+        if callee.is_none() && !name.text.starts_with('-') {
+            return None;
         }
-        _ => is_secret_word(last) || rest.iter().any(|word| is_secret_word(word) && (shouted || word != "token")),
+        let sets = mentions(callee.unwrap_or_default(), "env|Env|define|set|Set|put|Add");
+        return Some((if sets || name.text.starts_with('-') { Link::Equals } else { Link::Beside }, rest));
     }
+    if let Some(rest) = closed.strip_prefix('(').filter(|rest| rest.starts_with(['"', '\''])) {
+        let sets = opens_with(name.text, "set|with|Set|With") || (before.ends_with('.') && name.text == "password");
+        return Some((if sets { Link::Equals } else { Link::Beside }, rest));
+    }
+    if let Some(rest) = after_verb(closed) {
+        return Some((Link::Verb, rest));
+    }
+    if let Some(rest) = after("|") {
+        return Some((Link::Beside, rest));
+    }
+    let line = before.rsplit('\n').next().unwrap_or_default();
+    let is_setting = (name.text.starts_with('-') && !window.starts_with('`'))
+        || listed("ENV ARG define setenv setx", word_before(text, name.range.start))
+        || mentions(line, "config set |configure set |set -x |set -gx ")
+        || (line.contains("machine ") && line.contains(" login "))
+        || (name.kind == Kind::Password && name.is_upper_case() && spaced.starts_with('\''))
+        || listed("requirepass masterauth rootpw bindpw", name.text);
+    let link = if is_setting { Link::Literal } else { Link::Beside };
+    (spaced.len() < closed.len() && !spaced.starts_with(['-', '<', '>'])).then_some((link, spaced))
 }
 
-/// Where the secret assigned to the name stands.
-fn value_of(text: &str, name: Range<usize>) -> Option<Range<usize>> {
-    let after_name = text[name.end..].trim_start_matches(['\\', '"', '\'', ']']);
-    let spaced = after_name.trim_start_matches([' ', '\t']);
-    let is_flag = text[name.clone()].starts_with("--");
-    let operator = match [":=", "=>", "==", "::", "=", ":"].into_iter().find(|operator| spaced.starts_with(operator)) {
-        Some("==" | "::") => return None,
-        Some(operator) => operator,
-        None if is_flag && spaced.len() < after_name.len() && !spaced.starts_with(['-', '<']) => "",
-        None => return None,
-    };
-    if !is_secret_name(&text[name.clone()]) {
+/// A name and its value as two fields: `name: X` above `value: …`, `key="X" value="…"`, `variable "X" { default = …`.
+fn after_value_key(after_name: &str) -> Option<&str> {
+    let rest = after_name.trim_start_matches(|c: char| c.is_whitespace() || ",{".contains(c));
+    if rest.len() == after_name.len() {
         return None;
     }
-    let value = spaced[operator.len()..].trim_start_matches([' ', '\t']);
-    let start = text.len() - value.len();
-    let line = value.split(['\n', '\r']).next()?;
-    let is_reference = |value: &str| value.is_empty() || opens_with(value, "$|[redacted]|{{|%(");
-
-    if let Some(quote) = ["\\\"", "\"", "'", "`"].into_iter().find(|quote| line.starts_with(quote)) {
-        let inner = quoted(&line[quote.len()..], quote);
-        return (!is_reference(inner)).then(|| start + quote.len()..start + quote.len() + inner.len());
-    }
-    if operator == ":" && listed("| |- > >-", line.trim_end()) {
-        return yaml_block(text, name.start, start + line.len());
-    }
-    let word = line
-        .split(|c: char| c.is_whitespace() || matches!(c, '"' | '\'' | '`'))
-        .next()?
-        .trim_end_matches([',', ';', '\\']);
-    if is_reference(word) {
-        return None;
-    }
-    let shouted = !text[name.clone()].contains(|c: char| c.is_ascii_lowercase());
-    let is_shell = start == name.end + 1 && operator == "=";
-    if (is_shell && (shouted || !word.contains('('))) || operator.is_empty() {
-        return Some(start..start + word.len());
-    }
-    if looks_like_code(word) {
-        return None;
-    }
-    let opens_line =
-        text[..name.start].trim_end_matches([' ', '\t', '-']).chars().next_back().is_none_or(|c| c == '\n');
-    if opens_line && operator == ":" && !line.trim_end().ends_with([',', ';']) {
-        return Some(start..start + line.trim_end().len());
-    }
-    let ends_line = word.len() == line.trim_end().len();
-    let plain_word = word.chars().all(|c| c.is_ascii_alphabetic() || matches!(c, '_' | '.'));
-    (shouted || !plain_word || (ends_line && !word.contains('.'))).then(|| start..start + word.len())
+    let rest = rest.trim_start_matches(['\\', '"', '\'']);
+    let keys = ["value", "Value", "default", "ParameterValue", "--value", "--body", "--secret-string"];
+    let key = keys.into_iter().find(|key| rest.starts_with(key))?;
+    let rest = rest[key.len()..].trim_start_matches(['\\', '"', '\'']).trim_start_matches(BLANKS);
+    let value = rest.strip_prefix([':', '=']).or(key.starts_with('-').then_some(rest))?;
+    Some(value.trim_start_matches(BLANKS))
 }
 
-fn quoted<'a>(rest: &'a str, quote: &str) -> &'a str {
-    let closing = rest.match_indices(quote).find(|(at, _)| quote.len() > 1 || !rest[..*at].ends_with('\\'));
-    closing.map_or(rest, |(at, _)| &rest[..at])
+/// `: &str = …`, `[] = …` and Go's ` string = …`.
+fn after_type(after_name: &str) -> Option<&str> {
+    let (annotation, rest) = after_name.split_once('=')?;
+    let is_type = opens_with(annotation, ":|?:|[|string ")
+        && annotation.ends_with(' ')
+        && annotation.chars().all(|c| c.is_ascii_alphanumeric() || " :?&'[]<>|._".contains(c));
+    is_type.then(|| rest.trim_start_matches(BLANKS))
+}
+
+/// " for the staging database is …"
+fn after_verb(after_name: &str) -> Option<&str> {
+    const MOST_WORDS: usize = 7;
+    let mut rest = after_name.strip_prefix(' ')?;
+    for _ in 0..MOST_WORDS {
+        let (word, after) = rest.split_once(' ')?;
+        if listed("is was to be is: ist est es", word) || word.ends_with(':') {
+            return Some(["now ", "still ", "just "].iter().find_map(|it| after.strip_prefix(it)).unwrap_or(after));
+        }
+        if word.ends_with(['.', ',']) || word.contains(['\n', '=', '(', '{', ';']) || has_stray_digit(word) {
+            return None;
+        }
+        rest = after;
+    }
+    None
+}
+
+/// What follows `Bearer` or `Basic`.
+fn after_scheme<'a>(text: &'a str, value: &Value<'a>) -> Option<Value<'a>> {
+    let scheme = value.text.split(' ').next()?;
+    let end = value.start() + scheme.len();
+    let is_scheme = listed("bearer basic token digest apikey api-key bot key ssws", &scheme.to_ascii_lowercase());
+    (is_scheme && text[end..].starts_with(' ')).then(|| Value::at(text, end + 1))
+}
+
+/// The default in `env.TOKEN || "…"`.
+fn after_fallback(rest: &str) -> Option<&str> {
+    let line = rest.lines().next()?;
+    let end = [" || ", " ?? ", " or ", " ?: "].iter().find_map(|mark| Some(line.find(mark)? + mark.len()))?;
+    Some(&rest[end..])
 }
 
 /// The lines after `name: |` that are indented further than the name.
-fn yaml_block(text: &str, name_start: usize, line_end: usize) -> Option<Range<usize>> {
-    let indent = name_start - text[..name_start].rfind('\n').map_or(0, |at| at + 1);
-    let start = line_end + text[line_end..].find('\n')? + 1;
+fn yaml_block(text: &str, name_start: usize, mark: usize) -> Option<Range<usize>> {
+    let indent = behind(text, name_start).rsplit('\n').next()?.len();
+    let start = mark + ahead(text, mark).find('\n')? + 1;
     let inside = |line: &&str| line.len() - line.trim_start_matches(' ').len() > indent;
-    let block =
-        &text[start..start + text[start..].split_inclusive('\n').take_while(inside).map(str::len).sum::<usize>()];
-    let secret = block.trim();
+    let length: usize = text[start..].split_inclusive('\n').take_while(inside).map(str::len).sum();
+    let block = &text[start..start + length];
     let from = start + block.len() - block.trim_start().len();
-    (!secret.is_empty()).then(|| from..from + secret.len())
-}
-
-fn looks_like_code(word: &str) -> bool {
-    const TYPES: &str = "string String str bytes int bool boolean number any true false True False null nil None \
-        undefined await new SecretStr Token";
-    let word = word.trim_end_matches([')', '}', '?']);
-    word.len() < 3 || word.contains(['(', '<', '[', '{']) || word.starts_with(['&', '*']) || listed(TYPES, word)
-}
-
-#[cfg(test)]
-mod tests {
-    use crate::text::Redacted;
-
-    #[test]
-    fn assigned_secrets_are_hidden_in_every_spelling() {
-        for (before, secret, after) in [
-            ("PAYMENT_SECRET=", "hunter", " make test"),
-            ("export DB_PASS='", "two words", "'"),
-            ("PGPASSWORD=", "p(w)d", " psql"),
-            ("STRIPE_KEY = ", "abc", ""),
-            (r#"{"apiKey": ""#, r#"a\"b"#, r#"", "x": 1}"#),
-            (r#"{\"client_secret\":\""#, "abc", r#"\"}"#),
-            ("db:\n  password: ", "correct horse", "\n  user: app"),
-            ("private_key: |\n  ", "line1\n  line2", "\nnext: 1"),
-            ("got PAYMENT_SECRET: ", "abcdef", " from env"),
-            ("deploy --token ", "abcdef", " --yes"),
-            ("-H 'X-Api-Key: ", "ab12cd", "'"),
-            ("//registry/:_authToken=", "abcdef", ""),
-            ("aws_secret_access_key = ", "wJal/K7MD", ""),
-            ("SECRET_KEY_BASE=", "abcdef", ""),
-            ("env[\"API_TOKEN\"] = \"", "abcdef", "\""),
-        ] {
-            let hidden = Redacted::new(&format!("{before}{secret}{after}"));
-            assert_eq!(*hidden, format!("{before}[redacted]{after}"));
-            assert_eq!(Redacted::new(&hidden), hidden);
-        }
-    }
-
-    #[test]
-    fn prose_and_code_survive() {
-        for text in [
-            "rotate the API token",
-            "fn login(token: &str, password: String)",
-            "input_tokens: number; max_tokens=100",
-            "let token = read_token();",
-            "TOKEN_FILE=/run/token API_KEY=$KEY",
-            "SyntaxError: Unexpected token: }",
-            "--- PASS: TestLogin (0.01s)",
-            "error: 1Password: failed to fill whole buffer",
-            "if token == expected { auth::token::check() }",
-        ] {
-            assert_eq!(&*Redacted::new(text), text);
-        }
-    }
+    (!block.trim().is_empty()).then(|| from..from + block.trim().len())
 }

@@ -1,7 +1,15 @@
 //! Text that is safe to keep. The store accepts no other kind.
 
 mod assignments;
+mod entropy;
+mod flags;
+mod judge;
+mod names;
 mod shapes;
+#[cfg(test)]
+mod tests;
+mod tokens;
+mod value;
 
 use std::borrow::Cow;
 use std::cell::Cell;
@@ -37,13 +45,19 @@ impl Redacted {
         }
         let text = super::fence::strip(text);
         let text = without_private(&text);
-        // The start of the text counts as a line break, for keywords that name what comes before a token.
-        let mut lower = ["\n", &text].concat();
-        lower.make_ascii_lowercase();
+        let lower = text.to_ascii_lowercase();
         let lower = Haystack::new(&lower);
         let mut secrets = shapes::find(&text, &lower);
         secrets.extend(assignments::find(&text, &lower));
+        secrets.extend(tokens::find(&text));
+        secrets.extend(flags::find(&text));
         Self(masked(&text, secrets))
+    }
+
+    /// Also without any string that looks generated, whatever it is called. For text that leaves this machine.
+    pub fn strict(text: &str) -> Self {
+        let Self(text) = Self::new(text);
+        Self(masked(&text, entropy::find(&text)))
     }
 
     /// For text that the store hands back, which was redacted on its way in.
@@ -83,7 +97,7 @@ fn masked(text: &str, mut secrets: Vec<Range<usize>>) -> String {
     secrets.sort_by_key(|secret| secret.start);
     let mut kept = String::with_capacity(text.len());
     let mut done = 0;
-    for secret in secrets {
+    for secret in secrets.into_iter().filter(|secret| !secret.is_empty()) {
         if secret.start >= done {
             kept.push_str(&text[done..secret.start]);
             kept.push_str(MARK);
@@ -152,23 +166,5 @@ impl std::borrow::Borrow<str> for Redacted {
 impl fmt::Display for Redacted {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(f)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn private_passages_are_dropped() {
-        assert_eq!(&*Redacted::new("a <private>b <PRIVATE>c</private> d</private>e"), "a e");
-        assert_eq!(&*Redacted::new("a <private>never closed"), "a ");
-    }
-
-    #[test]
-    fn deserialising_redacts() {
-        assert!(Redacted::json_from_store::<Redacted>("7").is_err());
-        let text: Redacted = serde_json::from_str(r#""API_TOKEN=hunter2""#).unwrap();
-        assert_eq!(&*text, "API_TOKEN=[redacted]");
     }
 }

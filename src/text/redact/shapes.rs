@@ -1,15 +1,18 @@
-//! Secrets known by their shape or their place: vendor tokens, keys, URLs, headers and flags.
+//! Secrets known by their place: in a key block, a URL, a cookie, or a program's fixed argument.
 
 use std::ops::Range;
 
+use super::entropy::has_stray_digit;
+use super::value::{Look, Value, behind};
 use crate::text::{Haystack, Pattern};
 
-/// Keywords are in lower case. The group `secret`, or else the whole match, is hidden.
+/// Keywords are in lower case, and rare, since a pattern is compiled when one is seen.
+/// The group `secret` is hidden unless it is a reference; without that group, the whole match.
 struct Shape {
     pattern: Pattern,
-    /// Text around a secret, with the secret in two halves so that no scanner takes it for a real one.
+    /// Text with its secret between `«` and `»`.
     #[cfg(test)]
-    example: [&'static str; 4],
+    example: &'static str,
 }
 
 macro_rules! shapes {
@@ -22,63 +25,58 @@ macro_rules! shapes {
     };
 }
 
-/// Each holds an unbroken run of at least `SHORTEST_TOKEN` token characters.
-static TOKENS: &[Shape] = shapes! {
-    "ghp_|gho_|ghu_|ghs_|ghr_|github_pat_", r"\b(?:gh[pousr]_\w{16,}|github_pat_\w{16,})",
-        ["", "ghp_", "Zx81kQw7Lm20Pa93Vb64Nc75Td86Ye97Uf08", ""];
-    "glpat-|gldt-|glrt-", r"\bgl(?:pat|dt|rt)-[\w-]{16,}", ["", "glpat-", "Zx81kQw7Lm20Pa93Vb64", ""];
-    " sk-|\nsk-|\tsk-|=sk-|:sk-|\"sk-|'sk-|`sk-|(sk-|[sk-|,sk-|/sk-|>sk-", r#"(?:^|[ \t=:"'`(\[,/>])(?<secret>sk-[\w-]{18,})"#,
-        ["key ", "sk-", "ant-api03-Zx81kQw7Lm20Pa93Vb64", ""];
-    "k_live_|k_test_|whsec_", r"\b(?:[sr]k_(?:live|test)_|whsec_)\w{12,}", ["", "sk_live_", "Zx81kQw7Lm20Pa93Vb64", ""];
-    "akia|asia", r"\bA[KS]IA[0-9A-Z]{16}\b", ["id ", "AKIA", "ZX81KQW7LM20PA93", ""];
-    "aiza|ya29.|gocspx-", r"\b(?:AIza[\w-]{30,}|ya29\.[\w-]{20,}|GOCSPX-[\w-]{20,})",
-        ["", "AIza", "Zx81kQw7Lm20Pa93Vb64Nc75Td86Ye97Uf0", ""];
-    "xox|xapp-", r"\b(?:xox[abeprs]|xapp)-[\w-]{12,}", ["", "xoxb-", "1234567890-Zx81kQw7Lm20", ""];
-    "hooks.slack.com/|/api/webhooks/", r"(?:hooks\.slack\.com/\w+/|/api/webhooks/)(?<secret>[\w/-]{20,})",
-        ["https://hooks.slack.com/services/", "T01/B02/", "Zx81kQw7Lm20Pa93Vb64", ""];
-    "npm_|hf_|gsk_|r8_", r"\b(?:npm|hf|gsk|r8)_[A-Za-z0-9]{30,}", ["", "npm_", "Zx81kQw7Lm20Pa93Vb64Nc75Td86Ye97Uf08", ""];
-    "pypi-ag", r"\bpypi-Ag[\w-]{20,}", ["", "pypi-", "AgEIZx81kQw7Lm20Pa93Vb64Nc75", ""];
-    "dop_v1_|shpat_|shpss_|dckr_pat_|lin_api_|sbp_|ntn_|pplx-|xai-|hvs.|dapi|age-secret-key-",
-        r"\b(?:(?:dop_v1_|shpat_|shpss_|dckr_pat_|lin_api_|sbp_|ntn_|pplx-|xai-|hvs\.|AGE-SECRET-KEY-)[\w-]{24,}|dapi[0-9a-f]{32})",
-        ["", "dckr_pat_", "Zx81kQw7Lm20Pa93Vb64Nc75Td8", ""];
-    "sg.", r"\bSG\.[\w-]{16,}\.[\w-]{16,}", ["", "SG.", "Zx81kQw7Lm20Pa93Vb64Nc.Td86Ye97Uf08Zx81kQw7", ""];
-    "eyj", r"\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*", ["", "eyJhbGciOiJIUzI1NiJ9", ".eyJzdWIiOiIxIn0.Zx81kQw7Lm20", ""];
+static SHAPES: &[Shape] = shapes! {
+    "private key-----|private key block-----",
+        r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----(?:[^-]|-{1,4}[^-])*-----END [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----|-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----[\w\s+/=\\:,-]*",
+        concat!("«-----BEGIN RSA PRIVATE", " KEY-----\nfake\n-----END RSA PRIVATE KEY-----»\nafter");
+    "private key-----", r"^(?:[ \t]*[A-Za-z0-9+/=]+\r?\n)+[ \t]*-----END [A-Z0-9 ]*PRIVATE KEY-----",
+        "cut:\n«fake\nfake\n-----END PRIVATE KEY-----»";
+    "private-lines:", r"Private-Lines: \d+\s+(?<secret>(?:[A-Za-z0-9+/=]{16,}\s*)+)", "Private-Lines: 1\n«fake0fake0fake0fake0»";
+    "hooks.slack.com/|/api/webhooks/|webhook.office.com/|hooks.zapier.com/",
+        r"(?:hooks\.(?:slack|zapier)\.com/\w+/|/api/webhooks/|webhook\.office\.com/\w+/)(?<secret>[\w/@-]{16,})",
+        "https://hooks.slack.com/services/«T00/B00/fake0fake0fake0»";
+    "cookie: |--cookie |-b '|-b \"", r#"(?:(?i:\bcookie): |--cookie ["']?|-b ["'])(?<secret>[\w.-]+=[^\n"']+)"#, "Cookie: «sid=fake; a=b»";
+    "$2a$|$2b$|$2y$|$apr1$|$argon2|$6$|$5$|$y$", r"\$(?:2[aby]|apr1|argon2\w+|[56y])\$[\w./$=,+]{16,}", "me:«$apr1$fake0fake$fake0fake»";
+    "identified by|identified with", r#"(?:IDENTIFIED (?:WITH \w+ )?BY \\?["']?|identified (?:with \w+ )?by ')(?<secret>[^\s"';\\]+)"#, "CREATE USER a IDENTIFIED BY '«fake»';";
+    "-stdin|--with-token|chpasswd|sudo -s|passwd |secret put|secret create|secret set|kinit",
+        r#"\b(?:echo|printf)(?: -n| ["']%s\S*)? ["']?(?:\w+:)?(?<secret>[^\s"'|]+)["']? *\|[^|\n]*(?:-stdin|--with-token|passwd|sudo -S|secret (?:put|create|set)|kinit)"#,
+        "echo «fake» | docker login --password-stdin";
+    "-stdin <<<|--with-token <<<", r#"(?:-stdin|--with-token) <<< *["']?(?<secret>[^\s"']+)"#, "gh auth login --with-token <<< «fake»";
+    "htpasswd -", r#"\bhtpasswd (?:-\w*n\w* |(?:-\w+ )+\S+ )\S+ ["']?(?<secret>[^\s"'|>]+)"#, "htpasswd -bc users me «fake»";
+    "rabbitmqctl |vault login |add-authtoken |securestring |net user |wpa_passphrase ",
+        r#"(?:(?:rabbitmqctl (?:add_user|change_password)|net user|wpa_passphrase) \S+|vault login|add-authtoken|-SecureString(?: -String)?) ["']?(?<secret>[^\s"'-][^\s"']*)"#,
+        "rabbitmqctl add_user me «fake»";
+    "sqlplus |expdp |impdp |jdbc:oracle", r"(?:(?:sqlplus|expdp|impdp) (?:-\w+ )*|jdbc:oracle:\w+:)\w+/(?<secret>[^\s@]+)", "sqlplus me/«fake»@db";
+    "auth=(|auth = (|basicauth(|credential(|credentials(|login(\"|login('|getconnection(|authentication(",
+        r#"(?i)(?:auth ?= ?|basicauth|credentials?|login|getconnection|authentication)\((?:[^(),\n]+, *){1,2}["'](?<secret>[^"'\n]+)["'](?:\)|\.toChar)"#,
+        "get(url, auth=('me', '«fake»'))";
+    ":5432:|:*:", r"^[\w.*-]+:(?:\d+|\*):[\w*-]+:[\w*-]+:(?<secret>\S+)$", "db:5432:app:me:«fake»";
+    "<key>", r"(?i)<key>[^<]*(?:password|secret|token|api_?key)</key>\s*<string>(?<secret>[^<]+)", "<key>Password</key>\n<string>«fake»</string>";
 };
-
-static PLACES: &[Shape] = shapes! {
-    "private key", r"(?s)-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----(?:.*?-----END [A-Z ]*PRIVATE KEY(?: BLOCK)?-----|[\w\s+/=\\:,-]*)",
-        ["", "-----BEGIN RSA PRIVATE", " KEY-----\nMIIEow\nZx81\n-----END RSA PRIVATE KEY-----", "\nafter"];
-    "authorization", r#"(?i)authorization\\?["']?[ \t]*[:=][ \t]*\\?["']?(?:(?:bearer|basic|token|digest|apikey)[ \t]+)?(?<secret>[\w+/=.~-]{8,})"#,
-        ["curl -H 'Authorization: Basic ", "dXNl", "cjpwdw==", "' x"];
-    "bearer ", r"\b[Bb]earer (?<secret>[\w+/=.~-]*\d[\w+/=.~-]{6,}|[\w+/=.~-]{20,})", ["Bearer ", "ab12", "cd34ef56", ""];
-    "cookie:", r#"(?i)\bcookie:[ \t]*(?<secret>[\w.-]+=[^\n"']+)"#, ["Cookie: ", "sid=", "Zx81; a=b", ""];
-    "curl ", r#"\bcurl [^\n|]*?(?:-u|--user)[ =]["']?[^\s:]+:(?<secret>[^\s"'$][^\s"']*)"#, ["curl -u me:", "hun", "ter2", " x"];
-    "mysql|mariadb|sshpass ", r"(?:\b(?:mysql\w*|mariadb) (?:[^\n|]*? )?-p|\bsshpass -p ?)(?<secret>[^\s$]\S*)", ["mysql -u root -p", "hun", "ter2", " db"];
-    " login ", r"\b(?:docker|podman|helm registry) login (?:[^\n|]*? )?-p (?<secret>[^\s$]\S*)", ["docker login -p ", "hun", "ter2", ""];
-};
-
-const SHORTEST_TOKEN: usize = 16;
 
 pub fn find(text: &str, lower: &Haystack) -> Vec<Range<usize>> {
-    let is_token_byte = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.' | b'/');
-    let has_long_run = text.as_bytes().split(|byte| !is_token_byte(byte)).any(|run| run.len() >= SHORTEST_TOKEN);
-    let mut secrets: Vec<Range<usize>> = url_passwords(text).collect();
-    for shape in PLACES.iter().chain(if has_long_run { TOKENS } else { &[] }) {
-        if shape.pattern.may_match(lower) {
-            secrets.extend(shape.secrets(text));
+    let mut secrets: Vec<Range<usize>> = url_passwords(text).chain(passwords_before_a_host(text)).collect();
+    for shape in SHAPES.iter().filter(|shape| shape.pattern.may_match(lower)) {
+        for found in shape.pattern.scan(text) {
+            match found.range_of("secret") {
+                Some(secret) if is_reference(&text[secret.clone()]) => {}
+                secret => secrets.push(secret.unwrap_or_else(|| found.range())),
+            }
         }
+    }
+    if lower.contains("kind: secret") {
+        secrets.extend(kubernetes_data(text));
     }
     secrets
 }
 
-impl Shape {
-    fn secrets<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Range<usize>> {
-        self.pattern.scan(text).map(|found| found.range_of("secret").unwrap_or_else(|| found.range()))
-    }
+fn is_reference(value: &str) -> bool {
+    Value::literal(value).look() == Look::Reference
 }
 
 /// The password in `scheme://user:password@host`, or a token that stands in for both.
 fn url_passwords(text: &str) -> impl Iterator<Item = Range<usize>> {
+    const SHORTEST_TOKEN: usize = 16;
     memchr::memchr_iter(b':', text.as_bytes()).filter(|at| text[*at..].starts_with("://")).filter_map(|at| {
         let start = at + "://".len();
         let rest = &text[start..text.floor_char_boundary(start + 512)];
@@ -89,57 +87,70 @@ fn url_passwords(text: &str) -> impl Iterator<Item = Range<usize>> {
         let from = match user_info.split_once(':') {
             Some((user, password)) => {
                 let is_port = password.split_once('/').is_some_and(|(port, _)| port.parse::<u16>().is_ok());
-                (!user.contains('/') && !is_port && !password.starts_with('$')).then_some(user.len() + 1)?
+                let is_token_first = password == "x-oauth-basic" || password.is_empty();
+                let from = if is_token_first { 0 } else { user.len() + 1 };
+                (!user.contains('/') && !is_port && !is_reference(&user_info[from..])).then_some(from)?
             }
-            None => (user_info.len() >= SHORTEST_TOKEN && !user_info.contains('/')).then_some(0)?,
+            None => {
+                let is_token = user_info.len() >= SHORTEST_TOKEN && !user_info.contains('/');
+                (is_token && !is_reference(user_info)).then_some(0)?
+            }
         };
-        (from < user_info.len()).then_some(start + from..start + user_info.len())
+        Some(start + from..start + user_info.len())
     })
+}
+
+/// `user:password@tcp(db)` and `user:password@db:5432`, which have no scheme.
+fn passwords_before_a_host(text: &str) -> impl Iterator<Item = Range<usize>> {
+    memchr::memchr_iter(b'@', text.as_bytes()).filter_map(|at| {
+        let host = &text[at + 1..];
+        let word = behind(text, at).rsplit([' ', '\t', '\n', '"', '\'', '`', '=', '(']).next()?;
+        let (user, password) = word.split_once(':')?;
+        let is_user = user.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
+        let is_socket = host.starts_with("tcp(") || host.starts_with("unix(");
+        // Packages and images are named `npm:name@1.2` and `name:tag@sha256:…`.
+        let is_host = host.starts_with(|c: char| c.is_ascii_alphabetic())
+            && !["sha256", "latest", "npm"].iter().any(|word| host.starts_with(word))
+            && !password.contains(['/', ':', '.'])
+            && password.len() >= 6
+            && has_stray_digit(password);
+        (is_user && user != "mailto" && (is_socket || is_host) && !is_reference(password))
+            .then(|| at - password.len()..at)
+    })
+}
+
+/// Every value under `data` or `stringData` in a manifest of a Secret.
+fn kubernetes_data(text: &str) -> Vec<Range<usize>> {
+    let (mut secrets, mut end, mut data_indent) = (Vec::new(), 0, None);
+    for line in text.split_inclusive('\n') {
+        end += line.len();
+        let indent = line.len() - line.trim_start().len();
+        if matches!(line.trim(), "data:" | "stringData:") {
+            data_indent = Some(indent);
+        } else if data_indent.is_none_or(|data| indent <= data) {
+            data_indent = None;
+        } else if let Some((_, rest)) = line.split_once(": ") {
+            let value = Value::at(text, end - rest.len());
+            if value.look() != Look::Reference {
+                secrets.push(value.range());
+            }
+        }
+    }
+    secrets
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::text::Redacted;
 
     #[test]
-    fn every_shape_hides_its_example() {
-        for shape in TOKENS.iter().chain(PLACES) {
-            let [before, head, tail, after] = shape.example;
-            let text = format!("{before}{head}{tail}{after}");
-            let hidden = Redacted::new(&text);
-            assert_eq!(*hidden, format!("{before}[redacted]{after}"));
-            assert_eq!(Redacted::new(&hidden), hidden);
-        }
-    }
-
-    #[test]
-    fn keywords_never_hide_a_match() {
-        let pieces = ["", " ", "\n", "=", "\"", "x", "é", "-", "(", "/", "Bearer ", "0", "."];
-        let mut random = fastrand::Rng::with_seed(7);
-        let shapes: Vec<&Shape> = TOKENS.iter().chain(PLACES).collect();
-        for _ in 0..4000 {
-            let example = shapes[random.usize(..shapes.len())].example.concat();
-            let cut = example.floor_char_boundary(example.len() - random.usize(..8));
-            let text =
-                [pieces[random.usize(..pieces.len())], &example[..cut], pieces[random.usize(..pieces.len())]].concat();
-            let lazy = find(&text, &Haystack::new(&format!("\n{}", text.to_ascii_lowercase())));
-            for eager in shapes.iter().flat_map(|shape| shape.secrets(&text)) {
-                assert!(lazy.contains(&eager), "{text:?}");
-            }
-        }
-    }
-
-    #[test]
-    fn urls_lose_only_their_password() {
-        for (url, expected) in [
-            ("postgres://app:p@ss/w0rd@db:5432/x", "postgres://app:[redacted]@db:5432/x"),
-            ("redis://:hunter2@cache", "redis://:[redacted]@cache"),
-            ("https://0123456789abcdef0123@host/a.git", "https://[redacted]@host/a.git"),
-            ("ssh://git@host/a.git", "ssh://git@host/a.git"),
-            ("http://localhost:4873/@scope/name", "http://localhost:4873/@scope/name"),
-        ] {
-            assert_eq!(&*Redacted::new(url), expected);
+    fn every_shape_finds_its_example_by_its_keywords() {
+        for shape in SHAPES {
+            let text = shape.example.replace(['«', '»'], "");
+            assert!(shape.pattern.may_match(&Haystack::new(&text.to_ascii_lowercase())), "{text}");
+            let found = shape.pattern.scan(&text).next().expect(shape.example);
+            let secret = found.range_of("secret").unwrap_or_else(|| found.range());
+            assert_eq!(Some(&text[secret]), shape.example.split(['«', '»']).nth(1));
         }
     }
 }

@@ -2,9 +2,7 @@
 //! Where the two disagree the words win, so a hand edit takes effect.
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
-use super::paths::without_absolute;
 use super::wire::{WireCase, failed_call};
 use crate::config::Timestamp;
 use crate::error::Result;
@@ -13,6 +11,7 @@ use crate::learn::imported::{self, Adoption, Trust};
 use crate::model::{Attempt, Case, Fix, Lesson, Memory, ScopeId};
 use crate::shell::{Call, Place, Signature, signatures_in};
 use crate::text::{Fingerprint, Redacted, one_line};
+use crate::transfer::outbound::screened;
 use crate::transfer::text_file::printable;
 
 const QUOTED_CHARS: usize = 400;
@@ -51,15 +50,11 @@ fn tidy(text: &str) -> Redacted {
 impl Card {
     /// Without times, counts, ids, the agent's explanation or any absolute path.
     pub fn of(lesson: &Lesson, place: &Place) -> Self {
-        let portable = |case: &Case| {
-            let mut json = serde_json::to_value(WireCase::from(case.clone())).unwrap_or_default();
-            make_portable(&mut json, place);
-            serde_json::from_value::<WireCase>(json).unwrap_or_default()
-        };
+        let portable = |case: &Case| screened(&WireCase::from(case.clone()), place).unwrap_or_default();
         let cases: Vec<WireCase> = lesson.cases.iter().map(portable).collect();
         let mut card = Self::wording(&cases[0].clone().into_case(Timestamp(0)));
         if let Some(reworded) = &lesson.reworded_fix {
-            card.fix = tidy(&without_absolute(reworded, place));
+            card.fix = tidy(&screened(reworded, place).unwrap_or_default());
         }
         Self { cases, ..card }
     }
@@ -122,14 +117,5 @@ impl Card {
             })
         };
         imported::adopt_lesson(author, scope, lesson, trust, is_same)
-    }
-}
-
-fn make_portable(json: &mut Value, place: &Place) {
-    match json {
-        Value::String(text) => *text = without_absolute(text, place),
-        Value::Array(items) => items.iter_mut().for_each(|item| make_portable(item, place)),
-        Value::Object(fields) => fields.values_mut().for_each(|field| make_portable(field, place)),
-        _ => {}
     }
 }

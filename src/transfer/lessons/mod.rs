@@ -3,7 +3,6 @@
 mod card;
 pub mod markdown;
 pub mod pack;
-mod paths;
 pub mod sync;
 mod wire;
 

@@ -30,6 +30,24 @@ fn no_channel_stores_a_secret_and_the_lesson_is_kept() {
 }
 
 #[test]
+fn what_leaves_holds_no_generated_value_and_no_outside_path() {
+    let world = World::new();
+    let session = world.session("s");
+    session.fails("cargo test", &format!("{RED}\nerror: Zq7wX9kLm2Pa refused /srv/acme/rates.csv"));
+    session.edits("src/lib.rs", "a - b", "load(\"/srv/acme/rates.csv\", \"Zq7wX9kLm2Pa\")");
+    session.passes("cargo test", GREEN);
+    assert_says(world.lesson(), &["Zq7wX9kLm2Pa", "/srv/acme"]);
+
+    let name = world.json(&["sync"])["changes"][0]["file"].as_str().unwrap().to_owned();
+    let file = format!("{name}\n{}", std::fs::read_to_string(world.project.join(&name)).unwrap());
+    for shared in [file, world.json(&["lessons", "export"]).to_string(), world.json(&["replay", "export"]).to_string()]
+    {
+        assert_says(&shared, &["…/rates.csv", "[redacted]"]);
+        assert!(!shared.to_lowercase().contains("zq7wx9") && !shared.contains("acme"), "{shared}");
+    }
+}
+
+#[test]
 fn a_secret_at_the_point_where_text_is_cut_leaves_no_half() {
     let world = World::new();
     world.session("s").prompt(&format!("{} ghp_{}", "x".repeat(1985), "Swordfish0".repeat(4)));

@@ -1,13 +1,35 @@
-//! Takes absolute paths out of text that is about to leave this machine.
+//! The stricter pass over text that leaves this machine: packs, lesson files and replays.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 use crate::shell::Place;
-use crate::text::{listed, path};
+use crate::text::{Redacted, listed, path};
 
 /// A slash also starts routes, patterns and comments, so a path is known by its first folder or its depth.
 const TOP_FOLDERS: &str = "home Users root tmp var private mnt media opt srv usr etc bin lib nix snap run Volumes Library \
-    Applications work workspace workspaces data app builds";
+    Applications work workspace workspaces data app builds scratch projects code nfs net export storage";
+const ROUTES: &str = "api v1 v2 v3 auth users repos dev";
 
-pub fn without_absolute(text: &str, place: &Place) -> String {
+/// A copy in which no string holds a secret, a generated value or a path outside the repository.
+/// Nothing, if a string that had to change is not free text.
+pub fn screened<T: Serialize + DeserializeOwned>(value: &T, place: &Place) -> Option<T> {
+    let mut json = serde_json::to_value(value).ok()?;
+    screen(&mut json, place);
+    serde_json::from_value(json).ok()
+}
+
+fn screen(json: &mut Value, place: &Place) {
+    match json {
+        Value::String(text) => *text = Redacted::strict(&without_outside_paths(text, place)).to_string(),
+        Value::Array(items) => items.iter_mut().for_each(|item| screen(item, place)),
+        Value::Object(fields) => fields.values_mut().for_each(|field| screen(field, place)),
+        _ => {}
+    }
+}
+
+fn without_outside_paths(text: &str, place: &Place) -> String {
     let is_edge = |c: char| c.is_whitespace() || "'\"`=,;()[]{}<>|".contains(c);
     let localised = place.localise(text);
     let words = localised.split_inclusive(is_edge).map(|word| word.split_at(word.trim_end_matches(is_edge).len()));
@@ -29,9 +51,8 @@ fn relative(word: &str, place: &Place) -> String {
             _ if path.len() > 1 && path == place.root => ".".to_owned(),
             _ if path.len() > 1 && path == place.home => "~".to_owned(),
             ["home" | "Users", _] if is_path => "~".to_owned(),
-            [top, .., name]
-                if is_path && (listed(TOP_FOLDERS, top) || (parts.len() > 2 && path::extension(name).is_some())) =>
-            {
+            ["~" | "$HOME", .., name] => format!("…/{name}"),
+            [top, .., name] if is_path && (listed(TOP_FOLDERS, top) || (parts.len() > 2 && !listed(ROUTES, top))) => {
                 format!("…/{name}")
             }
             _ => path.to_owned(),
@@ -53,12 +74,13 @@ mod tests {
             ("PATH=/opt/tool/bin:$PATH cc -I/usr/local/include", "PATH=…/bin:$PATH cc -I…/include"),
             (r"open 'C:\Users\dev\a.txt'", "open '…/a.txt'"),
             ("ls /Users/someone", "ls ~"),
+            ("cp /home/dev/clients/acme/a.csv ~/acme/b /lustre/me/run", "cp …/a.csv …/b …/run"),
             (
                 "GET /api/users 2>/dev/null // https://example.com/a/b/c.js",
                 "GET /api/users 2>/dev/null // https://example.com/a/b/c.js",
             ),
         ] {
-            assert_eq!(without_absolute(text, &place), expected);
+            assert_eq!(without_outside_paths(text, &place), expected);
         }
     }
 }

@@ -1,0 +1,164 @@
+//! Decides whether a value that goes with a telling name is a secret.
+//!
+//! These names are common in source code too. So the less the name and the syntax say, the more the value must look
+//! like a secret: `token: string` and `api_key=settings.api_key` stay whole.
+
+use std::ops::Range;
+
+use super::assignments::Link;
+use super::entropy::{has_random_part, has_stray_digit, is_hex, runs};
+use super::names::{Kind, Name};
+use super::value::{Look, Value, ahead, behind, is_sentence};
+use crate::text::terms::{identifier_parts, is_stop_word};
+use crate::text::{listed, mentions, opens_with, path};
+
+pub fn is_secret(text: &str, name: &Name, link: Link, value: &Value) -> bool {
+    const LONG: usize = 16;
+    let is_bound = matches!(link, Link::Literal | Link::Equals | Link::Colon);
+    let is_literal = value.is_quoted() || link == Link::Literal;
+    match (value.look(), name.kind) {
+        (Look::Reference | Look::Sentence, _) => false,
+        (Look::Number, Kind::Pin) => link != Link::Beside && value.text.len() >= 4 && !value.text.contains('.'),
+        (_, Kind::Pin) => false,
+        (_, Kind::Ambiguous | Kind::Likely) if value.text.contains(' ') => false,
+        _ if link != Link::Literal && !value.is_quoted() && is_pair(value.text) => false,
+        _ if !is_bound && is_something_else(name, link, value.text) => false,
+        (Look::Random, Kind::Ambiguous) => is_bound && value.text.len() >= LONG && !value.text.contains(':'),
+        (Look::Mixed, Kind::Ambiguous) => is_bound && is_opaque(value.text),
+        (_, Kind::Ambiguous) => false,
+        (Look::Random, _) => true,
+        (Look::Mixed, _) if is_bound => is_literal || !names_a_variable(value),
+        (Look::Mixed, Kind::Password) => value.text.len() >= 6 && has_stray_digit(value.text),
+        (Look::Mixed, _) => {
+            value.text.len() >= if link == Link::Verb { 8 } else { LONG } && has_stray_digit(value.text)
+        }
+        (Look::Number, Kind::Password) => link != Link::Beside && value.text.len() >= 4,
+        (Look::Number, _) => link != Link::Beside && value.text.bytes().filter(u8::is_ascii_digit).count() >= 10,
+        (Look::Words, Kind::Likely) => is_bound && name.is_upper_case() && is_literal && value.text.len() >= LONG,
+        (Look::Words, _) => are_words_secret(text, name, link, value),
+    }
+}
+
+/// Plain words under a name that surely means a secret. They may still be a variable or a message.
+fn are_words_secret(text: &str, name: &Name, link: Link, value: &Value) -> bool {
+    const STATES: &str = "wrong incorrect correct invalid valid empty blank missing unset set absent present weak strong \
+        short long fine ok okay right bad good same different unknown optional mandatory necessary sent shown \
+        hidden visible secret secure safe null unbound command permission error eof passed failed here below above \
+        flag option argument value given";
+    let lower = value.text.to_ascii_lowercase();
+    let is_state = is_stop_word(&lower) || listed(STATES, &lower) || lower.ends_with("ed") || lower.ends_with("ing");
+    let tail = value.rest_of_line().split(" #").next().unwrap_or_default().trim_end();
+    let is_last = tail.is_empty() || opens_with(tail, "\"|'|\\n");
+    match link {
+        _ if identifier_parts(value.text) == identifier_parts(name.text) => false,
+        Link::Beside => {
+            // A line of `.netrc`, or of a server's configuration.
+            name.text == "password" && is_last && !is_state && behind(text, name.range.start).contains("login ")
+        }
+        Link::Verb => {
+            let ends_clause = is_last || tail.starts_with([',', '.']);
+            let is_phrase = name.kind == Kind::Password && lower.matches([' ', '-']).count() >= 2;
+            let follows_is = text[name.range.end..].starts_with(" is ");
+            is_phrase || (name.kind == Kind::Password && follows_is && (value.is_quoted() || ends_clause && !is_state))
+        }
+        _ if value.is_quoted() => true,
+        Link::Literal if text[name.range.end..].starts_with(' ') && is_state => false,
+        Link::Literal => name.is_upper_case() || !(tail.starts_with([',', ')']) || is_identifier(value.text)),
+        _ if is_identifier(value.text) && !name.is_upper_case() => false,
+        _ if tail.starts_with([',', ';', ')']) || is_type(name, value) => false,
+        _ if opens_line(text, name) && !is_last => {
+            let is_phrase = tail.chars().all(|c| c.is_ascii_lowercase() || c == ' ');
+            is_phrase && !is_sentence(&format!("{lower}{tail}"))
+        }
+        _ if is_state && lower != "secret" => false,
+        _ if opens_line(text, name) => true,
+        _ => link == Link::Colon && (name.is_upper_case() || (is_last && name.kind == Kind::Password)),
+    }
+}
+
+/// `new_password`, `apiKey` and `SecretStr`, but not `hunter` or `my-secret`.
+fn is_identifier(word: &str) -> bool {
+    let parts = identifier_parts(word);
+    let is_about_secrets = parts.iter().any(|part| listed("password token key secret pwd pw str string", part));
+    !word.contains('-') && parts.len() > 1 && is_about_secrets && parts.len() <= 4
+}
+
+/// `privateKey: Uint8Array`
+fn is_type(name: &Name, value: &Value) -> bool {
+    let is_camel_case = name.text.starts_with(char::is_lowercase) && name.text.contains(char::is_uppercase);
+    is_camel_case && value.text.starts_with(char::is_uppercase)
+}
+
+/// `token2` in `{ token: token2, … }`.
+fn names_a_variable(value: &Value) -> bool {
+    let stem = value.text.trim_end_matches(|c: char| c.is_ascii_digit());
+    value.text.len() - stem.len() == 1
+        && stem.chars().all(|c| c.is_ascii_alphabetic() || c == '_')
+        && value.rest_of_line().starts_with([',', ';', ')'])
+        && mentions(&stem.to_ascii_lowercase(), "key|token|secret|password")
+}
+
+/// The next `name=value` of a message or a call.
+fn is_pair(word: &str) -> bool {
+    word.split_once('=').is_some_and(|(name, _)| {
+        let is_padding = word.ends_with('=') && (word.len().is_multiple_of(4) || has_random_part(name));
+        !is_padding && name.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_')
+    })
+}
+
+/// A file, a commit, a redirection or a pattern, which only happens to follow the name.
+fn is_something_else(name: &Name, link: Link, word: &str) -> bool {
+    let may_be_commit = link == Link::Beside && name.kind < Kind::Password && !name.text.eq_ignore_ascii_case("bearer");
+    let is_file = word.split(':').next().and_then(path::extension).is_some();
+    (may_be_commit && is_hex(word) && matches!(word.len(), 7..=12 | 40))
+        || (link == Link::Beside && !word.is_ascii())
+        || word.contains(['|', '>', '\\', '{'])
+        || word.contains("://")
+        || is_file
+}
+
+/// A long unbroken run of letters and digits.
+fn is_opaque(word: &str) -> bool {
+    let is_long_mix = |run: &str| run.len() >= 16 && run.bytes().filter(u8::is_ascii_digit).count() >= 3;
+    word.split(|c: char| !c.is_ascii_alphanumeric()).any(is_long_mix)
+}
+
+/// Whether only indentation, a bullet or the rest of a dotted key stands before it.
+pub fn opens_line(text: &str, name: &Name) -> bool {
+    let line = behind(text, name.range.start).rsplit('\n').next().unwrap_or_default();
+    let lead = line.trim_start_matches([' ', '\t', '-', '+', '*', '#', '"', '\'']);
+    lead.is_empty() || (lead.ends_with('.') && !lead.contains(' ') && !opens_with(lead, "self.|this."))
+}
+
+/// A generated string within a few words of the name, whatever the syntax or the language between them.
+pub fn nearby(text: &str, name: &Name) -> Option<Range<usize>> {
+    const WORDS_AFTER: usize = 10;
+    const WORDS_BEFORE: usize = 5;
+    if name.kind < Kind::Likely && name.text != "key" {
+        return None;
+    }
+    let in_word = |byte: u8| byte.is_ascii_graphic() && !b"\"'`=:,;()<>[]{}|\\".contains(&byte);
+    let after = ahead(text, name.range.end).split('\n').next()?;
+    let before = behind(text, name.range.start).rsplit('\n').next()?;
+    let later = runs(after, in_word).take(WORDS_AFTER).map(|word| name.range.end + word.start);
+    let earlier: Vec<usize> = runs(before, in_word).map(|word| name.range.start - before.len() + word.start).collect();
+    later.chain(earlier.into_iter().rev().take(WORDS_BEFORE)).find_map(|start| {
+        let length = ahead(text, start).bytes().take_while(|byte| in_word(*byte)).count();
+        let word = text[start..start + length].trim_end_matches(['.', '*']);
+        if word.len() < 8
+            || !has_stray_digit(word)
+            || is_hex(word.trim_start_matches("0x"))
+            || word.contains(['/', '.'])
+        {
+            return None;
+        }
+        let has_both_cases = word.contains(char::is_uppercase) && word.contains(char::is_lowercase);
+        let is_chosen = name.kind == Kind::Password && has_both_cases && !word.contains('_') && !word.starts_with('-');
+        let is_generated = word.len() >= 12 && (has_both_cases || word.len() >= 20) && has_random_part(word);
+        let is_assigned = text[start + length..].starts_with(['=', '(']) && !text[start + length..].starts_with("==");
+        ((is_chosen || is_generated) && !is_assigned && !word.starts_with(['$', '@'])).then(|| {
+            let rest = text[start + length..].bytes().take_while(|byte| in_word(*byte)).count();
+            start..start + if rest > 0 { length + rest } else { word.len() }
+        })
+    })
+}

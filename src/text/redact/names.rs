@@ -1,0 +1,169 @@
+//! Names that announce a secret: `DB_PASSWORD`, `apiKey`, `--token`, "API key".
+
+use std::ops::Range;
+
+use crate::text::terms::identifier_parts;
+use crate::text::{Haystack, listed};
+
+/// Found anywhere in a name.
+const KEYWORDS: &str = "secret token pass key cred auth pwd mnemonic kennwort wachtwoord senha";
+/// Found only where a word ends, since `path` and `signal` are everywhere.
+const SHORT_KEYWORDS: &str = "pw pat pin psk otp dsn sig signature salt pepper jwt bearer cookie sessid \
+    sessionid phrase seed webhook code";
+/// "Password" in scripts that have no identifiers.
+const TRANSLATIONS: &str = "contraseña пароль 密码 密碼 密钥 パスワード 비밀번호";
+const LONGEST_NAME: usize = 80;
+
+/// How much a name says about its value, from least to most.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    /// Mostly something else, as `key` and `signature` are.
+    Ambiguous,
+    /// A secret only if it is a number: `PIN`, `otp`.
+    Pin,
+    /// As often a variable or a word in a message as a secret: `token`, `credentials`.
+    Likely,
+    Secret,
+    /// Chosen by a person, so it may be a plain word or a number.
+    Password,
+}
+
+pub struct Name<'a> {
+    pub text: &'a str,
+    pub range: Range<usize>,
+    pub kind: Kind,
+}
+
+impl Name<'_> {
+    /// Spelled like an environment variable.
+    pub fn is_upper_case(&self) -> bool {
+        is_upper_case(self.text)
+    }
+}
+
+fn is_upper_case(name: &str) -> bool {
+    name.is_ascii() && !name.contains(|c: char| c.is_ascii_lowercase())
+}
+
+/// Every such name, in order. `lower` is the text in ASCII lower case.
+pub fn find<'a>(text: &'a str, lower: &Haystack) -> Vec<Name<'a>> {
+    let bytes = text.as_bytes();
+    let places = |word: &'static str| {
+        let searched = if lower.may_contain(word) { lower.text } else { "" };
+        memchr::memmem::find_iter(searched.as_bytes(), word).map(move |at| at..at + word.len())
+    };
+    let ends_word = |found: &Range<usize>| !bytes.get(found.end).is_some_and(u8::is_ascii_lowercase);
+    let mut keywords: Vec<Range<usize>> = KEYWORDS.split_ascii_whitespace().flat_map(places).collect();
+    keywords.extend(SHORT_KEYWORDS.split_ascii_whitespace().flat_map(places).filter(ends_word));
+    if !text.is_ascii() {
+        keywords.extend(TRANSLATIONS.split_ascii_whitespace().flat_map(places));
+    }
+    keywords.sort_unstable_by_key(|keyword| keyword.start);
+
+    let (mut names, mut done) = (Vec::new(), 0);
+    for keyword in keywords {
+        if keyword.start < done {
+            continue;
+        }
+        let (range, kind) = if text[keyword.clone()].is_ascii() {
+            let range = identifier_around(bytes, keyword.start);
+            (range.clone(), kind_of(&text[range.clone()], word_before(text, range.start)))
+        } else {
+            (keyword, Some(Kind::Password))
+        };
+        done = range.end;
+        // Test runners print it.
+        let kind = kind.filter(|_| &text[range.clone()] != "PASS" || text[done..].starts_with('='));
+        names.extend(kind.map(|kind| Name { text: &text[range.clone()], range, kind }));
+    }
+    names
+}
+
+fn identifier_around(bytes: &[u8], at: usize) -> Range<usize> {
+    let in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
+    let (before, after) = bytes.split_at(at);
+    let mut start = at - before.iter().rev().take(LONGEST_NAME).take_while(in_name).count();
+    if start < at && bytes[..start].ends_with(b"\\") && bytes[start] == b'n' {
+        start += 1;
+    }
+    start..at + after.iter().take(LONGEST_NAME).take_while(in_name).count()
+}
+
+/// The `API` of "API key" and the `db` of `db.pass`.
+pub fn word_before(text: &str, at: usize) -> &str {
+    let Some(before) = text[..at].strip_suffix([' ', '.']) else { return "" };
+    let letters = before.bytes().rev().take(LONGEST_NAME).take_while(u8::is_ascii_alphabetic).count();
+    &before[before.len() - letters..]
+}
+
+fn kind_of(name: &str, word_before: &str) -> Option<Kind> {
+    const ABOUT_A_SECRET: &str = "file files path dir uri name names id ids type kind count length len limit endpoint \
+        ttl expiry expires expiration timeout enabled required stdin error errors field size usage budget prefix \
+        env var arn ref policy mode method provider version format pattern regex label address rounds algorithm \
+        helper store domain host port user username email scope scopes at ms seconds days fingerprint sock backends handle";
+    const NOT_SECRET: &str = "max min num total next page has is no public pub publishable cache primary foreign \
+        sort partition idempotency eos bos pad unk cancellation continuation";
+    const VARIANTS: &str = "prod production live dev development staging stage test local old new value base data \
+        plain raw str string hex b current previous backup";
+    let mut parts = identifier_parts(name);
+    for part in &mut parts {
+        part.truncate(part.trim_end_matches(|c: char| c.is_ascii_digit()).len());
+    }
+    parts.retain(|part| !part.is_empty());
+    let word_before = word_before.to_ascii_lowercase();
+    let is_explicit = is_upper_case(name) || name.starts_with('-');
+    let kinds = parts.iter().enumerate().filter_map(|(at, word)| {
+        let qualifier = if at == 0 { &word_before } else { &parts[at - 1] };
+        let suffix = &parts[at + 1..];
+        let kind = kind_of_word(word, qualifier, at > 0, is_explicit)?;
+        if listed(NOT_SECRET, qualifier) || suffix.iter().any(|word| listed(ABOUT_A_SECRET, word)) {
+            None
+        } else if suffix.iter().all(|word| listed(VARIANTS, word)) {
+            Some(kind)
+        } else if suffix.iter().any(|word| word == "url") {
+            Some(Kind::Ambiguous)
+        } else {
+            Some(kind.min(if is_upper_case(name) { Kind::Likely } else { Kind::Ambiguous }))
+        }
+    });
+    kinds.max().filter(|_| !name.starts_with(|c: char| c.is_ascii_digit()))
+}
+
+/// `is_explicit`: the name is a variable of the environment or a flag, where a bare `token` means what it says.
+fn kind_of_word(word: &str, qualifier: &str, is_joined: bool, is_explicit: bool) -> Option<Kind> {
+    const KEYS: &str = "api access private secret signing encryption master license licence auth account client app \
+        application service deploy ssh session admin subscription shared preshared hmac consumer role priv";
+    const TOKENS: &str = "api access auth refresh bearer bot personal session security secret private admin deploy \
+        oauth github gitlab slack npm vault";
+    const PASSWORDS: &str = "db database user admin root smtp mail ftp ssh redis mysql pg sql ldap proxy login sudo \
+        become key store wifi";
+    const JOINED_PASSWORDS: &str = "requirepass masterauth storepass keypass deststorepass srcstorepass sshpass pgpass \
+        dbpass dbpwd rootpw bindpw passin passout";
+    let ends_with = |endings: &str| endings.split_ascii_whitespace().any(|ending| word.ends_with(ending));
+    let key_of = |word: &str| word.strip_suffix("key").is_some_and(|kind| listed(KEYS, kind));
+    Some(match word {
+        _ if ends_with("password passwd passphrase passcode passwort") => Kind::Password,
+        _ if listed(JOINED_PASSWORDS, word) || listed("mnemonic kennwort wachtwoord senha passe", word) => {
+            Kind::Password
+        }
+        "phrase" if listed("seed recovery pass secret", qualifier) => Kind::Password,
+        "pass" | "pwd" | "pw" if listed(PASSWORDS, qualifier) || (is_explicit && is_joined) => Kind::Password,
+        "pwd" | "pw" | "psk" => Kind::Password,
+        "pass" => Kind::Likely,
+        "pin" | "otp" => Kind::Pin,
+        "key" | "keys" if listed(KEYS, qualifier) => Kind::Secret,
+        "key" if is_explicit && is_joined => Kind::Likely,
+        "token" if is_explicit || listed(TOKENS, qualifier) => Kind::Secret,
+        _ if ends_with("secret apikey") || key_of(word) => Kind::Secret,
+        _ if ends_with("token credential credentials") || listed("creds cred authorization bearer", word) => {
+            Kind::Likely
+        }
+        "auth" | "pat" | "salt" | "pepper" | "jwt" | "dsn" | "cookie" if is_explicit || word == "auth" => Kind::Likely,
+        "code" if listed("recovery backup access auth authorization", qualifier) => Kind::Likely,
+        "pubkey" | "publickey" => return None,
+        "key" | "tokens" | "secrets" | "passwords" | "pat" | "salt" | "pepper" | "jwt" | "sig" | "signature"
+        | "cookie" | "seed" | "webhook" | "sessionid" | "jsessionid" | "phpsessid" => Kind::Ambiguous,
+        _ if ends_with("key") => Kind::Ambiguous,
+        _ => return None,
+    })
+}
