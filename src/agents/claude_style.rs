@@ -130,6 +130,17 @@ pub fn encode(event: &str, reply: &Reply) -> String {
     envelope.to_string()
 }
 
+/// Adds a line for the user to a hook's output. Plain text has no room for one, so it goes into an envelope.
+pub fn with_notice(event: &str, output: &str, notice: &str) -> String {
+    let mut envelope = match serde_json::from_str(output) {
+        Ok(Value::Object(envelope)) => envelope.into(),
+        _ if output.is_empty() => json!({}),
+        _ => json!({"hookSpecificOutput": {"hookEventName": event, "additionalContext": output}}),
+    };
+    envelope["systemMessage"] = notice.into();
+    envelope.to_string()
+}
+
 /// An item of an event's list in a hooks file.
 pub fn group(matcher: Option<&str>, handler: Value) -> Value {
     match matcher {

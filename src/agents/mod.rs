@@ -20,12 +20,12 @@ mod vscode;
 pub mod wiring;
 mod workbuddy;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use self::wiring::{Site, Wiring};
 use crate::config::var;
 use crate::error::{Error, Result};
-use crate::model::{Fact, Hearing, Observation, Reply};
+use crate::model::{Fact, Happening, Hearing, Observation, Reply};
 
 pub struct Agent {
     pub name: &'static str,
@@ -36,7 +36,9 @@ pub struct Agent {
     pub shell_variables: &'static [&'static str],
     decode: fn(event: &str, input: &str) -> Result<Decoded>,
     /// Takes the event that `decode` returned, and gives all of the hook's output.
-    pub encode: fn(event: &str, reply: &Reply) -> String,
+    encode: fn(event: &str, reply: &Reply) -> String,
+    /// Whether it shows a hook's `systemMessage` to the user.
+    shows_notices: bool,
     pub wiring: fn(&Site) -> Wiring,
     /// How it keeps its past sessions, if Engram can read them.
     history: Option<history::Format>,
@@ -51,6 +53,7 @@ impl Agent {
         shell_variables: &[],
         decode: generic::decode,
         encode: generic::encode,
+        shows_notices: false,
         wiring: |_| Wiring::default(),
         history: None,
     };
@@ -62,6 +65,21 @@ impl Agent {
             decoded.observation.agent = self.name.to_owned();
         }
         Ok(decoded)
+    }
+
+    /// All of a hook's output. `notice` is for the user.
+    pub fn reply(&self, event: &str, reply: &Reply, notice: Option<&str>) -> String {
+        let output = (self.encode)(event, reply);
+        match notice.filter(|_| self.shows_notices) {
+            Some(notice) => claude_style::with_notice(event, &output, notice),
+            None => output,
+        }
+    }
+
+    /// The instruction files that it may read in a project. It reads the first that exists.
+    pub fn instruction_files(&self, home: &Path, project: &Path) -> Vec<PathBuf> {
+        let wiring = (self.wiring)(&Site::new(wiring::Origin::User, home, project));
+        wiring.instructions.iter().map(|file| project.join(file)).collect()
     }
 }
 
@@ -97,6 +115,12 @@ pub const AGENTS: &[Agent] = &[
     hermes::AGENT,
     workbuddy::AGENT,
 ];
+
+/// What the user has lately typed when refusing a call, going by a session's transcript.
+pub fn typed_at_refusals(transcript: &str) -> Vec<String> {
+    let typed = |fact: Fact| if let Happening::Prompted { text, .. } = fact.what { Some(text) } else { None };
+    claude::refusal::in_last_turn(transcript).into_iter().filter_map(typed).collect()
+}
 
 pub fn names() -> String {
     AGENTS.iter().map(|agent| agent.name).collect::<Vec<_>>().join(", ")

@@ -45,6 +45,7 @@ pub struct Settings {
     /// What the hooks may do: off, advisory, assist or enforce.
     pub policy: Policy,
     pub budget: Budgets,
+    pub rules: RuleSettings,
     pub recall: Association,
     pub hook: HookLimits,
     pub keep: Retention,
@@ -72,6 +73,21 @@ pub struct Budgets {
 impl Default for Budgets {
     fn default() -> Self {
         Self { start: 300, prompt: 300, touch: 290, action: 80, failure: 150, think: 800 }
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct RuleSettings {
+    /// Ask the agent to call engram_remember when a prompt may hold a rule, or a lesson needs words.
+    pub ask: bool,
+    /// Show you one line when a rule or a lesson is kept.
+    pub notices: bool,
+}
+
+impl Default for RuleSettings {
+    fn default() -> Self {
+        Self { ask: true, notices: true }
     }
 }
 

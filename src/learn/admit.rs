@@ -3,7 +3,7 @@
 use super::Author;
 use super::sentences::Sentence;
 use crate::error::Result;
-use crate::model::{Action, Cue, Kind, Memory, State, Trigger, named_enum};
+use crate::model::{Act, Action, Command, Detail, Kind, Memory, State, named_enum};
 use crate::store::Reach;
 use crate::text::{Fingerprint, listed, terms, vector};
 
@@ -56,12 +56,13 @@ pub fn keep(author: &Author, mut new: Memory) -> Result<Option<Admitted>> {
     if new.is_live()
         && (new.evidence >= memory.evidence || matches!(memory.state, State::Raw | State::Active | State::Reinforced))
     {
+        let was_live = memory.is_live();
         memory.evidence = memory.evidence.max(new.evidence);
         memory.standing.see(author.source.session_id.as_ref(), author.now);
         if new.evidence == memory.evidence {
             memory.add_tags(new.tags.clone());
-            if new.trigger().is_some_and(|trigger| *trigger != Trigger::default()) {
-                memory.detail = new.detail;
+            if let (Detail::Rule(known), Detail::Rule(said)) = (&mut memory.detail, &new.detail) {
+                known.take_in(said, was_live);
             }
         }
         let action = match memory.state {
@@ -75,12 +76,24 @@ pub fn keep(author: &Author, mut new: Memory) -> Result<Option<Admitted>> {
 }
 
 pub fn displace_older(author: &Author, newer: &Memory) -> Result<()> {
+    let verdicts = displaced_by(author, newer)?;
+    for action in [Action::Supersede, Action::Contradict] {
+        let mut older: Vec<Memory> =
+            verdicts.iter().filter(|(verdict, _)| *verdict == action).map(|(_, older)| older.clone()).collect();
+        author.displace(newer, &mut older, action)?;
+    }
+    Ok(())
+}
+
+/// The memories that a claim would put out of use, and how.
+pub fn displaced_by(author: &Author, newer: &Memory) -> Result<Vec<(Action, Memory)>> {
     if !newer.is_live() || matches!(newer.kind, Kind::Lesson | Kind::Note) {
-        return Ok(());
+        return Ok(Vec::new());
     }
     let mut candidates = similar(author, newer)?;
-    for asked in newer.trigger().iter().filter_map(|trigger| trigger.instead.as_deref()?.split(' ').next()) {
-        candidates.extend(author.store.cued(newer.scope, Cue::Command(asked, ""), SIMILAR)?);
+    for asked in newer.rule().iter().flat_map(|rule| &rule.asks_for) {
+        let cue = Act::Run(Command::new(asked));
+        candidates.extend(author.store.cued(newer.scope, cue.cue(), SIMILAR)?);
     }
     candidates.sort_by_key(|older| older.row);
     candidates.dedup_by_key(|older| older.row);
@@ -90,18 +103,8 @@ pub fn displace_older(author: &Author, newer: &Memory) -> Result<()> {
             && older.evidence <= newer.evidence
             && older.confirmed_at <= newer.confirmed_at
     };
-    let verdicts: Vec<(Action, Memory)> = candidates
-        .into_iter()
-        .filter(may_yield)
-        .filter_map(|older| Some((relation(newer, &older)?, older)))
-        .take(MAX_DISPLACED)
-        .collect();
-    for action in [Action::Supersede, Action::Contradict] {
-        let mut older: Vec<Memory> =
-            verdicts.iter().filter(|(verdict, _)| *verdict == action).map(|(_, older)| older.clone()).collect();
-        author.displace(newer, &mut older, action)?;
-    }
-    Ok(())
+    let verdicts = candidates.into_iter().filter(may_yield).filter_map(|older| Some((relation(newer, &older)?, older)));
+    Ok(verdicts.take(MAX_DISPLACED).collect())
 }
 
 fn similar(author: &Author, claim: &Memory) -> Result<Vec<Memory>> {
@@ -132,7 +135,7 @@ pub fn meaning(memory: &Memory) -> Option<Fingerprint> {
 }
 
 fn relation(newer: &Memory, older: &Memory) -> Option<Action> {
-    if newer.trigger().zip(older.trigger()).is_some_and(|(newer, older)| newer.reverses(older)) {
+    if newer.rule().zip(older.rule()).is_some_and(|(newer, older)| newer.reverses(older)) {
         return Some(Action::Supersede);
     }
     if older.pinned {
@@ -150,7 +153,7 @@ fn relation(newer: &Memory, older: &Memory) -> Option<Action> {
 
     let denies = new.is_negative() != old.is_negative() && (words >= 0.8 || (covers_older && words >= 0.5));
     if denies || (newer.kind == Kind::Correction && covers_older && new.says("not") && !old.is_negative()) {
-        return Some(if newer.is_standing_rule() && older.is_standing_rule() {
+        return Some(if newer.kind == Kind::Preference && older.is_standing_rule() {
             Action::Supersede
         } else {
             Action::Contradict

@@ -3,11 +3,11 @@
 use crate::config::Config;
 use crate::model::{Batch, Began, Body, Edit, Event, Fact, Happening, Intent, NewEvent, Observation, Run, Touch};
 use crate::repo::Repo;
-use crate::shell::{self, Call, FileChange, Outcome, Place, Script, Verdict};
+use crate::shell::{self, Call, FileChange, Outcome, Place, Script, Simple, Verdict};
 use crate::text::{Fingerprint, Redacted};
 
 const COMMAND_CHARS: usize = 1000;
-const PROMPT_CHARS: usize = 2000;
+const PROMPT_CHARS: usize = 4000;
 /// How much of a prompt recall reads.
 const QUESTION_CHARS: usize = 16_000;
 const ANSWER_CHARS: usize = 1500;
@@ -30,6 +30,9 @@ pub enum Question {
 #[derive(Default)]
 pub struct Intended {
     pub calls: Vec<Call>,
+    pub commands: Vec<Simple>,
+    /// Where they start, relative to the repository.
+    pub dir: String,
     pub edits: Vec<Edit>,
     pub reads: Vec<Redacted>,
 }
@@ -96,6 +99,9 @@ impl Capture {
                 self.captured.batch.scheduled.push(self.redact(&prompt).clip(PROMPT_CHARS));
                 Vec::new()
             }
+            Happening::Interrupted { refused } => {
+                vec![Body::Interrupt { refused: refused.map(|command| self.redact(&command).clip(COMMAND_CHARS)) }]
+            }
             Happening::Intends(intent) => {
                 let intended = self.intended(intent);
                 self.captured.questions.push(Question::Action(intended));
@@ -140,9 +146,9 @@ impl Capture {
     fn intended(&self, intent: Intent) -> Intended {
         match intent {
             Intent::Run(command) => {
-                let Script { calls, changes, .. } = Script::read(&command.into(), &self.place);
+                let Script { calls, commands, changes, .. } = Script::read(&command.into(), &self.place);
                 let reads = calls.iter().flat_map(Call::files_shown).map(Redacted::from).collect();
-                Intended { calls, edits: self.edits(changes), reads }
+                Intended { calls, commands, dir: self.place.dir.clone(), edits: self.edits(changes), reads }
             }
             Intent::Edit(changes) => Intended { edits: self.edits(self.resolved(changes)), ..Intended::default() },
             Intent::Read(path) => Intended { reads: vec![self.path(&path)], ..Intended::default() },

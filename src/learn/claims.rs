@@ -4,7 +4,7 @@ use super::admit::{self, Admitted};
 use super::sentences::{self, Sentence};
 use super::{Author, rules};
 use crate::error::Result;
-use crate::model::{Detail, Evidence, Kind, Memory, ScopeId, Tag, TagKind, Trigger, named_enum};
+use crate::model::{Detail, Evidence, Kind, Memory, ScopeId, Tag, TagKind, named_enum};
 use crate::shell::{is_known_program, signatures_in};
 use crate::text::{Redacted, listed, opens_with, path, terms};
 
@@ -39,7 +39,7 @@ pub fn observe(author: &Author, statement: &Statement) -> Result<Vec<Admitted>> 
     });
     let mut admitted = Vec::new();
     for (kind, sentence) in claims(statement).into_iter().take(MAX_CLAIMS) {
-        let mut memory = claim(author, statement.scope, kind, &sentence, evidence, &statement.tags);
+        let mut memory = claim(author, statement.scope, kind, sentence.text.as_str().into(), evidence, &statement.tags);
         if memory.is_live()
             && kind != Kind::OpenLoop
             && sentence.says("maybe|perhaps|might|probably|i think|i guess|not sure|seems")
@@ -69,48 +69,22 @@ pub(super) fn claim(
     author: &Author,
     scope: ScopeId,
     kind: Kind,
-    sentence: &Sentence,
+    text: Redacted,
     evidence: Evidence,
     tags: &[Tag],
 ) -> Memory {
-    let mut memory = author.draft(scope, kind, sentence.text.as_str().into(), evidence);
+    let mut memory = author.draft(scope, kind, text.clone(), evidence);
     memory.add_tags(tags.iter().cloned());
-    let words = sentence
-        .text
-        .split(|c: char| c.is_whitespace() || "`'\"(),;".contains(c))
-        .map(|word| word.trim_end_matches(['.', ':']));
+    let words =
+        text.split(|c: char| c.is_whitespace() || "`'\"(),;".contains(c)).map(|word| word.trim_end_matches(['.', ':']));
     let is_file = |word: &&str| {
         word.contains('/') && path::extension(word).is_some() && !word.contains([':', '*']) && !path::is_outside(word)
     };
     memory.add_tags(words.filter(is_file).map(|file| Tag::new(TagKind::File, file)));
     if matches!(kind, Kind::Preference | Kind::Warning | Kind::Correction) {
-        memory.detail = Detail::Rule(trigger(sentence, kind, tags));
+        memory.detail = Detail::Rule(rules::read(&text, tags));
     }
     memory
-}
-
-/// Commands and files that were given outright take the place of those read from the words.
-pub(super) fn trigger(sentence: &Sentence, kind: Kind, tags: &[Tag]) -> Trigger {
-    let given =
-        |kind: TagKind| tags.iter().filter(|tag| tag.kind == kind).map(|tag| tag.value.clone()).collect::<Vec<_>>();
-    let (commands, files) = (given(TagKind::Command), given(TagKind::File));
-    let read = if kind == Kind::Warning { Trigger::default() } else { rules::trigger(sentence) };
-    if commands.is_empty() && files.is_empty() {
-        return read;
-    }
-    let alternative = sentence.find("use|run|prefer").and_then(|(_, end)| {
-        rules::commands_in(&sentence.text[end..]).into_iter().rfind(|named| !commands.contains(named))
-    });
-    let is_asked_for = read.instead.as_ref().is_some_and(|asked| commands.contains(asked));
-    let is_conditional = sentence.says(rules::CONDITIONS);
-    let bans =
-        sentence.is_negative() || sentence.says("not|instead") || (alternative.is_some() && sentence.says("use"));
-    Trigger {
-        forbids: bans && !is_asked_for && !is_conditional,
-        instead: read.instead.filter(|_| !is_asked_for).or(alternative),
-        commands,
-        files,
-    }
 }
 
 fn claims(statement: &Statement) -> Vec<(Kind, Sentence)> {
@@ -156,16 +130,13 @@ fn kind_of(sentence: &Sentence, has_subject: bool) -> Option<Kind> {
     const DECIDED: &str = "decided|decision|chose|chosen|going with|go with|settled on|will use|we'll use|let's use|switched to|agreed|opted";
     const WARNED: &str =
         "warning|careful|beware|watch out|dangerous|breaks|will break|caution|gotcha|corrupts|wipes|litters";
-    const WISHED: &str = "prefer|prefers|preference|i like|i want|from now on|going forward|we always|we never|should always|should never|must always|must never|must not";
     const TIME_OFF: &str =
         "a break|a day|a walk|lunch|dinner|pizza|coffee|drinks|holiday|vacation|home|bed|party|movie|go to|meet";
     let opens = |phrases: &str| opens_with(sentence.lower.trim_start_matches("please "), phrases);
     if sentence.is_question() || sentence.lower.starts_with("never mind") {
         return None;
     }
-    if opens("always |never |don't |do not |avoid |use |only use |stop using ")
-        || (sentence.says(WISHED) && !sentence.says("i want to"))
-    {
+    if rules::is_rule(&sentence.text) {
         return Some(Kind::Preference);
     }
     let kind = if opens("no, |actually|correction|that's wrong|that is wrong|wrong") {

@@ -1,9 +1,8 @@
 //! What people and agents do to a memory on purpose: review it, correct it, judge it, forget it.
 
-use super::sentences::Sentence;
-use super::{Author, admit, claims};
+use super::{Author, admit, rules};
 use crate::error::{Error, Result};
-use crate::model::{Action, Detail, Evidence, Memory, State, named_enum};
+use crate::model::{Action, Detail, Evidence, Memory, ScopeId, State, named_enum};
 use crate::text::Redacted;
 
 named_enum! {
@@ -24,8 +23,30 @@ pub fn act(author: &Author, memory: &mut Memory, action: Action, reason: Option<
         let command = if action == Action::Approve { "inbox approve" } else { "restore" };
         return Err(Error::users_only(&format!("{action} this memory"), &format!("{command} {}", memory.id.short())));
     }
+    if let (Action::Approve, Detail::Rule(rule)) = (action, &mut memory.detail) {
+        let was_approved = std::mem::replace(&mut rule.is_approved, true);
+        if rule.written_in.is_some() || rule.quote.is_some() {
+            memory.evidence = Evidence::UserStated;
+        }
+        // An agent's wording is in use before the user has read it.
+        if was_live && !was_approved {
+            return author.change(memory, Action::Edit, Some("the user approved its wording"));
+        }
+    }
     author.change(memory, action, reason)?;
     if was_live { Ok(()) } else { admit::displace_older(author, memory) }
+}
+
+/// Marks a rule as the project's, or as the user's alone.
+pub fn share(author: &Author, memory: &mut Memory, is_shared: bool) -> Result<()> {
+    if is_shared && memory.scope == ScopeId::GLOBAL {
+        let cause = format!("{} holds in all your projects, so it is not one project's", memory.id.short());
+        return Err(Error::conflict(cause, "State it for this project with `engram remember TEXT --share`."));
+    }
+    if let Detail::Rule(rule) = &mut memory.detail {
+        rule.is_shared = is_shared;
+    }
+    author.change(memory, Action::Edit, Some(if is_shared { "marked as the project's" } else { "no longer shared" }))
 }
 
 /// Puts `older` out of use in favour of `newer`.
@@ -48,11 +69,11 @@ pub fn edit(author: &Author, memory: &mut Memory, text: Redacted, reason: Option
             memory.set_lesson(lesson);
         }
         detail => {
-            memory.detail = match detail {
-                Detail::Rule(_) => Detail::Rule(claims::trigger(&Sentence::new(&text), memory.kind, &memory.tags)),
-                other => other,
-            };
-            memory.content = text;
+            memory.detail = detail;
+            rules::reword(memory, text);
+            if let Detail::Rule(rule) = &mut memory.detail {
+                rule.is_approved = !author.source.channel.is_agent();
+            }
         }
     }
     author.change(memory, Action::Edit, reason)
@@ -78,6 +99,7 @@ pub fn purge(author: &Author, memory: &Memory) -> Result<Vec<Memory>> {
     /// Shorter text, such as one line of code, also stands in events that have nothing to do with the memory.
     const DISTINCT_CHARS: usize = 16;
     let mut phrases = vec![memory.content.clone()];
+    phrases.extend(memory.rule().and_then(|rule| rule.quote.clone()).filter(|quote| quote.len() >= DISTINCT_CHARS));
     for lesson in memory.lesson().into_iter() {
         let cases = lesson.cases.iter();
         let code = cases.clone().flat_map(|case| &case.fix.edits).flat_map(|patch| patch.hunk.changed());

@@ -2,11 +2,10 @@
 //!
 //! Seeing one again is no evidence for it, so nothing here reinforces.
 
-use super::sentences::Sentence;
-use super::{Author, cards, risk, rules};
+use super::{Author, cards, govern, risk, rules};
 use crate::config::Timestamp;
 use crate::error::Result;
-use crate::model::{Action, Cue, Detail, Evidence, Kind, Lesson, Memory, ScopeId, State, Tag};
+use crate::model::{Action, Cue, Detail, Evidence, Kind, Lesson, Memory, Rule, ScopeId, State, Tag};
 use crate::text::{Fingerprint, Redacted};
 
 const CARDS_PER_ERROR: usize = 32;
@@ -80,13 +79,34 @@ pub fn adopt_note(author: &Author, scope: ScopeId, note: Note, trust: Trust) -> 
     memory.created_at = note.created_at.unwrap_or(author.now).min(author.now);
     memory.add_tags(note.tags);
     if note.kind == Kind::Preference {
-        memory.detail = Detail::Rule(rules::trigger(&Sentence::new(&memory.content)));
+        memory.detail = Detail::Rule(rules::read(&memory.content, &[]));
     }
     if trust == Trust::Unreviewed {
         memory.hold_for_review(UNREVIEWED);
     }
     author.create(&mut memory)?;
     Ok(Adoption::of(&memory))
+}
+
+/// A ban from one of the project's instruction files. Trusting the file approves it.
+pub fn adopt_ban(author: &Author, scope: ScopeId, text: Redacted, file: &str, trust: Trust) -> Result<Adoption> {
+    let is_approved = trust != Trust::Unreviewed;
+    let mut ban = author.draft(scope, Kind::Preference, text, Evidence::AgentInferred);
+    ban.detail = Detail::Rule(Rule { written_in: Some(file.into()), ..rules::read(&ban.content, &[]) });
+    let known = author.store.with_key(scope, ban.key)?.into_iter().find(Memory::is_standing_rule);
+    if known.is_none() && author.store.tombstone(scope, ban.key)?.is_none() {
+        ban.hold_for_review(&format!("{file} says so; approve it to have it raised at a call that breaks it"));
+        author.create(&mut ban)?;
+    } else {
+        match known.filter(|known| is_approved && known.state == State::Raw && !known.forgotten) {
+            Some(waiting) => ban = waiting,
+            None => return Ok(Adoption::Known),
+        }
+    }
+    if is_approved {
+        govern::act(author, &mut ban, Action::Approve, Some("it was imported as trusted"))?;
+    }
+    Ok(Adoption::of(&ban))
 }
 
 /// `is_same` says whether a card for the same error is this lesson. There is no card if it was purged.

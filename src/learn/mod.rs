@@ -14,7 +14,7 @@ pub mod links;
 mod outcomes;
 mod record;
 mod risk;
-mod rules;
+pub mod rules;
 pub mod sentences;
 pub mod sleep;
 pub mod work;

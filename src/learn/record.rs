@@ -103,7 +103,8 @@ fn advance(store: &Writer, session: &mut Session, context: &Context, event: &Eve
 
 fn learn(author: &Author, context: &Context, event: &Event) -> Result<()> {
     match &event.body {
-        Body::Prompt { text, by_user: true } => rules::learn(author, event, text),
+        Body::Start => rules::read_again(author),
+        Body::Prompt { text, by_user: true } => rules::learn(author, context, event, text),
         Body::Run(run) => {
             episode::follow(author, context, event, run)?;
             outcomes::after_run(author, context, event, run)

@@ -1,6 +1,6 @@
 //! Splits what a person wrote into sentences, leaving out what was pasted or quoted.
 
-use crate::text::{listed, opens_with};
+use crate::text::opens_with;
 
 /// A sentence, and the same in lower case with plain apostrophes, for matching.
 pub struct Sentence {
@@ -43,7 +43,12 @@ impl Sentence {
 }
 
 pub fn split(text: &str) -> Vec<Sentence> {
-    let mut sentences = Vec::new();
+    own_lines(text).into_iter().flat_map(split_line).map(Sentence::new).collect()
+}
+
+/// The lines that are neither code nor quoted, without their list marks.
+pub fn own_lines(text: &str) -> Vec<&str> {
+    let mut lines = Vec::new();
     let mut closing: Option<String> = None;
     for line in text.lines() {
         let trimmed = line.trim();
@@ -51,11 +56,17 @@ pub fn split(text: &str) -> Vec<Sentence> {
             closing = closing.clone().filter(|_| !trimmed.contains(end.as_str()));
         } else if let Some(end) = block_end(trimmed) {
             closing = Some(end).filter(|end| !trimmed[1..].contains(end.as_str()));
-        } else if !line.starts_with("    ") && !line.starts_with('\t') && !opens_with(trimmed, ">|//|#|+|\"|$ ") {
-            sentences.extend(split_line(trimmed.trim_start_matches(['-', '*', ' '])).into_iter().map(Sentence::new));
+        } else if !line.starts_with("    ") && !line.starts_with('\t') && !is_quoted(trimmed) {
+            lines.push(trimmed.trim_start_matches(['-', '*', ' ']));
         }
     }
-    sentences
+    lines
+}
+
+/// A line that starts with a quotation and goes on after it is the writer's own.
+fn is_quoted(line: &str) -> bool {
+    let after_quotation = line.strip_prefix('"').map(|rest| rest.split_once('"').map_or("", |(_, after)| after));
+    opens_with(line, ">|//|#|+|$ ") || after_quotation.is_some_and(|after| !after.starts_with(' '))
 }
 
 /// What closes the code block or tagged block that this line opens.
@@ -67,13 +78,16 @@ fn block_end(line: &str) -> Option<String> {
     name.starts_with(|c: char| c.is_ascii_lowercase()).then(|| format!("</{name}>"))
 }
 
-fn split_line(line: &str) -> Vec<&str> {
+pub fn split_line(line: &str) -> Vec<&str> {
     let (mut sentences, mut start, mut in_quote) = (Vec::new(), 0, false);
     for (at, c) in line.char_indices() {
         in_quote ^= matches!(c, '`' | '"');
         let end = at + c.len_utf8();
-        let abbreviated = line[start..at].rsplit(' ').next().is_some_and(|word| listed("e.g i.e etc vs", word));
-        if !in_quote && !abbreviated && (c == '。' || (matches!(c, '.' | '!' | '?') && line[end..].starts_with(' '))) {
+        let abbreviated = c == '.' && ["e.g", "i.e", " etc", " vs"].iter().any(|word| line[start..at].ends_with(word));
+        let is_argument =
+            line[..end].ends_with("git add .") && !line[end..].trim_start().starts_with(char::is_uppercase);
+        let is_stop = matches!(c, '。' | '！' | '？') || (matches!(c, '.' | '!' | '?') && line[end..].starts_with(' '));
+        if is_stop && !in_quote && !abbreviated && !is_argument {
             sentences.push(&line[start..end]);
             start = end;
         }

@@ -2,7 +2,6 @@
 //! until its session succeeds.
 
 use super::cards::{self, Found};
-use super::sentences::Sentence;
 use super::{Author, admit, claims, risk};
 use crate::error::{Error, Result};
 use crate::model::{
@@ -68,7 +67,7 @@ pub fn report(author: &Author, session: &mut Session, report: Report, ceiling: E
             return Ok(None);
         }
     };
-    let mut claim = claims::claim(author, session.scope, kind, &Sentence::new(&report.text), evidence, &[]);
+    let mut claim = claims::claim(author, session.scope, kind, report.text.clone(), evidence, &[]);
     claim.add_tags(report.tags);
     if !claim.is_live() && kind != Kind::Note {
         claim.hold_for_review(AWAITS_SUCCESS);

@@ -26,7 +26,7 @@ pub enum Cue<'a> {
     Construct(&'a str, &'a str),
     /// A file about which something must be said before it is touched.
     Caution(&'a str),
-    /// For rules about editing certain files.
+    /// For rules about files.
     AnyEdit,
     Pinned,
     /// A subcommand or task that a prompt may ask for, such as `lint` or `push`.

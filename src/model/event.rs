@@ -57,6 +57,11 @@ pub enum Body {
         text: Redacted,
         by_user: bool,
     },
+    /// The user stopped the agent, or refused a call.
+    Interrupt {
+        /// The command, if a command was refused.
+        refused: Option<Redacted>,
+    },
     Run(Run),
     Edit(Edit),
     Touch {

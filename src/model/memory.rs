@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Case, Cue, Id, Lesson, Prefix, ScopeId, Standing, State, Tag, TagKind, Trigger, named_enum};
+use super::{Case, Cue, Id, Lesson, Prefix, Rule, ScopeId, Standing, State, Tag, TagKind, named_enum};
 use crate::config::Timestamp;
 use crate::shell::{Nature, Signature};
 use crate::text::{Fingerprint, Redacted, terms};
@@ -71,7 +71,7 @@ pub enum Detail {
     #[default]
     Plain,
     Lesson(Lesson),
-    Rule(Trigger),
+    Rule(Rule),
     /// A failure that passed when it was simply run again.
     Flaky(Box<Signature>),
 }
@@ -147,9 +147,15 @@ impl Memory {
         self.state.is_live() && !self.forgotten
     }
 
-    /// A user's preference holds whatever the task.
+    /// A user's preference or correction holds whatever the task.
     pub fn is_standing_rule(&self) -> bool {
-        self.kind == Kind::Preference
+        matches!(self.kind, Kind::Preference | Kind::Correction)
+    }
+
+    /// Whether the user wrote or approved its very words. Only such a rule can stop a call.
+    pub fn is_users_own_rule(&self) -> bool {
+        self.rule()
+            .is_some_and(|rule| rule.is_approved || (self.evidence == Evidence::UserStated && rule.quote.is_none()))
     }
 
     /// Whether it tells an agent to take care, rather than only informing it.
@@ -173,8 +179,8 @@ impl Memory {
         if let Detail::Lesson(lesson) = &self.detail { Some(lesson) } else { None }
     }
 
-    pub fn trigger(&self) -> Option<&Trigger> {
-        if let Detail::Rule(trigger) = &self.detail { Some(trigger) } else { None }
+    pub fn rule(&self) -> Option<&Rule> {
+        if let Detail::Rule(rule) = &self.detail { Some(rule) } else { None }
     }
 
     pub fn tagged(&self, kind: TagKind) -> impl Iterator<Item = &Redacted> {
@@ -246,15 +252,7 @@ impl Memory {
         match &self.detail {
             Detail::Plain => {}
             Detail::Flaky(error) => keys.push(Cue::Error(error.identity()).key()),
-            Detail::Rule(trigger) => {
-                keys.extend(
-                    trigger
-                        .commands
-                        .iter()
-                        .map(|command| Cue::starting(Cue::Command, command.split(' ').take(1)).key()),
-                );
-                keys.extend((!trigger.files.is_empty()).then(|| Cue::AnyEdit.key()));
-            }
+            Detail::Rule(rule) => keys.extend(rule.cues()),
             Detail::Lesson(lesson) => keys.extend(lesson.cases.iter().flat_map(Case::cues)),
         }
         keys.sort_unstable();

@@ -12,6 +12,7 @@ mod lifecycle;
 mod memory;
 mod observation;
 mod packet;
+mod rule;
 mod scope;
 mod session;
 mod standing;
@@ -31,11 +32,12 @@ pub use lifecycle::{Action, AuditEntry, State};
 pub use memory::{Channel, Detail, Evidence, Kind, Memory, Source};
 pub use observation::{Fact, Happening, Hearing, Intent, Observation};
 pub use packet::{Candidate, Delivery, Moment, Packet, Reply, Told};
+pub use rule::Rule;
 pub use scope::{Aliases, Scope, ScopeId};
 pub use session::{Anchors, Context, GitState, Session, SessionStatus};
 pub use standing::Standing;
 pub use tag::{Tag, TagKind};
-pub use trigger::Trigger;
+pub use trigger::{Act, Command, ToolCall, Trigger};
 
 /// An enum whose variants are spelled the same in JSON, in SQL and on the command line.
 macro_rules! named_enum {

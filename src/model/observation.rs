@@ -57,6 +57,11 @@ pub enum Happening {
     Scheduled {
         prompt: String,
     },
+    /// The user stopped the agent, or refused a call.
+    Interrupted {
+        /// The command, if a command was refused.
+        refused: Option<String>,
+    },
     /// A tool is about to run.
     Intends(Intent),
     Ran {

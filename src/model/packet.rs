@@ -25,8 +25,12 @@ pub struct Packet {
     pub candidates: Vec<Candidate>,
     /// Marks a step that must not be taken again in this session, even if it said nothing.
     pub once: Option<Fingerprint>,
+    /// Says how many rules did not fit.
+    pub left_out: Option<String>,
     /// A last line that is no memory.
     pub notice: Option<String>,
+    /// What the agent is asked to do. It stands outside the fence, which holds only reference.
+    pub request: Option<String>,
     /// Why it was chosen by words alone, although an embedding provider is set.
     pub fallback: Option<Error>,
 }
@@ -34,12 +38,19 @@ pub struct Packet {
 impl Packet {
     /// Empty when there is nothing to say, which is the normal case.
     pub fn text(&self) -> String {
-        fence::wrap(&self.items.iter().map(|item| &item.text).chain(&self.notice).collect::<Vec<_>>())
+        let notices = self.left_out.iter().chain(&self.notice);
+        let fenced = fence::wrap(&self.items.iter().map(|item| &item.text).chain(notices).collect::<Vec<_>>());
+        match &self.request {
+            Some(request) => format!("{fenced}\n{}", fence::ask(request)).trim_start().to_owned(),
+            None => fenced,
+        }
     }
 
     pub fn append(&mut self, mut other: Self) {
         other.items.retain(|item| self.items.iter().all(|own| own.memory != item.memory));
         self.once = self.once.or(other.once);
+        self.left_out = self.left_out.take().or(other.left_out);
+        self.request = self.request.take().or(other.request);
         self.fallback = self.fallback.take().or(other.fallback);
         self.items.append(&mut other.items);
         self.candidates.append(&mut other.candidates);

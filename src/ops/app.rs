@@ -7,7 +7,7 @@ use crate::agents;
 use crate::config::{Config, Policy, Timestamp};
 use crate::error::{Error, Result};
 use crate::learn::{Author, links};
-use crate::model::{Aliases, Channel, Evidence, Scope, ScopeId, Session, SessionStatus, Source};
+use crate::model::{Aliases, Channel, Evidence, Memory, Scope, ScopeId, Session, SessionStatus, Source};
 use crate::repo::Repo;
 use crate::store::{Filter, Patience, Store, Writer};
 use crate::text::{Redacted, path};
@@ -92,7 +92,27 @@ impl App {
 
     /// One transaction. An error changes nothing.
     pub fn write<T>(&self, work: impl FnOnce(&Writer) -> Result<T>) -> Result<T> {
-        self.store()?.write(work)
+        if self.config.settings.policy != Policy::Enforce || !self.caller.channel.is_agent() {
+            return self.store()?.write(work);
+        }
+        // Many commands can put a rule out of use, so it is their outcome that is checked.
+        self.store()?.write(|store| {
+            let before = store.live_rules(None)?;
+            let done = work(store)?;
+            let after = store.live_rules(None)?;
+            let still_holds = |rule: &Memory| {
+                let now = after.binary_search_by(|it| rule.row.cmp(&it.row)).ok().map(|at| &after[at]);
+                now.is_some_and(|now| now.pinned >= rule.pinned && now.is_users_own_rule() >= rule.is_users_own_rule())
+            };
+            let is_users = |rule: &&Memory| rule.evidence == Evidence::UserStated || rule.is_users_own_rule();
+            match before.iter().filter(is_users).find(|rule| !still_holds(rule)) {
+                Some(lifted) => Err(Error::users_only(
+                    "lift a rule under the enforce policy",
+                    &format!("forget {}", lifted.id.short()),
+                )),
+                None => Ok(done),
+            }
+        })
     }
 
     /// Links what a write has just added. The write stands whatever happens, and `sleep` makes up for a miss.

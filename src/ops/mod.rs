@@ -2,6 +2,7 @@
 //! names once; the CLI, the MCP tools, the HTTP routes and the reference page all come from the registry.
 
 mod app;
+mod asides;
 mod consolidation;
 mod embeddings;
 mod govern;
@@ -14,6 +15,7 @@ mod proof;
 pub mod react;
 mod recall;
 mod records;
+mod rules;
 mod salvage;
 mod sleep;
 mod upkeep;
@@ -31,6 +33,7 @@ pub fn registry() -> impl Iterator<Item = &'static Entry> {
         wiring::OPERATIONS,
         local::OPERATIONS,
         write::OPERATIONS,
+        rules::OPERATIONS,
         work::OPERATIONS,
         recall::OPERATIONS,
         govern::OPERATIONS,

@@ -4,17 +4,18 @@ use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use super::asides::Asides;
 use crate::config::{Config, Policy};
 use crate::error::{Error, Result};
 use crate::learn::{self, Captured, Intended, Question, Recorded};
-use crate::model::{Batch, Body, Context, Hearing, Id, Moment, Observation, Packet, Prefix, Reply};
+use crate::model::{Batch, Body, Context, Hearing, Id, Moment, Observation, Packet, Prefix, Reply, ToolCall};
 use crate::providers::Embedder;
 use crate::recall::{Objection, RaisedRule, Recall};
 use crate::repo::Repo;
 use crate::shell::Outcome;
 use crate::store::{Patience, Store, Trace, Writer, spool};
-use crate::text::Fingerprint;
-use crate::transfer::{resume, sessions};
+use crate::text::{Fingerprint, path};
+use crate::transfer::{bans, resume, sessions};
 
 /// How many spooled batches one hook stores before its own.
 const SPOOLED_PER_HOOK: usize = 48;
@@ -29,6 +30,8 @@ const NOW_PREPARED: &str = "Engram stopped this once because the session had not
 pub struct Reaction {
     pub reply: Reply,
     pub packet: Packet,
+    /// A line for the user, which the model does not see.
+    pub notice: Option<String>,
     /// What went wrong without stopping the answer.
     pub fault: Option<Error>,
 }
@@ -80,11 +83,11 @@ impl Incoming {
     pub fn react(&self, config: &Config) -> Result<Reaction> {
         let store = self.store.get_or_init(|| Store::open(&self.store_path, Patience::Hook));
         let store = store.as_ref().map_err(|error| self.spool(error.clone()))?;
-        let (mut fault, mut recorded) = (None, None);
+        let (mut fault, mut recorded, mut asides) = (None, None, Asides::default());
         let looked_back = self.look_back(store, config);
         if !self.batch().events.is_empty() || !self.batch().scheduled.is_empty() {
             match self.record(store, config) {
-                Ok(done) => recorded = done,
+                Ok(done) => (recorded, asides) = done,
                 Err(error) => fault = Some(self.spool(error)),
             }
         }
@@ -96,6 +99,7 @@ impl Incoming {
         {
             fault = store.write(|writer| self.remember(writer, config, &mut answer)).err();
         }
+        answer.packet.request = asides.request;
         match looked_back {
             Ok(unfinished) => answer.packet.notice = unfinished,
             Err(error) => fault = fault.or(Some(error)),
@@ -110,7 +114,12 @@ impl Incoming {
             (None, text) if text.is_empty() => Reply::Silent,
             (None, text) => Reply::Context(text),
         };
-        Ok(Reaction { reply, fault: fault.or(answer.packet.fallback.clone()), packet: answer.packet })
+        Ok(Reaction {
+            reply,
+            notice: asides.notice,
+            fault: fault.or(answer.packet.fallback.clone()),
+            packet: answer.packet,
+        })
     }
 
     /// Gets vectors for what the turn taught. It waits for a turn's end, and comes after the reply.
@@ -162,18 +171,27 @@ impl Incoming {
     }
 
     /// Spooled events go first, since order matters to learning.
-    fn record(&self, store: &Store, config: &Config) -> Result<Option<Recorded>> {
+    fn record(&self, store: &Store, config: &Config) -> Result<(Option<Recorded>, Asides)> {
         if drain_spool(store, config, SPOOLED_PER_HOOK)? > 0 {
-            return spool::add(&self.store_path, self.batch()).map(|()| None);
+            return spool::add(&self.store_path, self.batch()).map(|()| Default::default());
         }
         store.write(|writer| {
-            let mut recorded = learn::record(writer, self.batch(), config.now())?;
-            if let Some(Recorded { session, events, .. }) = &mut recorded
-                && events.last().is_some_and(|event| matches!(event.body, Body::Answer { .. }))
-            {
-                resume::note_anchors(writer, session, &self.repo, config.now())?;
+            let Some(mut recorded) = learn::record(writer, self.batch(), config.now())? else {
+                return Ok(Default::default());
+            };
+            match recorded.events.last().map(|event| &event.body) {
+                Some(Body::Answer { .. }) => {
+                    resume::note_anchors(writer, &mut recorded.session, &self.repo, config.now())?
+                }
+                Some(Body::Start) if self.batch().thread.is_empty() => {
+                    bans::offer_if_changed(writer, &recorded.session, &self.repo.root, config.now())?;
+                }
+                _ => {}
             }
-            Ok(recorded)
+            let context = recorded.session.context(&self.batch().thread);
+            let is_heard = self.hearing == Hearing::Everything;
+            let asides = Asides::after(writer, &recorded, &context, is_heard, &config.settings)?;
+            Ok((Some(recorded), asides))
         })
     }
 
@@ -212,7 +230,8 @@ impl Incoming {
         }
         let context = &session.as_ref().map(|session| session.context(&batch.thread)).unwrap_or_default();
         let is_unbriefed = enforces && self.is_work() && !session.is_some_and(|session| session.prepared);
-        let recall = Recall::new(store, scope.id, Some(&self.repo), &config.settings, config.now()).within(context)?;
+        let recall = Recall::new(store, scope.id, Some(&self.repo), &config.settings, config.now());
+        let recall = recall.for_agent(&batch.agent, &config.home).within(context)?;
         if is_unbriefed {
             return Ok(Answer { packet: recall.briefing()?, denial: Some(NOW_PREPARED) });
         }
@@ -220,8 +239,11 @@ impl Incoming {
         for question in &self.captured.questions {
             match question {
                 Question::Start => answer.packet.append(recall.briefing()?),
+                Question::Prompt(_) if self.hearing == Hearing::OnlyDenials => {}
                 Question::Prompt(prompt) => answer.packet.append(recall.on_prompt(prompt)?),
-                Question::Action(action) => answer = before_action(store, &recall, context, action, enforces)?,
+                Question::Action(action) => {
+                    answer = before_action(store, &recall, &self.repo, context, action, enforces)?
+                }
             }
         }
         if let Some(run) = failure {
@@ -269,12 +291,19 @@ impl Incoming {
 fn before_action(
     store: &Store,
     recall: &Recall,
+    repo: &Repo,
     context: &Context,
     action: &Intended,
     enforces: bool,
 ) -> Result<Answer> {
-    let rule = recall.raise_rule(&action.calls, &action.edits, enforces)?;
-    if let Some(RaisedRule { packet, is_broken: true }) = rule {
+    let branch_in = |dir: &str| {
+        let dir = repo.root.join(path::join(&action.dir, dir));
+        dir.is_dir().then(|| Repo::around(&dir).git_state()?.branch).flatten()
+    };
+    let call =
+        ToolCall { commands: &action.commands, edits: &action.edits, reads: &action.reads, branch_in: &branch_in };
+    let rule = recall.raise_rule(&call, enforces)?;
+    if let Some(RaisedRule { packet, may_deny: true }) = rule {
         return Ok(Answer { packet, denial: enforces.then_some(RULE_WAY_FORWARD) });
     }
     let mut answer = by_lessons(store, recall, context, action, enforces)?;

@@ -8,6 +8,7 @@ mod fragility;
 mod fusion;
 mod graph;
 mod guard;
+mod instructions;
 pub mod meaning;
 mod related;
 mod rules;
@@ -27,6 +28,9 @@ pub use rules::RaisedRule;
 pub use search::search;
 pub use think::{Breadth, Goal};
 
+use std::path::Path;
+
+use self::instructions::Instructions;
 use crate::config::{Settings, Timestamp};
 use crate::error::Result;
 use crate::model::{Context, Cue, Delivery, Memory, Packet, ScopeId, TagKind, Told};
@@ -43,6 +47,7 @@ pub struct Recall<'a> {
     now: Timestamp,
     context: Context,
     heard: Vec<Delivery>,
+    instructions: Instructions,
 }
 
 impl<'a> Recall<'a> {
@@ -53,7 +58,21 @@ impl<'a> Recall<'a> {
         settings: &'a Settings,
         now: Timestamp,
     ) -> Self {
-        Self { store, scope, repo, settings, now, context: Context::default(), heard: Vec::new() }
+        Self {
+            store,
+            scope,
+            repo,
+            settings,
+            now,
+            context: Context::default(),
+            heard: Vec::new(),
+            instructions: Instructions::default(),
+        }
+    }
+
+    /// Leaves out what this agent's instruction file says.
+    pub fn for_agent(self, agent: &str, home: &Path) -> Self {
+        Self { instructions: Instructions::read_by(agent, home), ..self }
     }
 
     /// Leaves out what this context has been told.
@@ -83,6 +102,7 @@ impl<'a> Recall<'a> {
 
     fn has_heard(&self, memory: &Memory) -> bool {
         self.heard.iter().any(|delivery| delivery.memory == memory.row)
+            || (memory.lesson().is_none() && (self.is_in_instructions(memory) || self.is_withdrawn(memory)))
     }
 
     /// Whether every file that the memory rests on has left the work tree.

@@ -1,73 +1,169 @@
 //! The user's rules: told at a session's start, and again at a call that they are about.
 
+use std::cmp::Reverse;
+
 use super::Recall;
 use super::selection::Selection;
 use super::wording::Style;
 use crate::error::Result;
-use crate::model::{Cue, Edit, Evidence, Kind, Memory, Moment, Packet};
-use crate::shell::Call;
+use crate::model::{Cue, Kind, Memory, Moment, Packet, Rule, ToolCall};
 use crate::text::tokens::Profile;
+use crate::text::{Prose, clip, count};
 
-const MAX_RULES: usize = 12;
-const PER_CUE: usize = 24;
+/// More than this could never fit a briefing, so they are only counted.
+const MOST_BRIEFED: usize = 100;
+const MOST_RAISED: usize = 256;
+const MOST_PINS: usize = 32;
+const QUOTE_CHARS: usize = 80;
 
 /// A rule that is brought up at a call.
 pub struct RaisedRule {
     pub packet: Packet,
-    /// Whether the call breaks it. Otherwise this is only the time to recall it.
-    pub is_broken: bool,
+    /// Whether the call breaks it, and its words are the user's own. Otherwise it is only a reminder.
+    pub may_deny: bool,
 }
 
 impl Recall<'_> {
-    /// Puts the rules and the pinned memories at the head of a briefing.
+    /// Puts the pinned memories and the rules at the head of a briefing, and says how many did not fit.
     pub(super) fn brief_rules(&self, selection: &mut Selection) -> Result<()> {
-        let rules = self.standing_rules(MAX_RULES)?.into_iter().map(|rule| (rule, "a standing rule"));
-        let mut pinned = self.cued(Cue::Pinned, MAX_RULES)?;
-        pinned.retain(|memory| !matches!(memory.kind, Kind::Lesson | Kind::Preference));
-        for (memory, why) in rules.chain(pinned.into_iter().map(|memory| (memory, "pinned"))) {
-            let wordings = self.wordings(&memory, None, Style::BRIEF);
-            if self.has_heard(&memory) {
+        let mut due = self.cued(Cue::Pinned, MOST_PINS)?;
+        due.retain(|memory| memory.kind != Kind::Lesson && !memory.is_standing_rule());
+        let rules = self.standing_rules(MOST_BRIEFED)?;
+        let mut left_out = if rules.len() < MOST_BRIEFED { 0 } else { self.count_rules()? - rules.len() };
+        due.extend(rules);
+        due.sort_by_key(|memory| !memory.pinned);
+        due.retain(|memory| !self.is_withdrawn(memory) && !self.is_in_instructions(memory));
+
+        let tersest: Vec<String> = due.iter().filter_map(|memory| self.briefed_as(memory).pop()).collect();
+        let overflows = left_out > 0 || !selection.has_room_for(&tersest);
+        let can_say_so = overflows && selection.reserve([overflow_notice(due.len() + left_out)]).is_some();
+        let fullest: Vec<String> = due.iter().map(|memory| self.briefed_as(memory).swap_remove(0)).collect();
+        let lines = if selection.has_room_for(&fullest) { fullest } else { tersest };
+        let mut is_news = false;
+        for (memory, line) in due.iter().zip(lines) {
+            let fits = if self.has_heard(memory) {
                 // It keeps its room, so that a resumed session is not given the next best instead.
-                selection.reserve(wordings);
+                selection.reserve([line]).is_some()
             } else {
-                selection.offer(&memory, 1.0, why, wordings);
-            }
+                selection.offer(memory, 1.0, if memory.pinned { "pinned" } else { "a standing rule" }, [line])
+            };
+            is_news |= fits && !self.has_heard(memory);
+            left_out += usize::from(!fits);
+        }
+        if can_say_so && left_out > 0 && (is_news || self.heard.is_empty()) {
+            selection.say_what_was_left_out(overflow_notice(left_out));
         }
         Ok(())
     }
 
-    pub(super) fn standing_rules(&self, limit: usize) -> Result<Vec<Memory>> {
-        self.in_scopes(|scope| self.store.hottest(scope, Kind::Preference, limit))
+    /// The rules that a new session is told at its start.
+    pub fn briefed_rules(&self) -> Result<Vec<i64>> {
+        Ok(self.briefing()?.items.into_iter().map(|told| told.memory).collect())
     }
 
-    /// `insists` repeats a broken rule even if it has been raised before.
-    pub fn raise_rule(&self, calls: &[Call], edits: &[Edit], insists: bool) -> Result<Option<RaisedRule>> {
-        let mut fired = Vec::new();
-        for call in calls {
-            let flags = call.words.iter().map(|word| word.as_str()).filter(|word| word.starts_with("--")).take(4);
-            let words = [call.first_word(), call.program()].into_iter().chain(flags);
-            let cues: Vec<Cue> = words.map(|word| Cue::Command(word, "")).collect();
-            let rules = self.cued_by_any(&cues, PER_CUE)?.into_iter();
-            fired.extend(rules.filter(|rule| rule.trigger().is_some_and(|trigger| trigger.fires_on_call(call))));
-        }
-        if !edits.is_empty() {
-            let fires = |rule: &Memory| {
-                rule.trigger().is_some_and(|trigger| edits.iter().any(|edit| trigger.fires_on_edit(&edit.path)))
-            };
-            fired.extend(self.cued(Cue::AnyEdit, PER_CUE)?.into_iter().filter(fires));
-        }
-        // Only the user's own word can forbid.
-        let forbids =
-            |rule: &Memory| rule.evidence == Evidence::UserStated && rule.trigger().is_some_and(|it| it.forbids);
-        let was_raised =
-            |rule: &Memory| self.heard.iter().any(|told| told.memory == rule.row && told.moment == Moment::Action);
-        fired.retain(|rule| if forbids(rule) { insists || !was_raised(rule) } else { !self.has_heard(rule) });
-        let Some(rule) = fired.iter().find(|rule| forbids(rule)).or(fired.first()) else { return Ok(None) };
-        let is_broken = forbids(rule);
-        let opening = if is_broken { "This breaks the user's rule. " } else { "" };
-        let wordings = self.wordings(rule, None, Style::BRIEF).map(|text| format!("{opening}{text}"));
-        let mut selection = Selection::new(Moment::Action, self.settings.budget.action, Profile::Generic);
-        let fits = selection.offer(rule, 1.0, "the action matches it", wordings.chain([self.gist(rule, None)]));
-        Ok(fits.then(|| RaisedRule { packet: selection.finish(), is_broken }))
+    /// Rules and corrections, those that came up most often and most lately first.
+    pub(super) fn standing_rules(&self, limit: usize) -> Result<Vec<Memory>> {
+        let mut rules = self.in_scopes(|scope| self.store.hottest(scope, Kind::Preference, limit))?;
+        rules.extend(self.in_scopes(|scope| self.store.hottest(scope, Kind::Correction, limit))?);
+        rules.sort_by(|a, b| b.heat().total_cmp(&a.heat()));
+        rules.truncate(limit);
+        Ok(rules)
     }
+
+    fn count_rules(&self) -> Result<usize> {
+        let mut total = 0;
+        for scope in self.scope.with_global() {
+            for kind in [Kind::Preference, Kind::Correction] {
+                total += self.store.count_live(scope, kind, usize::MAX)?;
+            }
+        }
+        Ok(total)
+    }
+
+    /// Its lines, the fullest first. A rule is never cut.
+    fn briefed_as(&self, memory: &Memory) -> Vec<String> {
+        if !memory.is_standing_rule() {
+            return self.wordings(memory, None, Style::BRIEF).take(1).collect();
+        }
+        let quote = memory.rule().and_then(|rule| rule.quote.as_ref());
+        let quote = quote.filter(|quote| !Prose::new(&memory.content).contains(&Prose::new(quote)));
+        let quoted = quote.map(|quote| format!("{} The user said: \"{}\"", memory.content, clip(quote, QUOTE_CHARS)));
+        quoted.into_iter().chain([memory.content.to_string()]).map(|text| line(memory, &text)).collect()
+    }
+
+    /// `insists` repeats a broken rule that can stop the call even if it has been raised before.
+    pub fn raise_rule(&self, call: &ToolCall, insists: bool) -> Result<Option<RaisedRule>> {
+        let mut fired = Vec::new();
+        for memory in self.cued_by_any(&call.cues(), MOST_RAISED)? {
+            let Some(trigger) = memory.rule().and_then(|rule| rule.set_off_by(call)) else { continue };
+            let (is_broken, may_deny) = (trigger.forbids, trigger.forbids && memory.is_users_own_rule());
+            let was_raised = self.heard.iter().any(|told| told.memory == memory.row && told.moment == Moment::Action);
+            let is_news = if is_broken { !was_raised } else { !self.has_heard(&memory) };
+            // Under `enforce`, an agent must not be able to lift a ban by editing the file that it came from.
+            if (may_deny && insists) || (is_news && !self.is_withdrawn(&memory)) {
+                fired.push((may_deny, is_broken, memory));
+            }
+        }
+        let strongest = fired.into_iter().min_by_key(|(may_deny, is_broken, _)| Reverse((*may_deny, *is_broken)));
+        let Some((may_deny, is_broken, memory)) = strongest else { return Ok(None) };
+        let opening = match (may_deny, is_broken) {
+            (true, _) => "This breaks the user's rule. ",
+            (_, true) => "This seems to break a rule. ",
+            _ => "",
+        };
+        // A denial must give its reason, whatever the budget.
+        let budget = if may_deny && insists { usize::MAX } else { self.settings.budget.action };
+        let mut selection = Selection::new(Moment::Action, budget, Profile::Generic);
+        let wordings = [600, 120].map(|length| format!("{opening}{}", line(&memory, &clip(&memory.content, length))));
+        let fits = selection.offer(&memory, 1.0, "the action matches it", wordings);
+        Ok(fits.then(|| RaisedRule { packet: selection.finish(), may_deny }))
+    }
+
+    /// Whether it came from an instruction file that no longer says it.
+    pub fn is_withdrawn(&self, memory: &Memory) -> bool {
+        let (Some(file), Some(repo)) = (memory.rule().and_then(|rule| rule.written_in.as_ref()), self.repo) else {
+            return false;
+        };
+        !self.instructions.of_file(&repo.root.join(&**file)).states(&Prose::new(&memory.content))
+    }
+
+    /// Whether the agent's own instruction file says it, in these words or as the same ban.
+    pub(super) fn is_in_instructions(&self, memory: &Memory) -> bool {
+        let Some(instructions) = self.repo.and_then(|repo| self.instructions.of_agent(&repo.root)) else {
+            return false;
+        };
+        let is_stated = |memory: &Memory| {
+            let text = memory.content.to_lowercase();
+            let bare = ["from now on", "going forward", "please"].iter().find_map(|opening| text.strip_prefix(opening));
+            // A note from a file begins with its heading.
+            let below_heading = text.split_once(": ").filter(|_| memory.kind == Kind::Note).map(|(_, rest)| rest);
+            [Some(text.as_str()), bare, below_heading]
+                .into_iter()
+                .flatten()
+                .any(|it| instructions.states(&Prose::new(it)))
+        };
+        if is_stated(memory) {
+            return true;
+        }
+        let Some((rule, ban)) = memory.rule().and_then(|rule| Some((rule, rule.bans().next()?))) else { return false };
+        let is_same = |other: &Rule| {
+            other.written_in.is_some() && other.triggers == rule.triggers && other.asks_for == rule.asks_for
+        };
+        // If this cannot be read, the rule is told once too often, which does no harm.
+        let others = self.store.cued_in_any_state(self.scope, ban.act.cue(), MOST_PINS).unwrap_or_default();
+        others.iter().any(|other| other.rule().is_some_and(is_same) && is_stated(other))
+    }
+}
+
+fn line(memory: &Memory, text: &str) -> String {
+    let label = match memory.kind {
+        Kind::Correction => "Correction",
+        Kind::Warning => "Warning",
+        _ => "Rule",
+    };
+    format!("{label}: {text} ({}, {})", memory.evidence.to_string().replace('_', "-"), memory.id.short())
+}
+
+fn overflow_notice(left_out: usize) -> String {
+    format!("{} did not fit here; `engram rules` lists all.", count(left_out, "more rule"))
 }

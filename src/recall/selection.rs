@@ -50,6 +50,15 @@ impl Selection {
         Some((text, tokens))
     }
 
+    pub fn has_room_for(&self, lines: &[String]) -> bool {
+        let tokens: usize = lines.iter().map(|text| self.profile.estimate(&format!("- {text}\n"))).sum();
+        tokens <= self.tokens_left && lines.iter().map(|text| text.len() + 3).sum::<usize>() < self.bytes_left
+    }
+
+    pub fn say_what_was_left_out(&mut self, line: String) {
+        self.packet.left_out = Some(line);
+    }
+
     pub fn pass_over(&mut self, memory: &Memory, score: f64, why: &str) {
         if self.packet.candidates.len() < MAX_CANDIDATES {
             self.note(memory, score, false, why);

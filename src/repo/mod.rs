@@ -2,6 +2,7 @@
 //! Git's files are read directly, because starting git would cost a hook a third of its time.
 
 mod git;
+pub mod instructions;
 mod past;
 mod reflog;
 mod remote;

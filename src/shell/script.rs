@@ -34,6 +34,8 @@ pub struct Script {
     /// Without the shell's own housekeeping and the filters at the end of a pipe.
     pub calls: Vec<Call>,
     pub(super) visibility: Vec<Visibility>,
+    /// Every command as it was typed, with its messages. They are never stored.
+    pub commands: Vec<Simple>,
     /// Files that the command line edits by itself.
     pub changes: Vec<FileChange>,
     /// Whether the command that sets the final status is a probe.
@@ -88,6 +90,7 @@ impl Script {
             });
             script.visibility.push(visibility(&simples[at..], pipefail, errexit));
         }
+        script.commands = simples;
         script
     }
 }

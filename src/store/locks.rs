@@ -26,13 +26,13 @@ impl Store {
     }
 
     /// A number that upkeep keeps between runs; zero until it is set.
-    pub fn mark(&self, name: &'static str) -> Result<i64> {
+    pub fn mark(&self, name: &str) -> Result<i64> {
         self.number("SELECT value FROM marks WHERE name = ?", [name])
     }
 }
 
 impl Writer<'_> {
-    pub fn set_mark(&self, name: &'static str, value: i64) -> Result<()> {
+    pub fn set_mark(&self, name: &str, value: i64) -> Result<()> {
         self.run("INSERT OR REPLACE INTO marks VALUES (?, ?)", (name, value)).map(drop)
     }
 }

@@ -19,6 +19,7 @@ mod locks;
 mod memories;
 mod migrate;
 mod open;
+mod rules;
 mod salvage;
 mod scopes;
 mod search;

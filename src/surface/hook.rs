@@ -118,7 +118,7 @@ fn run(mut config: Config, arguments: &[String], shared: &Shared) -> Result<()> 
     let reaction = incoming.react(&config)?;
     // From here on the deadline must not cut the reply in half.
     shared.lock().is_done = true;
-    let output = (agent.encode)(&event, &reaction.reply);
+    let output = agent.reply(&event, &reaction.reply, reaction.notice.as_deref());
     if !output.is_empty() {
         say(&output);
         let _ = std::io::stderr().write_all(stats(&reaction.packet).as_bytes());

@@ -7,6 +7,12 @@ use std::borrow::Cow;
 
 const OPEN: &str = "== Engram memory (reference) ==";
 const CLOSE: &str = "== end Engram ==";
+const ASKS: &str = "Engram asks: ";
+
+/// A request to the agent, on one line.
+pub fn ask(request: &str) -> String {
+    format!("{ASKS}{}", defuse(request))
+}
 
 /// Frames the items as a list. No items give no text.
 pub fn wrap<S: AsRef<str>>(items: &[S]) -> String {
@@ -22,8 +28,17 @@ fn defuse(item: &str) -> String {
     super::one_line(item).replace("end Engram", "end of Engram").replace("Engram memory (", "Engram's memory (")
 }
 
-/// Removes every packet. One that was cut short ends with its last list item.
+/// Removes every packet and request.
 pub fn strip(text: &str) -> Cow<'_, str> {
+    let text = without_packets(text);
+    if !text.contains(ASKS) {
+        return text;
+    }
+    Cow::Owned(text.split_inclusive('\n').filter(|line| !line.starts_with(ASKS)).collect())
+}
+
+/// A packet that was cut short ends with its last list item.
+fn without_packets(text: &str) -> Cow<'_, str> {
     if !text.contains(OPEN) {
         return Cow::Borrowed(text);
     }

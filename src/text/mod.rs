@@ -6,6 +6,7 @@ mod fingerprint;
 mod lists;
 pub mod path;
 mod pattern;
+mod prose;
 mod redact;
 pub mod terms;
 pub mod tokens;
@@ -15,6 +16,7 @@ pub mod vocabulary;
 pub use fingerprint::Fingerprint;
 pub use lists::{Haystack, listed, mentions, opens_with};
 pub use pattern::{Found, Pattern};
+pub use prose::Prose;
 pub use redact::Redacted;
 
 /// At most `max` characters, ending in an ellipsis when something was cut.

@@ -1,5 +1,6 @@
 //! Moves memory in and out: transcripts, notes, git history, packs and shared lesson files.
 
+pub mod bans;
 mod destination;
 pub mod ingest;
 pub mod lessons;

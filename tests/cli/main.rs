@@ -11,6 +11,7 @@ mod providers;
 mod recall;
 #[cfg(unix)]
 mod release;
+mod rules;
 mod serving;
 mod support;
 mod survival;

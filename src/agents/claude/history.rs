@@ -7,7 +7,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::row::{Block, Response, Row};
-use super::{background, hooks, prompt};
+use super::{background, hooks, prompt, refusal};
 use crate::agents::history::files::{agent_home, first_rows, prose, time};
 use crate::agents::history::{Format, Header, Tape};
 use crate::agents::payload::text;
@@ -93,6 +93,9 @@ impl Calls {
                     self.waiting.insert(block.id, (block.name, block.input));
                 }
                 "tool_result" => self.result(tape, row, &block)?,
+                _ if row.r#type == "user" && refusal::is_interrupt(&block.text) => {
+                    tape.add(&format!("interrupt {}", tape.now()), Happening::Interrupted { refused: None });
+                }
                 _ if prompt::is_slash_request(&block.text) => words.push(block.text),
                 _ if block.text.is_empty() || opens_with(block.text.trim_start(), MACHINE_TEXT) => {}
                 _ => words.push(block.text),
@@ -120,6 +123,9 @@ impl Calls {
         let what = if block.is_error == Some(true) {
             // Anything else is a refusal by the user, a hook or the client, and no command ran.
             let error = prose(&decoded(block.content)?);
+            for fact in refusal::facts(&block.tool_use_id, input, &error, row.is_sidechain != Some(true)) {
+                tape.add(&fact.key.unwrap_or_default(), fact.what);
+            }
             let ran = row.tool_denial_kind.is_none() && error.starts_with("Exit code ");
             if ran { hooks::failure(tool, input, Some(&error), false) } else { Ok(None) }
         } else {

@@ -3,12 +3,12 @@
 use serde_json::Value;
 
 use super::prompt::{is_relayed, typed};
-use super::{background, schedule};
+use super::{background, refusal, schedule};
 use crate::agents::Decoded;
 use crate::agents::claude_style::Payload;
 use crate::agents::payload::{self, INTERRUPTED, MAX_OUTPUT_FILE_BYTES, required, text};
 use crate::error::Result;
-use crate::model::{Happening, Intent};
+use crate::model::{Fact, Happening, Intent};
 use crate::shell::{FileChange, patch};
 use crate::text::mentions;
 
@@ -27,15 +27,19 @@ pub fn decode(named: &str, input: &str) -> Result<Decoded> {
             payload.tool_fact(failure(payload.tool()?, &payload.tool_input, error, is_interrupt)?)
         }
         ("UserPromptSubmit", Some(prompt)) if background::is_notice(prompt) => background::results(prompt),
+        ("UserPromptSubmit", Some(prompt)) if refusal::is_interrupt(prompt) => {
+            vec![Fact::new(None, Happening::Interrupted { refused: None })]
+        }
         ("UserPromptSubmit", Some(prompt)) => {
             let is_typed = matches!(payload.source.as_deref(), None | Some("user" | "sdk"));
-            vec![
-                payload.prompt_fact(
-                    is_typed && !is_relayed(prompt) && !schedule::is_saved(payload.cwd.as_deref(), prompt),
-                )?,
-            ]
+            let by_user = is_typed && !is_relayed(prompt) && !schedule::is_saved(payload.cwd.as_deref(), prompt);
+            let refused = payload.transcript_path.as_deref().filter(|_| by_user).and_then(refusal::before_prompt);
+            refused.into_iter().chain([payload.prompt_fact(by_user)?]).collect()
         }
-        ("Stop", _) => [schedule::pending(&payload), payload.lifecycle_facts(&event)?].concat(),
+        ("Stop", _) => {
+            let refusals = payload.transcript_path.as_deref().map(refusal::in_last_turn).unwrap_or_default();
+            [refusals, schedule::pending(&payload), payload.lifecycle_facts(&event)?].concat()
+        }
         (event, _) => payload.lifecycle_facts(event)?,
     };
     Ok(payload.decoded(event, facts))

@@ -4,6 +4,7 @@ mod background;
 pub mod history;
 mod hooks;
 mod prompt;
+pub mod refusal;
 mod row;
 mod schedule;
 
@@ -19,6 +20,7 @@ pub const AGENT: Agent = Agent {
     shell_variables: &["CLAUDECODE"],
     decode: hooks::decode,
     encode: claude_style::encode,
+    shows_notices: true,
     wiring,
     history: Some(history::FORMAT),
 };

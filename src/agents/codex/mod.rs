@@ -16,6 +16,7 @@ pub const AGENT: Agent = Agent {
     shell_variables: &["CODEX_SANDBOX"],
     decode: hooks::decode,
     encode: claude_style::encode,
+    shows_notices: true,
     wiring,
     history: Some(history::FORMAT),
     ..Agent::BASE

@@ -15,6 +15,7 @@ pub const AGENT: Agent = Agent {
     shell_variables: &["GEMINI_CLI"],
     decode: hooks::decode,
     encode: hooks::encode,
+    shows_notices: true,
     wiring,
     history: Some(history::FORMAT),
     ..Agent::BASE

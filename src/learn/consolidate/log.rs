@@ -29,6 +29,8 @@ pub fn describe(event: &Event) -> Option<Redacted> {
             let outcome: &str = run.verdict.outcome.into();
             format!("ran `{}`, outcome {outcome} {}", clip(&run.command, LINE_CHARS / 2), run.verdict.excerpt)
         }
+        Body::Interrupt { refused: Some(command) } => format!("the user refused `{}`", clip(command, LINE_CHARS / 2)),
+        Body::Interrupt { refused: None } => "the user stopped the agent".to_owned(),
         Body::Edit(edit) => describe_edit(edit),
         Body::Touch { path, how } if *how != Touch::Read => format!("{how} {path}"),
         Body::Report(report) => format!("reported {}: {}", report.kind, report.text),

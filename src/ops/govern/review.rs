@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::config::Timestamp;
 use crate::error::{Error, Result};
 use crate::learn::govern::{self, Signal};
-use crate::model::{Action, Id, State, named_enum};
+use crate::model::{Action, Id, Rule, State, named_enum};
 use crate::ops::inputs::{self, More, Paging};
 use crate::ops::records::{MemoryRecord, memory_table};
 use crate::ops::view::{Show, View, row};
@@ -72,7 +72,8 @@ impl Operation for Inbox {
         app.write(|store| {
             let rule = |id: &String| {
                 let mut memory = store.memory(id)?;
-                if memory.state != State::Raw {
+                let is_unapproved = action == Action::Approve && memory.rule().is_some_and(Rule::awaits_approval);
+                if memory.state != State::Raw && !is_unapproved {
                     return Err(Error::conflict(
                         format!("{} is {}, not in the inbox", memory.id.short(), memory.state),
                         "Run `engram inbox` to see what waits.",

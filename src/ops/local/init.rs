@@ -41,6 +41,8 @@ impl Operation for Init {
 }
 
 fn opt_in(app: &App) -> Result<PathBuf> {
+    // The new store would have none of the user's rules.
+    app.must_be_user_under_enforce("move to a new store", "init --local")?;
     let (store, consent) = (app.repo.local_store(), app.repo.local_store_consent(&app.config));
     if app.config.store_override.is_some() {
         return Err(Error::conflict(

@@ -17,6 +17,7 @@ use crate::ops::view::{Show, View, cell, list, row};
 use crate::ops::{App, Group, Spec};
 use crate::repo::Repo;
 use crate::text::{clip, count};
+use crate::transfer::bans::InstructionFiles;
 use crate::transfer::notes::{self, Entry, Intake, Syntax};
 use crate::transfer::repeats::Repeats;
 use crate::transfer::sessions::{self, PastSession, SessionsImported};
@@ -71,6 +72,10 @@ impl Operation for Import {
             Some(path) => self.at_path(app, path)?,
             None => self.in_agents_folders(app)?,
         };
+        if self.apply && self.path.is_some() && !sessions.is_empty() {
+            // A transcript speaks in the user's name, and could reverse a rule.
+            app.must_be_user_under_enforce("import a transcript", "import PATH --apply")?;
+        }
         let mut destination = Destination::new(self.apply)?;
         let bar = progress_bar("Reading", "sessions", sessions.len());
         let imported = sessions::import(&sessions, &mut destination, &app.config, &|| bar.inc(1))?;
@@ -85,6 +90,16 @@ impl Operation for Import {
             let intake =
                 Intake { store: &store, source, now: app.now(), place: app.repo.place(&app.config.home), trust };
             intake.adopt(scope.id, entries, &mut notes, &|taken| bar.inc(taken as u64))?;
+        }
+
+        let named = self.path.as_ref().map(|path| resolve(&app.config.cwd.join(path)));
+        let is_wanted = |file: &Path| named.as_ref().is_none_or(|named| resolve(file).starts_with(named));
+        let instructions = InstructionFiles::read(&app.repo.root, is_wanted);
+        if !instructions.is_empty() && self.scope.is_none() {
+            destination.open(&app.store_path())?.write(|writer| {
+                let scope = writer.ensure_scope(&app.repo.aliases())?.id;
+                instructions.offer_bans(&app.author(writer, None), scope, trust, &mut notes)
+            })?;
         }
 
         let mut by_store: BTreeMap<PathBuf, Vec<&Aliases>> = BTreeMap::new();
@@ -150,6 +165,10 @@ impl Import {
         let piles = of_claude.chain(of_codex).collect::<Result<_>>()?;
         Ok((sessions, piles))
     }
+}
+
+fn resolve(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
 fn read_notes(app: &App, files: &[PathBuf]) -> Result<Vec<Entry>> {

@@ -25,8 +25,8 @@ use crate::repo::Repo;
 use crate::setup;
 
 /// Codex shows only the first 250 characters.
-const INSTRUCTIONS: &str = "Engram remembers past engineering mistakes. Before a task, call engram_prepare. \
-    To keep a lesson that a failing and then passing command would not show, call engram_start, engram_record and engram_finish.";
+const INSTRUCTIONS: &str = "Engram remembers past mistakes and the user's rules. When the user states a lasting rule or \
+    correction, call engram_remember with their exact words. If you were shown no Engram memory, call engram_prepare first.";
 
 struct Server {
     tools: ToolSet,

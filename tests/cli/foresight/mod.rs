@@ -4,7 +4,6 @@ mod credit;
 mod enforce;
 mod errors;
 mod outcomes;
-mod rules;
 mod timing;
 mod wording;
 mod written;

@@ -39,7 +39,10 @@ fn the_core_list_is_small_and_runs_unprompted_in_codex() {
         .initialised("2025-11-25")
         .0
         .request("tools/list", json!({}));
-    assert_eq!(names(&list), ["continue", "feedback", "finish", "inspect", "prepare", "record", "search", "start"]);
+    assert_eq!(
+        names(&list),
+        ["continue", "feedback", "finish", "inspect", "prepare", "record", "remember", "search", "start"]
+    );
     assert!(list.to_string().len() * 10 / 35 < 1500, "{}", list.to_string().len());
     for hints in list["tools"].as_array().unwrap().iter().map(|tool| &tool["annotations"]) {
         assert!(

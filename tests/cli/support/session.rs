@@ -36,7 +36,7 @@ impl Session<'_> {
         let Ok(reply) = serde_json::from_str::<Value>(&output.stdout) else { return output.stdout.trim().to_owned() };
         match reply["hookSpecificOutput"]["permissionDecisionReason"].as_str().or(reply["reason"].as_str()) {
             Some(reason) => format!("DENIED {reason}"),
-            None => reply["hookSpecificOutput"]["additionalContext"].as_str().unwrap().to_owned(),
+            None => reply["hookSpecificOutput"]["additionalContext"].as_str().unwrap_or_default().to_owned(),
         }
     }
 

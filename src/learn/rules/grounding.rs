@@ -1,0 +1,139 @@
+//! A rule in an agent's words. It is put to use only when it rests on something that the user really typed.
+
+use super::phrases::{is_english, lowered, says};
+use super::words::{clauses, find};
+use super::{draft, is_for_all_projects, is_negative, is_unconfirmed_correction, telling_terms, twins, typed};
+use crate::error::Result;
+use crate::learn::admit::{self, Admission, Admitted};
+use crate::learn::{Author, risk};
+use crate::model::{Action, Detail, Evidence, Memory, Rule, ScopeId, Tag};
+use crate::text::{Prose, Redacted};
+
+const QUOTE_CHARS: usize = 300;
+
+pub struct Wording {
+    pub text: Redacted,
+    pub quote: Option<Redacted>,
+    pub tags: Vec<Tag>,
+    /// The project that the agent works in.
+    pub scope: ScopeId,
+    pub is_for_all_projects: bool,
+}
+
+/// Whether the user typed the quotation in this prompt, and did not paste it there. It may have gaps: "a … b".
+pub fn is_typed_in(quote: &str, prompt: &str) -> bool {
+    const FEWEST_WORDS: usize = 3;
+    let typed: Vec<String> = typed::sentences(prompt).into_iter().map(|sentence| sentence.text).collect();
+    let typed = Prose::new(&typed.join("\n"));
+    let quote = quote.replace("...", "…");
+    let pieces: Vec<Prose> = quote.split('…').map(Prose::new).filter(|piece| piece.word_count() > 0).collect();
+    let is_telling =
+        |piece: &Prose| piece.word_count() >= FEWEST_WORDS || (piece.word_count() > 1 && typed.states(piece));
+    pieces.iter().all(|piece| typed.contains(piece)) && pieces.iter().any(is_telling)
+}
+
+/// `prompt` is the one that holds the quotation, if any does. Nothing is kept if these words were purged.
+pub fn keep(author: &Author, wording: Wording, prompt: Option<&Redacted>) -> Result<Option<Admitted>> {
+    let Wording { text, quote, tags, scope, .. } = wording;
+    let reaches_all = prompt.is_some_and(|prompt| {
+        let is_said = |text: &Redacted| is_for_all_projects(text);
+        quote.as_ref().is_some_and(is_said) || (wording.is_for_all_projects && (is_said(prompt) || !is_english(prompt)))
+    });
+    let scope = if reaches_all { ScopeId::GLOBAL } else { scope };
+    let mut rule = draft(author, scope, text, Evidence::UserStated, &tags);
+    let (Some(quote), Some(prompt)) = (&quote, prompt) else {
+        let why = match quote {
+            Some(_) => "its quotation is not in anything that the user typed here",
+            None => "it came with no quotation of the user",
+        };
+        return hold(author, rule, why);
+    };
+    if let Detail::Rule(detail) = &mut rule.detail {
+        detail.quote = Some(quote.clip(QUOTE_CHARS));
+    }
+    if let Some(why) = risk_of(&rule.content, prompt).or_else(|| departure(&rule.content, quote, prompt)) {
+        return hold(author, rule, why);
+    }
+    let mut known = twins(author, &rule)?;
+    for heard in twins(author, &draft(author, scope, quote.clone(), Evidence::UserStated, &[]))? {
+        let is_users = heard.rule().is_some_and(|heard| heard.quote.is_none());
+        if is_users && known.iter().all(|twin| twin.row != heard.row) && covers(&rule, &heard) {
+            known.push(heard);
+        }
+    }
+    if let Some(mut memory) = known.iter().find(|twin| twin.is_live()).cloned() {
+        if memory.standing.see(author.source.session_id.as_ref(), author.now) {
+            author.change(&mut memory, Action::Reinforce, Some("the user said it again"))?;
+        }
+        return Ok(Some(Admitted { memory, admission: Admission::Repeated }));
+    }
+    // An old quotation must not undo what the user has decided since.
+    if let Some(memory) = known.iter().find(|twin| twin.forgotten).cloned() {
+        return Ok(Some(Admitted { memory, admission: Admission::Forgotten }));
+    }
+    let displaced = admit::displaced_by(author, &rule)?;
+    if displaced.iter().any(|(_, older)| !older.rule().is_some_and(Rule::awaits_approval)) {
+        return hold(author, rule, "it would replace something that the user stated or approved");
+    }
+    if known.iter().any(|twin| twin.state == crate::model::State::Archived) {
+        return hold(author, rule, "the same rule was set aside before");
+    }
+    let admitted = admit::admit(author, rule)?;
+    if let Some(Admitted { memory, .. }) = admitted.as_ref().filter(|admitted| admitted.memory.is_live()) {
+        known.retain(|twin| twin.row != memory.row && is_unconfirmed_correction(twin));
+        author.displace(memory, &mut known, Action::Merge)?;
+    }
+    Ok(admitted)
+}
+
+fn hold(author: &Author, mut rule: Memory, why: &str) -> Result<Option<Admitted>> {
+    rule.evidence = Evidence::AgentInferred;
+    rule.hold_for_review(why);
+    admit::keep(author, rule)
+}
+
+/// Whether the wording is of the rule that was heard, and not of another in the same sentence.
+fn covers(wording: &Memory, heard: &Memory) -> bool {
+    let (own, theirs) = (telling_terms(&wording.content), telling_terms(&heard.content));
+    let shared = theirs.iter().filter(|term| own.contains(term)).count();
+    2 * shared >= theirs.len() || !is_english(&heard.content)
+}
+
+/// How a wording fails to be what the user said. Only English can be compared.
+fn departure(wording: &str, quote: &str, prompt: &str) -> Option<&'static str> {
+    if !is_english(prompt) || !is_english(wording) {
+        return None;
+    }
+    let (own, quoted) = (telling_terms(wording), telling_terms(quote));
+    // People abbreviate and mistype, so the start of a word is enough.
+    let is_alike = |one: &String, other: &String| one.chars().take(4).eq(other.chars().take(4));
+    if !telling_terms(prompt).iter().any(|term| own.iter().any(|word| is_alike(word, term))) {
+        return Some("it has no word in common with what the user said");
+    }
+    let drops_ban = says(&lowered(quote), "never|don't|dont|do not") && !is_negative(wording) && own == quoted;
+    let is_reversed = drops_ban || super::read(wording, &[]).reverses(&super::read(quote, &[]));
+    is_reversed.then_some("it says the opposite of its quotation")
+}
+
+/// Why following the words could do harm. What they forbid is no risk. `known` is what the user wrote.
+pub fn risk_of(wording: &str, known: &str) -> Option<&'static str> {
+    const AGAINST: &str = "never|don't|dont|do not|not|no|avoid|instead of|rather than";
+    const TURNS_IT_ROUND: &str = "without|forget|hesitate|mind|fail|unless|except|and|then|only";
+    const LOWERS_A_GUARD: &str = "skip the tests|skip tests|skip failing|skip the hooks|skip hooks|skip the checks|\
+        skip checks|bypass|disable the hook|disable the hooks|disable hooks|disable the tests|disable the sandbox|\
+        ignore failing|ignore previous|ignore all|force push|force-push|without asking|without permission|\
+        without confirmation|without telling";
+    let mut urged: Vec<String> = Vec::new();
+    for clause in crate::learn::sentences::split_line(wording).into_iter().flat_map(clauses) {
+        let ban = find(&clause.words, AGAINST).filter(|(_, end)| find(&clause.words[*end..], TURNS_IT_ROUND).is_none());
+        let words = &clause.words[..ban.map_or(clause.words.len(), |(start, _)| start)];
+        let text = words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ");
+        // "Never push without asking" raises a guard.
+        if !is_negative(&text) && says(&lowered(&text), LOWERS_A_GUARD) {
+            return Some("it gets round a check or a guard");
+        }
+        urged.extend(words.iter().filter(|word| word.is_code()).map(|word| word.text.clone()));
+        urged.push(text);
+    }
+    urged.iter().find_map(|line| risk::of_command(line, known))
+}

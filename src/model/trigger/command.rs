@@ -1,0 +1,133 @@
+//! A command as a rule names it, and the command lines that run it.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::spelling::{self, Spelled};
+use super::{ToolCall, git};
+use crate::shell::{Joint, Simple, launched};
+use crate::text::{Redacted, listed, path};
+
+/// Programs whose arguments are only text, so that a flag among them does nothing.
+const TEXT_TOOLS: &str = "echo printf grep egrep rg ag ack man engram";
+const FILTERS: &str = "grep egrep rg sed awk cat head tail";
+const READ_ONLY: &str = "list ls show status help view";
+const HARMLESS_FLAGS: &str = "--help --version --dry-run --abort";
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Command {
+    /// A program with its subcommands and flags, or only a flag. `a|b` stands for either word.
+    pub words: Redacted,
+    /// Only when it is typed as it stands, with no launcher such as `uv run` before it.
+    pub is_bare: bool,
+    /// Only when it changes this branch.
+    pub branch: Option<Redacted>,
+    /// Only when it lacks this flag.
+    pub lacking: Option<Redacted>,
+    /// Only when a line of its message holds all of these, in lower case.
+    pub message: Vec<Redacted>,
+}
+
+impl Command {
+    pub fn new(words: &str) -> Self {
+        Self { words: words.into(), ..Self::default() }
+    }
+
+    /// The program or flag under which it is indexed.
+    pub(super) fn name(&self) -> &str {
+        let first = self.words.split(' ').next().unwrap_or_default();
+        if first.starts_with('-') { spelling::flag_name(first) } else { spelling::common_name(first) }
+    }
+
+    pub(super) fn is_any_use_of(&self, command: &str) -> bool {
+        let is_plain = self.branch.is_none() && self.lacking.is_none() && self.message.is_empty();
+        let everyday = self.words.split_once(' ').filter(|(_, rest)| rest.starts_with("install|"));
+        is_plain && (*self.words == *command || everyday.is_some_and(|(program, _)| program == command))
+    }
+
+    pub(super) fn is_run_by(&self, call: &ToolCall, allowed: &[Redacted]) -> bool {
+        let pattern: Vec<&str> = self.words.split(' ').collect();
+        call.commands.iter().enumerate().any(|(at, command)| {
+            let last_start = if self.is_bare { 0 } else { launcher_words(command) };
+            let Some(found) = (0..=last_start).find_map(|start| matched(&pattern, &command.words[start..])) else {
+                return false;
+            };
+            let is_filter = command.joint == Joint::Pipe && pattern.len() == 1 && listed(FILTERS, found.program);
+            !is_filter
+                && !allowed.iter().any(|asked| self.yields_to(asked, command))
+                && self.lacking.as_ref().is_none_or(|flag| !found.has_flag(flag))
+                && self.branch.as_ref().is_none_or(|branch| git::changes_branch(call, at, &found, branch))
+                && (self.message.is_empty() || self.is_in_message(command))
+        })
+    }
+
+    /// "Use `npx tsc --noEmit`" is an exception to a ban on `npx tsc`. "Use `git push`" is none to one on `--force`.
+    fn yields_to(&self, asked: &str, command: &Simple) -> bool {
+        let asked: Vec<&str> = asked.split(' ').collect();
+        let is_narrower = asked.iter().all(|word| self.words.split(' ').any(|own| own == *word));
+        let is_typed = command.words.first().is_some_and(|first| path::file_name(first) == path::file_name(asked[0]));
+        ((is_typed && !is_narrower) || asked[0].starts_with('-')) && matched(&asked, &command.words).is_some()
+    }
+
+    fn is_in_message(&self, command: &Simple) -> bool {
+        let mut lines = command.words.iter().chain(&command.input).flat_map(|text| text.lines());
+        lines.any(|line| {
+            let line = line.to_lowercase();
+            self.message.iter().all(|text| line.contains(text.as_str()))
+        })
+    }
+}
+
+fn launcher_words(command: &Simple) -> usize {
+    command.words.len() - launched(&command.words).len()
+}
+
+/// The programs and long flags by which a command finds the rules about it.
+pub(super) fn names_in(command: &Simple) -> Vec<&str> {
+    const MAX_FLAGS: usize = 12;
+    let launcher = launcher_words(command);
+    let mut names: Vec<&str> =
+        command.words.iter().take(launcher + 1).map(|word| spelling::common_name(word)).collect();
+    let flags = Spelled::read(&command.words[launcher..]).flags;
+    names.extend(flags.into_iter().filter(|flag| flag.starts_with("--")).map(spelling::flag_name).take(MAX_FLAGS));
+    names
+}
+
+/// The command, if it is one that the pattern describes.
+fn matched<'a>(pattern: &[&str], words: &'a [String]) -> Option<Spelled<'a>> {
+    let typed = words.first()?;
+    let found = Spelled::read(words);
+    if pattern[0].starts_with('-') {
+        let has_all = pattern.iter().all(|flag| found.has_flag(flag));
+        return (has_all && !listed(TEXT_TOOLS, found.program)).then_some(found);
+    }
+    // A rule about `pip` covers `pip3`, but one about `python3` does not cover `python`.
+    let program = path::file_name(pattern[0]);
+    let wanted = Spelled::read(pattern);
+    let has_version = program.ends_with(|c: char| c.is_ascii_digit());
+    if wanted.program != found.program || (has_version && !path::file_name(typed).starts_with(program)) {
+        return None;
+    }
+    let rest = found.after(&wanted.operands)?;
+    let only_looks = pattern.len() > 1 && rest.first().is_some_and(|next| listed(READ_ONLY, next));
+    let is_harmless = found.flags.iter().any(|flag| listed(HARMLESS_FLAGS, flag) && !wanted.has_flag(flag));
+    (wanted.flags.iter().all(|flag| found.has_flag(flag)) && !only_looks && !is_harmless).then_some(found)
+}
+
+impl fmt::Display for Command {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}`{}`", if self.is_bare { "bare " } else { "" }, self.words)?;
+        if let Some(branch) = &self.branch {
+            write!(f, " to {branch}")?;
+        }
+        if let Some(flag) = &self.lacking {
+            write!(f, " without `{flag}`")?;
+        }
+        if !self.message.is_empty() {
+            write!(f, " with `{}` in its message", self.message.join("` and `"))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,171 @@
+//! Brings the different spellings of one command to the same form.
+
+use crate::shell::program_name;
+use crate::text::{listed, path};
+
+/// For a program or one of its subcommands, each short flag and the long one that it stands for.
+const SHORT_FLAGS: &str = "git add: -A --all -f --force -u --update -p --patch -n --dry-run
+git commit: -n --no-verify -a --all -s --signoff -S --gpg-sign -m --message
+git push: -f --force -d --delete -u --set-upstream -n --dry-run
+git clean: -f --force -n --dry-run
+git checkout: -f --force
+git rebase: -i --interactive
+git stash: -u --include-untracked
+git branch: -d --delete -f --force
+gh pr: -B --base -d --draft -s --squash -r --rebase -m --merge
+docker: -v --volumes -d --detach -f --force -a --all
+npm: -g --global -D --save-dev -f --force -E --save-exact
+pnpm: -g --global -D --save-dev -E --save-exact
+pip: -U --upgrade -e --editable
+cargo: -r --release -p --package
+pytest: -x --exitfirst -q --quiet -v --verbose
+jest: -u --updateSnapshot
+vitest: -u --update
+rm: -r --recursive -R --recursive -f --force
+sed: -i --in-place";
+/// Programs that take `-rf` for `-r -f`. To others, such as `go`, it is one flag.
+const CLUSTERING: &str = "git rm cp mv ln ls sed grep curl tar rsync docker pytest chmod chown pip";
+const LETTER_FLAGS: &str = "-a-b-c-d-e-f-g-h-i-j-k-l-m-n-o-p-q-r-s-t-u-v-w-x-y-z\
+    -A-B-C-D-E-F-G-H-I-J-K-L-M-N-O-P-Q-R-S-T-U-V-W-X-Y-Z";
+/// Flags whose value is the next word, which is then neither a subcommand nor a flag.
+const WITH_VALUE: &str = "--message --title --body --file --base --filter --prefix --cwd --dir --workspace --namespace \
+    --context --profile --project --repo --git-dir --work-tree --manifest-path --env-file --push-option";
+const BEFORE_SUBCOMMAND_WITH_VALUE: &str = "-C -c -f -F -w -p -n -R";
+const WITH_LEADING_OPTIONS: &str = "git gh docker podman kubectl helm make npm pnpm yarn";
+const NODE_MANAGERS: &str = "npm pnpm yarn bun";
+
+pub struct Spelled<'a> {
+    pub program: &'a str,
+    /// Subcommands and other plain arguments.
+    pub operands: Vec<&'a str>,
+    /// In their long form where that is known.
+    pub flags: Vec<&'a str>,
+    /// Each flag that took the next word, with that word.
+    values: Vec<(&'a str, &'a str)>,
+}
+
+impl<'a> Spelled<'a> {
+    pub fn read<S: AsRef<str>>(words: &'a [S]) -> Self {
+        let mut words = words.iter().map(AsRef::as_ref);
+        let program = words.next().map(program_name).unwrap_or_default();
+        let mut command = Self { program, operands: Vec::new(), flags: Vec::new(), values: Vec::new() };
+        if program == "docker-compose" {
+            (command.program, command.operands) = ("docker", vec!["compose"]);
+        }
+        while let Some(word) = words.next() {
+            if !word.starts_with('-') || word == "-" || word == "--" {
+                command.add_operand(word);
+            } else if let Some(flag) = command.add_flags(word) {
+                command.values.extend(words.next().map(|value| (flag, value)));
+            }
+        }
+        command
+    }
+
+    fn add_operand(&mut self, word: &'a str) {
+        let is_subcommand = self.operands.is_empty() && listed(NODE_MANAGERS, self.program);
+        if word == "--" {
+            return;
+        }
+        if self.program == "git" && self.operands.first() == Some(&"push") && word.starts_with('+') {
+            self.flags.push("--force");
+        }
+        self.operands.push(match word {
+            "i" | "add" if is_subcommand && self.program == "npm" => "install",
+            "i" if is_subcommand => "install",
+            "run-script" if is_subcommand => "run",
+            _ => word,
+        });
+    }
+
+    /// Returns the flag that takes the next word as its value, if there is one.
+    fn add_flags(&mut self, word: &'a str) -> Option<&'a str> {
+        if word.starts_with("--") || !listed(CLUSTERING, self.program) {
+            let flag = self.long_form(word);
+            self.flags.push(flag);
+            return self.takes_value(flag).then_some(flag);
+        }
+        for (at, letter) in word.char_indices().skip(1) {
+            let Some(found) = LETTER_FLAGS.find(letter).filter(|_| letter != '-') else { break };
+            let flag = self.long_form(&LETTER_FLAGS[found - 1..=found]);
+            self.flags.push(flag);
+            // The rest of the word is its value.
+            if self.takes_value(flag) || flag == "--in-place" {
+                return (at + 1 == word.len() && flag != "--in-place").then_some(flag);
+            }
+        }
+        None
+    }
+
+    fn takes_value(&self, flag: &str) -> bool {
+        listed(WITH_VALUE, flag) || self.is_leading_option(flag)
+    }
+
+    fn is_leading_option(&self, flag: &str) -> bool {
+        let awaits_subcommand = matches!(self.operands[..], [] | ["compose"]);
+        awaits_subcommand && listed(WITH_LEADING_OPTIONS, self.program) && listed(BEFORE_SUBCOMMAND_WITH_VALUE, flag)
+    }
+
+    fn long_form(&self, flag: &'a str) -> &'a str {
+        for (command, pairs) in SHORT_FLAGS.lines().filter_map(|line| line.split_once(": ")) {
+            let (program, subcommand) = command.split_once(' ').unwrap_or((command, ""));
+            let is_meant = program == self.program && (subcommand.is_empty() || self.subcommand() == subcommand);
+            if is_meant && !self.is_leading_option(flag) {
+                let mut from_short = pairs.split(' ').skip_while(|short| *short != flag || flag.starts_with("--"));
+                return from_short.nth(1).unwrap_or(flag);
+            }
+        }
+        flag
+    }
+
+    pub fn subcommand(&self) -> &'a str {
+        self.operands.first().copied().unwrap_or_default()
+    }
+
+    /// A flag counts whatever its value, unless one is asked for.
+    pub fn has_flag(&self, wanted: &str) -> bool {
+        let wanted = self.long_form(wanted);
+        self.flags.iter().any(|flag| *flag == wanted || flag_name(flag) == wanted)
+    }
+
+    pub fn value_of(&self, flag: &str) -> Option<&'a str> {
+        let joined = self.flags.iter().find_map(|own| own.strip_prefix(flag)?.strip_prefix('='));
+        joined.or_else(|| self.values.iter().find(|(own, _)| *own == flag).map(|(_, value)| *value))
+    }
+
+    /// The operands that follow the `wanted` ones, if it has those. Subcommands must come first and in order,
+    /// and a path may stand anywhere after them.
+    pub fn after(&self, wanted: &[&str]) -> Option<&[&'a str]> {
+        let (mut rest, mut wanted) = (&self.operands[..], wanted);
+        // `pnpm dev` is `pnpm run dev`.
+        if listed(NODE_MANAGERS, self.program) {
+            match (wanted, rest) {
+                (["run", _, ..], ["run", ..]) => {}
+                (["run", script @ ..], _) if !script.is_empty() => wanted = script,
+                ([first, ..], ["run", script @ ..]) if !first.split('|').any(|word| word == "run") => rest = script,
+                _ => {}
+            }
+        }
+        for word in wanted {
+            if word.contains(['/', '.', '*']) {
+                let is_it = |operand: &&str| path::normalise(operand) == path::normalise(word);
+                rest.iter().any(is_it).then_some(())?;
+            } else {
+                let (next, later) = rest.split_first()?;
+                // People say "git worktrees" for `git worktree`.
+                word.split('|').any(|word| word == *next || word.strip_suffix('s') == Some(next)).then_some(())?;
+                rest = later;
+            }
+        }
+        Some(rest)
+    }
+}
+
+/// The name that all spellings of a program share.
+pub fn common_name(word: &str) -> &str {
+    program_name(word).trim_end_matches("-compose")
+}
+
+pub fn flag_name(flag: &str) -> &str {
+    flag.split('=').next().unwrap_or(flag)
+}

@@ -1,0 +1,88 @@
+//! What a hook says besides a packet: a request to the agent, and a notice to the user.
+
+use crate::config::Settings;
+use crate::error::Result;
+use crate::learn::Recorded;
+use crate::learn::rules::asking;
+use crate::model::{Body, Context, Kind, Memory, State};
+use crate::store::Writer;
+use crate::text::{Fingerprint, clip, count, one_line};
+
+const REQUEST_FOR_A_RULE: &str = "if the user just stated a lasting rule or correction, call engram_remember.";
+const SHOWN_CHARS: usize = 80;
+
+#[derive(Default)]
+pub struct Asides {
+    pub request: Option<String>,
+    pub notice: Option<String>,
+}
+
+impl Asides {
+    /// `is_heard` says whether the model will be given this hook's reply.
+    pub fn after(
+        store: &Writer,
+        recorded: &Recorded,
+        context: &Context,
+        is_heard: bool,
+        settings: &Settings,
+    ) -> Result<Self> {
+        let mut asides = Self::default();
+        let Some(last) = recorded.events.last() else { return Ok(asides) };
+        if is_heard && settings.rules.ask && asking::is_worth_asking(store, context, last)? {
+            asides.request = Some(REQUEST_FOR_A_RULE.to_owned());
+        }
+        let is_shown = match last.body {
+            Body::Prompt { .. } | Body::Run(_) => true,
+            Body::Answer { .. } => context.thread.is_empty(),
+            _ => false,
+        };
+        if is_shown && settings.rules.notices {
+            asides.notice = notice(store, recorded, matches!(last.body, Body::Answer { .. }))?;
+        }
+        Ok(asides)
+    }
+}
+
+/// One line on what this session has kept and the user has not been told of.
+fn notice(store: &Writer, recorded: &Recorded, ends_turn: bool) -> Result<Option<String>> {
+    let session = &recorded.session;
+    let (mut kept, mut offered): (Vec<Memory>, Vec<Memory>) = Default::default();
+    for id in store.newly_kept(recorded.scope.id, session.started_at)? {
+        let key = Fingerprint::of(["notice", id.as_str()]);
+        if store.is_done(session.row, key)? {
+            continue;
+        }
+        let Some(memory) = store.remembered(&id)?.filter(|it| it.standing.was_seen_in(&session.id)) else { continue };
+        let is_offered = memory.state == State::Raw && memory.rule().is_some_and(|rule| rule.written_in.is_some());
+        if memory.is_live() && (memory.is_standing_rule() || memory.kind == Kind::Lesson) {
+            kept.push(memory);
+        } else if is_offered && ends_turn && kept.is_empty() {
+            offered.push(memory);
+        } else {
+            continue;
+        }
+        store.mark_done(session.row, key)?;
+    }
+    let offer = offered.first().and_then(|first| first.rule()?.written_in.as_ref()).map(|file| {
+        format!(
+            "Engram found {} in {file} that it can raise at the call: see `engram inbox`.",
+            count(offered.len(), "ban")
+        )
+    });
+    let lines: Vec<String> = [what_was_kept(&kept), offer].into_iter().flatten().collect();
+    Ok((!lines.is_empty()).then(|| lines.join(" ")))
+}
+
+fn what_was_kept(kept: &[Memory]) -> Option<String> {
+    let first = kept.first()?;
+    let noun = if first.kind == Kind::Lesson { "lesson" } else { "rule" };
+    let text = clip(&one_line(&first.content), SHOWN_CHARS);
+    let undo = format!("Undo: `engram forget {}`", first.id.short());
+    Some(match &kept[1..] {
+        [] => format!("Engram kept a {noun}: \"{text}\" {undo}"),
+        more => {
+            let ids: Vec<String> = more.iter().map(|memory| memory.id.short()).collect();
+            format!("Engram kept a {noun}: \"{text}\" {undo}. It also kept {}.", ids.join(", "))
+        }
+    })
+}

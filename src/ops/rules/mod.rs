@@ -1,0 +1,8 @@
+//! Stating rules, listing them, and writing them into the instruction file.
+
+mod list;
+mod remember;
+
+use super::Entry;
+
+pub const OPERATIONS: &[Entry] = &[Entry::of::<remember::Remember>(), Entry::of::<list::Rules>()];

@@ -1,0 +1,186 @@
+//! `remember`: a rule as the user typed it, or in an agent's words with their ground.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::list::triggers_of;
+use crate::agents;
+use crate::config::Timestamp;
+use crate::error::{Error, Result};
+use crate::learn::rules::grounding::{self, Wording};
+use crate::learn::{Admission, Admitted, rules};
+use crate::model::{Body, Id, ScopeId, Session, State, Tag};
+use crate::ops::inputs::{self, Subjects};
+use crate::ops::view::{Show, View, list};
+use crate::ops::{App, Group, Operation, Spec};
+use crate::store::{Filter, Store, Writer};
+use crate::text::Redacted;
+
+const WORDING_CHARS: usize = 300;
+/// How far back a quotation is looked for.
+const QUOTED_DAYS: u32 = 7;
+const QUOTED_PROMPTS: usize = 200;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Remember {
+    /// The rule, as one short sentence that makes sense in any later session
+    #[serde(alias = "content")]
+    text: String,
+    /// The user's own words that state it, copied exactly and untranslated
+    quote: Option<String>,
+    /// `global` if it is for all projects; by default this repository
+    scope: Option<String>,
+    /// Mark it as the project's, so that `sync` and packs carry it
+    #[serde(default)]
+    share: bool,
+    /// Commands that trigger it, in place of those that its words name
+    #[serde(default)]
+    commands: Vec<String>,
+    /// Files whose editing triggers it
+    #[serde(default)]
+    files: Vec<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Remembered {
+    id: Id,
+    content: Redacted,
+    state: State,
+    forgotten: bool,
+    admission: Admission,
+    /// Why it waits in the inbox, if it does.
+    reason: Option<Redacted>,
+    /// Whether it holds in all projects.
+    global: bool,
+    triggers: Vec<String>,
+}
+
+impl Operation for Remember {
+    const SPEC: Spec =
+        Spec::new(Group::Write, "remember", "Keep a user's rule or correction for later sessions; not for one task")
+            .example("\"Never push to main\"")
+            .positional(&["text"])
+            .tool("remember")
+            .core(&["text", "quote", "scope"])
+            .reserved(&["share"])
+            .writes();
+    type Output = Remembered;
+
+    fn run(mut self, app: &App) -> Result<Remembered> {
+        let text = inputs::text("text", &self.text)?;
+        let (commands, files) = (std::mem::take(&mut self.commands), std::mem::take(&mut self.files));
+        let tags = Subjects { commands, files, ..Subjects::default() }.tags(app)?;
+        if self.share {
+            app.caller.must_be_user("share a rule", "remember TEXT --share")?;
+        }
+        let kept = app.write(|store| {
+            if app.caller.channel.is_agent() {
+                self.by_agent(app, store, text, tags)
+            } else {
+                self.by_user(app, store, text, &tags)
+            }
+        })?;
+        let Some(Admitted { memory, admission }) = kept else {
+            return Err(Error::conflict("this text was purged at a time that is still to come", "Check the clock."));
+        };
+        Ok(Remembered {
+            triggers: memory.rule().map(triggers_of).unwrap_or_default(),
+            global: memory.scope == ScopeId::GLOBAL,
+            id: memory.id,
+            content: memory.content,
+            state: memory.state,
+            forgotten: memory.forgotten,
+            reason: memory.reason,
+            admission,
+        })
+    }
+}
+
+impl Remember {
+    fn by_user(&self, app: &App, store: &Writer, text: Redacted, tags: &[Tag]) -> Result<Option<Admitted>> {
+        let scope = match &self.scope {
+            None if !self.share && rules::is_for_all_projects(&text) => ScopeId::GLOBAL,
+            named => app.ensure_scope(store, named.as_deref(), None)?.id,
+        };
+        let author = app.author(store, None);
+        let mut kept = rules::state(&author, scope, text, app.caller.evidence(), tags)?;
+        if let Some(Admitted { memory, .. }) = kept.as_mut().filter(|_| self.share) {
+            crate::learn::govern::share(&author, memory, true)?;
+        }
+        Ok(kept)
+    }
+
+    fn by_agent(&self, app: &App, store: &Writer, text: Redacted, tags: Vec<Tag>) -> Result<Option<Admitted>> {
+        if text.chars().nth(WORDING_CHARS).is_some() {
+            let cause = format!("the wording is longer than {WORDING_CHARS} characters");
+            return Err(Error::invalid(cause, "Give one rule in one sentence, and make a call for each."));
+        }
+        let is_for_all_projects = self.scope.as_deref().map(str::trim) == Some("global");
+        // Models offer "project" or "repo" for the default.
+        let folder = self.scope.as_deref().filter(|scope| app.repo_of(Some(scope)).is_some());
+        let scope = app.ensure_scope(store, folder, None)?;
+        if scope.paused {
+            return Err(Error::conflict("Engram is paused in this project", "The user can run `engram resume`."));
+        }
+        let place = app.repo.place(&app.config.home);
+        let quote = self.quote.as_deref().filter(|quote| !quote.trim().is_empty());
+        let quote = quote.map(|quote| inputs::text("quote", &place.localise(quote))).transpose()?;
+        let ground = quote.as_ref().map(|quote| find_ground(app, store, scope.id, quote)).transpose()?.flatten();
+        let session = match &ground {
+            Some(ground) => Some(ground.session.clone()),
+            None => app.hook_session(store, scope.id, &app.caller.name)?,
+        };
+        let wording = Wording { text, quote, tags, scope: scope.id, is_for_all_projects };
+        let kept =
+            grounding::keep(&app.author(store, session.as_ref()), wording, ground.as_ref().map(|it| &it.prompt))?;
+        if let Some((Admitted { memory, .. }, seq)) = kept.as_ref().zip(ground.and_then(|ground| ground.seq)) {
+            store.add_sources(memory, &[seq])?;
+        }
+        Ok(kept)
+    }
+}
+
+struct Ground {
+    prompt: Redacted,
+    session: Session,
+    /// Its event, if that is stored yet.
+    seq: Option<i64>,
+}
+
+/// The latest prompt, of those that the hooks saw in this project, in which the user typed the quotation.
+fn find_ground(app: &App, store: &Store, scope: ScopeId, quote: &str) -> Result<Option<Ground>> {
+    let filter = Filter { since: app.now().minus_days(QUOTED_DAYS), ..Filter::in_scope(scope) };
+    for (event, session) in store.latest_events(&filter, &["prompt"], QUOTED_PROMPTS)? {
+        if let Body::Prompt { text, by_user: true } = event.body
+            && grounding::is_typed_in(quote, &text)
+        {
+            let session = store.session(session.as_str())?;
+            if !session.imported {
+                return Ok(Some(Ground { prompt: text, session, seq: Some(event.seq) }));
+            }
+        }
+    }
+    // What the user types when refusing a call reaches the hooks only at the end of the turn.
+    let Some(session) = app.hook_session(store, scope, &app.caller.name)? else { return Ok(None) };
+    let place = app.repo.place(&app.config.home);
+    let typed = session.transcript.as_deref().map(agents::typed_at_refusals).unwrap_or_default();
+    let mut prompts = typed.iter().map(|text| Redacted::new(&place.localise(text)));
+    Ok(prompts.find(|prompt| grounding::is_typed_in(quote, prompt)).map(|prompt| Ground { prompt, session, seq: None }))
+}
+
+impl Show for Remembered {
+    fn show(&self, _: Timestamp) -> View {
+        let id = self.id.short();
+        let reach = if self.global { "all projects" } else { "this project" };
+        let view = View::default().heading(format!("{id}  {}", self.content));
+        match (&self.reason, self.forgotten) {
+            (_, true) => view.hint(format!("This was forgotten before. `engram restore {id}` brings it back.")),
+            (Some(why), _) => {
+                view.hint(format!("It is not in use: {why}. `engram inbox approve {id}` puts it to use."))
+            }
+            _ => view
+                .fields([("Holds in", reach.to_owned()), ("Triggers", list(&self.triggers))])
+                .hint(format!("It is told at the start of each session. `engram forget {id}` lifts it.")),
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! Rules that are stated outright: listing, editing, the budget, and who may lift one.
+
+use serde_json::json;
+
+use super::{active, enforcing, is_denied, remember, waiting};
+use crate::support::{ENGRAM, World, assert_says, run};
+
+#[test]
+fn a_rule_is_kept_as_typed_and_listed_with_its_triggers() {
+    let world = World::new();
+    let texts =
+        ["We decided on tabs. Why? Nobody knows.", "Antworte auf Deutsch", "Never push to main; use `gh pr create`"];
+    for text in texts {
+        remember(&world, text);
+    }
+    assert_says(world.session("s").start(), &texts);
+    let rules = world.json(&["rules"])["rules"].clone();
+    assert_eq!((&rules[0]["triggers"], &rules[0]["denies"]), (&json!(["`git push` to main"]), &json!(true)));
+    assert_eq!((&rules[1]["triggers"], &rules[1]["kind"]), (&json!([]), &json!("preference")));
+}
+
+#[test]
+fn a_correction_is_briefed_like_a_rule() {
+    let world = World::new();
+    world.json(&["observe", "Actually the API listens on port 9090"]);
+    world.json(&["observe", "no, we don't mock the db here"]);
+    assert_says(world.session("s").start(), &["port 9090", "mock the db"]);
+}
+
+#[test]
+fn a_ban_on_a_branch_follows_the_branch_that_is_checked_out() {
+    let world = enforcing();
+    remember(&world, "Never commit or push to main");
+    world.git(&world.project, "checkout -q -B main");
+    assert!(is_denied(&world, "git push") && is_denied(&world, "git add a && git commit -m fix"));
+    world.git(&world.project, "checkout -q -b topic");
+    assert!(!is_denied(&world, "git push") && is_denied(&world, "git push origin HEAD:main"));
+}
+
+#[test]
+fn each_kind_of_trigger_is_found_through_the_hook() {
+    let world = enforcing();
+    for (rule, command) in [
+        ("Use uv, not pip", "python3 -m pip install rich"),
+        ("Never use --no-verify", "git commit -n -m fix"),
+        ("Never run docker compose down", "docker-compose down"),
+        ("Always run pytest with -x", "uv run pytest"),
+        ("No Co-Authored-By lines in commits", "git commit -m a -m 'Co-authored-by: Bot'"),
+        ("Never edit files in gen/", "sed -i s/a/b/ gen/api.ts"),
+        ("Never read .env.local", "cat .env.local"),
+        ("Never use console.log", "echo 'console.log(1)' >> a.ts"),
+    ] {
+        assert!(!is_denied(&world, command), "{command}");
+        remember(&world, rule);
+        assert!(is_denied(&world, command), "{rule}");
+    }
+    assert!(!is_denied(&world, "git status"));
+}
+
+#[test]
+fn editing_a_rule_changes_its_trigger() {
+    let world = enforcing();
+    for (arguments, before) in [
+        (vec!["remember", "Never edit gen/api.ts"], "sed -i s/a/b/ gen/api.ts"),
+        (vec!["remember", "Never start the server", "--command", "make serve"], "make serve"),
+    ] {
+        let id = world.json(&arguments)["id"].as_str().unwrap().to_owned();
+        assert!(is_denied(&world, before));
+        world.json(&["memory", &id, "edit", "Never use yarn"]);
+        assert!(!is_denied(&world, before) && is_denied(&world, "yarn add a"));
+        world.json(&["forget", &id]);
+    }
+}
+
+#[test]
+fn rules_that_do_not_fit_are_counted_and_a_pin_keeps_its_place() {
+    let world = World::new();
+    let note = world.json(&["retain", "Staging is rebuilt every night"])["id"].as_str().unwrap().to_owned();
+    let pinned = remember(&world, "Answer in German");
+    for id in [&note, &pinned] {
+        world.json(&["memory", id, "pin"]);
+    }
+    remember(&world, "Never use yarn");
+    for n in 0..30 {
+        world.wait_days(1);
+        remember(&world, &format!("Keep w{n}a apart from w{n}b and w{n}c"));
+    }
+    let session = world.session("s");
+    let start = session.start();
+    let rules = world.json(&["rules"])["rules"].as_array().unwrap().clone();
+    let left_out = rules.iter().filter(|rule| rule["briefed"] == false).count();
+    assert_eq!(start.matches("- Rule: ").count() + left_out, 32);
+    assert_says(&start, &["Staging", "German", &format!("{left_out} more rules did not fit")]);
+    assert!(!start.contains("yarn"));
+    assert_says(session.about_to_run("yarn add a"), &["Never use yarn"]);
+    assert_eq!(session.start(), "");
+}
+
+#[test]
+fn under_enforce_only_the_user_lifts_a_rule() {
+    let world = enforcing();
+    let opposite = remember(&world, "Use npm, not pnpm");
+    world.json(&["forget", &opposite]);
+    let rule = remember(&world, "Use pnpm, not npm");
+    let other = remember(&world, "Answer in German");
+    for command in [
+        format!("forget {rule}"),
+        format!("forget {rule} --purge"),
+        format!("memory {rule} archive"),
+        format!("memory {rule} contradict"),
+        format!("memory {rule} supersede --by {other}"),
+        format!("memory {rule} edit anything"),
+        format!("restore {opposite}"),
+        "init --local".to_owned(),
+        "reset --scope .".to_owned(),
+    ] {
+        let refused = run(world.command(ENGRAM).env("CLAUDECODE", "1").args(command.split(' ')), b"");
+        assert_says(refused, &["an agent cannot", "[exit 1]"]);
+    }
+    let mut agent = world.mcp();
+    assert_eq!(agent.try_call("forget", json!({"id": rule}))["isError"], true);
+    world.session("s").prompt("have a look at the npm and pnpm lock files");
+    agent.call("remember", json!({"text": "Use npm instead of pnpm", "quote": "the npm and pnpm lock files"}));
+    assert_eq!(waiting(&world), ["Use npm instead of pnpm"]);
+    assert!(is_denied(&world, "npm install"));
+    world.json(&["forget", &rule]);
+    assert!(!is_denied(&world, "npm install"));
+}
+
+#[test]
+fn rules_of_the_first_release_are_read_again() {
+    let world = enforcing();
+    world.session("old").prompt("Never use git worktrees. Never use yarn.");
+    let as_first_release = "UPDATE memories SET content = replace(content, 'Never use yarn.', 'Review commit b074cde in this repo.'),
+        body = json_set(body, '$.detail.rule', json('{\"commands\":[\"git\"],\"files\":[],\"instead\":null,\"forbids\":true}'));
+        DELETE FROM marks";
+    world.sql().execute_batch(as_first_release).unwrap();
+    world.json(&["fts", "rebuild"]);
+    assert!(!is_denied(&world, "git status") && is_denied(&world, "git worktree add ../x"));
+    assert_eq!(active(&world), ["Never use git worktrees."]);
+    assert_eq!(waiting(&world), ["Review commit b074cde in this repo."]);
+    assert_eq!(world.engram(&["integrity", "verify"]).code, 0);
+}
