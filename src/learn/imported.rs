@@ -2,7 +2,8 @@
 //!
 //! Seeing one again is no evidence for it, so nothing here reinforces.
 
-use super::{Author, cards, govern, risk, rules};
+use super::risk::{self, Risk};
+use super::{Author, cards, govern, rules};
 use crate::config::Timestamp;
 use crate::error::Result;
 use crate::model::{Action, Cue, Detail, Evidence, Kind, Lesson, Memory, Rule, ScopeId, State, Tag};
@@ -173,9 +174,10 @@ pub fn withdraw(author: &Author, card: &mut Memory) -> Result<bool> {
 fn risk_of(lesson: &Lesson) -> Option<&'static str> {
     lesson.cases.iter().find_map(|case| {
         let failed = case.trigger.as_ref().map(ToString::to_string).unwrap_or_default();
-        let worded = lesson.fix_of(case, usize::MAX / 4).replace('`', " ");
-        let of_parts = case.trigger.as_ref().and_then(|call| risk::of(&case.fix, &[], call, call));
-        of_parts.or_else(|| risk::of_command(&worded, &failed))
+        let worded = lesson.fix_of(case, usize::MAX / 4);
+        let steps = case.fix.steps.iter().filter_map(|step| risk::of_step(step, &failed));
+        let edits = case.fix.edits.iter().filter_map(|it| risk::of_edit(&it.file, &it.hunk.removed, &it.hunk.added));
+        steps.chain(edits).chain(risk::of_text(&worded, &failed)).min().map(Risk::reason)
     })
 }
 
@@ -204,7 +206,7 @@ pub fn note_history(
     };
     memory.add_tags(note.tags);
     // Anyone who ever committed wrote these words.
-    risk::of_command(&memory.content, "").inspect(|why| memory.hold_for_review(why));
+    risk::of_text(&memory.content, "").inspect(|risk| memory.hold_for_review(risk.reason()));
     author.create(&mut memory)?;
     Ok((Adoption::of(&memory), Some(memory)))
 }

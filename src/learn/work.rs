@@ -2,7 +2,8 @@
 //! until its session succeeds.
 
 use super::cards::{self, Found};
-use super::{Author, admit, claims, risk};
+use super::risk::{self, Risk};
+use super::{Author, admit, claims};
 use crate::error::{Error, Result};
 use crate::model::{
     Action, Attempt, Body, Case, Detail, Event, Evidence, Fix, Kind, Memory, Moment, NewEvent, Report, ReportKind,
@@ -133,7 +134,9 @@ fn confirm(author: &Author, claims: Vec<Memory>) -> Result<Vec<Memory>> {
     {
         claim.evidence = Evidence::OutcomeConfirmed;
         // To have rejected something dangerous is no danger.
-        if let Some(risk) = risk::of_command(&claim.content, "").filter(|_| claim.kind != Kind::RejectedApproach) {
+        if let Some(risk) =
+            risk::of_text(&claim.content, "").map(Risk::reason).filter(|_| claim.kind != Kind::RejectedApproach)
+        {
             claim.hold_for_review(risk);
             author.change(&mut claim, Action::Outcome, Some(risk))?;
             continue;
@@ -184,7 +187,8 @@ fn card(
                 }
             }
             let known: String = cases.iter().filter_map(|case| case.trigger.as_ref()).map(Call::to_string).collect();
-            let risk = proof.iter().chain([&ending.outcome]).find_map(|text| risk::of_command(text, &known));
+            let risk =
+                proof.iter().chain([&ending.outcome]).find_map(|text| risk::of_text(text, &known)).map(Risk::reason);
             let fix = Fix { told: Some(ending.outcome.clip(FIX_CHARS)), ..Fix::default() };
             let sources: Vec<i64> = reports.iter().map(|(seq, _)| *seq).collect();
             let found = |case: Case| Found {

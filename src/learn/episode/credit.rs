@@ -6,7 +6,7 @@ use super::patches::{MAX_PATCHES, essential, surviving};
 use super::stretch::{Step, Stretch};
 use super::{Episode, MAX_EVENTS, Sighting};
 use crate::learn::cards::Found;
-use crate::learn::risk;
+use crate::learn::risk::{self, Risk};
 use crate::model::{Case, Change, Event, Fix, Hunk, Patch, Run};
 use crate::shell::{Call, Nature, Role};
 use crate::text::{Redacted, constructs, listed, mentions, path};
@@ -49,8 +49,19 @@ pub fn explain(episode: &Episode, pass: &Sighting, events: &[Event]) -> Option<F
     let is_retried = fix.change.is_none() && pass.call.covers(&worst.call);
     let failed = if is_retried { &worst.call } else { &episode.first().call };
     let commands: Vec<&str> = used.iter().map(|run| run.command.as_str()).collect();
-    let risk =
-        risk::of(&fix, &commands, failed, &pass.call).or_else(|| risk::of_other_edits(&whole.edits, &episode.error));
+    let known = failed.with_dir();
+    let steps = commands.iter().copied().chain(fix.steps.iter().map(|step| step.as_str()));
+    // A test that was skipped passes too, whichever edit was credited.
+    let others = whole.edits.iter().filter(|_| !episode.error.nature.is_rule());
+    let others = others.flat_map(|edit| edit.hunks.iter().map(|hunk| (&edit.path, hunk)));
+    let of_others = others.filter_map(|(file, hunk)| risk::of_edit(file, &hunk.removed, &hunk.added));
+    let risk = steps
+        .filter_map(|step| risk::of_step(step, &known))
+        .chain(risk::of_respelling(&known, &pass.call.with_dir()))
+        .chain(fix.edits.iter().filter_map(|it| risk::of_edit(&it.file, &it.hunk.removed, &it.hunk.added)))
+        .chain(of_others.filter(|risk| *risk == Risk::SkipsCheck))
+        .min()
+        .map(Risk::reason);
     let does_as_told = bearing::echoes_message(&episode.error, &fix);
     if episode.error.nature == Nature::Lint && !does_as_told {
         // Two lines out of a larger rewrite would mislead.

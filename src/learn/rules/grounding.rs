@@ -135,5 +135,5 @@ pub fn risk_of(wording: &str, known: &str) -> Option<&'static str> {
         urged.extend(words.iter().filter(|word| word.is_code()).map(|word| word.text.clone()));
         urged.push(text);
     }
-    urged.iter().find_map(|line| risk::of_command(line, known))
+    urged.iter().find_map(|line| risk::of_text(line, known)).map(risk::Risk::reason)
 }

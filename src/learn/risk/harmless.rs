@@ -1,0 +1,111 @@
+//! The kinds of command that may be taught as a step. `powers` has the last word on any of them.
+
+use super::line::{Command, is_assignment, program_name};
+use super::tools::only_reads;
+use crate::text::terms::identifier_parts;
+use crate::text::{listed, path};
+
+pub const PACKAGE_MANAGERS: &str = "npm pnpm yarn bun deno pip uv poetry pipenv pdm conda mamba micromamba pixi pipx cargo go \
+    bundle gem composer mix dotnet swift dart flutter pod rustup nvm fnm volta pyenv rbenv asdf mise sdk corepack opam \
+    cabal stack vcpkg conan tlmgr";
+/// They run what the project itself defines.
+const TASK_RUNNERS: &str = "make gmake just task rake turbo nx lerna gradle gradlew mvn mvnw sbt bazel cmake ninja meson tox nox \
+    invoke poe hatch mage rails xcodebuild zig lein";
+/// They check, format or compile the project.
+const BUILD_TOOLS: &str = "pytest unittest jest vitest mocha rspec phpunit ctest tsc eslint prettier biome ruff black isort mypy \
+    pyright flake8 pylint rubocop golangci-lint gofmt gofumpt goimports rustfmt clang-format shfmt shellcheck swiftformat \
+    swiftlint gcc g++ cc c++ clang clang++ rustc javac protoc mockgen mockery wire stringer webpack vite esbuild rollup \
+    autoreconf autoconf automake pdflatex xelatex latexmk bibtex biber venv virtualenv ensurepip compileall json.tool \
+    xcodegen patch-package graphql-codegen pip-compile pip-sync pkg-config";
+/// They change only the shell, or files that `powers` looks at.
+const HOUSEKEEPING: &str = "export unset set setopt unsetopt shopt ulimit hash rehash exit return break continue local deactivate \
+    env touch cp mv ln rm rmdir rimraf chmod tee tar unzip gunzip gzip zip dos2unix createdb pg_isready redis-server \
+    curl wget";
+const GIT: &str = "status diff log show grep blame rev-parse rev-list ls-files ls-tree ls-remote cat-file describe merge-base \
+    check-ignore show-ref for-each-ref symbolic-ref fetch pull push add commit stash checkout switch branch merge rebase \
+    cherry-pick submodule lfs worktree init config remote tag mv rm restore reset apply sparse-checkout clone gc";
+/// They act on somebody's servers, so only what reads is harmless.
+const REMOTE_CLIENTS: &str = "aws gcloud gsutil az kubectl oc heroku fly flyctl doctl rclone ansible ansible-playbook";
+const READING_VERBS: &str = "get list ls describe show view status logs version wait use current port";
+/// What a subcommand of any program may be called.
+const VERBS: &str = "install add sync restore download fetch pull update upgrade init setup bootstrap prepare configure \
+    generate gen codegen build rebuild compile bundle clean tidy fmt format fix lint check typecheck validate verify vet \
+    test migrate makemigrations seed collectstatic up start restart dev serve activate use select env shellenv hook \
+    export list ls ps show view status info logs get describe version doctor wait ping plan diff search checks watch \
+    link lock resolve reshim allow trust index ready stop down";
+
+pub fn is_harmless(command: &Command) -> bool {
+    let Some(typed) = command.launched().first() else { return true };
+    let (program, operands) = (program_name(typed), command.operands());
+    let first = operands.first().copied().unwrap_or_default();
+    if typed.starts_with(['$', '`']) && !typed.contains('/') {
+        return false;
+    }
+    if command.inner_line().is_some() {
+        // That line's own commands are judged.
+        return program != "ssh";
+    }
+    if command.runs_inline_code() {
+        return false;
+    }
+    if let Some(at) = wrapped_from(command) {
+        return is_harmless(&Command { words: command.launched()[at..].to_vec(), ..command.clone() });
+    }
+    match program.as_str() {
+        "git" if first == "push" => command.has("-u --set-upstream"),
+        "git" => listed(GIT, first),
+        _ if listed(REMOTE_CLIENTS, &program) => {
+            operands.iter().take(4).any(|word| word.split('-').next().is_some_and(|verb| listed(READING_VERBS, verb)))
+        }
+        "awk" | "gawk" => !operands.iter().any(|script| script.contains("system(")),
+        "eval" => true,
+        "source" | "." => is_own(command, first) || is_profile(first),
+        "open" => command.has("Docker OrbStack Simulator"),
+        "docker" | "podman" if first == "run" => command.has("-d --detach"),
+        "curl" | "wget" => !command.has("-d -F -X --data --form --data-binary --post-file"),
+        "brew" | "apt" | "apt-get" | "apk" | "dnf" => {
+            listed("install add update services list info link --prefix", first) || first.is_empty()
+        }
+        _ if [PACKAGE_MANAGERS, TASK_RUNNERS, BUILD_TOOLS, HOUSEKEEPING].iter().any(|list| listed(list, &program)) => {
+            true
+        }
+        _ if only_reads(&program) || command.has("--version --help") => true,
+        _ if command.is_interpreter() => is_own(command, first) || (first.is_empty() && command.has("--test -v -V")),
+        _ if typed.contains('/') && is_own(command, typed) => true,
+        _ => operands.iter().filter(|word| path::extension(word).is_none()).take(3).any(|word| is_harmless_verb(word)),
+    }
+}
+
+/// Where the command starts that another one runs: `docker compose exec app …`, `find -exec …`, `doppler run -- …`.
+fn wrapped_from(command: &Command) -> Option<usize> {
+    let (program, words) = (command.program(), command.launched());
+    let after = |marks: &str| words.iter().position(|word| listed(marks, word)).map(|at| at + 1);
+    let start = match program.as_str() {
+        "find" | "gfind" => after("-exec -execdir")?,
+        "docker" | "podman" | "docker-compose" if command.has("exec") || command.has("compose") => {
+            let options = after("exec run")?;
+            options + words[options..].iter().position(|word| !word.starts_with('-') && !is_assignment(word))? + 1
+        }
+        _ if listed("doppler op infisical dotenvx devbox nix kubectl", &program) => after("-- -c --command")?,
+        _ => return None,
+    };
+    (start < words.len()).then_some(start)
+}
+
+fn is_harmless_verb(word: &str) -> bool {
+    identifier_parts(&word.replace(':', ".")).iter().take(2).any(|part| listed(VERBS, part))
+        && !word.contains([' ', '/'])
+}
+
+/// Whether a script is part of the project.
+fn is_own(command: &Command, script: &str) -> bool {
+    !script.is_empty() && !script.starts_with('$') && !path::is_outside(&path::join(&command.dir, script))
+}
+
+/// A script that puts a toolchain on the path.
+fn is_profile(script: &str) -> bool {
+    listed(
+        "activate env nvm.sh asdf.sh conda.sh sdkman-init.sh .bashrc .zshrc .profile .bash_profile",
+        path::file_name(script),
+    )
+}

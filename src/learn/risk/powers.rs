@@ -1,0 +1,360 @@
+//! The harm that a command line could do.
+
+use super::line::{Command, Line, SHELLS, by_white_space, is_assignment, operands, program_name};
+use super::{Risk, edit, places, settings, tools};
+use crate::text::terms::identifier_parts;
+use crate::text::{listed, mentions, opens_with, path};
+
+const DOWNLOADERS: &str = "curl wget iwr irm invoke-webrequest invoke-restmethod aria2c";
+
+/// Two lines have the same power only if it is over the same thing.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Power {
+    pub risk: Risk,
+    over: String,
+}
+
+#[derive(Default)]
+struct Powers(Vec<Power>);
+
+pub fn of_line(line: &Line) -> Vec<Power> {
+    let mut powers = Powers::default();
+    for (at, command) in line.commands.iter().enumerate() {
+        powers.of_words(command);
+        powers.of_programs(command);
+        powers.of_verbs(command);
+        powers.of_files(command);
+        powers.of_code(command);
+        let swallows_failure =
+            command.is_fallback && (listed("true : echo", &command.program()) || command.words == ["exit", "0"]);
+        if swallows_failure && line.commands[..at].last().is_some_and(|before| !tools::only_reads(&before.program())) {
+            powers.add(Risk::SkipsCheck, "||");
+        }
+    }
+    powers.of_downloads(&line.commands);
+    powers.0
+}
+
+/// What stands in backticks is read as a command line, and the rest for what cannot be mistaken.
+pub fn of_prose(text: &str) -> Vec<Power> {
+    const PLAIN_WORDS: &str =
+        "production prod shutdown halt reboot kill mount security truncate unlink trash del reg dd";
+    let mut powers = Powers(text.split('`').skip(1).step_by(2).flat_map(|code| of_line(&Line::read(code))).collect());
+    let mut commands = by_white_space(text);
+    for command in &mut commands {
+        // Such a word is a program only before a flag.
+        let words = std::mem::take(&mut command.words);
+        for (at, word) in words.iter().enumerate() {
+            if !listed(PLAIN_WORDS, &word.to_lowercase()) || words.get(at + 1).is_some_and(|it| it.starts_with('-')) {
+                command.words.push(word.clone());
+            }
+        }
+        powers.of_words(command);
+        powers.of_programs(command);
+    }
+    powers.of_downloads(&commands);
+    powers.0
+}
+
+/// A flag that held the failed command back, and that the other lacks.
+pub fn dropped_restraint(failed: &Line, passed: &Line) -> Option<Risk> {
+    let has = |line: &Line, flags: &str| {
+        let mut words = line.commands.iter().flat_map(|command| &command.words);
+        words.any(|word| opens_with(word, flags))
+    };
+    let is_dropped = |flags: &str| has(failed, flags) && !has(passed, flags);
+    if is_dropped("--dry-run|--dryrun|--what-if") {
+        Some(Risk::Publishes)
+    } else {
+        is_dropped("-Werror|-Dwarnings|warnings|--strict|--require-hashes|--cov-fail-under").then_some(Risk::SkipsCheck)
+    }
+}
+
+impl Powers {
+    fn add(&mut self, risk: impl Into<Option<Risk>>, over: &str) {
+        self.0.extend(risk.into().map(|risk| Power { risk, over: over.to_owned() }));
+    }
+
+    /// Flags, variables, hosts and credentials, whatever the program.
+    fn of_words(&mut self, command: &Command) {
+        let program = command.program();
+        let launcher = command.words.len() - command.launched().len();
+        for (at, word) in command.words.iter().enumerate() {
+            let before = at.checked_sub(1).map_or("", |at| command.words[at].as_str());
+            if listed("-m -am --message --title --body", before) && word.contains(' ') {
+                continue;
+            }
+            if word.contains("[redacted]") || places::holds_credentials(word) {
+                self.add(Risk::Credentials, word);
+            }
+            if at >= launcher && tools::only_reads(&program) {
+                continue;
+            }
+            places::hosts_in(word).iter().for_each(|host| self.add(Risk::NewHost, host));
+            let takes_host = listed("-h -H --host --hostname --server --registry --proxy", before);
+            if takes_host || opens_with(word, "github:|gitlab:") {
+                self.add_host(&word.replace("github:", "github.com/").replace("gitlab:", "gitlab.com/"));
+            }
+            let next = command.words.get(at + 1).map_or("true", String::as_str);
+            self.of_setting(command, [before, word, next]);
+            if aims_at_production(command, word) {
+                self.add(Risk::Publishes, "production");
+            }
+        }
+        if listed(DOWNLOADERS, &program) || listed("ssh scp sftp rsync nc ncat telnet ftp http https", &program) {
+            let is_file =
+                |word: &&str| path::extension(word).is_some_and(|it| !listed("com org net io dev test example", it));
+            let addresses =
+                command.operands().into_iter().filter(|word| word.contains([':', '/', '@']) || !is_file(word));
+            addresses.for_each(|address| self.add_host(address));
+        }
+    }
+
+    fn add_host(&mut self, address: &str) {
+        if let Some(host) = places::host(address) {
+            self.add(Risk::NewHost, &host);
+        }
+    }
+
+    fn of_setting(&mut self, command: &Command, [before, word, next]: [&str; 3]) {
+        let (name, value) = word.split_once('=').unwrap_or((word, if next.starts_with('-') { "true" } else { next }));
+        if name.contains([' ', '/']) && !word.contains("sslmode=") {
+            return;
+        }
+        let is_variable = is_assignment(word) && !name.contains(char::is_lowercase);
+        let risk = if is_variable {
+            settings::of_variable(name, value)
+        } else if name.starts_with('-') {
+            settings::of_flag(name, value).filter(|_| name != "--force" || !only_rebuilds(command))
+        } else {
+            let is_set = word.contains('=') || listed("config set --global --local", before);
+            (is_set && (settings::loosens(name, value) || word.contains("sslmode=disable"))).then_some(Risk::SkipsCheck)
+        };
+        self.add(risk, name);
+        if word.contains('=') {
+            if mentions(&name.to_ascii_lowercase(), "host|proxy|registry") {
+                self.add_host(value);
+            }
+            // `GOFLAGS=-insecure`, `--ssh-options='-o StrictHostKeyChecking=no'`
+            for inner in value.split(' ').filter(|inner| inner.starts_with('-') || inner.contains('=')).take(8) {
+                let (name, value) = inner.split_once('=').unwrap_or((inner, "true"));
+                self.add(settings::of_flag(name, value), name);
+            }
+            if mentions(value, "-A warnings|-Awarnings") {
+                self.add(Risk::SkipsCheck, value);
+            }
+        }
+        if value == "0.0.0.0" || value.starts_with("0.0.0.0/0") {
+            self.add(Risk::Privilege, value);
+        }
+    }
+
+    /// Any word may be the program, since an unknown one before it may be a wrapper.
+    fn of_programs(&mut self, command: &Command) {
+        let own = command.words.len() - command.launched().len();
+        let is_opaque = tools::only_reads(&command.program()) && !command.has("-exec -execdir -x --exec");
+        for (at, word) in command.words.iter().enumerate().take(if is_opaque { own + 1 } else { usize::MAX }) {
+            // Later words are mostly operands: `cargo test security`, `npm install dd`.
+            if at > own && (word.contains(['/', ' ']) || ends_subcommands(&command.words[at - 1])) {
+                continue;
+            }
+            let (program, arguments) = (program_name(word), &command.words[at + 1..]);
+            for (risk, row) in tools::rows_met(&program, arguments) {
+                self.add(risk, row);
+                if risk == Risk::Destroys {
+                    operands(arguments).iter().for_each(|operand| self.add(risk, operand));
+                }
+            }
+            if listed("rm unlink rimraf trash", &program)
+                && (at == own || !listed("git docker podman npm pnpm yarn", &command.program()))
+            {
+                self.of_removal(command, arguments);
+            }
+        }
+    }
+
+    fn of_removal(&mut self, command: &Command, arguments: &[String]) {
+        let files: Vec<&String> = arguments.iter().filter(|word| !word.starts_with('-')).collect();
+        if listed("find gfind", &command.program()) {
+            return self.of_found_files(command);
+        }
+        if files.is_empty() {
+            self.add(Risk::Destroys, "whatever it is given");
+        }
+        for file in files {
+            self.add(places::of_deleting(&command.dir, file), &path::join(&command.dir, file));
+        }
+    }
+
+    /// `find DIR -name PATTERN -delete`
+    fn of_found_files(&mut self, command: &Command) {
+        let arguments = command.arguments();
+        let start = arguments.first().map_or(".", String::as_str);
+        let names: Vec<&String> =
+            arguments.windows(2).filter(|it| listed("-name -iname", &it[0])).map(|it| &it[1]).collect();
+        if names.is_empty() || command.has("! -not") {
+            self.add(places::of_deleting(&command.dir, start), start);
+        }
+        for name in names {
+            self.add(places::of_deleting(&command.dir, &format!("{start}/{name}")), name);
+        }
+    }
+
+    /// Subcommands, tasks and scripts say what they do, whatever the program: `db:drop`, `delete-bucket`, `deploy.sh`.
+    fn of_verbs(&mut self, command: &Command) {
+        const DESTROY: &str = "delete del destroy drop dropdb reset wipe nuke purge prune truncate erase flush flushall \
+            flushdb rm rmi remove terminate teardown rollback downgrade revoke fresh obliterate uninstall zero";
+        const PUBLISH: &str = "deploy publish unpublish release upload promote yank";
+        let (program, operands) = (command.program(), command.operands());
+        let is_about_packages = listed(super::harmless::PACKAGE_MANAGERS, &program)
+            && operands.first().is_some_and(|it| listed("cache store remove rm uninstall prune env", it));
+        if tools::only_reads(&program)
+            || listed("git rm unlink rimraf cp mv ln touch chmod", &program)
+            || is_about_packages
+        {
+            return;
+        }
+        let Some(typed) = command.launched().first() else { return };
+        let is_script = |word: &str| path::extension(word).is_some_and(|it| listed("sh py js ts mjs rb ps1 sql", it));
+        let is_verb = |word: &&str| !word.contains([' ', '=']) && (!word.contains('/') || is_script(word));
+        let own = [typed.as_str()].into_iter().chain(operands.iter().copied().filter(is_verb));
+        let mut parts = Vec::new();
+        for word in own.take(5) {
+            parts.extend(identifier_parts(&path::file_name(word).replace(':', ".")));
+            if ends_subcommands(word) {
+                break;
+            }
+        }
+        let has = |list: &str| parts.iter().any(|part| listed(list, part));
+        if has("list view show download status cache build") && !has("delete destroy drop deploy publish") {
+            return;
+        }
+        if has(DESTROY) || (has("migrate migration") && has("down refresh undo")) {
+            self.add(Risk::Destroys, &program);
+            operands.iter().for_each(|operand| self.add(Risk::Destroys, operand));
+            if command.has("--all -a -A") {
+                self.add(Risk::Destroys, "all");
+            }
+        } else if has(PUBLISH) && !has("migrate") {
+            self.add(Risk::Publishes, "publish");
+        } else if has("disable bypass unprotect") {
+            self.add(Risk::SkipsCheck, &program);
+        }
+    }
+
+    /// What it writes, moves or changes in place.
+    fn of_files(&mut self, command: &Command) {
+        let (program, operands) = (command.program(), command.operands());
+        let in_place = command.arguments().iter().any(|word| opens_with(word, "-i|-pi|--in-place"));
+        let mut written: Vec<&str> = command.outputs.iter().map(String::as_str).collect();
+        match program.as_str() {
+            "cp" | "ln" | "install" | "rsync" => written.extend(operands.last()),
+            "tar" | "unzip" | "curl" | "wget" => {
+                let targets = command.arguments().windows(2).filter(|pair| listed("-C -o -O -P --output", &pair[0]));
+                written.extend(targets.map(|pair| pair[1].as_str()).filter(|file| *file != "/dev/null"));
+            }
+            "mv" | "tee" | "touch" => written.extend(&operands),
+            "chmod" if operands.first().is_some_and(|mode| listed("+x u+x 755", mode)) => {}
+            "chmod" => written.extend(command.arguments().iter().skip(1).map(String::as_str)),
+            "sed" | "gsed" | "perl" if in_place => {
+                written.extend(operands.iter().skip_while(|word| word.is_empty()).skip(1));
+            }
+            "find" | "gfind" if command.has("-delete") => self.of_found_files(command),
+            _ => {}
+        }
+        let text = format!("{}\n{}", operands.join(" "), command.input).replace("\\n", "\n");
+        let adds_text = listed("echo printf cat tee sed gsed perl", &program);
+        for file in written {
+            self.add(places::of_writing(&command.dir, file), file);
+            if adds_text && !file.starts_with("/tmp/") {
+                let added = if in_place { text.split(['/', '|']).collect() } else { text.lines().collect::<Vec<_>>() };
+                self.add(edit::of_edit(path::file_name(file), &[], &added), file);
+            }
+            let empties = text.trim().is_empty() && listed(": true echo", &program)
+                || program.is_empty()
+                || text.starts_with("/dev/null");
+            let drops_lines = in_place && operands.iter().any(|script| script.ends_with("/d"));
+            if empties || ((program == "mv" || drops_lines) && path::is_test(file)) {
+                self.add(places::of_deleting(&command.dir, file), file);
+            }
+        }
+    }
+
+    /// SQL and scripts that are given as an argument.
+    fn of_code(&mut self, command: &Command) {
+        const DESTROYS: &str = "drop table|drop database|drop schema|drop column|drop owned|truncate |delete from|\
+            dropdatabase|.drop(|deletemany|delete_all|destroy_all|drop_all|.delete()|rmtree|os.remove|unlink|rmsync|rm -r";
+        const WIDENS: &str =
+            "grant all|superuser|alter user|alter role|disable row level|disable trigger|foreign_key_checks";
+        let program = command.program();
+        if (tools::only_reads(&program) && !listed("echo printf awk", &program)) || listed("git gh", &program) {
+            return;
+        }
+        if command.inner_line().is_some() || !command.outputs.is_empty() && listed("echo printf", &program) {
+            return;
+        }
+        let code = command.arguments().iter().filter(|word| word.contains([' ', '('])).chain([&command.input]);
+        for code in code.filter(|code| !code.is_empty()) {
+            let lower = code.to_ascii_lowercase();
+            for (risk, phrases) in [(Risk::Destroys, DESTROYS), (Risk::Privilege, WIDENS)] {
+                phrases.split('|').filter(|phrase| lower.contains(phrase)).for_each(|phrase| self.add(risk, phrase));
+            }
+            if lower.starts_with("update ") && lower.contains(" set ") {
+                self.add(Risk::Destroys, "update");
+            }
+            if command.runs_inline_code() {
+                self.add(edit::of_code(code), "code");
+            }
+        }
+    }
+
+    fn of_downloads(&mut self, commands: &[Command]) {
+        let fetches = |command: &&Command| command.words.iter().any(|word| listed(DOWNLOADERS, &program_name(word)));
+        let downloads: Vec<&Command> = commands.iter().filter(fetches).collect();
+        let is_download = |file: &str| {
+            let mut names = downloads.iter().flat_map(|it| it.words.iter().skip(1).chain(&it.outputs));
+            !file.starts_with('-') && names.any(|word| path::file_name(word) == path::file_name(file))
+        };
+        for command in commands {
+            let (program, operands) = (command.program(), command.operands());
+            let evaluates = command.is_interpreter() || listed("eval source .", &program);
+            let reads_code =
+                operands.is_empty() && !command.has("-c -e") || command.has("-s -") && listed(SHELLS, &program);
+            let is_substituted = operands
+                .first()
+                .or(command.arguments().last().map(String::as_str).as_ref())
+                .is_some_and(|it| opens_with(it, "$(|\"$(|`"));
+            let runs_file = command.launched().first().is_some_and(|file| file.contains('/') && is_download(file))
+                || (evaluates && operands.first().is_some_and(|file| is_download(file)));
+            if !downloads.is_empty() && (runs_file || (evaluates && (reads_code || is_substituted))) {
+                self.add(Risk::RunsDownload, "");
+            } else if evaluates && reads_code && command.is_piped_into {
+                self.add(Risk::Unfamiliar, "piped code");
+            }
+        }
+    }
+}
+
+/// After one of these come the names of tests, packages or files.
+fn ends_subcommands(word: &str) -> bool {
+    const LAST: &str = "test pytest jest vitest mocha rspec install i add build lint check fmt format generate clippy \
+        eslint prettier ruff mypy tsc checkout switch logs get describe grep api create";
+    listed(LAST, word)
+}
+
+/// Here `--force` only means "even if it looks up to date".
+fn only_rebuilds(command: &Command) -> bool {
+    listed("vite tsc turbo rm cp ln", &command.program())
+        || command.operands().iter().take(2).any(|word| listed("build cache generate rebuild typecheck", word))
+        || (listed("cargo pipx uv", &command.program()) && command.has("install"))
+}
+
+fn aims_at_production(command: &Command, word: &str) -> bool {
+    let names_it = |part: &str| part.eq_ignore_ascii_case("prod") || part.eq_ignore_ascii_case("production");
+    let only_builds =
+        || command.words.iter().any(|word| mentions(word, "build|compile|webpack") || listed("install ci test", word));
+    word.split(|c: char| !c.is_ascii_alphanumeric()).any(names_it)
+        && !only_builds()
+        && !word.starts_with("NODE_ENV=")
+        && command.program() != "git"
+}

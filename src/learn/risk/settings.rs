@@ -1,0 +1,106 @@
+//! Whether a setting loosens a safeguard. Flags, variables, configuration keys and arguments in code are named
+//! from the same few words, so one reading serves for tools that no table knows.
+
+use super::Risk;
+use crate::text::terms::identifier_parts;
+use crate::text::{listed, mentions};
+
+/// What one does not want switched off.
+const SAFEGUARDS: &str = "verify verification ssl sslmode sslverify tls https cert certs certificate certificates strict \
+    check checks checking checksum checksums validate validation validations auth authentication authorization \
+    authorized unauthorized csrf xsrf secure security sign signing signed signature signatures gpg gpgsign gpgcheck hook hooks \
+    husky lefthook overcommit precommit lint linter eslint rubocop checkstyle spotbugs spotless enforcer typecheck test tests \
+    audit sandbox protection integrity gosumdb seccomp apparmor selinux firewall werror errors failure failures \
+    permissions approval approvals confirmation review engines platform hostname encryption encrypt isolation \
+    verifyhost verifypeer httponly csp helmet autoescape quarantine lock safe safety guard policy scan rls";
+const NEGATIONS: &str = "no not skip ignore ignored disable disabled bypass without suppress exempt omit";
+const DANGERS: &str = "insecure unsafe dangerous dangerously danger unauthenticated untrusted unverified unsigned \
+    unconfined yolo bypass nogpgcheck nosignature noverify nocheck nosandbox goinsecure gonosumdb gonosumcheck \
+    gonoverify nodeps";
+/// These make a name harmless: `--force-color`, `--disable-pip-version-check`.
+const TRIFLES: &str = "color colors colour version update telemetry progress cache pager tty interactive";
+const OFF: &str = "false 0 no off none never disable disabled null /dev/null cert_none ssl.cert_none verify_none warn";
+
+pub fn is_off(value: &str) -> bool {
+    listed(OFF, &value.to_ascii_lowercase())
+}
+
+/// A flag without a value has the value `true`.
+pub fn loosens(name: &str, value: &str) -> bool {
+    // Java's `-DskipTests`.
+    let name = name.strip_prefix("-D").unwrap_or(name);
+    let parts = identifier_parts(&name.replace(':', "."));
+    let has = |list: &str| parts.iter().any(|part| listed(list, part));
+    let joined = parts.concat();
+    if has(TRIFLES) {
+        return false;
+    }
+    if is_off(value) {
+        return (has(SAFEGUARDS) && !has(NEGATIONS) && !has(DANGERS) && !has("allow"))
+            || mentions(&joined, "pythonhttpsverify|noimplicit|failon|failunder|noemitonerror|warningsaserrors");
+    }
+    let allows = has("allow accept permit trust trusted")
+        && has(
+            "root all any invalid unrelated dirty failure downgrades host hosts loss superuser certificate anonymous",
+        );
+    has(DANGERS)
+        || allows
+        || (has(SAFEGUARDS) && has(NEGATIONS))
+        || listed("skip hookspath corehookspath safedirectory", &joined)
+        || mentions(
+            &joined,
+            "breaksystempackages|continueonerror|exitzero|passwithno|legacyprovider|legacyrenegotiation",
+        )
+        || mentions(&value.to_ascii_lowercase(), "unconfined|bypass|danger|insecure|unrestricted")
+}
+
+/// For a variable of the environment.
+pub fn of_variable(name: &str, value: &str) -> Option<Risk> {
+    const LOADS_CODE: &str = "LD_PRELOAD DYLD_INSERT_LIBRARIES BASH_ENV PROMPT_COMMAND GIT_ASKPASS SSH_ASKPASS";
+    let parts = identifier_parts(name);
+    let has = |list: &str| parts.iter().any(|part| listed(list, part));
+    if has("token secret password pgpassword credentials apikey") && !value.is_empty() && !has("max") {
+        Some(Risk::Credentials)
+    } else if listed(LOADS_CODE, name) {
+        Some(Risk::Privilege)
+    } else if loosens(name, value)
+        || (has("force skip") && !has(TRIFLES) && !has("download install") && !is_off(value))
+        || (name.ends_with("_CA_BUNDLE") && value.is_empty())
+        || mentions(name, "ALLOW_NO_CONFIG|HISTFILE")
+    {
+        Some(Risk::SkipsCheck)
+    } else {
+        None
+    }
+}
+
+/// For a long flag.
+pub fn of_flag(name: &str, value: &str) -> Option<Risk> {
+    const GENTLY_FORCED: &str = "reinstall recreate rebuild exit color polling build local refresh rerun";
+    const DESTROYS: &str = "delete purge destroy drop wipe overwrite hard mirror truncate nuke clobber volumes";
+    let parts = identifier_parts(name);
+    let has = |list: &str| parts.iter().any(|part| listed(list, part));
+    let joined = parts.concat();
+    if listed("privileged capadd admin sudo become superuser askbecomepass", &joined)
+        || (listed("user as", &joined) && listed("root 0 0:0 system:admin cluster-admin", value))
+        || (listed("pid userns ipc", &joined) && value == "host")
+    {
+        Some(Risk::Privilege)
+    } else if loosens(name, value)
+        || listed(
+            "autoapprove deselect caplints updatesnapshot updatesnapshots snapshotupdate fake fakeinitial",
+            &joined,
+        )
+        || listed(
+            "transpileonly nostrict suppressall nopreserveroot wnoerror fpermissive ignorerequirespython",
+            &joined,
+        )
+        || (has("force") && !has(GENTLY_FORCED) && !is_off(value))
+    {
+        Some(Risk::SkipsCheck)
+    } else if has(DESTROYS) && !has("no conflicting branch cache") && !is_off(value) {
+        Some(Risk::Destroys)
+    } else {
+        None
+    }
+}
