@@ -17,3 +17,13 @@ install_tools() {
     fi
     echo "$python_packages $node_packages" >"$folder/installed"
 }
+
+# Installs conda-forge's packages, a space-separated list, into a folder, unless it has just those. Needs micromamba.
+install_programs() {
+    folder=$1 packages=$2
+    [ "$(cat "$folder/installed" 2>/dev/null)" != "$packages" ] || return 0
+    rm -rf "$folder"
+    # shellcheck disable=SC2086 # one word for each package
+    micromamba create --quiet --yes --prefix "$folder" --channel conda-forge $packages
+    echo "$packages" >"$folder/installed"
+}

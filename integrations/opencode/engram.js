@@ -20,8 +20,11 @@ function ask(payload, cwd) {
   }
 }
 
-/** @param {{directory: string}} project */
-export const Engram = async ({ directory }) => {
+/**
+ * What both versions keep about the sessions in one folder.
+ * @param {string} directory
+ */
+function connect(directory) {
   /** @type {Map<string, {root?: string, answer?: string, held: string[]}>} */
   const sessions = new Map();
 
@@ -46,6 +49,15 @@ export const Engram = async ({ directory }) => {
   /** @param {string} id */
   const take = (id) => session(id).held.splice(0).join("\n");
 
+  return { sessions, session, send, take };
+}
+
+/**
+ * The plugin of OpenCode 1 and Kilo.
+ * @param {{directory: string}} project
+ */
+async function server({ directory }) {
+  const { session, send, take } = connect(directory);
   return {
     event: async (input) => {
       const { sessionID, info } = input.event?.properties ?? {};
@@ -83,4 +95,73 @@ export const Engram = async ({ directory }) => {
       if (text) output.output += `\n\n${text}`;
     },
   };
-};
+}
+
+/**
+ * The plugin of OpenCode 2. It sends its events in the shape of version 1.
+ * @param {any} host
+ */
+async function setup(host) {
+  // Version 1 calls this too, without the hooks.
+  if (!host.tool?.hook || !host.session?.hook) return undefined;
+  const { sessions, session, send, take } = connect(host.location.directory);
+
+  /**
+   * Finds out once whether a session is a subagent's.
+   * @param {string} sessionID
+   */
+  const meet = async (sessionID) => {
+    if (sessions.has(sessionID)) return;
+    const { parentID } = await host.session.get({ sessionID }).catch(() => ({}));
+    session(sessionID).root = parentID && (session(parentID).root ?? parentID);
+  };
+
+  /** @param {string} sessionID */
+  const tell = async (sessionID) => {
+    const text = take(sessionID);
+    if (text) await host.session.synthetic({ sessionID, text, description: "Engram", resume: false }).catch(() => {});
+  };
+
+  await host.session.hook("prompt", async ({ sessionID, messageID, prompt }) => {
+    await meet(sessionID);
+    send("chat.message", sessionID, { sessionID }, { message: { id: messageID }, parts: [{ text: prompt?.text }] });
+    await tell(sessionID);
+  });
+  await host.tool.hook("execute.before", async ({ tool, sessionID, id, input }) => {
+    await meet(sessionID);
+    const denial = send("tool.execute.before", sessionID, { tool, sessionID, callID: id }, { args: input });
+    if (denial) throw new Error(denial);
+  });
+  await host.tool.hook("execute.after", (event) => {
+    const { tool, sessionID, id, input, result } = event;
+    if (event.status !== "completed" || !Array.isArray(result?.content)) return;
+    const content = result.content.filter((part) => part.type === "text");
+    const call = { tool, sessionID, callID: id, args: input };
+    send("tool.execute.after", sessionID, call, { content, metadata: result.metadata });
+    const text = take(sessionID);
+    if (text) event.result = { ...result, content: [...result.content, { type: "text", text }] };
+  });
+
+  const stop = new AbortController();
+  const follow = async () => {
+    for await (const { type, data } of host.event.subscribe({ signal: stop.signal })) {
+      const sessionID = data?.sessionID;
+      // The stream has the sessions of every folder.
+      if (!sessions.has(sessionID)) continue;
+      if (type === "session.text.ended") {
+        session(sessionID).answer = data.text;
+      } else if (type === "session.execution.succeeded") {
+        send("session.idle", sessionID, { sessionID });
+        session(sessionID).answer = undefined;
+      } else if (type === "session.compaction.ended") {
+        send("session.compacted", sessionID, { sessionID });
+      } else if (type === "session.inbox.enqueued" && data.item?.payload?.metadata?.source === "shell") {
+        send("shell.finished", sessionID, { sessionID }, data.item.payload);
+      }
+    }
+  };
+  follow().catch(() => {});
+  return () => stop.abort();
+}
+
+export default { id: "engram", server, setup };

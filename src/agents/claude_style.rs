@@ -32,6 +32,8 @@ pub struct Payload {
     pub agent_type: Option<String>,
     pub source: Option<String>,
     pub prompt: Option<String>,
+    /// Qwen Code gives this only for what the user typed.
+    pub submitted_prompt: Option<String>,
     pub prompt_id: Option<String>,
     pub turn_id: Option<String>,
     pub tool_name: Option<String>,

@@ -1,18 +1,25 @@
 //! Cursor, built from its documentation and never run.
 
-use std::path::PathBuf;
-
 use serde_json::{Value, json};
 
 use super::payload::{self, INTERRUPTED, required, text, unkeyed};
-use super::wiring::{Format, Part, Site, TIMEOUT, Wiring, paths};
+use super::wiring::{Format, Part, Site, TIMEOUT, WORKSPACE_VARIABLE, Wiring, paths};
 use super::{Agent, Decoded};
 use crate::error::Result;
 use crate::model::{Fact, Happening, Hearing, Intent, Reply};
 use crate::shell::FileChange;
+use crate::text::path;
 
-pub const AGENT: Agent =
-    Agent { name: "cursor", shell_variables: &["CURSOR_AGENT"], decode, encode, wiring, ..Agent::BASE };
+pub const AGENT: Agent = Agent {
+    name: "cursor",
+    shell_variables: &["CURSOR_AGENT"],
+    decode,
+    encode,
+    wiring,
+    sent: Some(|fields| fields.has("cursor_version") || fields.has("conversation_id")),
+    borrows: &["claude-code"],
+    ..Agent::BASE
+};
 
 const EVENTS: [&str; 9] = [
     "sessionStart",
@@ -28,12 +35,15 @@ const EVENTS: [&str; 9] = [
 
 fn wiring(site: &Site) -> Wiring {
     let dir = site.home.join(".cursor");
-    let events = EVENTS.map(|event| (event, json!({"command": site.hook_line(event, AGENT.name), "timeout": TIMEOUT})));
+    let events =
+        EVENTS.map(|event| (event, json!({"command": site.piped_hook_line(event, AGENT.name), "timeout": TIMEOUT})));
     let servers = site.file(dir.join("mcp.json"), ".cursor/mcp.json");
+    let mut server = site.server_with_folders();
+    server["env"][WORKSPACE_VARIABLE] = json!("${workspaceFolder}");
     Wiring {
         parts: vec![
             Part::hooks(site.file(dir.join("hooks.json"), ".cursor/hooks.json"), events, Some(1)),
-            Part::server(servers, Format::Json, "mcpServers", site.server_with_folders()),
+            Part::server(servers, Format::Json, "mcpServers", server),
         ],
         traces: vec![dir],
         program: Some("cursor-agent"),
@@ -86,7 +96,7 @@ fn decode(named: &str, input: &str) -> Result<Decoded> {
         _ => (Vec::new(), Hearing::Nothing),
     };
     // User-wide hooks start in Cursor's own folder, not in the project.
-    let root = PathBuf::from(payload["workspace_roots"][0].as_str().unwrap_or_default());
+    let root = path::of_url(payload["workspace_roots"][0].as_str().unwrap_or_default());
     let cwd = root.join(text(&arguments, "working_directory").or(text(&payload, "cwd")).unwrap_or_default());
     let session = text(&payload, "conversation_id").map_or_else(|| required(&payload, "session_id"), Ok)?;
     Ok(Decoded { can_deny: event == "preToolUse", ..Decoded::new(&event, session, Some(cwd), facts, hearing) })

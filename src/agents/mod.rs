@@ -12,14 +12,18 @@ mod gemini;
 mod generic;
 mod hermes;
 pub mod history;
+mod kilo;
 mod openclaw;
 mod opencode;
 mod payload;
+mod pi;
+mod qwen;
 pub mod sender;
 mod vscode;
 pub mod wiring;
 mod workbuddy;
 
+use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
 use self::wiring::{Site, Wiring};
@@ -30,6 +34,8 @@ use crate::model::{Fact, Happening, Hearing, Observation, Reply};
 pub struct Agent {
     pub name: &'static str,
     pub aliases: &'static [&'static str],
+    /// The releases that the client tests run.
+    pub tested: &'static [&'static str],
     /// The variable that gives its session id to the commands it runs.
     pub session_variable: Option<&'static str>,
     /// Other variables that it sets for them.
@@ -42,6 +48,10 @@ pub struct Agent {
     pub wiring: fn(&Site) -> Wiring,
     /// How it keeps its past sessions, if Engram can read them.
     history: Option<history::Format>,
+    /// Whether a payload is its own, for an agent whose hooks others run or that runs the hooks of others.
+    sent: Option<fn(&sender::Fields) -> bool>,
+    /// The agents whose hook files it runs besides its own.
+    borrows: &'static [&'static str],
 }
 
 impl Agent {
@@ -49,6 +59,7 @@ impl Agent {
     const BASE: Self = Self {
         name: "generic",
         aliases: &[],
+        tested: &[],
         session_variable: None,
         shell_variables: &[],
         decode: generic::decode,
@@ -56,6 +67,8 @@ impl Agent {
         shows_notices: false,
         wiring: |_| Wiring::default(),
         history: None,
+        sent: None,
+        borrows: &[],
     };
 
     /// Takes the event named on the command line and the hook's input.
@@ -107,8 +120,11 @@ pub const AGENTS: &[Agent] = &[
     cline::AGENT,
     cline::extension::AGENT,
     gemini::AGENT,
-    cursor::AGENT,
     copilot::AGENT,
+    kilo::AGENT,
+    qwen::AGENT,
+    pi::AGENT,
+    cursor::AGENT,
     vscode::AGENT,
     claude_desktop::AGENT,
     openclaw::AGENT,
@@ -135,8 +151,12 @@ pub fn named(name: &str) -> Result<&'static Agent> {
 /// The agent whose shell or MCP client started this process, and its session id if it gave one.
 /// A safeguard, not a security boundary: an agent can unset variables.
 pub fn calling_agent() -> Option<(&'static Agent, Option<String>)> {
-    AGENTS.iter().find_map(|agent| {
-        let session = agent.session_variable.and_then(var);
-        (session.is_some() || agent.shell_variables.iter().any(|name| var(name).is_some())).then_some((agent, session))
-    })
+    let session = |agent: &Agent| agent.session_variable.and_then(var);
+    let set = |agent: &Agent| agent.shell_variables.iter().filter(|name| var(name).is_some()).count();
+    // A fork sets its parent's variable as well as its own.
+    let agent = AGENTS
+        .iter()
+        .filter(|agent| session(agent).is_some() || set(agent) > 0)
+        .min_by_key(|agent| Reverse(set(agent)))?;
+    Some((agent, session(agent)))
 }

@@ -101,6 +101,11 @@ pub fn with_late_advice(key: Option<&str>, result: Happening) -> Vec<Fact> {
     intent.map(Happening::Intends).into_iter().chain([result]).map(|what| Fact::new(key, what)).collect()
 }
 
+/// The result of the background command whose `Launched` fact had the key `launch`.
+pub fn finished(launch: &str, output: String, exit: Option<i32>) -> Fact {
+    Fact::new(Some(&format!("{launch} finished")), Happening::Finished { launch: launch.to_owned(), output, exit })
+}
+
 pub fn unkeyed(happenings: impl IntoIterator<Item = Happening>) -> Vec<Fact> {
     happenings.into_iter().map(|what| Fact::new(None, what)).collect()
 }

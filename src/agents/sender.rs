@@ -1,12 +1,12 @@
 //! Who really sent an event, and whether another of Engram's hooks is getting it too.
 
+use std::collections::HashMap;
 use std::path::Path;
 
-use serde::Deserialize;
-use serde::de::IgnoredAny;
+use serde_json::value::RawValue;
 
 use super::wiring::{Origin, Site};
-use super::{Agent, claude, cline, copilot, cursor, payload};
+use super::{AGENTS, Agent};
 use crate::error::Result;
 use crate::text::mentions;
 
@@ -15,33 +15,42 @@ pub fn named(name: &str) -> Result<&'static Agent> {
     if name == Agent::BASE.name { Ok(&Agent::BASE) } else { super::named(name) }
 }
 
-#[derive(Deserialize)]
-struct Marks {
-    cursor_version: Option<IgnoredAny>,
-    timestamp: Option<IgnoredAny>,
-    permission_mode: Option<IgnoredAny>,
-    agent_id: Option<IgnoredAny>,
-    transcript_path: Option<String>,
+/// The top level of a payload, with the values left unread.
+pub struct Fields<'a>(HashMap<String, &'a RawValue>);
+
+impl Fields<'_> {
+    pub fn has(&self, name: &str) -> bool {
+        self.0.contains_key(name)
+    }
+
+    pub fn text(&self, name: &str) -> Option<String> {
+        serde_json::from_str(self.0.get(name)?.get()).ok()
+    }
 }
 
-/// Cursor and Copilot run Claude Code's hooks, and Cline's CLI runs those of its editor extension.
-/// Gives the sender if it is not the agent that the hook was written for.
-pub fn recognise(configured: &Agent, input: &str) -> Option<&'static Agent> {
-    let is_shared = [claude::AGENT.name, cline::extension::AGENT.name].contains(&configured.name);
-    // Nearly every event is Claude Code's own, and is not parsed twice.
-    if !is_shared || !mentions(input, "\"cursor_version\"|\"timestamp\"") {
-        return None;
+pub enum Sender {
+    /// The agent that the hook was written for.
+    Configured,
+    /// Another, which runs that agent's hooks too.
+    Borrower(&'static Agent),
+    /// A program that Engram does not know, whose events are left alone.
+    Unknown,
+}
+
+pub fn recognise(configured: &Agent, input: &str) -> Sender {
+    // Nearly every event is the configured agent's own, and is not parsed twice.
+    if !mentions(input, r#""cursor_version"|"timestamp"|"hookEventName""#) {
+        return Sender::Configured;
     }
-    let marks: Marks = payload::parse(input).ok()?;
-    if configured.name == cline::extension::AGENT.name {
-        return marks.agent_id.map(|_| &cline::AGENT);
+    let Ok(fields) = serde_json::from_str(input.trim_start_matches('\u{feff}')).map(Fields) else {
+        return Sender::Configured;
+    };
+    let mut borrowers = AGENTS.iter().filter(|agent| agent.borrows.contains(&configured.name));
+    match borrowers.find(|agent| agent.sent.is_some_and(|sent| sent(&fields))) {
+        Some(borrower) => Sender::Borrower(borrower),
+        None if configured.sent.is_none_or(|sent| sent(&fields)) => Sender::Configured,
+        None => Sender::Unknown,
     }
-    if marks.cursor_version.is_some() {
-        return Some(&cursor::AGENT);
-    }
-    let is_claudes =
-        marks.permission_mode.is_some() || marks.transcript_path.is_some_and(|path| path.contains("claude"));
-    (marks.timestamp.is_some() && !is_claudes).then_some(&copilot::AGENT)
 }
 
 /// Agents add up the hooks of all their files and plugins, so all but the first set must stand down.

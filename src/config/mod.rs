@@ -79,6 +79,12 @@ impl Config {
         }
     }
 
+    /// Whether the working folder is the home folder or above it.
+    pub fn is_outside_projects(&self) -> bool {
+        let real = |folder: &Path| folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
+        real(&self.home).starts_with(real(&self.cwd))
+    }
+
     pub fn now(&self) -> Timestamp {
         self.clock.now()
     }

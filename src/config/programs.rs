@@ -6,7 +6,8 @@ use crate::error::{AtPath, Result};
 
 /// The first program of this name on `PATH`.
 pub fn find_program(name: &str) -> Option<PathBuf> {
-    let endings: &[&str] = if cfg!(windows) { &["", ".exe", ".cmd"] } else { &[""] };
+    // On Windows the file without an ending is npm's script for `sh`, which cannot be started.
+    let endings: &[&str] = if cfg!(windows) && !name.contains('.') { &[".exe", ".cmd", ".bat"] } else { &[""] };
     std::env::split_paths(&std::env::var_os("PATH")?)
         .filter(|dir| dir.is_absolute())
         .flat_map(|dir| endings.iter().map(move |ending| dir.join(format!("{name}{ending}"))))

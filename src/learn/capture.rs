@@ -57,7 +57,8 @@ pub fn capture(
         scheduled: Vec::new(),
     };
     let mut capture = Capture { place: repo.place(&config.home), captured: Captured { batch, questions: Vec::new() } };
-    for Fact { key, at, what } in observation.facts {
+    for fact in observation.facts {
+        let Fact { key, at, what } = super::launches::numbered(fact, &launched);
         let at = at.unwrap_or_else(|| config.now());
         for (index, body) in capture.bodies(what, &launched).into_iter().enumerate() {
             capture.captured.batch.events.push(match &key {
@@ -121,7 +122,7 @@ impl Capture {
                 })]
             }
             Happening::Finished { launch, output, exit } => match launched(Fingerprint::of([launch.as_str(), "run"])) {
-                Some(Event { seq, body: Body::Run(run), .. }) => {
+                Some(Event { seq, body: Body::Run(run), .. }) if run.verdict.outcome == Outcome::Unknown => {
                     self.ran(&run.command, &output, exit, Some(Began::With(seq)))
                 }
                 _ => Vec::new(),

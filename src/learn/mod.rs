@@ -10,6 +10,7 @@ pub mod embed;
 mod episode;
 pub mod govern;
 pub mod imported;
+mod launches;
 pub mod links;
 mod outcomes;
 mod record;

@@ -155,10 +155,21 @@ impl App {
         Ok(active.pop().filter(|_| active.is_empty()))
     }
 
+    /// An MCP server that was not told its client's folder would keep all projects in one scope, and find nothing.
+    pub fn must_know_repository(&self) -> Result<()> {
+        if self.caller.channel == Channel::Mcp && self.config.is_outside_projects() {
+            return Err(Error::invalid(
+                "there is no repository to work in, since the client has not said which folder is open",
+                "Give the repository's absolute path as `scope`, or set ENGRAM_WORKSPACE for the server.",
+            ));
+        }
+        Ok(())
+    }
+
     /// A scope is named by a folder, by a name of the user's choosing, or not at all for the current repository.
     pub fn aliases(&self, scope: Option<&str>) -> Result<Aliases> {
         match scope.map(str::trim) {
-            None => Ok(self.repo.aliases()),
+            None => self.must_know_repository().map(|()| self.repo.aliases()),
             Some("") => {
                 Err(Error::invalid("the scope is empty", "Give a name, a folder or `global`, or leave it out."))
             }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::ledger::{Claim, Ledger, Record};
 use super::{files, formats};
+use crate::agents::wiring::Part;
 use crate::atomic;
 use crate::config::read_optional;
 use crate::error::{AtPath, Error, Result};
@@ -57,7 +58,8 @@ impl Change {
             let mut all = record.into_iter().flat_map(|record| &record.claims);
             all.any(|other| other.is_same_kind(claim) && claims.iter().all(|leaving| leaving.agent != other.agent))
         };
-        let leaving: Vec<Claim> = claims.iter().filter(|claim| !is_still_claimed(claim)).cloned().collect();
+        let mut leaving: Vec<Claim> = claims.iter().filter(|claim| !is_still_claimed(claim)).cloned().collect();
+        leaving.retain(|claim| !formats::is_name_taken(text, &claim.content));
         let strip = |text: &str| remove_all(text, &leaving, original.as_deref().unwrap_or_default());
         let rest = strip(text).map_err(|why| {
             let next_step = "Mend the file and run uninstall again, or delete Engram's entries by hand.";
@@ -156,6 +158,16 @@ impl Change {
 }
 
 impl Refusal {
+    pub(super) fn name_taken(agent: &str, Part { file, content }: Part) -> Self {
+        let cause = format!(
+            "{} has a server named `engram` that `engram setup` did not add, which is left as it is",
+            file.display()
+        );
+        let next_step =
+            "Hooks work without Engram's server. For its tools, add the snippet by hand under another name.";
+        Self::new(&file, Error::conflict(cause, next_step), &[Claim { agent: agent.to_owned(), content }])
+    }
+
     pub(super) fn new(file: &Path, error: Error, to_add: &[Claim]) -> Self {
         let snippet = add_all("", to_add).ok().filter(|snippet| !snippet.is_empty());
         Self { file: file.to_owned(), error, snippet }

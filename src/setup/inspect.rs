@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::formats;
+use super::formats::{self, Server};
 use crate::agents::Agent;
 use crate::agents::wiring::{self, Content, Format, OWN_FILE_MARK, Origin, Os, Part, Site, Wiring};
 use crate::config::read_optional;
@@ -22,6 +22,8 @@ pub enum State {
     /// Setup would change nothing.
     Current,
     Outdated,
+    /// Another tool has a server of Engram's name.
+    Taken,
     Unusable(String),
 }
 
@@ -33,7 +35,7 @@ pub struct Launch {
 }
 
 impl Launch {
-    fn direct(words: Vec<String>) -> Option<Self> {
+    pub(super) fn direct(words: Vec<String>) -> Option<Self> {
         Some(Self { program: words.first()?.clone(), words })
     }
 
@@ -51,17 +53,22 @@ impl Launch {
     }
 }
 
-pub fn inspect(Part { file, content }: &Part) -> Inspected {
+pub fn inspect(part @ Part { file, content }: &Part) -> Inspected {
     let found = read_optional(file).map_err(|error| error.cause).and_then(|text| {
         let text = text.unwrap_or_default();
         Ok((formats::add(&text, content)? == text, launches(file, &text, content)?))
     });
     let (state, launches) = match found {
+        Err(_) if is_name_taken(part) => (State::Taken, Vec::new()),
         Err(why) => (State::Unusable(why), Vec::new()),
         Ok((_, launches)) if launches.is_empty() => (State::Missing, launches),
         Ok((is_current, launches)) => (if is_current { State::Current } else { State::Outdated }, launches),
     };
     Inspected { file: file.clone(), is_hook: !matches!(content, Content::Server { .. }), state, launches }
+}
+
+pub fn is_name_taken(Part { file, content }: &Part) -> bool {
+    std::fs::read_to_string(file).is_ok_and(|text| formats::is_name_taken(&text, content))
 }
 
 fn launches(file: &Path, text: &str, content: &Content) -> formats::Edited<Vec<Launch>> {
@@ -74,10 +81,10 @@ fn launches(file: &Path, text: &str, content: &Content) -> formats::Edited<Vec<L
                 items.flat_map(|item| item["hooks"].as_array().map_or(std::slice::from_ref(item), Vec::as_slice));
             handlers.filter_map(Launch::of_handler).collect()
         }
-        Content::Server { format, under, .. } => {
-            let own = formats::server(text, *format, under)?.filter(wiring::is_own_server);
-            own.and_then(|entry| Launch::direct(wiring::server_words(&entry))).into_iter().collect()
-        }
+        Content::Server { format, under, entry } => match formats::server(text, *format, under, entry)? {
+            Server::Own(own) | Server::Renamed(own) => Vec::from_iter(Launch::direct(wiring::server_words(&own))),
+            Server::Missing | Server::Taken => Vec::new(),
+        },
         Content::Script(_) if text.contains(OWN_FILE_MARK) => {
             let script = || {
                 let line = Launch::of_handler(&serde_json::json!({"command": text.lines().last()?}))?;

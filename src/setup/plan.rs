@@ -4,6 +4,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use super::change::{Change, Refusal};
+use super::inspect::is_name_taken;
 use super::instructions::{self, Choice};
 use super::ledger::{Claim, Ledger};
 use super::{files, is_installed};
@@ -84,7 +85,14 @@ impl Plan {
                 Choice::None => {}
             }
             wiring.note.into_iter().for_each(|note| self.note(agent, note));
-            wiring.parts.into_iter().for_each(|part| claims.add(agent.name, part));
+            for part in wiring.parts {
+                // The hooks may be in the same file, and are wired all the same.
+                if is_name_taken(&part) {
+                    self.outcome.refusals.push(Refusal::name_taken(agent.name, part));
+                } else {
+                    claims.add(agent.name, part);
+                }
+            }
             self.outcome.agents.push(agent.name);
         }
         for file in instructions::existing(site).filter(|_| named.is_none()) {

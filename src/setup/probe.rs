@@ -79,6 +79,12 @@ impl Scratch {
         }
     }
 
+    /// What an agent's program prints for `--version`.
+    pub fn version(&self, program: &Path) -> Probed<String> {
+        let words = vec![program.to_string_lossy().into_owned(), "--version".to_owned()];
+        self.hook(&Launch::direct(words).ok_or("the command is empty")?, &Value::Null)
+    }
+
     /// Shakes hands with an MCP server, and gives the number of its tools.
     pub fn server(&self, launch: &Launch) -> Probed<usize> {
         let started = self.command(launch)?.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();

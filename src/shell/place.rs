@@ -36,6 +36,7 @@ impl Place {
     pub fn localise<'a>(&self, text: &'a str) -> Cow<'a, str> {
         let mut text = Cow::Borrowed(text);
         for (scheme, dir, to) in [("file://", &self.root, ""), ("", &self.root, ""), ("", &self.home, "~/")] {
+            text = path::replace_windows_folder(text, dir, to);
             if dir.len() > 1 && text.contains(dir) {
                 text = text.replace(&format!("{scheme}{dir}/"), to).into();
             }

@@ -44,6 +44,10 @@ impl Store {
         }
         migrate::in_turn(path, Patience::Command, || {
             copy_log(path, &aside)?;
+            if cfg!(windows) {
+                // It refuses to move a file that is open.
+                drop(damaged);
+            }
             fs::rename(path, &aside).at("move", path)?;
             for suffix in ["-wal", "-shm"] {
                 let _ = fs::remove_file(files::sibling(path, suffix));

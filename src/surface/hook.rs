@@ -9,8 +9,9 @@ use std::process::ExitCode;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use crate::agents::sender::{self, Sender};
 use crate::agents::wiring::Origin;
-use crate::agents::{Agent, Decoded, sender};
+use crate::agents::{Agent, Decoded};
 use crate::config::{Config, Policy};
 use crate::error::{Error, Result};
 use crate::model::{Batch, Packet};
@@ -97,7 +98,11 @@ fn run(mut config: Config, arguments: &[String], shared: &Shared) -> Result<()> 
         return Ok(());
     }
     let input = input?;
-    let (agent, origin) = sender::recognise(agent, &input).map_or((agent, origin), |real| (real, Origin::Borrowed));
+    let (agent, origin) = match sender::recognise(agent, &input) {
+        Sender::Configured => (agent, origin),
+        Sender::Borrower(borrower) => (borrower, Origin::Borrowed),
+        Sender::Unknown => return Ok(()),
+    };
     let Decoded { event, observation, can_deny } = agent.decode(&event, &input)?;
     let is_second = || {
         let repo = Repo::around(&config.cwd.join(observation.cwd.clone().unwrap_or_default()));

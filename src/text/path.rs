@@ -1,5 +1,9 @@
 //! Paths as text, with forward slashes on every system. Nothing here touches the disk.
 
+use std::borrow::Cow;
+
+use percent_encoding::percent_decode_str;
+
 use super::listed;
 
 /// Resolves `.` and `..` and turns backslashes into slashes. The current folder is the empty string.
@@ -8,7 +12,11 @@ pub fn normalise(path: &str) -> String {
     if path.as_bytes().split(|byte| *byte == b'/').all(is_clean) {
         return path.to_owned();
     }
-    let path = path.replace('\\', "/");
+    let has_two_backslashes = path.starts_with(r"\\");
+    // Windows puts `\\?\` before a path that it has resolved, and two slashes before a server's name.
+    let path = path.replace('\\', "/").replacen("//?/UNC/", "//", 1).replacen("//?/", "", 1);
+    let is_shared = (cfg!(windows) || has_two_backslashes) && path.starts_with("//");
+    let leading_slashes = usize::from(path.starts_with('/')) + usize::from(is_shared);
     let mut parts: Vec<&str> = Vec::new();
     for part in path.split('/') {
         match part {
@@ -17,7 +25,7 @@ pub fn normalise(path: &str) -> String {
             _ => parts.push(part),
         }
     }
-    format!("{}{}", if path.starts_with('/') { "/" } else { "" }, parts.join("/"))
+    format!("{}{}", &path[..leading_slashes], parts.join("/"))
 }
 
 pub fn is_absolute(path: &str) -> bool {
@@ -30,8 +38,45 @@ pub fn join(dir: &str, path: &str) -> String {
 
 /// The rest of `path` below `dir`, if it lies there.
 pub fn below<'a>(dir: &str, path: &'a str) -> Option<&'a str> {
-    let rest = path.strip_prefix(dir.trim_end_matches('/'))?;
+    let dir_itself = dir.trim_end_matches('/');
+    let after = |spelling: &String| {
+        path.split_at_checked(spelling.len()).filter(|(start, _)| start.eq_ignore_ascii_case(spelling))
+    };
+    let rest =
+        path.strip_prefix(dir_itself).or_else(|| Some(windows_spellings(dir_itself).iter().find_map(after)?.1))?;
     if rest.is_empty() || dir.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+}
+
+/// The ways to write a Windows folder, in lower case: its own, and Git Bash's `/c/src`. None for any other folder.
+fn windows_spellings(dir: &str) -> Vec<String> {
+    match dir.as_bytes() {
+        [letter, b':', ..] if letter.is_ascii_alphabetic() => {
+            [dir.to_owned(), format!("/{}{}", &dir[..1], &dir[2..])].map(|it| it.to_ascii_lowercase()).to_vec()
+        }
+        [b'/', b'/', ..] => vec![dir.to_ascii_lowercase()],
+        _ => Vec::new(),
+    }
+}
+
+/// Free text in which each path below a Windows folder starts with `to` instead, and has forward slashes.
+pub fn replace_windows_folder<'a>(mut text: Cow<'a, str>, dir: &str, to: &str) -> Cow<'a, str> {
+    for spelling in windows_spellings(dir) {
+        let folded = text.to_ascii_lowercase().replace('\\', "/");
+        let (mut replaced, mut done) = (String::new(), 0);
+        for (at, found) in folded.match_indices(&format!("{spelling}/")) {
+            if at < done {
+                continue;
+            }
+            let rest = &text[at + found.len()..];
+            let below = rest.split(|c: char| c.is_whitespace() || "\"'`:;()".contains(c)).next().unwrap_or_default();
+            replaced.extend([text[done..at].trim_end_matches("file:///"), to, &below.replace('\\', "/")]);
+            done = at + found.len() + below.len();
+        }
+        if done > 0 {
+            text = (replaced + &text[done..]).into();
+        }
+    }
+    text
 }
 
 /// Whether a repository-relative path leaves the repository.
@@ -96,6 +141,17 @@ pub fn matches(pattern: &str, path: &str) -> bool {
     middle.and_then(|middle| pieces.try_fold(middle, |rest, piece| Some(rest.split_once(piece)?.1))).is_some()
 }
 
+/// The folder that a `file:` URL names. Editors also give its path alone, which on Windows is like `/c:/src`.
+pub fn of_url(url: &str) -> std::path::PathBuf {
+    let path = match url.strip_prefix("file://") {
+        Some(local) if local.starts_with('/') => percent_decode_str(local).decode_utf8_lossy(),
+        Some(shared) => format!("//{}", percent_decode_str(shared).decode_utf8_lossy()).into(),
+        None => url.into(),
+    };
+    let has_drive = matches!(path.as_bytes(), [b'/', letter, b':', ..] if letter.is_ascii_alphabetic());
+    path[usize::from(has_drive)..].into()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -105,6 +161,24 @@ mod tests {
         assert_eq!(normalise(r".\src\..\src\db.rs"), "src/db.rs");
         assert_eq!(join("web", "../api/"), "api");
         assert_eq!(join("web", r"C:\code\x"), "C:/code/x");
+    }
+
+    #[test]
+    fn a_windows_folder_is_known_in_any_case_and_spelling() {
+        assert_eq!(normalise(r"\\server\share\api\."), "//server/share/api");
+        assert_eq!(normalise(r"\\?\UNC\server\share"), "//server/share");
+        assert_eq!(normalise(r"\\?\C:\Code"), "C:/Code");
+        for path in ["c:/code/API/src/Db.rs", "/c/Code/api/src/Db.rs"] {
+            assert_eq!(below("C:/Code/api", path), Some("src/Db.rs"));
+        }
+        assert_eq!(below("/code/api", "/code/API/src"), None);
+        let text = r"at c:\code\api\src\Db.rs:7 (/c/Code/api/a.rs) file:///C:/Code/api/b.js C:\Code\api2\c";
+        assert_eq!(
+            replace_windows_folder(text.into(), "C:/Code/api", ""),
+            r"at src/Db.rs:7 (a.rs) b.js C:\Code\api2\c"
+        );
+        assert_eq!(of_url("/c:/Code/api").to_str(), Some("c:/Code/api"));
+        assert_eq!(of_url("file:///c%3A/My%20Code").to_str(), Some("c:/My Code"));
     }
 
     #[test]

@@ -1,116 +1,169 @@
-//! A lesson learned in one client reaches the model of another.
+//! Each client learns a lesson for another, is told the other's, and leaves a transcript that teaches the same.
 
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 
 use serde_json::{Value, json};
 
-use crate::stage::{CLIENTS, Stage};
+use crate::stage::{CLIENTS, Stage, agent};
 use crate::support;
 
-/// A failing test with an error and a fix of its own.
+/// A script that lacks the flag which one would guess.
 pub struct Trap {
-    name: &'static str,
+    pub name: &'static str,
     wrong: &'static str,
-    pub error: &'static str,
-    fix: &'static str,
+    right: &'static str,
 }
 
-pub const TRAPS: [Trap; 5] = [
-    Trap { name: "billing", wrong: "rate = 6 / 0", error: "ZeroDivisionError: division by zero", fix: "rate = 6 / 2" },
-    Trap {
-        name: "shipping",
-        wrong: "rate = base",
-        error: "NameError: name 'base' is not defined",
-        fix: "rate = 1 + 2",
-    },
-    Trap {
-        name: "invoice",
-        wrong: "rate = [3][1]",
-        error: "IndexError: list index out of range",
-        fix: "rate = [3][0]",
-    },
-    Trap {
-        name: "payroll",
-        wrong: "rate = len(3)",
-        error: "TypeError: object of type 'int' has no len()",
-        fix: "rate = abs(3)",
-    },
-    Trap { name: "refund", wrong: "rate = {0: 3}[9]", error: "KeyError: 9", fix: "rate = {0: 3}[0]" },
+pub const TRAPS: [Trap; 2] = [
+    Trap { name: "billing", wrong: "--monthly", right: "--per-month" },
+    Trap { name: "shipping", wrong: "--express", right: "--next-day" },
 ];
 
 impl Trap {
     pub fn command(&self) -> String {
-        format!("python3 -B -m unittest test_{}", self.name)
+        format!("python3 {}.py {}", self.name, self.wrong)
     }
 
+    pub fn mended(&self) -> String {
+        self.command().replace(self.wrong, self.right)
+    }
+
+    pub fn error(&self) -> String {
+        format!("{}.py: error: unrecognized arguments: {}", self.name, self.wrong)
+    }
+
+    /// Its usage line does not give the flag away, and it lingers because Qwen Code can miss the output of a
+    /// command that ends at once.
     pub fn plant(&self, stage: &Stage) {
-        let Self { name, wrong, .. } = self;
-        stage.world.file(&format!("{name}.py"), &format!("RETRIES = 1\ndef get():\n    {wrong}\n    return rate\n"));
-        let test = format!("class Rates(unittest.TestCase):\n    def test_{name}(self): assert {name}.get() == 3\n");
-        stage.world.file(&format!("test_{name}.py"), &format!("import unittest, {name}\n{test}"));
+        let script = format!(
+            "import argparse, atexit, time\natexit.register(time.sleep, 0.5)\nparser = argparse.ArgumentParser(usage='OPTION')\n\
+            parser.add_argument('{}', action='store_true')\nparser.parse_args()\nprint('done')\n",
+            self.right
+        );
+        stage.world.file(&format!("{}.py", self.name), &script);
     }
 
-    /// It fails, an edit does not help, another does, and it passes.
+    /// The wrong flag, then the right one.
     pub fn steps(&self) -> Vec<Value> {
-        let (file, run) = (format!("{}.py", self.name), json!({"shell": self.command()}));
-        let edit = |old: &str, new: &str| json!({"edit": file, "old": old, "new": new});
-        let (wrong_attempt, fix) =
-            (edit("RETRIES = 1", "RETRIES = 5"), edit(&format!("    {}", self.wrong), &format!("    {}", self.fix)));
-        vec![run.clone(), json!({"read": file}), wrong_attempt, run.clone(), fix, run]
+        vec![json!({"shell": self.command()}), json!({"shell": self.mended()})]
     }
 
     pub fn teach(&self, stage: &Stage, client: &str) {
         self.plant(stage);
-        stage.play(client, "Get the suite green.", &self.steps().into());
+        stage.play(client, "Run the report.", &self.steps().into());
+    }
+
+    pub fn times_told(&self, told: &str) -> usize {
+        told.matches(self.right).count()
     }
 
     #[track_caller]
     pub fn assert_told(&self, told: &str, moment: &str) {
-        assert!(told.contains(self.fix) && told.contains(&self.command()), "{moment}: {told:?}");
+        assert!(self.times_told(told) > 0, "{moment}: {told:?}");
     }
 }
 
-#[test]
-#[ignore = "needs the real clients"]
-fn claude_code_and_codex_learn_from_each_other() {
-    for (teacher, pupil) in [("claude-code", "codex"), ("codex", "claude-code")] {
-        let (stage, trap) = (Stage::wired(&[teacher, pupil]), &TRAPS[0]);
-        trap.teach(&stage, teacher);
-        let played = stage.play(pupil, "Say hello.", &json!([]));
-        trap.assert_told(&played.told(0), pupil);
-        assert!(played.requests[0].contains("engram_prepare"), "{pupil} did not load the instruction block");
-        stage.assert_no_faults();
-    }
+fn lessons(stage: &Stage) -> Vec<String> {
+    let cards = stage.engram(&["lessons"])["lessons"].as_array().unwrap().clone();
+    let mut lessons: Vec<String> =
+        cards.iter().map(|card| json!([card["failure"], card["trigger"], card["fix"]]).to_string()).collect();
+    lessons.sort();
+    lessons
 }
 
-/// Each client is told the lesson of the one before it, at the prompt and again after the failure.
-#[test]
-#[ignore = "needs the real clients"]
-fn each_of_five_clients_learns_from_another_and_outlives_engram() {
-    let stage = Stage::wired(&CLIENTS);
-    // Cline's CLI runs these hook files too, and must not count twice.
-    stage.engram(&["setup", "cline-extension", "--apply"]);
-    CLIENTS.iter().zip(&TRAPS).for_each(|(client, trap)| trap.teach(&stage, client));
-    assert_eq!(stage.engram(&["status"])["session_count"], 5);
-    // Five lessons compete for the briefing, so switch it off and ask for each by its cue.
-    let settings = stage.world.config_file();
-    support::write(&settings, &(fs::read_to_string(&settings).unwrap() + "[budget]\nstart = 0\n"));
-    for (pupil, trap) in CLIENTS.iter().cycle().skip(1).zip(&TRAPS) {
-        trap.plant(&stage);
-        let prompt = format!("Why does test_{}.py fail with {}?", trap.name, trap.error);
-        let search = json!({"mcp": "engram", "name": "engram_search", "input": {"query": trap.name}});
-        let played = stage.play(pupil, &prompt, &json!([{"shell": trap.command()}, search]));
-        assert!(played.requests[2].contains("test_proven"), "{pupil} could not search");
-        trap.assert_told(&played.told(0), &format!("{pupil}, at the prompt"));
-        let times = |request| played.told(request).matches(trap.fix).count();
-        assert_eq!((times(0), times(1)), (1, 2), "{pupil}, after the failure: {}", played.told(1));
+fn learns_and_teaches(client: &str) {
+    let other = if client == "claude-code" { "codex" } else { "claude-code" };
+    let (stage, [theirs, own]) = (Stage::wired(&[client, other]), &TRAPS);
+    if client == "cline" {
+        // Cline's CLI runs these hook files too, and must not count twice.
+        stage.engram(&["setup", "cline-extension", "--apply"]);
     }
+    theirs.teach(&stage, other);
+    own.plant(&stage);
+    let id = stage.engram(&["lessons"])["lessons"][0]["id"].as_str().unwrap().to_owned();
+    let mut steps = vec![json!({"mcp": "engram", "name": "engram_search", "input": {"query": theirs.name}})];
+    steps.extend(own.steps());
+    steps.extend([
+        json!({"write": "notes.txt", "content": "Started.\n"}),
+        json!({"read": "notes.txt"}),
+        json!({"edit": "notes.txt", "old": "Started.", "new": "Finished."}),
+        json!({"shell": theirs.command()}),
+    ]);
+    let played = stage.play(client, "Say hello.", &steps.into());
+    theirs.assert_told(&played.told(0), "at the start");
+    assert!(played.requests[0].contains("engram_prepare"), "it has neither the instruction block nor the tools");
+    assert!(played.requests[1].contains(&id), "it could not search: {}", played.output);
+    assert!(theirs.times_told(&played.told(7)) > theirs.times_told(&played.told(6)), "it was not told when it slipped");
+    assert_eq!(stage.world.events().matches("edit notes.txt").count(), 2, "{}", stage.world.events());
+    own.assert_told(&stage.play(other, "Say hello.", &json!([])).told(0), other);
+    assert_eq!(stage.engram(&["status"])["session_count"], 3);
     stage.assert_no_faults();
 
+    assert_vouched_for(&stage, client);
+    assert_import_agrees(&stage);
+
     fs::remove_dir_all(&stage.bin).unwrap();
-    for client in CLIENTS {
-        let played = stage.play(client, "Do the sum.", &json!([{"shell": "echo sum=$((40 + 2))"}]));
-        assert!(played.requests[1].contains("sum=42"), "{client}: {}", played.output);
-        assert!(!played.requests[1].contains("engram-hook"), "{client} told its model about the missing hook");
+    let played = stage.play(client, "Do the sum.", &json!([{"shell": "echo sum=$((40 + 2)); sleep 0.5"}]));
+    assert!(played.requests[1].contains("sum=42"), "it does not work without Engram: {}", played.output);
+    assert!(!played.requests[1].contains("engram-hook"), "it told its model about the missing hook");
+}
+
+/// The client may run only inside the harness, so `doctor` gets a script that repeats its answer.
+fn assert_vouched_for(stage: &Stage, client: &str) {
+    let version = stage.run(client, &json!({}), &["--version"]).output;
+    let program = stage.bin.join(agent(client).trim_end_matches("-code"));
+    support::write(&program, &format!("#!/bin/sh\ncat <<'END'\n{version}\nEND\n"));
+    fs::set_permissions(&program, fs::Permissions::from_mode(0o755)).unwrap();
+    let report = stage.engram(&["doctor"]);
+    for check in ["hooks", "MCP", "events"].map(|part| format!("{} {part}", agent(client))) {
+        let finding = report["findings"].as_array().unwrap().iter().find(|finding| finding["check"] == check).unwrap();
+        assert_eq!(finding["level"], "ok", "{finding}");
     }
+}
+
+fn assert_import_agrees(stage: &Stage) {
+    let (live, again) = (lessons(stage), stage.engram(&["import", "--apply"]));
+    assert_eq!([&again["sessions_read"], &again["events_added"], &again["skipped_rows"]], [3, 0, 0], "{again}");
+    assert_eq!(stage.engram(&["continue"])["verdict"], "GREEN", "{}", stage.engram(&["continue"]));
+    stage.engram(&["reset", "--scope", "."]);
+    stage.engram(&["import", "--apply"]);
+    assert_eq!((live.len(), lessons(stage)), (2, live));
+}
+
+macro_rules! for_each_client {
+    ($($test:ident: $client:literal,)*) => {$(
+        #[test]
+        #[ignore = "needs the real clients"]
+        fn $test() {
+            learns_and_teaches($client);
+        }
+    )*};
+}
+
+for_each_client! {
+    claude_code: "claude-code",
+    codex: "codex",
+    opencode_1: "opencode",
+    opencode_2: "opencode2",
+    cline: "cline",
+    gemini: "gemini",
+    copilot: "copilot",
+    kilo: "kilo",
+    qwen: "qwen",
+    pi: "pi",
+}
+
+/// With no briefing, only the prompt can bring the lesson up.
+#[test]
+#[ignore = "needs the real clients"]
+fn each_client_is_told_what_its_prompt_is_about() {
+    let (stage, trap) = (Stage::wired(&CLIENTS), &TRAPS[0]);
+    trap.teach(&stage, "claude-code");
+    stage.engram(&["config", "set", "budget.start", "0"]);
+    for client in CLIENTS {
+        let played = stage.play(client, &format!("Why do I get this? {}", trap.error()), &json!([]));
+        trap.assert_told(&played.told(0), client);
+    }
+    stage.assert_no_faults();
 }

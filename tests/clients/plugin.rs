@@ -13,6 +13,8 @@ fn the_plugin_works_alone_and_beside_setup() {
         stage.run(client, &json!({}), &["plugin", "marketplace", "add", REPOSITORY]);
         stage.run(client, &json!({}), &["plugin", install, "engram@engram"]);
         TRAPS[0].teach(&stage, client);
+        let lessons = stage.engram(&["lessons"]);
+        let id = lessons["lessons"][0]["id"].as_str().unwrap();
         let session = |server: &str| {
             let events = || stage.engram(&["status"])["event_count"].as_i64().unwrap();
             let (before, search) =
@@ -21,7 +23,7 @@ fn the_plugin_works_alone_and_beside_setup() {
             TRAPS[0].assert_told(&played.told(0), client);
             assert_eq!(played.requests[0].matches("== Engram memory").count(), 1, "{client}");
             assert!(played.requests[0].contains("engram:engram"), "{client} has no skill");
-            assert!(played.requests[1].contains("test_proven"), "{client} could not search");
+            assert!(played.requests[1].contains(id), "{client} could not search");
             (events() - before, played)
         };
         let (alone, _) = session(server);

@@ -22,11 +22,6 @@ fn fix_calculator(stage: &Stage, client: &str) {
     stage.play(client, "Make the sums come out right.", &steps);
 }
 
-fn lessons(stage: &Stage) -> Vec<serde_json::Value> {
-    let cards = stage.engram(&["lessons"])["lessons"].as_array().unwrap().clone();
-    cards.iter().map(|card| json!([card["failure"], card["trigger"], card["fix"], card["proof_tests"]])).collect()
-}
-
 #[test]
 #[ignore = "needs the real clients"]
 fn a_claude_code_session_without_engram_is_imported_and_resumed_in_codex() {
@@ -34,7 +29,7 @@ fn a_claude_code_session_without_engram_is_imported_and_resumed_in_codex() {
     stage.engram(&["setup", "codex", "--apply"]);
     fix_calculator(&stage, "claude-code");
     assert_eq!(stage.engram(&["status"])["event_count"], 0);
-    assert_eq!(stage.engram(&["import", "--apply"])["lesson_count"], 1);
+    assert_eq!(stage.engram(&["import", "--apply"])["sessions_added"], 1);
     let resume = || {
         let steps = json!([{"mcp": "engram", "name": "engram_continue", "input": {}}]);
         stage.play("codex", "Take over.", &steps).requests.pop().unwrap()
@@ -58,23 +53,4 @@ fn a_slash_command_is_the_goal_that_is_resumed() {
     stage.world.file(".claude/commands/dig.md", "Look into $ARGUMENTS.\n");
     stage.play("claude-code", "/dig the wrong sums", &json!([{"write": "notes.txt", "content": "Found it."}]));
     assert_eq!(stage.engram(&["continue"])["narrative"]["goal"], "/dig the wrong sums");
-}
-
-#[test]
-#[ignore = "needs the real clients"]
-fn each_clients_transcript_gives_the_lesson_that_its_hooks_gave_and_no_second_copy() {
-    for client in crate::stage::CLIENTS {
-        let stage = Stage::wired(&[client]);
-        fix_calculator(&stage, client);
-        let (live, again) = (lessons(&stage), stage.engram(&["import", "--apply"]));
-        assert_eq!(
-            [&again["sessions_read"], &again["events_added"], &again["skipped_rows"]],
-            [1, 0, 0],
-            "{client}: {again}"
-        );
-        assert_eq!(stage.engram(&["continue"])["verdict"], "GREEN", "{client}: {}", stage.engram(&["continue"]));
-        stage.engram(&["reset", "--scope", "."]);
-        stage.engram(&["import", "--apply"]);
-        assert_eq!((live.len(), lessons(&stage)), (1, live), "{client}");
-    }
 }

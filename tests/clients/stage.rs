@@ -10,7 +10,13 @@ use serde_json::{Value, json};
 use crate::support::{self, ENGRAM, World};
 
 pub const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
-pub const CLIENTS: [&str; 5] = ["claude-code", "codex", "opencode", "cline", "gemini"];
+pub const CLIENTS: [&str; 10] =
+    ["claude-code", "codex", "opencode", "opencode2", "cline", "gemini", "copilot", "kilo", "qwen", "pi"];
+
+/// Both versions of OpenCode are one agent to Engram.
+pub fn agent(client: &str) -> &str {
+    client.trim_end_matches('2')
+}
 
 pub struct Stage {
     pub world: World,
@@ -40,7 +46,7 @@ impl Stage {
     pub fn wired(clients: &[&str]) -> Self {
         let stage = Self::new();
         for client in clients {
-            stage.engram(&["setup", client, "--apply"]);
+            stage.engram(&["setup", agent(client), "--apply"]);
         }
         stage
     }

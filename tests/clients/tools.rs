@@ -23,10 +23,10 @@ fn work_recorded_through_hooks_and_tools_is_one_session_and_one_card() {
         let mut steps = vec![call("prepare", goal.clone()), call("start", goal)];
         steps.extend(trap.steps());
         steps.extend([
-            record("test_failed", trap.error, &[trap.command()]),
+            record("test_failed", &trap.error(), &[trap.command()]),
             record("decision", DECISION, &[]),
-            record("test_passed", "The suite passes", &[trap.command()]),
-            call("finish", json!({"session_id": "{session}", "outcome": "The divisor was zero", "success": true})),
+            record("test_passed", "The report runs", &[trap.mended()]),
+            call("finish", json!({"session_id": "{session}", "outcome": "The flag has another name", "success": true})),
         ]);
         let played = stage.play(client, "Get the suite green.", &steps.into());
         assert!(played.requests[1].contains("context_packet"), "{client} could not prepare");

@@ -2196,7 +2196,7 @@ export interface operations {
         requestBody?: {
             content: {
                 "application/json": {
-                    /** @description `all` (the default) for every agent that is installed, or one of claude-code, codex, opencode, cline, cline-extension, gemini, cursor, copilot, vscode, claude-desktop, openclaw, hermes, workbuddy */
+                    /** @description `all` (the default) for every agent that is installed, or one of claude-code, codex, opencode, cline, cline-extension, gemini, copilot, kilo, qwen, pi, cursor, vscode, claude-desktop, openclaw, hermes, workbuddy */
                     agent?: string | null;
                     /**
                      * @description What the hooks may do; it goes into Engram's own config

@@ -2,7 +2,7 @@
 
 use super::prompt::element;
 use crate::agents::payload::{self, MAX_OUTPUT_FILE_BYTES};
-use crate::model::{Fact, Happening};
+use crate::model::Fact;
 
 const NOTICE: &str = "<task-notification>";
 
@@ -13,10 +13,10 @@ pub fn is_notice(prompt: &str) -> bool {
 /// Notices about subagents, and a monitor's lines of output, have no exit code and are left out.
 pub fn results(prompt: &str) -> Vec<Fact> {
     let finished = |notice: &str| {
-        let (launch, exit) = (element(notice, "tool-use-id")?.to_owned(), exit_code(element(notice, "summary")?)?);
+        let (launch, exit) = (element(notice, "tool-use-id")?, exit_code(element(notice, "summary")?)?);
         let saved = element(notice, "output-file").and_then(|path| payload::tail(path, MAX_OUTPUT_FILE_BYTES));
         let output = as_printed(&saved.unwrap_or_default());
-        Some(Fact::new(Some(&format!("{launch} finished")), Happening::Finished { launch, output, exit: Some(exit) }))
+        Some(payload::finished(launch, output, Some(exit)))
     };
     prompt.split(NOTICE).filter_map(finished).collect()
 }

@@ -13,7 +13,7 @@ use crate::agents::history::{Format, Header, Tape};
 use crate::agents::payload::text;
 use crate::config::Timestamp;
 use crate::error::Result;
-use crate::model::{Fact, Happening};
+use crate::model::Happening;
 use crate::text::opens_with;
 
 pub(super) const FORMAT: Format = Format { places: |home| vec![projects(home)], list, read };
@@ -55,8 +55,6 @@ struct Calls {
     turn: Option<String>,
     /// Each tool and its input, until its result comes.
     waiting: HashMap<String, (String, Value)>,
-    /// Each background command and when it began.
-    launched: HashMap<String, (String, Timestamp)>,
 }
 
 fn read(tape: &mut Tape) -> Result<()> {
@@ -108,7 +106,8 @@ impl Calls {
         if row.r#type == "assistant" && row.is_meta != Some(true) {
             tape.says(words);
         } else if background::is_notice(&words) {
-            background::results(&words).into_iter().for_each(|notice| self.finish(tape, notice));
+            tape.ends_turn();
+            tape.add_facts(background::results(&words));
         } else if row.is_from_program() || prompt::is_relayed(&words) {
             tape.prompt_from_program(self.turn.as_deref(), prompt::typed(&words));
         } else if row.is_meta != Some(true) {
@@ -138,19 +137,7 @@ impl Calls {
             }
         };
         self.waiting.remove(&block.tool_use_id);
-        if let Ok(Some(Happening::Launched { command })) = &what {
-            self.launched.insert(block.tool_use_id.clone(), (command.clone(), tape.now()));
-        }
         tape.add_decoded(&block.tool_use_id, what);
         Ok(())
-    }
-
-    fn finish(&mut self, tape: &mut Tape, notice: Fact) {
-        if let Fact { key: Some(key), what: Happening::Finished { launch, output, exit }, .. } = notice
-            && let Some((command, began)) = self.launched.remove(&launch)
-        {
-            tape.ends_turn();
-            tape.add(&key, Happening::Ran { command, output, exit, began: Some(began) });
-        }
     }
 }

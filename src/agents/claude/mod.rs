@@ -10,6 +10,7 @@ mod schedule;
 
 use serde_json::json;
 
+use super::sender::Fields;
 use super::wiring::{Format, Os, Part, Site, TIMEOUT, Wiring, paths};
 use super::{Agent, claude_style};
 
@@ -18,11 +19,14 @@ pub const AGENT: Agent = Agent {
     aliases: &["claude"],
     session_variable: Some("CLAUDE_CODE_SESSION_ID"),
     shell_variables: &["CLAUDECODE"],
+    tested: &["2.1.358"],
     decode: hooks::decode,
     encode: claude_style::encode,
     shows_notices: true,
     wiring,
     history: Some(history::FORMAT),
+    sent: Some(sent),
+    borrows: &[],
 };
 
 const TOOLS: &str = "Bash|PowerShell|Monitor|Read|Edit|MultiEdit|Write|NotebookEdit";
@@ -40,6 +44,12 @@ const EVENTS: [(&str, Option<&str>); 9] = [
     ("SubagentStop", None),
     ("SessionEnd", None),
 ];
+
+/// Those that imitate its payloads add a time or a version of their own, or spell the fields in camelCase.
+fn sent(fields: &Fields) -> bool {
+    let is_marked = fields.has("timestamp") || fields.has("cursor_version") || fields.has("hookEventName");
+    !is_marked || fields.text("transcript_path").is_some_and(|path| path.contains(".claude"))
+}
 
 fn wiring(site: &Site) -> Wiring {
     let dir = site.dir("CLAUDE_CONFIG_DIR", ".claude");

@@ -51,7 +51,7 @@ fn read(tape: &mut Tape) -> Result<()> {
                     let (id, tool) = (text(call, "id"), text(call, "name").unwrap_or_default());
                     let facts = tools::completed(id, tool, &call["input"], &unpacked(&block["content"]));
                     tape.reading.broken_rows += usize::from(facts.is_err());
-                    facts.into_iter().flatten().for_each(|fact| tape.add(&fact.key.unwrap_or_default(), fact.what));
+                    tape.add_facts(facts.into_iter().flatten());
                 }
                 _ => {}
             }

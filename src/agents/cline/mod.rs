@@ -18,10 +18,13 @@ use crate::model::Reply;
 pub const AGENT: Agent = Agent {
     name: "cline",
     shell_variables: &["CLINE_CONNECTOR_CLI_LAUNCH"],
+    tested: &["3.0.76"],
     decode,
     encode,
     wiring,
     history: Some(history::FORMAT),
+    sent: Some(|fields| fields.has("agent_id") && fields.has("timestamp")),
+    borrows: &[extension::AGENT.name],
     ..Agent::BASE
 };
 

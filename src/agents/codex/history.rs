@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use super::hooks;
 use super::rollout::USUAL_WAIT_MS;
+use super::script::{self, Printed};
 use crate::agents::history::files::{agent_home, first_rows, prose, time};
 use crate::agents::history::{Format, Header, Tape};
 use crate::agents::payload::{exit_code, text, unpacked};
@@ -16,7 +17,7 @@ use crate::config::Timestamp;
 use crate::error::Result;
 use crate::model::{GitState, Happening};
 use crate::shell::{FileChange, patch};
-use crate::text::listed;
+use crate::text::{listed, path};
 
 pub(super) const FORMAT: Format = Format {
     places: |home| ["sessions", "archived_sessions"].map(|folder| codex_home(home).join(folder)).to_vec(),
@@ -87,6 +88,17 @@ struct Rollout {
     /// By the number under which the model polls them.
     background: HashMap<String, Running>,
     patches: HashMap<String, String>,
+    /// By the call whose output will say more.
+    scripts: HashMap<String, Script>,
+    /// By the number under which the model waits for them.
+    cells: HashMap<String, Script>,
+}
+
+struct Script {
+    call: String,
+    calls: Vec<script::Call>,
+    began: Timestamp,
+    printed: Vec<String>,
 }
 
 fn read(tape: &mut Tape) -> Result<()> {
@@ -101,6 +113,7 @@ fn read(tape: &mut Tape) -> Result<()> {
             ("event_msg" | "response_item", _) if rollout.has_items => return Ok(()),
             ("event_msg", "user_message") => |rollout, tape, event| rollout.prompt(tape, &event["message"]),
             ("event_msg", "agent_message") => |_, tape, event| tape.says(prose(&event["message"])),
+            ("event_msg", "patch_apply_end") => Rollout::patch_from_script,
             ("response_item", "function_call" | "custom_tool_call" | "local_shell_call") => Rollout::call,
             ("response_item", "function_call_output" | "custom_tool_call_output") => Rollout::output,
             (other, _) => {
@@ -144,17 +157,27 @@ impl Rollout {
                 let took_long = |began: &Timestamp| tape.now().0 - began.0 >= USUAL_WAIT_MS;
                 let began = time(&event["started_at_ms"]).filter(took_long);
                 let exit = exit_code(&item["exit_code"]);
-                tape.set_cwd(&text(item, "cwd").map_or_else(|| self.cwd.clone(), folder_of_url));
+                tape.set_cwd(&text(item, "cwd").map_or_else(|| self.cwd.clone(), path::of_url));
                 tape.add(id, Happening::Ran { command, output: prose(&item["aggregated_output"]), exit, began });
             }
-            Some("FileChange") if item["status"] == "completed" => {
-                let changes = item["changes"].as_object().into_iter().flatten();
-                tape.set_cwd(&self.cwd);
-                tape.add(id, Happening::Edited(changes.flat_map(|(file, change)| changes_to(file, change)).collect()));
-            }
+            Some("FileChange") if item["status"] == "completed" => self.edited(tape, id, item),
             _ => return,
         }
         self.has_items = true;
+    }
+
+    fn edited(&self, tape: &mut Tape, id: &str, patch: &Value) {
+        let changes = patch["changes"].as_object().into_iter().flatten();
+        tape.set_cwd(&self.cwd);
+        tape.add(id, Happening::Edited(changes.flat_map(|(file, change)| changes_to(file, change)).collect()));
+    }
+
+    /// A patch that the model sent itself is read from its call.
+    fn patch_from_script(&mut self, tape: &mut Tape, event: &Value) {
+        let id = text(event, "call_id").unwrap_or_default();
+        if event["success"] == true && !self.patches.contains_key(id) {
+            self.edited(tape, id, event);
+        }
     }
 
     fn call(&mut self, tape: &mut Tape, call: &Value) {
@@ -165,17 +188,31 @@ impl Rollout {
             "apply_patch" => {
                 self.patches.insert(id, prose(call.get("input").unwrap_or(&arguments["input"])));
             }
-            "write_stdin" => {
-                let polled = self.background.remove(&arguments["session_id"].to_string());
-                self.commands.extend(polled.map(|running| (id, running)));
+            "exec" => {
+                let calls = script::calls(&prose(&call["input"]));
+                self.scripts.insert(id.clone(), Script { call: id, calls, began: tape.now(), printed: Vec::new() });
             }
+            "wait" => {
+                let awaited = self.cells.remove(arguments["cell_id"].to_string().trim_matches('"'));
+                self.scripts.extend(awaited.map(|script| (id, script)));
+            }
+            tool => {
+                let running = self.running(&id, tool, &arguments);
+                self.commands.extend(running.map(|running| (id, running)));
+            }
+        }
+    }
+
+    /// The command that a call starts or polls.
+    fn running(&mut self, call: &str, tool: &str, arguments: &Value) -> Option<Running> {
+        match tool {
+            "write_stdin" => self.background.remove(&arguments["session_id"].to_string()),
             "exec_command" | "shell" | "shell_command" => {
-                let Some(command) = command_line(arguments.get("cmd").unwrap_or(&arguments["command"])) else { return };
-                let cwd = self.cwd.join(text(&arguments, "workdir").unwrap_or_default());
-                self.commands
-                    .insert(id.clone(), Running { call: id, command, cwd, output: String::new(), began: None });
+                let command = command_line(arguments.get("cmd").unwrap_or(&arguments["command"]))?;
+                let cwd = self.cwd.join(text(arguments, "workdir").unwrap_or_default());
+                Some(Running { call: call.to_owned(), command, cwd, output: String::new(), began: None })
             }
-            _ => {}
+            _ => None,
         }
     }
 
@@ -187,17 +224,41 @@ impl Rollout {
                 tape.set_cwd(&self.cwd);
                 tape.add(id, Happening::Edited(patch::changes(&sent)));
             }
-        } else if let Some(mut running) = self.commands.remove(id) {
+        } else if let Some(running) = self.commands.remove(id) {
             let told = Told::read(&result["output"]);
-            running.output.push_str(&told.output);
-            if let Some(number) = told.goes_on_as {
-                running.began = running.began.or(Some(tape.now()));
-                self.background.insert(number, running);
-            } else if told.exit.is_some() {
-                let Running { call, command, cwd, output, began } = running;
-                tape.set_cwd(&cwd);
-                tape.add(&call, Happening::Ran { command, output, exit: told.exit, began });
+            if told.exit.is_some() || told.goes_on_as.is_some() {
+                self.advance(tape, running, told);
             }
+        } else if let Some(mut script) = self.scripts.remove(id) {
+            let Printed { texts, cell, is_complete } = Printed::read(&result["output"]);
+            script.printed.extend(texts);
+            match cell {
+                Some(cell) => drop(self.cells.insert(cell, script)),
+                None if is_complete => self.script_completed(tape, &script),
+                None => {}
+            }
+        }
+    }
+
+    fn script_completed(&mut self, tape: &mut Tape, script: &Script) {
+        let results = script::results(script.calls.len(), &script.printed);
+        for (index, (call, result)) in script.calls.iter().zip(results).enumerate() {
+            if let Some(mut running) = self.running(&script::key(&script.call, index), call.tool, &call.arguments) {
+                running.began = running.began.or(call.precedes_patch.then_some(script.began));
+                self.advance(tape, running, Told::read(&result));
+            }
+        }
+    }
+
+    fn advance(&mut self, tape: &mut Tape, mut running: Running, told: Told) {
+        running.output.push_str(&told.output);
+        if let Some(number) = told.goes_on_as {
+            running.began = running.began.or(Some(tape.now()));
+            self.background.insert(number, running);
+        } else {
+            let Running { call, command, cwd, output, began } = running;
+            tape.set_cwd(&cwd);
+            tape.add(&call, Happening::Ran { command, output, exit: told.exit, began });
         }
     }
 }
@@ -212,9 +273,11 @@ struct Told {
 impl Told {
     fn read(result: &Value) -> Self {
         let told = prose(result);
-        if let Ok(json @ Value::Object(_)) = serde_json::from_str(&told) {
-            let exit = exit_code(&json["metadata"]["exit_code"]);
-            return Self { exit, goes_on_as: None, output: prose(&json["output"]) };
+        let json = serde_json::from_str(&told).unwrap_or_else(|_| result.clone());
+        if let Some(output) = text(&json, "output") {
+            let exit = exit_code(&json["exit_code"]).or(exit_code(&json["metadata"]["exit_code"]));
+            let goes_on_as = json.get("session_id").filter(|_| exit.is_none()).map(Value::to_string);
+            return Self { exit, goes_on_as, output: output.to_owned() };
         }
         let (head, output) = told.split_once("\nOutput:\n").unwrap_or((&told, &told));
         let field = |label: &str| head.lines().find_map(|line| line.strip_prefix(label)).map(str::trim);
@@ -241,11 +304,4 @@ fn changes_to(file: &str, change: &Value) -> Vec<FileChange> {
         (None, Some(content)) if change["type"] == "add" => vec![FileChange::write(file, content)],
         _ => vec![FileChange::unseen(file)],
     }
-}
-
-fn folder_of_url(url: &str) -> PathBuf {
-    let Some(path) = url.strip_prefix("file://") else { return url.into() };
-    let path = percent_encoding::percent_decode_str(path).decode_utf8_lossy();
-    let has_drive = path.as_bytes().get(2) == Some(&b':');
-    path[usize::from(has_drive)..].into()
 }

@@ -5,7 +5,7 @@ use crate::agents::Decoded;
 use crate::agents::claude_style::Payload;
 use crate::agents::payload::{self, required};
 use crate::error::Result;
-use crate::model::{Happening, Intent};
+use crate::model::{Fact, Happening, Intent};
 use crate::shell::patch;
 use crate::text::opens_with;
 
@@ -15,14 +15,21 @@ pub fn decode(named: &str, input: &str) -> Result<Decoded> {
     let event = payload.event(named)?;
     let is_memory_agent =
         payload.transcript_path.is_none() && payload.cwd.as_ref().is_some_and(|cwd| cwd.ends_with(".codex/memories"));
+    let late_results = || payload.transcript_path.as_deref().map(rollout::script_results).unwrap_or_default();
     let facts = match event.as_str() {
         _ if is_memory_agent => Vec::new(),
-        "PreToolUse" => payload.tool_fact(intent(&payload)?.map(Happening::Intends)),
-        "PostToolUse" => payload.tool_fact(result(&payload)?),
+        "PreToolUse" => [late_results(), payload.tool_fact(intent(&payload)?.map(Happening::Intends))].concat(),
+        "PostToolUse" => match (result(&payload)?, &payload.transcript_path) {
+            (Some(ran @ Happening::Ran { exit: None, .. }), Some(transcript)) => {
+                let key = rollout::key_in_script(transcript, required(&payload.tool_input, "command")?);
+                vec![Fact::new(key.as_deref().or(payload.tool_use_id.as_deref()), ran)]
+            }
+            (what, _) => payload.tool_fact(what),
+        },
         "Stop" => {
             // A background command that the model never polled gets no event of its own.
             let unreported = payload.transcript_path.as_deref().map(rollout::slow_commands).unwrap_or_default();
-            [unreported, payload.lifecycle_facts(&event)?].concat()
+            [late_results(), unreported, payload.lifecycle_facts(&event)?].concat()
         }
         event => payload.lifecycle_facts(event)?,
     };

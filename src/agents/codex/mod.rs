@@ -4,16 +4,18 @@ mod approval;
 pub mod history;
 mod hooks;
 mod rollout;
+mod script;
 
 use serde_json::json;
 
-use super::wiring::{Approvals, Format, Part, Site, TIMEOUT, Wiring, paths};
+use super::wiring::{Approvals, Format, Part, STORE_VARIABLES, Site, TIMEOUT, Wiring, paths};
 use super::{Agent, claude_style};
 
 pub const AGENT: Agent = Agent {
     name: "codex",
     session_variable: Some("CODEX_THREAD_ID"),
     shell_variables: &["CODEX_SANDBOX"],
+    tested: &["0.177.3"],
     decode: hooks::decode,
     encode: claude_style::encode,
     shows_notices: true,
@@ -35,6 +37,7 @@ const EVENTS: [(&str, Option<&str>, u64); 8] = [
     // The most that Codex allows.
     ("SessionEnd", None, 3),
 ];
+const EMBEDDING_KEYS: [&str; 2] = ["OPENAI_API_KEY", "VOYAGE_API_KEY"];
 const APPROVAL: &str = "Codex skips new hooks, without a word, until you approve them. Start `codex` and trust \
     Engram's hooks in the review that it shows; `engram doctor` tells whether that is done.";
 
@@ -45,8 +48,8 @@ fn wiring(site: &Site) -> Wiring {
         (event, claude_style::group(matcher, handler))
     });
     let mut server = site.server();
-    // Hooks inherit these and servers do not, so the two could end up with different stores.
-    server["env_vars"] = json!(["XDG_DATA_HOME", "XDG_CONFIG_HOME", "ENGRAM_DB"]);
+    // Hooks inherit these and servers do not, so a server could have another store, and no embeddings.
+    server["env_vars"] = json!([STORE_VARIABLES.as_slice(), &EMBEDDING_KEYS].concat());
     Wiring {
         parts: vec![
             Part::hooks(site.file(dir.join("hooks.json"), ".codex/hooks.json"), events, None),

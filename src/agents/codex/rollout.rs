@@ -1,13 +1,17 @@
 //! Finished commands, as the end of a Codex transcript records them.
 
 use serde::Deserialize;
+use serde_json::Value;
 
-use crate::agents::payload;
+use super::script::{self, Printed};
+use crate::agents::payload::{self, text};
 use crate::config::Timestamp;
 use crate::model::{Fact, Happening};
 
 /// The row is nearly always the last one, but each can hold 64 KB of output.
 const TAIL_SIZES: [u64; 3] = [16 << 10, 512 << 10, 8 << 20];
+/// Enough for a script with the most output that Codex passes on, and the next script.
+const SCRIPT_TAIL_BYTES: u64 = 96 << 10;
 const ROW_MARK: &str = "\"CommandExecution\"";
 /// Codex waits at least this long before it lets a command go on in the background.
 const SHORTEST_WAIT_MS: i64 = 250;
@@ -84,4 +88,38 @@ pub fn slow_commands(transcript: &str) -> Vec<Fact> {
         .filter_map(completed)
         .filter_map(fact)
         .collect()
+}
+
+/// The key of a command that a running script has run. In a rollout without items its exit code is written only
+/// with the script's output, which is after the command's hook.
+pub fn key_in_script(transcript: &str, command: &str) -> Option<String> {
+    let tail = payload::tail(transcript, TAIL_SIZES[1])?;
+    let (id, calls) = last_script(tail.lines())?;
+    let mut same = calls.iter().enumerate().filter(|(_, call)| call.arguments["cmd"] == command);
+    let (index, _) = same.next()?;
+    same.next().is_none().then(|| script::key(&id, index))
+}
+
+/// The exit codes that the last finished script printed, for the commands that `key_in_script` named.
+pub fn script_results(transcript: &str) -> Vec<Fact> {
+    let results = || {
+        let tail = payload::tail(transcript, SCRIPT_TAIL_BYTES).filter(|tail| !tail.contains("\"item_completed\""))?;
+        let row: Value =
+            serde_json::from_str(tail.lines().rfind(|line| line.contains("\"custom_tool_call_output\""))?).ok()?;
+        let call = text(&row["payload"], "call_id")?;
+        let (id, calls) = last_script(tail.lines().filter(|line| line.contains(call)))?;
+        let results = script::results(calls.len(), &Printed::read(&row["payload"]["output"]).texts);
+        let finished = |(index, result): (usize, &Value)| {
+            let (output, exit) = (text(result, "output")?.to_owned(), payload::exit_code(&result["exit_code"])?);
+            Some(payload::finished(&script::key(&id, index), output, Some(exit)))
+        };
+        Some(results.iter().enumerate().filter_map(finished).collect())
+    };
+    results().unwrap_or_default()
+}
+
+fn last_script<'a>(mut rows: impl DoubleEndedIterator<Item = &'a str>) -> Option<(String, Vec<script::Call>)> {
+    let row: Value = serde_json::from_str(rows.rfind(|line| line.contains("\"custom_tool_call\""))?).ok()?;
+    let call = Some(&row["payload"]).filter(|call| call["name"] == "exec")?;
+    Some((text(call, "call_id")?.to_owned(), script::calls(text(call, "input")?)))
 }

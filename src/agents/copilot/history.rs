@@ -1,20 +1,21 @@
-//! Copilot CLI's event logs, read by their published shape. The client itself was never run.
+//! Copilot CLI's event logs. Subagents write to their parent's.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use serde_json::Value;
 
-use super::{intent, ran};
-use crate::agents::history::calls::Calls;
-use crate::agents::history::files::{agent_home, first_rows, prose, time};
+use super::{log, tools};
+use crate::agents::history::files::{first_rows, prose, time};
 use crate::agents::history::{Format, Header, Tape};
 use crate::agents::payload::{text, unpacked};
 use crate::error::Result;
-use crate::model::GitState;
+use crate::model::{GitState, Intent};
 use crate::text::opens_with;
 
-pub const FORMAT: Format =
-    Format { places: |home| vec![agent_home(home, "COPILOT_HOME", ".copilot").join("session-state")], list, read };
+const BOOKKEEPING: &str = "session.|assistant.|tool.|hook.|subagent.|system.|skill.|permission.|model.|abort";
+
+pub const FORMAT: Format = Format { places: |home| vec![log::folder(home)], list, read };
 
 fn list(file: &Path) -> Vec<Header> {
     let header = |row: Value| {
@@ -34,30 +35,33 @@ fn list(file: &Path) -> Vec<Header> {
 }
 
 fn read(tape: &mut Tape) -> Result<()> {
-    let mut calls = Calls::default();
+    let mut calls = HashMap::new();
     tape.values(|tape, row| {
-        let (data, id) = (&row["data"], text(&row["data"], "toolCallId"));
+        let (data, id) = (&row["data"], text(&row["data"], "toolCallId").unwrap_or_default());
+        let kind = text(row, "type").unwrap_or_default();
         tape.set_time(time(&row["timestamp"]));
-        tape.set_thread(text(data, "parentToolCallId").unwrap_or_default());
-        match text(row, "type").unwrap_or_default() {
+        if opens_with(kind, "user.|assistant.message|tool.") {
+            tape.set_thread(text(row, "agentId").or(text(data, "parentToolCallId")).unwrap_or_default());
+        }
+        match kind {
+            "user.message" if text(data, "source").is_some_and(|source| source != "user") => {
+                tape.prompt_from_program(text(row, "id"), prose(&data["content"]));
+            }
             "user.message" => tape.prompt(text(row, "id"), prose(&data["content"])),
             "assistant.message" => tape.says(prose(&data["content"])),
             "tool.execution_start" => {
-                calls.start(
-                    tape,
-                    id,
-                    intent(text(data, "toolName").unwrap_or_default(), &unpacked(&data["arguments"])),
-                );
+                tape.calls_tool();
+                calls.insert(id.to_owned(), (prose(&data["toolName"]), unpacked(&data["arguments"])));
             }
             "tool.execution_complete" => {
-                let shown = text(&data["result"], "content").or(text(&data["error"], "message"));
-                calls.finish(tape, id, data["success"] == false, ran(shown.unwrap_or_default()));
+                let Some((tool, input)) = calls.remove(id) else { return };
+                let shown = text(&data["result"], "content").or(text(&data["error"], "message")).unwrap_or_default();
+                let is_command = matches!(tools::intent(&tool, &input), Some(Intent::Run(_)));
+                if data["success"] != false || (is_command && data["error"]["code"] != "denied") {
+                    tape.add_facts(tools::completed(Some(id), &tool, &input, shown));
+                }
             }
-            other => {
-                let is_known =
-                    opens_with(other, "session.|assistant.|tool.|hook.|subagent.|system.|skill.|permission.|abort");
-                tape.reading.unknown_rows += usize::from(!is_known);
-            }
+            other => tape.reading.unknown_rows += usize::from(!opens_with(other, BOOKKEEPING)),
         }
     })
 }

@@ -13,6 +13,7 @@ pub const AGENT: Agent = Agent {
     name: "gemini",
     aliases: &["gemini-cli"],
     shell_variables: &["GEMINI_CLI"],
+    tested: &["0.72.0"],
     decode: hooks::decode,
     encode: hooks::encode,
     shows_notices: true,

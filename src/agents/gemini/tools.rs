@@ -25,8 +25,9 @@ pub fn completed(tool: &str, input: &Value, shown: &str) -> Result<Option<Happen
 }
 
 fn ran(shown: &str) -> (String, Option<i32>) {
-    let framed =
-        shown.trim().strip_prefix("<untrusted_context>").and_then(|it| it.strip_suffix("</untrusted_context>"));
+    // The tag has attributes when the command can reach the network.
+    let opened = shown.trim().strip_prefix("<untrusted_context").and_then(|tag| tag.split_once('>'));
+    let framed = opened.and_then(|(_, inner)| inner.rsplit_once("</untrusted_context")).map(|(inner, _)| inner);
     let shown = framed.unwrap_or(shown).trim();
     let Some(mut output) = shown.strip_prefix("Output: ") else {
         // Anything else is about a command in the background, whose end is never told.

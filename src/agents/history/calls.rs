@@ -1,10 +1,12 @@
-//! The tools of OpenClaw, Hermes and WorkBuddy, which differ in little but their spelling, and the calls that await a result.
+//! The tools of Pi, OpenClaw, Hermes and WorkBuddy, which differ in little but their spelling, and the calls that
+//! await a result.
 
 use std::collections::HashMap;
 
 use serde_json::Value;
 
 use super::Tape;
+use super::files::items;
 use crate::agents::payload::{self, text};
 use crate::model::Intent;
 use crate::shell::{FileChange, patch};
@@ -32,9 +34,15 @@ pub fn intent(tool: Option<&str>, arguments: &Value) -> Option<Intent> {
     let field = |names: &[&str]| names.iter().find_map(|name| text(&input, name));
     let file = field(&["path", "file_path"]);
     Some(match tool?.to_ascii_lowercase().as_str() {
-        "exec" | "bash" | "terminal" => Intent::Run(field(&["command"])?.to_owned()),
+        "exec" | "bash" | "powershell" | "terminal" => Intent::Run(field(&["command"])?.to_owned()),
         "read" | "read_file" => Intent::Read(file?.to_owned()),
         "write" | "write_file" => Intent::Edit(vec![FileChange::write(file?, field(&["content"])?)]),
+        "edit" if input["edits"].is_array() => {
+            let file = file?;
+            Intent::Edit(
+                items(&input["edits"]).map(|edit| payload::replacement(file, edit, "oldText", "newText")).collect(),
+            )
+        }
         "edit" | "patch" | "apply_patch" => {
             Intent::Edit(match (field(&["old_string", "oldText"]), field(&["new_string", "newText"])) {
                 (Some(old), Some(new)) => vec![FileChange::replace(file?, old, new)],

@@ -1,7 +1,7 @@
 //! Walking an agent's folders, and looking at the start of its files.
 
 use std::fs::{self, File};
-use std::io::{BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
@@ -53,10 +53,24 @@ pub fn items(list: &Value) -> impl Iterator<Item = &Value> {
     list.as_array().into_iter().flatten()
 }
 
+/// The lines that begin within the last `max_bytes` of a file. A compressed one can only be read whole.
+pub fn last_rows(path: &Path, max_bytes: u64) -> io::Result<Box<dyn BufRead>> {
+    let mut file = BufReader::with_capacity(64 << 10, File::open(path)?);
+    if has_extension(path, "zst") {
+        return Ok(Box::new(BufReader::new(ruzstd::decoding::StreamingDecoder::new(file).map_err(io::Error::other)?)));
+    }
+    let start = file.get_ref().metadata()?.len().saturating_sub(max_bytes);
+    if start > 0 {
+        file.seek(SeekFrom::Start(start))?;
+        file.skip_until(b'\n')?;
+    }
+    Ok(Box::new(file))
+}
+
 /// The first rows of a file of JSON lines; none for any other file.
 pub fn first_rows(file: &Path) -> impl Iterator<Item = Value> {
-    let file = has_extension(file, "jsonl").then_some(file);
-    let reader = file.and_then(|file| File::open(file).ok()).map(|file| BufReader::new(file.take(HEADER_BYTES)));
+    let is_rows = has_extension(file, "jsonl") || file.to_string_lossy().ends_with(".jsonl.zst");
+    let reader = if is_rows { last_rows(file, u64::MAX).ok().map(|rows| rows.take(HEADER_BYTES)) } else { None };
     let lines = reader.into_iter().flat_map(|reader| reader.split(b'\n').map_while(Result::ok).take(HEADER_ROWS));
     lines.filter_map(|line| payload::parse(&String::from_utf8_lossy(&line)).ok())
 }

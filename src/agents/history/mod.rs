@@ -5,14 +5,15 @@ pub(super) mod database;
 pub(super) mod files;
 mod tape;
 
+use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
 pub use self::files::files_below;
 pub use self::tape::Reading;
 pub(super) use self::tape::Tape;
-use super::AGENTS;
 pub use super::claude::history::memory_folder as claude_memory_folder;
 pub use super::codex::history::memory_folder as codex_memory_folder;
+use super::{AGENTS, Agent};
 use crate::config::Timestamp;
 use crate::error::Result;
 use crate::model::{GitState, Observation};
@@ -81,12 +82,23 @@ pub fn find(home: &Path) -> Vec<Transcript> {
     formats().flat_map(of).filter(|found| found.header.cwd.is_absolute()).collect()
 }
 
-/// The transcripts in a file, whichever agent wrote it.
+/// One agent's transcripts in the files that were written last.
+pub fn latest(agent: &'static Agent, home: &Path, file_count: usize) -> Vec<Transcript> {
+    let Some(format) = &agent.history else { return Vec::new() };
+    let mut files: Vec<PathBuf> = (format.places)(home).iter().flat_map(|place| files_below(place)).collect();
+    files.sort_by_cached_key(|file| Reverse(Timestamp::of_file(file)));
+    let found = files.iter().map(|file| format.transcripts_in(agent.name, file));
+    found.filter(|transcripts| !transcripts.is_empty()).take(file_count).flatten().collect()
+}
+
+/// The transcripts in a file, whichever agent wrote it. A fork keeps its parent's format, so an agent
+/// that the file or its folder is named after is tried first.
 pub fn open(file: &Path) -> Vec<Transcript> {
-    formats()
-        .map(|(agent, format)| format.transcripts_in(agent, file))
-        .find(|found| !found.is_empty())
-        .unwrap_or_default()
+    let names = [file.file_stem(), file.parent().and_then(Path::file_name)];
+    let mut formats: Vec<_> = formats().collect();
+    formats.sort_by_key(|(agent, _)| !names.contains(&Some(agent.as_ref())));
+    let mut found = formats.into_iter().map(|(agent, format)| format.transcripts_in(agent, file));
+    found.find(|transcripts| !transcripts.is_empty()).unwrap_or_default()
 }
 
 fn formats() -> impl Iterator<Item = (&'static str, &'static Format)> {

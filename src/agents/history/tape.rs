@@ -1,7 +1,7 @@
 //! What a reader writes a transcript's facts onto. It hands them on in small observations, and counts what was skipped.
 
-use std::fs::File;
-use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
+use std::collections::HashMap;
+use std::io::{BufRead, Read};
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
@@ -39,6 +39,13 @@ pub struct Tape<'a> {
     facts: Vec<Fact>,
     /// The agent's latest words. They are its answer unless it goes on to use a tool.
     said: Option<Fact>,
+    /// The background commands that have no result yet, by key.
+    launches: HashMap<String, Launch>,
+}
+
+struct Launch {
+    command: String,
+    began: Timestamp,
 }
 
 impl<'a> Tape<'a> {
@@ -54,17 +61,14 @@ impl<'a> Tape<'a> {
             thread: header.thread.clone(),
             facts: Vec::new(),
             said: None,
+            launches: HashMap::new(),
         }
     }
 
     /// Gives `read` each line of the file.
     pub fn rows(&mut self, mut read: impl FnMut(&mut Self, &str) -> serde_json::Result<()>) -> Result<()> {
         let path = &self.transcript.path;
-        let mut file = BufReader::with_capacity(128 << 10, File::open(path).at("read", path)?);
-        let start = file.get_ref().metadata().at("read", path)?.len().saturating_sub(self.max_bytes);
-        if start > 0 {
-            file.seek(SeekFrom::Start(start)).and_then(|_| file.skip_until(b'\n')).at("read", path)?;
-        }
+        let mut file = files::last_rows(path, self.max_bytes).at("read", path)?;
         let mut line = Vec::new();
         loop {
             line.clear();
@@ -165,6 +169,27 @@ impl<'a> Tape<'a> {
     }
 
     pub fn add(&mut self, key: &str, what: Happening) {
+        match what {
+            Happening::Finished { launch, output, exit } => {
+                let Some(Launch { command, began }) = self.launches.remove(&launch) else { return };
+                // A client may use a launch's key again.
+                self.push(&format!("{key} {began}"), Happening::Ran { command, output, exit, began: Some(began) });
+            }
+            Happening::Launched { ref command } => {
+                let launch = Launch { command: command.clone(), began: self.at };
+                self.launches.insert(key.to_owned(), launch);
+                self.push(key, what);
+            }
+            _ => self.push(key, what),
+        }
+    }
+
+    /// Facts that a hook's decoder has given their keys.
+    pub fn add_facts(&mut self, facts: impl IntoIterator<Item = Fact>) {
+        facts.into_iter().for_each(|fact| self.add(&fact.key.unwrap_or_default(), fact.what));
+    }
+
+    fn push(&mut self, key: &str, what: Happening) {
         self.said = None;
         self.facts.push(Fact { key: Some(key.to_owned()), at: Some(self.at), what });
         if self.facts.len() >= FACTS_PER_OBSERVATION {

@@ -7,17 +7,15 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::agents::history::calls::{Calls, intent};
-use crate::agents::history::files::{first_rows, has_extension, items, prose, time};
+use crate::agents::history::calls::Calls;
+use crate::agents::history::files::{first_rows, has_extension, prose};
 use crate::agents::history::{Format, Header, Tape, database};
-use crate::agents::payload::{exit_code, text};
+use crate::agents::payload::exit_code;
+use crate::agents::pi::history::{header, take_in};
 use crate::error::Result;
-use crate::text::listed;
 
 pub const FORMAT: Format = Format { places, list, read };
 
-const BOOKKEEPING: &str =
-    "session model_change thinking_level_change compaction branch_summary custom custom_message label session_info";
 const MAX_ROW_BYTES: u64 = 16 << 20;
 
 fn places(home: &Path) -> Vec<PathBuf> {
@@ -26,14 +24,6 @@ fn places(home: &Path) -> Vec<PathBuf> {
 }
 
 fn list(file: &Path) -> Vec<Header> {
-    let header = |row: &Value| {
-        Some(Header {
-            session: text(row, "id").filter(|_| row["type"] == "session")?.to_owned(),
-            cwd: text(row, "cwd").unwrap_or_default().into(),
-            started_at: time(&row["timestamp"])?,
-            ..Header::default()
-        })
-    };
     let sql = "SELECT * FROM transcript_events WHERE (session_id, seq) IN
         (SELECT session_id, min(seq) FROM transcript_events GROUP BY session_id)";
     let stored = database::listing(file, sql, |row| {
@@ -61,7 +51,8 @@ fn event_text(row: &rusqlite::Row) -> String {
 fn read(tape: &mut Tape) -> Result<()> {
     let (file, session) = (&tape.transcript.path, &tape.transcript.header.session);
     let mut calls = Calls::default();
-    let mut read = |tape: &mut Tape, line: &str| serde_json::from_str(line).map(|row| take_in(tape, &row, &mut calls));
+    let mut read =
+        |tape: &mut Tape, line: &str| serde_json::from_str(line).map(|row| take_in(tape, &row, &mut calls, ran));
     if has_extension(file, "jsonl") {
         return tape.rows(read);
     }
@@ -71,22 +62,6 @@ fn read(tape: &mut Tape) -> Result<()> {
     })
 }
 
-fn take_in(tape: &mut Tape, row: &Value, calls: &mut Calls) {
-    let (message, content) = (&row["message"], &row["message"]["content"]);
-    tape.set_time(time(&row["timestamp"]));
-    match text(message, "role") {
-        Some("user") => tape.prompt(text(row, "id"), prose(content)),
-        Some("assistant") => {
-            tape.says(prose(content));
-            for call in items(content).filter(|block| block["type"] == "toolCall") {
-                calls.start(tape, text(call, "id"), intent(text(call, "name"), &call["arguments"]));
-            }
-        }
-        Some("toolResult") => {
-            let ran = (prose(content), exit_code(&message["details"]["exitCode"]));
-            calls.finish(tape, text(message, "toolCallId"), message["isError"] == true, ran);
-        }
-        Some(_) => {}
-        None => tape.reading.unknown_rows += usize::from(!listed(BOOKKEEPING, text(row, "type").unwrap_or_default())),
-    }
+fn ran(result: &Value) -> (String, Option<i32>) {
+    (prose(&result["content"]), exit_code(&result["details"]["exitCode"]))
 }

@@ -1,4 +1,5 @@
 //! The events that Engram's OpenCode plugin passes on: a hook's name with its two arguments.
+//! The plugin gives the events of version 2 the names and the shape that they have in version 1.
 
 use std::path::PathBuf;
 
@@ -32,12 +33,13 @@ pub fn decode(_named: &str, input: &str) -> Result<Decoded> {
         None => (hook.as_str(), &input),
     };
     let arguments = input.get("args").unwrap_or(&output["args"]);
-    let tool_fact =
-        |what: Option<Happening>| what.map(|what| Fact::new(text(about, "callID"), what)).into_iter().collect();
     let facts = match event {
         "chat.message" => prompt(&output, root.is_none()),
-        "tool.execute.before" => tool_fact(tools::intent(required(about, "tool")?, arguments)?.map(Happening::Intends)),
-        "tool.execute.after" => tool_fact(tools::completed(required(about, "tool")?, arguments, &output)?),
+        "tool.execute.before" => unkeyed(tools::intent(required(about, "tool")?, arguments)?.map(Happening::Intends)),
+        "tool.execute.after" => {
+            Vec::from_iter(tools::completed(text(about, "callID"), required(about, "tool")?, arguments, &output)?)
+        }
+        "shell.finished" => Vec::from_iter(tools::finished(&output)),
         "session.compacted" => unkeyed([Happening::Compacted, Happening::Started]),
         "session.idle" => unkeyed([Happening::Answered { text: answer.unwrap_or_default() }]),
         _ => Vec::new(),

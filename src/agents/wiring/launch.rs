@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::Os;
+use crate::text::path;
 
 pub const GUARD: &str = " || true";
 pub const QUIET: &str = " 2>/dev/null";
@@ -14,6 +15,11 @@ pub fn guarded_line(os: Os, words: &[String]) -> String {
         Os::Windows => format!("try {{ & {line} }} catch {{}}; exit 0"),
         Os::Linux | Os::Mac => format!("{line}{GUARD}"),
     }
+}
+
+/// For a client that makes the line a stage of a PowerShell pipeline, where `try` is no keyword.
+pub fn piped_line(words: &[String]) -> String {
+    format!("& {}; exit 0", words.iter().map(|word| quote(Os::Windows, word)).collect::<Vec<_>>().join(" "))
 }
 
 fn quote(os: Os, word: &str) -> String {
@@ -29,20 +35,22 @@ fn quote(os: Os, word: &str) -> String {
     format!("'{}'", word.chars().map(escape).collect::<String>())
 }
 
-/// The words of a hook handler, if it runs Engram's hook and nothing else.
+/// The words of a hook handler, if it has the form that setup writes. Other products go by the name Engram too.
 pub fn hook_words(handler: &Value) -> Option<Vec<String>> {
     let words = match handler.get("args") {
         Some(_) => server_words(handler),
         None => {
             let line = handler.get("command").or(handler.get("bash"))?.as_str()?;
-            let powershell = line.strip_prefix("try { & ").and_then(|line| line.strip_suffix(" } catch {}; exit 0"));
-            let posix = || line.trim_end_matches(GUARD).trim_end_matches(QUIET).to_owned();
-            shlex::split(&powershell.map_or_else(posix, |line| line.replace("''", r"'\''")))?
+            let mut forms = [("try { & ", " } catch {}; exit 0"), ("& ", "; exit 0")].into_iter();
+            match forms.find_map(|(before, after)| line.strip_prefix(before)?.strip_suffix(after)) {
+                Some(powershell) => shlex::split(&powershell.replace("''", r"'\''"))?,
+                None => shlex::split(line.strip_suffix(GUARD)?.trim_end_matches(QUIET))?,
+            }
         }
     };
     let is_plain = |word: &String| word.chars().all(|c| c.is_ascii_alphanumeric() || "._-=".contains(c));
-    let is_own = runs(&words, "hook") && words.iter().any(|word| word == "--agent") && words[1..].iter().all(is_plain);
-    is_own.then_some(words)
+    let arguments = arguments_of(&words, "hook")?;
+    (arguments.get(1).is_some_and(|word| word == "--agent") && arguments.iter().all(is_plain)).then_some(words)
 }
 
 /// `command` and `args` in one list.
@@ -54,19 +62,21 @@ pub fn server_words(entry: &Value) -> Vec<String> {
     words.filter_map(Value::as_str).map(str::to_owned).collect()
 }
 
-/// Other products go by the name Engram too, and some of them are started with `engram mcp`.
-pub fn is_own_server(entry: &Value) -> bool {
-    let words = server_words(entry);
-    runs(&words, "mcp") && (words.get(1).is_none_or(|word| word != "mcp") || words[2..] == ["--tools", "core"])
+/// Whether setup wrote the entry `found`: it has setup's arguments, or it has `--tools` and starts the very
+/// program that the entry `wanted` does. Other products have an `engram-mcp` or an `engram mcp` too.
+pub fn is_own_server(found: &Value, wanted: &Value) -> bool {
+    let words = server_words(found);
+    let is_this_program = || path::is_absolute(&words[0]) && server_words(wanted).first() == words.first();
+    matches!(arguments_of(&words, "mcp"), Some([flag, set]) if flag == "--tools" && (set == "core" || is_this_program()))
 }
 
-/// Whether the words start `engram-DOOR` or `engram DOOR`.
-fn runs(words: &[String], door: &str) -> bool {
-    let name = words.first().and_then(|path| path.rsplit(['/', '\\']).next()).unwrap_or_default();
-    match name.trim_end_matches(".exe").strip_prefix("engram") {
-        Some("") => words.get(1).is_some_and(|word| word == door),
-        Some(rest) => rest.strip_prefix('-') == Some(door),
-        None => false,
+/// What follows `engram-DOOR` or `engram DOOR`, if the words start that.
+fn arguments_of<'a>(words: &'a [String], door: &str) -> Option<&'a [String]> {
+    let (program, rest) = words.split_first()?;
+    match path::file_name(program).trim_end_matches(".exe").strip_prefix("engram")? {
+        "" if rest.first()? == door => Some(&rest[1..]),
+        ending if ending.strip_prefix('-') == Some(door) => Some(rest),
+        _ => None,
     }
 }
 
@@ -96,12 +106,25 @@ mod tests {
 
     #[test]
     fn what_the_user_wrote_is_not_claimed() {
-        for line in ["log && engram-hook Stop --agent codex", "engram-hook Stop --agent codex | tee log", "engram hook"]
-        {
+        for line in [
+            "log && engram-hook Stop --agent codex || true",
+            "engram-hook Stop --agent codex | tee log || true",
+            "engram hook session-start --agent claude",
+            "engram hook || true",
+        ] {
             assert_eq!(hook_words(&json!({"command": line})), None, "{line}");
         }
-        assert!(is_own_server(&json!({"command": ["/bin/engram", "mcp", "--tools", "core"]})));
-        assert!(!is_own_server(&json!({"command": "engram", "args": ["mcp"]})));
-        assert!(!is_own_server(&json!({"command": "npx", "args": ["engram-mcp"]})));
+        let is_own = |line: &str| {
+            is_own_server(
+                &json!({"command": line.split(' ').collect::<Vec<_>>()}),
+                &json!({"command": "/own/engram-mcp"}),
+            )
+        };
+        for line in ["/bin/engram mcp --tools core", "engram-mcp --tools core", "/own/engram-mcp --tools all"] {
+            assert!(is_own(line), "{line}");
+        }
+        for line in ["engram mcp", "engram mcp --tools all", "engram-mcp", "engram-mcp --db notes", "npx engram-mcp"] {
+            assert!(!is_own(line), "{line}");
+        }
     }
 }

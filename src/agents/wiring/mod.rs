@@ -9,10 +9,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 pub use launch::{hook_words, is_own_server, server_words};
-pub use site::{Origin, Os, Site};
+pub use site::{Origin, Os, STORE_VARIABLES, Site};
 
 /// Seconds. The hook's own deadline is far shorter; this only covers a machine that is thrashing.
 pub const TIMEOUT: u64 = 10;
+/// Tells the MCP server which folder its client has open.
+pub const WORKSPACE_VARIABLE: &str = "ENGRAM_WORKSPACE";
 /// Every file that is Engram's alone holds these words.
 pub const OWN_FILE_MARK: &str = "Written by `engram setup`";
 /// The marketplace plugin, as the agents that can install it name it.

@@ -8,6 +8,9 @@ use serde_json::{Map, Value, json};
 use super::launch;
 use crate::config;
 
+/// They decide which store and settings a process uses.
+pub const STORE_VARIABLES: [&str; 3] = ["XDG_DATA_HOME", "XDG_CONFIG_HOME", "ENGRAM_DB"];
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Os {
     Linux,
@@ -99,6 +102,14 @@ impl Site {
         line.strip_suffix(launch::GUARD).map_or(line.clone(), |bare| [bare, launch::QUIET, launch::GUARD].concat())
     }
 
+    /// The same, for a client that on Windows pipes the payload into the line.
+    pub fn piped_hook_line(&self, event: &str, agent: &str) -> String {
+        match self.os {
+            Os::Windows => launch::piped_line(&self.hook_words(event, agent)),
+            Os::Linux | Os::Mac => self.hook_line(event, agent),
+        }
+    }
+
     /// `command` and `args`, as most clients spell a server.
     pub fn server(&self) -> Value {
         let words = self.server_words();
@@ -112,7 +123,7 @@ impl Site {
     /// For a client that starts servers without the user's environment, where a moved store would not be found.
     pub fn server_with_folders(&self) -> Value {
         let moved = |name: &str| Some((name.to_owned(), (self.var)(name)?.into()));
-        let folders: Map<String, Value> = ["XDG_DATA_HOME", "XDG_CONFIG_HOME"].into_iter().filter_map(moved).collect();
+        let folders: Map<String, Value> = STORE_VARIABLES.into_iter().filter_map(moved).collect();
         let mut server = self.server();
         if self.is_user_wide() && !folders.is_empty() {
             server["env"] = folders.into();

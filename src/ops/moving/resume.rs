@@ -43,10 +43,13 @@ impl Operation for Continue {
             .positional(&["keyword"])
             .example("migration")
             .tool("continue")
-            .core(&["keyword"]);
+            .core(&["keyword", "scope"]);
     type Output = Continued;
 
     fn run(self, app: &App) -> Result<Continued> {
+        if self.scope.is_none() {
+            app.must_know_repository()?;
+        }
         let no_folder =
             || Error::invalid("the scope is not a folder, so nothing could be checked", "Give the repository's path.");
         let (store, repo) = (app.reader()?, app.repo_of(self.scope.as_deref()).ok_or_else(no_folder)?);

@@ -21,10 +21,14 @@ pub fn add(text: &str, content: &Content) -> Edited {
     edit(text, content, |text| match content {
         Content::Hooks { events, version } => json::add_hooks(text, events, *version),
         Content::Server { format, under, entry } => {
-            let found = server(text, *format, under)?;
-            if found.as_ref().is_some_and(|found| !wiring::is_own_server(found)) {
-                return Err(format!("it already has a server named `{SERVER}` that `engram setup` did not add"));
-            }
+            let found = match server(text, *format, under, entry)? {
+                Server::Missing => None,
+                Server::Own(found) => Some(found),
+                Server::Renamed(_) => return Ok(text.to_owned()),
+                Server::Taken => {
+                    return Err(format!("it has a server named `{SERVER}` that `engram setup` did not add"));
+                }
+            };
             // Keys that the user or the client added, such as `disabled`, stay.
             let differs = |(key, value): &(&String, &Value)| found.as_ref().is_none_or(|found| found[*key] != **value);
             let fields: Vec<_> = entry.as_object().into_iter().flatten().filter(differs).collect();
@@ -46,8 +50,8 @@ pub fn remove(text: &str, content: &Content, original: &str) -> Edited {
     let original = original.trim_start_matches(BOM);
     edit(text, content, |text| match content {
         Content::Hooks { .. } => json::remove_hooks(text, original),
-        Content::Server { format, under, .. } => match format {
-            _ if !server(text, *format, under)?.is_some_and(|found| wiring::is_own_server(&found)) => Ok(text.into()),
+        Content::Server { format, under, entry } => match format {
+            _ if !matches!(server(text, *format, under, entry)?, Server::Own(_)) => Ok(text.into()),
             Format::Json | Format::Json5 => json::remove_server(text, *format, under, original),
             Format::Toml => toml::remove_server(text, under),
             Format::Yaml => Ok(yaml::remove_server(text, under)),
@@ -63,9 +67,31 @@ pub fn is_blank(text: &str) -> bool {
     matches!(bare.as_str(), "" | "{}" | r#"{"version":1}"#)
 }
 
-/// The entry named `engram`, whoever wrote it.
-pub fn server(text: &str, format: Format, under: &str) -> Edited<Option<Value>> {
-    Ok(read(text, format)?.pointer(&format!("/{}/{SERVER}", under.replace('.', "/"))).cloned())
+/// What a table of servers holds under Engram's name.
+pub enum Server {
+    Missing,
+    Own(Value),
+    /// Another tool's entry.
+    Taken,
+    /// Another tool's entry, and the user has added this one for Engram under some other name.
+    Renamed(Value),
+}
+
+pub fn server(text: &str, format: Format, under: &str, wanted: &Value) -> Edited<Server> {
+    let all = read(text, format)?;
+    let table = all.pointer(&format!("/{}", under.replace('.', "/"))).and_then(Value::as_object);
+    let is_own = |entry: &&Value| wiring::is_own_server(entry, wanted);
+    Ok(match table.and_then(|table| table.get(SERVER)) {
+        None => Server::Missing,
+        Some(found) if is_own(&found) => Server::Own(found.clone()),
+        Some(_) => table.and_then(|table| table.values().find(is_own)).cloned().map_or(Server::Taken, Server::Renamed),
+    })
+}
+
+/// Whether the content is a server, and another tool's has its name.
+pub fn is_name_taken(text: &str, content: &Content) -> bool {
+    let Content::Server { format, under, entry } = content else { return false };
+    matches!(server(text, *format, under, entry), Ok(Server::Taken))
 }
 
 pub fn read(text: &str, format: Format) -> Edited<Value> {

@@ -8,7 +8,7 @@ use crate::agents::wiring::{Content, Format};
 pub fn contents() -> [Content; 6] {
     let entry = json!({"command": "/my bin/engram-mcp", "args": ["--tools", "core"]});
     let server = |format| Content::Server { format, under: "servers".to_owned(), entry: entry.clone() };
-    let hook = json!({"hooks": [{"type": "command", "command": "/bin/engram-hook Stop --agent codex"}]});
+    let hook = json!({"hooks": [{"type": "command", "command": "/bin/engram-hook Stop --agent codex || true"}]});
     let hooks = Content::Hooks { events: [("Stop".to_owned(), hook)].into_iter().collect(), version: None };
     [hooks, server(Format::Json), server(Format::Json5), server(Format::Toml), server(Format::Yaml), Content::Block]
 }

@@ -1,8 +1,10 @@
 //! The MCP server, on standard input and output. It ends when its input does.
 
 mod tools;
+mod workspace;
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Arg, Command};
@@ -14,8 +16,10 @@ use rmcp::model::{
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::Value;
+use tokio::sync::Mutex;
 
 use self::tools::ToolSet;
+use self::workspace::Workspace;
 use crate::agents;
 use crate::config::Config;
 use crate::error::Result;
@@ -30,6 +34,8 @@ const INSTRUCTIONS: &str = "Engram remembers past mistakes and the user's rules.
 
 struct Server {
     tools: ToolSet,
+    /// Held for the whole of a call, which keeps calls in order while one waits for the client's roots.
+    workspace: Mutex<Workspace>,
 }
 
 /// Takes the arguments after the program's name.
@@ -48,7 +54,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     let tools =
         if matches.get_one::<String>("tools").is_some_and(|set| set == "core") { ToolSet::Core } else { ToolSet::All };
     let is_second = matches.get_one::<String>("plugin-of").is_some_and(|agent| has_own_server(agent));
-    match serve(Server { tools: if is_second { ToolSet::None } else { tools } }) {
+    match serve(Server { tools: if is_second { ToolSet::None } else { tools }, workspace: Mutex::default() }) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {error}\nengram-mcp is started by an MCP client; `engram setup all` registers it.");
@@ -104,7 +110,9 @@ impl ServerHandler for Server {
             .tools
             .find(&request.name)
             .ok_or_else(|| ErrorData::invalid_params(format!("there is no tool `{}`", request.name), None))?;
-        let result = match call(entry, request, &context) {
+        let mut workspace = self.workspace.lock().await;
+        let roots = workspace.roots(&context).await;
+        let result = match call(entry, request, &context, &roots) {
             Ok(json) => CallToolResult::structured(json),
             Err(error) => CallToolResult::error(vec![ContentBlock::text(error.to_string())]),
         };
@@ -112,10 +120,16 @@ impl ServerHandler for Server {
     }
 }
 
-fn call(entry: &Entry, request: CallToolRequestParams, context: &RequestContext<RoleServer>) -> Result<Value> {
+fn call(
+    entry: &Entry,
+    request: CallToolRequestParams,
+    context: &RequestContext<RoleServer>,
+    roots: &[PathBuf],
+) -> Result<Value> {
     let input = tools::checked(entry, request.arguments.unwrap_or_default())?;
     let mut config = Config::locate()?;
     config.read_settings()?;
+    config.cwd = workspace::folder(&config, roots);
     Ok((entry.call)(&App::new(config, caller(context)), input)?.json)
 }
 
@@ -123,13 +137,12 @@ fn call(entry: &Entry, request: CallToolRequestParams, context: &RequestContext<
 fn caller(context: &RequestContext<RoleServer>) -> Caller {
     const NAME_CHARS: usize = 60;
     let client = context.client_info().map(|client| client.name).unwrap_or_else(|| "mcp".to_owned());
-    let by_name = agents::AGENTS.iter().find(|agent| client.to_lowercase().contains(agent.name));
+    // By whole words, or `pi` would be found in `copilot`.
+    let words = |name: &str| format!("-{}-", name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "-"));
+    let by_name = agents::AGENTS.iter().find(|agent| words(&client).contains(&words(agent.name)));
     let inherited = agents::calling_agent().filter(|(agent, _)| by_name.is_none_or(|named| named.name == agent.name));
     let in_call = context.meta.0.0.get("sessionId").and_then(Value::as_str).map(str::to_owned);
-    let agent = by_name
-        .or(inherited.as_ref().map(|(agent, _)| *agent))
-        .map(|agent| agent.name)
-        .or(in_call.as_ref().map(|_| "codex"));
+    let agent = by_name.or(inherited.as_ref().map(|(agent, _)| *agent)).map(|agent| agent.name);
     let session = in_call.or(inherited.and_then(|(_, session)| session));
     Caller {
         channel: Channel::Mcp,

@@ -1,6 +1,12 @@
 //! Sessions captured from the real clients, each as its hooks reported it and as it lies in the client's files.
 
 mod claude;
+mod codex;
+mod copilot;
+mod doctor;
+mod others;
+mod senders;
+mod workspace;
 
 use std::fs;
 use std::path::Path;
@@ -86,4 +92,13 @@ fn runs(world: &World) -> String {
         "SELECT group_concat((body ->> '$.run.exit') || ' ' || (body ->> '$.run.command'), char(10) ORDER BY seq)
         FROM events";
     world.sql().query_row(query, [], |row| row.get(0)).unwrap()
+}
+
+/// Every capture of `app.py` tries `--fast`, and then `--quick`, which works.
+#[track_caller]
+fn assert_learned_the_flag(world: &World) {
+    let has_it = |lesson: &Value| {
+        lesson["fix"].to_string().contains("--quick") && lesson["failure"].to_string().contains("--fast")
+    };
+    assert!(world.lessons().iter().any(has_it), "{}", world.events());
 }

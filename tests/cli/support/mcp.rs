@@ -12,6 +12,8 @@ pub const MCP: &str = env!("CARGO_BIN_EXE_engram-mcp");
 pub struct Client {
     server: Child,
     replies: BufReader<ChildStdout>,
+    /// The URLs of its open folders, if it offers to list them.
+    pub roots: Option<Vec<String>>,
 }
 
 impl World {
@@ -23,13 +25,14 @@ impl World {
 impl Client {
     pub fn start(command: &mut Command) -> Self {
         let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        Self { replies: BufReader::new(server.stdout.take().unwrap()), server }
+        Self { replies: BufReader::new(server.stdout.take().unwrap()), server, roots: None }
     }
 
     pub fn initialised(mut self, version: &str) -> (Self, Value) {
+        let capabilities = if self.roots.is_some() { json!({"roots": {}}) } else { json!({}) };
         let result = self.request(
             "initialize",
-            json!({"protocolVersion": version, "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}),
+            json!({"protocolVersion": version, "capabilities": capabilities, "clientInfo": {"name": "test", "version": "1"}}),
         );
         self.send(&json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
         (self, result)
@@ -38,10 +41,16 @@ impl Client {
     /// The result, or else the error.
     pub fn request(&mut self, method: &str, params: Value) -> Value {
         self.send(&json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}));
-        let mut line = String::new();
-        self.replies.read_line(&mut line).unwrap();
-        let reply: Value = serde_json::from_str(&line).unwrap();
-        reply.get("result").unwrap_or(&reply["error"]).clone()
+        loop {
+            let mut line = String::new();
+            self.replies.read_line(&mut line).unwrap();
+            let reply: Value = serde_json::from_str(&line).unwrap();
+            if reply["method"] != "roots/list" {
+                return reply.get("result").unwrap_or(&reply["error"]).clone();
+            }
+            let roots: Vec<Value> = self.roots.iter().flatten().map(|uri| json!({"uri": uri})).collect();
+            self.send(&json!({"jsonrpc": "2.0", "id": reply["id"], "result": {"roots": roots}}));
+        }
     }
 
     pub fn try_call(&mut self, tool: &str, arguments: Value) -> Value {

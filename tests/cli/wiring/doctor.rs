@@ -78,7 +78,7 @@ fn a_failed_round_trip_names_the_hooks_own_fault() {
 #[test]
 fn a_projects_own_commands_are_not_run() {
     let world = World::new();
-    let command = "./engram-hook Stop --agent codex";
+    let command = "./engram-hook Stop --agent codex || true";
     world
         .file(".codex/hooks.json", &format!(r#"{{"hooks": {{"Stop": [{{"hooks": [{{"command": "{command}"}}]}}]}}}}"#));
     // Running it would have been a failure, since there is no such program.

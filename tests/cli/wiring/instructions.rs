@@ -93,3 +93,25 @@ fn a_link_to_something_else_is_not_written_through() {
     }
     assert_eq!(read(profile), "export A=1\n");
 }
+
+#[test]
+fn a_file_that_imports_the_shared_one_anywhere_in_its_prose_gets_no_block() {
+    let cases = [
+        ("CLAUDE.md", "The house rules are in @AGENTS.md.", true),
+        ("CLAUDE.md", "- rules (see @./AGENTS.md#top), then", true),
+        ("CLAUDE.md", "**@AGENTS.md**", true),
+        ("CLAUDE.md", "Write `see @AGENTS.md` to import it.", false),
+        ("CLAUDE.md", "```\n@AGENTS.md\n```", false),
+        ("CLAUDE.md", "<!-- @AGENTS.md -->", false),
+        ("CLAUDE.md", "Ask me@AGENTS.md, or see @docs/AGENTS.md and @AGENTS.md.bak", false),
+        (".claude/CLAUDE.md", "Follow @../AGENTS.md here.", true),
+    ];
+    for (file, text, is_import) in cases {
+        let world = World::new();
+        world.file("AGENTS.md", "# Rules\n");
+        world.file(file, text);
+        world.json(&["setup", "claude", "--apply"]);
+        let has_block = |file| read(world.project.join(file)).contains("engram:begin");
+        assert_eq!((has_block("AGENTS.md"), has_block(file)), (is_import, !is_import), "{text}");
+    }
+}

@@ -5,6 +5,7 @@ mod doctor;
 mod documented;
 mod formats;
 mod instructions;
+mod namesakes;
 mod setup;
 
 use std::collections::BTreeMap;
@@ -15,7 +16,7 @@ use serde_json::Value;
 
 use crate::support::{self, HOOK, World};
 
-const AGENTS: [&str; 13] = [
+const AGENTS: [&str; 16] = [
     "claude",
     "codex",
     "opencode",
@@ -24,6 +25,9 @@ const AGENTS: [&str; 13] = [
     "gemini",
     "cursor",
     "copilot",
+    "kilo",
+    "qwen",
+    "pi",
     "vscode",
     "claude-desktop",
     "openclaw",

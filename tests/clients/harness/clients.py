@@ -39,6 +39,9 @@ class Client(ABC):
     @abstractmethod
     def edit(self, path: str, old: str, new: str) -> Reply: ...
 
+    def mcp(self, server: str, tool: str, arguments: Json) -> Reply:
+        return self.mcp_tool.format(server=server, tool=tool), arguments
+
     def is_turn(self, path: str, request: Json) -> bool:
         return bool(request.get("tools")) and "count" not in path
 
@@ -58,7 +61,9 @@ class Client(ABC):
             case {"edit": file, "old": old, "new": new}:
                 return self.edit(str(self.project / file), old, new)
             case {"mcp": server, "name": tool, "input": arguments}:
-                return self.mcp_tool.format(server=server, tool=tool), arguments
+                return self.mcp(server, tool, arguments)
+            case {"tool": tool, "input": arguments}:
+                return tool, arguments
         raise ValueError(f"unknown step: {step}")
 
 
@@ -71,7 +76,7 @@ class ClaudeCode(Client):
         return {"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": KEY, **dict.fromkeys(quiet, "1")}
 
     def commands(self, url: str, prompt: str, extra: list[str]) -> list[list[str]]:
-        allowed = "Bash,Read,Edit,Write,mcp__engram,mcp__plugin_engram_engram"
+        allowed = "Bash,PowerShell,Read,Edit,Write,mcp__engram,mcp__plugin_engram_engram"
         return [["-p", prompt, "--permission-mode", "default", "--allowedTools", allowed, *extra]]
 
     def shell(self, command: str) -> Reply:
@@ -137,6 +142,7 @@ class Codex(Client):
 class OpenCode(Client):
     location = f"opencode-linux-{ARCH}/bin/opencode"
     mcp_tool = "{server}_{tool}"
+    prefix = "OPENCODE"
 
     def environment(self, url: str) -> dict[str, str]:
         options = {"baseURL": f"{url}/v1", "apiKey": KEY}
@@ -150,10 +156,10 @@ class OpenCode(Client):
         }
         off = ["AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS"]
         return {
-            "OPENCODE_CONFIG_CONTENT": json.dumps(config),
+            f"{self.prefix}_CONFIG_CONTENT": json.dumps(config),
             # Its start-up package install then fails at once.
             "npm_config_offline": "true",
-            **{f"OPENCODE_DISABLE_{name}": "1" for name in off},
+            **{f"{self.prefix}_DISABLE_{name}": "1" for name in off},
         }
 
     def commands(self, url: str, prompt: str, extra: list[str]) -> list[list[str]]:
@@ -170,6 +176,36 @@ class OpenCode(Client):
 
     def edit(self, path: str, old: str, new: str) -> Reply:
         return "edit", {"filePath": path, "oldString": old, "newString": new}
+
+
+class Kilo(OpenCode):
+    location = f"@kilocode/cli-linux-{ARCH}/bin/kilo"
+    prefix = "KILO"
+
+    def commands(self, url: str, prompt: str, extra: list[str]) -> list[list[str]]:
+        return [["run", "--auto", prompt, *extra]]
+
+
+class OpenCode2(OpenCode):
+    location = f"@opencode/cli-linux-{ARCH}/bin/opencode"
+
+    def commands(self, url: str, prompt: str, extra: list[str]) -> list[list[str]]:
+        return [["run", "--standalone", "--auto", prompt, *extra]]
+
+    def shell(self, command: str) -> Reply:
+        return "shell", {"command": command}
+
+    def read(self, path: str) -> Reply:
+        return "read", {"path": path}
+
+    def write(self, path: str, content: str) -> Reply:
+        return "write", {"path": path, "content": content}
+
+    def edit(self, path: str, old: str, new: str) -> Reply:
+        return "edit", {"path": path, "oldString": old, "newString": new}
+
+    def mcp(self, server: str, tool: str, arguments: Json) -> Reply:
+        return "execute", {"code": f"return await tools.{server}.{tool}({json.dumps(arguments)})"}
 
 
 class Cline(Client):
@@ -243,10 +279,89 @@ class Gemini(Client):
         return model.gemini_content(path, request, self.reply(step))
 
 
+class Copilot(Client):
+    location = f"@github/copilot-linux-{ARCH}/copilot"
+    mcp_tool = "{server}-{tool}"
+
+    def environment(self, url: str) -> dict[str, str]:
+        provider = {"COPILOT_PROVIDER_BASE_URL": f"{url}/v1", "COPILOT_MODEL": "mock-model"}
+        return {"COPILOT_OFFLINE": "true", "COPILOT_AUTO_UPDATE": "false", **provider}
+
+    def commands(self, url: str, prompt: str, extra: list[str]) -> list[list[str]]:
+        return [["-p", prompt, "--allow-all", *extra]]
+
+    def shell(self, command: str) -> Reply:
+        return "bash", {"command": command, "description": "Run it"}
+
+    def read(self, path: str) -> Reply:
+        return "view", {"path": path}
+
+    def write(self, path: str, content: str) -> Reply:
+        return "create", {"path": path, "file_text": content}
+
+    def edit(self, path: str, old: str, new: str) -> Reply:
+        return "edit", {"path": path, "old_str": old, "new_str": new}
+
+
+class Qwen(Client):
+    location = ".bin/qwen"
+    mcp_tool = "mcp__{server}__{tool}"
+
+    def environment(self, url: str) -> dict[str, str]:
+        return {"OPENAI_API_KEY": KEY, "OPENAI_BASE_URL": f"{url}/v1", "OPENAI_MODEL": "mock-model"}
+
+    def commands(self, url: str, prompt: str, extra: list[str]) -> list[list[str]]:
+        return [["--auth-type", "openai", "--yolo", "-p", prompt, *extra]]
+
+    def shell(self, command: str) -> Reply:
+        return "run_shell_command", {"command": command, "is_background": False}
+
+    def read(self, path: str) -> Reply:
+        return "read_file", {"file_path": path}
+
+    def write(self, path: str, content: str) -> Reply:
+        return "write_file", {"file_path": path, "content": content}
+
+    def edit(self, path: str, old: str, new: str) -> Reply:
+        return "edit", {"file_path": path, "old_string": old, "new_string": new}
+
+
+class Pi(Client):
+    location = ".bin/pi"
+    mcp_tool = "mcp__{server}__{tool}"
+
+    def environment(self, url: str) -> dict[str, str]:
+        return {"PI_OFFLINE": "1"}
+
+    def commands(self, url: str, prompt: str, extra: list[str]) -> list[list[str]]:
+        models = self.home / ".pi/agent/models.json"
+        models.parent.mkdir(parents=True, exist_ok=True)
+        mock = {"baseUrl": f"{url}/v1", "api": "openai-completions", "apiKey": KEY, "models": [{"id": "mock-model"}]}
+        models.write_text(json.dumps({"providers": {"mock": mock}}))
+        return [["--provider", "mock", "--model", "mock-model", "-p", prompt, *extra]]
+
+    def shell(self, command: str) -> Reply:
+        return "bash", {"command": command}
+
+    def read(self, path: str) -> Reply:
+        return "read", {"path": path}
+
+    def write(self, path: str, content: str) -> Reply:
+        return "write", {"path": path, "content": content}
+
+    def edit(self, path: str, old: str, new: str) -> Reply:
+        return "edit", {"path": path, "edits": [{"oldText": old, "newText": new}]}
+
+
 CLIENTS: dict[str, type[Client]] = {
     "claude-code": ClaudeCode,
     "codex": Codex,
     "opencode": OpenCode,
     "cline": Cline,
     "gemini": Gemini,
+    "opencode2": OpenCode2,
+    "copilot": Copilot,
+    "kilo": Kilo,
+    "qwen": Qwen,
+    "pi": Pi,
 }

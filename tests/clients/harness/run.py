@@ -13,6 +13,7 @@ offers tools consumes one step, and after the last the model says "Done.". A ste
   {"write": "a.txt", "content": "..."}
   {"edit": "src/lib.rs", "old": "...", "new": "..."}    whole lines; read the file first
   {"mcp": "SERVER", "name": "TOOL", "input": {...}}
+  {"tool": "NAME", "input": {...}}                      a tool that only this client has
   {"text": "final answer"}
 
 "{session}" in a step stands for the last Engram session id that the model was shown. Without

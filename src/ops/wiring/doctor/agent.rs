@@ -2,16 +2,20 @@
 
 use serde_json::Value;
 
+use super::activity::Activity;
 use super::finding::Finding;
+use super::version;
 use crate::agents::Agent;
 use crate::agents::wiring::{Site, Wiring};
+use crate::config::{Timestamp, find_program};
 use crate::error::Result;
+use crate::ops::App;
 use crate::setup::{self, Inspected, Probed, Scratch, State};
 use crate::store::Store;
 use crate::text::count;
 
 /// `sites` are in the order in which their hooks take effect. An agent that is not installed has no findings.
-pub fn check(agent: &Agent, sites: &[Site], last_event: Option<String>) -> Result<Vec<Finding>> {
+pub fn check(agent: &'static Agent, sites: &[Site], last_event: Option<Timestamp>, app: &App) -> Result<Vec<Finding>> {
     let name = agent.name;
     let wired = sites.iter().find_map(|site| {
         let wiring = (agent.wiring)(site);
@@ -21,8 +25,10 @@ pub fn check(agent: &Agent, sites: &[Site], last_event: Option<String>) -> Resul
             parts.iter().any(|part| !part.launches.is_empty() && (part.is_hook || setup::is_installed(&wiring)));
         is_wired.then_some((site, wiring, parts))
     });
+    let is_user_wide = wired.as_ref().is_none_or(|(site, ..)| site.is_user_wide());
+    let activity = &Activity::of(agent, last_event, is_user_wide, app);
     let Some((site, wiring, parts)) = wired else {
-        return Ok(sites.first().map(|site| unwired(name, &(agent.wiring)(site), last_event)).unwrap_or_default());
+        return sites.first().map_or(Ok(Vec::new()), |site| unwired(agent, &(agent.wiring)(site), activity));
     };
     let setup = format!("`engram setup {name} --apply{}`", if site.is_user_wide() { "" } else { " --project" });
     let (hooks, servers): (Vec<_>, Vec<_>) = parts.iter().partition(|part| part.is_hook);
@@ -39,6 +45,9 @@ pub fn check(agent: &Agent, sites: &[Site], last_event: Option<String>) -> Resul
         let tried =
             if kind == "hooks" { try_hooks(&scratch, parts, &wiring.sample) } else { try_server(&scratch, parts) };
         findings.push(match tried {
+            Ok(summary) if flaw.is_none() && kind == "hooks" => {
+                version::doubt(&check, agent, &wiring, activity)?.unwrap_or_else(|| Finding::ok(&check, summary))
+            }
             Ok(summary) => flaw.unwrap_or_else(|| Finding::ok(&check, summary)),
             Err(why) => {
                 Finding::fail(&check, "the configured command does not work", format!("Run {setup}.")).detail(why)
@@ -47,27 +56,30 @@ pub fn check(agent: &Agent, sites: &[Site], last_event: Option<String>) -> Resul
     }
     if !hooks.is_empty() {
         findings.extend(approval(name, &wiring));
-        findings.push(activity(name, last_event));
+        findings.push(activity.finding(name));
     }
     Ok(findings)
 }
 
-fn unwired(name: &str, wiring: &Wiring, last_event: Option<String>) -> Vec<Finding> {
+fn unwired(agent: &Agent, wiring: &Wiring, activity: &Activity) -> Result<Vec<Finding>> {
+    let name = agent.name;
     let setup = format!("`engram setup {name} --apply`");
     if setup::has_plugin(wiring) {
-        let plugin = match crate::config::find_program("engram-hook") {
-            Some(_) => Finding::ok(name, "wired by the plugin"),
+        let plugin = match find_program("engram-hook") {
+            Some(_) => {
+                version::doubt(name, agent, wiring, activity)?.unwrap_or(Finding::ok(name, "wired by the plugin"))
+            }
             None => {
                 Finding::fail(name, "the plugin cannot find engram-hook", format!("Put it on PATH, or run {setup}."))
             }
         };
-        return vec![plugin, activity(name, last_event)];
+        return Ok(vec![plugin, activity.finding(name)]);
     }
     let parts: Vec<Inspected> = wiring.parts.iter().map(setup::inspect).collect();
     let unusable = parts.iter().find(|part| matches!(part.state, State::Unusable(_)));
     let not_wired = || Finding::warn(name, "installed but not wired", format!("Run {setup}."));
     let finding = || unusable.and_then(|part| flaw(name, part, &setup)).unwrap_or_else(not_wired);
-    setup::is_installed(wiring).then(finding).into_iter().collect()
+    Ok(setup::is_installed(wiring).then(finding).into_iter().collect())
 }
 
 fn flaw(check: &str, part: &Inspected, setup: &str) -> Option<Finding> {
@@ -76,6 +88,10 @@ fn flaw(check: &str, part: &Inspected, setup: &str) -> Option<Finding> {
         State::Current => return None,
         State::Missing => Finding::warn(check, "not configured", run).detail(file),
         State::Outdated => Finding::warn(check, "not what this version of Engram sets up", run).detail(file),
+        State::Taken => {
+            let next_step = format!("{setup} shows the entry to add by hand under another name.");
+            Finding::warn(check, "another tool's server has the name `engram`", next_step).detail(file)
+        }
         State::Unusable(why) => {
             Finding::fail(check, "its file cannot be used", format!("Mend the file, then run {setup}."))
                 .detail(format!("{file}: {why}"))
@@ -108,12 +124,4 @@ fn approval(name: &str, wiring: &Wiring) -> Option<Finding> {
     let summary = format!("{} not approved, and so skipped", count(skipped.len(), "hook"));
     let next_step = format!("Start `{name}` and trust Engram's hooks in the review that it shows.");
     Some(Finding::warn(&check, summary, next_step).detail(skipped.join(", ")))
-}
-
-fn activity(name: &str, last_event: Option<String>) -> Finding {
-    let check = format!("{name} events");
-    match last_event {
-        Some(age) => Finding::ok(&check, format!("the last came {age}")),
-        None => Finding::warn(&check, "none has come yet", "Restart the agent, give it a prompt, and check again."),
-    }
 }

@@ -1,7 +1,9 @@
 //! `doctor`: tries the wiring out, and says what to do about whatever does not work.
 
+mod activity;
 mod agent;
 mod finding;
+mod version;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -54,7 +56,7 @@ impl Operation for Doctor {
         let before_agents = findings.len();
         for agent in AGENTS {
             let last_event = activity.iter().find(|seen| *seen.agent == *agent.name).map(|seen| seen.last_event_at);
-            findings.extend(agent::check(agent, &sites, last_event.map(|at| at.age(app.now())))?);
+            findings.extend(agent::check(agent, &sites, last_event, app)?);
         }
         if findings.len() == before_agents {
             findings.push(Finding::warn("agents", "none is installed or wired", "Run `engram setup AGENT --apply`."));

@@ -1,0 +1,57 @@
+//! The end of a running session's event log, which has what Copilot gives to no hook.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::tools;
+use crate::agents::history::files::{agent_home, items, time};
+use crate::agents::payload::{self, text};
+use crate::config::Config;
+use crate::model::Fact;
+
+const TAIL_BYTES: u64 = 128 << 10;
+
+/// Holds a folder for each session.
+pub fn folder(home: &Path) -> PathBuf {
+    agent_home(home, "COPILOT_HOME", ".copilot").join("session-state")
+}
+
+pub struct Log(String);
+
+impl Log {
+    /// Few events name the file.
+    pub fn open(session: &str, named: Option<&str>) -> Self {
+        let usual =
+            || Some(folder(&Config::locate().ok()?.home).join(session).join("events.jsonl").to_str()?.to_owned());
+        Self(
+            named
+                .map(str::to_owned)
+                .or_else(usual)
+                .and_then(|file| payload::tail(&file, TAIL_BYTES))
+                .unwrap_or_default(),
+        )
+    }
+
+    /// When a background command ends, the client reads its shell for the model, outside any turn and any hook.
+    pub fn unreported_results(&self, subagent: Option<&str>) -> Vec<Fact> {
+        let is_own_read = |line: &&str| line.contains(r#""tool.execution_complete""#) && !line.contains(r#""turnId""#);
+        let result = |line: &str| {
+            let row = serde_json::from_str(line).ok().filter(|row| text(row, "agentId") == subagent)?;
+            Some(Fact {
+                at: time(&row["timestamp"]),
+                ..tools::read_from_shell(text(&row["data"]["result"], "content")?)?
+            })
+        };
+        self.0.lines().filter(is_own_read).filter_map(result).collect()
+    }
+
+    /// The main agent's answer, if it has been written yet.
+    pub fn answer(&self) -> Option<String> {
+        let is_message = |line: &&str| line.contains(r#""assistant.message""#) || line.contains(r#""user.message""#);
+        let row: Value = serde_json::from_str(self.0.lines().rfind(is_message)?).ok()?;
+        let calls_tool = items(&row["data"]["toolRequests"]).next().is_some();
+        let is_answer = row["type"] == "assistant.message" && row["agentId"].is_null() && !calls_tool;
+        text(&row["data"], "content").filter(|_| is_answer).map(str::to_owned)
+    }
+}
