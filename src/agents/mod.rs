@@ -15,7 +15,7 @@ pub mod history;
 mod kilo;
 mod openclaw;
 mod opencode;
-mod payload;
+pub mod payload;
 mod pi;
 mod qwen;
 pub mod sender;

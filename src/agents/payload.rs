@@ -15,6 +15,25 @@ pub const MAX_OUTPUT_FILE_BYTES: u64 = 16 << 20;
 /// The exit code of a command that was cancelled or timed out, which is neither a pass nor a mistake.
 pub const INTERRUPTED: i32 = 130;
 
+/// A parsed value takes up to a hundred times the memory of its text.
+pub const MAX_VALUES: usize = 500_000;
+
+pub fn has_too_many_values(json: &str) -> bool {
+    if json.len() <= MAX_VALUES {
+        return false;
+    }
+    let (mut values, mut in_string, mut bytes) = (0, false, json.bytes());
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'\\' => drop(bytes.next()),
+            b'"' => in_string = !in_string,
+            b',' | b'[' | b'{' if !in_string => values += 1,
+            _ => {}
+        }
+    }
+    values > MAX_VALUES
+}
+
 pub fn parse<T: DeserializeOwned>(input: &str) -> Result<T> {
     let input = input.trim_start_matches('\u{feff}');
     if !input.trim_start().starts_with('{') {
@@ -59,7 +78,10 @@ pub fn required<'a>(object: &'a Value, field: &str) -> Result<&'a str> {
 
 /// Some clients send an object as a string of JSON.
 pub fn unpacked(value: &Value) -> Value {
-    let inner = value.as_str().and_then(|text| serde_json::from_str::<Value>(text).ok());
+    let inner = value
+        .as_str()
+        .filter(|text| !has_too_many_values(text))
+        .and_then(|text| serde_json::from_str::<Value>(text).ok());
     inner.filter(|inner| inner.is_object() || inner.is_array()).unwrap_or_else(|| value.clone())
 }
 

@@ -53,6 +53,9 @@ impl Config {
         let file = read_optional(&self.settings_file)
             .and_then(|text| text.map(|text| Settings::parse(&text, &self.settings_file)).transpose())
             .map(|settings| self.settings = settings.unwrap_or_default());
+        if file.is_err() {
+            self.settings.policy = Policy::of_broken_file(&self.settings_file);
+        }
         let policy = var("ENGRAM_POLICY").map(|name| name.parse().map(|policy| self.settings.policy = policy));
         let clock = var("ENGRAM_NOW").map(|time| match Timestamp::parse(&time) {
             Some(now) => {

@@ -27,6 +27,17 @@ impl Policy {
     pub fn runs_hooks(self) -> bool {
         matches!(self, Self::Assist | Self::Enforce)
     }
+
+    /// A mistake in the file must not start a recording that the user has switched off.
+    pub(super) fn of_broken_file(file: &Path) -> Self {
+        let Ok(bytes) = std::fs::read(file) else { return Self::Off };
+        // Without its zero bytes, UTF-16 reads as ASCII.
+        let text = String::from_utf8_lossy(&bytes).replace('\0', "").to_lowercase();
+        let values = text.lines().filter_map(|line| Some(line.split('#').next()?.split_once("policy")?.1));
+        let named: String = values.collect();
+        let all = [Self::Off, Self::Advisory, Self::Assist, Self::Enforce];
+        all.into_iter().find(|policy| named.contains(&policy.to_string())).unwrap_or_default()
+    }
 }
 
 impl FromStr for Policy {

@@ -5,7 +5,7 @@ use std::fmt;
 use std::path::Path;
 use std::time::SystemTime;
 
-use chrono::{DateTime, SecondsFormat, Utc};
+use chrono::{DateTime, Datelike, NaiveDate, NaiveTime, SecondsFormat, Utc};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -21,6 +21,29 @@ pub struct Timestamp(pub i64);
 impl Timestamp {
     pub fn parse(text: &str) -> Option<Self> {
         DateTime::parse_from_rfc3339(text.trim()).ok().map(|time| Self(time.timestamp_millis()))
+    }
+
+    /// As people and other programs write a time. One without a zone is in UTC.
+    pub fn parse_any(text: &str) -> Option<Self> {
+        const DATES: [&str; 6] = ["%Y-%m-%d", "%Y/%m/%d", "%Y%m%d", "%d.%m.%Y", "%B %d, %Y", "%d %B %Y"];
+        const LAST_YEAR_IN_SECONDS: f64 = 1e11;
+        let text = text.trim();
+        if let Some(number) = text.parse::<f64>().ok().filter(|number| (1e8..1e14).contains(number)) {
+            return Some(Self(if number < LAST_YEAR_IN_SECONDS { number * 1000.0 } else { number } as i64));
+        }
+        let plain = text.trim_end_matches("UTC").trim_end_matches(['Z', 'z', ' ']);
+        let by_parts = || {
+            let (date, rest) = DATES.iter().find_map(|form| NaiveDate::parse_and_remainder(plain, form).ok())?;
+            let rest = rest.trim_start_matches(['T', 't', ' ', ',']);
+            let read_time = |form: &&str| NaiveTime::parse_and_remainder(rest, form).ok();
+            let (time, zone) =
+                ["%H:%M:%S%.f", "%H:%M", "%H%M%S"].iter().find_map(read_time).unwrap_or((NaiveTime::MIN, rest));
+            let zone = if zone.is_empty() { "+00" } else { zone.trim() };
+            // A year of two digits could be a day.
+            let date = Some(date).filter(|date| date.year() >= 1970)?;
+            DateTime::parse_from_str(&format!("{date} {time} {zone}"), "%Y-%m-%d %H:%M:%S%.f %#z").ok()
+        };
+        DateTime::parse_from_rfc2822(text).ok().or_else(by_parts).map(|time| Self(time.timestamp_millis()))
     }
 
     /// From another program's records, held within a range where no arithmetic on it overflows.

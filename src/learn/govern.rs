@@ -93,28 +93,3 @@ pub fn feedback(author: &Author, memory: &mut Memory, signal: Signal, reason: Op
         Some(&reason.map_or(signal.to_string(), |reason| format!("{signal}: {reason}"))),
     )
 }
-
-/// Erases a memory and its words wherever the store holds them. Returns the other memories that say the same words.
-pub fn purge(author: &Author, memory: &Memory) -> Result<Vec<Memory>> {
-    /// Shorter text, such as one line of code, also stands in events that have nothing to do with the memory.
-    const DISTINCT_CHARS: usize = 16;
-    let mut phrases = vec![memory.content.clone()];
-    phrases.extend(memory.rule().and_then(|rule| rule.quote.clone()).filter(|quote| quote.len() >= DISTINCT_CHARS));
-    for lesson in memory.lesson().into_iter() {
-        let cases = lesson.cases.iter();
-        let code = cases.clone().flat_map(|case| &case.fix.edits).flat_map(|patch| patch.hunk.changed());
-        let prose =
-            cases.flat_map(|case| [&case.error.line].into_iter().chain(&case.error.detail).chain(&case.fix.told));
-        phrases.extend(
-            prose
-                .chain(code)
-                .chain(&lesson.explanation)
-                .chain(&lesson.goal)
-                .filter(|text| text.len() >= DISTINCT_CHARS)
-                .cloned(),
-        );
-    }
-    let others = author.store.erase(memory, &phrases, author.now)?;
-    author.audit(memory, Action::Purge, Some(memory.state), None, Vec::new())?;
-    Ok(others)
-}

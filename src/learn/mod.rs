@@ -13,6 +13,7 @@ pub mod imported;
 mod launches;
 pub mod links;
 mod outcomes;
+pub mod purge;
 mod record;
 mod risk;
 pub mod rules;

@@ -27,6 +27,9 @@ pub fn record(store: &Writer, batch: &Batch, now: Timestamp) -> Result<Option<Re
     let started_at = batch.events.first().map_or(now, |event| event.at);
     let mut session = agent_session(store, scope.id, &batch.agent, &batch.session, started_at)?;
     session.imported = false;
+    if session.checkout.is_none() && session.scope == scope.id {
+        session.checkout = batch.scope.checkout_key();
+    }
     session.git = session.git.take().or_else(|| batch.git.clone());
     if batch.thread.is_empty() && batch.transcript.is_some() {
         session.transcript.clone_from(&batch.transcript);

@@ -76,6 +76,8 @@ pub enum Body {
     End,
     /// Its text was purged.
     Erased,
+    /// A hook had to drop an event here, so anything may have happened.
+    Gap,
 }
 
 impl Body {

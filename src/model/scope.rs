@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::text::Redacted;
+use crate::text::{Fingerprint, Redacted};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct ScopeId(pub i64);
@@ -29,6 +29,9 @@ pub struct Scope {
 /// The ways to recognise a scope, surest first.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Aliases {
+    /// This very clone, with its worktrees. The user can tie it to a scope.
+    #[serde(default)]
+    pub checkout: Option<Redacted>,
     /// A normalised remote or a given name. Clones share it.
     pub name: Option<Redacted>,
     /// The file system's identity of the git folder. It survives a move.
@@ -40,6 +43,11 @@ pub struct Aliases {
 impl Aliases {
     pub fn named(name: &str) -> Self {
         Self { name: Some(name.into()), ..Self::default() }
+    }
+
+    /// What a session keeps, to say which clone it ran in.
+    pub fn checkout_key(&self) -> Option<Fingerprint> {
+        self.checkout.as_ref().map(|checkout| Fingerprint::of([checkout]))
     }
 
     pub fn display_name(&self) -> Redacted {

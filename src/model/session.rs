@@ -32,6 +32,9 @@ pub struct Session {
     pub row: i64,
     pub id: Id,
     pub scope: ScopeId,
+    /// The clone that it ran in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub checkout: Option<Fingerprint>,
     pub agent: Redacted,
     /// The agent's own id for it. Sessions started by hand have none.
     pub external_id: Option<Redacted>,
@@ -47,6 +50,9 @@ pub struct Session {
     pub compactions: u32,
     /// Whether it ran or edited anything. Only such sessions count when Engram asks how often a trap recurs.
     pub worked: bool,
+    /// Whether some of its text was purged. Its transcript still holds that.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub purged: bool,
     /// Whether it was given its briefing.
     pub prepared: bool,
     /// The last event that an earlier `work finish` accounted for.
@@ -68,6 +74,7 @@ impl Session {
             row: 0,
             id: Id::new(Prefix::Session),
             scope,
+            checkout: None,
             agent,
             external_id: None,
             status: SessionStatus::Open,
@@ -81,6 +88,7 @@ impl Session {
             last_at: now,
             compactions: 0,
             worked: false,
+            purged: false,
             prepared: false,
             settled_seq: 0,
             consolidated_seq: 0,

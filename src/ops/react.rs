@@ -197,7 +197,10 @@ impl Incoming {
 
     /// Keeps the events for later, and returns the error to report.
     fn spool(&self, error: Error) -> Error {
-        if self.batch().events.is_empty() {
+        let store = self.store.get().and_then(|store| store.as_ref().ok());
+        let is_paused =
+            store.is_some_and(|store| store.find_scope(&self.batch().scope).is_ok_and(|scope| scope.paused));
+        if self.batch().events.is_empty() || is_paused {
             return error;
         }
         let fate = if spool::add(&self.store_path, self.batch()).is_ok() {

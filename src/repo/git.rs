@@ -5,6 +5,7 @@ use std::process::{Command, Stdio};
 use super::Repo;
 use crate::config::Timestamp;
 use crate::error::{Error, Result};
+use crate::model::GitState;
 
 pub struct Commit {
     pub hash: String,
@@ -23,7 +24,7 @@ pub struct Dirty {
 
 impl Repo {
     /// It takes no lock, and starts no program that the repository's own settings name.
-    fn git(&self, arguments: &[&str]) -> Result<String> {
+    pub(super) fn git(&self, arguments: &[&str]) -> Result<String> {
         let output = Command::new("git")
             .args(["--no-optional-locks", "--literal-pathspecs", "-c", "core.fsmonitor=false"])
             .args(["-c", "core.quotePath=false", "-c", "log.showSignature=false"])
@@ -39,6 +40,15 @@ impl Repo {
             return Err(Error::unavailable(cause, "Run `git status` to see what is wrong with the repository."));
         }
         Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    }
+
+    /// Like `git_state`, but asks git where its files cannot be read.
+    pub fn git_state_in_any_format(&self) -> Option<GitState> {
+        self.git_state().or_else(|| {
+            let branch = self.git.as_ref().and_then(|_| self.git(&["branch", "--show-current"]).ok())?;
+            let branch = Some(branch.trim()).filter(|branch| !branch.is_empty());
+            Some(GitState { branch: branch.map(Into::into), head: self.commit_named("HEAD").map(Into::into) })
+        })
     }
 
     /// The hash of the commit that a name stands for, if this clone has it.

@@ -1,11 +1,13 @@
 //! The repository around a folder: its identity, its git state and the store that serves it.
 //! Git's files are read directly, because starting git would cost a hook a third of its time.
 
+mod config;
 mod git;
 pub mod instructions;
 mod past;
 mod reflog;
 mod remote;
+mod ssh;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -52,9 +54,7 @@ impl Repo {
     }
 
     pub fn aliases(&self) -> Aliases {
-        let Some(git) = &self.git else {
-            return Aliases { name: None, folder: folder_identity(&self.root), path: Some(text_of(&self.root).into()) };
-        };
+        let Some(git) = &self.git else { return aliases_of_folder(&self.root, &self.root) };
         let mut origin = git.clone();
         // A clone of a folder on this machine belongs with that folder.
         for _ in 0..4 {
@@ -73,7 +73,8 @@ impl Repo {
                 }
             }
         }
-        origin.aliases()
+        let shared = origin.aliases();
+        if origin.common == git.common { shared } else { Aliases { checkout: git.aliases().checkout, ..shared } }
     }
 
     pub fn place(&self, home: &Path) -> Place {
@@ -88,8 +89,9 @@ impl Repo {
         }
     }
 
+    /// From git's files alone, as a hook must. Nothing where they cannot be read.
     pub fn git_state(&self) -> Option<GitState> {
-        let git = self.git.as_ref()?;
+        let git = self.git.as_ref().filter(|git| !git.has_reftable())?;
         let head = first_line(&git.own.join("HEAD"))?;
         let Some(reference) = head.strip_prefix("ref: ") else {
             return Some(GitState { branch: None, head: Some(head.into()) });
@@ -98,7 +100,7 @@ impl Repo {
             let refs = fs::read_to_string(git.common.join("packed-refs")).ok()?;
             refs.lines().find_map(|line| line.strip_suffix(reference)?.strip_suffix(' ').map(str::to_owned))
         };
-        let branch = reference.strip_prefix("refs/heads/").filter(|branch| *branch != ".invalid");
+        let branch = reference.strip_prefix("refs/heads/");
         Some(GitState {
             branch: branch.map(Into::into),
             head: first_line(&git.common.join(reference)).or_else(packed).map(Into::into),
@@ -158,8 +160,18 @@ impl GitDirs {
     }
 
     fn aliases(&self) -> Aliases {
-        Aliases { name: None, folder: folder_identity(&self.common), path: Some(text_of(self.main_root()).into()) }
+        aliases_of_folder(&self.common, self.main_root())
     }
+
+    /// Such refs are in a binary format that only git reads.
+    fn has_reftable(&self) -> bool {
+        self.common.join("reftable").is_dir()
+    }
+}
+
+fn aliases_of_folder(identified_by: &Path, root: &Path) -> Aliases {
+    let (folder, path) = (folder_identity(identified_by), Some(text_of(root).into()));
+    Aliases { checkout: folder.clone().or(path.clone()), name: None, folder, path }
 }
 
 /// Inode numbers are reused, so the time of birth is part of it.

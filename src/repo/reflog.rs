@@ -12,6 +12,24 @@ pub struct HeadMove {
 }
 
 impl HeadMove {
+    fn new(seconds: &str, to: &str, message: &str) -> Option<Self> {
+        let at = Timestamp::from_foreign(seconds.parse::<i64>().ok()?.checked_mul(1000)?);
+        Some(Self { at, to: to.to_owned(), message: message.to_owned() })
+    }
+
+    /// A line of `logs/HEAD`.
+    fn logged(line: &str) -> Option<Self> {
+        let (fields, message) = line.split_once('\t').unwrap_or((line, ""));
+        Self::new(fields.rsplit(' ').nth(1)?, fields.split(' ').nth(1)?, message)
+    }
+
+    /// `HASH HEAD@{SECONDS} MESSAGE`
+    fn listed(line: &str) -> Option<Self> {
+        let (to, rest) = line.split_once(" HEAD@{")?;
+        let (seconds, message) = rest.split_once('}')?;
+        Self::new(seconds, to, message.trim_start())
+    }
+
     /// The branches that it left and entered, if it was a checkout. A detached HEAD is no branch.
     pub fn branches(&self) -> Option<[Option<&str>; 2]> {
         let (from, to) = self.message.strip_prefix("checkout: moving from ")?.split_once(" to ")?;
@@ -28,15 +46,18 @@ impl HeadMove {
 impl Repo {
     /// The oldest first.
     pub fn head_moves(&self) -> Vec<HeadMove> {
-        let Some(file) = self.git.as_ref().map(|git| git.own.join("logs/HEAD")) else { return Vec::new() };
-        let read = |line: &str| {
-            let (fields, message) = line.split_once('\t').unwrap_or((line, ""));
-            let seconds: i64 = fields.rsplit(' ').nth(1)?.parse().ok()?;
-            let to = fields.split(' ').nth(1)?.to_owned();
-            Some(HeadMove { at: Timestamp::from_foreign(seconds.checked_mul(1000)?), to, message: message.to_owned() })
+        let Some(git) = &self.git else { return Vec::new() };
+        let (file, mut moves) = if git.has_reftable() {
+            let log = self.git(&["log", "--walk-reflogs", "--date=unix", "--format=%H %gd %gs", "HEAD", "--"]);
+            (
+                git.own.join("reftable/tables.list"),
+                log.unwrap_or_default().lines().rev().filter_map(HeadMove::listed).collect(),
+            )
+        } else {
+            let file = git.own.join("logs/HEAD");
+            let log = fs::read(&file).unwrap_or_default();
+            (file, String::from_utf8_lossy(&log).lines().filter_map(HeadMove::logged).collect::<Vec<_>>())
         };
-        let log = fs::read(&file).unwrap_or_default();
-        let mut moves: Vec<HeadMove> = String::from_utf8_lossy(&log).lines().filter_map(read).collect();
         // Entries have whole seconds, but the file knows exactly when the last was made.
         if let Some((last, exact)) = moves.last_mut().zip(Timestamp::of_file(&file))
             && (0..1000).contains(&(exact.0 - last.at.0))

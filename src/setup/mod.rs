@@ -24,7 +24,7 @@ pub use probe::{Probed, Scratch};
 use crate::agents::wiring::{Origin, Site, Wiring};
 use crate::atomic;
 use crate::config::{self, Config};
-use crate::error::{Error, Result};
+use crate::error::{AtPath, Error, Result};
 
 /// User-wide files name Engram's programs by absolute path, since agents often start with a bare `PATH`.
 pub fn site(origin: Origin, config: &Config, project: &Path) -> Result<Site> {
@@ -59,6 +59,10 @@ pub fn is_installed(wiring: &Wiring) -> bool {
 /// Changes one line of Engram's own settings file.
 pub fn set_settings(config: &Config, changes: &[(&str, String)]) -> Result<()> {
     let file = &config.settings_file;
+    // The file is replaced, so the lock must be on something that stays.
+    let lock = config.data_dir.join("config.lock");
+    let locked = crate::store::open_private(&lock).and_then(|held| held.lock().map(|()| held));
+    let _until_written = locked.at("lock", &lock)?;
     let text = config::read_optional(file)?.unwrap_or_default();
     let text = changes.iter().try_fold(text, |text, (key, value)| config::Settings::edited(&text, file, key, value))?;
     atomic::write(&files::resolve(file), &text)

@@ -83,7 +83,8 @@ impl Store {
     }
 
     fn tuned(self) -> Result<Self> {
-        self.batch("PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 0")?;
+        // On macOS a plain fsync leaves a checkpoint in the drive's cache.
+        self.batch("PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 0; PRAGMA checkpoint_fullfsync = ON")?;
         Ok(self)
     }
 

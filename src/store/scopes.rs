@@ -2,24 +2,51 @@
 
 use rusqlite::Row;
 
-use super::{Filter, Store, Writer};
+use super::columns::Json;
+use super::memories::{MEMORIES, memory};
+use super::{Store, Writer};
 use crate::error::{Error, Result};
-use crate::model::{Aliases, Scope, ScopeId};
+use crate::model::{Aliases, Memory, Scope, ScopeId};
+use crate::text::{Redacted, path};
 
 fn scope(row: &Row) -> rusqlite::Result<Scope> {
     Ok(Scope { id: row.get(0)?, name: row.get(1)?, paused: row.get(2)? })
 }
 
-fn spellings(aliases: &Aliases) -> [Option<String>; 3] {
-    let all = [("name", &aliases.name), ("folder", &aliases.folder), ("path", &aliases.path)];
+/// A checkout is an alias only where the user has chosen its scope.
+pub(super) fn spellings(aliases: &Aliases) -> [Option<String>; 4] {
+    let Aliases { checkout, name, folder, path } = aliases;
+    let all = [("checkout", checkout), ("name", name), ("folder", folder), ("path", path)];
     all.map(|(kind, alias)| alias.as_ref().map(|alias| format!("{kind}:{alias}")))
+}
+
+enum Found {
+    Nothing,
+    /// The user chose it, whatever the remote says.
+    Chosen(Scope),
+    Known(Scope),
+    /// The folder has another remote now, and nobody else is in the scope that it had.
+    Renamed {
+        own: Scope,
+        named: Option<Scope>,
+    },
+    /// The same, but other clones stay behind.
+    Left {
+        own: Scope,
+        named: Option<Scope>,
+    },
 }
 
 impl Store {
     /// The scope that these aliases lead to, or an empty stand-in.
     pub fn find_scope(&self, aliases: &Aliases) -> Result<Scope> {
-        let found = self.choose(aliases, &self.by_alias(aliases)?)?;
-        Ok(found.unwrap_or_else(|| Scope { id: ScopeId::UNSEEN, name: aliases.display_name(), paused: false }))
+        let unseen = |paused| Scope { id: ScopeId::UNSEEN, name: aliases.display_name(), paused };
+        Ok(match self.find(aliases, self.by_alias(aliases)?)? {
+            Found::Nothing => unseen(false),
+            Found::Chosen(scope) | Found::Known(scope) => scope,
+            Found::Renamed { own, named } => named.unwrap_or(own),
+            Found::Left { own, named } => named.unwrap_or_else(|| unseen(own.paused)),
+        })
     }
 
     pub fn scope(&self, id: ScopeId) -> Result<Scope> {
@@ -31,74 +58,160 @@ impl Store {
         self.rows("SELECT id, name, paused FROM scopes ORDER BY name", [], scope)
     }
 
-    fn by_alias(&self, aliases: &Aliases) -> Result<[Option<Scope>; 3]> {
+    fn by_alias(&self, aliases: &Aliases) -> Result<[Option<Scope>; 4]> {
         let sql = "SELECT id, name, paused FROM scope_aliases JOIN scopes ON id = scope WHERE alias = ?";
-        let [name, folder, path] =
+        let [checkout, name, folder, path] =
             spellings(aliases).map(|alias| alias.map_or(Ok(None), |alias| self.row(sql, [alias], scope)));
-        Ok([name?, folder?, path?])
+        Ok([checkout?, name?, folder?, path?])
     }
 
-    fn choose(&self, aliases: &Aliases, [name, folder, path]: &[Option<Scope>; 3]) -> Result<Option<Scope>> {
-        if let Some(found) = name.as_ref().or(folder.as_ref()) {
-            return Ok(Some(found.clone()));
+    fn find(&self, aliases: &Aliases, [chosen, named, own, at_path]: [Option<Scope>; 4]) -> Result<Found> {
+        if let Some(chosen) = chosen {
+            return Ok(Found::Chosen(chosen));
         }
-        // A clone of something else in the place of a deleted one is a namesake.
-        match path {
-            Some(found) if aliases.name.is_none() || !self.is_named(found.id)? => Ok(Some(found.clone())),
-            _ => Ok(None),
-        }
+        let Some(own) = own else {
+            return Ok(match (named, at_path) {
+                (Some(named), _) => Found::Known(named),
+                // Another repository in the place of a deleted clone is a namesake.
+                (None, Some(found)) if aliases.checkout.is_none() || self.aliases_of(found.id, "name")? == 0 => {
+                    Found::Known(found)
+                }
+                _ => Found::Nothing,
+            });
+        };
+        let is_same = match (&named, &aliases.name) {
+            (Some(named), _) => named.id == own.id,
+            // A fork, or a move to another owner or host, keeps the last part of the name.
+            (None, Some(name)) => path::file_name(name) == path::file_name(&own.name),
+            (None, None) => self.aliases_of(own.id, "name")? == 0,
+        };
+        Ok(if is_same {
+            Found::Known(own)
+        } else if self.aliases_of(own.id, "name")? == 0 || self.aliases_of(own.id, "folder")? == 1 {
+            Found::Renamed { own, named }
+        } else {
+            Found::Left { own, named }
+        })
     }
 
-    fn is_named(&self, scope: ScopeId) -> Result<bool> {
-        Ok(self.number("SELECT count(*) FROM scope_aliases WHERE scope = ? AND alias LIKE 'name:%'", [scope])? > 0)
+    fn aliases_of(&self, scope: ScopeId, kind: &str) -> Result<i64> {
+        self.number("SELECT count(*) FROM scope_aliases WHERE scope = ? AND alias LIKE ? || ':%'", (scope, kind))
     }
 }
 
 impl Writer<'_> {
     pub fn ensure_scope(&self, aliases: &Aliases) -> Result<Scope> {
         let known = self.by_alias(aliases)?;
-        let mut chosen = match self.choose(aliases, &known)? {
-            Some(found) => found,
-            None => {
-                self.run("INSERT INTO scopes (name) VALUES (?)", [aliases.display_name()])?;
-                Scope { id: ScopeId(self.connection.last_insert_rowid()), name: aliases.display_name(), paused: false }
+        let mut scope = match self.find(aliases, known.clone())? {
+            Found::Chosen(scope) => return Ok(scope),
+            Found::Known(scope) => scope,
+            Found::Nothing => self.add_scope(aliases.display_name(), false)?,
+            Found::Renamed { own, named } => {
+                // The next clone of the old remote, which may be a template, is another project.
+                self.run("DELETE FROM scope_aliases WHERE scope = ? AND alias LIKE 'name:%'", [own.id])?;
+                match named {
+                    Some(named) => self.merge_scope(&own, named)?,
+                    None => self.rename_scope(own, aliases.display_name())?,
+                }
+            }
+            Found::Left { own, named } => {
+                let new = named.map_or_else(|| self.add_scope(aliases.display_name(), own.paused), Ok)?;
+                self.move_checkout(aliases, own.id, new.id)?;
+                new
             }
         };
-        if let [Some(named), Some(own), _] = &known
-            && named.id != own.id
-            && !self.is_named(own.id)?
-        {
-            self.merge_scope(own.id, named.id)?;
-        }
-        for (alias, found) in spellings(aliases).into_iter().zip(known) {
-            let Some(alias) = alias.filter(|_| found.is_none_or(|found| found.id != chosen.id)) else { continue };
-            self.run("INSERT OR REPLACE INTO scope_aliases VALUES (?, ?)", (alias, chosen.id))?;
-            if aliases.name.is_some() || !self.is_named(chosen.id)? {
-                chosen.name = aliases.display_name();
-                self.run("UPDATE scopes SET name = ? WHERE id = ?", (&chosen.name, chosen.id))?;
+        for (alias, found) in spellings(aliases).into_iter().zip(known).skip(1) {
+            let Some(alias) = alias.filter(|_| found.is_none_or(|found| found.id != scope.id)) else { continue };
+            self.set_alias(&alias, scope.id)?;
+            if aliases.name.is_some() || self.aliases_of(scope.id, "name")? == 0 {
+                scope = self.rename_scope(scope, aliases.display_name())?;
             }
         }
-        Ok(chosen)
+        if scope.paused {
+            self.list_pauses()?;
+        }
+        Ok(scope)
     }
 
-    /// A repository that gains a remote which another clone already has brings its history along.
-    fn merge_scope(&self, from: ScopeId, into: ScopeId) -> Result<()> {
-        for forgotten in [false, true] {
-            for mut memory in self.memories(&Filter { forgotten, ..Filter::in_scope(from) })? {
-                memory.scope = into;
-                self.save_memory(&mut memory)?;
+    /// Gives a checkout a scope of its own, with what was learned in it.
+    pub fn split_scope(&self, aliases: &Aliases, name: Redacted) -> Result<Scope> {
+        let old = self.ensure_scope(aliases)?;
+        let new = self.add_scope(name, old.paused)?;
+        self.move_checkout(aliases, old.id, new.id)?;
+        self.set_alias(&format!("name:{}", new.name), new.id)?;
+        self.choose_scope(aliases, new)
+    }
+
+    /// Puts all of a checkout's scope into another.
+    pub fn join_scope(&self, aliases: &Aliases, into: Scope) -> Result<Scope> {
+        let own = self.ensure_scope(aliases)?;
+        let joined = if own.id == into.id { into } else { self.merge_scope(&own, into)? };
+        self.choose_scope(aliases, joined)
+    }
+
+    fn choose_scope(&self, aliases: &Aliases, scope: Scope) -> Result<Scope> {
+        if let [Some(checkout), ..] = spellings(aliases) {
+            self.set_alias(&checkout, scope.id)?;
+        }
+        self.list_pauses().map(|()| scope)
+    }
+
+    fn set_alias(&self, alias: &str, scope: ScopeId) -> Result<()> {
+        self.run("INSERT OR REPLACE INTO scope_aliases VALUES (?, ?)", (alias, scope)).map(drop)
+    }
+
+    fn add_scope(&self, name: Redacted, paused: bool) -> Result<Scope> {
+        self.run("INSERT INTO scopes (name, paused) VALUES (?, ?)", (&name, paused))?;
+        Ok(Scope { id: ScopeId(self.connection.last_insert_rowid()), name, paused })
+    }
+
+    fn rename_scope(&self, scope: Scope, name: Redacted) -> Result<Scope> {
+        self.run("UPDATE scopes SET name = ? WHERE id = ?", (&name, scope.id))?;
+        Ok(Scope { name, ..scope })
+    }
+
+    /// The result is paused if either was.
+    fn merge_scope(&self, from: &Scope, into: Scope) -> Result<Scope> {
+        self.move_memories(self.rows(&format!("{MEMORIES} WHERE scope = ?"), [from.id], memory)?, into.id)?;
+        self.run("UPDATE sessions SET body = json_set(body, '$.scope', ?1) WHERE scope = ?2", (into.id, from.id))?;
+        for (table, ..) in self.columns()?.into_iter().filter(|(_, column, _)| column == "scope") {
+            self.run(&format!("UPDATE OR REPLACE {table} SET scope = ? WHERE scope = ?"), (into.id, from.id))?;
+        }
+        self.run("DELETE FROM scopes WHERE id = ?", [from.id])?;
+        self.set_trusted(from.id, false)?;
+        let paused = from.paused || into.paused;
+        self.set_paused(into.id, paused).map(|()| Scope { paused, ..into })
+    }
+
+    /// Moves the sessions that ran in a checkout, and the memories that they made.
+    fn move_checkout(&self, aliases: &Aliases, from: ScopeId, into: ScopeId) -> Result<()> {
+        let sql = "UPDATE sessions SET scope = ?1, body = json_set(body, '$.scope', ?1)
+            WHERE scope = ?2 AND body ->> 'checkout' = ?3 RETURNING id, uid";
+        let moved: Vec<(i64, String)> =
+            self.rows(sql, (into, from, aliases.checkout_key()), |row| Ok((row.get(0)?, row.get(1)?)))?;
+        let (rows, ids): (Vec<i64>, Vec<String>) = moved.into_iter().unzip();
+        let of_sessions = "scope = ?1 AND session IN (SELECT value FROM json_each(?2))";
+        self.move_memories(self.rows(&format!("{MEMORIES} WHERE {of_sessions}"), (from, Json(ids)), memory)?, into)?;
+        let columns = self.columns()?;
+        for (table, ..) in columns.iter().filter(|(_, column, kind)| column == "session" && kind == "INTEGER") {
+            if columns.iter().any(|(other, column, _)| other == table && column == "scope") {
+                let sql = format!("UPDATE OR REPLACE {table} SET scope = ?3 WHERE {of_sessions}");
+                self.run(&sql, (from, Json(&rows), into))?;
             }
         }
-        self.run("UPDATE sessions SET body = json_set(body, '$.scope', ?1) WHERE scope = ?2", (into, from))?;
-        for table in
-            ["scope_aliases", "sessions", "events", "failures", "tombstones", "lesson_files", "audit", "traces"]
-        {
-            self.run(&format!("UPDATE OR REPLACE {table} SET scope = ? WHERE scope = ?"), (into, from))?;
-        }
-        self.run("DELETE FROM scopes WHERE id = ?", [from]).map(drop)
+        let sql = "UPDATE audit SET scope = ?1 WHERE memory IN (SELECT uid FROM memories WHERE scope = ?1)";
+        self.run(sql, [into])?;
+        // What was purged there must not come back here.
+        self.run("INSERT OR IGNORE INTO tombstones SELECT ?, key, at FROM tombstones WHERE scope = ?", (into, from))
+            .map(drop)
+    }
+
+    fn move_memories(&self, memories: Vec<Memory>, into: ScopeId) -> Result<()> {
+        memories.into_iter().try_for_each(|memory| self.save_memory(&mut Memory { scope: into, ..memory }))
     }
 
     pub fn set_paused(&self, scope: ScopeId, paused: bool) -> Result<()> {
-        self.run("UPDATE scopes SET paused = ? WHERE id = ?", (paused, scope)).map(drop)
+        self.run("UPDATE scopes SET paused = ? WHERE id = ?", (paused, scope))?;
+        self.list_pauses()
     }
 }

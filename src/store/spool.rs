@@ -5,14 +5,18 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use super::files;
+use super::{files, pauses};
 use crate::error::{AtPath, Error, Result};
 use crate::model::Batch;
 
 /// A store that stays unusable must not fill the disk.
 const MAX_WAITING: usize = 5000;
 
+/// Keeps nothing of a paused scope.
 pub fn add(store: &Path, batch: &Batch) -> Result<()> {
+    if pauses::is_listed(store, &batch.scope) {
+        return Ok(());
+    }
     if waiting(store).len() >= MAX_WAITING {
         return Err(Error::unavailable(
             "the spool is full, so events are being dropped",

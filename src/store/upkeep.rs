@@ -1,15 +1,14 @@
-//! Deleting: what has expired, what is orphaned and what is purged, and giving the space back.
+//! Deleting: what has expired and what is orphaned, and giving the space back.
 
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use super::columns::{Json, integer};
+use super::columns::integer;
 use super::memories::{MEMORIES, memory};
 use super::{Store, Writer};
 use crate::config::Timestamp;
 use crate::error::{Error, ErrorKind, Result};
-use crate::model::{Body, Memory};
-use crate::text::Redacted;
+use crate::model::Memory;
 
 const PAGES_PER_RELEASE: i64 = 256;
 
@@ -102,40 +101,5 @@ impl Writer<'_> {
         let before = free()?;
         self.rows(&format!("PRAGMA incremental_vacuum({PAGES_PER_RELEASE})"), [], |_| Ok(()))?;
         Ok((1..before).contains(&free()?))
-    }
-
-    /// Deletes a memory and blanks whatever holds one of its phrases. Returns the other memories that hold one.
-    pub fn erase(&self, purged: &Memory, phrases: &[Redacted], now: Timestamp) -> Result<Vec<Memory>> {
-        // Blanked events keep their keys, so that importing their transcript again adds nothing.
-        let blank = "UPDATE events SET kind = 'erased', outcome = NULL, body = ?1 WHERE";
-        self.run(
-            &format!("{blank} seq IN (SELECT event FROM sources WHERE memory = ?2)"),
-            (Json(Body::Erased), purged.row),
-        )?;
-        self.run("DELETE FROM memories WHERE id = ?", [purged.row])?;
-        self.reindex(Some(purged), None)?;
-        self.delete_orphans()?;
-        self.run("INSERT OR REPLACE INTO tombstones VALUES (?, ?, ?)", (purged.scope, purged.key, now))?;
-        self.run("UPDATE audit SET reason = NULL WHERE memory = ?", [&purged.id])?;
-        self.run("DELETE FROM traces WHERE instr(body, ?)", [&purged.id])?;
-        let mut others: Vec<Memory> = Vec::new();
-        for phrase in phrases {
-            let quoted = serde_json::Value::from(phrase.as_str()).to_string();
-            let in_json = &quoted[1..quoted.len() - 1];
-            self.run(&format!("{blank} instr(body, ?2)"), (Json(Body::Erased), in_json))?;
-            self.run("UPDATE sessions SET body = json_remove(body, '$.goal', '$.outcome', '$.remaining_risk') WHERE instr(body, ?)", [in_json])?;
-            self.run("DELETE FROM episodes WHERE instr(body, ?)", [in_json])?;
-            self.run("DELETE FROM traces WHERE instr(body, ?)", [in_json])?;
-            self.run("DELETE FROM failures WHERE instr(line, ?)", [phrase])?;
-            self.run("UPDATE audit SET reason = NULL WHERE instr(reason, ?)", [phrase])?;
-            others.extend(self.rows(
-                &format!("{MEMORIES} WHERE instr(content, ?) OR instr(body, ?)"),
-                (phrase, in_json),
-                memory,
-            )?);
-        }
-        others.sort_by_key(|memory| memory.row);
-        others.dedup_by_key(|memory| memory.row);
-        Ok(others)
     }
 }

@@ -17,7 +17,7 @@ pub use fingerprint::Fingerprint;
 pub use lists::{Haystack, listed, mentions, opens_with};
 pub use pattern::{Found, Pattern};
 pub use prose::Prose;
-pub use redact::Redacted;
+pub use redact::{Redacted, may_be_secret};
 
 /// At most `max` characters, ending in an ellipsis when something was cut.
 pub fn clip(text: &str, max: usize) -> String {
@@ -32,6 +32,16 @@ pub fn clip(text: &str, max: usize) -> String {
 pub fn one_line(text: &str) -> String {
     let words = text.split(|c: char| c.is_whitespace() || c.is_control());
     words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
+/// Every string value in a JSON document.
+pub fn json_strings(json: &mut serde_json::Value) -> Vec<&mut String> {
+    match json {
+        serde_json::Value::String(text) => vec![text],
+        serde_json::Value::Array(items) => items.iter_mut().flat_map(json_strings).collect(),
+        serde_json::Value::Object(fields) => fields.values_mut().flat_map(json_strings).collect(),
+        _ => Vec::new(),
+    }
 }
 
 /// "1 session", "3 sessions".

@@ -2,10 +2,9 @@
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
 
 use crate::shell::Place;
-use crate::text::{Redacted, listed, path};
+use crate::text::{Redacted, json_strings, listed, path};
 
 /// A slash also starts routes, patterns and comments, so a path is known by its first folder or its depth.
 const TOP_FOLDERS: &str = "home Users root tmp var private mnt media opt srv usr etc bin lib nix snap run Volumes Library \
@@ -16,17 +15,10 @@ const ROUTES: &str = "api v1 v2 v3 auth users repos dev";
 /// Nothing, if a string that had to change is not free text.
 pub fn screened<T: Serialize + DeserializeOwned>(value: &T, place: &Place) -> Option<T> {
     let mut json = serde_json::to_value(value).ok()?;
-    screen(&mut json, place);
-    serde_json::from_value(json).ok()
-}
-
-fn screen(json: &mut Value, place: &Place) {
-    match json {
-        Value::String(text) => *text = Redacted::strict(&without_outside_paths(text, place)).to_string(),
-        Value::Array(items) => items.iter_mut().for_each(|item| screen(item, place)),
-        Value::Object(fields) => fields.values_mut().for_each(|field| screen(field, place)),
-        _ => {}
+    for text in json_strings(&mut json) {
+        *text = Redacted::strict(&without_outside_paths(text, place)).to_string();
     }
+    serde_json::from_value(json).ok()
 }
 
 fn without_outside_paths(text: &str, place: &Place) -> String {

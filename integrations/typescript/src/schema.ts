@@ -1746,6 +1746,10 @@ export interface components {
             purged: boolean;
             /** @description Other memories that hold some of the purged text. */
             also_in?: string[];
+            /** @description Everyday commands of the memory, which stay in other events. */
+            kept_commands?: string[];
+            /** @description Transcripts, lesson files and copies of the store that may still hold the text. */
+            left_in_files?: string[];
         };
         Trail: {
             /** @description The latest first. */

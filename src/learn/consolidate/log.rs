@@ -34,7 +34,13 @@ pub fn describe(event: &Event) -> Option<Redacted> {
         Body::Edit(edit) => describe_edit(edit),
         Body::Touch { path, how } if *how != Touch::Read => format!("{how} {path}"),
         Body::Report(report) => format!("reported {}: {}", report.kind, report.text),
-        Body::Answer { .. } | Body::Touch { .. } | Body::Start | Body::Compaction | Body::End | Body::Erased => {
+        Body::Answer { .. }
+        | Body::Touch { .. }
+        | Body::Start
+        | Body::Compaction
+        | Body::End
+        | Body::Erased
+        | Body::Gap => {
             return None;
         }
     };

@@ -43,6 +43,7 @@ impl<'a> Stretch<'a> {
         let routine: Vec<&Call> = routine.collect();
         for event in stretch.events.clone() {
             match &event.body {
+                Body::Gap => return None,
                 Body::Edit(edit) => stretch.edits.push(edit),
                 Body::Run(run) => stretch.add_steps(run, (event.seq == to.seq).then_some(&to.call), &routine),
                 _ => {}

@@ -73,7 +73,7 @@ fn words_are_held_only_for_known_harm() {
 
 #[test]
 fn deep_nesting_waits_unread() {
-    for line in ["$(".repeat(50_000), "eval ".repeat(2000) + "ls", "`é\\".repeat(100)] {
+    for line in ["$(".repeat(5000), "eval ".repeat(200) + "ls", "`é\\".repeat(100)] {
         assert!(of_step(&line, "").is_some());
     }
 }

@@ -1,14 +1,18 @@
 //! `forget` and `restore`.
 
+use std::path::PathBuf;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::config::Timestamp;
 use crate::error::Result;
 use crate::learn::govern;
+use crate::learn::purge::{Purged, purge};
 use crate::model::{Action, Id, Memory, State};
 use crate::ops::view::{Show, View, list};
 use crate::ops::{App, Group, Operation, Route, Spec};
+use crate::transfer::lessons::sync::FOLDER;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Forget {
@@ -34,11 +38,26 @@ pub struct Fate {
     /// Other memories that hold some of the purged text.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     also_in: Vec<Id>,
+    /// Everyday commands of the memory, which stay in other events.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    kept_commands: Vec<String>,
+    /// Transcripts, lesson files and copies of the store that may still hold the text.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    left_in_files: Vec<PathBuf>,
 }
 
 impl From<Memory> for Fate {
     fn from(memory: Memory) -> Self {
-        Self { id: memory.id, state: memory.state, forgotten: memory.forgotten, purged: false, also_in: Vec::new() }
+        let Memory { id, state, forgotten, .. } = memory;
+        Self {
+            id,
+            state,
+            forgotten,
+            purged: false,
+            also_in: Vec::new(),
+            kept_commands: Vec::new(),
+            left_in_files: Vec::new(),
+        }
     }
 }
 
@@ -65,13 +84,36 @@ impl Operation for Forget {
         }
         app.caller.must_be_user("purge a memory", &format!("forget {} --purge", self.id))?;
         let store = app.store()?;
-        let fate = store.write(|store| {
+        let (memory, purged) = store.write(|store| {
             let memory = store.memory(&self.id)?;
-            let also_in = govern::purge(&app.author(store, None), &memory)?.into_iter().map(|other| other.id).collect();
-            Ok(Fate { forgotten: true, purged: true, also_in, ..memory.into() })
+            purge(&app.author(store, None), &memory).map(|purged| (memory, purged))
         })?;
-        store.scrub().map(|()| fate)
+        store.scrub()?;
+        Ok(Fate {
+            forgotten: true,
+            purged: true,
+            left_in_files: files_left(app, &purged),
+            also_in: purged.erasure.memories.into_iter().map(|other| other.id).collect(),
+            kept_commands: purged.kept_commands,
+            ..memory.into()
+        })
     }
+}
+
+/// These are not Engram's to rewrite.
+fn files_left(app: &App, purged: &Purged) -> Vec<PathBuf> {
+    let store = app.store_path();
+    let files_in = |folder: PathBuf| folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    let mut beside: Vec<PathBuf> = files_in(store.with_file_name("")).collect();
+    beside.retain(|file| *file != store && file.to_string_lossy().starts_with(&*store.to_string_lossy()));
+    let spooled: Vec<PathBuf> = beside.iter().cloned().flat_map(files_in).collect();
+    let holds_text = |file: &PathBuf| {
+        let bytes = std::fs::read(file).unwrap_or_default();
+        purged.texts.iter().any(|text| memchr::memmem::find(&bytes, text.as_bytes()).is_some())
+    };
+    let copies = beside.into_iter().chain(spooled).chain(files_in(app.repo.root.join(FOLDER))).filter(holds_text);
+    let transcripts = purged.erasure.sessions.iter().filter_map(|session| session.transcript.as_deref());
+    copies.chain(transcripts.map(PathBuf::from).filter(|file| file.exists())).collect()
 }
 
 impl Operation for Restore {
@@ -92,10 +134,20 @@ impl Show for Fate {
     fn show(&self, _: Timestamp) -> View {
         let (id, view) = (self.id.short(), View::default());
         match (self.purged, self.forgotten) {
-            (true, _) if self.also_in.is_empty() => view.text(format!("{id} is erased.")),
-            (true, _) => view
-                .text(format!("{id} is erased."))
-                .hint(format!("Some of its text is also in {}.", list(self.also_in.iter().map(Id::short)))),
+            (true, _) => {
+                let left = [
+                    ("Some of its text is also in", list(self.also_in.iter().map(Id::short))),
+                    (
+                        "Other events still hold the commands",
+                        list(self.kept_commands.iter().map(|it| format!("`{it}`"))),
+                    ),
+                    ("Engram does not change these files:", list(self.left_in_files.iter().map(|file| file.display()))),
+                ];
+                let left = left.into_iter().filter(|(_, items)| !items.is_empty());
+                left.fold(view.text(format!("{id} is erased.")), |view, (what, items)| {
+                    view.hint(format!("{what} {items}."))
+                })
+            }
             (false, true) => view.text(format!("{id} is forgotten. `engram restore {id}` brings it back.")),
             (false, false) => view.text(format!("{id} is {} again.", self.state)),
         }

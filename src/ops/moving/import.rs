@@ -139,8 +139,14 @@ impl Import {
         }
         let mut sessions = PastSession::gather(transcripts);
         sessions.iter_mut().for_each(|past| past.default_to(&app.repo));
-        let entries = read_notes(app, &note_files)?;
-        Ok((sessions, vec![Pile { store: app.store_path(), scope: app.aliases(self.scope.as_deref())?, entries }]))
+        let scope = app.aliases(self.scope.as_deref())?;
+        if self.scope.is_some() && !sessions.iter().all(|past| past.belongs_to(&scope)) {
+            return Err(Error::invalid(
+                format!("{given} holds a session, which belongs to the repository that it ran in"),
+                "Leave out --scope, or give the path of the notes alone. `engram scopes join` merges two scopes.",
+            ));
+        }
+        Ok((sessions, vec![Pile { store: app.store_path(), scope, entries: read_notes(app, &note_files)? }]))
     }
 
     fn in_agents_folders(&self, app: &App) -> Result<(Vec<PastSession>, Vec<Pile>)> {

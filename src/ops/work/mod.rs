@@ -22,6 +22,8 @@ pub const OPERATIONS: &[Entry] = &[
     Entry::of::<files::Files>(),
     Entry::of::<checkpoints::Checkpoints>(),
     Entry::of::<scopes::Scopes>(),
+    Entry::of::<scopes::Split>(),
+    Entry::of::<scopes::Join>(),
 ];
 
 fn brief(text: &str) -> String {

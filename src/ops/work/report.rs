@@ -73,7 +73,8 @@ impl Operation for Start {
             (session.goal, session.status, session.outcome, session.last_at) =
                 (Some(goal.clip(GOAL_CHARS)), SessionStatus::Open, None, app.now());
             session.project = project.or(session.project);
-            session.git = app.repo_of(self.scope.as_deref()).and_then(|repo| repo.git_state()).or(session.git);
+            session.git =
+                app.repo_of(self.scope.as_deref()).and_then(|repo| repo.git_state_in_any_format()).or(session.git);
             store.save_session(&mut session)?;
             adopt_workspace(store, scope.id, &session, app.now())?;
             Ok(Started {
@@ -150,7 +151,7 @@ impl Operation for Record {
     type Output = Recorded;
 
     fn run(self, app: &App) -> Result<Recorded> {
-        let git = app.repo.git_state().filter(|_| self.kind == ReportKind::Checkpoint);
+        let git = app.repo.git_state_in_any_format().filter(|_| self.kind == ReportKind::Checkpoint);
         let report = Report {
             kind: self.kind,
             text: inputs::text("content", &self.content)?.clip(REPORT_CHARS),

@@ -1,13 +1,14 @@
-//! `scopes`: where there is memory, and how much.
+//! `scopes`: where there is memory and how much, and which checkouts share it.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::config::Timestamp;
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::model::{Aliases, Scope, ScopeId};
 use crate::ops::view::{Show, View, list, row};
-use crate::ops::{App, Group, Operation, Route, Spec};
-use crate::store::Tally;
+use crate::ops::{App, Group, Operation, Route, Spec, inputs};
+use crate::store::{Store, Tally};
 use crate::text::Redacted;
 
 #[derive(Deserialize, JsonSchema)]
@@ -55,5 +56,73 @@ impl Show for ScopeList {
             row![name, tally.session_count, tally.lesson_count, tally.memory_count, tally.inbox_count, list(marks)]
         });
         View::default().table(&["Scope", "Sessions", "Lessons", "Memories", "Inbox", ""], rows)
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Split {
+    /// A name for the new scope; by default this folder's path
+    name: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Join {
+    /// A name from `engram scopes`, or a folder
+    other: String,
+}
+
+impl Operation for Split {
+    const SPEC: Spec =
+        Spec::new(Group::Work, "scopes split", "Give this clone a scope of its own, with what was learned in it")
+            .positional(&["name"])
+            .example("billing")
+            .writes();
+    type Output = ScopeRecord;
+
+    fn run(self, app: &App) -> Result<ScopeRecord> {
+        app.caller.must_be_user("split a scope", "scopes split")?;
+        let name = inputs::name("name", self.name.as_deref())?;
+        let name = name.unwrap_or_else(|| Redacted::new(&app.repo.main_root().to_string_lossy()));
+        app.write(|store| {
+            if store.find_scope(&Aliases::named(&name))?.id != ScopeId::UNSEEN {
+                return Err(Error::conflict(format!("there is already a scope `{name}`"), "Give another name."));
+            }
+            ScopeRecord::current(store, store.split_scope(&app.repo.aliases(), name)?)
+        })
+    }
+}
+
+impl Operation for Join {
+    const SPEC: Spec = Spec::new(Group::Work, "scopes join", "Merge this repository's scope into another")
+        .positional(&["other"])
+        .example("../api")
+        .writes();
+    type Output = ScopeRecord;
+
+    fn run(self, app: &App) -> Result<ScopeRecord> {
+        app.caller.must_be_user("join two scopes", "scopes join SCOPE")?;
+        app.write(|store| {
+            let other = app.scope(store, Some(&self.other), None)?;
+            if [ScopeId::UNSEEN, ScopeId::GLOBAL].contains(&other.id) {
+                let cause = format!("`{}` is not the scope of a repository that Engram knows", self.other);
+                return Err(Error::not_found(cause, "Run `engram scopes` to see them."));
+            }
+            ScopeRecord::current(store, store.join_scope(&app.repo.aliases(), other)?)
+        })
+    }
+}
+
+impl ScopeRecord {
+    fn current(store: &Store, Scope { id, name, paused }: Scope) -> Result<Self> {
+        Ok(Self { name, is_current: true, paused, tally: store.tally(Some(id))? })
+    }
+}
+
+impl Show for ScopeRecord {
+    fn show(&self, _: Timestamp) -> View {
+        View::default().heading(format!("This clone is now in {}", self.name)).fields([
+            ("Sessions", self.tally.session_count.to_string()),
+            ("Memories", self.tally.memory_count.to_string()),
+        ])
     }
 }

@@ -13,7 +13,7 @@ use serde_json::Value;
 
 use crate::agents;
 use crate::config::Config;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::Channel;
 use crate::ops::{App, Caller, Entry, Response};
 
@@ -25,8 +25,24 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
         Some("mcp") => return super::mcp::main(arguments.into_iter().skip(1)),
         _ => {}
     }
-    let matches = grammar::command_for(&arguments).get_matches_from(std::iter::once("engram".into()).chain(arguments));
-    let outcome = match (grammar::chosen(&matches), matches.subcommand()) {
+    let words = std::iter::once("engram".into()).chain(arguments.clone());
+    let outcome = match grammar::command_for(&arguments).try_get_matches_from(words) {
+        Ok(matches) => dispatch(&matches),
+        Err(mistake) if mistake.use_stderr() => mistake.exit(),
+        Err(help) => written(help.print()).map(|()| true),
+    };
+    match outcome {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::FAILURE,
+        Err(error) => {
+            let _ = std::io::stderr().write_all(terminal::error(&error).as_bytes());
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn dispatch(matches: &ArgMatches) -> Result<bool> {
+    match (grammar::chosen(matches), matches.subcommand()) {
         (Some((entry, matches)), _) => run(entry, matches),
         (None, Some(("serve", matches))) => super::http::serve(matches, caller()).map(|()| true),
         (None, Some(("man", matches))) => grammar::write_man_pages(matches).map(|()| true),
@@ -35,16 +51,8 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
                 Some(("completions", matches)) => grammar::completions(matches),
                 Some(_) => reference::page(),
                 None => grammar::command_for(&[]).render_help().to_string(),
-            });
+            })?;
             Ok(true)
-        }
-    };
-    match outcome {
-        Ok(true) => ExitCode::SUCCESS,
-        Ok(false) => ExitCode::FAILURE,
-        Err(error) => {
-            let _ = std::io::stderr().write_all(terminal::error(&error).as_bytes());
-            ExitCode::FAILURE
         }
     }
 }
@@ -70,7 +78,7 @@ fn run(entry: &Entry, matches: &ArgMatches) -> Result<bool> {
         "table" => terminal::render(&view),
         "jsonl" => lines(&json),
         _ => format!("{json:#}\n"),
-    });
+    })?;
     Ok(is_success)
 }
 
@@ -89,7 +97,17 @@ fn lines(json: &Value) -> String {
     listing.map_or(std::slice::from_ref(json), Vec::as_slice).iter().map(|item| format!("{item}\n")).collect()
 }
 
+pub(super) fn print(text: &str) -> Result<()> {
+    written(std::io::stdout().write_all(text.as_bytes()))
+}
+
 /// A reader such as `head` may close the pipe, and that is no error.
-fn print(text: &str) {
-    let _ = std::io::stdout().write_all(text.as_bytes());
+fn written(result: std::io::Result<()>) -> Result<()> {
+    match result.and_then(|()| std::io::stdout().flush()) {
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(Error::unavailable(
+            format!("cannot write to standard output: {error}"),
+            "The command did its work, but its output is incomplete. Make room, or send it elsewhere.",
+        )),
+        _ => Ok(()),
+    }
 }

@@ -1,5 +1,6 @@
 //! The MCP server, on standard input and output. It ends when its input does.
 
+mod input;
 mod tools;
 mod workspace;
 
@@ -8,11 +9,11 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Arg, Command};
-use rmcp::model::ContentBlock;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListToolsResult, PaginatedRequestParams,
     ServerCapabilities, ServerConfig,
 };
+use rmcp::model::{ContentBlock, CustomRequest, CustomResult, ErrorCode};
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::Value;
@@ -71,9 +72,7 @@ fn has_own_server(agent: &str) -> bool {
 fn serve(server: Server) -> std::result::Result<(), Box<dyn std::error::Error>> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
     let served = runtime.block_on(async {
-        // Each read is handed to another thread, so small ones would take seconds to get past an oversized request.
-        let input = tokio::io::BufReader::with_capacity(256 << 10, tokio::io::stdin());
-        match server.serve((input, tokio::io::stdout())).await {
+        match server.serve((input::mended_stdin(), tokio::io::stdout())).await {
             Ok(running) => running.waiting().await.map(drop).map_err(Into::into),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(error.into()),
@@ -98,6 +97,18 @@ impl ServerHandler for Server {
         _: RequestContext<RoleServer>,
     ) -> std::result::Result<ListToolsResult, ErrorData> {
         Ok(ListToolsResult::with_all_items(self.tools.list()))
+    }
+
+    async fn on_custom_request(
+        &self,
+        request: CustomRequest,
+        _: RequestContext<RoleServer>,
+    ) -> std::result::Result<CustomResult, ErrorData> {
+        if request.method != input::UNREADABLE {
+            return Err(ErrorData::new(ErrorCode::METHOD_NOT_FOUND, request.method, None));
+        }
+        let cause = request.params.as_ref().and_then(|params| params["cause"].as_str()).unwrap_or_default();
+        Err(ErrorData::invalid_request(format!("the request cannot be read: {cause}"), None))
     }
 
     /// Calls run one at a time, in the order that they came.

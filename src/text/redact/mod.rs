@@ -93,6 +93,13 @@ impl Redacted {
     }
 }
 
+/// Whether a word could be a password or a token, by its look alone. A file's name and a code such as `TS2345` are not.
+pub fn may_be_secret(word: &str) -> bool {
+    let is_code = word.len() < 8 && !word.contains(char::is_lowercase);
+    let is_mixed = entropy::has_stray_digit(word) && !is_code && super::path::extension(word).is_none();
+    word.len() >= 6 && (is_mixed || entropy::has_random_part(word))
+}
+
 fn masked(text: &str, mut secrets: Vec<Range<usize>>) -> String {
     secrets.sort_by_key(|secret| secret.start);
     let mut kept = String::with_capacity(text.len());

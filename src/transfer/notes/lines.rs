@@ -22,7 +22,8 @@ struct Line {
     state: Option<String>,
     forgotten: Option<bool>,
     tags: Option<Vec<Tag>>,
-    created_at: Option<String>,
+    #[serde(alias = "createdat", alias = "created at", alias = "created-at")]
+    created_at: Option<Value>,
     lesson: Option<Card>,
 }
 
@@ -39,6 +40,13 @@ pub fn entries(file: &TextFile) -> Result<Vec<Entry>> {
         if is_out_of_use || line.content.trim().is_empty() {
             continue;
         }
+        let time = line.created_at.map(|time| time.as_str().map_or_else(|| time.to_string(), str::to_owned));
+        let created_at = time.filter(|time| !time.trim().is_empty()).map(|time| {
+            let cause =
+                format!("created_at `{}` is not a time that can be read one way only", Redacted::new(&time).clip(40));
+            Timestamp::parse_any(&time).ok_or_else(|| file.refuse(number, &cause, "Write it like 2026-01-31 09:00."))
+        });
+        let created_at = created_at.transpose()?;
         let content = line.lesson.map_or_else(
             || {
                 Content::Note(Note {
@@ -46,7 +54,7 @@ pub fn entries(file: &TextFile) -> Result<Vec<Entry>> {
                     kind: named(line.kind.as_deref()).filter(|kind| *kind != Kind::Lesson).unwrap_or(Kind::Note),
                     content: Redacted::new(printable(&line.content).trim()).clip(MAX_CHARS),
                     tags: line.tags.unwrap_or_default(),
-                    created_at: line.created_at.as_deref().and_then(Timestamp::parse),
+                    created_at,
                 })
             },
             Content::Lesson,

@@ -8,6 +8,9 @@ use crate::model::Body;
 use crate::repo::{HeadMove, Repo};
 use crate::text::{Redacted, count};
 
+/// What a client records if it reads the HEAD file of a reftable repository.
+const NO_BRANCH: &str = ".invalid";
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema, strum::Display)]
 #[serde(rename_all = "UPPERCASE")]
 #[strum(serialize_all = "UPPERCASE")]
@@ -43,7 +46,7 @@ struct Left {
 
 impl Left {
     fn by(account: &Account, moves: &[HeadMove], branch_now: Option<&str>) -> Self {
-        let text = |name: &Option<Redacted>| name.as_deref().map(str::to_owned);
+        let text = |name: &Option<Redacted>| name.as_deref().filter(|name| *name != NO_BRANCH).map(str::to_owned);
         if let Some(git) = account.noted_anchors().and_then(|noted| noted.git.as_ref()) {
             return Self { branch: text(&git.branch), head: text(&git.head) };
         }
@@ -65,6 +68,7 @@ impl Left {
             branch: account
                 .last_branch
                 .clone()
+                .filter(|name| name != NO_BRANCH)
                 .or(entered.unwrap_or(began.branch))
                 .or_else(|| by_reflog().map(str::to_owned)),
             head: head(during).or(began.head).or(head(before)),
@@ -73,9 +77,15 @@ impl Left {
 }
 
 pub fn check(account: &Account, repo: &Repo) -> Vec<Anchor> {
-    let Some(now) = repo.git_state() else { return files::check_without_git(account, repo) };
+    if !repo.is_git() {
+        return files::check_without_git(account, repo);
+    }
+    let Some(now) = repo.git_state_in_any_format() else {
+        return vec![Anchor::new("branch", (Verdict::Yellow, "git cannot read the branch and HEAD".to_owned()))];
+    };
     let tree = account.tree.as_ref().unwrap_or(repo);
-    let left = Left::by(account, &tree.head_moves(), tree.git_state().and_then(|git| git.branch).as_deref());
+    let left =
+        Left::by(account, &tree.head_moves(), tree.git_state_in_any_format().and_then(|git| git.branch).as_deref());
     let branch = match (left.branch.as_deref(), now.branch.as_deref()) {
         (Some(then), Some(now)) if then == now => (Verdict::Green, format!("still on branch {now}")),
         (Some(then), Some(now)) => (Verdict::Red, format!("the session was on branch {then}, and this is {now}")),

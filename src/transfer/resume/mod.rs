@@ -92,7 +92,7 @@ impl Candidate {
     /// Reads it without storing anything. The transcript is the fuller source, since events expire.
     pub fn account(self, store: &Store, config: &Config) -> Result<Account> {
         let (mut events, mut last_branch) = (Vec::new(), None);
-        if let Some(past) = &self.past {
+        if let Some(past) = self.past.as_ref().filter(|_| self.stored.as_ref().is_none_or(|stored| !stored.purged)) {
             let reading = past.read(&mut |mut observation| {
                 let is_main = observation.thread.is_empty();
                 observation.facts.retain(|fact| is_main || !matches!(fact.what, Happening::Answered { .. }));
@@ -101,16 +101,14 @@ impl Candidate {
             });
             last_branch = reading.ok().and_then(|reading| reading.branch);
         }
+        let stored_events = self.stored.as_ref().map_or(Ok(Vec::new()), |stored| store.session_events(stored.row))?;
         let read_until = events.iter().map(|(at, _)| *at).max();
-        if let Some(stored) = &self.stored {
-            let is_missing = |event: &Event| match event.body {
-                Body::Start | Body::Compaction | Body::End => false,
-                Body::Report(_) => true,
-                _ => Some(event.at) > read_until,
-            };
-            let missing = store.session_events(stored.row)?.into_iter().filter(is_missing);
-            events.extend(missing.map(|event| (event.at, event.body)));
-        }
+        let is_missing = |event: &Event| match event.body {
+            Body::Start | Body::Compaction | Body::End => false,
+            Body::Report(_) => true,
+            _ => Some(event.at) > read_until,
+        };
+        events.extend(stored_events.into_iter().filter(is_missing).map(|event| (event.at, event.body)));
         events.sort_by_key(|(at, _)| *at);
 
         let stored = self.stored.as_ref();

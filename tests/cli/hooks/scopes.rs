@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use crate::support::{World, assert_says};
+use crate::support::{World, assert_says, write};
 
 fn knows(world: &World, dir: &Path) -> bool {
     let mut session = world.session(&format!("listener at {}", world.seconds()));
@@ -102,4 +102,71 @@ fn an_empty_git_folder_is_no_repository() {
     assert!(!knows(&world, &drafts));
     fs::remove_dir(world.root.join(".git")).unwrap();
     assert!(knows(&world, &notes));
+}
+
+#[test]
+fn projects_from_one_starter_part_and_each_keeps_what_it_learned() {
+    const STARTER: &str = "git@example.com:templates/starter";
+    for is_shared_first in [false, true] {
+        let world = World::new();
+        let [billing, blog] = ["billing", "blog"].map(|name| repository(&world, name, Some(STARTER)));
+        learn_in(&world, &billing);
+        assert!(!is_shared_first || knows(&world, &blog));
+        world.git(&billing, "remote set-url origin git@example.com:acme/billing");
+        assert!(knows(&world, &billing) && !knows(&world, &blog));
+        world.git(&blog, "remote set-url origin git@example.com:me/blog");
+        assert!(!knows(&world, &blog) && !knows(&world, &repository(&world, "third", Some(STARTER))));
+        assert!(knows(&world, &repository(&world, "again", Some("https://example.com/acme/billing"))));
+        assert_eq!(world.json(&["integrity", "verify"])["ok"], true);
+    }
+}
+
+#[test]
+fn a_move_to_another_owner_keeps_the_clones_together() {
+    let world = World::new();
+    let [one, two] = ["one", "two"].map(|name| repository(&world, name, Some("git@example.com:me/api")));
+    learn_in(&world, &one);
+    assert!(knows(&world, &two));
+    world.git(&two, "remote set-url origin git@example.com:acme/api");
+    assert!(knows(&world, &two) && knows(&world, &one));
+}
+
+#[test]
+fn rewritten_aliased_and_included_remotes_are_one_repository() {
+    let world = World::new();
+    write(&world.home.join(".gitconfig"), "[includeIf \"gitdir:short/\"]\npath = more\n");
+    write(&world.home.join("more"), "[URL \"https://example.com/\"] insteadOf = ex: ; mine\n");
+    write(&world.home.join(".ssh/config"), "Include hosts/*\nHost *\n  User git\n");
+    write(
+        &world.home.join(".ssh/hosts/work"),
+        "Host other\n  HostName other.test\nHost job work\n  HostName=example.com\n",
+    );
+    learn_in(&world, &repository(&world, "plain", Some("https://example.com/acme/api")));
+    assert!(knows(&world, &repository(&world, "short", Some("ex:acme/api"))));
+    assert!(!knows(&world, &repository(&world, "elsewhere", Some("ex:acme/api"))));
+    assert!(knows(&world, &repository(&world, "aliased", Some("git@work:acme/api.git"))));
+    let included = repository(&world, "included", None);
+    write(&included.join(".git/remotes.cfg"), "[remote \"origin\"]\n\turl = git@example.com:acme/api.git # main\n");
+    world.git(&included, "config include.path remotes.cfg");
+    assert!(knows(&world, &included));
+}
+
+#[test]
+fn the_user_can_split_and_join_scopes() {
+    let world = World::new();
+    world.git(&world.project, "remote add origin git@example.com:acme/api");
+    let twin = repository(&world, "twin", Some("git@example.com:acme/api"));
+    learn_in(&world, &world.project);
+    assert!(knows(&world, &twin));
+
+    assert_eq!(world.json(&["scopes", "split", "mine"])["lesson_count"], 1);
+    assert!(knows(&world, &world.project) && !knows(&world, &twin));
+    assert_says(world.engram(&["scopes", "split", "mine"]), &["already a scope", "[exit 1]"]);
+    assert_says(world.engram(&["scopes", "join", "nowhere"]), &["engram scopes", "[exit 1]"]);
+
+    let stranger = repository(&world, "stranger", Some("git@example.com:other/shop"));
+    assert!(!knows(&world, &stranger));
+    world.json(&["scopes", "join", "../stranger"]);
+    assert!(knows(&world, &stranger) && knows(&world, &world.project) && !knows(&world, &twin));
+    assert_eq!(world.json(&["integrity", "verify"])["ok"], true);
 }

@@ -144,3 +144,50 @@ fn only_the_session_right_after_unfinished_work_hears_of_it() {
     world.wait_days(3);
     assert_eq!(world.session("late").start(), "");
 }
+
+#[test]
+fn a_reftable_repository_is_read_through_git() {
+    let world = World::new();
+    fs::remove_dir_all(world.project.join(".git")).unwrap();
+    git(&world, "init -q -b main --ref-format=reftable");
+    write_now(&world, &world.project.join("calc.py"), "return a - b\n");
+    git(&world, "add .");
+    git(&world, "commit -qm start");
+    let mut session = Transcript::new(&world, "s");
+    session.is_hooked = true;
+    session.fixes_calculator();
+    assert_verdict(&world, "GREEN", "still on branch main");
+    git(&world, "checkout -qb topic");
+    assert_verdict(&world, "RED", "this is topic");
+    let without_git = support::run(world.command(ENGRAM).env("PATH", "").arg("continue"), b"").json();
+    assert_eq!(without_git["verdict"], "YELLOW");
+}
+
+#[test]
+fn a_purged_secret_is_in_no_later_event_and_the_files_that_keep_it_are_named() {
+    const COMMAND: &str = "ZORK=Zq7wX9kLm2Pa make test";
+    let world = World::new();
+    let mut session = Transcript::new(&world, "s");
+    session.is_hooked = true;
+    session.asked("Try Zq7wX9kLm2Pa").fails("make test", "error: ZORK is not set").passes(COMMAND, "done");
+    session.passes(COMMAND, "done").passes("cargo build", "").says("It takes Zq7wX9kLm2Pa.");
+    let lesson_file = world.json(&["sync"])["changes"][0]["file"].as_str().unwrap().to_owned();
+    world.file(&lesson_file, "Zq7wX9kLm2Pa");
+    assert!(world.engram(&["continue"]).stdout.contains("Zq7wX9kLm2Pa"));
+
+    let fate = world.json(&["forget", world.lesson()["id"].as_str().unwrap(), "--purge"]);
+    assert_eq!(fate["left_in_files"], json!([world.project.join(lesson_file), session.path()]));
+    assert!(!world.stored_bytes().contains("zq7wx9klm2pa") && world.events().contains("cargo build"));
+    world.wait_days(40);
+    world.json(&["sleep"]);
+    assert!(!world.engram(&["continue"]).to_string().contains("Zq7wX9kLm2Pa"));
+}
+
+#[test]
+fn import_refuses_a_scope_that_a_session_cannot_have() {
+    let world = after_a_session(false);
+    let path = Transcript::new(&world, "s").path();
+    let import = |scope| world.engram(&["import", path.to_str().unwrap(), "--scope", scope]);
+    support::assert_says(import("global"), &["belongs to the repository that it ran in", "[exit 1]"]);
+    assert_eq!(import(".").json()["sessions_read"], 1);
+}

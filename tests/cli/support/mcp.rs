@@ -41,6 +41,15 @@ impl Client {
     /// The result, or else the error.
     pub fn request(&mut self, method: &str, params: Value) -> Value {
         self.send(&json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}));
+        self.reply()
+    }
+
+    pub fn request_in_bytes(&mut self, line: &[u8]) -> Value {
+        self.server.stdin.as_ref().unwrap().write_all(&[line, b"\n"].concat()).unwrap();
+        self.reply()
+    }
+
+    fn reply(&mut self) -> Value {
         loop {
             let mut line = String::new();
             self.replies.read_line(&mut line).unwrap();

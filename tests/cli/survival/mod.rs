@@ -2,5 +2,6 @@
 
 mod clock;
 mod limits;
+mod losses;
 mod releases;
 mod salvage;

@@ -3,6 +3,7 @@
 mod activity;
 mod agent;
 mod finding;
+mod mounts;
 mod version;
 
 use schemars::JsonSchema;
@@ -53,6 +54,7 @@ impl Operation for Doctor {
         let sites = [user_wide?, project?];
         let (store, activity) = store(app);
         let mut findings = vec![settings(app), store, round_trip(&sites[0].hook)?];
+        findings.extend(mounts::check(&app.store_path()));
         let before_agents = findings.len();
         for agent in AGENTS {
             let last_event = activity.iter().find(|seen| *seen.agent == *agent.name).map(|seen| seen.last_event_at);

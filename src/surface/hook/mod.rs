@@ -1,6 +1,8 @@
 //! The hook process. Whatever happens, it exits 0 before its deadline, writes nothing but the reply
 //! to stdout, and leaves a fault record when something went wrong.
 
+mod gap;
+
 use std::ffi::OsString;
 use std::io::{Read, Write};
 use std::panic::{self, AssertUnwindSafe};
@@ -9,6 +11,8 @@ use std::process::ExitCode;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use self::gap::Owner;
+use crate::agents::payload;
 use crate::agents::sender::{self, Sender};
 use crate::agents::wiring::Origin;
 use crate::agents::{Agent, Decoded};
@@ -23,6 +27,8 @@ use crate::text::Redacted;
 use crate::text::tokens::Profile;
 
 const MAX_INPUT_BYTES: u64 = 64 << 20;
+/// Past the deadline, so that even a very short one leaves time to see whose event is lost.
+const TIME_TO_READ: Duration = Duration::from_millis(40);
 const USAGE: &str = "Usage: engram-hook EVENT --agent NAME [--policy MODE] [--origin project|plugin], \
     with the agent's JSON on standard input.";
 
@@ -33,6 +39,9 @@ struct Progress {
     store: Option<PathBuf>,
     /// Events that may not be stored yet.
     unsaved: Option<Batch>,
+    /// Whose event it is, from when that is known until it is captured.
+    owner: Option<Owner>,
+    has_input: bool,
     is_done: bool,
 }
 
@@ -45,6 +54,13 @@ impl Shared {
 }
 
 impl Progress {
+    /// For an event that was sound, and that will not be stored.
+    fn mark_gap(&mut self) {
+        if let Some(owner) = self.owner.take() {
+            owner.spool_gap(&self.config);
+        }
+    }
+
     fn report(&self, error: &Error) {
         const CAUSE_CHARS: usize = 400;
         let store = self.store.clone().unwrap_or_else(|| Repo::around(&self.config.cwd).store_path(&self.config));
@@ -78,14 +94,22 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
 
 fn supervise(mut config: Config, arguments: &[String]) {
     let settings = config.read_settings();
-    let progress =
-        Progress { config: config.clone(), label: arguments.join(" "), store: None, unsaved: None, is_done: false };
+    let progress = Progress {
+        config: config.clone(),
+        label: arguments.join(" "),
+        store: None,
+        unsaved: None,
+        owner: None,
+        has_input: false,
+        is_done: false,
+    };
     let shared = Arc::new(Shared(Mutex::new(progress)));
     watch_deadline(Arc::clone(&shared), Duration::from_millis(config.settings.hook.deadline_ms));
     panic::set_hook(Box::new(|_| {}));
     let outcome = caught(|| run(config, arguments, &shared));
     let mut progress = shared.lock();
     progress.is_done = true;
+    progress.mark_gap();
     [settings, outcome].iter().filter_map(|result| result.as_ref().err()).for_each(|error| progress.report(error));
 }
 
@@ -98,12 +122,22 @@ fn run(mut config: Config, arguments: &[String], shared: &Shared) -> Result<()> 
         return Ok(());
     }
     let input = input?;
+    {
+        let mut progress = shared.lock();
+        (progress.owner, progress.has_input) = (Owner::guessed(agent, &event, &input), true);
+    }
+    check_size(&input)?;
     let (agent, origin) = match sender::recognise(agent, &input) {
         Sender::Configured => (agent, origin),
         Sender::Borrower(borrower) => (borrower, Origin::Borrowed),
-        Sender::Unknown => return Ok(()),
+        Sender::Unknown => {
+            shared.lock().owner = None;
+            return Ok(());
+        }
     };
-    let Decoded { event, observation, can_deny } = agent.decode(&event, &input)?;
+    let decoded = agent.decode(&event, &input);
+    shared.lock().owner = None;
+    let Decoded { event, observation, can_deny } = decoded?;
     let is_second = || {
         let repo = Repo::around(&config.cwd.join(observation.cwd.clone().unwrap_or_default()));
         sender::has_earlier_hooks(agent, origin, &config.home, &repo.root)
@@ -114,9 +148,11 @@ fn run(mut config: Config, arguments: &[String], shared: &Shared) -> Result<()> 
     if !can_deny {
         config.settings.policy = Policy::Assist;
     }
+    shared.lock().owner = Owner::of(&observation);
     let incoming = Incoming::new(&config, observation);
     {
         let mut progress = shared.lock();
+        progress.owner = None;
         progress.store = Some(incoming.store_path().to_owned());
         progress.unsaved = Some(incoming.batch().clone()).filter(|batch| !batch.events.is_empty());
     }
@@ -162,13 +198,18 @@ fn read_input() -> Result<String> {
     let mut bytes = Vec::with_capacity(8 << 10);
     let read = std::io::stdin().lock().take(MAX_INPUT_BYTES + 1).read_to_end(&mut bytes);
     read.map_err(|error| Error::unavailable(format!("cannot read standard input: {error}"), USAGE))?;
-    if bytes.len() as u64 > MAX_INPUT_BYTES {
-        return Err(Error::invalid(
-            format!("the hook's input is over {} MB", MAX_INPUT_BYTES >> 20),
-            "Nothing needs doing; that one event was skipped.",
-        ));
-    }
     Ok(String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
+}
+
+fn check_size(input: &str) -> Result<()> {
+    let cause = if input.len() as u64 > MAX_INPUT_BYTES {
+        format!("the hook's input is over {} MB", MAX_INPUT_BYTES >> 20)
+    } else if payload::has_too_many_values(input) {
+        format!("the hook's input has over {} JSON values", payload::MAX_VALUES)
+    } else {
+        return Ok(());
+    };
+    Err(Error::invalid(cause, "Nothing needs doing; that one event was skipped."))
 }
 
 /// A closed pipe is the agent's affair, and `println!` would panic on it.
@@ -202,13 +243,17 @@ fn caught(work: impl FnOnce() -> Result<()>) -> Result<()> {
 fn watch_deadline(shared: Arc<Shared>, deadline: Duration) {
     let _ = std::thread::Builder::new().stack_size(256 << 10).spawn(move || {
         std::thread::sleep(deadline);
-        let progress = shared.lock();
+        if !shared.lock().has_input {
+            std::thread::sleep(TIME_TO_READ);
+        }
+        let mut progress = shared.lock();
         if progress.is_done {
             return;
         }
         if let Some((store, batch)) = progress.store.as_ref().zip(progress.unsaved.as_ref()) {
             let _ = spool::add(store, batch);
         }
+        progress.mark_gap();
         let cause = format!("the hook gave up after {} ms", deadline.as_millis());
         progress.report(&Error::unavailable(cause, "If this recurs, raise hook.deadline_ms with `engram config set`."));
         std::process::exit(0);
