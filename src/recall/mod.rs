@@ -102,7 +102,8 @@ impl<'a> Recall<'a> {
 
     fn has_heard(&self, memory: &Memory) -> bool {
         self.heard.iter().any(|delivery| delivery.memory == memory.row)
-            || (memory.lesson().is_none() && (self.is_in_instructions(memory) || self.is_withdrawn(memory)))
+            || self.is_in_instructions(memory)
+            || self.is_withdrawn(memory)
     }
 
     /// Whether every file that the memory rests on has left the work tree.

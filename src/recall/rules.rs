@@ -132,6 +132,10 @@ impl Recall<'_> {
         let Some(instructions) = self.repo.and_then(|repo| self.instructions.of_agent(&repo.root)) else {
             return false;
         };
+        // A promoted lesson is known by its id, since its words change as it is met again.
+        if memory.lesson().is_some() {
+            return instructions.contains(&Prose::new(&memory.id.short()));
+        }
         let is_stated = |memory: &Memory| {
             let text = memory.content.to_lowercase();
             let bare = ["from now on", "going forward", "please"].iter().find_map(|opening| text.strip_prefix(opening));

@@ -80,7 +80,7 @@ impl Change {
         change.checked()
     }
 
-    fn checked(self) -> Result<Self> {
+    pub(super) fn checked(self) -> Result<Self> {
         if self.is_needed() {
             files::ensure_writable(&self.file)?;
         }
@@ -115,6 +115,13 @@ impl Change {
             ledger.save(data_dir)?;
         }
         Ok(backup)
+    }
+
+    /// For an edit that `uninstall` is not to undo. Returns the backup, if the file existed.
+    pub fn write_with_backup(&self, data_dir: &Path) -> Result<Option<PathBuf>> {
+        let backup = self.before.as_deref().map(|text| files::back_up(&data_dir.join("backups"), &self.file, text));
+        let backup = backup.transpose()?;
+        self.write().map(|()| backup)
     }
 
     fn write(&self) -> Result<()> {

@@ -97,7 +97,7 @@ fn launches(file: &Path, text: &str, content: &Content) -> formats::Edited<Vec<L
             };
             wiring::plugin_command(text).and_then(Launch::direct).or_else(script).into_iter().collect()
         }
-        Content::Script(_) | Content::Block => Vec::new(),
+        Content::Script(_) | Content::Block | Content::Permission { .. } => Vec::new(),
     })
 }
 

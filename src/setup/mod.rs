@@ -11,6 +11,7 @@ mod ledger;
 mod manifests;
 mod plan;
 mod probe;
+pub mod promoted;
 
 use std::path::Path;
 

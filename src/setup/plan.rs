@@ -7,19 +7,22 @@ use super::change::{Change, Refusal};
 use super::inspect::is_name_taken;
 use super::instructions::{self, Choice};
 use super::ledger::{Claim, Ledger};
-use super::{files, is_installed};
+use super::{files, formats, is_installed};
 use crate::agents::wiring::{Content, Origin, Part, Site};
 use crate::agents::{AGENTS, Agent};
 use crate::error::{Error, Result};
 
 /// Claims the block in an instruction file that no agent on this machine reads.
 const ANY_AGENT: &str = "any";
+const OFFER: &str = "It will ask you each time before it keeps a rule. Add --allow-remember to let that one tool, \
+    engram_remember, run without a prompt.";
 
 pub struct Plan {
     data_dir: PathBuf,
     ledger: Ledger,
     /// Held from the first read to the last write. A preview has none, and writes nothing at all.
     lock: Option<File>,
+    allows_remember: bool,
     changes: Vec<Change>,
     outcome: Outcome,
 }
@@ -52,11 +55,28 @@ impl Claims {
     }
 }
 
+fn is_in_place(part: &Part) -> bool {
+    std::fs::read_to_string(&part.file)
+        .is_ok_and(|text| formats::add(&text, &part.content).is_ok_and(|new| new == text))
+}
+
 impl Plan {
     pub fn new(data_dir: &Path, is_for_real: bool) -> Result<Self> {
         let lock = is_for_real.then(|| Ledger::lock(data_dir)).transpose()?;
         let ledger = Ledger::read(data_dir)?;
-        Ok(Self { data_dir: data_dir.to_owned(), ledger, lock, changes: Vec::new(), outcome: Outcome::default() })
+        Ok(Self {
+            data_dir: data_dir.to_owned(),
+            ledger,
+            lock,
+            allows_remember: false,
+            changes: Vec::new(),
+            outcome: Outcome::default(),
+        })
+    }
+
+    /// Also lets `engram_remember` run without a permission prompt.
+    pub fn allowing_remember(self, allows_remember: bool) -> Self {
+        Self { allows_remember, ..self }
     }
 
     /// Wires one agent, or all that are installed.
@@ -85,6 +105,12 @@ impl Plan {
                 Choice::None => {}
             }
             wiring.note.into_iter().for_each(|note| self.note(agent, note));
+            // The permission goes by the server's name, which must not be another program's.
+            match wiring.permission.filter(|_| !wiring.parts.iter().any(is_name_taken)) {
+                Some(part) if self.allows_remember => claims.add(agent.name, part),
+                Some(part) if !is_in_place(&part) => self.note(agent, OFFER),
+                _ => {}
+            }
             for part in wiring.parts {
                 // The hooks may be in the same file, and are wired all the same.
                 if is_name_taken(&part) {

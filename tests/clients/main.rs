@@ -9,6 +9,7 @@ mod enforce;
 mod learning;
 mod plugin;
 mod resume;
+mod rules;
 mod stage;
 #[allow(dead_code, reason = "the command-line tests use the rest")]
 #[path = "../cli/support/mod.rs"]

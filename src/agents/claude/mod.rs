@@ -68,6 +68,11 @@ fn wiring(site: &Site) -> Wiring {
             Part::hooks(site.file(dir.join("settings.json"), ".claude/settings.local.json"), events, None),
             Part::server(site.file(state.clone(), ".mcp.json"), Format::Json, "mcpServers", site.server()),
         ],
+        permission: Some(Part::permission(
+            site.file(dir.join("settings.json"), ".claude/settings.local.json"),
+            "permissions.allow",
+            "mcp__engram__engram_remember",
+        )),
         plugins: Some((dir.join("settings.json"), Format::Json, "enabledPlugins")),
         traces: vec![dir, state],
         program: Some("claude"),

@@ -51,6 +51,7 @@ fn wiring(site: &Site) -> Wiring {
     // Hooks inherit these and servers do not, so a server could have another store, and no embeddings.
     server["env_vars"] = json!([STORE_VARIABLES.as_slice(), &EMBEDDING_KEYS].concat());
     Wiring {
+        permission: None,
         parts: vec![
             Part::hooks(site.file(dir.join("hooks.json"), ".codex/hooks.json"), events, None),
             Part::server(site.file(dir.join("config.toml"), ".codex/config.toml"), Format::Toml, "mcp_servers", server),

@@ -32,6 +32,8 @@ pub struct Wiring {
     pub instructions: Vec<PathBuf>,
     /// The one to create when there is none.
     pub new_instructions: Option<&'static str>,
+    /// What lets `engram_remember` run without a prompt, for an agent that would ask. The user has to opt in.
+    pub permission: Option<Part>,
     /// What the user still has to do.
     pub note: Option<&'static str>,
     /// An input that each of its hooks accepts, for `doctor`.
@@ -66,6 +68,8 @@ pub enum Content {
     Script(String),
     /// The marker block in an instruction file.
     Block,
+    /// A tool's name in the JSON list, at the dotted path `under`, of those that run without a prompt.
+    Permission { under: String, tool: String },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -86,6 +90,10 @@ impl Part {
 
     pub fn server(file: PathBuf, format: Format, under: &str, entry: Value) -> Self {
         Self { file, content: Content::Server { format, under: under.to_owned(), entry } }
+    }
+
+    pub fn permission(file: PathBuf, under: &str, tool: &str) -> Self {
+        Self { file, content: Content::Permission { under: under.to_owned(), tool: tool.to_owned() } }
     }
 
     /// A JavaScript plugin, with the hook's command put into its source.

@@ -1,8 +1,10 @@
 //! Stating rules, listing them, and writing them into the instruction file.
 
 mod list;
+mod promote;
 mod remember;
 
 use super::Entry;
 
-pub const OPERATIONS: &[Entry] = &[Entry::of::<remember::Remember>(), Entry::of::<list::Rules>()];
+pub const OPERATIONS: &[Entry] =
+    &[Entry::of::<remember::Remember>(), Entry::of::<list::Rules>(), Entry::of::<promote::Promote>()];

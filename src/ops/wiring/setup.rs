@@ -24,6 +24,9 @@ pub struct Setup {
     /// Wire this project only, in files that name no path and may be committed
     #[serde(default)]
     project: bool,
+    /// Let the agent call engram_remember without asking you each time
+    #[serde(default)]
+    allow_remember: bool,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -44,14 +47,17 @@ impl Operation for Setup {
         .example("all --apply")
         .positional(&["agent"])
         .tool("setup")
-        .reserved(&["apply"])
+        .reserved(&["apply", "allow_remember"])
         .routes(&[Route::post("setup")]);
     type Output = Edits;
 
     fn run(self, app: &App) -> Result<Edits> {
         let origin = if self.project { Origin::Project } else { Origin::User };
         let (agent, site) = (chosen(self.agent.as_deref())?, setup::site(origin, &app.config, &app.repo.root)?);
-        let plan = Plan::new(&app.config.data_dir, self.apply)?;
+        if self.allow_remember && self.apply {
+            app.caller.must_be_user("grant itself a permission", "setup --allow-remember --apply")?;
+        }
+        let plan = Plan::new(&app.config.data_dir, self.apply)?.allowing_remember(self.allow_remember);
         // The policy comes first, so that no hook runs under one that the user did not ask for.
         if let Some(policy) = self.policy.filter(|_| self.apply) {
             app.must_be_user_under_enforce("change the policy", &format!("config set policy {policy}"))?;

@@ -4,38 +4,46 @@ use std::ops::Range;
 
 use super::Edited;
 
-const BEGIN: &str = "<!-- engram:begin -->";
-const END: &str = "<!-- engram:end -->";
+const MARKERS: [&str; 2] = ["<!-- engram:begin -->", "<!-- engram:end -->"];
 const BODY: &str = include_str!("../../../integrations/instructions.md");
 
-/// The block's whole lines. A marker that is only mentioned within a line does not count.
-fn find(text: &str) -> Edited<Option<Range<usize>>> {
+/// A section's whole lines, and those between its markers. A marker that is only mentioned within a line does not count.
+fn find(text: &str, [begin, end]: [&str; 2]) -> Edited<Option<(Range<usize>, Range<usize>)>> {
     let (mut markers, mut at) = (Vec::new(), 0);
     for line in text.split_inclusive('\n') {
-        if [BEGIN, END].contains(&line.trim_end()) {
-            markers.push((line.trim_end(), at..at + line.len()));
+        if [begin, end].contains(&line.trim_end()) {
+            markers.push((line.trim_end() == begin, at..at + line.len()));
         }
         at += line.len();
     }
     match markers.as_slice() {
         [] => Ok(None),
-        [(BEGIN, first), (END, last)] => Ok(Some(first.start..last.end)),
-        _ => Err(format!("it does not have exactly one `{BEGIN}` followed by one `{END}`")),
+        [(true, first), (false, last)] => Ok(Some((first.start..last.end, first.end..last.start))),
+        _ => Err(format!("it does not have exactly one `{begin}` followed by one `{end}`")),
     }
 }
 
-pub fn add(text: &str) -> Edited {
-    let block = format!("{BEGIN}\n{}{END}\n", BODY.replace('\r', ""));
-    Ok(match find(text)? {
-        Some(old) => [&text[..old.start], &block, &text[old.end..]].concat(),
-        None if text.is_empty() => block,
-        None => [text, if text.ends_with('\n') { "\n" } else { "\n\n" }, &block].concat(),
+/// Gives `rewrite` the body of the section between the markers. No body means no section.
+pub fn with_section(text: &str, markers: [&str; 2], rewrite: impl FnOnce(Option<&str>) -> Option<String>) -> Edited {
+    let (whole, body) = find(text, markers)?.unzip();
+    let section = rewrite(body.map(|body| &text[body])).map(|body| format!("{}\n{body}{}\n", markers[0], markers[1]));
+    Ok(match (whole, section) {
+        (Some(old), Some(new)) => [&text[..old.start], &new, &text[old.end..]].concat(),
+        (Some(old), None) => {
+            let (before, after) = (&text[..old.start], &text[old.end..]);
+            let is_gap_ours = before.ends_with("\n\n") && (after.is_empty() || after.starts_with('\n'));
+            [&before[..before.len() - usize::from(is_gap_ours)], after].concat()
+        }
+        (None, Some(new)) if text.is_empty() => new,
+        (None, Some(new)) => [text, if text.ends_with('\n') { "\n" } else { "\n\n" }, &new].concat(),
+        (None, None) => text.to_owned(),
     })
 }
 
+pub fn add(text: &str) -> Edited {
+    with_section(text, MARKERS, |_| Some(BODY.replace('\r', "")))
+}
+
 pub fn remove(text: &str) -> Edited {
-    let Some(block) = find(text)? else { return Ok(text.to_owned()) };
-    let (before, after) = (&text[..block.start], &text[block.end..]);
-    let is_gap_ours = before.ends_with("\n\n") && (after.is_empty() || after.starts_with('\n'));
-    Ok([&before[..before.len() - usize::from(is_gap_ours)], after].concat())
+    with_section(text, MARKERS, |_| None)
 }

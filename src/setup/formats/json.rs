@@ -1,7 +1,7 @@
 //! Edits JSON, JSONC and JSON5 through a syntax tree that keeps comments, order and layout.
 
 use jsonc_parser::ParseOptions;
-use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
+use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
 use serde_json::{Map, Value};
 
 use super::{Edited, SERVER};
@@ -148,10 +148,47 @@ pub fn remove_server(text: &str, format: Format, under: &str, original: &str) ->
     let original = read(original, format).unwrap_or_default();
     let path: Vec<&str> = under.split('.').collect();
     object_at(&root, path.iter().copied())?.get(SERVER).into_iter().for_each(CstObjectProp::remove);
+    prune(&root, &path, &original)?;
+    Ok(root.to_string())
+}
+
+/// Takes out what is empty along a path, unless the original had it.
+fn prune(root: &CstRootNode, path: &[&str], original: &Value) -> Edited<()> {
     for depth in (0..path.len()).rev() {
         if original.pointer(&format!("/{}", path[..=depth].join("/"))).is_none() {
-            object_at(&root, path[..depth].iter().copied())?.get(path[depth]).into_iter().for_each(remove_if_empty);
+            object_at(root, path[..depth].iter().copied())?.get(path[depth]).into_iter().for_each(remove_if_empty);
         }
+    }
+    Ok(())
+}
+
+fn has_item(settings: &Value, under: &str, item: &str) -> bool {
+    let list = settings.pointer(&format!("/{}", under.replace('.', "/"))).and_then(Value::as_array);
+    list.is_some_and(|items| items.iter().any(|own| own == item))
+}
+
+/// The list at a dotted path, created if need be.
+fn list_at(root: &CstRootNode, under: &str) -> Edited<CstArray> {
+    let (parents, name) = under.rsplit_once('.').unwrap_or(("", under));
+    let parent = object_at(root, parents.split_terminator('.'))?;
+    refuse_twice(&parent, name)?;
+    parent.array_value_or_create(name).ok_or_else(|| format!("`{under}` is not a list"))
+}
+
+pub fn add_item(text: &str, under: &str, item: &str) -> Edited {
+    let root = parse(text, Format::Json)?;
+    if !has_item(&read(text, Format::Json)?, under, item) {
+        list_at(&root, under)?.append(input(&item.into()));
+    }
+    Ok(root.to_string())
+}
+
+pub fn remove_item(text: &str, under: &str, item: &str, original: &str) -> Edited {
+    let (root, original) = (parse(text, Format::Json)?, read(original, Format::Json).unwrap_or_default());
+    if has_item(&read(text, Format::Json)?, under, item) && !has_item(&original, under, item) {
+        let items = list_at(&root, under)?.elements().into_iter();
+        items.filter(|own| own.to_serde_value().is_some_and(|own| own == item)).for_each(CstNode::remove);
+        prune(&root, &under.split('.').collect::<Vec<_>>(), &original)?;
     }
     Ok(root.to_string())
 }

@@ -42,6 +42,7 @@ pub fn add(text: &str, content: &Content) -> Edited {
         Content::Script(script) if text.is_empty() || text.contains(OWN_FILE_MARK) => Ok(script.clone()),
         Content::Script(_) => Err("a file of that name exists, and Engram did not write it".to_owned()),
         Content::Block => block::add(text),
+        Content::Permission { under, tool } => json::add_item(text, under, tool),
     })
 }
 
@@ -58,7 +59,13 @@ pub fn remove(text: &str, content: &Content, original: &str) -> Edited {
         },
         Content::Script(_) => Ok(if text.contains(OWN_FILE_MARK) { "" } else { text }.to_owned()),
         Content::Block => block::remove(text),
+        Content::Permission { under, tool } => json::remove_item(text, under, tool, original),
     })
+}
+
+/// Rewrites a marked section of a Markdown file.
+pub fn with_section(text: &str, markers: [&str; 2], rewrite: impl FnOnce(Option<&str>) -> Option<String>) -> Edited {
+    keeping_encoding(text, |text| block::with_section(text, markers, rewrite))
 }
 
 /// Whether nothing is left that anyone wrote.
@@ -107,7 +114,7 @@ pub fn read(text: &str, format: Format) -> Edited<Value> {
 fn edit(text: &str, content: &Content, change: impl FnOnce(&str) -> Edited) -> Edited {
     let edited = keeping_encoding(text, change)?;
     let format = match content {
-        Content::Hooks { .. } => Format::Json,
+        Content::Hooks { .. } | Content::Permission { .. } => Format::Json,
         Content::Server { format, .. } => *format,
         Content::Script(_) | Content::Block => return Ok(edited),
     };
@@ -123,6 +130,7 @@ fn users_part(value: Value) -> Value {
     let is_something = |value: &Value| !value.is_null();
     let part: Value = match value {
         own if wiring::hook_words(&own).is_some() => Value::Null,
+        Value::String(tool) if tool.ends_with("_engram_remember") => Value::Null,
         Value::Object(table) => {
             let foreign = table.into_iter().filter(|(key, value)| key != SERVER && (key != "version" || *value != 1));
             foreign.map(|(key, value)| (key, users_part(value))).filter(|(_, value)| is_something(value)).collect()

@@ -2,6 +2,7 @@
 
 mod hearing;
 mod keeping;
+mod promoting;
 mod refusals;
 mod wording;
 mod written;

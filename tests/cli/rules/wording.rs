@@ -98,3 +98,22 @@ fn only_the_user_makes_a_rule_hold_in_all_projects() {
     assert!(!is_global("Keep commits short.", "I like short commits"));
     assert!(is_global("Use British spelling.", "British spelling is what I like"));
 }
+
+#[test]
+fn setup_offers_to_allow_the_one_tool_and_uninstall_takes_that_back() {
+    let world = World::new();
+    let (file, before) =
+        (world.home.join(".claude/settings.json"), "{\n  \"permissions\": {\"allow\": [\"Read\"]}\n}\n");
+    crate::support::write(&file, before);
+    let allowed =
+        || serde_json::from_str::<Value>(&std::fs::read_to_string(&file).unwrap()).unwrap()["permissions"].clone();
+    assert_says(world.json(&["setup", "claude", "--apply"]), &["--allow-remember"]);
+    assert_eq!(allowed(), json!({"allow": ["Read"]}));
+    for _ in 0..2 {
+        world.json(&["setup", "claude", "--apply", "--allow-remember"]);
+    }
+    assert!(!world.json(&["setup", "claude", "--apply"]).to_string().contains("--allow-remember"));
+    assert_eq!(allowed(), json!({"allow": ["Read", "mcp__engram__engram_remember"]}));
+    world.json(&["uninstall", "--apply"]);
+    assert_eq!(std::fs::read_to_string(&file).unwrap(), before);
+}

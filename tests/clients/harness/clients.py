@@ -77,7 +77,8 @@ class ClaudeCode(Client):
 
     def commands(self, url: str, prompt: str, extra: list[str]) -> list[list[str]]:
         allowed = "Bash,PowerShell,Read,Edit,Write,mcp__engram,mcp__plugin_engram_engram"
-        return [["-p", prompt, "--permission-mode", "default", "--allowedTools", allowed, *extra]]
+        allowance = [] if "--allowedTools" in extra else ["--allowedTools", allowed]
+        return [["-p", prompt, "--permission-mode", "default", *allowance, *extra]]
 
     def shell(self, command: str) -> Reply:
         return "Bash", {"command": command}
