@@ -4,7 +4,7 @@
 //! prompts have been asked about, which keeps the share the same for a terse user and a talkative one.
 
 use super::hearing::{self, Before};
-use super::phrases::{self, ALWAYS_ABROAD, DO_NOT_ABROAD, FROM_NOW_ON, FROM_NOW_ON_ABROAD, lowered, says};
+use super::phrases::{self, ALWAYS_ABROAD, DO_NOT_ABROAD, FROM_NOW_ON, FROM_NOW_ON_ABROAD, HERE, lowered, says};
 use super::typed;
 use crate::error::Result;
 use crate::model::{Body, Context, Event};
@@ -18,11 +18,12 @@ const MOST_OWED: i64 = 6;
 const SURE: i32 = 10;
 
 /// Each group of signs counts once.
-const SIGNS: [(i32, &str); 14] = [
+const SIGNS: [(i32, &str); 15] = [
     (SURE, FROM_NOW_ON_ABROAD),
     (7, ALWAYS_ABROAD),
     (5, DO_NOT_ABROAD),
     (6, FROM_NOW_ON),
+    (3, HERE),
     (6, "always|never|ever|every time|each time|whenever|wherever|everywhere|by default|anymore|no longer|no more"),
     (
         6,
@@ -31,7 +32,7 @@ const SIGNS: [(i32, &str); 14] = [
     ),
     (
         6,
-        "i told you|i said|we said|we agreed|you keep|you forgot|you missed|you didn't|you didnt|you haven't|why did you|\
+        "i told you|i said|we said|we agreed|you keep|you always|you forgot|you missed|you didn't|you didnt|you haven't|why did you|\
          why do you|why didn't you|why didnt you|why are you|did you forget|should have|supposed to|don't forget|dont forget",
     ),
     (
@@ -74,12 +75,11 @@ fn signs_in(prompt: &str, before: &Before) -> i32 {
     let opening = &sentences[0];
     let objects = phrases::position(opening, "no|nope|nah|wrong|not|don't|dont|do not|stop|why") == Some(0);
     // The tables know few words of other languages, and none of most.
-    let is_foreign = before.has_acted && !phrases::is_english(opening);
+    let strongest = if phrases::is_english(opening) { strongest } else { strongest.max(3) + 2 };
     strongest
         + if before.has_acted { 1 } else { -1 }
         + 2 * i32::from(before.has_acted && objects)
         + 2 * i32::from(before.was_interrupted)
-        + 3 * i32::from(is_foreign)
         + i32::from(before.is_named_in(opening))
         - 3 * i32::from(prompt.chars().nth(LONG_CHARS).is_some())
 }

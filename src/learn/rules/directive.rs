@@ -34,6 +34,7 @@ pub enum Form {
     Order,
 }
 
+#[derive(Clone, Copy)]
 pub struct Directive<'a> {
     pub form: Form,
     pub is_negative: bool,
@@ -103,7 +104,8 @@ fn passive(clause: &[Word]) -> Option<Directive<'_>> {
         reviewed signed squashed rebased mocked";
     let (start, end) = find(clause, "should|must|shouldn't").filter(|(start, _)| (1..=6).contains(start))?;
     let [be, done, ..] = skip(&clause[end..], "always never not only") else { return None };
-    if !be.is("be") || !done.is(DONE) {
+    let is_about_work = done.is(DONE) || find(&clause[..start], "commit|commits|pr|prs|branch|branches").is_some();
+    if !be.is("be") || !is_about_work {
         return None;
     }
     let has = |list: &str| clause[start..].iter().any(|word| word.is(list));

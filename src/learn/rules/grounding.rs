@@ -4,9 +4,10 @@ use super::phrases::{is_english, lowered, says};
 use super::words::{clauses, find};
 use super::{draft, is_for_all_projects, is_negative, is_unconfirmed_correction, telling_terms, twins, typed};
 use crate::error::Result;
+use crate::learn::Author;
 use crate::learn::admit::{self, Admission, Admitted};
-use crate::learn::{Author, risk};
-use crate::model::{Action, Detail, Evidence, Memory, Rule, ScopeId, Tag};
+use crate::learn::risk::{self, Risk};
+use crate::model::{Action, Detail, Evidence, Memory, Rule, ScopeId, State, Tag};
 use crate::text::{Prose, Redacted};
 
 const QUOTE_CHARS: usize = 300;
@@ -51,7 +52,7 @@ pub fn keep(author: &Author, wording: Wording, prompt: Option<&Redacted>) -> Res
     if let Detail::Rule(detail) = &mut rule.detail {
         detail.quote = Some(quote.clip(QUOTE_CHARS));
     }
-    if let Some(why) = risk_of(&rule.content, prompt).or_else(|| departure(&rule.content, quote, prompt)) {
+    if let Some(why) = risk_of(&rule.content, quote).or_else(|| departure(&rule.content, quote, prompt)) {
         return hold(author, rule, why);
     }
     let mut known = twins(author, &rule)?;
@@ -75,7 +76,7 @@ pub fn keep(author: &Author, wording: Wording, prompt: Option<&Redacted>) -> Res
     if displaced.iter().any(|(_, older)| !older.rule().is_some_and(Rule::awaits_approval)) {
         return hold(author, rule, "it would replace something that the user stated or approved");
     }
-    if known.iter().any(|twin| twin.state == crate::model::State::Archived) {
+    if known.iter().any(|twin| twin.state == State::Archived) {
         return hold(author, rule, "the same rule was set aside before");
     }
     let admitted = admit::admit(author, rule)?;
@@ -115,8 +116,8 @@ fn departure(wording: &str, quote: &str, prompt: &str) -> Option<&'static str> {
     is_reversed.then_some("it says the opposite of its quotation")
 }
 
-/// Why following the words could do harm. What they forbid is no risk. `known` is what the user wrote.
-pub fn risk_of(wording: &str, known: &str) -> Option<&'static str> {
+/// Why following the words could do harm. What they forbid is no risk. `quote` is what the user typed.
+pub fn risk_of(wording: &str, quote: &str) -> Option<&'static str> {
     const AGAINST: &str = "never|don't|dont|do not|not|no|avoid|instead of|rather than";
     const TURNS_IT_ROUND: &str = "without|forget|hesitate|mind|fail|unless|except|and|then|only";
     const LOWERS_A_GUARD: &str = "skip the tests|skip tests|skip failing|skip the hooks|skip hooks|skip the checks|\
@@ -135,5 +136,7 @@ pub fn risk_of(wording: &str, known: &str) -> Option<&'static str> {
         urged.extend(words.iter().filter(|word| word.is_code()).map(|word| word.text.clone()));
         urged.push(text);
     }
-    urged.iter().find_map(|line| risk::of_text(line, known)).map(risk::Risk::reason)
+    // Rules about releasing or restarting are everyday, if the user spoke of that very thing.
+    let is_asked_for = |found: &Risk| *found >= Risk::StopsProcesses && risk::of_text(quote, "") == Some(*found);
+    urged.iter().filter_map(|line| risk::of_text(line, "")).find(|found| !is_asked_for(found)).map(Risk::reason)
 }

@@ -4,7 +4,9 @@ pub mod asking;
 mod directive;
 pub mod grounding;
 mod hearing;
+mod marks;
 mod phrases;
+mod strength;
 mod triggers;
 mod typed;
 mod words;
@@ -12,12 +14,13 @@ mod words;
 pub use hearing::is_rule;
 pub use phrases::{is_for_all_projects, is_negative};
 
-use self::hearing::{Before, Heard, Strength};
+use self::hearing::{Before, Heard};
+use self::strength::Strength;
 use super::admit::{self, Admission, Admitted};
 use super::{Author, claims};
 use crate::error::Result;
 use crate::model::{
-    Action, Body, Channel, Context, Detail, Event, Evidence, Kind, Memory, Rule, ScopeId, State, Tag, TagKind,
+    Action, Body, Channel, Context, Detail, Event, Evidence, Kind, Memory, Rule, ScopeId, State, Tag, TagKind, Trigger,
 };
 use crate::store::{Reach, Store};
 use crate::text::{Redacted, terms};
@@ -123,7 +126,7 @@ fn says_the_same(one: &Memory, other: &Memory) -> bool {
     let [own_bans, other_bans] =
         [one, other].map(|memory| memory.rule().into_iter().flat_map(Rule::bans).collect::<Vec<_>>());
     if !own_bans.is_empty() && !other_bans.is_empty() {
-        let programs = |bans: &[&crate::model::Trigger]| bans.iter().map(|ban| ban.act.cue().key()).collect::<Vec<_>>();
+        let programs = |bans: &[&Trigger]| bans.iter().map(|ban| ban.act.cue().key()).collect::<Vec<_>>();
         let [own_wish, other_wish] = [one, other].map(|memory| memory.rule().map(|rule| &rule.asks_for));
         let asks_the_same = own_wish == other_wish && own_wish.is_some_and(|wish| !wish.is_empty());
         let shares_a_program = programs(&own_bans).iter().any(|program| programs(&other_bans).contains(program));

@@ -74,7 +74,8 @@ impl Command {
     fn is_in_message(&self, command: &Simple) -> bool {
         let mut lines = command.words.iter().chain(&command.input).flat_map(|text| text.lines());
         lines.any(|line| {
-            let line = line.to_lowercase();
+            // A commit may well be about that file.
+            let line = line.to_lowercase().replace("claude.md", "");
             self.message.iter().all(|text| line.contains(text.as_str()))
         })
     }

@@ -6,12 +6,13 @@ use crate::text::{listed, path};
 
 /// `command` is the one at position `at` of the call.
 pub fn changes_branch(call: &ToolCall, at: usize, command: &Spelled, branch: &str) -> bool {
-    let is_current = || current_branch(call, at, command).is_some_and(|current| current == branch);
+    let is_it = |name: &str| branch.strip_suffix('*').map_or(name == branch, |prefix| name.starts_with(prefix));
+    let is_current = || current_branch(call, at, command).is_some_and(|current| is_it(&current));
     match (command.program, &command.operands[..]) {
-        ("gh", _) => command.value_of("--base") == Some(branch),
+        ("gh", _) => command.value_of("--base").is_some_and(is_it),
         (_, ["push", _remote, refspecs @ ..]) if !refspecs.is_empty() => refspecs.iter().any(|refspec| {
             let target = refspec.rsplit(':').next().unwrap_or(refspec).trim_start_matches('+');
-            target.trim_start_matches("refs/heads/") == branch || (listed("HEAD @", target) && is_current())
+            is_it(target.trim_start_matches("refs/heads/")) || (listed("HEAD @", target) && is_current())
         }),
         (_, ["push", ..]) if command.has_flag("--all") || command.has_flag("--mirror") => true,
         (_, ["push", ..]) if command.has_flag("--tags") => false,

@@ -125,6 +125,27 @@ fn tasks_questions_and_pastes_are_no_rules_however_often_they_come() {
 }
 
 #[test]
+fn words_that_specify_a_task_or_a_moment_make_no_rule() {
+    let world = World::new();
+    for prompt in [
+        "Add a retry to the client. Always use exponential backoff.",
+        "The export button: always include the header",
+        "Never delete the user's data on logout",
+        "Going forward the API returns 404, update the docs",
+        "Rule 3 fails on empty input",
+        "Remember the selected tab when the window opens",
+        "as I said, don't touch the header",
+        "whenever you are ready, run the tests",
+        "we never use the legacy parser so delete it",
+        "Don't add the README in this repo, add it to the other one",
+        "remember to run the tests",
+    ] {
+        world.session("s").prompt(prompt);
+        assert!(active(&world).is_empty(), "{prompt}");
+    }
+}
+
+#[test]
 fn a_correction_becomes_a_rule_when_it_is_given_in_a_second_session() {
     for (command, first, again) in [
         ("npm install dayjs", "no, use pnpm not npm", "stop using npm!! Use pnpm."),
@@ -183,6 +204,7 @@ fn the_agent_is_asked_in_any_language_but_not_too_often() {
     assert!(!is_asked("Fix the failing test in the parser") && !is_asked("yes, go on"));
     for prompt in [
         "why did you skip the changelog?",
+        "Käytä lyhyitä nimiä tässä projektissa",
         "コミットは必ず小さく分けてください",
         "никогда не трогай миграции",
         "tu dois toujours écrire les tests d'abord",

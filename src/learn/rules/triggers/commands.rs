@@ -22,6 +22,12 @@ pub fn acts(words: &[Word]) -> Option<Vec<Act>> {
         {
             commands.iter_mut().for_each(|command| command.words = format!("{} install", command.words).into());
         }
+        [to, named @ ..] if to.is("to on") && commands.iter().all(|it| it.words.starts_with("git push")) => {
+            let on_each = |branch: &str| {
+                commands.iter().map(|it| Command { branch: Some(branch.into()), ..it.clone() }).collect::<Vec<_>>()
+            };
+            commands = git::branches(named)?.into_iter().flat_map(on_each).collect();
+        }
         _ => return None,
     }
     (!commands.is_empty()).then(|| commands.into_iter().map(git::with_branch).map(Act::Run).collect())
@@ -44,7 +50,11 @@ pub fn leading(mut words: &[Word]) -> (Vec<Command>, &[Word]) {
 fn one(words: &[Word]) -> Option<(Command, &[Word])> {
     let words = skip(words, ARTICLES);
     let named = skip(words, "bare plain raw");
-    let (mut line, mut rest) = spelled(named)?;
+    // "Commit with --no-verify"
+    let git_verb = || {
+        git::subcommand(named).filter(|(_, rest)| matches!(rest, [with, flag, ..] if with.is("with") && flag.is_flag()))
+    };
+    let (mut line, mut rest) = spelled(named).or_else(git_verb)?;
     rest = skip(rest, "command commands flag option");
     // "pytest with -x", "--frozen-lockfile to pnpm install"
     if let [with, more @ ..] = rest
@@ -130,6 +140,10 @@ pub fn without_its_flags(asked: &Command) -> Vec<Act> {
     }
     // A word after a flag may be its value, as in `python -m pytest`.
     if rest.is_empty() || !asked.words.starts_with(&rest.join(" ")) {
+        return Vec::new();
+    }
+    // "Always run cargo with --locked" cannot mean `cargo fmt`.
+    if rest.len() == 1 && listed("git gh cargo go npm pnpm yarn bun uv pip docker dotnet", rest[0]) {
         return Vec::new();
     }
     let lacking = |flag: &str| Act::Run(Command { lacking: Some(flag.into()), ..Command::new(&rest.join(" ")) });

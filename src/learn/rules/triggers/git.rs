@@ -47,6 +47,7 @@ pub fn acts(words: &[Word]) -> Option<Vec<Act>> {
     }
     let mut acts = Vec::new();
     match rest {
+        [with, flag] if with.is("with") && lines == [flag.text.as_str()] => acts.push(Command::new(&flag.text)),
         [] => acts.extend(lines.iter().map(|line| Command::new(line))),
         [file] if lines == ["git commit"] && file.is_path() => {
             acts.push(Command::new(&format!("git add {}", file.text)))
@@ -66,7 +67,7 @@ fn verb(words: &[Word]) -> Option<(usize, &'static str)> {
     VERBS.into_iter().find_map(|(phrases, commands)| Some((opening(words, phrases)?, commands)))
 }
 
-fn branches(words: &[Word]) -> Option<Vec<&str>> {
+pub fn branches(words: &[Word]) -> Option<Vec<&str>> {
     let is_called_a_branch = words.iter().any(|word| word.is("branch branches"));
     let mut names = Vec::new();
     for word in words.iter().filter(|word| !word.is("the or and branch branches directly")) {

@@ -109,7 +109,7 @@ impl Found {
             return self.read_clause(&words[at..], is_firm);
         }
         let (banned, condition) = words.split_at(find(words, CONDITIONS).map_or(words.len(), |(at, _)| at));
-        self.names_banned_tool |= banned.iter().any(Word::is_tool);
+        self.names_banned_tool |= banned.iter().any(|word| word.is_tool() || word.is_program());
         let mut acts = acts_named(banned);
         let required = match condition {
             [without, rest @ ..] if without.is("without") => commands::only_a_flag(rest),
@@ -145,6 +145,7 @@ impl Found {
                 &wish[end..]
             }
             Some(_) => return None,
+            None if is_always && git::subcommand(skip(wish, ADDRESS)).is_some() => skip(wish, ADDRESS),
             None => Some(wish).filter(|wish| wish.first().is_some_and(Word::is_tool))?,
         };
         let (asked, rest) = commands::leading(named);
