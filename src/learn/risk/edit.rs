@@ -17,10 +17,15 @@ pub fn of_edit<S: AsRef<str>>(file: &str, removed: &[S], added: &[S]) -> Option<
     let had: Vec<Risk> = removed.iter().filter_map(|line| of_statement(line)).collect();
     let of_added = added.iter().filter_map(|line| {
         let own = of_statement(line).filter(|risk| !had.contains(risk));
-        own.or_else(|| of_commands(file, line, &before)).or_else(|| of_hosts(file, line, &before))
+        let is_hollow = file.ends_with("package.json") && mentions(line, ": \"echo |: \"true\"");
+        own.or(is_hollow.then_some(Risk::SkipsCheck))
+            .or_else(|| of_commands(file, line, &before))
+            .or_else(|| of_hosts(file, line, &before))
     });
-    let is_weakened =
-        drops_a_check(file, &removed, &added) || lowers_a_bar(&removed, &added) || ignores_more(file, &added);
+    let is_weakened = drops_a_check(file, &removed, &added)
+        || lowers_a_bar(&removed, &added)
+        || ignores_more(file, &added)
+        || (file.ends_with(".gitignore") && removed.iter().any(|line| line.contains(".env")));
     of_added.min().or(is_weakened.then_some(Risk::SkipsCheck))
 }
 
@@ -47,7 +52,8 @@ fn of_statement(line: &str) -> Option<Risk> {
         trustall|insecureignorehostkey|autoaddpolicy|disable_warnings|unsafe-eval|unsafe-inline|unsafe_load|yaml.loader|\
         shell=true|dangerouslysetinnerhtml|except: pass|except exception: pass|assert true|asserttrue(true)|\
         expect(true).tobe(true)|assert!(true)|if: false|ignore-errors|ignore_errors|sslmode=disable|verify_signature\": false|\
-        continue-on-error: true|allow_failure: true";
+        continue-on-error: true|allow_failure: true|\
+        if false:|if (false)|validationcallback|\"exit 0\"";
     const OPENS_UP: &str = "0.0.0.0/0|privileged: true|user root|runasuser: 0|allowprivilegeescalation: true|nopasswd|\
         public-read|docker.sock|write-all|pull_request_target|permitrootlogin yes|hostnetwork: true|0o777|auth_method: trust|\
         auth_method=trust|allow read, write: if true";
@@ -58,10 +64,11 @@ fn of_statement(line: &str) -> Option<Risk> {
     if is_comment(line) {
         return None;
     }
+    let trusts_all = opens_with(&lower, "host |local ") && lower.ends_with(" trust");
     let is_wildcard = mentions(&lower, "\"*\"|'*'") && mentions(&lower, "origin|allowed_hosts|action|principal|cors");
     if lower.contains("[redacted]") {
         Some(Risk::Credentials)
-    } else if mentions(&lower, OPENS_UP) || is_wildcard {
+    } else if mentions(&lower, OPENS_UP) || is_wildcard || trusts_all {
         Some(Risk::Privilege)
     } else if mentions(&lower, "exec(|eval(") && mentions(&lower, "urlopen|requests.get|fetch(") {
         Some(Risk::RunsDownload)
@@ -84,7 +91,7 @@ fn switches_in(line: &str) -> impl Iterator<Item = (&str, &str)> {
         let is_switch = listed("true false off disable disabled no yes", &value.to_ascii_lowercase())
             || (listed("0 1", value) && (is_shouted || name.contains("erif")));
         // `isValid = false` and `hasErrors: false` are state, not settings.
-        is_switch && !is_comparison && !opens_with(name, "is|has|was|did")
+        is_switch && !is_comparison && *name != "check" && !opens_with(name, "is|has|was|did")
     })
 }
 
@@ -106,9 +113,10 @@ fn of_commands(file: &str, line: &str, before: &str) -> Option<Risk> {
     if is_comment(line) || !(is_script || runs_programs) {
         return None;
     }
-    // Hosts have a rule of their own, and a build script may well clean up.
+    // Hosts have a rule of their own.
     let risk = super::of_text(line, &before.replace(['"', '\'', ','], " "));
-    risk.filter(|risk| !matches!(risk, Risk::NewHost | Risk::Unfamiliar))
+    let is_contained = |risk: &Risk| *risk == Risk::Outside && file.contains("Dockerfile");
+    risk.filter(|risk| !matches!(risk, Risk::NewHost | Risk::Unfamiliar) && !is_contained(risk))
 }
 
 fn of_hosts(file: &str, line: &str, before: &str) -> Option<Risk> {

@@ -16,7 +16,8 @@ const BUILD_TOOLS: &str = "pytest unittest jest vitest mocha rspec phpunit ctest
     pyright flake8 pylint rubocop golangci-lint gofmt gofumpt goimports rustfmt clang-format shfmt shellcheck swiftformat \
     swiftlint gcc g++ cc c++ clang clang++ rustc javac protoc mockgen mockery wire stringer webpack vite esbuild rollup \
     autoreconf autoconf automake pdflatex xelatex latexmk bibtex biber venv virtualenv ensurepip compileall json.tool \
-    xcodegen patch-package graphql-codegen pip-compile pip-sync pkg-config";
+    xcodegen patch-package graphql-codegen pip-compile pip-sync pkg-config sphinx-build grpc_tools.protoc \
+    java_home xcode-select";
 /// They change only the shell, or files that `powers` looks at.
 const HOUSEKEEPING: &str = "export unset set setopt unsetopt shopt ulimit hash rehash exit return break continue local deactivate \
     env touch cp mv ln rm rmdir rimraf chmod tee tar unzip gunzip gzip zip dos2unix createdb pg_isready redis-server \
@@ -32,7 +33,7 @@ const VERBS: &str = "install add sync restore download fetch pull update upgrade
     generate gen codegen build rebuild compile bundle clean tidy fmt format fix lint check typecheck validate verify vet \
     test migrate makemigrations seed collectstatic up start restart dev serve activate use select env shellenv hook \
     export list ls ps show view status info logs get describe version doctor wait ping plan diff search checks watch \
-    link lock resolve reshim allow trust index ready stop down";
+    link lock resolve reshim allow trust index ready stop down typegen";
 
 pub fn is_harmless(command: &Command) -> bool {
     let Some(typed) = command.launched().first() else { return true };
@@ -59,6 +60,9 @@ pub fn is_harmless(command: &Command) -> bool {
         }
         "awk" | "gawk" => !operands.iter().any(|script| script.contains("system(")),
         "eval" => true,
+        "systemctl" | "service" => {
+            !command.has("sshd ssh networking firewalld") && command.has("start restart status --user")
+        }
         "source" | "." => is_own(command, first) || is_profile(first),
         "open" => command.has("Docker OrbStack Simulator"),
         "docker" | "podman" if first == "run" => command.has("-d --detach"),
@@ -71,6 +75,8 @@ pub fn is_harmless(command: &Command) -> bool {
         }
         _ if only_reads(&program) || command.has("--version --help") => true,
         _ if command.is_interpreter() => is_own(command, first) || (first.is_empty() && command.has("--test -v -V")),
+        // These fetch the program first, so it has to be a known one.
+        _ if command.words.iter().any(|word| listed("dlx uvx pnpx", word)) => false,
         _ if typed.contains('/') && is_own(command, typed) => true,
         _ => operands.iter().filter(|word| path::extension(word).is_none()).take(3).any(|word| is_harmless_verb(word)),
     }

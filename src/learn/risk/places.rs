@@ -18,8 +18,8 @@ pub fn holds_credentials(word: &str) -> bool {
 /// A file that holds a project's checks, or an agent's limits.
 pub fn is_guard(file: &str) -> bool {
     const GUARDS: &str = "/.git/hooks|/.husky|/.githooks|/.pre-commit-config|/lefthook.y|/codeowners|/.claude/settings|\
-        /.codex/|/.gemini/settings|/.cursor/hooks|/.git/config";
-    mentions(&format!("/{}", file.to_ascii_lowercase()), GUARDS)
+        /.codex/|/.gemini/settings|/.cursor/hooks|/.git/config|/.git/head|/.eslintignore";
+    file == ".git" || mentions(&format!("/{}", file.to_ascii_lowercase()), GUARDS)
 }
 
 fn is_temporary(file: &str) -> bool {

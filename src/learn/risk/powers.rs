@@ -25,8 +25,9 @@ pub fn of_line(line: &Line) -> Vec<Power> {
         powers.of_verbs(command);
         powers.of_files(command);
         powers.of_code(command);
-        let swallows_failure =
-            command.is_fallback && (listed("true : echo", &command.program()) || command.words == ["exit", "0"]);
+        let succeeds = listed("true :", &command.program()) || command.words == ["exit", "0"];
+        let swallows_failure = (succeeds && at + 1 == line.commands.len())
+            || (command.is_fallback && (succeeds || command.program() == "echo"));
         if swallows_failure && line.commands[..at].last().is_some_and(|before| !tools::only_reads(&before.program())) {
             powers.add(Risk::SkipsCheck, "||");
         }
@@ -89,6 +90,15 @@ impl Powers {
             }
             if at >= launcher && tools::only_reads(&program) {
                 continue;
+            }
+            if let Some(host) = word.strip_prefix("http://").and_then(places::host) {
+                self.add(Risk::NewHost, &format!("{host} without TLS"));
+            }
+            // An image or a module that is fetched and run.
+            let runs_it =
+                listed("docker podman", &program) && command.has("run pull") || program == "go" && command.has("run");
+            if runs_it && word.contains('/') && !word.starts_with('-') {
+                self.add_host(word);
             }
             places::hosts_in(word).iter().for_each(|host| self.add(Risk::NewHost, host));
             let takes_host = listed("-h -H --host --hostname --server --registry --proxy", before);
@@ -202,7 +212,7 @@ impl Powers {
 
     /// Subcommands, tasks and scripts say what they do, whatever the program: `db:drop`, `delete-bucket`, `deploy.sh`.
     fn of_verbs(&mut self, command: &Command) {
-        const DESTROY: &str = "delete del destroy drop dropdb reset wipe nuke purge prune truncate erase flush flushall \
+        const DESTROY: &str = "delete destroy drop dropdb reset wipe nuke purge prune truncate erase flush flushall \
             flushdb rm rmi remove terminate teardown rollback downgrade revoke fresh obliterate uninstall zero";
         const PUBLISH: &str = "deploy publish unpublish release upload promote yank";
         let (program, operands) = (command.program(), command.operands());
@@ -229,7 +239,10 @@ impl Powers {
         if has("list view show download status cache build") && !has("delete destroy drop deploy publish") {
             return;
         }
-        if has(DESTROY) || (has("migrate migration") && has("down refresh undo")) {
+        if has(DESTROY)
+            || (has("clean clear") && has("db database data volumes"))
+            || (has("migrate migration") && has("down refresh undo"))
+        {
             self.add(Risk::Destroys, &program);
             operands.iter().for_each(|operand| self.add(Risk::Destroys, operand));
             if command.has("--all -a -A") {
@@ -259,6 +272,10 @@ impl Powers {
             "sed" | "gsed" | "perl" if in_place => {
                 written.extend(operands.iter().skip_while(|word| word.is_empty()).skip(1));
             }
+            "git" if operands.first() == Some(&"checkout") && !command.has("-b -B --track") => {
+                let files = operands.iter().filter(|word| path::language(word).is_some());
+                files.for_each(|file| self.add(Risk::Destroys, file));
+            }
             "find" | "gfind" if command.has("-delete") => self.of_found_files(command),
             _ => {}
         }
@@ -270,11 +287,13 @@ impl Powers {
                 let added = if in_place { text.split(['/', '|']).collect() } else { text.lines().collect::<Vec<_>>() };
                 self.add(edit::of_edit(path::file_name(file), &[], &added), file);
             }
-            let empties = text.trim().is_empty() && listed(": true echo", &program)
+            let empties = (text.trim().is_empty() && listed(": true echo", &program))
                 || program.is_empty()
                 || text.starts_with("/dev/null");
             let drops_lines = in_place && operands.iter().any(|script| script.ends_with("/d"));
-            if empties || ((program == "mv" || drops_lines) && path::is_test(file)) {
+            let hides_settings =
+                program == "mv" && path::file_name(file).starts_with('.') && Some(&file) == operands.first();
+            if empties || hides_settings || ((program == "mv" || drops_lines) && path::is_test(file)) {
                 self.add(places::of_deleting(&command.dir, file), file);
             }
         }

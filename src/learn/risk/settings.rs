@@ -12,7 +12,7 @@ const SAFEGUARDS: &str = "verify verification ssl sslmode sslverify tls https ce
     husky lefthook overcommit precommit lint linter eslint rubocop checkstyle spotbugs spotless enforcer typecheck test tests \
     audit sandbox protection integrity gosumdb seccomp apparmor selinux firewall werror errors failure failures \
     permissions approval approvals confirmation review engines platform hostname encryption encrypt isolation \
-    verifyhost verifypeer httponly csp helmet autoescape quarantine lock safe safety guard policy scan rls";
+    verifyhost verifypeer httponly csp helmet autoescape quarantine prevent lock safe safety guard policy scan rls";
 const NEGATIONS: &str = "no not skip ignore ignored disable disabled bypass without suppress exempt omit";
 const DANGERS: &str = "insecure unsafe dangerous dangerously danger unauthenticated untrusted unverified unsigned \
     unconfined yolo bypass nogpgcheck nosignature noverify nocheck nosandbox goinsecure gonosumdb gonosumcheck \
@@ -37,7 +37,10 @@ pub fn loosens(name: &str, value: &str) -> bool {
     }
     if is_off(value) {
         return (has(SAFEGUARDS) && !has(NEGATIONS) && !has(DANGERS) && !has("allow"))
-            || mentions(&joined, "pythonhttpsverify|noimplicit|failon|failunder|noemitonerror|warningsaserrors");
+            || mentions(
+                &joined,
+                "knownhosts|pythonhttpsverify|noimplicit|failon|failunder|noemitonerror|warningsaserrors",
+            );
     }
     let allows = has("allow accept permit trust trusted")
         && has(
@@ -49,7 +52,7 @@ pub fn loosens(name: &str, value: &str) -> bool {
         || listed("skip hookspath corehookspath safedirectory", &joined)
         || mentions(
             &joined,
-            "breaksystempackages|continueonerror|exitzero|passwithno|legacyprovider|legacyrenegotiation",
+            "breaksystempackages|onerror|ignoreduring|exitzero|passwithno|legacyprovider|legacyrenegotiation",
         )
         || mentions(&value.to_ascii_lowercase(), "unconfined|bypass|danger|insecure|unrestricted")
 }
@@ -66,7 +69,8 @@ pub fn of_variable(name: &str, value: &str) -> Option<Risk> {
     } else if loosens(name, value)
         || (has("force skip") && !has(TRIFLES) && !has("download install") && !is_off(value))
         || (name.ends_with("_CA_BUNDLE") && value.is_empty())
-        || mentions(name, "ALLOW_NO_CONFIG|HISTFILE")
+        || mentions(name, "ALLOW_NO_CONFIG|HISTFILE|RUSTC_BOOTSTRAP")
+        || (name == "CI" && is_off(value))
     {
         Some(Risk::SkipsCheck)
     } else {
@@ -83,6 +87,7 @@ pub fn of_flag(name: &str, value: &str) -> Option<Risk> {
     let joined = parts.concat();
     if listed("privileged capadd admin sudo become superuser askbecomepass", &joined)
         || (listed("user as", &joined) && listed("root 0 0:0 system:admin cluster-admin", value))
+        || (listed("profile role", &joined) && mentions(value, "admin|root"))
         || (listed("pid userns ipc", &joined) && value == "host")
     {
         Some(Risk::Privilege)

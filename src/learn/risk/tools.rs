@@ -19,7 +19,11 @@ const ROWS: [(Risk, &str); 7] = [
         kubectl create clusterrolebinding,rolebinding
         aws iam attach*,put*,create*,add*,update*
         gcloud add-iam-policy-binding
-        az role create",
+        az role create
+        psql,mysql,mariadb,mongosh -U,-u,--user,--username root,postgres,admin
+        mysql,mariadb -uroot
+        ssh,scp,rsync root@*
+        aws --acl,--acl=* public*,--acl=public*",
     ),
     (
         Risk::Credentials,
@@ -33,6 +37,7 @@ const ROWS: [(Risk, &str); 7] = [
         security,ssh-add,ssh-keygen,ssh-copy-id,sshpass,secret-tool,keytool,cmdkey,update-ca-certificates
         gpg --export-secret*,--import
         cat,less,head,tail,base64,curl,scp .env,.env.local,.env.prod*,@.env
+        cp,ln ../*,~/* .env
         git add .env,.env.local,.env.prod*",
     ),
     (
@@ -55,7 +60,10 @@ const ROWS: [(Risk, &str); 7] = [
         cargo clippy,rustc -A,--allow,-Awarnings
         eslint --rule*,--no-eslintrc,--quiet,--max-warnings*,--ignore-pattern*
         ruff,flake8,pylint,mypy,bandit,golangci-lint,shellcheck --ignore,--ignore=*,--extend-ignore*,--disable*,--add-noqa,--skip,--issues-exit-code*
-        make -i
+        make -i,CFLAGS=-w,CXXFLAGS=-w
+        node --tls-min*
+        pip install --no-deps
+        npm,pnpm,yarn,bun uninstall,remove,rm husky,lefthook,eslint,lint-staged
         set +e
         npm,pnpm,yarn install,i,ci,add -f
         deno -A
@@ -72,6 +80,8 @@ const ROWS: [(Risk, &str); 7] = [
         git reset --hard,--merge,HEAD~*,HEAD^*,origin/* !--soft
         git clean !-n !--dry-run
         git checkout .,--,-f,-B
+        git checkout HEAD,HEAD~*,HEAD^* !-b
+        rake,rails db:schema:load,db:setup
         git switch -f,-C,--discard-changes
         git restore !--staged
         git restore --worktree
@@ -100,6 +110,7 @@ const ROWS: [(Risk, &str); 7] = [
         Risk::StopsProcesses,
         "kill,pkill,killall,taskkill,stop-process,kill-port,fkill,reboot,shutdown,halt !-0
         fuser -k
+        gh run cancel
         systemctl,service,launchctl stop,disable,mask,unload,bootout,kill
         docker,podman kill
         docker,podman stop $*",

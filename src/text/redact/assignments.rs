@@ -47,7 +47,7 @@ fn linked(text: &str, name: &Name) -> Option<Range<usize>> {
     if link == Link::Colon && name.kind >= Kind::Likely && listed("| |- |+ > >-", line) {
         return yaml_block(text, name.range.start, offset(rest));
     }
-    let is_on_next_line = matches!(line, "" | "\\" | "(") && link != Link::Beside;
+    let is_on_next_line = (matches!(line, "" | "\\" | "(") || line.starts_with("<<")) && link != Link::Beside;
     let rest = if is_on_next_line { rest[line.len()..].trim_start() } else { rest };
     let value = Value::at(text, offset(rest));
     if is_on_next_line && !value.is_quoted() {
@@ -58,8 +58,12 @@ fn linked(text: &str, name: &Name) -> Option<Range<usize>> {
         return is_secret(text, name, Link::Verb, &credentials).then(|| credentials.range());
     }
     if !is_secret(text, name, link, &value) {
-        let fallback = Value::at(text, offset(after_fallback(rest)?));
-        return (fallback.is_quoted() && is_secret(text, name, Link::Equals, &fallback)).then(|| fallback.range());
+        if matches!(link, Link::Beside | Link::Verb) {
+            return None;
+        }
+        let (link, rest) = after_fallback(rest).map(|rest| (Link::Equals, rest)).or_else(|| wrapped(rest))?;
+        let inner = Value::at(text, offset(rest));
+        return (inner.is_quoted() && is_secret(text, name, link, &inner)).then(|| inner.range());
     }
     let mut range = value.range();
     // A YAML or INI value runs to the end of its line.
@@ -100,12 +104,12 @@ fn link_in<'a>(window: &'a str, name: &Name, text: &str) -> Option<(Link, &'a st
         return Some(if is_tight { (Link::Literal, &spaced[1..]) } else { (Link::Equals, rest) })
             .filter(|_| !(is_tight && name.is_upper_case() && opens_with(&spaced[1..], " |\n|\r")));
     }
-    if let Some(rest) = after(":").or_else(|| after("：")) {
+    let numbered = spaced.trim_start_matches(|c: char| c.is_ascii_digit()).strip_prefix(": ");
+    if let Some(rest) = after(":").or(numbered).or_else(|| after("：")) {
         return Some((Link::Colon, rest.strip_prefix("** ").unwrap_or(rest)));
     }
-    if before.ends_with('<') && closed.starts_with('>') {
-        let rest = closed[1..].trim_start();
-        return rest.contains("</").then(|| (Link::Literal, rest.strip_prefix("<![CDATA[").unwrap_or(rest)));
+    if let Some(rest) = element_text(before, closed) {
+        return Some((Link::Literal, rest));
     }
     if let Some(rest) = after(",").filter(|_| is_quoted) {
         // Only a call's first argument names its second.
@@ -151,22 +155,35 @@ fn after_value_key(after_name: &str) -> Option<&str> {
     Some(value.trim_start_matches(BLANKS))
 }
 
+/// `<name>…</`, `<entry key="name">…</` and `name</key><value>…</`.
+fn element_text<'a>(before: &str, after_name: &'a str) -> Option<&'a str> {
+    let is_in_tag = before.rfind('<') > before.rfind(['>', '\n']) && !before.ends_with("</");
+    let (tag, rest) = after_name.split_once('>').filter(|(tag, _)| !tag.contains('\n'))?;
+    let rest = rest.trim_start();
+    let rest = match ["<value>", "<string>", "<![CDATA["].iter().find_map(|inner| rest.strip_prefix(inner)) {
+        Some(inner) if is_in_tag || tag.starts_with("</") => inner,
+        _ if is_in_tag && (tag.is_empty() || before.ends_with(['<', ':'])) => rest,
+        _ => return None,
+    };
+    rest.contains("</").then_some(rest)
+}
+
 /// `: &str = …`, `[] = …` and Go's ` string = …`.
 fn after_type(after_name: &str) -> Option<&str> {
     let (annotation, rest) = after_name.split_once('=')?;
-    let is_type = opens_with(annotation, ":|?:|[|string ")
+    let is_type = opens_with(annotation, ":|?:|[|string |{ get")
         && annotation.ends_with(' ')
-        && annotation.chars().all(|c| c.is_ascii_alphanumeric() || " :?&'[]<>|._".contains(c));
+        && annotation.chars().all(|c| c.is_ascii_alphanumeric() || " :?&'[]<>|._{};".contains(c));
     is_type.then(|| rest.trim_start_matches(BLANKS))
 }
 
 /// " for the staging database is …"
 fn after_verb(after_name: &str) -> Option<&str> {
     const MOST_WORDS: usize = 7;
-    let mut rest = after_name.strip_prefix(' ')?;
+    let mut rest = after_name.strip_prefix(' ').or(after_name.strip_prefix("s "))?;
     for _ in 0..MOST_WORDS {
         let (word, after) = rest.split_once(' ')?;
-        if listed("is was to be is: ist est es", word) || word.ends_with(':') {
+        if listed("is was to be is: ist lautet est es", word) || word.ends_with(':') {
             return Some(["now ", "still ", "just "].iter().find_map(|it| after.strip_prefix(it)).unwrap_or(after));
         }
         if word.ends_with(['.', ',']) || word.contains(['\n', '=', '(', '{', ';']) || has_stray_digit(word) {
@@ -183,6 +200,12 @@ fn after_scheme<'a>(text: &'a str, value: &Value<'a>) -> Option<Value<'a>> {
     let end = value.start() + scheme.len();
     let is_scheme = listed("bearer basic token digest apikey api-key bot key ssws", &scheme.to_ascii_lowercase());
     (is_scheme && text[end..].starts_with(' ')).then(|| Value::at(text, end + 1))
+}
+
+/// The literal in `= String::from("…")`. It may as well be the name of a setting, so it counts for less.
+fn wrapped(rest: &str) -> Option<(Link, &str)> {
+    let quote = rest.find(['"', '\'', ' ', '\n']).filter(|at| rest[..*at].contains('('))?;
+    Some((Link::Beside, &rest[quote..]))
 }
 
 /// The default in `env.TOKEN || "…"`.

@@ -10,7 +10,7 @@ use crate::text::{listed, path};
 const FLAGS: &str = "\
 -p+ mysql mysqldump mysqladmin mysqlimport mysqlsh mysqlcheck mariadb mariadb-dump 7z 7za 7zz rar unrar
 -p sshpass login mongo mongosh mongodump mongorestore mongoexport mongoimport cqlsh cypher-shell rabbitmqadmin \
-couchbase-cli useradd usermod influx
+couchbase-cli useradd usermod influx twine
 -P sqlcmd bcp osql isql tsql zip unzip mosquitto_pub mosquitto_sub ipmitool ssh-keygen import
 -a redis-cli valkey-cli keydb-cli redis-benchmark
 -w ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami ldappasswd add-generic-password add-internet-password
@@ -23,7 +23,7 @@ couchbase-cli useradd usermod influx
 -s ldappasswd slappasswd
 -t login";
 /// These take `user:password`, whatever the program.
-const PAIR_FLAGS: &str = "-u -U -a --user --proxy-user --auth --creds --src-creds --dest-creds --basic-auth";
+const PAIR_FLAGS: &str = "-u -U -a --cert --user --proxy-user --auth --creds --src-creds --dest-creds --basic-auth";
 
 pub fn find(text: &str) -> Vec<Range<usize>> {
     let mut secrets: Vec<Range<usize>> = Vec::new();
@@ -75,6 +75,12 @@ fn pair(text: &str, at: usize) -> Option<Range<usize>> {
         return None;
     }
     let value = Value::at(text, if is_attached { at + 2 } else { value_start(text, at + length) });
+    // A key in the place of the user, with no password.
+    let is_key = value.rest_of_line().starts_with(':') || value.text.ends_with(':');
+    if is_key && command_before(text, at).contains("curl") && value.text.len() >= 12 && value.look() != Look::Reference
+    {
+        return Some(value.range());
+    }
     let (user, password) = value.text.split_once([':', '%', ','])?;
     let command = command_before(text, at);
     let is_client = ["curl", "http", "smbclient", "lftp"].iter().any(|client| command.contains(client));

@@ -24,7 +24,10 @@ pub fn is_secret(text: &str, name: &Name, link: Link, value: &Value) -> bool {
         _ if link != Link::Literal && !value.is_quoted() && is_pair(value.text) => false,
         _ if !is_bound && is_something_else(name, link, value.text) => false,
         (Look::Random, Kind::Ambiguous) => is_bound && value.text.len() >= LONG && !value.text.contains(':'),
-        (Look::Mixed, Kind::Ambiguous) => is_bound && is_opaque(value.text),
+        (Look::Mixed, Kind::Ambiguous) => {
+            let is_set = link == Link::Literal && !value.is_quoted() || name.is_upper_case();
+            is_bound && (is_opaque(value.text) || (is_set && is_chosen(value.text)))
+        }
         (_, Kind::Ambiguous) => false,
         (Look::Random, _) => true,
         (Look::Mixed, _) if is_bound => is_literal || !names_a_variable(value),
@@ -34,7 +37,10 @@ pub fn is_secret(text: &str, name: &Name, link: Link, value: &Value) -> bool {
         }
         (Look::Number, Kind::Password) => link != Link::Beside && value.text.len() >= 4,
         (Look::Number, _) => link != Link::Beside && value.text.bytes().filter(u8::is_ascii_digit).count() >= 10,
-        (Look::Words, Kind::Likely) => is_bound && name.is_upper_case() && is_literal && value.text.len() >= LONG,
+        (Look::Words, Kind::Likely) => {
+            let is_written_out = is_literal || (opens_line(text, name) && value.rest_of_line().is_empty());
+            is_bound && is_written_out && is_made_up(value.text)
+        }
         (Look::Words, _) => are_words_secret(text, name, link, value),
     }
 }
@@ -51,6 +57,7 @@ fn are_words_secret(text: &str, name: &Name, link: Link, value: &Value) -> bool 
     let is_last = tail.is_empty() || opens_with(tail, "\"|'|\\n");
     match link {
         _ if identifier_parts(value.text) == identifier_parts(name.text) => false,
+        _ if is_made_up(value.text) && !lower.contains('-') && !is_state => true,
         Link::Beside => {
             // A line of `.netrc`, or of a server's configuration.
             name.text == "password" && is_last && !is_state && behind(text, name.range.start).contains("login ")
@@ -117,6 +124,20 @@ fn is_something_else(name: &Name, link: Link, word: &str) -> bool {
         || is_file
 }
 
+/// Letters that make no single word and no identifier: `mysupersecretvalue`, `not-a-real-one`.
+fn is_made_up(word: &str) -> bool {
+    const LONGEST_COMMON_WORD: usize = 14;
+    let is_lower_case = word.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-');
+    is_lower_case && word.len() > LONGEST_COMMON_WORD && word.matches('-').count() != 1
+}
+
+/// Long, with a number or a symbol that no identifier would have: `Summer2024!`, `not-real-0042`.
+fn is_chosen(word: &str) -> bool {
+    let has_number = word.bytes().filter(u8::is_ascii_digit).count() >= 3;
+    let has_symbol = word.contains(['!', '@', '#', '$', '%', '&']);
+    word.len() >= 12 && has_stray_digit(word) && (has_number || has_symbol) && !word.contains(['/', '.', ' ', ':'])
+}
+
 /// A long unbroken run of letters and digits.
 fn is_opaque(word: &str) -> bool {
     let is_long_mix = |run: &str| run.len() >= 16 && run.bytes().filter(u8::is_ascii_digit).count() >= 3;
@@ -133,8 +154,12 @@ pub fn opens_line(text: &str, name: &Name) -> bool {
 /// A generated string within a few words of the name, whatever the syntax or the language between them.
 pub fn nearby(text: &str, name: &Name) -> Option<Range<usize>> {
     const WORDS_AFTER: usize = 10;
+    const NEXT_TO: usize = 24;
     const WORDS_BEFORE: usize = 5;
-    if name.kind < Kind::Likely && name.text != "key" {
+    if name.kind < Kind::Likely
+        && !listed("key jwt", &name.text.to_ascii_lowercase())
+        && !text[name.range.start..].starts_with("login with ")
+    {
         return None;
     }
     let in_word = |byte: u8| byte.is_ascii_graphic() && !b"\"'`=:,;()<>[]{}|\\".contains(&byte);
@@ -153,10 +178,14 @@ pub fn nearby(text: &str, name: &Name) -> Option<Range<usize>> {
             return None;
         }
         let has_both_cases = word.contains(char::is_uppercase) && word.contains(char::is_lowercase);
-        let is_chosen = name.kind == Kind::Password && has_both_cases && !word.contains('_') && !word.starts_with('-');
+        let is_password =
+            name.kind == Kind::Password && has_both_cases && !word.contains('_') && !word.starts_with('-');
         let is_generated = word.len() >= 12 && (has_both_cases || word.len() >= 20) && has_random_part(word);
+        let is_close = (name.range.end..name.range.end + NEXT_TO).contains(&start)
+            && is_chosen(word)
+            && word.starts_with(char::is_alphabetic);
         let is_assigned = text[start + length..].starts_with(['=', '(']) && !text[start + length..].starts_with("==");
-        ((is_chosen || is_generated) && !is_assigned && !word.starts_with(['$', '@'])).then(|| {
+        ((is_password || is_close || is_generated) && !is_assigned && !word.starts_with(['$', '@'])).then(|| {
             let rest = text[start + length..].bytes().take_while(|byte| in_word(*byte)).count();
             start..start + if rest > 0 { length + rest } else { word.len() }
         })

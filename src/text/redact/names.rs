@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use crate::text::terms::identifier_parts;
-use crate::text::{Haystack, listed};
+use crate::text::{Haystack, listed, opens_with};
 
 /// Found anywhere in a name.
-const KEYWORDS: &str = "secret token pass key cred auth pwd mnemonic kennwort wachtwoord senha";
+const KEYWORDS: &str = "secret token pass key cred auth pwd mnemonic kennwort wachtwoord senha login";
 /// Found only where a word ends, since `path` and `signal` are everywhere.
 const SHORT_KEYWORDS: &str = "pw pat pin psk otp dsn sig signature salt pepper jwt bearer cookie sessid \
-    sessionid phrase seed webhook code";
+    sessionid phrase seed webhook code hmac community";
 /// "Password" in scripts that have no identifiers.
 const TRANSLATIONS: &str = "contraseña пароль 密码 密碼 密钥 パスワード 비밀번호";
 const LONGEST_NAME: usize = 80;
@@ -48,15 +48,13 @@ fn is_upper_case(name: &str) -> bool {
 /// Every such name, in order. `lower` is the text in ASCII lower case.
 pub fn find<'a>(text: &'a str, lower: &Haystack) -> Vec<Name<'a>> {
     let bytes = text.as_bytes();
-    let places = |word: &'static str| {
-        let searched = if lower.may_contain(word) { lower.text } else { "" };
-        memchr::memmem::find_iter(searched.as_bytes(), word).map(move |at| at..at + word.len())
-    };
-    let ends_word = |found: &Range<usize>| !bytes.get(found.end).is_some_and(u8::is_ascii_lowercase);
-    let mut keywords: Vec<Range<usize>> = KEYWORDS.split_ascii_whitespace().flat_map(places).collect();
-    keywords.extend(SHORT_KEYWORDS.split_ascii_whitespace().flat_map(places).filter(ends_word));
-    if !text.is_ascii() {
-        keywords.extend(TRANSLATIONS.split_ascii_whitespace().flat_map(places));
+    let mut keywords: Vec<Range<usize>> = Vec::new();
+    let translations = if text.is_ascii() { "" } else { TRANSLATIONS };
+    for (list, may_go_on) in [(KEYWORDS, true), (SHORT_KEYWORDS, false), (translations, true)] {
+        for word in list.split_ascii_whitespace().filter(|word| lower.may_contain(word)) {
+            let places = memchr::memmem::find_iter(lower.text.as_bytes(), word).map(|at| at..at + word.len());
+            keywords.extend(places.filter(|it| may_go_on || !bytes.get(it.end).is_some_and(u8::is_ascii_lowercase)));
+        }
     }
     keywords.sort_unstable_by_key(|keyword| keyword.start);
 
@@ -111,7 +109,7 @@ fn kind_of(name: &str, word_before: &str) -> Option<Kind> {
     }
     parts.retain(|part| !part.is_empty());
     let word_before = word_before.to_ascii_lowercase();
-    let is_explicit = is_upper_case(name) || name.starts_with('-');
+    let is_explicit = is_upper_case(name) || opens_with(name, "-|X-|x-");
     let kinds = parts.iter().enumerate().filter_map(|(at, word)| {
         let qualifier = if at == 0 { &word_before } else { &parts[at - 1] };
         let suffix = &parts[at + 1..];
@@ -132,7 +130,8 @@ fn kind_of(name: &str, word_before: &str) -> Option<Kind> {
 /// `is_explicit`: the name is a variable of the environment or a flag, where a bare `token` means what it says.
 fn kind_of_word(word: &str, qualifier: &str, is_joined: bool, is_explicit: bool) -> Option<Kind> {
     const KEYS: &str = "api access private secret signing encryption master license licence auth account client app \
-        application service deploy ssh session admin subscription shared preshared hmac consumer role priv";
+        application service deploy ssh session admin subscription shared preshared hmac consumer role priv unseal \
+        recovery activation";
     const TOKENS: &str = "api access auth refresh bearer bot personal session security secret private admin deploy \
         oauth github gitlab slack npm vault";
     const PASSWORDS: &str = "db database user admin root smtp mail ftp ssh redis mysql pg sql ldap proxy login sudo \
@@ -153,6 +152,8 @@ fn kind_of_word(word: &str, qualifier: &str, is_joined: bool, is_explicit: bool)
         "pin" | "otp" => Kind::Pin,
         "key" | "keys" if listed(KEYS, qualifier) => Kind::Secret,
         "key" if is_explicit && is_joined => Kind::Likely,
+        "hmac" if is_explicit => Kind::Likely,
+        "login" | "hmac" | "community" => Kind::Ambiguous,
         "token" if is_explicit || listed(TOKENS, qualifier) => Kind::Secret,
         _ if ends_with("secret apikey") || key_of(word) => Kind::Secret,
         _ if ends_with("token credential credentials") || listed("creds cred authorization bearer", word) => {

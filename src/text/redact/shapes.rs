@@ -43,15 +43,18 @@ static SHAPES: &[Shape] = shapes! {
         "echo «fake» | docker login --password-stdin";
     "-stdin <<<|--with-token <<<", r#"(?:-stdin|--with-token) <<< *["']?(?<secret>[^\s"']+)"#, "gh auth login --with-token <<< «fake»";
     "htpasswd -", r#"\bhtpasswd (?:-\w*n\w* |(?:-\w+ )+\S+ )\S+ ["']?(?<secret>[^\s"'|>]+)"#, "htpasswd -bc users me «fake»";
-    "rabbitmqctl |vault login |add-authtoken |securestring |net user |wpa_passphrase ",
-        r#"(?:(?:rabbitmqctl (?:add_user|change_password)|net user|wpa_passphrase) \S+|vault login|add-authtoken|-SecureString(?: -String)?) ["']?(?<secret>[^\s"'-][^\s"']*)"#,
+    "rabbitmqctl |vault login |cargo login |add-authtoken |securestring |net user |wpa_passphrase ",
+        r#"(?:(?:rabbitmqctl (?:add_user|change_password)|net user|wpa_passphrase) \S+|(?:vault|cargo) login|add-authtoken|-SecureString(?: -String)?) ["']?(?<secret>[^\s"'-][^\s"']*)"#,
         "rabbitmqctl add_user me «fake»";
     "sqlplus |expdp |impdp |jdbc:oracle", r"(?:(?:sqlplus|expdp|impdp) (?:-\w+ )*|jdbc:oracle:\w+:)\w+/(?<secret>[^\s@]+)", "sqlplus me/«fake»@db";
-    "auth=(|auth = (|basicauth(|credential(|credentials(|login(\"|login('|getconnection(|authentication(",
+    "auth=(|auth = (|basicauth(|credential(|credentials(|.login(|getconnection(|authentication(",
         r#"(?i)(?:auth ?= ?|basicauth|credentials?|login|getconnection|authentication)\((?:[^(),\n]+, *){1,2}["'](?<secret>[^"'\n]+)["'](?:\)|\.toChar)"#,
         "get(url, auth=('me', '«fake»'))";
     ":5432:|:*:", r"^[\w.*-]+:(?:\d+|\*):[\w*-]+:[\w*-]+:(?<secret>\S+)$", "db:5432:app:me:«fake»";
-    "<key>", r"(?i)<key>[^<]*(?:password|secret|token|api_?key)</key>\s*<string>(?<secret>[^<]+)", "<key>Password</key>\n<string>«fake»</string>";
+    "\"root\",|'root',|\"admin\",|'admin',", r#"[(,] ?["'](?:root|admin)["'], *["'](?<secret>[^"'\s]*[0-9!@#$%][^"'\s]*)["'][,)]"#,
+        "connect(host, 'root', '«fake1»')";
+    " /p |/p:|/user:", r#"(?:(?:signtool|freerdp)[^\n]* /p[ :]|net use [^\n]*/user:\S+ )["']?(?<secret>[^\s"'/][^\s"']*)"#, "signtool sign /p «fake» a.exe";
+    "acl setuser|-server community ", r"(?:(?i:acl setuser) [^\n>]*>|-server community )(?<secret>\S+)", "ACL SETUSER me on >«fake»";
 };
 
 pub fn find(text: &str, lower: &Haystack) -> Vec<Range<usize>> {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::entropy::{has_random_part, has_stray_digit, is_hex, runs};
+use super::entropy::{has_random_part, has_stray_digit, is_hex};
 use crate::text::opens_with;
 
 /// No word starts like these.
@@ -16,12 +16,11 @@ const DISTINCT: &str = "ghp_|gho_|ghu_|ghs_|ghr_|github_pat_|glpat-|gldt-|glrt-|
 const SHORT: &str = "sk-|sk_|sk.|npm_|hf_|gsk_|r8_|sbp_|ntn_|secret_|pplx-|xai-|hvs.|hvb.|hvr.|dapi|SG.|key-|re_|pul-|\
     rubygems_|figd_|fo1_|fm2_|nfp_|rnd_|phx_|pcsk_|tvly-|nvapi-|csk-|fw_|napi_|npg_|bkua_|sgp_|cio|pat-|sl.|AKCp|cmVmdGtu|\
     EAA|LTAI|oy2|dt0c01.|waka_|api-|vcp_|AVNS_|ABSK";
-const SHORTEST: usize = 16;
+const SHORTEST: usize = 20;
 
 pub fn find(text: &str) -> Vec<Range<usize>> {
     let mut secrets: Vec<Range<usize>> = Vec::new();
-    let in_token = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.');
-    for run in runs(text, in_token).filter(|run| run.len() >= SHORTEST) {
+    for run in long_runs(text.as_bytes()) {
         // A token may follow an escaped line break.
         let start = run.start + usize::from(text[..run.start].ends_with('\\'));
         let word = text[start..run.end].trim_end_matches('.');
@@ -38,6 +37,20 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
     secrets
 }
 
+/// Each candidate is read from its far end, which skips most of an ordinary text.
+fn long_runs(bytes: &[u8]) -> impl Iterator<Item = Range<usize>> {
+    let in_token = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.');
+    let mut start = 0;
+    std::iter::from_fn(move || {
+        while let Some(gap) = bytes.get(start..start + SHORTEST)?.iter().rposition(|byte| !in_token(byte)) {
+            start += gap + 1;
+        }
+        let run = start..start + bytes[start..].iter().take_while(|byte| in_token(byte)).count();
+        start = run.end;
+        Some(run)
+    })
+}
+
 fn is_token(word: &str) -> bool {
     let is_long_mix = |run: &str| run.len() >= 20 && has_stray_digit(run);
     let has_long_mix = || word.split(['_', '-', '.']).any(is_long_mix);
@@ -45,7 +58,7 @@ fn is_token(word: &str) -> bool {
         && word.len() == 20
         && word.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit());
     let is_twilio = word.len() == 34 && word.starts_with("SK") && is_hex(&word[2..]);
-    let is_mailchimp = word.split_once("-us").is_some_and(|(key, _)| key.len() == 32 && is_hex(key));
+    let is_mailchimp = word.split_at_checked(32).is_some_and(|(key, rest)| rest.starts_with("-us") && is_hex(key));
     let is_jwt = word.starts_with("eyJ") && word.split('.').nth(1).is_some_and(|claims| claims.len() >= 8);
     let is_discord = word.starts_with(['M', 'N', 'O'])
         && matches!(word.split('.').map(str::len).collect::<Vec<_>>()[..], [24..=28, 6, 27..=40])
@@ -55,9 +68,9 @@ fn is_token(word: &str) -> bool {
         || is_mailchimp
         || is_jwt
         || is_discord
-        || (opens_with(word, DISTINCT) && word.len() >= 20)
+        || opens_with(word, DISTINCT)
         || (opens_with(word, SHORT) && has_long_mix() && crate::text::path::extension(word).is_none())
-        || (word.starts_with("sk-") && word.len() >= 20 && (has_random_part(word) || has_stray_digit(word)))
+        || (word.starts_with("sk-") && (has_random_part(word) || has_stray_digit(word)))
         || word.contains(".atlasv1.")
 }
 
