@@ -32,7 +32,7 @@ pub use lifecycle::{Action, AuditEntry, State};
 pub use memory::{Channel, Detail, Evidence, Kind, Memory, Source};
 pub use observation::{Fact, Happening, Hearing, Intent, Observation};
 pub use packet::{Candidate, Delivery, Moment, Packet, Reply, Told};
-pub use rule::Rule;
+pub use rule::{Rule, RuleFile};
 pub use scope::{Aliases, Scope, ScopeId};
 pub use session::{Anchors, Context, GitState, Session, SessionStatus};
 pub use standing::Standing;

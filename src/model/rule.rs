@@ -24,8 +24,20 @@ pub struct Rule {
     pub written_in: Option<Redacted>,
     /// The user marked it as the project's, so that it may be shared.
     pub is_shared: bool,
+    /// Its file in the repository's folder of rules.
+    pub file: Option<RuleFile>,
     #[serde(flatten)]
     pub first_release: FirstReleaseCues,
+}
+
+/// What `sync` last saw.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct RuleFile {
+    pub name: Redacted,
+    /// What the file held. Nothing for a tombstone.
+    pub text: Option<Fingerprint>,
+    /// The rule's own words at that time.
+    pub words: Fingerprint,
 }
 
 /// What the first release indexed a rule under. It is needed to clear the index when the rule is read again.

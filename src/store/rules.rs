@@ -29,6 +29,13 @@ impl Store {
         Ok(rules)
     }
 
+    /// The rules, in any state, that have a file in the repository.
+    pub fn rules_with_files(&self, scope: ScopeId) -> Result<Vec<Memory>> {
+        let sql =
+            format!("{MEMORIES} WHERE scope = ? AND {MAY_HAVE_TRIGGERS} AND body ->> '$.detail.rule.file' IS NOT NULL");
+        self.rows(&sql, [scope], memory)
+    }
+
     /// Among the last few changes, the memories that were created since then or left the inbox, not at the user's hand.
     pub fn newly_kept(&self, scope: ScopeId, since: Timestamp) -> Result<Vec<Id>> {
         let sql = "SELECT memory FROM audit WHERE id > (SELECT max(id) FROM audit) - 64 AND at >= ? AND scope IN (?, ?)

@@ -9,14 +9,41 @@ pub mod outbound;
 pub mod repeats;
 pub mod resume;
 pub mod sessions;
+pub mod shared_rules;
 mod text_file;
+
+use std::fs;
+use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use self::destination::Destination;
 pub use self::text_file::TextFile;
+use crate::error::{AtPath, Error, Result};
 use crate::learn::imported::Adoption;
+use crate::repo::Repo;
+
+/// The Markdown files, other than a README, in a folder that `sync` keeps. They are sorted.
+fn markdown_files(repo: &Repo, folder: &str) -> Result<Vec<PathBuf>> {
+    let folder = repo.root.join(folder);
+    let entries =
+        if folder.exists() { fs::read_dir(&folder).at("read", &folder)?.flatten().collect() } else { Vec::new() };
+    let mut paths: Vec<PathBuf> = entries.iter().map(fs::DirEntry::path).collect();
+    paths.retain(|path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md")));
+    // A clone could otherwise make sync read or write anywhere.
+    if let Some(link) =
+        folder.ancestors().take(2).chain(paths.iter().map(PathBuf::as_path)).find(|path| path.is_symlink())
+    {
+        return Err(Error::invalid(
+            format!("{} is a symbolic link", link.display()),
+            "Put the real thing in its place.",
+        ));
+    }
+    paths.retain(|path| !path.file_name().is_some_and(|name| name.eq_ignore_ascii_case("README.md")));
+    paths.sort();
+    Ok(paths)
+}
 
 /// What became of the memories that were offered.
 #[derive(Debug, Default, Serialize, JsonSchema)]

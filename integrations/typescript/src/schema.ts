@@ -1816,6 +1816,10 @@ export interface components {
             lessons: {
                 [key: string]: unknown;
             }[];
+            /** @description The rules that the user has marked as the project's. */
+            rules?: {
+                [key: string]: unknown;
+            }[];
         };
         /** @description What became of the memories that were offered. */
         Adopted: {

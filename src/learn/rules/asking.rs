@@ -56,7 +56,10 @@ const SIGNS: [(i32, &str); 15] = [
 pub fn is_worth_asking(store: &Writer, context: &Context, event: &Event) -> Result<bool> {
     let Body::Prompt { text, by_user: true } = &event.body else { return Ok(false) };
     let before = super::before(store, context, event)?;
-    let signs = if hearing::hear(text, &before).is_empty() { signs_in(text, &before) } else { SURE };
+    let mut signs = signs_in(text, &before);
+    if (1..SURE).contains(&signs) && !hearing::hear(text, &before).is_empty() {
+        signs = SURE;
+    }
     let mark = format!("asking:{}", event.scope.0);
     let (asks, balance) = decide(signs, store.mark(&mark)?);
     store.set_mark(&mark, balance)?;

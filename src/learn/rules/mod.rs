@@ -6,6 +6,7 @@ pub mod grounding;
 mod hearing;
 mod marks;
 mod phrases;
+pub mod sharing;
 mod strength;
 mod triggers;
 mod typed;
@@ -195,7 +196,7 @@ pub(super) fn reword(memory: &mut Memory, text: Redacted) {
     if rule.triggers.is_empty() {
         rule = read(&memory.content, &before.given);
     }
-    rule.is_shared = before.is_shared;
+    (rule.is_shared, rule.file) = (before.is_shared, before.file.clone());
     let is_stale = |tag: &Tag| {
         let came_with_old_words =
             before.given.contains(tag) || (tag.kind == TagKind::File && old.contains(&*tag.value));

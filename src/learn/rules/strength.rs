@@ -8,7 +8,7 @@ use super::words::{Clause, Word, find, opening, skip};
 const CORRECTION_WORDS: usize = 16;
 const POINTERS: &str = "this that these those here there it them above below";
 /// Words of how work is done, and words of what is being built.
-const WORKFLOW: &str = "commit commits committing push pushing merge merging rebase main master branch branches \
+const WORKFLOW: &str = "git commit commits committing push pushing merge merging rebase main master branch branches \
     branching pr prs changelog tests lint linter you me";
 const PRODUCT: &str = "user users user's customer button page screen dialog modal request response endpoint row rows \
     column field login logout";
@@ -75,7 +75,7 @@ impl Candidate<'_> {
         if self.is_marked {
             return is_about_work || form == Form::Absolute || is_negative || names_workflow(self.words);
         }
-        if marks.reminds && is_about_work && (self.has("use") || self.names_tool()) {
+        if marks.reminds && is_about_work && (self.has("use") || object.iter().any(Word::is_tool)) {
             return true;
         }
         let is_general = !object.first().is_some_and(|first| first.is("the"));

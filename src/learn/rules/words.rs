@@ -147,7 +147,7 @@ fn join_lists(mut clauses: Vec<Clause>) -> Vec<Clause> {
 
 /// How many words at the start spell one of the `|`-separated phrases.
 pub fn opening(words: &[Word], phrases: &str) -> Option<usize> {
-    let first = words.first().filter(|word| !word.is_code())?;
+    let first = words.first().filter(|word| !word.is_code() && phrases.contains(&word.lower))?;
     let lengths = phrases.split('|').filter(|phrase| phrase.starts_with(&first.lower)).filter_map(|phrase| {
         let length = phrase.split(' ').count();
         phrase.split(' ').eq(words.get(..length)?.iter().map(|word| word.lower.as_str())).then_some(length)

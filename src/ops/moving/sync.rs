@@ -11,6 +11,7 @@ use crate::ops::view::{Show, View, row};
 use crate::ops::{App, Group, Spec};
 use crate::text::count;
 use crate::transfer::lessons::sync::{FOLDER, Folder, Outcome, Step};
+use crate::transfer::shared_rules::{self, RuleFolder};
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -50,11 +51,15 @@ impl Operation for Sync {
         let trusted = self.trust || (!self.untrust && store.is_trusted(app.scope(&store, None, None)?.id)?);
         let folder =
             Folder::read(&app.repo, app.repo.place(&app.config.home), trusted, !app.caller.channel.is_agent())?;
-        let outcome = store.write(|writer| {
-            let scope = app.ensure_scope(writer, None, None)?;
+        let rules = RuleFolder::read(&app.repo, app.repo.place(&app.config.home), trusted)?;
+        let (outcome, rule_files) = app.write(|writer| {
+            let (scope, author) = (app.ensure_scope(writer, None, None)?, app.author(writer, None));
             writer.set_trusted(scope.id, trusted)?;
-            folder.sync(&app.author(writer, None), scope.id, self.resend)
+            let mut outcome = folder.sync(&author, scope.id, self.resend)?;
+            let rule_files = rules.sync(&author, scope.id, self.resend, &mut outcome)?;
+            Ok((outcome, rule_files))
         })?;
+        rules.write(&rule_files)?;
         Ok(Report { folder: FOLDER, trusted, outcome, ignored_by_git: !app.repo.ignored_files(FOLDER)?.is_empty() })
     }
 }
@@ -71,10 +76,12 @@ impl Show for Report {
             "This branch lacks the file of {}; `engram sync --resend` writes it.",
             count(*absent_count, "shared lesson")
         );
+        let has_rules = changes.iter().any(|change| change.file.starts_with(shared_rules::FOLDER));
+        let folders = if has_rules { ".engram" } else { FOLDER };
         let hints = [
             (
                 any(&[Step::Written, Step::Rewritten, Step::Tombstoned]),
-                format!("Review and commit {FOLDER} to share this."),
+                format!("Review and commit {folders} to share this."),
             ),
             (any(&[Step::Inbox]), REVIEW.to_owned()),
             (*absent_count > 0, absent),

@@ -10,6 +10,7 @@ use crate::learn::imported::Trust;
 use crate::model::{Memory, ScopeId};
 use crate::shell::Place;
 use crate::store::Store;
+use crate::transfer::shared_rules::SharedRule;
 use crate::transfer::{Adopted, TextFile};
 
 const FORMAT: &str = "engram-lessons";
@@ -21,6 +22,10 @@ pub struct Pack {
     version: u32,
     #[schemars(with = "Vec<serde_json::Map<String, serde_json::Value>>")]
     pub lessons: Vec<Card>,
+    /// The rules that the user has marked as the project's.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(with = "Vec<serde_json::Map<String, serde_json::Value>>")]
+    pub rules: Vec<SharedRule>,
 }
 
 /// Read first, since a later version's lessons may have another shape.
@@ -38,7 +43,7 @@ impl Pack {
             cards.iter().filter_map(Memory::lesson).map(|lesson| Card::of(lesson, place)).collect();
         lessons.sort_by_cached_key(|card| (card.failure.clone(), card.fingerprint()));
         lessons.dedup();
-        Ok(Self { format: FORMAT.to_owned(), version: VERSION, lessons })
+        Ok(Self { format: FORMAT.to_owned(), version: VERSION, lessons, rules: SharedRule::all(store, scope, place)? })
     }
 
     pub fn read(file: &TextFile) -> Result<Self> {
@@ -63,6 +68,9 @@ impl Pack {
         let mut adopted = Adopted::default();
         for card in &self.lessons {
             adopted.count(card.adopt(author, scope, place, trust)?.0);
+        }
+        for rule in &self.rules {
+            adopted.count(rule.adopt(author, scope, trust)?.0);
         }
         Ok(adopted)
     }

@@ -4,22 +4,20 @@
 //! session, and a new one is named after its content. So clones that only add lessons cannot conflict.
 
 use std::collections::{BTreeMap, HashSet};
-use std::fs;
-use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Card, markdown, shareable};
 use crate::atomic;
-use crate::error::{AtPath, Error, ErrorKind, Result};
+use crate::error::{ErrorKind, Result};
 use crate::learn::Author;
 use crate::learn::imported::{self, Adoption, Trust};
 use crate::model::{Id, Memory, ScopeId, named_enum};
 use crate::repo::Repo;
 use crate::shell::Place;
 use crate::text::{Fingerprint, Redacted};
-use crate::transfer::TextFile;
+use crate::transfer::{TextFile, markdown_files};
 
 pub const FOLDER: &str = ".engram/lessons";
 const NAME_CHARS: usize = 48;
@@ -88,28 +86,10 @@ pub struct Folder<'a> {
 
 impl<'a> Folder<'a> {
     pub fn read(repo: &'a Repo, place: Place, is_trusted: bool, by_user: bool) -> Result<Self> {
-        let folder = repo.root.join(FOLDER);
-        let entries =
-            if folder.exists() { fs::read_dir(&folder).at("read", &folder)?.flatten().collect() } else { Vec::new() };
-        let mut paths: Vec<PathBuf> = entries.iter().map(fs::DirEntry::path).collect();
-        paths.retain(|path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md")));
-        // A clone could otherwise make sync read or write anywhere.
-        if let Some(link) =
-            folder.ancestors().take(2).chain(paths.iter().map(PathBuf::as_path)).find(|path| path.is_symlink())
-        {
-            return Err(Error::invalid(
-                format!("{} is a symbolic link", link.display()),
-                "Put the real thing in its place.",
-            ));
-        }
-        paths.sort();
         let mut files = BTreeMap::new();
-        for path in paths {
+        for path in markdown_files(repo, FOLDER)? {
             let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-            if !name.eq_ignore_ascii_case("README.md") {
-                let card = markdown::parse(&TextFile::read(&path, shown(&name))?)?;
-                files.insert(name, card);
-            }
+            files.insert(name.clone(), markdown::parse(&TextFile::read(&path, shown(&name))?)?);
         }
         let unstaged = repo.dirty_files(FOLDER)?.into_iter().filter(|file| by_user && file.is_unstaged);
         let trusted = match repo.default_branch_tip().filter(|_| is_trusted) {

@@ -4,6 +4,7 @@ mod hearing;
 mod keeping;
 mod promoting;
 mod refusals;
+mod sharing;
 mod wording;
 mod written;
 
