@@ -8,7 +8,7 @@ use crate::model::{Body, Context, Kind, Memory, State};
 use crate::store::Writer;
 use crate::text::{Fingerprint, clip, count, one_line};
 
-const REQUEST_FOR_A_RULE: &str = "if the user just stated a lasting rule or correction, call engram_remember.";
+const REQUEST_FOR_A_RULE: &str = "if the user gave a rule or correction that outlasts this task, call engram_remember.";
 const SHOWN_CHARS: usize = 80;
 
 #[derive(Default)]

@@ -6,7 +6,7 @@ use super::Recall;
 use super::selection::Selection;
 use super::wording::Style;
 use crate::error::Result;
-use crate::model::{Cue, Kind, Memory, Moment, Packet, Rule, ToolCall};
+use crate::model::{Cue, Kind, Memory, Moment, Packet, Rule, ScopeId, ToolCall};
 use crate::text::tokens::Profile;
 use crate::text::{Prose, clip, count};
 
@@ -29,7 +29,7 @@ impl Recall<'_> {
         let mut due = self.cued(Cue::Pinned, MOST_PINS)?;
         due.retain(|memory| memory.kind != Kind::Lesson && !memory.is_standing_rule());
         let rules = self.standing_rules(MOST_BRIEFED)?;
-        let mut left_out = if rules.len() < MOST_BRIEFED { 0 } else { self.count_rules()? - rules.len() };
+        let mut left_out = if rules.len() < MOST_BRIEFED { 0 } else { self.count_rules()?.saturating_sub(rules.len()) };
         due.extend(rules);
         due.sort_by_key(|memory| !memory.pinned);
         due.retain(|memory| !self.is_withdrawn(memory) && !self.is_in_instructions(memory));
@@ -67,6 +67,8 @@ impl Recall<'_> {
         rules.extend(self.in_scopes(|scope| self.store.hottest(scope, Kind::Correction, limit))?);
         rules.sort_by(|a, b| b.heat().total_cmp(&a.heat()));
         rules.truncate(limit);
+        let overridden: Vec<i64> = rules.iter().filter(|it| is_overridden(it, &rules)).map(|it| it.row).collect();
+        rules.retain(|rule| !overridden.contains(&rule.row));
         Ok(rules)
     }
 
@@ -96,6 +98,9 @@ impl Recall<'_> {
         let mut fired = Vec::new();
         for memory in self.cued_by_any(&call.cues(), MOST_RAISED)? {
             let Some(trigger) = memory.rule().and_then(|rule| rule.set_off_by(call)) else { continue };
+            if memory.scope == ScopeId::GLOBAL && is_overridden(&memory, &self.store.live_rules(Some(self.scope))?) {
+                continue;
+            }
             let (is_broken, may_deny) = (trigger.forbids, trigger.forbids && memory.is_users_own_rule());
             let was_raised = self.heard.iter().any(|told| told.memory == memory.row && told.moment == Moment::Action);
             let is_news = if is_broken { !was_raised } else { !self.has_heard(&memory) };
@@ -157,6 +162,15 @@ impl Recall<'_> {
         let others = self.store.cued_in_any_state(self.scope, ban.act.cue(), MOST_PINS).unwrap_or_default();
         others.iter().any(|other| other.rule().is_some_and(is_same) && is_stated(other))
     }
+}
+
+/// A project's own rule wins over an opposite one for all projects. Otherwise the two could forbid every way.
+fn is_overridden(memory: &Memory, others: &[Memory]) -> bool {
+    let reverses = |other: &Memory| {
+        let is_opposite = other.rule().zip(memory.rule()).is_some_and(|(other, own)| other.reverses(own));
+        is_opposite && other.scope != ScopeId::GLOBAL && other.is_users_own_rule()
+    };
+    memory.scope == ScopeId::GLOBAL && others.iter().any(reverses)
 }
 
 fn line(memory: &Memory, text: &str) -> String {

@@ -36,7 +36,8 @@ pub fn sentences(prompt: &str) -> Vec<Typed> {
         return Vec::new();
     }
     // Text between triple quotes is pasted, like a code block.
-    let prompt: String = prompt.split("\"\"\"").step_by(2).collect::<Vec<_>>().join("\n");
+    let is_paired = prompt.matches("\"\"\"").count().is_multiple_of(2);
+    let prompt = prompt.split("\"\"\"").step_by(if is_paired { 2 } else { 1 }).collect::<Vec<_>>().join("\n");
     let lines = sentences::own_lines(without_slash_command(&prompt));
     let (mut typed, mut voice) = (Vec::new(), Voice::Own);
     for (at, line) in lines.iter().enumerate() {

@@ -155,7 +155,7 @@ impl RuleRecord {
             (self.global, "all projects"),
             (self.shared, "shared"),
             (self.awaits_approval, "agent's wording"),
-            (self.is_crowded_out(), "over the budget"),
+            (self.is_crowded_out(), "not briefed"),
         ];
         list(flags.into_iter().filter(|(holds, _)| *holds).map(|(_, note)| note.to_owned()).chain(source))
     }
@@ -180,7 +180,7 @@ impl Show for RuleList {
             .or_empty("No rules yet. Tell your agent one, or run `engram remember \"Never push to main\"`.");
         if self.rules.iter().any(RuleRecord::is_crowded_out) {
             view = view.hint(
-                "Some do not fit the briefing. Raise `budget.start`, pin those that matter, or `engram promote` them.",
+                "Some are left out of the briefing. If it is full, raise `budget.start`, pin those that matter, or `engram promote` them.",
             );
         }
         if self.rules.iter().any(|rule| rule.awaits_approval && !rule.triggers.is_empty()) {

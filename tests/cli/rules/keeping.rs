@@ -141,3 +141,13 @@ fn rules_of_the_first_release_are_read_again() {
     assert_eq!(waiting(&world), ["Review commit b074cde in this repo."]);
     assert_eq!(world.engram(&["integrity", "verify"]).code, 0);
 }
+
+#[test]
+fn a_projects_rule_wins_over_an_opposite_global_one() {
+    let world = enforcing();
+    world.json(&["remember", "Use pnpm, not npm", "--scope", "global"]);
+    assert!(is_denied(&world, "npm install"));
+    remember(&world, "Use npm, not pnpm");
+    assert!(!is_denied(&world, "npm install") && is_denied(&world, "pnpm install"));
+    assert_eq!(world.session("s").start().matches("Rule:").count(), 1);
+}
