@@ -1,6 +1,7 @@
 """SIGKILL at seeded system calls of hooks, sleep, import, setup and the store's creation, delivered by strace."""
 
 import itertools
+import json
 import random
 import re
 import shutil
@@ -9,12 +10,14 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
+from pathlib import Path
 
 import history
 from world import Call, FailedCheckError, World, require
 
 from . import Plan, lessons_about, require_sound
 
+FIRST_RELEASE = Path(__file__).parents[2] / "tests/fixtures/releases/0.1.0"
 CHANGING = "/^(write|pwrite64|f(data)?sync|ftruncate|rename.*|unlink.*|link.*|mkdir.*|flock|fcntl)$"
 CONFIGS = {
     ".claude/settings.json": '{\n  // mine\n  "model": "opus"\n}\n',
@@ -51,6 +54,21 @@ def creation(world: World) -> Victim:
         for call in world.mistake("next", "first_ever"):
             world.succeed(call)
         require(lessons_about(world, "first_ever") == 1, "nothing was learned afterwards")
+
+    return Victim(world.hook("SessionStart", "first"), check)
+
+
+def migration(world: World) -> Victim:
+    """The store of the first release is upgraded by whichever process opens it."""
+    answers = json.loads((FIRST_RELEASE / "answers.json").read_text())
+    kept = {memory["id"]: memory["content"] for memory in answers["memories"]["memories"]}
+    store = world.home / ".local/share/engram/engram.sqlite3"
+    store.parent.mkdir(parents=True, exist_ok=True)
+    shutil.copy(FIRST_RELEASE / "store.sqlite3", store)
+
+    def check() -> None:
+        now = {id_: world.engram("memory", id_)["content"] for id_ in kept}
+        require(now == kept, f"the memories are now {now}")
 
     return Victim(world.hook("SessionStart", "first"), check)
 
@@ -140,7 +158,7 @@ def kill_repeatedly(world: World, victim: Victim, times: int, chance: random.Ran
 
 
 def run(world: World, plan: Plan) -> str:
-    victims = [card_making_hook, creation, sleep, importing, setup]
+    victims = [card_making_hook, creation, migration, sleep, importing, setup]
     times, chance, points = 6 if plan.quick else 200, random.Random(plan.seed), 0
     for prepare in victims:
         own = World(world.binaries, world.root / prepare.__name__)

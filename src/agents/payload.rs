@@ -106,7 +106,7 @@ pub fn done(intent: Intent, ran: impl FnOnce() -> (String, Option<i32>)) -> Happ
         Intent::Edit(changes) => Happening::Edited(changes),
         Intent::Run(command) => {
             let (output, exit) = ran();
-            Happening::Ran { command, output, exit, began: None }
+            Happening::Ran { command, output, exit, began: None, description: None }
         }
     }
 }

@@ -57,6 +57,7 @@ pub struct Settings {
     pub policy: Policy,
     pub budget: Budgets,
     pub rules: RuleSettings,
+    pub lessons: Lessons,
     pub recall: Association,
     pub hook: HookLimits,
     pub keep: Retention,
@@ -83,7 +84,20 @@ pub struct Budgets {
 
 impl Default for Budgets {
     fn default() -> Self {
-        Self { start: 300, prompt: 300, touch: 290, action: 80, failure: 150, think: 800 }
+        Self { start: 300, prompt: 300, touch: 420, action: 130, failure: 150, think: 800 }
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Lessons {
+    /// Whether a lesson about this machine that two repositories have learned is told in all.
+    pub across_repositories: bool,
+}
+
+impl Default for Lessons {
+    fn default() -> Self {
+        Self { across_repositories: true }
     }
 }
 

@@ -4,13 +4,14 @@ use crate::config::Config;
 use crate::model::{Batch, Began, Body, Edit, Event, Fact, Happening, Intent, NewEvent, Observation, Run, Touch};
 use crate::repo::Repo;
 use crate::shell::{self, Call, FileChange, Outcome, Place, Script, Simple, Verdict};
-use crate::text::{Fingerprint, Redacted};
+use crate::text::{Fingerprint, Redacted, one_line};
 
 const COMMAND_CHARS: usize = 1000;
 const PROMPT_CHARS: usize = 4000;
 /// How much of a prompt recall reads.
 const QUESTION_CHARS: usize = 16_000;
 const ANSWER_CHARS: usize = 1500;
+const DESCRIPTION_CHARS: usize = 120;
 const NAME_CHARS: usize = 400;
 const MAX_FILES: usize = 64;
 
@@ -108,8 +109,15 @@ impl Capture {
                 self.captured.questions.push(Question::Action(intended));
                 Vec::new()
             }
-            Happening::Ran { command, output, exit, began } => {
-                self.ran(&command.into(), &output, exit, began.map(Began::At))
+            Happening::Ran { command, output, exit, began, description } => {
+                let description = description.map(|text| self.redact(&text).clip(DESCRIPTION_CHARS));
+                self.ran(&command.into(), &output, exit, began.map(Began::At), description)
+            }
+            Happening::Blocked { command, reason } => {
+                let (command, reason) = (Redacted::new(&command), self.redact(&one_line(&reason)).clip(NAME_CHARS));
+                let verdict = Verdict::refused(Script::read(&command, &self.place), &reason);
+                let command = self.redact(&command).clip(COMMAND_CHARS);
+                vec![Body::Run(Run { command, exit: None, verdict, description: None, began: None })]
             }
             Happening::Launched { command } => {
                 let command = Redacted::new(&command);
@@ -118,12 +126,13 @@ impl Capture {
                     command: self.redact(&command).clip(COMMAND_CHARS),
                     exit: None,
                     verdict,
+                    description: None,
                     began: None,
                 })]
             }
             Happening::Finished { launch, output, exit } => match launched(Fingerprint::of([launch.as_str(), "run"])) {
-                Some(Event { seq, body: Body::Run(run), .. }) if run.verdict.outcome == Outcome::Unknown => {
-                    self.ran(&run.command, &output, exit, Some(Began::With(seq)))
+                Some(Event { seq, body: Body::Run(run), .. }) if run.verdict.is_unfinished() => {
+                    self.ran(&run.command, &output, exit, Some(Began::With(seq)), run.description)
                 }
                 _ => Vec::new(),
             },
@@ -134,13 +143,22 @@ impl Capture {
         }
     }
 
-    fn ran(&self, command: &Redacted, output: &str, exit: Option<i32>, began: Option<Began>) -> Vec<Body> {
+    fn ran(
+        &self,
+        command: &Redacted,
+        output: &str,
+        exit: Option<i32>,
+        began: Option<Began>,
+        description: Option<Redacted>,
+    ) -> Vec<Body> {
         let mut script = Script::read(command, &self.place);
         let changes = std::mem::take(&mut script.changes);
         let only_edits = script.calls.is_empty();
         let verdict = shell::judge(script, exit, output, |text| self.redact(text));
         let edits = if only_edits && verdict.outcome == Outcome::Failed { Vec::new() } else { self.edits(changes) };
-        let run = Run { command: self.redact(command).clip(COMMAND_CHARS), exit, verdict, began };
+        // It is kept only to tell a failure that was meant from one that was not.
+        let description = description.filter(|_| verdict.outcome == Outcome::Failed);
+        let run = Run { command: self.redact(command).clip(COMMAND_CHARS), exit, verdict, description, began };
         edits.into_iter().map(Body::Edit).chain([Body::Run(run)]).collect()
     }
 

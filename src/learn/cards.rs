@@ -1,144 +1,235 @@
-//! Files what an episode taught: as a new Lesson Card, or as a repeat of one.
+//! Files what the extractor concludes: as a new Lesson Card, as another proof of one, or as a reason for silence.
 
-use super::Author;
-use super::episode::Thread;
-use super::outcomes::is_dormant;
+use serde::{Deserialize, Serialize};
+
+use super::extract::{Conclusion, Failure, Finding, Open};
+use super::outcomes::{self, is_dormant};
+use super::risk::Risk;
+use super::{Author, machine};
 use crate::error::Result;
-use crate::model::{Action, Case, Context, Cue, Detail, Evidence, Kind, Lesson, Memory, ScopeId, State};
-use crate::shell::{Call, Signature};
+use crate::model::{
+    Action, Body, Case, Context, Detail, Event, Evidence, Kind, Lesson, LessonKind, Memory, Part, ScopeId, State,
+};
 use crate::text::{Fingerprint, Redacted};
 
-const CARDS_PER_ERROR: usize = 8;
+/// How many events before a failure, and in all, the extractor is shown.
+const EVENTS_BEFORE: usize = 24;
+const MAX_EVENTS: usize = 200;
+const MAX_FRESH_CARDS: usize = 16;
 const EXPLANATION_CHARS: usize = 400;
 
+/// What is remembered of a thread between two hooks.
+#[derive(Default, Serialize, Deserialize)]
+struct Thread {
+    failures: Open,
+    /// Cards made since the agent last ended its turn, to which its explanation may belong.
+    fresh_cards: Vec<i64>,
+}
+
+/// One remedy, with the errors that it overcame.
 pub struct Found {
-    pub case: Case,
+    pub cases: Vec<Case>,
+    pub evidence: Evidence,
     /// Why it must wait for review.
-    pub risk: Option<&'static str>,
+    pub risk: Option<Risk>,
     /// The events that it rests on.
     pub sources: Vec<i64>,
 }
 
-impl Found {
-    /// Errors that one fix overcame are one lesson, except that each lint rule is its own.
-    fn belongs_with(&self, other: &Self) -> bool {
-        let (own, theirs) = (&self.case, &other.case);
-        let same_fix = own.fix.remedy() == theirs.fix.remedy() && self.risk == other.risk;
-        let same_edit = own.fix.edits.first() == theirs.fix.edits.first()
-            && !own.error.nature.is_rule()
-            && !theirs.error.nature.is_rule();
-        same_fix && (own.fix.is_only_a_command() || same_edit || own.error.identity() == theirs.error.identity())
+/// Takes in a run or the end of a turn.
+pub fn follow(author: &Author, context: &Context, event: &Event) -> Result<()> {
+    let store = author.store;
+    let mut thread: Thread = store.episodes(context)?;
+    let has_errors = event.body.as_run().is_some_and(|run| !run.verdict.signatures.is_empty());
+    if thread.failures.is_empty() && thread.fresh_cards.is_empty() && !has_errors {
+        return Ok(());
+    }
+    let conclusions = thread.failures.advance(event, |first| {
+        let mut events = store.thread_events(context, 0..=first - 1, EVENTS_BEFORE)?;
+        let since = store.thread_events(context, first..=event.seq, MAX_EVENTS)?;
+        if since.len() == MAX_EVENTS {
+            events.clear();
+        }
+        Ok([events, since].concat())
+    })?;
+    let mut found: Vec<(ScopeId, Found)> = Vec::new();
+    for conclusion in conclusions {
+        let Some((scope, new)) = settle(author, context, event, conclusion)? else { continue };
+        match found.iter_mut().find(|(_, known)| known.cases[0].remedy() == new.cases[0].remedy()) {
+            Some((_, known)) => {
+                known.cases.extend(new.cases);
+                known.risk = known.risk.or(new.risk);
+            }
+            None => found.push((scope, new)),
+        }
+    }
+    for (scope, found) in found {
+        let is_mended = found.cases[0].kind() == LessonKind::Edit || !found.cases[0].proof.is_empty();
+        let Some(card) = file(author, scope, found)? else { continue };
+        machine::share(author, &card)?;
+        if is_mended && thread.fresh_cards.len() < MAX_FRESH_CARDS {
+            thread.fresh_cards.push(card.row);
+        }
+    }
+    if let Body::Answer { text } = &event.body {
+        attach_explanation(author, &std::mem::take(&mut thread.fresh_cards), text)?;
+    }
+    store.save_episodes(context, &thread)
+}
+
+/// Notes what came of a failure, and returns its lesson if it has one.
+fn settle(
+    author: &Author,
+    context: &Context,
+    event: &Event,
+    conclusion: Conclusion,
+) -> Result<Option<(ScopeId, Found)>> {
+    let (failure, result) = match conclusion {
+        Conclusion::Stayed(failure, attempts) => return outcomes::stayed(author, &failure, &attempts).map(|()| None),
+        Conclusion::Left(failure, result) => (failure, result),
+        Conclusion::Overcome(failure, result) => {
+            if failure.was_left {
+                outcomes::found_a_way_out(author, &failure)?;
+            }
+            (failure, result)
+        }
+    };
+    author.store.explain_failure(failure.scope, context.session, &failure.error, result.as_ref().err().copied())?;
+    match result {
+        Ok(Finding::Lesson { case, evidence, risk, sources }) => {
+            Ok(Some((failure.scope, Found { cases: vec![*case], evidence, risk, sources })))
+        }
+        Ok(Finding::Flaky) if !author.store.others_edited(context, failure.scope, failure.last..=event.seq)? => {
+            note_flaky(author, &failure).map(|()| None)
+        }
+        Ok(Finding::Flaky) | Err(_) => Ok(None),
     }
 }
 
-/// Returns the rows of the cards that were made or reinforced.
-pub fn file(author: &Author, scope: ScopeId, mut found: Vec<Found>) -> Result<Vec<i64>> {
-    let mut rows = Vec::new();
-    while !found.is_empty() {
-        let mut group = vec![found.remove(0)];
-        let alike: Vec<Found> = found.extract_if(.., |other| other.belongs_with(&group[0])).collect();
-        group.extend(alike);
-        rows.extend(file_one(author, scope, group, Evidence::TestProven)?.map(|card| card.row));
-    }
-    Ok(rows)
-}
-
-pub fn key_of(lead: &Case) -> Fingerprint {
-    Fingerprint::of([lead.error.identity(), lead.fix.remedy()].map(|part| part.to_string()))
-}
-
-/// Nothing if a person has forgotten, purged or set aside this lesson.
-pub fn file_one(author: &Author, scope: ScopeId, group: Vec<Found>, evidence: Evidence) -> Result<Option<Memory>> {
-    let risk = group[0].risk;
-    let sources: Vec<i64> = group.iter().flat_map(|found| found.sources.iter().copied()).collect();
-    let cases: Vec<Case> = group.into_iter().map(|found| found.case).collect();
-    let key = key_of(&cases[0]);
-    if author.store.tombstone(scope, key)?.is_some_and(|purged| purged >= author.now) {
+/// Nothing if a person has forgotten, purged or set aside this remedy.
+pub fn file(author: &Author, scope: ScopeId, found: Found) -> Result<Option<Memory>> {
+    let Found { cases, evidence, risk, sources } = found;
+    if purged_at(author, scope, &cases[0])?.is_some_and(|purged| purged >= author.now) {
         return Ok(None);
     }
-    let card = match twin(author, scope, &cases, risk.is_some())? {
+    let key = cases[0].remedy();
+    let twins = author.store.with_key(scope, key)?;
+    let card = match twins.into_iter().max_by_key(|card| (card.is_live(), card.forgotten)) {
         Some(card) if card.forgotten || (card.state == State::Archived && !is_dormant(&card)) => return Ok(None),
+        // A risky fix never rides on the approval of one that only looks the same.
+        Some(card) if risk.is_some() && !has_fix_of(&card, &cases[0]) => return Ok(None),
         Some(card) => repeat(author, card, cases, evidence)?,
         None => {
             let mut card = Memory { key, ..author.draft(scope, Kind::Lesson, Redacted::default(), evidence) };
-            for (session, at) in author.store.sightings(scope, cases[0].error.identity())?.into_iter().rev() {
-                card.standing.see(Some(&session), at);
-            }
-            card.standing.proofs = 1;
+            count_earlier_sessions(author, &mut card, &cases)?;
+            card.standing.proofs = u32::from(!cases[0].proof.is_empty() || cases[0].fix.told.is_some());
             card.set_lesson(Lesson::new(cases));
             if let Some(risk) = risk {
-                card.hold_for_review(risk);
+                card.hold_for_review(&risk.to_string());
             }
             author.create(&mut card)?;
             card
         }
     };
-    author.store.add_sources(&card, &sources)?;
+    // A card that is proven again and again would otherwise keep every event from expiring.
+    if card.standing.sessions <= 3 {
+        author.store.add_sources(&card, &sources)?;
+    }
     Ok(Some(card))
 }
 
-/// The card that has the same remedy for one of these errors. A risky fix joins only a card with
-/// that very fix, so that it never rides on another's approval.
-fn twin(author: &Author, scope: ScopeId, cases: &[Case], is_risky: bool) -> Result<Option<Memory>> {
-    for case in cases {
-        let fits = |card: &Memory| {
-            card.lesson().is_some_and(|lesson| {
-                let same_fix = lesson.cases.iter().any(|known| known.fix == case.fix);
-                let open_to_others = !is_risky && (card.state.is_live() || is_dormant(card));
-                lesson.lead().fix.remedy() == case.fix.remedy()
-                    && (same_fix || open_to_others || (card.forgotten && !is_risky))
-            })
-        };
-        let cards = author.store.cued_in_any_state(scope, Cue::Error(case.error.identity()), CARDS_PER_ERROR)?;
-        if let Some(card) = cards.into_iter().find(fits) {
-            return Ok(Some(card));
-        }
-    }
-    Ok(None)
+/// When this remedy was purged, by this release or by one that keyed cards by their error.
+pub fn purged_at(author: &Author, scope: ScopeId, case: &Case) -> Result<Option<crate::config::Timestamp>> {
+    let first_key = |remedy: Fingerprint| Fingerprint::of([case.error.identity(), remedy].map(|part| part.to_string()));
+    let changed = case.fix.change.iter().flat_map(|change| change.dropped.iter().chain(&change.added));
+    let words =
+        changed.map(|word| word.split('=').next().unwrap_or_default().replace(|c: char| c.is_ascii_digit(), ""));
+    let steps = case.fix.steps.iter().map(|step| step.split(' ').take(3).collect::<Vec<_>>().join(" "));
+    let is_command = case.fix.edits.is_empty() && case.fix.told.is_none();
+    let remedy = if is_command { Fingerprint::of(words.chain(steps)) } else { Fingerprint::of(["edit"]) };
+    Ok(author.store.tombstone(scope, case.remedy())?.or(author.store.tombstone(scope, first_key(remedy))?))
 }
 
-fn repeat(author: &Author, mut card: Memory, cases: Vec<Case>, evidence: Evidence) -> Result<Memory> {
+fn has_fix_of(card: &Memory, case: &Case) -> bool {
+    let commands = |case: &Case| (case.fix.steps.clone(), case.fix.change.as_ref().map(|change| change.added.clone()));
+    card.lesson().is_some_and(|lesson| lesson.cases.iter().any(|known| commands(known) == commands(case)))
+}
+
+/// The sessions that met these errors before their remedy was known count towards how often they recur.
+fn count_earlier_sessions(author: &Author, card: &mut Memory, cases: &[Case]) -> Result<()> {
+    for case in cases {
+        let is_of_any_command =
+            case.fix.change.as_ref().map_or(case.kind() != LessonKind::Limit && !case.error.is_vague(), |change| {
+                matches!(change.part(), Part::Program | Part::Quoting)
+            });
+        let head = case.trigger.as_ref().map(|call| call.head()).filter(|_| !is_of_any_command);
+        // One test can fail for many reasons, and the table of failures does not tell them apart.
+        if case.kind().can_recur() || case.kind() == LessonKind::Reported {
+            for (session, at) in
+                author.store.sightings(card.scope, case.error.identity(), head.as_deref())?.iter().rev()
+            {
+                card.standing.see(Some(session), *at);
+            }
+        }
+    }
+    Ok(())
+}
+
+fn repeat(author: &Author, mut card: Memory, mut cases: Vec<Case>, evidence: Evidence) -> Result<Memory> {
+    let is_proven = !cases[0].proof.is_empty() || cases[0].fix.told.is_some();
     if let Detail::Lesson(mut lesson) = std::mem::take(&mut card.detail) {
+        let is_new = |case: &Case| lesson.cases.iter().all(|known| known.error.identity() != case.error.identity());
+        // A person's words were given for the errors that the card had then.
+        if lesson.reworded_fix.is_some() {
+            cases.retain(|case| !is_new(case));
+        }
+        count_earlier_sessions(
+            author,
+            &mut card,
+            &cases.iter().filter(|case| is_new(case)).cloned().collect::<Vec<_>>(),
+        )?;
         cases.into_iter().rev().for_each(|case| lesson.absorb(case));
         card.set_lesson(lesson);
     }
     card.standing.see(author.source.session_id.as_ref(), author.now);
-    card.standing.proofs += 1;
+    card.standing.proofs += u32::from(is_proven);
     card.evidence = card.evidence.max(evidence);
     let action = match card.state {
-        State::Active | State::Reinforced => Action::Reinforce,
+        State::Active | State::Reinforced if is_proven => Action::Reinforce,
         State::Archived => Action::Revive,
         State::Contradicted if card.standing.misses > 0 && card.standing.proofs > card.standing.misses => {
             Action::Restore
         }
         _ => Action::Outcome,
     };
-    author.change(&mut card, action, Some("its fix worked again"))?;
+    author.change(
+        &mut card,
+        action,
+        Some(if is_proven { "its fix worked again" } else { "its failure was met again" }),
+    )?;
     Ok(card)
 }
 
-pub fn note_flaky(author: &Author, scope: ScopeId, error: &Signature, call: &Call) -> Result<()> {
+fn note_flaky(author: &Author, Failure { scope, error, call, .. }: &Failure) -> Result<()> {
     let content = format!("`{call}` is flaky: it failed with \"{}\", then passed with no change.", error.line);
-    let mut warning = author.draft(scope, Kind::Warning, content.into(), Evidence::ToolObserved);
+    let mut warning = author.draft(*scope, Kind::Warning, content.into(), Evidence::ToolObserved);
     warning.key = Fingerprint::of(["flaky", &error.identity().to_string()]);
     warning.detail = Detail::Flaky(Box::new(error.for_keeping()));
     super::admit::keep(author, warning).map(drop)
 }
 
 /// Attaches the agent's closing words to the cards of that turn.
-pub fn attach_explanation(author: &Author, context: &Context, answer: &Redacted) -> Result<()> {
+fn attach_explanation(author: &Author, rows: &[i64], answer: &Redacted) -> Result<()> {
     const SHORTEST_EXPLANATION: usize = 4;
-    let mut thread: Thread = author.store.episodes(context)?;
-    let rows = std::mem::take(&mut thread.fresh_cards);
-    if rows.is_empty() {
+    if answer.split_whitespace().count() < SHORTEST_EXPLANATION {
         return Ok(());
     }
-    for row in rows.iter().filter(|_| answer.split_whitespace().count() >= SHORTEST_EXPLANATION) {
+    for row in rows {
         let Some(mut card) = author.store.memory_at(*row)?.filter(|card| !card.forgotten) else { continue };
         if let Detail::Lesson(lesson @ Lesson { explanation: None, .. }) = &mut card.detail {
             lesson.explanation = Some(answer.clip(EXPLANATION_CHARS));
             author.change(&mut card, Action::Edit, Some("the agent's explanation was attached"))?;
         }
     }
-    author.store.save_episodes(context, &thread)
+    Ok(())
 }

@@ -5,6 +5,8 @@ use crate::error::{Error, Result};
 use crate::model::{Action, Detail, Evidence, Memory, ScopeId, State, named_enum};
 use crate::text::Redacted;
 
+const MAX_REWORDING_CHARS: usize = 400;
+
 named_enum! {
     pub enum Signal {
         Used,
@@ -62,6 +64,13 @@ pub fn replace(author: &Author, older: &mut Memory, newer: &Memory, action: Acti
 pub fn edit(author: &Author, memory: &mut Memory, text: Redacted, reason: Option<&str>) -> Result<()> {
     if author.source.channel.is_agent() && (memory.state != State::Raw || memory.evidence != Evidence::AgentInferred) {
         return Err(Error::users_only("reword a reviewed memory", &format!("memory {} edit TEXT", memory.id.short())));
+    }
+    if memory.lesson().is_some() && text.chars().count() > MAX_REWORDING_CHARS {
+        let cause = format!(
+            "a lesson's fix is told whole, so it can have at most {MAX_REWORDING_CHARS} characters, not {}",
+            text.chars().count()
+        );
+        return Err(Error::invalid(cause, "Shorten it, or put the details in a file and name that."));
     }
     match std::mem::take(&mut memory.detail) {
         Detail::Lesson(mut lesson) => {

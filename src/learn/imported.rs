@@ -118,9 +118,8 @@ pub fn adopt_lesson(
     trust: Trust,
     is_same: impl Fn(&Lesson) -> bool,
 ) -> Result<(Adoption, Option<Memory>)> {
-    let key = cards::key_of(lesson.lead());
-    let mut known =
-        author.store.cued_in_any_state(scope, Cue::Error(lesson.lead().error.identity()), CARDS_PER_ERROR)?;
+    let key = lesson.lead().remedy();
+    let mut known = author.store.cued_in_any_state(scope, &[Cue::Error(lesson.lead().problem())], CARDS_PER_ERROR)?;
     known.retain(|card| card.lesson().is_some_and(&is_same));
     if let Some(mut card) = known.into_iter().next() {
         if !is_waiting(&card) || trust.objection(&lesson).is_some() {
@@ -129,7 +128,7 @@ pub fn adopt_lesson(
         revise_lesson(author, &mut card, lesson, trust)?;
         return Ok((Adoption::Active, Some(card)));
     }
-    if author.store.tombstone(scope, key)?.is_some() {
+    if cards::purged_at(author, scope, lesson.lead())?.is_some() {
         return Ok((Adoption::Known, None));
     }
     let objection = trust.objection(&lesson);
@@ -174,7 +173,7 @@ pub fn withdraw(author: &Author, card: &mut Memory) -> Result<bool> {
 fn risk_of(lesson: &Lesson) -> Option<&'static str> {
     lesson.cases.iter().find_map(|case| {
         let failed = case.trigger.as_ref().map(ToString::to_string).unwrap_or_default();
-        let worded = lesson.fix_of(case, usize::MAX / 4);
+        let worded = lesson.fix_of(case);
         let steps = case.fix.steps.iter().filter_map(|step| risk::of_step(step, &failed));
         let edits = case.fix.edits.iter().filter_map(|it| risk::of_edit(&it.file, &it.hunk.removed, &it.hunk.added));
         steps.chain(edits).chain(risk::of_text(&worded, &failed)).min().map(Risk::reason)

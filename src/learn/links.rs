@@ -72,17 +72,16 @@ fn replaces(newer: &Memory, older: &Memory) -> bool {
 
 /// Whether, for much the same error, `new` tried in vain what sets the fix of `old` apart.
 fn disproves(new: &Case, old: &Case) -> bool {
-    const QUOTED_CHARS: usize = 200;
     let telling = |text: &str| -> Vec<String> {
         terms::distinct(text).into_iter().filter(|term| !vocabulary::is_everyday(term)).collect()
     };
-    let fix = |case: &Case| telling(&case.fix.describe(case.error.nature, QUOTED_CHARS));
+    let fix = |case: &Case| telling(&case.describe_fix());
     let [new_error, old_error] = [new, old].map(|case| telling(&case.error.line));
     let in_both = new_error.iter().filter(|term| old_error.contains(term)).count();
     let is_alike = in_both >= 2 && 3 * in_both >= 2 * new_error.len().min(old_error.len());
 
     let command = telling(&old.trigger.as_ref().map(ToString::to_string).unwrap_or_default());
-    let (tried, worked) = (telling(&new.wrong_approach(QUOTED_CHARS).unwrap_or_default()), fix(new));
+    let (tried, worked) = (telling(&new.wrong_approach().unwrap_or_default()), fix(new));
     let places: Vec<String> = old.files().flat_map(|file| terms::terms(file)).collect();
     let sets_it_apart =
         |term: &String| [&command, &old_error, &worked, &places].iter().all(|known| !known.contains(term));

@@ -4,36 +4,48 @@
 //! A failure that merely recurs never counts against a lesson. The agent may not have heeded it.
 
 use super::Author;
+use super::extract::Failure;
 use crate::error::Result;
-use crate::model::{Action, Body, Case, Context, Cue, Delivery, Edit, Event, Memory, Moment, Run, State, Tag, TagKind};
-use crate::shell::{Call, Nature, Outcome, Role, Signature};
+use crate::model::{
+    Action, Attempt, Case, Context, Cue, Delivery, Edit, Event, LessonKind, Memory, Moment, Part, Run, ScopeId, State,
+    Tag, TagKind,
+};
+use crate::shell::{Call, Nature, Outcome, Signature};
 
 const CARDS_PER_CUE: usize = 6;
 const RECENT_EVENTS: usize = 80;
+pub const NOT_DERIVED: &str = "its session, read again, does not bear it out";
+const WAY_OUT: &str = "its failure was overcome later";
 const RETIRED: &str = "its wrong form passes without the fix";
 pub const STALE: &str = "nothing has confirmed it for a long time";
 
 /// Archived by Engram rather than by a person, so that new evidence may bring it back.
 pub fn is_dormant(memory: &Memory) -> bool {
-    memory.state == State::Archived && !memory.forgotten && matches!(memory.reason.as_deref(), Some(RETIRED | STALE))
+    memory.state == State::Archived
+        && !memory.forgotten
+        && matches!(memory.reason.as_deref(), Some(RETIRED | STALE | WAY_OUT | NOT_DERIVED))
 }
 
 pub fn after_run(author: &Author, context: &Context, event: &Event, run: &Run) -> Result<()> {
     for error in &run.verdict.signatures {
-        let command = error.call.map(|at| run.verdict.calls[at].head()).unwrap_or_default();
-        if author.store.add_failure(event, error, &command.into())? {
-            recurred(author, context, event, error)?;
+        let call = run.verdict.call_of(error);
+        if author.store.add_failure(event, error, &call.map(Call::head).unwrap_or_default().into())? {
+            recurred(author, context, event, error, call)?;
         }
     }
     let mut told = author.store.deliveries(context)?;
-    for call in run.verdict.calls.iter().filter(|call| call.role.does_work() || call.outcome == Outcome::Passed) {
+    for call in run.verdict.calls.iter().filter(|call| call.role.does_work() || call.went_through()) {
         let applies = |case: &Case| case.fix.is_applied_by(call, case.trigger.as_ref());
-        let remedies: Vec<Cue> = Cue::of_call(Cue::Remedy, call).collect();
-        note_followed(author, context, event, &mut told, &remedies, applies)?;
-        let traps: Vec<Cue> = Cue::traps_of(call).filter(|_| call.outcome == Outcome::Passed).collect();
-        for mut card in author.store.cued_by_any(event.scope, &traps, CARDS_PER_CUE)? {
-            if !cases(&card).any(applies) && is_gone(author, context, event, &card, call)? {
-                author.change(&mut card, Action::Retire, Some(RETIRED))?;
+        note_followed(author, context, event, &mut told, &[Cue::Remedy(call.program())], applies)?;
+        if call.outcome != Outcome::Passed {
+            continue;
+        }
+        let (head, flags) = (call.head(), call.flags());
+        for scope in event.scope.with_global() {
+            for mut card in author.store.cued_by_any(scope, &Cue::mistakes_of(call, &head, &flags), CARDS_PER_CUE)? {
+                if is_refuted(author, context, event, &card, call)? {
+                    author.change(&mut card, Action::Retire, Some(RETIRED))?;
+                }
             }
         }
     }
@@ -46,45 +58,64 @@ pub fn after_edit(author: &Author, context: &Context, event: &Event, edit: &Edit
     note_followed(author, context, event, &mut told, &[Cue::Tag(&file)], |case| case.fix.is_made_by(edit))
 }
 
-/// The error showed again, having last shown at `since`. A known fix that was tried in between has missed.
-pub fn failed_again(author: &Author, context: &Context, event: &Event, error: &Signature, since: i64) -> Result<()> {
-    let cards = author.store.cued(event.scope, Cue::Error(error.identity()), CARDS_PER_CUE)?;
-    if cards.is_empty() {
-        return Ok(());
-    }
-    let between = author.store.thread_events(context, since + 1..=event.seq, RECENT_EVENTS)?;
-    for mut card in cards {
-        let tried = |case: &Case| {
-            let applies = |call: &Call| {
-                case.fix.is_applied_by(call, case.trigger.as_ref())
-                    && (call.outcome != Outcome::Failed || case.fix.change.is_some())
-            };
-            let edited = case.fix.edits.is_empty()
-                || between.iter().filter_map(|event| event.body.as_edit()).any(|edit| case.fix.is_made_by(edit));
-            let needs_command = !case.fix.steps.is_empty() || case.fix.change.is_some();
-            case.fix.told.is_none() && edited && (!needs_command || calls(&between).any(applies))
+/// The error showed again after these attempts. A known fix that was among them has missed.
+pub fn stayed(author: &Author, failure: &Failure, attempts: &[Attempt]) -> Result<()> {
+    let Failure { error, call, .. } = failure;
+    for mut card in author.store.cued_by_any(failure.scope, &Cue::of_error(error), CARDS_PER_CUE)? {
+        let was_tried = |case: &Case| {
+            let is_in_call =
+                case.fix.change.as_ref().is_some_and(|change| {
+                    !change.added.is_empty() && case.fix.is_applied_by(call, case.trigger.as_ref())
+                });
+            case.error.identity() == error.identity()
+                && case.error.has_detail_of(error)
+                && (is_in_call || attempts.iter().any(|attempt| case.fix.includes(attempt)))
         };
-        // After a formatter, a new edit explains the same error better than a fix that does not work.
-        let edited_since = error.nature.is_rule() && between.iter().any(|event| event.body.as_edit().is_some());
-        if !edited_since && cases(&card).any(|case| case.error.exact == error.exact && tried(case)) {
-            card.standing.misses += 1;
-            let action = if card.standing.misses >= card.standing.proofs && !card.pinned {
-                Action::Contradict
-            } else {
-                Action::Outcome
-            };
-            author.change(&mut card, action, Some("its fix was tried and the failure stayed"))?;
+        let Some(lesson) = card.lesson().filter(|lesson| lesson.cases.iter().any(was_tried)) else { continue };
+        // A fixer that cannot mend one file still mends the others.
+        let is_kept = card.is_users_choice() || lesson.lead().kind() == LessonKind::Fixer;
+        card.standing.misses += 1;
+        let has_lost = card.standing.misses >= card.standing.proofs && !is_kept;
+        let action = if has_lost { Action::Contradict } else { Action::Outcome };
+        author.change(&mut card, action, Some("its fix was tried and the failure stayed"))?;
+    }
+    Ok(())
+}
+
+/// A failure that was filed as a dead end at the end of one turn was overcome in a later one.
+pub fn found_a_way_out(author: &Author, failure: &Failure) -> Result<()> {
+    for mut card in author.store.cued_by_any(failure.scope, &Cue::of_error(&failure.error), CARDS_PER_CUE)? {
+        let is_dead_end = card.lesson().is_some_and(|lesson| lesson.lead().kind() == LessonKind::DeadEnd);
+        if is_dead_end && card.source.session_id == author.source.session_id && !card.is_users_choice() {
+            author.change(&mut card, Action::Retire, Some(WAY_OUT))?;
         }
     }
     Ok(())
 }
 
-fn recurred(author: &Author, context: &Context, event: &Event, error: &Signature) -> Result<()> {
-    for mut card in author.store.cued_in_any_state(event.scope, Cue::Error(error.identity()), CARDS_PER_CUE)? {
-        if is_dormant(&card) {
+fn cards_for(author: &Author, scope: ScopeId, error: &Signature, call: Option<&Call>) -> Result<Vec<Memory>> {
+    let mut cards = Vec::new();
+    for scope in scope.with_global() {
+        cards.extend(author.store.cued_in_any_state(scope, &Cue::of_error(error), CARDS_PER_CUE)?);
+    }
+    cards.retain(|card| match card.lesson() {
+        // The shape of such an error does not show its cause, so only another proof counts.
+        Some(lesson) => lesson
+            .case_for(error, call)
+            .is_some_and(|case| !case.is_about_a_lost_shell() || error.tool.as_str() == "shell"),
+        None => true,
+    });
+    Ok(cards)
+}
+
+fn recurred(author: &Author, context: &Context, event: &Event, error: &Signature, call: Option<&Call>) -> Result<()> {
+    for mut card in cards_for(author, event.scope, error, call)? {
+        if is_dormant(&card) && card.reason.as_deref() != Some(WAY_OUT) {
             card.standing.see(author.source.session_id.as_ref(), author.now);
             author.change(&mut card, Action::Revive, Some("its failure came back"))?;
-        } else if card.is_live() && card.standing.see(author.source.session_id.as_ref(), author.now) {
+        } else if (card.is_live() || card.state == State::Raw && !card.forgotten)
+            && card.standing.see(author.source.session_id.as_ref(), author.now)
+        {
             author.change(&mut card, Action::Outcome, Some("its failure happened in another session"))?;
         }
         if let Some(mut delivery) =
@@ -122,44 +153,39 @@ fn note_followed(
     Ok(())
 }
 
-/// Whether this pass shows that a command or setup trap no longer exists. A lint rule or a test
-/// that passes today is still a trap.
-fn is_gone(author: &Author, context: &Context, event: &Event, card: &Memory, call: &Call) -> Result<bool> {
+/// Whether this pass shows that a command is no longer wrong. A step, a lint rule or a test that is not needed today
+/// may be tomorrow.
+fn is_refuted(author: &Author, context: &Context, event: &Event, card: &Memory, call: &Call) -> Result<bool> {
     let Some(Case { error, trigger: Some(wrong), fix, .. }) = card.lesson().map(|lesson| lesson.lead()) else {
         return Ok(false);
     };
     let is_wrong_form = match &fix.change {
+        // A flag may have been missing for only some of what a command can be given.
+        Some(change) if change.dropped.is_empty() => change.is_needed_by(call, wrong) && call.covers(wrong),
         Some(change) => {
-            change.is_needed_by(call)
-                && (error.nature == Nature::Usage
-                    || call.covers(wrong)
-                    || error.subject.as_deref() == Some(call.first_word()))
+            change.is_needed_by(call, wrong)
+                && (error.nature <= Nature::Path || error.missing_program().is_some() || call.head() == wrong.head())
         }
-        None => call.covers(wrong) && call.env == wrong.env,
+        None => {
+            error.nature == Nature::Refusal
+                && call.head() == wrong.head()
+                && wrong.program() != "git"
+                && call.repeats(wrong)
+        }
     };
-    let seen_here = author.source.session_id.as_ref().is_some_and(|session| card.standing.was_seen_in(session));
     // An imported session may be older than the trap.
-    let is_old_news = event.at < card.confirmed_at;
-    if !is_wrong_form || is_old_news || !fix.is_only_a_command() || error.nature.is_rule() || card.pinned || seen_here {
+    if !is_wrong_form || event.at < card.confirmed_at || card.is_users_choice() {
         return Ok(false);
     }
+    if !(fix.has_part(Part::Variable) || fix.has_part(Part::Program) || fix.has_part(Part::Whole)) {
+        return Ok(true);
+    }
+    // The shell may have been given the variable, or a new PATH, by an earlier command.
     let recent = author.store.thread_events(context, 0..=event.seq, RECENT_EVENTS)?;
-    let may_be_the_fix = |call: &Call| {
-        fix.change.as_ref().map_or_else(
-            || fix.is_applied_by(call, None),
-            |_| call.role == Role::Setup && matches!(call.program(), "export" | "source" | "."),
-        )
-    };
-    Ok(!calls(&recent).any(may_be_the_fix))
+    let mut calls = recent.iter().filter_map(|event| event.body.as_run()).flat_map(|run| &run.verdict.calls);
+    Ok(call.env.is_empty() && !calls.any(|call| matches!(call.program(), "export" | "source" | ".")))
 }
 
 fn cases(card: &Memory) -> impl Iterator<Item = &Case> {
     card.lesson().into_iter().flat_map(|lesson| &lesson.cases)
-}
-
-fn calls(events: &[Event]) -> impl Iterator<Item = &Call> {
-    events
-        .iter()
-        .filter_map(|event| if let Body::Run(run) = &event.body { Some(&run.verdict.calls) } else { None })
-        .flatten()
 }

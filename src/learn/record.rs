@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Author, cards, episode, outcomes, rules};
+use super::{Author, cards, outcomes, rules};
 use crate::config::Timestamp;
 use crate::error::Result;
 use crate::model::{Batch, Body, Channel, Context, Event, NewEvent, Scope, ScopeId, Session, SessionStatus, Source};
@@ -109,11 +109,11 @@ fn learn(author: &Author, context: &Context, event: &Event) -> Result<()> {
         Body::Start => rules::read_again(author),
         Body::Prompt { text, by_user: true } => rules::learn(author, context, event, text),
         Body::Run(run) => {
-            episode::follow(author, context, event, run)?;
-            outcomes::after_run(author, context, event, run)
+            outcomes::after_run(author, context, event, run)?;
+            cards::follow(author, context, event)
         }
         Body::Edit(edit) => outcomes::after_edit(author, context, event, edit),
-        Body::Answer { text } => cards::attach_explanation(author, context, text),
+        Body::Answer { .. } | Body::End => cards::follow(author, context, event),
         _ => Ok(()),
     }
 }

@@ -187,20 +187,19 @@ fn card(
                 }
             }
             let known: String = cases.iter().filter_map(|case| case.trigger.as_ref()).map(Call::to_string).collect();
-            let risk =
-                proof.iter().chain([&ending.outcome]).find_map(|text| risk::of_text(text, &known)).map(Risk::reason);
+            let risk = proof.iter().chain([&ending.outcome]).find_map(|text| risk::of_text(text, &known));
             let fix = Fix { told: Some(ending.outcome.clip(FIX_CHARS)), ..Fix::default() };
             let sources: Vec<i64> = reports.iter().map(|(seq, _)| *seq).collect();
-            let found = |case: Case| Found {
-                case: Case { wrong: wrong.clone(), fix: fix.clone(), proof: proof.clone(), ..case },
-                risk,
-                sources: sources.clone(),
-            };
-            let group: Vec<Found> = cases.into_iter().map(found).collect();
-            if group.is_empty() {
+            let mended = |case: Case| Case { wrong: wrong.clone(), fix: fix.clone(), proof: proof.clone(), ..case };
+            let cases: Vec<Case> = cases.into_iter().map(mended).collect();
+            if cases.is_empty() {
                 None
             } else {
-                cards::file_one(author, session.scope, group, Evidence::OutcomeConfirmed)?
+                cards::file(
+                    author,
+                    session.scope,
+                    Found { cases, evidence: Evidence::OutcomeConfirmed, risk, sources },
+                )?
             }
         }
     };
@@ -245,15 +244,5 @@ fn failure_case(report: &Report, author: &Author) -> Case {
         .iter()
         .find(|tag| tag.kind == TagKind::Command || (tag.kind == TagKind::Test && tag.value.contains(' ')));
     let trigger = command.and_then(|tag| Script::read(&tag.value, &Place::default()).calls.pop());
-    Case {
-        error,
-        trigger,
-        wrong: Vec::new(),
-        fix: Fix::default(),
-        proof: Vec::new(),
-        constructs: Vec::new(),
-        times: 1,
-        clarity: 0,
-        at: author.now,
-    }
+    Case::new(&error, trigger, author.now)
 }

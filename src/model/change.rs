@@ -3,15 +3,32 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::shell::{Call, Nature, Role, Signature};
-use crate::text::Redacted;
+use crate::shell::Call;
+use crate::text::{Redacted, path};
 
-/// Stands among the dropped words for a `cd` to where the shell already was.
-const CD: &str = "cd";
+/// Which part of the command changed. It says what `dropped` and `added` hold.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
+#[serde(rename_all = "snake_case")]
+pub enum Part {
+    /// Flags or other arguments, each with its value if it has one.
+    Arguments,
+    /// The program, or what launches it: `python` became `uv run python`.
+    Program,
+    /// `NAME=value` was added.
+    Variable,
+    /// A word had to be quoted.
+    Quoting,
+    /// It had to run in the added folder, or else at the root.
+    Directory,
+    /// It takes only one plain argument.
+    Arity,
+    /// Several parts had to change together, so only the whole command is told.
+    Whole,
+}
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Change {
-    /// The command that worked.
+    /// The command that worked. Empty when the error alone says what is wrong.
     pub right: Redacted,
     /// How the wrong form starts.
     pub start: Vec<Redacted>,
@@ -21,113 +38,77 @@ pub struct Change {
     pub added: Vec<Redacted>,
     /// Where the wrong form ran, if the fix was to run it elsewhere.
     pub wrong_dir: Option<Redacted>,
+    /// Absent from schema 1, pack 1 and lesson file 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub part: Option<Part>,
 }
 
 impl Change {
-    /// Nothing if the two differ only in how much they cover.
-    pub fn between(wrong: &Call, right: &Call, error: &Signature) -> Option<Self> {
-        let only_in = |one: &Call, other: &Call| -> Vec<Redacted> {
-            let theirs = other.tokens();
-            one.tokens()
-                .into_iter()
-                .filter(|token| !theirs.contains(token) && !Call::is_free_text(token))
-                .map(Redacted::new)
-                .collect()
-        };
-        let (mut dropped, mut added) = (only_in(wrong, right), only_in(right, wrong));
-        let is_subject =
-            |token: &Redacted| error.subject.as_deref().is_some_and(|subject| token.split('=').next() == Some(subject));
-        let shapes = |call: &Call, token: &Redacted| {
-            token.starts_with('-') || call.env.contains(token) || call.typed_head().contains(token)
-        };
-        let moved = (wrong.dir != right.dir && !right.covers(wrong))
-            || (right.after_cd && !wrong.after_cd && error.is_about_invocation());
-        let already_there = wrong.after_cd
-            && !right.after_cd
-            && error.subject.as_ref().is_some_and(|dir| wrong.dir.ends_with(dir.as_str()));
-        if already_there {
-            (dropped, added) = (vec![CD.into()], Vec::new());
-        } else if dropped.iter().any(is_subject) {
-            dropped.retain(is_subject);
-            added.retain(|token| shapes(right, token));
-        } else if dropped.iter().any(|token| shapes(wrong, token)) || added.iter().any(|token| shapes(right, token)) {
-            dropped.retain(|token| shapes(wrong, token));
-            added.retain(|token| shapes(right, token));
-        } else if moved {
-            (dropped, added) = Default::default();
-        } else if right.covers(wrong) {
-            return None;
+    pub fn new(part: Part, wrong: &Call, dropped: &[&str], added: &[&str]) -> Self {
+        let texts = |words: &[&str]| words.iter().copied().map(Redacted::new).collect();
+        Self {
+            start: wrong.typed_head().to_vec(),
+            dropped: texts(dropped),
+            added: texts(added),
+            part: Some(part),
+            ..Self::default()
         }
-        // Code that does not compile or a test that fails is not mended by asking for less.
-        if matches!(error.nature, Nature::Compile | Nature::Test) && !dropped.is_empty() {
-            return None;
+    }
+
+    pub fn part(&self) -> Part {
+        let is_flags = |words: &[Redacted]| words.len() <= 1 && words.iter().all(|word| word.starts_with('-'));
+        match self.part {
+            Some(part) => part,
+            None if self.wrong_dir.is_none() && is_flags(&self.dropped) && is_flags(&self.added) => Part::Arguments,
+            None => Part::Whole,
         }
-        if added.is_empty() && !error.is_about_invocation() && right.covers(wrong) && wrong.is_narrower_than(right) {
-            return None;
+    }
+
+    /// Whether `call` makes the mistake that `wrong` made. False where the command alone cannot show that.
+    pub fn is_needed_by(&self, call: &Call, wrong: &Call) -> bool {
+        let has_all = |words: &[Redacted]| words.iter().all(|word| has(call, word));
+        match self.part() {
+            Part::Program => self.dropped.iter().all(|name| starts_with(call, name)),
+            Part::Arguments | Part::Variable if call.head() != wrong.head() => false,
+            Part::Arguments if !self.dropped.is_empty() => has_all(&self.dropped),
+            Part::Arguments | Part::Variable => !has_all(&self.added),
+            Part::Whole => call.repeats(wrong),
+            Part::Quoting | Part::Directory | Part::Arity => false,
         }
-
-        // A compiler's flags belong to its files; other tools need theirs whatever they are given.
-        let head = if wrong.role == Role::Build && !error.is_about_invocation() && dropped.is_empty() {
-            &wrong.words
-        } else {
-            wrong.typed_head()
-        };
-        let start = head.iter().position(is_subject).map_or(head, |at| &head[..=at]).to_vec();
-        let wrong_dir = (moved && dropped.is_empty() && added.is_empty()).then(|| wrong.dir.clone());
-        let right = match (&wrong_dir, right.dir.as_str()) {
-            (Some(_), "") => format!("cd \"$(git rev-parse --show-toplevel)\" && {right}"),
-            (Some(_), dir) => format!("cd {dir} && {right}"),
-            (None, _) => right.to_string(),
-        };
-        (wrong_dir.is_some() || !dropped.is_empty() || !added.is_empty()).then(|| Self {
-            right: right.into(),
-            start,
-            dropped,
-            added,
-            wrong_dir,
-        })
-    }
-
-    /// Whether the wrong form is wrong whatever state the project is in.
-    pub fn is_habit(&self, wrong: &Call, error: &Signature) -> bool {
-        let is_about_form = self.dropped.iter().chain(&self.added).any(|token| {
-            token.starts_with('-')
-                || token.contains('=')
-                || self.start.contains(token)
-                || self.right.starts_with(token.as_str())
-        });
-        is_about_form && self.wrong_dir.is_none() && (error.is_about_invocation() || wrong.role.is_check())
-    }
-
-    pub fn drops_only_cd(&self) -> bool {
-        matches!(&self.dropped[..], [dropped] if dropped.as_str() == CD)
-    }
-
-    /// A word that every command with this mistake has.
-    pub fn wrong_word(&self) -> Option<&str> {
-        self.dropped.first().filter(|_| !self.drops_only_cd()).map(Redacted::as_str)
-    }
-
-    /// Whether `call` makes the same mistake.
-    pub fn is_needed_by(&self, call: &Call) -> bool {
-        let in_wrong_dir = |dir: &Redacted| call.dir == *dir && !(dir.is_empty() && call.after_cd);
-        call.words.starts_with(&self.start)
-            && self.dropped.iter().all(|token| has(call, token))
-            && (!self.dropped.is_empty() || self.added.is_empty() || !self.added.iter().all(|token| has(call, token)))
-            && self.wrong_dir.as_ref().is_none_or(in_wrong_dir)
     }
 
     /// Whether `call` is the right form of `wrong`.
     pub fn is_applied_in(&self, call: &Call, wrong: &Call) -> bool {
-        let same_job = call.head() == wrong.head() || call.to_string() == *self.right;
-        same_job && !self.is_needed_by(call) && self.added.iter().all(|token| has(call, token))
+        let is_same_job = call.head() == wrong.head();
+        match self.part() {
+            Part::Program if self.added.is_empty() => is_same_job && !self.is_needed_by(call, wrong),
+            Part::Program => self.added.iter().all(|name| starts_with(call, name)) && !self.is_needed_by(call, wrong),
+            Part::Arguments | Part::Variable => {
+                is_same_job && !self.is_needed_by(call, wrong) && self.added.iter().all(|word| has(call, word))
+            }
+            Part::Whole => self.right.ends_with(&call.to_string()),
+            Part::Quoting => is_same_job && !call.quoted.is_empty(),
+            Part::Directory => is_same_job && call.after_cd && self.added.first().is_none_or(|dir| call.dir == *dir),
+            Part::Arity => false,
+        }
     }
 }
 
-/// A flag or variable counts as present whatever its value.
-fn has(call: &Call, token: &str) -> bool {
-    fn name(token: &str) -> Option<&str> {
-        token.split('=').next()
-    }
-    (token == CD && call.after_cd) || call.tokens().into_iter().any(|own| name(own) == name(token))
+/// Whether a call, with its wrapper, starts with these words.
+fn starts_with(call: &Call, name: &str) -> bool {
+    let mut words = call.words.iter();
+    call.wrapper.as_deref() == Some(name) || name.split(' ').all(|word| words.next().is_some_and(|own| **own == *word))
+}
+
+/// A variable counts as present whatever its value, and so does a flag that is given without one.
+fn has(call: &Call, argument: &str) -> bool {
+    let name = argument.split('=').next();
+    call.env.iter().any(|pair| pair.split('=').next() == name)
+        || call.has_word(argument)
+        || (argument.starts_with('-') && call.flags().iter().any(|flag| flag == argument))
+        || (call.program() == "git"
+            && call.words.iter().any(|word| path::below(argument, word).is_some())
+            && !call.has_word("-f"))
+        || call.words.iter().any(|word| word.split(',').any(|field| field == argument))
+        || call.words.array_windows().any(|[flag, value]| format!("{flag} {}", call.spelled(value)) == argument)
 }

@@ -1,8 +1,10 @@
 //! The keys under which a memory is found. They are stored, so a change needs a migration that rebuilds the index.
 
 use super::Tag;
-use crate::shell::Call;
+use crate::shell::{Call, Signature};
 use crate::text::{Fingerprint, path};
+
+const MAX_FLAGS: usize = 6;
 
 /// Those that name a command hold its first word and, where that narrows it, its second.
 #[derive(Debug, Clone, Copy)]
@@ -12,18 +14,24 @@ pub enum Cue<'a> {
     Entity(Fingerprint),
     /// An error's identity.
     Error(Fingerprint),
-    /// A command that a rule speaks of, or that did not help.
+    /// A command that a rule speaks of.
     Command(&'a str, &'a str),
-    /// A command that fails without a step before it or a word that it lacks.
-    Trap(&'a str, &'a str),
-    /// A flag or other word that makes a command fail.
-    WrongWord(&'a str),
-    /// A command that tends to be spelled wrongly.
-    Habit(&'a str, &'a str),
-    /// A command that carries out a fix.
-    Remedy(&'a str, &'a str),
-    /// A call or literal that breaks a lint rule, and its language.
-    Construct(&'a str, &'a str),
+    /// A program that some lesson is about.
+    Program(&'a str),
+    /// A program, and the flag with which it fails, if it needs one to.
+    WrongWord(&'a str, &'a str),
+    /// A program with its subcommand, which fails for something that no one word shows.
+    WrongUse(&'a str),
+    /// A program that carries out a fix.
+    Remedy(&'a str),
+    /// A command line that did not help.
+    Tried(&'a str),
+    /// A `cd` into a folder of the repository.
+    LeavingRoot,
+    /// A lesson that may be told at a session's start, and whether it has been met more than once.
+    Ahead {
+        has_recurred: bool,
+    },
     /// A file about which something must be said before it is touched.
     Caution(&'a str),
     /// For rules about files.
@@ -44,15 +52,22 @@ impl<'a> Cue<'a> {
         kind(words.next().unwrap_or_default(), words.next().unwrap_or_default())
     }
 
-    /// The cues of one kind that a call answers to.
-    pub fn of_call(kind: OfCommand<'a>, call: &'a Call) -> impl Iterator<Item = Self> {
-        let narrow = (call.words.len() > 1).then(|| Self::starting(kind, &call.words));
-        [kind(call.first_word(), "")].into_iter().chain(narrow)
+    /// The cues of the lessons whose mistake a call could make. `head` and `flags` are the call's.
+    pub fn mistakes_of(call: &'a Call, head: &'a str, flags: &'a [String]) -> Vec<Self> {
+        let program = call.program();
+        let flags = flags.iter().take(MAX_FLAGS);
+        let starts = [call.first_word()].into_iter().chain(call.wrapper.as_deref());
+        (starts.map(|word| Self::WrongWord(word, "")))
+            .chain(flags.map(|flag| Self::WrongWord(program, flag)))
+            .chain([Self::WrongUse(head)])
+            .collect()
     }
 
-    /// The cues of every trap that a call could spring.
-    pub fn traps_of(call: &'a Call) -> impl Iterator<Item = Self> {
-        Self::of_call(Self::Trap, call).chain(call.tokens().into_iter().map(Self::WrongWord))
+    /// The cues of the lessons that could answer an error.
+    pub fn of_error(error: &Signature) -> Vec<Self> {
+        let mut keys = vec![error.identity(), error.shape()];
+        keys.dedup();
+        keys.into_iter().map(Self::Error).collect()
     }
 
     pub fn key(self) -> Fingerprint {
@@ -61,11 +76,15 @@ impl<'a> Cue<'a> {
             Self::Tag(tag) => Fingerprint::of([tag.kind.into(), tag.value.to_lowercase().as_str()]),
             Self::Entity(key) | Self::Error(key) => key,
             Self::Command(first, second) => command("starts", first, second),
-            Self::Trap(first, second) => command("trap", first, second),
-            Self::Habit(first, second) => command("habit", first, second),
-            Self::Remedy(first, second) => command("remedy", first, second),
-            Self::WrongWord(word) => Fingerprint::of(["word", word.split('=').next().unwrap_or(word)]),
-            Self::Construct(construct, language) => Fingerprint::of(["construct", construct, language]),
+            Self::Program(name) => Fingerprint::of(["program", path::file_name(name)]),
+            Self::Tried(line) => Fingerprint::of(["tried", line]),
+            Self::LeavingRoot => Fingerprint::of(["cd"]),
+            Self::Ahead { has_recurred } => Fingerprint::of(["ahead", if has_recurred { "again" } else { "once" }]),
+            Self::WrongWord(program, flag) => {
+                Fingerprint::of(["word", program, flag.split([' ', '=']).next().unwrap_or(flag)])
+            }
+            Self::WrongUse(head) => Fingerprint::of(["use", head]),
+            Self::Remedy(name) => Fingerprint::of(["remedy", name]),
             Self::Caution(file) => Fingerprint::of(["caution", file]),
             Self::AnyEdit => Fingerprint::of(["edit"]),
             Self::Task(word) => Fingerprint::of(["task", word]),

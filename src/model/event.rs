@@ -126,6 +126,9 @@ pub struct Run {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub exit: Option<i32>,
     pub verdict: Verdict,
+    /// The agent's label for the command.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub description: Option<Redacted>,
     /// When it began, if other events came before its result. It cannot have seen their effects.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub began: Option<Began>,
@@ -140,6 +143,12 @@ pub enum Began {
 }
 
 impl Began {
+    /// The same moment as a time, which holds however the events are numbered.
+    pub fn by_time<'a>(self, mut events: impl Iterator<Item = &'a Event>) -> Self {
+        let Self::With(seq) = self else { return self };
+        events.find(|event| event.seq == seq).map_or(self, |launch| Self::At(launch.at))
+    }
+
     pub fn is_before(self, event: &Event) -> bool {
         match self {
             Self::With(seq) => seq < event.seq,

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Case, Cue, Id, Lesson, Prefix, Rule, ScopeId, Standing, State, Tag, TagKind, named_enum};
+use super::{Case, Cue, Id, Lesson, LessonKind, Prefix, Rule, ScopeId, Standing, State, Tag, TagKind, named_enum};
 use crate::config::Timestamp;
 use crate::shell::{Nature, Signature};
 use crate::text::{Fingerprint, Redacted, terms};
@@ -169,6 +169,29 @@ impl Memory {
         self.pinned || is_about_safety || self.is_standing_rule() || self.standing.avoided > 0
     }
 
+    pub fn is_discredited(&self) -> bool {
+        self.standing.harmful >= 2 + self.standing.helpful
+    }
+
+    /// Whether a person pinned or reworded it, so that nothing automatic may take its place.
+    pub fn is_users_choice(&self) -> bool {
+        self.pinned || self.lesson().is_some_and(|lesson| lesson.reworded_fix.is_some())
+    }
+
+    /// Whether a lesson has earned being told before its error happens: it holds by its nature, or it has recurred.
+    pub fn may_be_told_ahead(&self) -> bool {
+        let Some(lesson) = self.lesson() else { return false };
+        let (lead, Standing { sessions, proofs, .. }) = (lesson.lead(), &self.standing);
+        self.pinned
+            || match lead.kind() {
+                LessonKind::Spelling | LessonKind::Lint | LessonKind::Fixer => true,
+                LessonKind::Limit => *sessions > 1 || !lead.proof.is_empty() || lead.error.subject.is_some(),
+                LessonKind::Variant | LessonKind::Step => *sessions > 1 && (*proofs > 1 || !lead.needs_second_proof()),
+                LessonKind::Edit | LessonKind::Reported => *proofs > 1 && *sessions > 1,
+                LessonKind::DeadEnd => false,
+            }
+    }
+
     /// Who stated it, where and when.
     pub fn citation(&self) -> String {
         let session = self.source.session_id.as_ref().map(|id| format!(" in {}", id.short())).unwrap_or_default();
@@ -198,17 +221,15 @@ impl Memory {
 
     /// Sets the card, and the content and tags that follow from it.
     pub fn set_lesson(&mut self, lesson: Lesson) {
-        const QUOTED_CHARS: usize = 160;
         let lead = lesson.lead();
         let trigger = lead.trigger.as_ref().map_or("Failure".to_owned(), |call| format!("`{call}` failed"));
-        let wrong =
-            lead.wrong_approach(QUOTED_CHARS).map(|wrong| format!(" Did not help: {wrong}.")).unwrap_or_default();
+        let wrong = lead.wrong_approach().map(|wrong| format!(" Did not help: {wrong}.")).unwrap_or_default();
         let proof = if lead.proof.is_empty() {
             String::new()
         } else {
             format!(" Proof: `{}` passed.", lead.proof.join("`, `"))
         };
-        let fix = lesson.fix_of(lead, QUOTED_CHARS);
+        let fix = lesson.fix_of(lead);
         self.content = format!(
             "{trigger}: {}.{wrong} Fix: {}.{proof}",
             lead.failure().trim_end_matches('.'),
@@ -253,7 +274,14 @@ impl Memory {
             Detail::Plain => {}
             Detail::Flaky(error) => keys.push(Cue::Error(error.identity()).key()),
             Detail::Rule(rule) => keys.extend(rule.cues()),
-            Detail::Lesson(lesson) => keys.extend(lesson.cases.iter().flat_map(Case::cues)),
+            Detail::Lesson(lesson) => {
+                keys.extend(lesson.cases.iter().flat_map(Case::cues));
+                // A lint rule waits for the first edit in its language.
+                let waits = lesson.lead().kind() == LessonKind::Lint && lesson.lead().language().is_some();
+                if self.may_be_told_ahead() && (self.pinned || !waits) {
+                    keys.push(Cue::Ahead { has_recurred: self.standing.sessions > 1 }.key());
+                }
+            }
         }
         keys.sort_unstable();
         keys.dedup();
@@ -267,7 +295,7 @@ impl Memory {
         const PINNED: f64 = 1e6;
         /// A broken test or build, once mended, seldom comes back.
         const ONE_OFF: f64 = -3.0;
-        let is_one_off = self.lesson().is_some_and(|lesson| !lesson.lead().can_recur_anywhere());
+        let is_one_off = self.lesson().is_some_and(|lesson| !lesson.lead().kind().can_recur());
         let level = |at: &Timestamp| at.days_since(Timestamp(0)) / DAYS_TO_GROW_E_FOLD;
         let sightings = || self.standing.seen.iter().chain([&self.confirmed_at]).map(level);
         let latest = sightings().fold(0.0, f64::max);

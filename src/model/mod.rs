@@ -1,7 +1,9 @@
 //! Engram's concepts and the rules of their lifecycle. No storage, no agent, no I/O.
 
+mod advice;
 mod change;
 mod cue;
+mod describe;
 mod edit;
 mod embedding;
 mod entity;
@@ -17,17 +19,17 @@ mod scope;
 mod session;
 mod standing;
 mod tag;
-mod telling;
 mod trigger;
+mod why;
 
-pub use change::Change;
+pub use change::{Change, Part};
 pub use cue::Cue;
 pub use edit::{Edit, Hunk};
 pub use embedding::{Embedding, Space};
 pub use entity::LinkKind;
 pub use event::{Batch, Began, Body, Event, NewEvent, Report, ReportKind, Run, Touch};
 pub use id::{Id, Prefix};
-pub use lesson::{Attempt, Case, Fix, Lesson, Patch};
+pub use lesson::{Attempt, Case, Fix, Lesson, LessonKind, Patch};
 pub use lifecycle::{Action, AuditEntry, State};
 pub use memory::{Channel, Detail, Evidence, Kind, Memory, Source};
 pub use observation::{Fact, Happening, Hearing, Intent, Observation};
@@ -38,6 +40,7 @@ pub use session::{Anchors, Context, GitState, Session, SessionStatus};
 pub use standing::Standing;
 pub use tag::{Tag, TagKind};
 pub use trigger::{Act, Command, ToolCall, Trigger};
+pub use why::NoLesson;
 
 /// An enum whose variants are spelled the same in JSON, in SQL and on the command line.
 macro_rules! named_enum {

@@ -70,6 +70,13 @@ pub enum Happening {
         exit: Option<i32>,
         /// When it began, for a result that is reported late.
         began: Option<Timestamp>,
+        /// The agent's label for it.
+        description: Option<String>,
+    },
+    /// A hook or the client would not run a command.
+    Blocked {
+        command: String,
+        reason: String,
     },
     /// A command went on in the background. Its result follows as `Finished`.
     Launched {

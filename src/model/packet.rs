@@ -7,6 +7,8 @@ use super::{Id, named_enum};
 use crate::error::Error;
 use crate::text::{Fingerprint, Redacted, fence};
 
+const SHARED_LINE_BYTES: usize = 480;
+
 named_enum! {
     /// When Engram spoke.
     pub enum Moment {
@@ -23,10 +25,10 @@ named_enum! {
 pub struct Packet {
     pub items: Vec<Told>,
     pub candidates: Vec<Candidate>,
-    /// Marks a step that must not be taken again in this session, even if it said nothing.
-    pub once: Option<Fingerprint>,
     /// Says how many rules did not fit.
     pub left_out: Option<String>,
+    /// Marks the steps that must not be taken again in this session, even if they said nothing.
+    pub once: Vec<Fingerprint>,
     /// A last line that is no memory.
     pub notice: Option<String>,
     /// What the agent is asked to do. It stands outside the fence, which holds only reference.
@@ -38,8 +40,17 @@ pub struct Packet {
 impl Packet {
     /// Empty when there is nothing to say, which is the normal case.
     pub fn text(&self) -> String {
-        let notices = self.left_out.iter().chain(&self.notice);
-        let fenced = fence::wrap(&self.items.iter().map(|item| &item.text).chain(notices).collect::<Vec<_>>());
+        let (mut lines, mut heading) = (Vec::<String>::new(), None);
+        for item in &self.items {
+            let fits = |line: &&mut String| line.len() + item.text.len() < SHARED_LINE_BYTES;
+            match (item.heading, lines.last_mut().filter(fits)) {
+                (Some(_), Some(line)) if item.heading == heading => line.extend(["; ", &item.text]),
+                (own, _) => lines.push(format!("{}{}", own.unwrap_or_default(), item.text)),
+            }
+            heading = item.heading;
+        }
+        lines.extend(self.left_out.iter().chain(&self.notice).cloned());
+        let fenced = fence::wrap(&lines);
         match &self.request {
             Some(request) => format!("{fenced}\n{}", fence::ask(request)).trim_start().to_owned(),
             None => fenced,
@@ -48,9 +59,9 @@ impl Packet {
 
     pub fn append(&mut self, mut other: Self) {
         other.items.retain(|item| self.items.iter().all(|own| own.memory != item.memory));
-        self.once = self.once.or(other.once);
         self.left_out = self.left_out.take().or(other.left_out);
         self.request = self.request.take().or(other.request);
+        self.once.append(&mut other.once);
         self.fallback = self.fallback.take().or(other.fallback);
         self.items.append(&mut other.items);
         self.candidates.append(&mut other.candidates);
@@ -61,6 +72,8 @@ impl Packet {
 pub struct Told {
     pub memory: i64,
     pub moment: Moment,
+    /// Items with the same heading share a line, which it opens.
+    pub heading: Option<&'static str>,
     pub text: String,
     pub tokens: usize,
 }

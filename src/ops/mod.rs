@@ -15,6 +15,7 @@ mod proof;
 pub mod react;
 mod recall;
 mod records;
+mod relearn;
 mod rules;
 mod salvage;
 mod sleep;

@@ -12,7 +12,6 @@ use crate::model::{Batch, Body, Context, Hearing, Id, Moment, Observation, Packe
 use crate::providers::Embedder;
 use crate::recall::{Objection, RaisedRule, Recall};
 use crate::repo::Repo;
-use crate::shell::Outcome;
 use crate::store::{Patience, Store, Trace, Writer, spool};
 use crate::text::{Fingerprint, path};
 use crate::transfer::{bans, resume, sessions};
@@ -95,7 +94,7 @@ impl Incoming {
         // Outside a transaction, each query would take and drop a file lock.
         let mut answer = store.snapshot(|| self.answer(store, config, recorded, enforces))?;
         if fault.is_none()
-            && (answer.denial.is_some() || answer.packet.once.is_some() || !answer.packet.items.is_empty())
+            && (answer.denial.is_some() || !answer.packet.once.is_empty() || !answer.packet.items.is_empty())
         {
             fault = store.write(|writer| self.remember(writer, config, &mut answer)).err();
         }
@@ -215,11 +214,8 @@ impl Incoming {
         let batch = self.batch();
         // An event that arrives twice, through two sets of hooks, is answered once.
         let is_new = recorded.as_ref().is_none_or(|recorded| !recorded.events.is_empty());
-        let failure = batch
-            .events
-            .iter()
-            .filter_map(|event| event.body.as_run())
-            .rfind(|run| run.verdict.outcome == Outcome::Failed);
+        let failure =
+            batch.events.iter().filter_map(|event| event.body.as_run()).rfind(|run| !run.verdict.signatures.is_empty());
         let failure = failure.filter(|_| is_new && self.hearing == Hearing::Everything);
         if self.hearing == Hearing::Nothing || (self.captured.questions.is_empty() && failure.is_none() && !enforces) {
             return Ok(Answer::default());
@@ -273,7 +269,7 @@ impl Incoming {
             .items
             .retain(|item| may_repeat(item.moment) || heard.iter().all(|delivery| delivery.memory != item.memory));
         answer.packet.items.iter().try_for_each(|item| writer.add_delivery(&context, item, now))?;
-        answer.packet.once.map_or(Ok(()), |key| writer.mark_done(session.row, key))?;
+        answer.packet.once.iter().try_for_each(|key| writer.mark_done(session.row, *key))?;
         let Some(moment) = answer.packet.items.first().map(|item| item.moment) else { return Ok(()) };
         let candidates = answer.packet.candidates.clone();
         let trace = Trace {
@@ -321,7 +317,7 @@ fn by_lessons(store: &Store, recall: &Recall, context: &Context, action: &Intend
     Ok(match recall.guard(&action.calls, &action.edits, enforces)? {
         Some((Objection::ProvenWrong, _)) if enforces && store.is_done(context.session, call)? => Answer::default(),
         Some((Objection::ProvenWrong, packet)) if enforces => {
-            Answer { packet: Packet { once: Some(call), ..packet }, denial: Some(LESSON_WAY_FORWARD) }
+            Answer { packet: Packet { once: vec![call], ..packet }, denial: Some(LESSON_WAY_FORWARD) }
         }
         Some((_, packet)) => Answer { packet, ..Answer::default() },
         None => Answer { packet: recall.touch(&action.calls, &action.edits, &action.reads)?, ..Answer::default() },

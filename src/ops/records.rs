@@ -8,7 +8,6 @@ use crate::config::Timestamp;
 use crate::model::{Attempt, Case, Evidence, Id, Kind, Lesson, Memory, Patch, Source, State, Tag};
 use crate::text::{Redacted, clip, count, one_line};
 
-const QUOTED_CHARS: usize = 400;
 const CELL_CHARS: usize = 200;
 const COMMAND_CHARS: usize = 50;
 
@@ -188,8 +187,8 @@ impl Story {
                 .as_ref()
                 .map(|call| call.with_dir())
                 .or(lesson.goal.as_ref().map(Redacted::to_string)),
-            wrong_approach: lead.wrong_approach(QUOTED_CHARS),
-            fix: lesson.fix_of(lead, QUOTED_CHARS),
+            wrong_approach: lead.wrong_approach(),
+            fix: lesson.fix_of(lead),
             proof_tests: lead.proof.clone(),
             also_fixed: lesson.cases[1..].iter().map(|case| case.failure()).collect(),
             agent_explanation: lesson.explanation.clone(),

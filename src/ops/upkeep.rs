@@ -10,8 +10,13 @@ use crate::config::Timestamp;
 use crate::error::Result;
 use crate::text::count;
 
-pub const OPERATIONS: &[Entry] =
-    &[Entry::of::<Sleep>(), Entry::of::<Verify>(), Entry::of::<super::salvage::Salvage>(), Entry::of::<Rebuild>()];
+pub const OPERATIONS: &[Entry] = &[
+    Entry::of::<super::relearn::Relearn>(),
+    Entry::of::<Sleep>(),
+    Entry::of::<Verify>(),
+    Entry::of::<super::salvage::Salvage>(),
+    Entry::of::<Rebuild>(),
+];
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Verify {}

@@ -1,86 +1,61 @@
-//! The one lesson that fits a failure that has just happened.
+//! The lessons that fit a failure that has just happened.
 
 use super::Recall;
-use super::forecast::freshness;
+use super::ahead::preference;
 use super::selection::Selection;
 use super::wording::Style;
 use crate::error::Result;
-use crate::model::{Case, Cue, Delivery, Memory, Moment, Packet};
+use crate::model::{Case, Cue, Delivery, Detail, LessonKind, Memory, Moment, Packet};
 use crate::shell::{Call, Nature, Signature, Verdict};
-use crate::text::path;
 use crate::text::tokens::Profile;
 
-const CARDS_PER_ERROR: usize = 4;
+const CARDS_PER_ERROR: usize = 6;
+const MAX_TOLD: usize = 2;
 
 impl Recall<'_> {
     pub fn after_failure(&self, verdict: &Verdict) -> Result<Packet> {
-        let mut fitting: Vec<(f64, &Signature, Memory)> = Vec::new();
-        for (nth, error) in verdict.signatures.iter().enumerate() {
-            let call = error.call.map(|at| &verdict.calls[at]);
-            for memory in self.cued(Cue::Error(error.identity()), CARDS_PER_ERROR)? {
-                let fit = match memory.lesson() {
-                    Some(lesson) => lesson.case_for(error).map_or(0.0, |case| fit(case, error, call)),
-                    None => 0.5,
-                };
-                if fit == 0.0 {
-                    continue;
-                }
-                // The agent starts with the first error. While that is unknown, only sure news of a later one is worth a word.
-                let is_general = memory.lesson().is_some_and(|lesson| lesson.lead().can_recur_anywhere());
-                let knows_first = fitting.first().is_some_and(|(_, known, _)| *known == &verdict.signatures[0]);
-                let is_news = (knows_first || !self.has_heard(&memory))
-                    && fit > 0.7
-                    && (is_general || memory.standing.proofs > 1);
-                let is_worth_telling = match nth {
-                    0 => self.replacement(&memory)?.is_none(),
-                    _ => is_news && !self.is_outdone(&memory)?,
-                };
-                if is_worth_telling {
-                    let trust = memory.standing.merit()
-                        * (1.0 + 0.2 * f64::from(memory.standing.proofs).ln_1p())
-                        * (0.5 + 0.5 * freshness(&memory, self.now));
-                    fitting.push((fit * trust / (1.0 + 0.4 * nth as f64), error, memory));
-                }
-            }
-        }
-        fitting.sort_by(|a, b| b.0.total_cmp(&a.0));
         let mut selection = Selection::new(Moment::Failure, self.settings.budget.failure, Profile::Generic);
-        for (score, error, memory) in &fitting {
-            if selection.len() == 0 {
-                let case = memory.lesson().and_then(|lesson| lesson.case_for(error));
-                let is_told = |told: &Delivery| told.memory == memory.row && told.moment == Moment::Failure;
-                let style = if self.heard.iter().any(is_told) { Style::AGAIN } else { Style::AT_FAILURE };
-                selection.offer(memory, *score, "its error has just happened", self.wordings(memory, case, style));
-            } else if !selection.has_considered(memory) {
-                selection.pass_over(memory, *score, "another lesson fits better");
+        for (nth, error) in verdict.signatures.iter().enumerate() {
+            let call = verdict.call_of(error);
+            let mut cards = self.cued_by_any(&Cue::of_error(error), CARDS_PER_ERROR)?;
+            cards.retain(|card| self.answers(card, error, call));
+            cards.sort_by_key(|card| std::cmp::Reverse(preference(card)));
+            let Some((best, others)) = cards.split_first().filter(|(best, _)| !selection.has_considered(best)) else {
+                continue;
+            };
+            let case = best.lesson().and_then(|lesson| lesson.case_for(error, call));
+            if selection.len() < MAX_TOLD && self.is_news(best, case, nth == 0) {
+                selection.offer(best, 1.0, "its error has just happened", self.wordings(best, case, Style::FULL));
             }
+            others.iter().for_each(|other| selection.pass_over(other, 0.5, "another lesson fits better"));
         }
         Ok(selection.finish())
     }
-}
 
-/// Zero when the same words come from a different situation.
-fn fit(case: &Case, error: &Signature, call: Option<&Call>) -> f64 {
-    let same_file = error.file.as_ref().zip(case.error.file.as_ref()).map(|(own, theirs)| path::same_file(own, theirs));
-    let same_command = call.zip(case.trigger.as_ref()).is_none_or(|(own, theirs)| own.head() == theirs.head());
-    let already_applied = case.fix.steps.is_empty()
-        && case
-            .fix
-            .change
-            .as_ref()
-            .zip(call)
-            .zip(case.trigger.as_ref())
-            .is_some_and(|((change, call), wrong)| change.is_applied_in(call, wrong));
-    if already_applied || (error.is_vague() && !same_file.unwrap_or(same_command)) {
-        return 0.0;
+    fn answers(&self, card: &Memory, error: &Signature, call: Option<&Call>) -> bool {
+        let Some(lesson) = card.lesson() else {
+            return matches!(&card.detail, Detail::Flaky(own) if own.has_detail_of(error));
+        };
+        // A path may simply not exist. The shell is to blame only for one that the repository's root has.
+        let is_there = || error.subject.as_deref().zip(self.repo).is_some_and(|(path, repo)| repo.has_file(path));
+        let fits = |case: &Case| !case.is_about_a_lost_shell() || is_there();
+        self.holds_here(card)
+            && lesson.case_for(error, call).is_some_and(|case| fits(case) && !lesson.advice(case).is_empty())
+            && self.replacement(card).is_ok_and(|newer| newer.is_none())
     }
-    let exactness = match case.error.exact == error.exact {
-        true => 1.0,
-        false if case.fix.is_only_a_command() => 0.75,
-        // Some rules cover mistakes so different that one's fix says nothing about another.
-        false if error.resembles(&case.error) && case.fix.is_specific() => 0.4,
-        false => 0.0,
-    };
-    let is_apt = case.fix.is_specific() && (error.nature != Nature::Format || case.fix.is_only_a_command());
-    exactness * if same_command { 1.0 } else { 0.9 } * if is_apt { 1.0 } else { 0.75 }
+
+    /// The agent has the error in front of it, so a lesson must add something to that.
+    fn is_news(&self, card: &Memory, case: Option<&Case>, is_first_error: bool) -> bool {
+        let Some(case) = case.filter(|_| !card.is_users_choice()) else { return true };
+        let was_answered = |told: &Delivery| told.memory == card.row && told.moment == Moment::Failure;
+        let met_elsewhere = card.standing.sessions > 1;
+        match case.kind() {
+            LessonKind::Lint | LessonKind::Limit => met_elsewhere && !self.has_heard(card),
+            LessonKind::Edit | LessonKind::DeadEnd => met_elsewhere && (is_first_error || !self.has_heard(card)),
+            LessonKind::Variant if case.proof.is_empty() => met_elsewhere && !self.has_heard(card),
+            LessonKind::Variant if case.error.nature == Nature::Path => met_elsewhere || case.is_about_a_lost_shell(),
+            LessonKind::Fixer => !self.heard.iter().any(was_answered),
+            LessonKind::Spelling | LessonKind::Variant | LessonKind::Step | LessonKind::Reported => true,
+        }
+    }
 }

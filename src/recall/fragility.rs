@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::forecast::freshness;
+use super::score::freshness;
 use crate::config::Timestamp;
 use crate::error::Result;
 use crate::model::{Id, Kind, State, TagKind};

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Recall;
-use super::forecast::freshness;
+use super::score::freshness;
 use crate::config::Timestamp;
 use crate::error::Result;
 use crate::model::{Cue, Evidence, Kind, LinkKind, Memory, ScopeId, Tag, TagKind};

@@ -1,44 +1,31 @@
 //! Before a command or an edit: does it repeat something already disproven?
 
 use super::Recall;
+use super::ahead::preference;
 use super::selection::Selection;
 use super::wording::Style;
-use super::written::{self, Likeness};
 use crate::error::Result;
-use crate::model::{Attempt, Case, Cue, Edit, Memory, Moment, Packet};
-use crate::shell::{Call, Nature, Outcome};
+use crate::model::{Attempt, Case, Cue, Edit, LessonKind, Memory, Moment, Packet};
+use crate::shell::Call;
 use crate::text::tokens::Profile;
 
-const PER_CUE: usize = 6;
+const PER_CUE: usize = 8;
+const MAX_EDITS: usize = 8;
 const RECENT_EVENTS: usize = 60;
 
 /// The strongest comes first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Objection {
-    /// The command failed before, and a command alone mended it.
+    /// The command is wrong as it is spelled.
     ProvenWrong,
     DidNotHelp,
-    /// The edit has what broke a lint rule before.
-    BreaksLintRule,
 }
 
 struct Raised {
     objection: Objection,
-    memory: Memory,
-    /// Which of a card's cases it rests on.
-    case: Option<usize>,
-    /// What is said before the memory itself.
-    opening: String,
-}
-
-impl Raised {
-    fn new((objection, case): (Objection, Option<usize>), memory: Memory) -> Self {
-        let opening = match objection {
-            Objection::DidNotHelp => "This was tried before. ",
-            _ => "",
-        };
-        Self { objection, memory, case, opening: opening.to_owned() }
-    }
+    card: Memory,
+    /// Which of the card's cases it rests on.
+    case: usize,
 }
 
 impl Recall<'_> {
@@ -46,90 +33,70 @@ impl Recall<'_> {
     pub fn guard(&self, calls: &[Call], edits: &[Edit], insists: bool) -> Result<Option<(Objection, Packet)>> {
         let mut raised: Vec<Raised> = Vec::new();
         for call in calls {
-            let cues: Vec<Cue> = Cue::of_call(Cue::Command, call).chain(Cue::traps_of(call)).collect();
-            for memory in self.cued_by_any(&cues, 3 * PER_CUE)? {
-                raised.extend(self.to_call(&memory, call, calls)?.map(|found| Raised::new(found, memory)));
+            let (head, flags, line) = (call.head(), call.flags(), call.with_dir());
+            let mut cues = Cue::mistakes_of(call, &head, &flags);
+            cues.push(Cue::Tried(&line));
+            for card in self.cued_by_any(&cues, PER_CUE)? {
+                if let Some(case) = find_case(&card, |case| is_misspelled(case, call, calls)) {
+                    raised.push(Raised { objection: Objection::ProvenWrong, card, case });
+                } else if let Some(case) = self.tried_in_vain(&card, &line)? {
+                    raised.push(Raised { objection: Objection::DidNotHelp, card, case });
+                }
             }
         }
-        for edit in edits.iter().take(8) {
-            let about_file = self.cued(Cue::Caution(&edit.path), PER_CUE)?;
-            for memory in self.cued(Cue::AnyEdit, 4 * PER_CUE)?.into_iter().chain(about_file) {
-                raised.extend(to_edit(&memory, edit).map(|found| Raised::new(found, memory)));
+        for edit in edits.iter().take(MAX_EDITS) {
+            let is_made = |attempt: &Attempt| matches!(attempt, Attempt::Edit(tried) if tried.is_made_by(edit));
+            for card in self.cued(Cue::Caution(&edit.path), PER_CUE)? {
+                if let Some(case) = find_case(&card, |case| case.wrong.iter().any(is_made)) {
+                    raised.push(Raised { objection: Objection::DidNotHelp, card, case });
+                }
             }
-            let by_code = self.cued_by_any(&written::cues(edit), PER_CUE)?;
-            raised.extend(by_code.into_iter().filter_map(|memory| self.to_code(memory, edit)));
         }
         // One way out of a wrong command is enough.
-        let knows_way_out =
-            raised.iter().any(|it| it.objection == Objection::ProvenWrong && self.has_heard(&it.memory));
-        raised.retain(|Raised { objection, memory, .. }| match objection {
-            Objection::ProvenWrong if insists => true,
-            Objection::ProvenWrong => !knows_way_out,
-            _ => !self.heard.iter().any(|delivery| delivery.memory == memory.row && delivery.moment == Moment::Action),
+        let knows_way_out = raised.iter().any(|it| it.objection == Objection::ProvenWrong && self.has_heard(&it.card));
+        let was_raised =
+            |card: &Memory| self.heard.iter().any(|it| it.memory == card.row && it.moment == Moment::Action);
+        raised.retain(|Raised { objection, card, .. }| {
+            self.holds_here(card)
+                && if *objection == Objection::ProvenWrong { insists || !knows_way_out } else { !was_raised(card) }
         });
-        let strongest =
-            raised.into_iter().min_by_key(|it| (it.objection, std::cmp::Reverse(it.memory.standing.proofs)));
-        let Some(Raised { objection, memory, case, opening }) = strongest else { return Ok(None) };
-        let case = memory.lesson().zip(case).map(|(lesson, at)| &lesson.cases[at]);
-        let style = if objection == Objection::BreaksLintRule { Style::TERSE } else { Style::BRIEF };
+        let strongest = raised.into_iter().min_by_key(|it| (it.objection, std::cmp::Reverse(preference(&it.card))));
+        let Some(Raised { objection, card, case }) = strongest else { return Ok(None) };
+        let opening = if objection == Objection::DidNotHelp { "This was tried before. " } else { "" };
+        let case = card.lesson().map(|lesson| &lesson.cases[case]);
+        let wordings = self.wordings(&card, case, Style::BRIEF).into_iter().map(|text| format!("{opening}{text}"));
         let mut selection = Selection::new(Moment::Action, self.settings.budget.action, Profile::Generic);
-        let wordings = self.wordings(&memory, case, style).map(|text| format!("{opening}{text}"));
-        let fits = selection.offer(&memory, 1.0, "the action matches it", wordings.chain([self.gist(&memory, case)]));
-        Ok(fits.then(|| (objection, selection.finish())))
+        Ok(selection.offer(&card, 1.0, "the action matches it", wordings).then(|| (objection, selection.finish())))
     }
 
-    /// A lesson that has been heard is repeated only to a line that surely makes its mistake.
-    fn to_code(&self, memory: Memory, edit: &Edit) -> Option<Raised> {
-        let mut cases = memory.lesson()?.cases.iter().enumerate();
-        let (case, (construct, likeness)) = cases.find_map(|(at, case)| Some((at, written::repeated(case, edit)?)))?;
-        let opening = format!("This edit has `{construct}`. ");
-        let is_news = likeness == Likeness::Sure || !self.has_heard(&memory);
-        is_news.then_some(Raised { objection: Objection::BreaksLintRule, memory, case: Some(case), opening })
-    }
-
-    fn to_call(&self, memory: &Memory, call: &Call, line: &[Call]) -> Result<Option<(Objection, Option<usize>)>> {
-        for (at, case) in memory.lesson().into_iter().flat_map(|lesson| &lesson.cases).enumerate() {
-            let Some(wrong) = &case.trigger else { continue };
-            let is_command_trap = case.fix.is_only_a_command() && !case.error.nature.is_rule();
-            let is_wrong = match &case.fix.change {
-                Some(change) => case.is_bad_habit() && change.is_needed_by(call),
-                // Pushing or committing fails for reasons of the moment.
-                None => call.repeats(wrong) && call.role.is_check() && case.error.nature != Nature::Test,
-            };
-            let is_useless = case
-                .wrong
-                .iter()
-                .any(|attempt| matches!(attempt, Attempt::Command(tried) if **tried == call.with_dir()));
-            let springs_trap = is_command_trap && is_wrong;
-            if !springs_trap && !is_useless {
-                continue;
-            }
-            let recent = self.store.thread_events(&self.context, 0..=i64::MAX, RECENT_EVENTS)?;
-            let runs = || recent.iter().filter_map(|event| event.body.as_run()).map(|run| &run.verdict);
-            let mut earlier = runs().flat_map(|verdict| &verdict.calls).chain(line);
-            let is_prepared = !case.fix.steps.is_empty()
-                && earlier.any(|done| {
-                    case.fix.is_applied_by(done, None) || (done.covers(wrong) && done.outcome == Outcome::Passed)
-                });
-            if springs_trap && !is_prepared {
-                return Ok(Some((Objection::ProvenWrong, Some(at))));
-            }
-            // A command that did not help with one error may be right for anything else.
-            let last_check = runs().rfind(|verdict| verdict.calls.iter().any(|done| done.head() == wrong.head()));
-            if is_useless
-                && last_check
-                    .is_some_and(|verdict| verdict.signatures.iter().any(|error| error.exact == case.error.exact))
-            {
-                return Ok(Some((Objection::DidNotHelp, Some(at))));
-            }
-        }
-        Ok(None)
+    /// A command that did not help with one error may be right for anything else, so that error must be standing.
+    fn tried_in_vain(&self, card: &Memory, line: &str) -> Result<Option<usize>> {
+        let is_line = |attempt: &Attempt| matches!(attempt, Attempt::Command(tried) if **tried == *line);
+        let Some(at) = find_case(card, |case| case.wrong.iter().any(is_line)) else { return Ok(None) };
+        let Some((case, wrong)) = card.lesson().map(|it| &it.cases[at]).and_then(|it| Some((it, it.trigger.as_ref()?)))
+        else {
+            return Ok(None);
+        };
+        let recent = self.store.thread_events(&self.context, 0..=i64::MAX, RECENT_EVENTS)?;
+        let mut verdicts = recent.iter().filter_map(|event| event.body.as_run()).map(|run| &run.verdict);
+        let last_check = verdicts.rfind(|verdict| verdict.calls.iter().any(|done| done.head() == wrong.head()));
+        let still_fails = last_check.is_some_and(|it| it.signatures.iter().any(|error| case.answers(error, None)));
+        Ok(still_fails.then_some(at))
     }
 }
 
-fn to_edit(memory: &Memory, edit: &Edit) -> Option<(Objection, Option<usize>)> {
-    let disproves = |case: &Case| {
-        case.wrong.iter().any(|attempt| matches!(attempt, Attempt::Edit(tried) if tried.is_made_by(edit)))
-    };
-    memory.lesson()?.cases.iter().position(disproves).map(|at| (Objection::DidNotHelp, Some(at)))
+fn find_case(card: &Memory, fits: impl Fn(&Case) -> bool) -> Option<usize> {
+    card.lesson()?.cases.iter().position(fits)
+}
+
+/// Only a word that is there can be surely wrong, unless this is the very call that failed. `line` holds its neighbours.
+fn is_misspelled(case: &Case, call: &Call, line: &[Call]) -> bool {
+    let Some((change, wrong)) = case.fix.change.as_ref().zip(case.trigger.as_ref()) else { return false };
+    let may_be_prepared = line.iter().any(|other| matches!(other.program(), "export" | "source" | "."));
+    let is_sure = case.error.is_about_invocation() && !change.dropped.is_empty() || call.head() == wrong.head();
+    case.kind() == LessonKind::Spelling
+        && change.is_needed_by(call, wrong)
+        && is_sure
+        && (!change.dropped.is_empty() || call.repeats(wrong))
+        && !may_be_prepared
 }

@@ -1,9 +1,9 @@
 //! From a cue to a packet. It only reads; its caller stores what was told, and the trace.
 //! An empty packet is the normal answer.
 
+mod ahead;
 mod briefing;
 mod failure;
-mod forecast;
 mod fragility;
 mod fusion;
 mod graph;
@@ -12,14 +12,15 @@ mod instructions;
 pub mod meaning;
 mod related;
 mod rules;
+mod score;
 mod search;
 mod selection;
 mod think;
 mod touch;
 mod wording;
 mod words;
-mod written;
 
+pub use ahead::outranks;
 pub use fragility::{FragileFile, fragile_files};
 pub use fusion::Meaning;
 pub use graph::{GraphSummary, Neighbour, strength};
@@ -109,6 +110,7 @@ impl<'a> Recall<'a> {
     /// Whether every file that the memory rests on has left the work tree.
     fn has_lost_its_files(&self, memory: &Memory) -> bool {
         let mut files: Vec<&str> = match memory.lesson() {
+            Some(lesson) if lesson.lead().kind().can_recur() => Vec::new(),
             Some(lesson) if lesson.lead().fix.told.is_none() => {
                 lesson.cases.iter().flat_map(|case| &case.fix.edits).map(|patch| patch.file.as_str()).collect()
             }

@@ -3,13 +3,15 @@
 
 use std::time::Duration;
 
+use super::ahead::Occasion;
 use super::graph::{Activated, strength};
+use super::score::WEIGHTS;
 use super::selection::Selection;
 use super::wording::Style;
 use super::words::Asked;
 use super::{Meaning, Recall};
 use crate::error::Result;
-use crate::model::{Cue, Kind, Memory, Moment, Packet, Tag};
+use crate::model::{Cue, Kind, LessonKind, Memory, Moment, Packet, Tag};
 use crate::providers;
 use crate::shell::signatures_in;
 use crate::store::Reach;
@@ -26,8 +28,11 @@ const PER_CUE: usize = 3;
 const MAX_ENTRY_NAMES: usize = 6;
 /// Relevance runs from zero to one. Below this, silence is better.
 const FLOOR: f64 = 0.4;
+/// A prompt this relevant all but quotes the lesson.
+const CLOSE: f64 = 0.7;
 const BY_GIVEN_TAG: f64 = 0.8;
 const GIVEN: &str = "it has a given file or symbol";
+const ASKED_FOR: Occasion = Occasion { why: "the prompt asks for its command", floor: WEIGHTS.floor_at_start, most: 1 };
 const REPLACED: &str = "a later lesson found that its fix did not help";
 
 pub struct Related {
@@ -69,10 +74,15 @@ impl Recall<'_> {
         let lessons =
             if related.is_empty() { 0 } else { self.store.count_live(self.scope, Kind::Lesson, MANY_LESSONS)? };
         let clears = |found: &&Related| found.relevance >= floor_for(&found.memory, lessons);
+        let is_long = prompt.split_whitespace().nth(LONG_PROMPT).is_some();
         let is_repeat = |found: &Related| related.iter().any(|other| found.is_part_of(&other.memory));
         // What has been heard keeps its place, so that asking again does not bring up the next best.
-        let best: Vec<&Related> =
-            related.iter().filter(clears).filter(|found| !is_repeat(found)).take(ITEMS_PER_PROMPT).collect();
+        let best: Vec<&Related> = related
+            .iter()
+            .filter(clears)
+            .filter(|found| !is_repeat(found) && is_about_it(found, is_long))
+            .take(ITEMS_PER_PROMPT)
+            .collect();
 
         let mut selection = Selection::new(Moment::Prompt, self.settings.budget.prompt, Profile::Generic);
         for found @ Related { memory, relevance, score, .. } in &related {
@@ -80,6 +90,8 @@ impl Recall<'_> {
                 Some(found.why_not())
             } else if !clears(&found) {
                 Some("among so many lessons, this much in common may be chance")
+            } else if !is_about_it(found, is_long) {
+                Some("a lesson from a command waits for its error, or a short prompt about that")
             } else if is_repeat(found) {
                 Some("a lesson says it, and with its context")
             } else if self.has_heard(memory) {
@@ -91,8 +103,8 @@ impl Recall<'_> {
             };
             self.settle(&mut selection, found, objection, Style::BRIEF);
         }
-        if let Some((trap, chance)) = self.trap_of_task(prompt)?.filter(|_| selection.len() == 0) {
-            selection.offer(&trap, chance, "the prompt asks for its command", self.wordings(&trap, None, Style::TERSE));
+        if selection.len() == 0 {
+            self.tell_ahead(&mut selection, self.traps_of_task(prompt)?, ASKED_FOR)?;
         }
         Ok(Packet { fallback: meaning.fallback, ..selection.finish() })
     }
@@ -115,21 +127,15 @@ impl Recall<'_> {
         is_kept
     }
 
-    /// The likeliest trap of a task that a short prompt asks for, once for each task.
-    fn trap_of_task(&self, prompt: &str) -> Result<Option<(Memory, f64)>> {
+    /// The traps of the tasks that a short prompt asks for.
+    fn traps_of_task(&self, prompt: &str) -> Result<Vec<Memory>> {
         const TASKS: &str = "lint commit push pr build test typecheck format deploy release install migrate";
-        const WORTH_FOR_A_TASK: f64 = 0.018;
         let words: Vec<String> = terms::identifiers(prompt).take(LONG_PROMPT + 1).map(str::to_lowercase).collect();
         let tasks = words
             .iter()
             .map(|word| word.trim_end_matches('s'))
             .filter(|word| words.len() <= LONG_PROMPT && listed(TASKS, word));
-        let traps: Result<Vec<Vec<Memory>>> = tasks.take(3).map(|task| self.cued(Cue::Task(task), 6)).collect();
-        let likeliest = self.likely(traps?.concat(), WORTH_FOR_A_TASK, 4)?.into_iter();
-        let mut unheard = likeliest.filter(|(trap, _)| {
-            !self.heard.iter().any(|delivery| delivery.memory == trap.row && delivery.moment != Moment::Prompt)
-        });
-        Ok(unheard.next().filter(|(trap, _)| !self.has_heard(trap)))
+        self.cued_by_any(&tasks.take(3).map(Cue::Task).collect::<Vec<_>>(), CONSIDERED)
     }
 
     /// Those above the floor come first, each group best first. `limit` bounds each way of finding them.
@@ -157,7 +163,7 @@ impl Recall<'_> {
             let Some(memory) = self.store.memory_at(row)? else { continue };
             let given = tags.iter().find(|given| memory.tags.iter().any(|tag| tag.is_same_entity(given)));
             let named = asked.name_in(&memory);
-            if let Some(name) = given.or(named.filter(|_| !entry_names.is_empty())).filter(|_| !is_discredited(&memory))
+            if let Some(name) = given.or(named.filter(|_| !entry_names.is_empty())).filter(|_| !memory.is_discredited())
             {
                 let path = vec![name.to_string().into(), memory.id.short().into()];
                 entries.push(Activated { memory: memory.clone(), activation: 1.0, path });
@@ -184,7 +190,7 @@ impl Recall<'_> {
     fn quoted_or_given(&self, text: &Redacted, tags: &[Tag], limit: usize) -> Result<Vec<Related>> {
         let mut found = Vec::new();
         for error in signatures_in(text).iter().filter(|error| !error.is_vague()) {
-            let cued = self.cued(Cue::Error(error.identity()), PER_CUE)?;
+            let cued = self.cued_by_any(&Cue::of_error(error), PER_CUE)?;
             found.extend(cued.into_iter().map(|memory| Related::new(memory, 1.0, "its error is quoted")));
         }
         for tag in tags {
@@ -211,7 +217,7 @@ impl Recall<'_> {
         for related in &mut found {
             if replaced.contains(&related.memory.row) {
                 (related.relevance, related.why) = (0.0, REPLACED);
-            } else if is_discredited(&related.memory) {
+            } else if !self.holds_here(&related.memory) {
                 related.relevance = 0.0;
             }
             related.score = related.relevance * strength(&related.memory, self.now);
@@ -222,16 +228,23 @@ impl Recall<'_> {
     }
 }
 
-fn is_discredited(memory: &Memory) -> bool {
-    memory.standing.harmful >= 2 + memory.standing.helpful
+/// A plan or a log shares words with any lesson that quotes the same code, and most changes to a command were for the day.
+fn is_about_it(found: &Related, is_long: bool) -> bool {
+    let kind = found.memory.lesson().map(|lesson| lesson.lead().kind());
+    match kind.filter(|_| found.relevance < 1.0 && !found.memory.is_users_choice()) {
+        None | Some(LessonKind::Reported) => true,
+        Some(LessonKind::Variant | LessonKind::Limit) => {
+            !is_long && (found.relevance >= CLOSE || found.memory.may_be_told_ahead())
+        }
+        Some(_) => !is_long,
+    }
 }
 
 /// Lessons quote code, so the more there are, the likelier that one shares words with any prompt about that code.
 fn floor_for(memory: &Memory, lessons: usize) -> f64 {
     const FEW_LESSONS: f64 = 15.0;
-    let Some(lead) = memory.lesson().map(|lesson| lesson.lead()).filter(|lead| lead.fix.told.is_none()) else {
+    if memory.lesson().is_none_or(|lesson| lesson.lead().fix.told.is_some()) {
         return FLOOR;
-    };
-    let says_little = !lead.fix.is_specific() && lessons > 10;
-    FLOOR + 0.3 * (lessons as f64 / FEW_LESSONS).max(1.0).log10() + if says_little { 0.25 } else { 0.0 }
+    }
+    FLOOR + 0.3 * (lessons as f64 / FEW_LESSONS).max(1.0).log10()
 }

@@ -85,7 +85,7 @@ impl Recall<'_> {
     /// Its lines, the fullest first. A rule is never cut.
     fn briefed_as(&self, memory: &Memory) -> Vec<String> {
         if !memory.is_standing_rule() {
-            return self.wordings(memory, None, Style::BRIEF).take(1).collect();
+            return self.wordings(memory, None, Style::BRIEF).into_iter().take(1).collect();
         }
         let quote = memory.rule().and_then(|rule| rule.quote.as_ref());
         let quote = quote.filter(|quote| !Prose::new(&memory.content).contains(&Prose::new(quote)));
@@ -159,7 +159,7 @@ impl Recall<'_> {
             other.written_in.is_some() && other.triggers == rule.triggers && other.asks_for == rule.asks_for
         };
         // If this cannot be read, the rule is told once too often, which does no harm.
-        let others = self.store.cued_in_any_state(self.scope, ban.act.cue(), MOST_PINS).unwrap_or_default();
+        let others = self.store.cued_in_any_state(self.scope, &[ban.act.cue()], MOST_PINS).unwrap_or_default();
         others.iter().any(|other| other.rule().is_some_and(is_same) && is_stated(other))
     }
 }

@@ -31,13 +31,61 @@ impl Selection {
         why: &str,
         wordings: impl IntoIterator<Item = String>,
     ) -> bool {
-        let Some((text, tokens)) = self.reserve(wordings) else {
-            self.pass_over(memory, score, "it did not fit the budget");
+        self.add(None, memory, score, why, wordings.into_iter().collect())
+    }
+
+    /// The same for an item that shares a line with others under this heading.
+    pub fn offer_under(
+        &mut self,
+        heading: &'static str,
+        memory: &Memory,
+        score: f64,
+        why: &str,
+        wordings: Vec<String>,
+    ) {
+        self.add(Some(heading), memory, score, why, wordings);
+    }
+
+    fn add(
+        &mut self,
+        heading: Option<&'static str>,
+        memory: &Memory,
+        score: f64,
+        why: &str,
+        mut wordings: Vec<String>,
+    ) -> bool {
+        let last = self.packet.items.last().and_then(|item| item.heading);
+        let opening = heading.filter(|_| heading != last).map_or(0, |heading| self.profile.estimate(heading));
+        self.tokens_left = self.tokens_left.saturating_sub(opening);
+        // A person's wording was short enough when it was saved, and is told whatever the budget.
+        let is_reworded =
+            memory.lesson().is_some_and(|lesson| lesson.reworded_fix.is_some()) && self.moment != Moment::Think;
+        let fitting = match self.reserve(wordings.iter().cloned()) {
+            None if is_reworded => wordings.pop().map(|text| (text.clone(), self.profile.estimate(&text))),
+            fitting => fitting,
+        };
+        let Some((text, tokens)) = fitting else {
+            let why =
+                if wordings.is_empty() { "nothing useful can be said of it" } else { "it did not fit the budget" };
+            self.pass_over(memory, score, why);
             return false;
         };
-        self.packet.items.push(Told { memory: memory.row, moment: self.moment, text, tokens });
+        self.packet.items.push(Told {
+            memory: memory.row,
+            moment: self.moment,
+            heading,
+            text,
+            tokens: tokens + opening,
+        });
         self.note(memory, score, true, why);
         true
+    }
+
+    /// Keeps the room of an item that was told earlier, so that a resumed session is not given the next best instead.
+    pub fn keep_room(&mut self, wordings: Vec<String>) {
+        if self.moment == Moment::Start {
+            self.reserve(wordings);
+        }
     }
 
     /// Takes room for the first wording that fits, without saying it.

@@ -96,7 +96,6 @@ impl Passages {
         let has =
             |text: &str| Some(Self::of(text)).is_some_and(|own| !own.0.trim().is_empty() && self.0.contains(&own.0));
         !self.0.trim().is_empty()
-            && (has(&memory.content)
-                || memory.lesson().is_some_and(|lesson| has(&lesson.fix_of(lesson.lead(), usize::MAX / 8))))
+            && (has(&memory.content) || memory.lesson().is_some_and(|lesson| has(&lesson.fix_of(lesson.lead()))))
     }
 }

@@ -85,10 +85,9 @@ impl Asked {
 }
 
 fn case_terms(lesson: &Lesson, case: &Case) -> Vec<String> {
-    const QUOTED_CHARS: usize = 160;
     let files: Vec<&str> = case.files().map(|file| path::file_name(file)).collect();
     let command = case.trigger.as_ref().map(|call| call.head()).unwrap_or_default();
-    terms::distinct(&[command, case.failure(), files.join(" "), lesson.fix_of(case, QUOTED_CHARS)].join(" "))
+    terms::distinct(&[command, case.failure(), files.join(" "), lesson.fix_of(case)].join(" "))
 }
 
 fn weight(term: &str, commonness: f32) -> f64 {

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Outcome;
 use super::programs::{self, Reading, Role};
+use super::toolchains::lists;
 use crate::text::{Redacted, listed, path};
 
 /// Stands for an argument that is prose or code, such as a commit message.
@@ -28,6 +29,60 @@ pub struct Call {
     pub piped: bool,
     pub role: Role,
     pub outcome: Outcome,
+    /// The words that the shell would have expanded, had they not been quoted.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub quoted: Vec<Redacted>,
+    /// A program that only watched over it, such as `timeout`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub wrapper: Option<Redacted>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub seen: Visibility,
+    /// Its outcome is unknown, but an error would have shown and none did.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub quiet: bool,
+}
+
+/// How much of a call's output reached the agent.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum View {
+    #[default]
+    Whole,
+    Head(usize),
+    Tail(usize),
+    Filtered,
+}
+
+impl View {
+    /// Clients trim blank lines, so output just under the limit may have been cut.
+    pub fn shows_all(self, lines: usize) -> bool {
+        match self {
+            Self::Whole => true,
+            Self::Head(limit) | Self::Tail(limit) => lines + 1 < limit,
+            Self::Filtered => false,
+        }
+    }
+}
+
+/// How much the command line lets us see of one call's result.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Visibility {
+    /// The command line's status can be zero although this call failed.
+    #[serde(skip_serializing_if = "is_default")]
+    pub masked: bool,
+    /// The next pipeline runs only if this call passed.
+    #[serde(skip_serializing_if = "is_default")]
+    pub gates_next: bool,
+    /// Its standard error is thrown away.
+    #[serde(skip_serializing_if = "is_default")]
+    pub muted: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub view: View,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 /// Which part of the project a check looks at.
@@ -41,9 +96,45 @@ struct Reach<'a> {
 }
 
 impl Call {
+    /// Ends a command that is told without the files that it was given.
+    pub const FILES: &str = " FILES";
+
+    /// A call that is nothing but these words.
+    pub fn of_words<'a>(words: impl Iterator<Item = &'a str>) -> Self {
+        let words: Vec<Redacted> = words.map(Redacted::new).collect();
+        let (env, dir, after_cd, piped, quoted, wrapper, seen, quiet) = Default::default();
+        let (role, outcome) = (programs::role(&words, false), Outcome::Unknown);
+        Self { env, words, dir, after_cd, piped, role, outcome, quoted, wrapper, seen, quiet }
+    }
+
     /// The program that does the work, behind any launcher.
     pub fn program(&self) -> &str {
         programs::launched(&self.words).first().map_or("", |word| programs::program_name(word))
+    }
+
+    /// The words that only start that program, such as `uv run`.
+    pub fn launcher(&self) -> &[Redacted] {
+        &self.words[..self.words.len() - programs::launched(&self.words).len()]
+    }
+
+    /// Whether it ran without complaint, which is less than a proven pass.
+    pub fn went_through(&self) -> bool {
+        self.outcome == Outcome::Passed || self.quiet
+    }
+
+    /// Reads it again with today's tables, and forgets its outcome.
+    pub(super) fn unjudged(&self) -> Self {
+        let role = programs::role(&self.words, self.role == Role::Inline);
+        Self { role, outcome: Outcome::Unknown, quiet: false, ..self.clone() }
+    }
+
+    /// A word as it must be typed.
+    pub fn spelled(&self, word: &str) -> String {
+        match word.split_once('=').filter(|(flag, _)| flag.starts_with('-')) {
+            _ if !self.quoted.iter().any(|own| own.as_str() == word) => quoted(word),
+            Some((flag, value)) => format!("{flag}={}", in_quotes(value)),
+            None => in_quotes(word),
+        }
     }
 
     /// The first word, as typed.
@@ -81,6 +172,66 @@ impl Call {
         &self.words[..if options_come_first { launcher + 1 } else { end }.min(self.words.len())]
     }
 
+    /// What a person would call it: `npm run lint`, `gh pr diff`, `pytest`.
+    pub fn name(&self) -> String {
+        let (typed, head) = (&self.typed_head()[self.launcher().len()..], programs::read(&self.words).head);
+        if typed.len() >= head.len() && !typed.iter().take(1).any(|word| word.starts_with('/')) {
+            typed.join(" ")
+        } else {
+            head.join(" ")
+        }
+    }
+
+    /// Its flags, with a short cluster such as `-oP` taken apart.
+    pub fn flags(&self) -> Vec<String> {
+        const LONGEST_CLUSTER: usize = 5;
+        let mut flags = Vec::new();
+        for word in self.words.iter().filter(|word| word.starts_with('-')).filter_map(|word| word.split('=').next()) {
+            if self.role == Role::Probe
+                && self.program() != "find"
+                && word.len() <= LONGEST_CLUSTER
+                && word[1..].bytes().all(|byte| byte.is_ascii_alphabetic())
+            {
+                flags.extend(word.chars().skip(1).map(|letter| format!("-{letter}")));
+            } else {
+                flags.push(word.to_owned());
+            }
+        }
+        flags
+    }
+
+    /// The arguments that are no flags.
+    pub fn operands(&self) -> Vec<&str> {
+        self.arguments().into_iter().filter(|word| !word.starts_with('-')).collect()
+    }
+
+    /// The command without the files of the day.
+    pub fn without_paths(&self) -> String {
+        let is_path = |word: &str| {
+            !word.starts_with(['-', '@']) && word != "." && word != "./..." && word.contains(['/', '.', '$'])
+        };
+        let arguments = self.arguments();
+        let words = self.words.iter().filter(|word| !(arguments.contains(&word.as_str()) && is_path(word)));
+        let kept: Vec<String> = words.map(|word| self.spelled(word)).collect();
+        format!("{}{}", kept.join(" "), if kept.len() < self.words.len() { Self::FILES } else { "" })
+    }
+
+    /// Whether it runs a program that is being written in this repository.
+    pub fn runs_own_code(&self) -> bool {
+        let head = programs::read(&self.words).head;
+        let typed = programs::launched(&self.words).first().map_or("", |word| word.as_str());
+        let is_own_file =
+            |word: &str| word.contains('/') && !path::is_outside(word) && !programs::is_known_program(word);
+        is_own_file(typed)
+            || head[1..].iter().any(|word| *word == "run" || path::extension(word).is_some())
+                && self.role == Role::Other
+    }
+
+    /// Whether `right`, a later form of this call, hands its flags on to a script after `--`.
+    pub fn passes_on_flags(&self, right: &str) -> bool {
+        programs::is_package_manager(self.program()) && right.contains(" -- -")
+    }
+
     /// Environment and words, without the flags that only change how much is printed.
     pub fn tokens(&self) -> Vec<&str> {
         self.env.iter().chain(&self.words).map(Redacted::as_str).filter(|word| !self.is_cosmetic(word)).collect()
@@ -88,7 +239,7 @@ impl Call {
 
     /// A flag counts whatever value follows its `=`.
     pub fn has_word(&self, wanted: &str) -> bool {
-        self.words.iter().any(|word| word.split('=').next() == Some(wanted))
+        self.words.iter().any(|word| word.as_str() == wanted || word.split('=').next() == Some(wanted))
     }
 
     /// Whether an argument was left out, so that two calls can differ without it showing.
@@ -136,15 +287,12 @@ impl Call {
     }
 
     fn reach(&self) -> Reach<'_> {
-        const FILTERS: &str = "-run --run -k -m -t -g -p -E --grep --testNamePattern --test-name-pattern --filter \
-            --package --test --tests --bin --lib --doc --example --lf --last-failed --deselect --ignore --skip -skip \
-            --exclude -Dtest -short --changed --only";
         let mut reach = Reach::default();
         let mut is_value = false;
         for argument in self.arguments().into_iter().filter(|argument| !self.is_cosmetic(argument)) {
             if argument.starts_with('-') {
                 let flag = argument.split('=').next().unwrap_or(argument);
-                if listed(FILTERS, flag) { &mut reach.filters } else { &mut reach.options }.push(argument);
+                if lists(|it| it.filter_flags, flag) { &mut reach.filters } else { &mut reach.options }.push(argument);
                 is_value = !argument.contains('=')
                     && listed("-o -I -l -n -j -c --features --config --tags -tags --timeout -timeout", flag);
             } else if std::mem::take(&mut is_value) {
@@ -166,7 +314,8 @@ impl Call {
         reach
     }
 
-    fn is_cosmetic(&self, word: &str) -> bool {
+    /// Whether a flag changes only how much is printed.
+    pub fn is_cosmetic(&self, word: &str) -> bool {
         const FLAGS: &str = "-- -v -vv -vvv -q -qq -s -x -xvs -xv --verbose --quiet --silent --nocapture --no-fail-fast \
             --no-header --color --no-color --tb --reporter --message-format -count --verbosity --pretty";
         self.role.is_check() && word.starts_with('-') && listed(FLAGS, word.split('=').next().unwrap_or(word))
@@ -188,7 +337,7 @@ impl fmt::Display for Call {
             .iter()
             .filter_map(|pair| pair.split_once('='))
             .map(|(name, value)| format!("{name}={}", quoted(value)));
-        f.write_str(&env.chain(self.words.iter().map(|word| quoted(word))).collect::<Vec<_>>().join(" "))
+        f.write_str(&env.chain(self.words.iter().map(|word| self.spelled(word))).collect::<Vec<_>>().join(" "))
     }
 }
 
@@ -198,8 +347,12 @@ fn quoted(word: &str) -> String {
     if !is_substitution
         && (word.is_empty() || word.contains(|c: char| c.is_whitespace() || "|&;<>()`'\"\\#".contains(c)))
     {
-        format!("'{}'", word.replace('\'', r"'\''"))
+        in_quotes(word)
     } else {
         word.to_owned()
     }
+}
+
+fn in_quotes(word: &str) -> String {
+    format!("'{}'", word.replace('\'', r"'\''"))
 }

@@ -3,11 +3,13 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::script::{View, Visibility};
-use super::signature::{self, Nature, Signature};
+use super::signature::{self, Located, Nature, Signature};
 use super::summary::{self, Summary};
-use super::{Call, Role, Script, output};
-use crate::text::{Redacted, listed, mentions};
+use super::{Call, Role, Script, View, complaint, output};
+use crate::text::{Fingerprint, Redacted, listed, mentions};
+
+/// Raised when output is read differently, so that `relearn` knows which stored readings are out of date.
+const READER: u32 = 2;
 
 #[derive(
     Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::IntoStaticStr, strum::Display,
@@ -21,131 +23,284 @@ pub enum Outcome {
     Unknown,
 }
 
-/// What a finished command line showed.
+/// What a finished command line showed. The calls and the excerpt are evidence; the rest is a reading of them.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Verdict {
     pub outcome: Outcome,
     pub calls: Vec<Call>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub signatures: Vec<Signature>,
-    /// The output around the first error. Nothing is kept of other output.
+    /// Both ends of the output and the lines around each error. Nothing is kept of a plain success, or of a file's content.
     #[serde(default, skip_serializing_if = "str::is_empty")]
     pub excerpt: Redacted,
+    /// How many tests the output counts.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tests: Option<u64>,
+    /// Whether the command that set the exit status was a probe.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub ends_in_probe: bool,
+    /// The version of the code that read it. Zero for a release that did not keep enough to read it again.
+    #[serde(default)]
+    pub reader: u32,
 }
 
 impl Verdict {
+    /// Exit statuses with which a command is stopped from outside.
+    pub const INTERRUPTED: i32 = 130;
+    pub const TIMED_OUT: i32 = 124;
+    const TERMINATED: i32 = 143;
+
+    /// Whether the command may still be running in the background.
+    pub fn is_unfinished(&self) -> bool {
+        self.outcome == Outcome::Unknown || self.signatures.iter().any(|error| error.nature == Nature::Hang)
+    }
+
     pub fn unknown(script: Script) -> Self {
-        Self { outcome: Outcome::Unknown, calls: script.calls, signatures: Vec::new(), excerpt: Redacted::default() }
+        Self {
+            outcome: Outcome::Unknown,
+            calls: script.calls.into_iter().chain(script.helpers).collect(),
+            signatures: Vec::new(),
+            excerpt: Redacted::default(),
+            tests: None,
+            ends_in_probe: script.ends_in_probe,
+            reader: READER,
+        }
+    }
+
+    /// A command line that a hook or the client would not run.
+    pub fn refused(script: Script, reason: &Redacted) -> Self {
+        let is_named = |program: &str| reason.split([' ', '`', '\'', '"', ',', ':']).any(|word| word == program);
+        let mut programs = script.commands.iter().filter_map(|command| command.words.first());
+        let named = programs.find(|program| is_named(program)).cloned();
+        let (named, mut verdict) = (named.as_deref(), Self::unknown(script));
+        // Only the call that was objected to is kept, since none of them ran.
+        let mut working = verdict.calls.iter().filter(|call| call.role.does_work());
+        let culprit = match named {
+            Some(program) => verdict
+                .calls
+                .iter()
+                .find(|call| call.first_word() == program)
+                .cloned()
+                .or_else(|| Some(Call::of_words([program].into_iter()))),
+            None => working.next().filter(|_| working.next().is_none()).cloned(),
+        };
+        let mut signature = Signature::new(Nature::Refusal, "hook", reason, None);
+        signature.line = reason.clone();
+        signature.exact =
+            Fingerprint::of([signature.exact.to_string(), culprit.as_ref().map(Call::head).unwrap_or_default()]);
+        (signature.subject, signature.call) = (named.map(Redacted::new), culprit.as_ref().map(|_| 0));
+        verdict.calls = culprit.into_iter().collect();
+        verdict.failed(reason, vec![Located { signature, offset: 0 }])
+    }
+
+    /// Today's reading of the same evidence, if this one is out of date.
+    pub fn reread(&self, exit: Option<i32>) -> Option<Self> {
+        let was_refused = self.signatures.iter().any(|error| error.nature == Nature::Refusal);
+        if self.reader == READER || self.excerpt.is_empty() || was_refused {
+            return None;
+        }
+        let mut calls: Vec<Call> = self.calls.iter().map(Call::unjudged).collect();
+        if self.reader == 0 {
+            // That release kept output only of failures, so a status of zero had masked one.
+            calls.iter_mut().for_each(|call| call.seen.masked = true);
+        }
+        let script = Script { calls, ends_in_probe: self.ends_in_probe, ..Script::default() };
+        Some(judge(script, exit, &self.excerpt, Redacted::new))
+            .filter(|verdict| verdict.outcome == self.outcome || self.reader > 0)
+    }
+
+    pub fn call_of(&self, error: &Signature) -> Option<&Call> {
+        self.calls.get(error.call?)
+    }
+
+    fn has(&self, fits: impl Fn(&Call) -> bool) -> bool {
+        self.calls.iter().any(fits)
+    }
+
+    /// Sets each call's outcome, and the whole line's.
+    fn settled(mut self, passed: impl Fn(&Call) -> bool) -> Self {
+        for call in &mut self.calls {
+            call.outcome = if passed(call) { Outcome::Passed } else { Outcome::Unknown };
+        }
+        let works = self.has(|call| call.role.does_work());
+        let is_open =
+            |call: &Call| call.outcome != Outcome::Passed && (call.role.does_work() || !(works || call.piped));
+        self.outcome = if self.has(is_open) { Outcome::Unknown } else { Outcome::Passed };
+        self
+    }
+
+    fn failed(mut self, text: &Redacted, errors: Vec<Located>) -> Self {
+        self.note(text, errors);
+        let named = |error: &Signature| named_culprit(&self.calls, error);
+        let first_certain = self.signatures.iter().filter_map(named).min().unwrap_or(0);
+        let culprits: Vec<usize> = self.signatures.iter().filter_map(|error| error.call).collect();
+        for (at, call) in self.calls.iter_mut().enumerate() {
+            if culprits.contains(&at) {
+                call.outcome = Outcome::Failed;
+            } else if at < first_certain && call.seen.gates_next {
+                call.outcome = Outcome::Passed;
+            }
+        }
+        Self { outcome: Outcome::Failed, ..self }
+    }
+
+    /// Keeps the errors, each with the call to blame, and the output around them.
+    fn note(&mut self, text: &Redacted, errors: Vec<Located>) {
+        self.excerpt = output::windows(text, &errors.iter().map(|error| error.offset).collect::<Vec<_>>());
+        for Located { mut signature, .. } in errors {
+            if signature.nature != Nature::Refusal {
+                let named = signature.call.or_else(|| named_culprit(&self.calls, &signature));
+                signature.call = named.or_else(|| likely_culprit(&self.calls));
+            }
+            self.signatures.push(signature);
+        }
     }
 }
 
 /// `redact` is given the plain output, and only when the output matters.
 pub fn judge(script: Script, exit: Option<i32>, raw_output: &str, redact: impl FnOnce(&str) -> Redacted) -> Verdict {
-    const INTERRUPTED: [i32; 2] = [130, 143];
-    let status_tells_all = exit == Some(0) && script.visibility.iter().all(|seen| seen.status);
-    if status_tells_all && !script.calls.iter().any(|call| call.role.is_check()) {
-        return settle(script, |_, _| true);
+    let misread = complaint::misread_by_the_shell(&script.commands, raw_output);
+    let mut verdict = Verdict::unknown(script);
+    if let Some(signature) = misread {
+        return verdict.failed(&signature.line.clone(), vec![Located { signature, offset: 0 }]);
     }
-    if script.calls.is_empty() && exit.is_none_or(|code| code == 0)
-        || exit.is_some_and(|code| INTERRUPTED.contains(&code))
-    {
-        return Verdict::unknown(script);
+    let status_tells_all = exit == Some(0) && !verdict.has(|call| call.seen.masked);
+    if status_tells_all && !verdict.has(|call| call.role.is_check()) {
+        return verdict.settled(|_| true);
+    }
+    let was_stopped = exit == Some(Verdict::TERMINATED);
+    if exit == Some(Verdict::TIMED_OUT) || (was_stopped && raw_output.contains("timed out")) {
+        return timed_out(verdict);
     }
     let nonzero = exit.is_some_and(|code| code != 0);
-    let works = script.calls.iter().any(|call| call.role.does_work());
-    // Whatever a probe prints may be a file's content, unless it is short.
-    let is_readable = works || (nonzero && raw_output.len() < 4000) || raw_output.lines().nth(3).is_none();
-    let text = if is_readable { output::plain(raw_output) } else { String::new() };
-    let summary = if works { summary::read(&text) } else { Summary::default() };
-    if status_tells_all && !summary.says_failed {
-        return settle(script, |call, _| !(summary.ran_nothing && call.role == Role::Test));
+    if was_stopped || exit == Some(Verdict::INTERRUPTED) || (verdict.calls.is_empty() && !nonzero) {
+        return verdict;
+    }
+    if !verdict.calls.is_empty() && !verdict.has(|call| call.role.does_work()) {
+        return judge_probes(verdict, exit, raw_output, redact);
     }
 
-    let exit_blames_work = nonzero && !script.ends_in_probe;
+    let text = output::plain(raw_output);
+    let summary = summary::read(&text);
+    verdict.tests = Some(summary.tests).filter(|tests| *tests > 0);
+    let ran_something = |call: &Call| !(summary.ran_nothing && call.role == Role::Test);
+    let idle = complaint::nothing_matched(&text).is_some() && verdict.has(|call| call.role.is_check());
+    let may_warn = verdict.has(|call| call.role == Role::Lint) && text.contains("warning");
+    if status_tells_all && !(summary.says_failed || idle || may_warn) {
+        return verdict.settled(ran_something);
+    }
+
     let text = redact(&text);
-    let mut errors = signature::recognised(&text);
-    if !works {
-        // A probe that finds nothing has its answer. Only a misspelled one is a mistake.
-        errors.retain(|error| {
-            error.signature.subject.as_ref().is_some_and(|subject| {
-                script.calls.iter().any(|call| {
-                    call.first_word() == subject.as_str() || (subject.starts_with('-') && call.has_word(subject))
-                })
-            })
-        });
+    let exit_blames_work = nonzero && !verdict.ends_in_probe;
+    let shows_files = verdict.has(|call| call.role == Role::Probe && !call.piped);
+    let from_checker = verdict.has(|call| call.role.does_work() && !matches!(call.role, Role::Test | Role::Inline));
+    let mut errors = signature::recognised(&text, from_checker);
+    if status_tells_all && !(summary.says_failed || idle) {
+        errors.retain(|error| error.signature.nature == Nature::Lint);
+        verdict.note(&text, errors);
+        return verdict.settled(ran_something);
     }
-    if !works || (summary.says_passed && !summary.says_failed && !exit_blames_work) {
-        errors.retain(|error| error.signature.is_about_invocation());
+    if summary.says_passed && !summary.says_failed && !exit_blames_work {
+        errors.retain(|error| error.signature.is_about_invocation() || error.signature.nature.is_rule());
     }
-    let shows_files = script.calls.iter().any(|call| call.role == Role::Probe);
-    let conclusive =
-        |signature: &Signature| signature.is_about_invocation() || (signature.is_conclusive() && !shows_files);
-    if exit_blames_work || summary.says_failed || errors.iter().any(|error| conclusive(&error.signature)) {
+    complaint::add_own(&mut errors, &text, &verdict.calls, exit);
+    let is_conclusive = |error: &Signature| {
+        error.is_about_invocation()
+            || (error.is_conclusive() && (!shows_files || error.nature.is_rule() || error.call.is_some()))
+    };
+    let says_error = !shows_files && !summary.says_passed && complaint::is_only_an_error(&text);
+    if exit_blames_work
+        || summary.says_failed
+        || says_error
+        || errors.iter().any(|error| is_conclusive(&error.signature))
+    {
         // When a known tool's errors were cut away, what is left is log noise, and a guess would be wrong.
-        let was_cut = script.visibility.iter().any(|seen| seen.view != View::Whole);
-        let is_anonymous = summary.says_failed
-            && script.calls.iter().any(|call| call.role.is_check())
-            && errors.iter().all(|error| !error.signature.is_conclusive())
-            && was_cut;
-        return if is_anonymous { anonymous_failure(script) } else { failure(script, &text, errors, exit) };
+        let were_cut_away = summary.says_failed
+            && verdict.has(|call| call.role.is_check())
+            && verdict.has(|call| !call.seen.view.shows_all(text.lines().count()))
+            && errors.iter().all(|error| !error.signature.is_conclusive());
+        if were_cut_away {
+            if let Some(at) = likely_culprit(&verdict.calls) {
+                verdict.calls[at].outcome = Outcome::Failed;
+            }
+            errors.clear();
+        } else if errors.is_empty() {
+            let head = verdict.calls.iter().rfind(|call| call.role.does_work()).map(Call::head).unwrap_or_default();
+            errors.push(complaint::classified(signature::fallback(&text, &head, exit), &text));
+        }
+        return verdict.failed(&text, errors);
     }
+    if !shows_files {
+        verdict.excerpt = output::windows(&text, &[]);
+    }
+    judge_by_output(verdict, exit, &text, &summary, errors.is_empty())
+}
 
+/// The line did not fail, but a pipe or a later command hid some call's status.
+fn judge_by_output(
+    mut verdict: Verdict,
+    exit: Option<i32>,
+    text: &str,
+    summary: &Summary,
+    has_no_error: bool,
+) -> Verdict {
     let lines = text.lines().count();
-    let is_quiet = || errors.is_empty() && !mentions(&text.to_ascii_lowercase(), "error|fail|fatal|panic|usage");
-    settle(script, |call, seen| {
-        // Clients trim blank lines, so output just under the limit may have been cut.
-        let (saw_end, saw_all) = match seen.view {
-            View::Whole => (true, true),
-            View::Tail(limit) => (true, lines + 1 < limit),
-            View::Head(limit) => (lines + 1 < limit, lines + 1 < limit),
-            View::Filtered => (false, false),
-        };
+    let is_silent = has_no_error && !mentions(&text.to_ascii_lowercase(), "error|fail|fatal|panic|usage");
+    verdict = verdict.settled(|call| {
+        let saw_all = call.seen.view.shows_all(lines);
+        let saw_end = saw_all || matches!(call.seen.view, View::Tail(_));
         let silent_on_success = matches!(call.role, Role::Lint | Role::Build | Role::Format | Role::Probe);
         let shown_by_output =
-            (saw_end && summary.says_passed) || (saw_all && silent_on_success && exit == Some(0) && is_quiet());
-        ((seen.status && exit == Some(0)) || shown_by_output) && !(summary.ran_nothing && call.role == Role::Test)
-    })
-}
-
-fn settle(mut script: Script, passed: impl Fn(&Call, Visibility) -> bool) -> Verdict {
-    for (call, seen) in script.calls.iter_mut().zip(&script.visibility) {
-        call.outcome = if passed(call, *seen) { Outcome::Passed } else { Outcome::Unknown };
-    }
-    let works = script.calls.iter().any(|call| call.role.does_work());
-    let all_passed =
-        script.calls.iter().all(|call| call.outcome == Outcome::Passed || (works && !call.role.does_work()));
-    Verdict { outcome: if all_passed { Outcome::Passed } else { Outcome::Unknown }, ..Verdict::unknown(script) }
-}
-
-fn anonymous_failure(mut script: Script) -> Verdict {
-    if let Some(at) = likely_culprit(&script.calls) {
-        script.calls[at].outcome = Outcome::Failed;
-    }
-    Verdict { outcome: Outcome::Failed, ..Verdict::unknown(script) }
-}
-
-fn failure(mut script: Script, text: &Redacted, mut errors: Vec<signature::Located>, exit: Option<i32>) -> Verdict {
-    if errors.is_empty() {
-        let head = script.calls.iter().rfind(|call| call.role.does_work()).map(Call::head).unwrap_or_default();
-        errors.push(signature::fallback(text, &head, exit));
-    }
-    let excerpt = output::excerpt(text, errors.iter().map(|error| error.offset).min().unwrap_or(0));
-    let mut signatures: Vec<Signature> = errors.into_iter().map(|error| error.signature).collect();
-    let mut first_certain = None;
-    for signature in &mut signatures {
-        let certain = named_culprit(&script.calls, signature);
-        signature.call = certain.or_else(|| likely_culprit(&script.calls));
-        first_certain = first_certain.into_iter().chain(certain).min();
-        if let Some(at) = signature.call {
-            script.calls[at].outcome = Outcome::Failed;
+            (saw_end && summary.says_passed) || (saw_all && silent_on_success && exit == Some(0) && is_silent);
+        ((!call.seen.masked && exit == Some(0)) || shown_by_output) && !(summary.ran_nothing && call.role == Role::Test)
+    });
+    let was_lost = exit.is_none() && lines == 0;
+    if has_no_error && !was_lost && !summary.ran_nothing && !complaint::ends_in_trouble(text) {
+        for call in verdict.calls.iter_mut().filter(|call| call.outcome == Outcome::Unknown) {
+            call.quiet = call.seen.view != View::Filtered || (!call.role.does_work() && !call.seen.muted);
         }
     }
-    for (call, seen) in script.calls.iter_mut().zip(&script.visibility).take(first_certain.unwrap_or(0)) {
-        if seen.gates_next && call.outcome == Outcome::Unknown {
-            call.outcome = Outcome::Passed;
+    verdict
+}
+
+/// What a probe prints may be any file's content, and finding nothing is an answer. Only its own complaints count.
+fn judge_probes(
+    verdict: Verdict,
+    exit: Option<i32>,
+    raw_output: &str,
+    redact: impl FnOnce(&str) -> Redacted,
+) -> Verdict {
+    let complaints = complaint::own_lines(raw_output, &verdict.calls, exit);
+    if !complaints.is_empty() {
+        let text = redact(&output::plain(&complaints));
+        let mut errors = signature::recognised(&text, false);
+        errors.retain(|error| error.signature.is_about_invocation());
+        complaint::add_own(&mut errors, &text, &verdict.calls, exit);
+        let is_refused = exit.is_some_and(|code| code != 0) && verdict.has(|call| call.head() != call.program());
+        if errors.is_empty() && is_refused && verdict.calls.iter().filter(|call| !call.piped).count() == 1 {
+            errors.push(complaint::classified(signature::fallback(&text, "", exit), &text));
+        }
+        if !errors.is_empty() {
+            return verdict.failed(&text, errors);
         }
     }
-    Verdict { outcome: Outcome::Failed, calls: script.calls, signatures, excerpt }
+    let mut verdict = verdict.settled(|call| exit == Some(0) && !(call.seen.masked && call.seen.muted));
+    // Status 1 from `grep` or `diff` is an answer.
+    let has_answered = exit.is_none_or(|code| code <= 1) && complaints.is_empty();
+    verdict
+        .calls
+        .iter_mut()
+        .for_each(|call| call.quiet = has_answered && call.outcome == Outcome::Unknown && !call.seen.muted);
+    verdict
+}
+
+/// The error is the same whatever hung, so it is known by the call: the last that does work, or else the last.
+fn timed_out(verdict: Verdict) -> Verdict {
+    let working = verdict.calls.iter().rposition(|call| call.role.does_work());
+    let Some(at) = working.or(verdict.calls.iter().rposition(|call| !call.piped)) else { return verdict };
+    let line = Redacted::new(&format!("{} timed out", verdict.calls[at].head()));
+    let signature = Signature { call: Some(at), ..Signature::new(Nature::Hang, "clock", &line, None) };
+    verdict.failed(&line, vec![Located { signature, offset: 0 }])
 }
 
 /// The call that an error names, or the only one whose job gives such errors.
@@ -154,14 +309,25 @@ fn named_culprit(calls: &[Call], signature: &Signature) -> Option<usize> {
         let mut fitting = calls.iter().enumerate().filter(|(_, call)| fits(call)).map(|(at, _)| at);
         fitting.next().filter(|_| fitting.next().is_none())
     };
-    let subject = signature.subject.as_deref().filter(|_| matches!(signature.nature, Nature::Usage | Nature::Missing));
+    let subject = signature.subject.as_deref().filter(|_| signature.nature <= Nature::Missing);
+    let names = |call: &Call, subject: &str| {
+        let is_its_folder = signature.nature == Nature::Path && call.after_cd && call.dir.ends_with(subject);
+        call.has_word(subject) || call.wrapper.as_deref() == Some(subject) || is_its_folder
+    };
+    let speaker = signature.line.split(": ").next().unwrap_or_default();
     let roles: &[Role] = match signature.nature {
         Nature::Test => &[Role::Test],
         Nature::Lint | Nature::Format => &[Role::Lint, Role::Format],
         _ => &[],
     };
-    subject
-        .and_then(|subject| calls.iter().position(|call| call.has_word(subject)))
+    let flag_of_speaker = |call: &Call| {
+        call.program() == speaker
+            && subject
+                .is_some_and(|letter| call.words.iter().any(|word| word.starts_with('-') && word.contains(letter)))
+    };
+    (calls.iter().position(flag_of_speaker))
+        .or_else(|| calls.iter().position(|call| subject.is_some_and(|subject| names(call, subject))))
+        .or_else(|| only(&|call| call.program() == speaker))
         .or_else(|| only(&|call| call.head() == *signature.tool || call.program() == signature.tool.as_str()))
         .or_else(|| roles.iter().find_map(|role| only(&|call| call.role == *role)))
         .or_else(|| only(&|call| call.role.does_work()))
@@ -173,6 +339,7 @@ fn likely_culprit(calls: &[Call]) -> Option<usize> {
     first_check
         .or_else(|| calls.iter().position(runs_hooks))
         .or_else(|| calls.iter().rposition(|call| call.role.does_work()))
+        .or_else(|| calls.iter().rposition(|call| !call.piped))
         .or(calls.len().checked_sub(1))
 }
 

@@ -2,6 +2,7 @@
 //! Pure: it runs nothing and knows of no agent or store.
 
 mod call;
+mod complaint;
 mod judge;
 mod output;
 mod parse;
@@ -11,14 +12,15 @@ mod programs;
 mod script;
 mod signature;
 mod summary;
+mod toolchains;
 mod writes;
 
-pub use call::Call;
+pub use call::{Call, View};
 pub use judge::{Outcome, Verdict, judge};
 pub use output::without_escapes;
 pub use parse::{Joint, Simple};
 pub use place::Place;
-pub use programs::{Role, is_known_program, launched, program_name};
+pub use programs::{Role, are_alternatives, is_known_program, is_package_manager, launched, program_name};
 pub use script::Script;
 pub use signature::{Nature, Signature, signatures_in};
 pub use writes::FileChange;

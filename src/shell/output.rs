@@ -1,12 +1,13 @@
 //! Makes raw terminal output plain: no colours, no runner prefixes, and a bounded excerpt.
 
 use std::borrow::Cow;
+use std::collections::btree_map::{BTreeMap, Entry};
 
 use crate::text::{Redacted, clip, listed};
 
 const MAX_LINE_BYTES: usize = 2000;
 const EXCERPT_LINE_CHARS: usize = 200;
-const EXCERPT_CHARS: usize = 1200;
+const EXCERPT_CHARS: usize = 1600;
 
 pub fn plain(output: &str) -> String {
     let output = condensed(output);
@@ -126,25 +127,34 @@ fn without_prefixes(mut line: &str) -> &str {
     line.strip_prefix("##[error]").unwrap_or(line)
 }
 
-/// The lines from the first error on, and the last ones.
-pub fn excerpt(text: &str, first_error: usize) -> Redacted {
-    let start = text[..first_error].rfind('\n').map_or(0, |at| at + 1);
-    let mut lines =
-        text[start..].lines().filter(|line| !line.trim().is_empty()).map(|line| clip(line, EXCERPT_LINE_CHARS));
-    let mut room = EXCERPT_CHARS;
-    let mut last: Vec<String> = lines.by_ref().rev().take(3).collect();
-    last.reverse();
-    let mut kept: Vec<String> = Vec::new();
-    for line in lines {
-        if line.len() > room {
-            kept.push("…".to_owned());
-            break;
+/// What is kept of an output: its first and last lines, and a few from each of these offsets on.
+pub fn windows(text: &Redacted, errors: &[usize]) -> Redacted {
+    const EDGE_LINES: usize = 3;
+    const LINES_PER_ERROR: usize = 8;
+    let start = |line: &str| line.as_ptr().addr() - text.as_ptr().addr();
+    let lines: Vec<&str> = text.lines().filter(|line| !line.trim().is_empty()).collect();
+    let firsts = errors.iter().map(|offset| lines.partition_point(|line| start(line) + line.len() < *offset));
+    let firsts: Vec<usize> = firsts.collect();
+    // In the order of their worth, so that what does not fit is the far end of each error.
+    let wanted = (firsts.iter().copied())
+        .chain(lines.len().saturating_sub(EDGE_LINES)..lines.len())
+        .chain(0..EDGE_LINES)
+        .chain((1..LINES_PER_ERROR).flat_map(|below| firsts.iter().map(move |first| first + below)));
+    let (mut kept, mut room) = (BTreeMap::new(), EXCERPT_CHARS);
+    for at in wanted.filter(|at| *at < lines.len()) {
+        if let Entry::Vacant(place) = kept.entry(at) {
+            let line = clip(lines[at], EXCERPT_LINE_CHARS);
+            let Some(left) = room.checked_sub(line.len()) else { break };
+            room = left;
+            place.insert(line);
         }
-        room -= line.len();
-        kept.push(line);
     }
-    kept.append(&mut last);
-    Redacted::new(&kept.join("\n"))
+    let (mut excerpt, mut next) = (String::new(), 0);
+    for (at, line) in kept {
+        excerpt.extend([if at > next { "…\n" } else { "" }, &line, "\n"]);
+        next = at + 1;
+    }
+    Redacted::new(excerpt.trim_end())
 }
 
 #[cfg(test)]

@@ -25,6 +25,12 @@ pub struct Simple {
     pub env: Vec<String>,
     /// Unquoted, not expanded.
     pub words: Vec<String>,
+    /// Those of them that the shell would have expanded, had they not been quoted.
+    pub quoted: Vec<String>,
+    /// Whether an argument has a backtick inside double quotes.
+    pub has_backticks: bool,
+    /// A program that only watched over it, such as `timeout`.
+    pub wrapper: Option<String>,
     /// The file that takes standard output.
     pub output: Option<Redirect>,
     /// A here-document or here-string.
@@ -183,7 +189,7 @@ impl Flattener {
         for (item, before_name) in prefix.chain(suffix) {
             match item {
                 Item::AssignmentWord(_, word) if before_name => simple.env.push(unquote(word)),
-                Item::AssignmentWord(_, word) | Item::Word(word) => simple.words.push(unquote(word)),
+                Item::AssignmentWord(_, word) | Item::Word(word) => simple.push_argument(word),
                 Item::IoRedirect(redirect) => simple.redirect(redirect),
                 Item::ProcessSubstitution(..) => {}
             }
@@ -197,6 +203,16 @@ impl Flattener {
 }
 
 impl Simple {
+    fn push_argument(&mut self, word: &ast::Word) {
+        let text = unquote(word);
+        if text != word.value && (text.contains(['*', '?', '[']) || text.starts_with('=')) {
+            self.quoted.push(text.clone());
+        }
+        let is_heredoc = word.value.contains("<<'") || word.value.contains("<<\"");
+        self.has_backticks |= word.value.starts_with('"') && !is_heredoc && word.value.replace("\\`", "").contains('`');
+        self.words.push(text);
+    }
+
     fn redirect(&mut self, redirect: &IoRedirect) {
         use ast::IoFileRedirectKind::{Append, Clobber, Write};
         match redirect {

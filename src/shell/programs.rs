@@ -1,8 +1,9 @@
-//! What well-known programs and task names are for, and which programs only start others.
+//! What a command is for: its launcher, its program and subcommand, and its role.
 
 use serde::{Deserialize, Serialize};
 
 use super::parse::is_assignment;
+use super::toolchains::{self, lists};
 use crate::text::{listed, path, terms};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -40,26 +41,31 @@ const PROBES: &str = "grep egrep fgrep rg ag ack find fd ls tree test [ [[ which
     bat head tail less wc stat file du df nl sed awk sort uniq cut tr tee jq yq xxd od strings pwd env printenv whoami id \
     date uname ps pgrep lsof ss netstat realpath readlink dirname basename column fold rev paste sha256sum shasum md5sum \
     perl xargs man engram";
-const TESTS: &str =
-    "pytest py.test unittest tox nox jest vitest mocha ava playwright cypress rspec phpunit ctest gotestsum bats";
-const LINTERS: &str = "eslint oxlint stylelint markdownlint markdownlint-cli2 mypy pyright pylint flake8 golangci-lint \
-    staticcheck shellcheck rubocop hadolint yamllint actionlint pre-commit ktlint swiftlint clang-tidy vue-tsc tsc";
-const FORMATTERS: &str = "prettier black isort gofmt gofumpt goimports rustfmt clang-format shfmt dprint";
-const COMPILERS: &str =
-    "gcc g++ cc c++ clang clang++ rustc javac kotlinc swiftc cmake ninja meson webpack esbuild msbuild";
-const SETUP: &str = "mkdir rm rmdir mv cp ln touch chmod chown source . export unset kill pkill killall apt apt-get dnf \
-    yum apk brew nvm fnm pyenv rbenv rustup corepack protoc venv virtualenv createdb systemctl service ulimit";
-const INTERPRETERS: &str = "python node deno bun ruby php sh bash zsh tsx ts-node";
-/// Programs whose first plain argument says what they do.
-const WITH_SUBCOMMANDS: &str = "cargo go npm pnpm yarn bun deno uv pip poetry pipenv conda bundle gem composer mix mvn \
-    mvnw gradle gradlew dotnet swift zig flutter dart make just task mise turbo nx rake rails git gh docker podman \
-    docker-compose kubectl helm terraform ruff biome bazel prisma hatch pdm sbt cabal stack";
+
+fn is_check_tool(name: &str) -> bool {
+    lists(|it| it.testers, name) || lists(|it| it.linters, name) || lists(|it| it.formatters, name)
+}
+
+fn has_subcommands(name: &str) -> bool {
+    lists(|it| it.with_subcommands, name) || is_package_manager(name)
+}
+
+pub fn is_package_manager(name: &str) -> bool {
+    lists(|it| it.package_managers, name)
+}
+
+/// Whether a project would use one of two programs in place of the other.
+pub fn are_alternatives(one: &str, other: &str) -> bool {
+    toolchains::ALL.iter().any(|it| listed(it.package_managers, one) && listed(it.package_managers, other))
+}
 
 pub fn is_known_program(name: &str) -> bool {
     let name = program_name(name);
-    [TESTS, LINTERS, FORMATTERS, COMPILERS, INTERPRETERS, WITH_SUBCOMMANDS, "npx bunx sudo curl wget grep rg"]
-        .iter()
-        .any(|list| listed(list, name))
+    has_subcommands(name)
+        || is_check_tool(name)
+        || lists(|it| it.compilers, name)
+        || lists(|it| it.interpreters, name)
+        || listed("npx bunx sudo curl wget grep rg", name)
 }
 
 /// `./venv/bin/python3.12` is `python`.
@@ -83,34 +89,42 @@ pub fn transparent_prefix(words: &[String]) -> usize {
 
 /// Skips launchers such as `npx`, `uv run` and `python -m`, to the words of the program that does the work.
 pub fn launched<S: AsRef<str>>(mut words: &[S]) -> &[S] {
+    const LAUNCHER_VALUES: &str = "-n --name -p --package --with --extra --group --python --project --directory --from";
     loop {
         let word = |at: usize| words.get(at).map_or("", AsRef::as_ref);
         let own_words = match (program_name(word(0)), word(1)) {
-            ("npx" | "bunx" | "uvx" | "sudo" | "xvfb-run", _) => 1,
-            ("python", "-m") | ("uv" | "poetry" | "pipenv" | "pdm" | "conda", "run") | ("pnpm" | "yarn", "dlx") => 2,
-            ("pnpm" | "yarn" | "npm" | "bundle" | "asdf", "exec") => 2,
+            (first, second) if let Some(length) = launcher_length(first, second) => length,
             ("mise", "exec" | "x") => words.iter().position(|word| word.as_ref() == "--").unwrap_or(2),
-            ("npm" | "pnpm" | "yarn" | "bun", tool)
-                if [TESTS, LINTERS, FORMATTERS].iter().any(|list| listed(list, tool)) =>
-            {
-                1
-            }
+            ("npm" | "pnpm" | "yarn" | "bun", tool) if is_check_tool(tool) || tool == "biome" => 1,
             // An unknown program followed by a known one is taken to wrap it.
             (first, second) if is_known_program(second) && !second.contains('/') && is_unknown(first) => 1,
             _ => return words,
         };
         let rest = &words[own_words.min(words.len())..];
-        let options =
-            rest.iter().take_while(|word| word.as_ref().starts_with('-') || is_assignment(word.as_ref())).count();
-        if options == rest.len() {
+        let mut options = 0;
+        while let Some(option) =
+            rest.get(options).map(AsRef::as_ref).filter(|it| it.starts_with('-') || is_assignment(it))
+        {
+            options += 1 + usize::from(listed(LAUNCHER_VALUES, option));
+        }
+        if options >= rest.len() {
             return words;
         }
         words = &rest[options..];
     }
 }
 
+/// How many of the first two words are a launcher, if any.
+fn launcher_length(first: &str, second: &str) -> Option<usize> {
+    let mut launchers = toolchains::phrases(|it| it.launchers).flat_map(|phrases| phrases.split('|'));
+    launchers.find_map(|launcher| match launcher.strip_prefix(first)? {
+        "" => Some(1),
+        rest => (rest.strip_prefix(' ')? == second).then_some(2),
+    })
+}
+
 fn is_unknown(program: &str) -> bool {
-    !is_known_program(program) && ![SHELL, PROBES, SETUP].iter().any(|list| listed(list, program))
+    !(is_known_program(program) || listed(SHELL, program) || listed(PROBES, program) || lists(|it| it.setup, program))
 }
 
 /// A launched command, split into what it does and the rest.
@@ -125,13 +139,14 @@ pub fn read<S: AsRef<str>>(words: &[S]) -> Reading<'_> {
         "-C -c -f -F -w -p --filter --prefix --cwd --dir --workspace --manifest-path --project --repo -pl -j";
     let mut words = launched(words).iter().map(AsRef::as_ref);
     let program = words.next().map(program_name).unwrap_or_default();
-    let is_script = |word: &str| listed(INTERPRETERS, program) && path::extension(word).is_some();
+    let is_interpreter = lists(|it| it.interpreters, program);
+    let is_script = |word: &str| is_interpreter && path::extension(word).is_some();
     let is_task = |word: &str| {
         word.starts_with(|c: char| c.is_ascii_alphabetic() || c == ':') && !word.contains(['/', '.', '=', ' '])
     };
     let mut wanted = match program {
         "gh" => 2,
-        _ if listed(WITH_SUBCOMMANDS, program) || listed(INTERPRETERS, program) || is_unknown(program) => 1,
+        _ if has_subcommands(program) || is_interpreter || is_unknown(program) => 1,
         _ => 0,
     };
     let mut reading = Reading { head: vec![program], arguments: Vec::new() };
@@ -159,13 +174,14 @@ pub fn role<S: AsRef<str>>(words: &[S], reads_stdin: bool) -> Role {
     let (program, task) = (head[0], head.get(1).copied().unwrap_or_default());
     let has = |flags: &str| arguments.iter().any(|argument| listed(flags, argument));
     let is = |list: &str| listed(list, program);
+    let is_setup = lists(|it| it.setup, program);
     if is(SHELL) || program.is_empty() {
         return Role::Shell;
     }
-    if is(PROBES) || has("--help --version") || (is(SETUP) && has("list info status")) || task == "help" {
+    if is(PROBES) || has("--help --version") || (is_setup && has("list info status")) || task == "help" {
         return Role::Probe;
     }
-    if is(INTERPRETERS) && task.is_empty() && (has("-c -e -p --eval -") || reads_stdin) {
+    if lists(|it| it.interpreters, program) && task.is_empty() && (has("-c -e -p --eval -") || reads_stdin) {
         return Role::Inline;
     }
     let role = match program {
@@ -178,11 +194,11 @@ pub fn role<S: AsRef<str>>(words: &[S], reads_stdin: bool) -> Role {
             };
         }
         "node" if has("--test") => Role::Test,
-        _ if is(TESTS) => Role::Test,
-        _ if is(LINTERS) => Role::Lint,
-        _ if is(FORMATTERS) => Role::Format,
-        _ if is(COMPILERS) => Role::Build,
-        _ if is(SETUP) => Role::Setup,
+        _ if lists(|it| it.testers, program) => Role::Test,
+        _ if lists(|it| it.linters, program) => Role::Lint,
+        _ if lists(|it| it.formatters, program) => Role::Format,
+        _ if lists(|it| it.compilers, program) => Role::Build,
+        _ if is_setup => Role::Setup,
         "make" | "gradle" | "gradlew" if task.is_empty() => Role::Build,
         "yarn" | "bundle" if task.is_empty() => Role::Setup,
         "mvn" | "mvnw" if has("test verify") => Role::Test,
@@ -190,7 +206,7 @@ pub fn role<S: AsRef<str>>(words: &[S], reads_stdin: bool) -> Role {
         _ => head.iter().rev().find_map(|word| task_role(path::file_name(word))).unwrap_or(Role::Other),
     };
     match role {
-        Role::Lint if has("--fix --write --apply --autocorrect") => Role::Format,
+        Role::Lint | Role::Other if has("--fix --write --apply --autocorrect") => Role::Format,
         Role::Format if has("--check --check-only --diff --dry-run --verify-no-changes") => Role::Lint,
         Role::Format if is("gofmt gofumpt goimports shfmt prettier") && !has("-w --write") => Role::Lint,
         role => role,

@@ -1,6 +1,6 @@
 //! A command line as the calls it makes, where each runs, and how much of each result can be seen.
 
-use super::call::{Call, ELIDED};
+use super::call::{Call, ELIDED, View, Visibility};
 use super::parse::{Joint, Simple, is_assignment, parse};
 use super::programs::{self, Role};
 use super::writes::{self, FileChange};
@@ -11,31 +11,14 @@ const MAX_CALLS: usize = 24;
 const MAX_WORDS: usize = 32;
 const MAX_WORD_CHARS: usize = 120;
 
-/// How much of a call's output reached the agent.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum View {
-    Whole,
-    Head(usize),
-    Tail(usize),
-    Filtered,
-}
-
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Visibility {
-    /// Whether the command line's status is zero only if this call's was.
-    pub status: bool,
-    /// Whether the next pipeline runs only if this call passed.
-    pub gates_next: bool,
-    pub view: View,
-}
-
 #[derive(Debug, Default)]
 pub struct Script {
     /// Without the shell's own housekeeping and the filters at the end of a pipe.
     pub calls: Vec<Call>,
-    pub(super) visibility: Vec<Visibility>,
     /// Every command as it was typed, with its messages. They are never stored.
     pub commands: Vec<Simple>,
+    /// Those filters, and `sed -i` and its like. They matter only when one of them is misspelled.
+    pub(super) helpers: Vec<Call>,
     /// Files that the command line edits by itself.
     pub changes: Vec<FileChange>,
     /// Whether the command that sets the final status is a probe.
@@ -75,11 +58,13 @@ impl Script {
             let role = programs::role(&simple.words, simple.input.is_some());
             script.ends_in_probe = role == Role::Probe;
             let only_filters = simple.joint == Joint::Pipe && role == Role::Probe;
-            if role == Role::Shell || only_filters || edits || script.calls.len() == MAX_CALLS {
+            let is_helper = only_filters || edits;
+            let calls = if is_helper { &mut script.helpers } else { &mut script.calls };
+            if role == Role::Shell || (is_helper && !can_be_misspelled(simple, role)) || calls.len() == MAX_CALLS {
                 continue;
             }
             let shown = |word: &String| Redacted::new(&shown_word(word, dir, place));
-            script.calls.push(Call {
+            calls.push(Call {
                 env: simple.env.iter().take(MAX_WORDS).map(shown).collect(),
                 words: without_messages(&simple.words).iter().map(shown).collect(),
                 dir: Redacted::new(dir),
@@ -87,8 +72,11 @@ impl Script {
                 piped: simple.joint == Joint::Pipe,
                 role,
                 outcome: Outcome::Unknown,
+                quoted: simple.quoted.iter().take(MAX_WORDS).map(shown).filter(|word| **word != *ELIDED).collect(),
+                wrapper: simple.wrapper.as_deref().map(Redacted::new),
+                seen: visibility(&simples[at..], pipefail, errexit),
+                quiet: false,
             });
-            script.visibility.push(visibility(&simples[at..], pipefail, errexit));
         }
         script.commands = simples;
         script
@@ -101,6 +89,13 @@ impl Simple {
     }
 }
 
+/// Flags are what differs between one system's tools and another's.
+fn can_be_misspelled(simple: &Simple, role: Role) -> bool {
+    role == Role::Probe
+        && !listed("head tail wc tee", &simple.words[0])
+        && (simple.is("jq") || simple.words.iter().any(|word| word.starts_with('-')))
+}
+
 fn sets_option(word: &str, option: &str) -> bool {
     word == option || (word.starts_with('-') && word.contains(option))
 }
@@ -108,6 +103,9 @@ fn sets_option(word: &str, option: &str) -> bool {
 /// Drops `time`, `timeout` and `env`, and opens `bash -c '…'`.
 fn unwrapped(mut simple: Simple) -> Vec<Simple> {
     while let prefix @ 1.. = programs::transparent_prefix(&simple.words) {
+        if !simple.is("env") {
+            simple.wrapper.get_or_insert_with(|| simple.words[0].clone());
+        }
         let assignments = simple.words[prefix..].iter().take_while(|word| is_assignment(word)).count();
         simple.env.extend(simple.words.drain(..prefix + assignments).skip(prefix));
     }
@@ -118,6 +116,7 @@ fn unwrapped(mut simple: Simple) -> Vec<Simple> {
                 command.joint = if at == 0 { simple.joint } else { command.joint };
                 command.subshells += simple.subshells + 1;
                 command.detached |= simple.detached || simple.output.is_some();
+                command.wrapper = command.wrapper.take().or(simple.wrapper.clone());
                 command.env.extend(simple.env.iter().cloned());
             }
             inner
@@ -166,7 +165,8 @@ fn visibility(rest: &[Simple], pipefail: bool, errexit: bool) -> Visibility {
     let hidden = rest[0].drops_stderr || pipeline.iter().any(|simple| simple.output.is_some());
     let mut views = pipeline[1..].iter().map(view_through).filter(|view| *view != View::Whole);
     Visibility {
-        status: own_status && joints().all(stops_on_failure),
+        masked: !(own_status && joints().all(stops_on_failure)),
+        muted: rest[0].drops_stderr,
         gates_next: own_status && joints().next().is_some_and(stops_on_failure),
         view: match (views.next(), views.next()) {
             (view, None) if !hidden => view.unwrap_or(View::Whole),

@@ -1,5 +1,6 @@
 //! What a tool's own closing lines say. They settle a run whose exit status is hidden or lies.
 
+use super::toolchains::phrases;
 use crate::text::{listed, mentions, opens_with};
 
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -8,16 +9,21 @@ pub struct Summary {
     pub says_passed: bool,
     /// A test run that selected no test.
     pub ran_nothing: bool,
+    /// How many tests it counts, passed or failed.
+    pub tests: u64,
 }
 
 pub fn read(text: &str) -> Summary {
     let mut summary = Summary::default();
-    let (mut passed_tests, mut said_none) = (0, false);
+    let (mut passed_tests, mut said_none) = (0_u64, false);
     for line in text.lines().map(str::trim).filter(|line| (2..240).contains(&line.len())) {
         if let Some(tally) = Tally::of(line) {
             summary.says_failed |= tally.failed > 0;
             summary.says_passed |= tally.failed == 0 && (tally.passed > 0 || tally.counts_failures);
-            passed_tests += tally.passed;
+            passed_tests = tally.passed.saturating_add(passed_tests);
+            if tally.counts_passes {
+                summary.tests = summary.tests.saturating_add(tally.passed).saturating_add(tally.failed);
+            }
             said_none |= tally.counts_passes && tally.passed == 0;
         } else if line.ends_with("[no tests to run]")
             || opens_with(line, "Ran 0 tests|No tests found|No test files found")
@@ -28,7 +34,7 @@ pub fn read(text: &str) -> Summary {
             summary.says_failed = true;
         } else if is_success(line) {
             summary.says_passed = true;
-            passed_tests += u64::from(line.starts_with("ok"));
+            passed_tests = passed_tests.saturating_add(u64::from(line.starts_with("ok")));
         }
     }
     summary.ran_nothing = said_none && passed_tests == 0;
@@ -36,21 +42,16 @@ pub fn read(text: &str) -> Summary {
 }
 
 fn is_failure(line: &str) -> bool {
-    const OPENINGS: &str = "FAIL\t|FAIL |FAILED |FAILED(|--- FAIL|(fail) |FAILURE: |BUILD FAILED|Build FAILED|Failed!|npm ERR!|npm error|\
-        error: could not compile|error: test failed|error: script \"|ELIFECYCLE|ERR_PNPM|ERROR task failed|error Command failed|\
-        For more information, try '--help'|compilation terminated|Some tests failed";
     line == "FAIL"
-        || opens_with(line, OPENINGS)
+        || phrases(|it| it.failed).any(|openings| opens_with(line, openings))
         || (line.starts_with("make") && line.contains(": *** "))
         || line.ends_with("BUILD FAILURE")
         || (line.starts_with("husky") && mentions(line, "failed|error"))
 }
 
 fn is_success(line: &str) -> bool {
-    const OPENINGS: &str = "ok  \t|OK (|All checks passed|Success: no issues|BUILD SUCCESSFUL|Build succeeded|Passed!|Finished `|\
-        Successfully |All matched files use|All tests passed|✓ built in|Compiled successfully";
     matches!(line, "OK" | "PASS")
-        || opens_with(line, OPENINGS)
+        || phrases(|it| it.passed).any(|openings| opens_with(line, openings))
         || line.ends_with("BUILD SUCCESS")
         || (line.starts_with("Checked ") && mentions(line, "No fixes applied|Fixed "))
 }
@@ -70,11 +71,11 @@ impl Tally {
         const FAILED: &str = "failed fail failing failure failures error errors issue issues offense offenses";
         const OTHER: &str = "test tests suites files file result ok total found in of finished run ran time elapsed skipped \
             ignored measured filtered out deselected xfailed xpassed warning warnings problem problems example examples \
-            pending todo assertions runs skips info checked source the same fixed remaining generated inspected detected and duration";
+            pending todo assertions runs skips info checked source the same fixed remaining generated inspected detected and duration summary";
         if !line.bytes().any(|byte| byte.is_ascii_digit()) {
             return None;
         }
-        let lower = line.to_ascii_lowercase();
+        let lower = line.to_ascii_lowercase().replace("(s)", "s");
         let words = lower.split(|c: char| !c.is_ascii_alphanumeric() && c != '.').map(|word| word.trim_matches('.'));
         let is_figure = |word: &str| word.starts_with(|c: char| c.is_ascii_digit()) || matches!(word, "s" | "ms");
         let is_of_tally =

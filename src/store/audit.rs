@@ -37,6 +37,12 @@ impl Store {
         let Filter { scopes, since, project, session, limit, offset, .. } = filter;
         self.rows(&sql, (memory, Json(scopes), since, project, session, integer(*limit), integer(*offset)), entry)
     }
+
+    /// Whether somebody approved or restored a memory.
+    pub fn was_put_to_use(&self, memory: &Id) -> Result<bool> {
+        let sql = "SELECT 1 FROM audit WHERE memory = ? AND action IN ('approve', 'restore') LIMIT 1";
+        Ok(self.number(sql, [memory])? == 1)
+    }
 }
 
 impl Writer<'_> {

@@ -21,9 +21,9 @@ impl Store {
     }
 
     /// Also those in the inbox, out of use or forgotten, which come after the live ones.
-    pub fn cued_in_any_state(&self, scope: ScopeId, cue: Cue, limit: usize) -> Result<Vec<Memory>> {
-        let mut memories = self.cued(scope, cue, limit)?;
-        memories.extend(self.hottest_under(shelf(scope, false), &[cue], limit)?);
+    pub fn cued_in_any_state(&self, scope: ScopeId, cues: &[Cue], limit: usize) -> Result<Vec<Memory>> {
+        let mut memories = self.cued_by_any(scope, cues, limit)?;
+        memories.extend(self.hottest_under(shelf(scope, false), cues, limit)?);
         Ok(memories)
     }
 

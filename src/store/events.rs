@@ -53,6 +53,12 @@ impl Store {
         self.rows(&format!("{EVENTS} WHERE session = ? ORDER BY seq"), [session], event)
     }
 
+    /// The same, each with its thread.
+    pub fn session_events_by_thread(&self, session: i64) -> Result<Vec<(Redacted, Event)>> {
+        let sql = "SELECT seq, scope, session, at, body, thread FROM events WHERE session = ? ORDER BY seq";
+        self.rows(sql, [session], |row| Ok((row.get(5)?, event(row)?)))
+    }
+
     /// The latest events of some kinds, each with its session's id, whatever the filter's limit.
     pub fn latest_events(&self, filter: &Filter, kinds: &[&str], limit: usize) -> Result<Vec<(Event, Id)>> {
         let sql = format!(

@@ -2,36 +2,49 @@
 
 use rusqlite::Row;
 
-use super::columns::Json;
+use super::columns::{Json, integer};
 use super::sessions::IN_SESSIONS;
 use super::{Filter, Store, Writer};
 use crate::config::Timestamp;
 use crate::error::Result;
-use crate::model::{Event, Id, ScopeId};
+use crate::model::{Event, Id, NoLesson, ScopeId, Session};
 use crate::shell::Signature;
 use crate::text::{Fingerprint, Redacted};
 
-/// An error that happened in more than one session, as it last did.
+const RECURRENCE: &str =
+    "identity, coalesce(shape, identity), line, command, count(*) AS times, max(at) AS last, no_lesson";
+
+/// An error as it last happened, and in how many sessions it has.
 pub struct Recurrence {
     pub identity: Fingerprint,
+    pub shape: Fingerprint,
     pub line: Redacted,
     pub command: Redacted,
     pub sessions: u32,
     pub last_at: Timestamp,
 }
 
+fn recurrence(row: &Row) -> rusqlite::Result<Recurrence> {
+    let (identity, shape, line, command, sessions, last_at) = row.try_into()?;
+    Ok(Recurrence { identity, shape, line, command, sessions, last_at })
+}
+
 impl Store {
-    /// The most frequent first, whatever the filter's limit.
+    /// Those met in more than one session, the most frequent first, whatever the filter's limit.
     pub fn recurrences(&self, filter: &Filter) -> Result<Vec<Recurrence>> {
-        self.of_failures(
-            filter,
-            "identity, line, command, count(*) AS times, max(at) AS last",
-            "GROUP BY identity HAVING times > 1 ORDER BY times DESC, last DESC, line",
-            |row| {
-                let (identity, line, command, sessions, last_at) = row.try_into()?;
-                Ok(Recurrence { identity, line, command, sessions, last_at })
-            },
-        )
+        let rest = "GROUP BY identity HAVING times > 1 ORDER BY times DESC, last DESC, line";
+        self.of_failures(filter, RECURRENCE, rest, recurrence)
+    }
+
+    /// The latest whose line or command holds `text`, each with why it last taught nothing.
+    pub fn failures_with(&self, filter: &Filter, text: &str) -> Result<Vec<(Recurrence, Option<NoLesson>)>> {
+        let sql = format!(
+            "SELECT {RECURRENCE} FROM failures AS own WHERE {IN_SESSIONS} AND instr(lower(command || ' ' || line), lower(?5))
+            GROUP BY identity ORDER BY last DESC LIMIT ?6 OFFSET ?7"
+        );
+        let Filter { scopes, since, project, session, limit, offset, .. } = filter;
+        let values = (Json(scopes), since, project, session, text, integer(*limit), integer(*offset));
+        self.rows(&sql, values, |row| Ok((recurrence(row)?, row.get(6)?)))
     }
 
     /// The file and the time of each error that named one, whatever the filter's limit.
@@ -50,18 +63,45 @@ impl Store {
         self.rows(&sql, (Json(&filter.scopes), filter.since, &filter.project, &filter.session), read)
     }
 
-    /// The latest sessions in which an error happened, with its time in each.
-    pub fn sightings(&self, scope: ScopeId, identity: Fingerprint) -> Result<Vec<(Id, Timestamp)>> {
+    /// The latest sessions in which an error happened, with its time in each. `head` narrows them to one command's.
+    pub fn sightings(&self, scope: ScopeId, identity: Fingerprint, head: Option<&str>) -> Result<Vec<(Id, Timestamp)>> {
         let sql = "SELECT uid, at FROM failures JOIN sessions ON id = session
-            WHERE failures.scope = ? AND identity = ? ORDER BY session DESC LIMIT 12";
-        self.rows(sql, (scope, identity), |row| Ok((row.get(0)?, row.get(1)?)))
+            WHERE failures.scope = ? AND identity = ? AND command = coalesce(?, command) ORDER BY session DESC LIMIT 12";
+        self.rows(sql, (scope, identity, head), |row| Ok((row.get(0)?, row.get(1)?)))
     }
 }
 
 impl Writer<'_> {
     /// Returns whether the error is new to the session.
     pub fn add_failure(&self, event: &Event, error: &Signature, command: &Redacted) -> Result<bool> {
-        let values = (event.scope, error.identity(), event.session, event.at, &error.line, command, &error.file);
-        Ok(self.run("INSERT OR IGNORE INTO failures VALUES (?, ?, ?, ?, ?, ?, ?)", values)? == 1)
+        let values =
+            (event.scope, error.identity(), event.session, event.at, &error.line, command, &error.file, error.shape());
+        Ok(self.run("INSERT OR IGNORE INTO failures VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL)", values)? == 1)
+    }
+
+    /// Takes the failures of `twin`, the same session as another store has read it, in place of a session's own.
+    pub fn replace_failures(&self, session: &Session, other: &Store, twin: &Session) -> Result<()> {
+        type Columns = (Fingerprint, Timestamp, Redacted, Redacted, Option<Redacted>, Fingerprint, Option<NoLesson>);
+        let sql = "SELECT identity, at, line, command, file, shape, no_lesson FROM failures WHERE session = ?";
+        self.run("DELETE FROM failures WHERE scope = ? AND session = ?", (session.scope, session.row))?;
+        for (identity, at, line, command, file, shape, why) in
+            other.rows(sql, [twin.row], |row| Columns::try_from(row))?
+        {
+            let values = (session.scope, identity, session.row, at, line, command, file, shape, why);
+            self.run("INSERT OR IGNORE INTO failures VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", values)?;
+        }
+        Ok(())
+    }
+
+    /// Keeps why a session's error taught nothing, or that it did teach.
+    pub fn explain_failure(
+        &self,
+        scope: ScopeId,
+        session: i64,
+        error: &Signature,
+        why: Option<NoLesson>,
+    ) -> Result<()> {
+        let sql = "UPDATE failures SET no_lesson = ? WHERE scope = ? AND identity = ? AND session = ?";
+        self.run(sql, (why, scope, error.identity(), session)).map(drop)
     }
 }

@@ -101,7 +101,7 @@ impl Writer<'_> {
         }
     }
 
-    fn set_cues<'a>(
+    pub(super) fn set_cues<'a>(
         &self,
         shelf: i64,
         row: i64,

@@ -93,6 +93,11 @@ impl Store {
         self.rows(&format!("{MEMORIES} WHERE scope = ? AND key = ? ORDER BY id DESC"), (scope, key), memory)
     }
 
+    /// The live memories with this key, whichever scope they are in.
+    pub fn live_in_any_scope(&self, key: Fingerprint) -> Result<Vec<Memory>> {
+        self.rows(&format!("{MEMORIES} WHERE scope IN (SELECT id FROM scopes) AND key = ? AND +live"), [key], memory)
+    }
+
     /// Those that rest on the session's events since it was last finished, the oldest first.
     /// What a model made of those events is not the session's own, and its outcome does not vouch for it.
     pub fn memories_from(&self, session: &Session) -> Result<Vec<Memory>> {
@@ -101,6 +106,15 @@ impl Store {
                 SELECT memory FROM events JOIN sources ON event = seq WHERE events.session = ? AND seq > ?) ORDER BY id"
         );
         self.rows(&sql, (session.row, session.settled_seq), memory)
+    }
+
+    /// Forgotten ones too.
+    pub fn lessons_in_any_state(&self, scope: ScopeId) -> Result<Vec<Memory>> {
+        self.rows(&format!("{MEMORIES} WHERE scope = ? AND kind = 'lesson' ORDER BY id"), [scope], memory)
+    }
+
+    pub fn last_purge(&self, scope: ScopeId) -> Result<Option<Timestamp>> {
+        self.row("SELECT at FROM tombstones WHERE scope = ? ORDER BY at DESC LIMIT 1", [scope], |row| row.get(0))
     }
 
     /// When a memory with this key was purged.

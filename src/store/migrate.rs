@@ -4,10 +4,17 @@ use std::path::Path;
 
 use rusqlite::OpenFlags;
 
-use super::{Patience, Store, files};
+use super::index::shelf;
+use super::{Patience, Store, Writer, files};
 use crate::error::{AtPath, Error, ErrorKind, Result};
 
-const MIGRATIONS: &[&str] = &[include_str!("migrations/0001_initial.sql")];
+/// Each is one transaction: its SQL, then whatever SQL cannot do.
+type Migration = (&'static str, fn(&Writer) -> Result<()>);
+
+const MIGRATIONS: &[Migration] = &[
+    (include_str!("migrations/0001_initial.sql"), |_| Ok(())),
+    (include_str!("migrations/0002_remedies.sql"), key_lessons_by_remedy),
+];
 
 impl Store {
     pub const SCHEMA_VERSION: usize = MIGRATIONS.len();
@@ -71,8 +78,24 @@ pub fn create_or_upgrade(path: &Path, patience: Patience) -> Result<Store> {
 }
 
 pub fn upgrade(store: &Store) -> Result<()> {
-    for (done, migration) in MIGRATIONS.iter().enumerate().skip(version(store)?) {
-        store.write(|writer| writer.batch(&format!("{migration}; PRAGMA user_version = {}", done + 1)))?;
+    for (done, (sql, finish)) in MIGRATIONS.iter().enumerate().skip(version(store)?) {
+        store.write(|writer| {
+            writer.batch(sql)?;
+            finish(writer)?;
+            writer.batch(&format!("PRAGMA user_version = {}", done + 1))
+        })?;
+    }
+    Ok(())
+}
+
+/// Schema 1 keyed a card by its error, and found it under other cues. Its words and its postings stay as they are.
+fn key_lessons_by_remedy(writer: &Writer) -> Result<()> {
+    let rows: Vec<i64> = writer.rows("SELECT id FROM memories WHERE kind = 'lesson'", [], |row| row.get(0))?;
+    for row in rows {
+        let Some(card) = writer.memory_at(row)? else { continue };
+        let key = card.lesson().map_or(card.key, |lesson| lesson.lead().remedy());
+        writer.run("UPDATE memories SET key = ?, heat = ? WHERE id = ?", (key, card.heat(), row))?;
+        writer.set_cues(shelf(card.scope, card.is_live()), row, &card.cues(), true)?;
     }
     Ok(())
 }

@@ -1,6 +1,5 @@
 //! Pure text handling: redaction, terms, estimates and the packet fence. No I/O, no clock.
 
-pub mod constructs;
 pub mod fence;
 mod fingerprint;
 mod lists;
@@ -8,6 +7,7 @@ pub mod path;
 mod pattern;
 mod prose;
 mod redact;
+pub mod suppression;
 pub mod terms;
 pub mod tokens;
 pub mod vector;

@@ -6,6 +6,7 @@ pub mod ingest;
 pub mod lessons;
 pub mod notes;
 pub mod outbound;
+pub mod relearn;
 pub mod repeats;
 pub mod resume;
 pub mod sessions;

@@ -7,12 +7,12 @@ use serde::Serialize;
 
 use crate::config::Timestamp;
 use crate::error::Result;
-use crate::model::{Cue, Id, Kind, Memory, Scope};
+use crate::model::{Cue, Id, Kind, LessonKind, Memory, Scope};
+use crate::recall;
 use crate::store::{Filter, Recurrence, Store};
 use crate::text::Redacted;
 
 const SHOWN: usize = 10;
-const FIX_CHARS: usize = 36;
 
 #[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct Repeats {
@@ -24,6 +24,8 @@ pub struct Repeats {
     pub repeats_with_fix: usize,
     /// The most frequent.
     pub repeated_mistakes: Vec<Mistake>,
+    /// The mistakes that recurred most and have a lesson that is told ahead.
+    pub traps: Vec<Trap>,
     /// Lessons in use.
     pub lesson_count: usize,
     /// Those that came up most often and most lately, one for each failure.
@@ -42,6 +44,14 @@ pub struct Mistake {
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
+pub struct Trap {
+    pub id: Id,
+    pub sessions: u32,
+    /// What an agent is told.
+    pub line: String,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct KnownLesson {
     pub id: Id,
     pub sessions: u32,
@@ -51,13 +61,16 @@ pub struct KnownLesson {
 
 impl Repeats {
     pub fn add(&mut self, store: &Store, scope: &Scope) -> Result<()> {
-        for Recurrence { identity, line, command, sessions, last_at } in
+        for Recurrence { identity, shape, line, command, sessions, last_at } in
             store.recurrences(&Filter::in_scope(scope.id))?
         {
-            let cards = store.cued(scope.id, Cue::Error(identity), SHOWN)?;
+            let cards = store.cued_by_any(scope.id, &[identity, shape].map(Cue::Error), SHOWN)?;
             let fix = cards.iter().filter_map(Memory::lesson).find_map(|lesson| {
-                let case = lesson.cases.iter().find(|case| case.error.identity() == identity)?;
-                Some(lesson.fix_of(case, FIX_CHARS))
+                let case = lesson
+                    .cases
+                    .iter()
+                    .find(|case| case.error.identity() == identity && case.kind() != LessonKind::DeadEnd)?;
+                Some(lesson.fix_of(case))
             });
             let repeats = sessions as usize - 1;
             self.repeated_mistake_count += 1;
@@ -77,10 +90,20 @@ impl Repeats {
 
         let known = |card: &Memory| {
             let lesson = card.lesson()?;
-            let (failure, fix) = (lesson.lead().error.line.clone(), lesson.fix_of(lesson.lead(), FIX_CHARS));
+            let (failure, fix) = (lesson.lead().error.line.clone(), lesson.fix_of(lesson.lead()));
             Some(KnownLesson { id: card.id.clone(), sessions: card.standing.sessions, failure, fix })
         };
-        self.lessons.extend(store.hottest(scope.id, Kind::Lesson, 4 * SHOWN)?.iter().filter_map(known));
+        let hottest = store.hottest(scope.id, Kind::Lesson, 8 * SHOWN)?;
+        let trap = |card: &Memory| {
+            let lesson = card.lesson().filter(|_| card.standing.sessions > 1 && card.may_be_told_ahead())?;
+            let is_best = !hottest.iter().any(|rival| recall::outranks(rival, card, lesson.lead()));
+            let line = lesson.advice(lesson.lead()).pop().filter(|_| is_best)?;
+            Some(Trap { id: card.id.clone(), sessions: card.standing.sessions, line })
+        };
+        self.traps.extend(hottest.iter().filter_map(trap));
+        self.traps.sort_by_key(|trap| std::cmp::Reverse(trap.sessions));
+        self.traps.truncate(SHOWN);
+        self.lessons.extend(hottest.iter().filter_map(known));
         self.lessons.sort_by_key(|lesson| std::cmp::Reverse(lesson.sessions));
         let mut failures = HashSet::new();
         self.lessons.retain(|lesson| failures.insert(lesson.failure.clone()));

@@ -9,7 +9,7 @@ use crate::agents::claude_style::Payload;
 use crate::agents::payload::{self, INTERRUPTED, MAX_OUTPUT_FILE_BYTES, required, text};
 use crate::error::Result;
 use crate::model::{Fact, Happening, Intent};
-use crate::shell::{FileChange, patch};
+use crate::shell::{FileChange, Verdict, patch};
 use crate::text::mentions;
 
 pub fn decode(named: &str, input: &str) -> Result<Decoded> {
@@ -67,8 +67,7 @@ fn intent(tool: &str, input: &Value) -> Result<Option<Intent>> {
 }
 
 /// All that `success` reads of a response.
-pub const RESPONSE_FIELDS: &str =
-    "stdout stderr interrupted returnCodeInterpretation persistedOutputPath backgroundTaskId structuredPatch";
+pub const RESPONSE_FIELDS: &str = "stdout stderr interrupted returnCodeInterpretation persistedOutputPath backgroundTaskId timedOutAfterMs structuredPatch";
 
 pub fn success(tool: &str, input: &Value, response: &Value) -> Result<Option<Happening>> {
     Ok(intent(tool, input)?.map(|intent| match intent {
@@ -76,6 +75,14 @@ pub fn success(tool: &str, input: &Value, response: &Value) -> Result<Option<Hap
         Intent::Edit(asked) => {
             Happening::Edited(asked.first().and_then(|change| applied(&change.path, response)).unwrap_or(asked))
         }
+        // The client moved it to the background because it did not end in time.
+        Intent::Run(command) if response.get("timedOutAfterMs").is_some() => Happening::Ran {
+            command,
+            output: String::new(),
+            exit: Some(Verdict::TIMED_OUT),
+            began: None,
+            description: description(input),
+        },
         Intent::Run(command) if tool == "Monitor" || response.get("backgroundTaskId").is_some() => {
             Happening::Launched { command }
         }
@@ -96,9 +103,19 @@ pub fn success(tool: &str, input: &Value, response: &Value) -> Result<Option<Hap
             } else {
                 i32::from(text(response, "returnCodeInterpretation").is_some())
             };
-            Happening::Ran { command, output: whole.unwrap_or_else(streams), exit: Some(exit), began: None }
+            Happening::Ran {
+                command,
+                output: whole.unwrap_or_else(streams),
+                exit: Some(exit),
+                began: None,
+                description: description(input),
+            }
         }
     }))
+}
+
+fn description(input: &Value) -> Option<String> {
+    text(input, "description").map(str::to_owned)
 }
 
 /// The client's own diff, which has line numbers and shows what a whole-file write changed.
@@ -119,10 +136,17 @@ pub fn failure(tool: &str, input: &Value, error: Option<&str>, is_interrupt: boo
     let (exit, output) = match first_line.strip_prefix("Exit code ").and_then(|code| code.trim().parse().ok()) {
         _ if is_interrupt => (INTERRUPTED, ""),
         Some(code) => (code, rest),
-        None if mentions(first_line, "interrupted|timed out|was rejected|was denied|has been denied|doesn't want") => {
+        None if first_line.contains("timed out") => (Verdict::TIMED_OUT, ""),
+        None if mentions(first_line, "interrupted|was rejected|was denied|has been denied|doesn't want") => {
             (INTERRUPTED, "")
         }
         None => (1, error),
     };
-    Ok(Some(Happening::Ran { command, output: output.to_owned(), exit: Some(exit), began: None }))
+    Ok(Some(Happening::Ran {
+        command,
+        output: output.to_owned(),
+        exit: Some(exit),
+        began: None,
+        description: description(input),
+    }))
 }

@@ -1,4 +1,5 @@
-//! A call that the user refused, and what they typed in its place. No hook reports either: both are in the transcript.
+//! Calls that never ran: those that the user refused, with what they typed instead, and those that another hook or
+//! the client blocked. No hook reports these; they are in the transcript.
 
 use serde_json::Value;
 
@@ -7,6 +8,9 @@ use crate::agents::payload::{self, text};
 use crate::model::{Fact, Happening};
 
 const REFUSED: &str = "The user doesn't want to proceed with this tool use.";
+const BLOCKED_BY_CLIENT: &str = "<tool_use_error>Blocked: ";
+const BLOCKED_BY_HOOK: &str = "PreToolUse:Bash ";
+const MARKS: [&str; 3] = [REFUSED, BLOCKED_BY_CLIENT, BLOCKED_BY_HOOK];
 const INTERRUPTED: &str = "[Request interrupted by user";
 /// How much of the transcript's end is searched: for the turn that has just ended, and for the call just before a prompt.
 const TURN_BYTES: u64 = 512 << 10;
@@ -15,7 +19,11 @@ const CALL_BYTES: u64 = 32 << 10;
 /// Nothing unless `result` is a refusal. `input` is that of the call.
 pub fn facts(id: &str, input: &Value, result: &str, is_main_agent: bool) -> Vec<Fact> {
     if !result.starts_with(REFUSED) {
-        return Vec::new();
+        let blocked = text(input, "command").zip(why_blocked(result));
+        let fact = |(command, reason): (&str, String)| {
+            Fact::new(Some(id), Happening::Blocked { command: command.to_owned(), reason })
+        };
+        return blocked.map(fact).into_iter().collect();
     }
     let refused = text(input, "command").map(str::to_owned);
     let mut facts = vec![Fact::new(Some(id), Happening::Interrupted { refused })];
@@ -28,6 +36,23 @@ pub fn facts(id: &str, input: &Value, result: &str, is_main_agent: bool) -> Vec<
         ));
     }
     facts
+}
+
+/// The reason without the command that it quotes. Engram's own denials are nothing to learn from.
+fn why_blocked(result: &str) -> Option<String> {
+    if let Some(reason) = result.strip_prefix(BLOCKED_BY_CLIENT) {
+        let reason = reason.trim_end().trim_end_matches("</tool_use_error>");
+        let quoting = reason.split_once(" followed by: ").zip(reason.find(". To "));
+        return Some(quoting.map_or(reason.to_owned(), |((first, _), advice)| {
+            format!("{first} followed by another command{}", &reason[advice..])
+        }));
+    }
+    let rest =
+        result.trim_start_matches("Hook ").strip_prefix(BLOCKED_BY_HOOK).filter(|_| !result.contains("Engram"))?;
+    Some(match rest.strip_prefix("hook error: ") {
+        Some(reason) => reason.split_once("]: ").map_or(reason, |(_, reason)| reason).trim().to_owned(),
+        None => "a hook denied it".to_owned(),
+    })
 }
 
 /// Whether it is the row that the client writes when the user presses Esc.
@@ -47,19 +72,21 @@ pub fn before_prompt(transcript: &str) -> Option<Fact> {
 }
 
 fn in_tail(rows: &str) -> Vec<Fact> {
-    if memchr::memmem::find(rows.as_bytes(), REFUSED.as_bytes()).is_none() {
+    let mut marks = MARKS.to_vec();
+    marks.retain(|mark| memchr::memmem::find(rows.as_bytes(), mark.as_bytes()).is_some());
+    if marks.is_empty() {
         return Vec::new();
     }
-    let blocks_with = |mark: &str| -> Vec<Value> {
-        let rows =
-            rows.lines().filter(|row| row.contains(mark)).filter_map(|row| serde_json::from_str::<Value>(row).ok());
+    let blocks_with = |marks: &[&str]| -> Vec<Value> {
+        let rows = rows.lines().filter(|row| marks.iter().any(|mark| row.contains(mark)));
+        let rows = rows.filter_map(|row| serde_json::from_str::<Value>(row).ok());
         let main_rows = rows.filter(|row| row["isSidechain"] != true);
         main_rows.filter_map(|row| row["message"]["content"].as_array().cloned()).flatten().collect()
     };
     let mut found = Vec::new();
-    for result in blocks_with(REFUSED).iter().filter(|block| block["is_error"] == true) {
+    for result in blocks_with(&marks).iter().filter(|block| block["is_error"] == true) {
         let Some(id) = text(result, "tool_use_id") else { continue };
-        let call = blocks_with(id).into_iter().find(|block| block["id"] == id).unwrap_or_default();
+        let call = blocks_with(&[id]).into_iter().find(|block| block["id"] == id).unwrap_or_default();
         found.extend(facts(id, &call["input"], &prose(&result["content"]), true));
     }
     found

@@ -158,7 +158,16 @@ impl Rollout {
                 let began = time(&event["started_at_ms"]).filter(took_long);
                 let exit = exit_code(&item["exit_code"]);
                 tape.set_cwd(&text(item, "cwd").map_or_else(|| self.cwd.clone(), path::of_url));
-                tape.add(id, Happening::Ran { command, output: prose(&item["aggregated_output"]), exit, began });
+                tape.add(
+                    id,
+                    Happening::Ran {
+                        command,
+                        output: prose(&item["aggregated_output"]),
+                        exit,
+                        began,
+                        description: None,
+                    },
+                );
             }
             Some("FileChange") if item["status"] == "completed" => self.edited(tape, id, item),
             _ => return,
@@ -258,7 +267,7 @@ impl Rollout {
         } else {
             let Running { call, command, cwd, output, began } = running;
             tape.set_cwd(&cwd);
-            tape.add(&call, Happening::Ran { command, output, exit: told.exit, began });
+            tape.add(&call, Happening::Ran { command, output, exit: told.exit, began, description: None });
         }
     }
 }

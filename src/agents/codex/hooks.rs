@@ -69,7 +69,9 @@ fn result(payload: &Payload) -> Result<Option<Happening>> {
                 .and_then(|(path, id)| rollout::command(path, id));
             Some(match recorded {
                 Some(recorded) => recorded.completing(command, shown),
-                None => Happening::Ran { command, output: shown.to_owned(), exit: None, began: None },
+                None => {
+                    Happening::Ran { command, output: shown.to_owned(), exit: None, began: None, description: None }
+                }
             })
         }
         Intent::Read(_) => None,

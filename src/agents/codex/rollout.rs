@@ -51,7 +51,7 @@ impl Completed {
         let began = (at.0 - began.0 >= USUAL_WAIT_MS).then_some(began);
         let output =
             self.item.aggregated_output.filter(|whole| whole.len() > shown.len()).unwrap_or_else(|| shown.to_owned());
-        Happening::Ran { command, output, exit: self.item.exit_code, began }
+        Happening::Ran { command, output, exit: self.item.exit_code, began, description: None }
     }
 }
 
@@ -79,6 +79,7 @@ pub fn slow_commands(transcript: &str) -> Vec<Fact> {
             output: row.item.aggregated_output.unwrap_or_default(),
             exit: row.item.exit_code,
             began: Some(began),
+            description: None,
         };
         (at.0 - began.0 >= SHORTEST_WAIT_MS).then_some(Fact { key: Some(row.item.id), at: Some(at), what })
     };

@@ -11,6 +11,7 @@ use crate::agents::payload;
 use crate::config::Timestamp;
 use crate::error::{AtPath, Result};
 use crate::model::{Fact, Happening, Observation};
+use crate::shell::Verdict;
 
 const FACTS_PER_OBSERVATION: usize = 32;
 /// A longer row is a picture or a dump, and would break the bound on memory.
@@ -173,9 +174,13 @@ impl<'a> Tape<'a> {
             Happening::Finished { launch, output, exit } => {
                 let Some(Launch { command, began }) = self.launches.remove(&launch) else { return };
                 // A client may use a launch's key again.
-                self.push(&format!("{key} {began}"), Happening::Ran { command, output, exit, began: Some(began) });
+                self.push(
+                    &format!("{key} {began}"),
+                    Happening::Ran { command, output, exit, began: Some(began), description: None },
+                );
             }
-            Happening::Launched { ref command } => {
+            Happening::Launched { ref command }
+            | Happening::Ran { ref command, exit: Some(Verdict::TIMED_OUT), .. } => {
                 let launch = Launch { command: command.clone(), began: self.at };
                 self.launches.insert(key.to_owned(), launch);
                 self.push(key, what);

@@ -1,7 +1,7 @@
 //! Edits that get past an error by weakening something.
 
 use super::{Risk, places, settings};
-use crate::text::constructs::suppression_in;
+use crate::text::suppression::suppression_in;
 use crate::text::{listed, mentions, opens_with, path};
 
 /// For the lines that one edit took out of a file and put into it. `file` is relative to the repository.

@@ -1,6 +1,4 @@
-//! `demo`: two scripted sessions, sent through the real hook path into a throwaway store.
-
-use std::path::Path;
+//! `demo`: scripted sessions, sent through the real hook path into a throwaway store.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -15,76 +13,72 @@ use crate::ops::view::{Show, View};
 use crate::ops::{App, Group, Operation, Spec};
 use crate::repo;
 
-const FILE: &str = "src/price.rs";
-const ORIGINAL: &str = "(total * 100.0) as i64";
-const WRONG: &str = "(total * 100.0).ceil() as i64";
-const RIGHT: &str = "(total * 100.0).round() as i64";
+/// Each session's commands, with the error of those that fail.
+const SESSIONS: [&[(&str, Option<&str>)]; 2] = [
+    &[
+        ("gh pr diff 71 --stat", Some("unknown flag: --stat")),
+        ("gh pr diff 71 --name-only", None),
+        ("bun test", Some("error: Cannot find module '@shop/core'")),
+        ("bun run build", None),
+        ("bun test", None),
+    ],
+    &[("bun test", Some("error: Cannot find module '@shop/core'")), ("bun run build && bun test", None)],
+];
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Demo {}
 
 #[derive(Serialize, JsonSchema)]
 pub struct Played {
-    /// What the agent did in the first session.
+    /// What the agents did in the earlier sessions.
     first_session: Vec<String>,
-    /// What the second session is told at its start.
+    /// What the next session is told at its start.
     packet: String,
 }
 
 impl Operation for Demo {
-    const SPEC: Spec = Spec::new(Group::Wiring, "demo", "Watch a mistake become a lesson, in a throwaway store");
+    const SPEC: Spec =
+        Spec::new(Group::Wiring, "demo", "Watch a repeated mistake become a warning, in a throwaway store");
     type Output = Played;
 
     fn run(self, app: &App) -> Result<Played> {
         let scratch = tempfile::tempdir().at("create a folder in", &std::env::temp_dir())?;
         let project = scratch.path().join("shop");
-        let source = project.join(FILE);
         repo::mark_as_root(&project)?;
-        std::fs::create_dir(project.join("src")).and_then(|()| std::fs::write(&source, RIGHT)).at("create", &source)?;
         let mut config = Config::scratch(scratch.path(), &project);
 
-        config.clock = Clock::Fixed(app.now().minus_days(1));
         let mut first_session = Vec::new();
-        for (story, payload) in script(&source) {
-            send(&config, "claude-code", payload)?;
-            first_session.push(story);
+        for (days_ago, steps) in [2, 1].into_iter().zip(SESSIONS) {
+            config.clock = Clock::Fixed(app.now().minus_days(days_ago));
+            for (nth, (command, error)) in steps.iter().enumerate() {
+                send(&config, "claude-code", days_ago, report(command, *error))?;
+                let day = if nth > 0 {
+                    ""
+                } else if days_ago == 1 {
+                    "Yesterday"
+                } else {
+                    "2 days ago"
+                };
+                first_session.push(format!("{day:<11}$ {command:<27}{}", error.unwrap_or("ok")));
+            }
         }
         config.clock = Clock::Fixed(app.now());
-        let packet = send(&config, "codex", json!({"hook_event_name": "SessionStart"}))?;
+        let packet = send(&config, "codex", 0, json!({"hook_event_name": "SessionStart"}))?;
         Ok(Played { first_session, packet })
     }
 }
 
-fn script(source: &Path) -> [(String, Value); 5] {
-    let test = json!({"command": "cargo test"});
-    let fails = |story: &str, got: u32, wanted: u32| {
-        let error = format!(
-            "Exit code 101\ntest rounds_to_cents ... FAILED\nthread 'rounds_to_cents' panicked at {FILE}:9:5:\ngot {got}, want {wanted}"
-        );
-        (
-            format!("$ cargo test    {story}"),
-            json!({"hook_event_name": "PostToolUseFailure", "tool_name": "Bash", "tool_input": test, "error": error}),
-        )
+fn report(command: &str, error: Option<&str>) -> Value {
+    let mut payload = match error {
+        Some(error) => json!({"hook_event_name": "PostToolUseFailure", "error": format!("Exit code 1\n{error}")}),
+        None => json!({"hook_event_name": "PostToolUse", "tool_response": {"stdout": ""}}),
     };
-    let edits = |old: &str, new: &str| {
-        let input = json!({"file_path": source, "old_string": old, "new_string": new});
-        (
-            format!("  edit          {new}"),
-            json!({"hook_event_name": "PostToolUse", "tool_name": "Edit", "tool_input": input}),
-        )
-    };
-    let passes = json!({"hook_event_name": "PostToolUse", "tool_name": "Bash", "tool_input": test, "tool_response": {"stdout": "test result: ok. 1 passed; 0 failed"}});
-    [
-        fails("fails: rounds_to_cents", 1998, 1999),
-        edits(ORIGINAL, WRONG),
-        fails("fails again", 111, 110),
-        edits(WRONG, RIGHT),
-        ("$ cargo test    passes".to_owned(), passes),
-    ]
+    (payload["tool_name"], payload["tool_input"]) = ("Bash".into(), json!({"command": command}));
+    payload
 }
 
-fn send(config: &Config, agent: &str, mut payload: Value) -> Result<String> {
-    payload["session_id"] = agent.into();
+fn send(config: &Config, agent: &str, session: u32, mut payload: Value) -> Result<String> {
+    payload["session_id"] = session.to_string().into();
     let decoded = agents::named(agent)?.decode("", &payload.to_string())?;
     let reaction = Incoming::new(config, decoded.observation).react(config)?;
     match (reaction.fault, reaction.reply) {
@@ -97,7 +91,7 @@ fn send(config: &Config, agent: &str, mut payload: Value) -> Result<String> {
 impl Show for Played {
     fn show(&self, _: Timestamp) -> View {
         View::default()
-            .heading("Yesterday, in Claude Code")
+            .heading("In Claude Code")
             .text(self.first_session.join("\n"))
             .heading("Today, Codex starts and is told")
             .text(&self.packet)

@@ -211,26 +211,27 @@ impl Show for Imported {
             ("Unreadable", sessions.unreadable.join("\n")),
             ("Notes", if_any(notes.total(), notes.to_string())),
         ]);
-        if repeats.repeat_count > 0 {
-            let rows = repeats.repeated_mistakes.iter().map(|mistake| {
-                let fix = clip(mistake.fix.as_deref().unwrap_or("none known"), CELL_CHARS);
-                row![mistake.sessions, mistake.last_at.age(now), clip(&mistake.error, CELL_CHARS), fix]
-            });
-            let heading = format!(
-                "Your agents made {} again, {} in all. A fix is now known for {} of those times.",
-                count(repeats.repeated_mistake_count, "mistake"),
-                count(repeats.repeat_count, "time"),
-                repeats.repeats_with_fix
-            );
-            view = view.heading(heading).table(&["Sessions", "Last", "Mistake", "Fix"], rows);
+        if !repeats.traps.is_empty() {
+            let rows = repeats.traps.iter().map(|trap| row![trap.sessions, trap.line, trap.id.short()]);
+            view = view
+                .heading("Mistakes that kept coming back, and the line that now warns of each")
+                .table(&["Sessions", "Agents are told", "Id"], rows);
+        }
+        let unsolved = repeats.repeated_mistakes.iter().filter(|mistake| mistake.fix.is_none());
+        let rows: Vec<_> = unsolved
+            .map(|it| row![it.sessions, it.last_at.age(now), it.command, clip(&it.error, CELL_CHARS)])
+            .collect();
+        if !rows.is_empty() {
+            view = view.heading("Repeated, with no remedy yet").table(&["Sessions", "Last", "Command", "Error"], rows);
         }
         if sessions.sessions_read > 0 {
-            let rows = repeats.lessons.iter().map(|lesson| {
-                row![lesson.id.short(), clip(&lesson.failure, CELL_CHARS), clip(&lesson.fix, CELL_CHARS)]
-            });
-            view = view
-                .heading(format!("{} now known", count(repeats.lesson_count, "lesson")))
-                .table(&["Id", "Failure", "Fix"], rows);
+            view = view.text(format!(
+                "Your agents made {} again, {} in all. A fix is now known for {} of those times, among {}.",
+                count(repeats.repeated_mistake_count, "mistake"),
+                count(repeats.repeat_count, "time"),
+                repeats.repeats_with_fix,
+                count(repeats.lesson_count, "lesson")
+            ));
         }
         match (applied, notes.inbox + repeats.inbox_count) {
             (false, _) => view.hint(PREVIEW),

@@ -115,7 +115,8 @@ impl Show for Continued {
 
 impl Show for Handoff {
     fn show(&self, now: Timestamp) -> View {
-        let Narrative { goal, last_request, state, evidence, claims, blockers, next_step, .. } = &self.narrative;
+        let Narrative { goal, last_request, state, evidence, claims, blockers, dead_ends, next_step, .. } =
+            &self.narrative;
         let quoted = |text: &Option<Redacted>| cell(text.as_ref().map(|text| format!("\"{text}\"")));
         let seen = |run: &SeenRun| {
             let edits =
@@ -138,6 +139,10 @@ impl Show for Handoff {
                 ("Last request", quoted(last_request)),
                 ("State", quoted(state)),
                 ("Blockers", blockers.join("\n")),
+                (
+                    "Did not help",
+                    dead_ends.iter().flat_map(|end| end.did_not_help.clone()).collect::<Vec<_>>().join("\n"),
+                ),
                 ("Next step", quoted(next_step)),
                 ("Runs seen", evidence.iter().map(seen).collect::<Vec<_>>().join("\n")),
             ])

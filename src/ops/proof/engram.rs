@@ -46,6 +46,7 @@ impl Engram {
             output: if passes { String::new() } else { story.error.clone() },
             exit: Some(i32::from(!passes)),
             began: None,
+            description: None,
         };
         let attempt = |step: &Step, helps: bool| match step {
             Step::Edit(old, new) => {

@@ -12,8 +12,6 @@ use crate::ops::{App, Group, Operation, Route, Spec};
 use crate::store::Filter;
 use crate::text::{Redacted, one_line};
 
-const QUOTED_CHARS: usize = 200;
-
 named_enum! {
     #[derive(Default)]
     pub enum Mode {
@@ -71,7 +69,7 @@ impl BookEntry {
         };
         let Some(lesson) = memory.lesson() else { return (memory.kind == Kind::Error).then_some(bare) };
         let case = lesson.lead();
-        let wrong = case.wrong_approach(QUOTED_CHARS).map(|wrong| format!("Did not help: {wrong}"));
+        let wrong = case.wrong_approach().map(|wrong| format!("Did not help: {wrong}"));
         let warnings: Vec<String> = wrong
             .into_iter()
             .chain(lesson.remaining_risk.as_ref().map(|risk| format!("Still risky: {risk}")))
@@ -79,7 +77,7 @@ impl BookEntry {
         Some(Self {
             failure: case.failure(),
             cause: cause(case),
-            fix: Some(lesson.fix_of(case, QUOTED_CHARS)),
+            fix: Some(lesson.fix_of(case)),
             proof: case.proof.clone(),
             warning: (!warnings.is_empty()).then(|| warnings.join(". ")),
             ..bare

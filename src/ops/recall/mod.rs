@@ -7,6 +7,7 @@ mod onboard;
 mod overview;
 mod preview;
 mod think;
+mod why;
 mod wiki;
 
 pub(super) use self::lookup::Search;
@@ -18,6 +19,7 @@ pub const OPERATIONS: &[Entry] = &[
     Entry::of::<preview::Preview>(),
     Entry::of::<lookup::Search>(),
     Entry::of::<lookup::Lessons>(),
+    Entry::of::<why::Why>(),
     Entry::of::<neighbours::Neighbours>(),
     Entry::of::<error_book::ErrorBook>(),
     Entry::of::<onboard::Onboard>(),

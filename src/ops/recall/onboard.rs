@@ -86,12 +86,12 @@ impl Operation for Onboard {
 /// Those met in most sessions first, leaving out any whose lesson was forgotten.
 pub fn recurring_failures(store: &Store, filter: &Filter) -> Result<Vec<RecurringFailure>> {
     let mut recurring = Vec::new();
-    for Recurrence { identity, line, command, sessions, last_at } in store.recurrences(filter)? {
+    for Recurrence { identity, line, command, sessions, last_at, .. } in store.recurrences(filter)? {
         if recurring.len() >= filter.limit {
             break;
         }
         let cards: Result<Vec<_>> =
-            filter.scopes.iter().map(|scope| store.cued_in_any_state(*scope, Cue::Error(identity), 4)).collect();
+            filter.scopes.iter().map(|scope| store.cued_in_any_state(*scope, &[Cue::Error(identity)], 4)).collect();
         let cards = cards?.concat();
         if !cards.iter().any(|card| card.forgotten) {
             let lesson = cards.into_iter().find(|card| card.is_live() && card.kind == Kind::Lesson);

@@ -99,6 +99,7 @@ fn adopt_workspace(store: &Writer, scope: ScopeId, session: &Session, now: Times
     let trace = traces.iter().find(|trace| trace.moment == Moment::Think && trace.session_id.is_none());
     for candidate in trace.iter().flat_map(|trace| &trace.candidates).filter(|candidate| candidate.kept) {
         let told = Told {
+            heading: None,
             memory: store.memory(candidate.id.as_str())?.row,
             moment: Moment::Think,
             text: String::new(),

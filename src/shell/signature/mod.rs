@@ -3,19 +3,18 @@
 mod epilogue;
 mod fallback;
 mod mask;
-mod rows;
 mod snippet;
 
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use self::epilogue::is_epilogue;
+pub(super) use self::epilogue::is_epilogue;
 pub(super) use self::fallback::fallback;
-use self::rows::{LAST_RESORT, ROWS, Row};
-use crate::text::{Fingerprint, Found, Haystack, Redacted, clip, mentions, one_line, path, terms};
+use super::toolchains::{self, PITFALLS, Pitfall, Row};
+use crate::text::{Fingerprint, Found, Haystack, Redacted, clip, mentions, one_line, path};
 
-const MAX_SIGNATURES: usize = 8;
+const MAX_SIGNATURES: usize = 12;
 const MAX_MATCHES_PER_ROW: usize = 200;
 const LINE_CHARS: usize = 180;
 const CONTEXT_CHARS: usize = 240;
@@ -26,6 +25,14 @@ const CONTEXT_CHARS: usize = 240;
 pub enum Nature {
     /// The command is spelled wrongly: an unknown flag, subcommand or task.
     Usage,
+    /// The shell read a word otherwise than the agent meant it.
+    Quoting,
+    /// A path on the command line does not exist, as seen from where the shell stood.
+    Path,
+    /// A hook or the agent's client refused to run the command.
+    Refusal,
+    /// The command did not end within its time limit.
+    Hang,
     /// Something around the code is absent or in the way: a program, module, service, lock or permission.
     Missing,
     Compile,
@@ -60,15 +67,15 @@ pub struct Signature {
     /// The flag, program, module or test that the error names.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub subject: Option<Redacted>,
+    /// The name of the lint rule.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rule: Option<Redacted>,
     /// What a failing test said.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub detail: Option<Redacted>,
     /// The lines that follow it, which often quote the offending code.
     #[serde(default, skip_serializing_if = "str::is_empty")]
     pub context: Redacted,
-    /// The call or literal that the tool underlines in that code.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub underlined: Option<Redacted>,
     /// How often the output shows it.
     pub count: u32,
     /// Which of the command line's calls it came from.
@@ -82,7 +89,7 @@ impl Signature {
         Self::new(Nature::Other, "", text, None)
     }
 
-    fn new(nature: Nature, tool: &str, line: &str, rule: Option<&str>) -> Self {
+    pub(super) fn new(nature: Nature, tool: &str, line: &str, rule: Option<&str>) -> Self {
         let line = clip(&one_line(line), LINE_CHARS);
         let exact = mask::exact(&line);
         Self {
@@ -94,9 +101,9 @@ impl Signature {
             file: None,
             line_number: None,
             subject: None,
+            rule: None,
             detail: None,
             context: Redacted::default(),
-            underlined: None,
             count: 1,
             call: None,
         }
@@ -104,7 +111,24 @@ impl Signature {
 
     /// What a memory keeps of it: nothing of the one run or the one place.
     pub fn for_keeping(&self) -> Self {
-        Self { context: Redacted::default(), underlined: None, call: None, ..self.clone() }
+        Self { context: Redacted::default(), call: None, ..self.clone() }
+    }
+
+    /// The same error without the names that a project put into it.
+    pub fn anonymous(&self) -> Self {
+        let (line, subject) = match (self.nature, self.subject.as_deref()) {
+            (Nature::Quoting, Some(word)) => {
+                let example = if word.starts_with('=') { "==" } else { "*" };
+                (self.line.replace(word, example), Some(example.into()))
+            }
+            (Nature::Usage | Nature::Missing, Some(word)) => {
+                let end = self.line.find(word).map_or(0, |at| at + word.len());
+                let end = if self.missing_program().is_some() { self.line.len() } else { end };
+                (self.line[..end].to_owned() + &mask::class(&mask::exact(&self.line[end..])), self.subject.clone())
+            }
+            _ => (mask::class(&mask::exact(&self.line)), None),
+        };
+        Self { line: line.into(), subject, file: None, line_number: None, detail: None, ..self.for_keeping() }
     }
 
     fn complete_with(&mut self, other: Self) {
@@ -120,16 +144,60 @@ impl Signature {
         if self.nature.is_rule() { self.class } else { self.exact }
     }
 
-    /// Whether two messages have most of their words in common, whatever names are in them.
-    pub fn resembles(&self, other: &Self) -> bool {
-        let [own, theirs] = [self, other].map(|error| mask::class(&mask::exact(&error.line)));
-        let [own, theirs] = [&own, &theirs].map(|line| line.split(' ').collect::<Vec<_>>());
-        terms::overlap(&own, &theirs) >= 0.5
+    /// The error without the names in it, which is what recurs when a command is mistyped with other arguments.
+    pub fn shape(&self) -> Fingerprint {
+        if let Some(pitfall) = self.pitfall() {
+            return Fingerprint::of([pitfall.error]);
+        }
+        match self.subject.as_deref().filter(|subject| self.line.contains(subject)) {
+            Some(subject) if self.nature <= Nature::Path => {
+                Fingerprint::of([mask::class(&mask::exact(&self.line.replace(subject, "_")))])
+            }
+            _ => self.class,
+        }
+    }
+
+    /// Whether two failures of a test said the same, as far as both said anything.
+    pub fn has_detail_of(&self, other: &Self) -> bool {
+        self.detail.as_ref().zip(other.detail.as_ref()).is_none_or(|(own, theirs)| {
+            let [own, theirs] = [own, theirs].map(|detail| mask::exact(detail.trim_end_matches('…')));
+            own.contains(&theirs) || theirs.contains(&own)
+        })
+    }
+
+    /// Whether the error is about this flag or other word. `illegal option -- A` is about `-A`.
+    pub fn names(&self, word: &str) -> bool {
+        let bare = |word| str::trim_start_matches(word, '-');
+        !word.is_empty() && self.subject.as_deref().is_some_and(|subject| bare(subject) == bare(word))
+    }
+
+    /// Whether the call printed no error, so that the line only says that it failed.
+    pub fn is_blank(&self, call: &super::Call) -> bool {
+        let rest = self.line.strip_prefix(&call.head()).filter(|_| self.tool.is_empty());
+        rest.is_some_and(|rest| rest == " failed" || rest.starts_with(" exited with status"))
+    }
+
+    pub fn pitfall(&self) -> Option<&'static Pitfall> {
+        PITFALLS.iter().find(|pitfall| self.nature == Nature::Quoting && self.line.contains(pitfall.error))
+    }
+
+    /// Empty where the rule is only in the line, as in what earlier releases stored.
+    pub fn rule_name(&self) -> &str {
+        self.rule
+            .as_deref()
+            .map_or("", |rule| rule.rsplit('/').next().filter(|_| rule.matches('/').count() > 1).unwrap_or(rule))
+    }
+
+    /// The program that the shell could not find.
+    pub fn missing_program(&self) -> Option<&str> {
+        self.subject.as_deref().filter(|_| {
+            self.tool.as_str() == "shell" && self.line.contains("not found") && self.nature == Nature::Missing
+        })
     }
 
     /// Whether the shell or the program refused the command line itself.
     pub fn is_about_invocation(&self) -> bool {
-        self.nature == Nature::Usage || self.tool.as_str() == "shell"
+        self.nature <= Nature::Refusal || self.tool.as_str() == "shell"
     }
 
     /// Whether it shows a failure by itself. Passing tests print errors and exceptions too.
@@ -150,19 +218,21 @@ pub struct Located {
 
 /// The errors that some row knows, in text of any origin, such as a prompt with a pasted log.
 pub fn signatures_in(text: &Redacted) -> Vec<Signature> {
-    recognised(&super::output::plain(text)).into_iter().map(|error| error.signature).collect()
+    recognised(&super::output::plain(text), false).into_iter().map(|error| error.signature).collect()
 }
 
 /// In the order printed, except that causes come before the failing tests that they bring about.
-pub(super) fn recognised(text: &str) -> Vec<Located> {
+/// `from_checker` says that a linter may have run, so that lines with a place and a rule's name are its findings.
+pub(super) fn recognised(text: &str, from_checker: bool) -> Vec<Located> {
     if text.is_empty() {
         return Vec::new();
     }
     let haystack = Haystack::new(text);
-    let mut errors = match matches_of(ROWS, &haystack) {
-        none if none.is_empty() => matches_of(LAST_RESORT, &haystack),
-        errors => errors,
-    };
+    let rows = toolchains::ALL.iter().flat_map(|toolchain| toolchain.rows);
+    let mut errors = matches_of(rows.filter(|row| from_checker || row.tool != "lint"), &haystack);
+    if errors.is_empty() {
+        errors = matches_of(toolchains::ALL.iter().flat_map(|toolchain| toolchain.last_resort), &haystack);
+    }
     // A test's assertion is its detail, and a usage message that it provokes is not about the command line.
     if errors.iter().any(|error| error.signature.nature == Nature::Test) {
         errors.retain(|error| {
@@ -184,7 +254,7 @@ pub(super) fn recognised(text: &str) -> Vec<Located> {
     kept
 }
 
-fn matches_of(rows: &[Row], haystack: &Haystack) -> Vec<Located> {
+fn matches_of(rows: impl Iterator<Item = &'static Row>, haystack: &Haystack) -> Vec<Located> {
     let mut errors: Vec<Located> = Vec::new();
     let mut claimed: Vec<Range<usize>> = Vec::new();
     for row in rows {
@@ -230,12 +300,10 @@ fn signature_of(row: &Row, found: &Found, text: &str) -> Option<Signature> {
         file: found.get("file").map(|file| path::normalise(file).into()),
         line_number: found.get("line").and_then(|number| number.parse().ok()),
         subject: found.get("subject").map(|subject| clip(subject, LINE_CHARS).into()),
+        rule: found.get("rule").filter(|_| row.nature == Nature::Lint).map(Into::into),
         context: clip(&snippet::context(&text[found.range().end..]), CONTEXT_CHARS).into(),
         ..Signature::new(row.nature, row.tool, &line, rule.as_deref())
     };
-    if row.nature == Nature::Lint {
-        signature.underlined = snippet::underlined(&text[found.range().start..]).map(Into::into);
-    }
     if row.nature == Nature::Test {
         let detail = found.get("detail").map(str::to_owned).or_else(|| assertion_near(text, found.range()));
         signature.detail = detail.map(|detail| clip(&one_line(&detail), 100).into());
@@ -269,12 +337,16 @@ fn assertion_near(text: &str, name: Range<usize>) -> Option<String> {
 mod tests {
     use super::*;
 
+    fn rows() -> impl Iterator<Item = &'static Row> {
+        toolchains::ALL.iter().flat_map(|toolchain| toolchain.rows.iter().chain(toolchain.last_resort))
+    }
+
     #[test]
     fn every_row_reads_its_example() {
-        for row in ROWS.iter().chain(LAST_RESORT) {
+        for row in rows() {
             let (output, line) = row.example;
-            let found = signatures_in(&output.into());
-            let first = found.first().unwrap_or_else(|| panic!("nothing found in {output:?}"));
+            let found = recognised(&crate::shell::output::plain(output), true);
+            let first = &found.first().unwrap_or_else(|| panic!("nothing found in {output:?}")).signature;
             assert_eq!(
                 (first.line.as_str(), first.nature, first.tool.as_str()),
                 (line, row.nature, row.tool),
@@ -285,8 +357,8 @@ mod tests {
 
     #[test]
     fn keywords_never_hide_a_match() {
-        for row in ROWS.iter().chain(LAST_RESORT) {
-            for (output, _) in ROWS.iter().chain(LAST_RESORT).map(|other| other.example) {
+        for row in rows() {
+            for (output, _) in rows().map(|other| other.example) {
                 assert_eq!(
                     row.pattern.find(&Haystack::new(output)).count(),
                     row.pattern.scan(output).count(),

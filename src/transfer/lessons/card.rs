@@ -14,7 +14,6 @@ use crate::text::{Fingerprint, Redacted, one_line};
 use crate::transfer::outbound::screened;
 use crate::transfer::text_file::printable;
 
-const QUOTED_CHARS: usize = 400;
 const MAX_CHARS: usize = 2000;
 const MAX_CASES: usize = 8;
 
@@ -63,8 +62,8 @@ impl Card {
         Self {
             failure: tidy(&case.failure()),
             trigger: case.trigger.as_ref().map(Call::with_dir).map(|command| tidy(&command)),
-            wrong_approach: case.wrong_approach(QUOTED_CHARS).map(|wrong| tidy(&wrong)),
-            fix: tidy(&case.fix.describe(case.error.nature, QUOTED_CHARS)),
+            wrong_approach: case.wrong_approach().map(|wrong| tidy(&wrong)),
+            fix: tidy(&case.describe_fix()),
             proof_tests: case.proof.iter().map(|proof| tidy(proof)).collect(),
             cases: Vec::new(),
         }
@@ -113,7 +112,7 @@ impl Card {
         let is_same = |known: &Lesson| {
             known.cases.iter().filter(|case| case.error.identity() == identity).any(|case| {
                 let alone = Lesson { cases: vec![case.clone()], ..known.clone() };
-                Self::of(&alone, place).fix == fix || tidy(&known.fix_of(case, QUOTED_CHARS)) == fix
+                Self::of(&alone, place).fix == fix || tidy(&known.fix_of(case)) == fix
             })
         };
         imported::adopt_lesson(author, scope, lesson, trust, is_same)

@@ -4,12 +4,16 @@
 use serde::{Deserialize, Serialize};
 
 use crate::config::Timestamp;
-use crate::model::{Attempt, Case, Change, Fix, Hunk, Patch};
+use crate::model::{Attempt, Case, Change, Fix, Hunk, Part, Patch};
 use crate::shell::{Call, Nature, Outcome, Place, Script, Signature};
 use crate::text::{Fingerprint, Redacted};
 
-const NATURES: [(Nature, &str); 7] = [
+const NATURES: [(Nature, &str); 11] = [
     (Nature::Usage, "usage"),
+    (Nature::Quoting, "quoting"),
+    (Nature::Path, "path"),
+    (Nature::Refusal, "refusal"),
+    (Nature::Hang, "hang"),
     (Nature::Missing, "missing"),
     (Nature::Compile, "compile"),
     (Nature::Format, "format"),
@@ -51,6 +55,8 @@ sparse! {
         told: Option<Redacted>,
         proof: Vec<Redacted>,
         constructs: Vec<Redacted>,
+        rule: Option<Redacted>,
+        language: Option<Redacted>,
     }
 }
 
@@ -77,11 +83,12 @@ sparse! {
         dropped: Vec<Redacted>,
         added: Vec<Redacted>,
         wrong_dir: Option<Redacted>,
+        part: Option<Part>,
     }
 }
 
 impl From<Case> for WireCase {
-    fn from(Case { error, trigger, wrong, fix, proof, constructs, .. }: Case) -> Self {
+    fn from(Case { error, trigger, wrong, fix, proof, language, .. }: Case) -> Self {
         let attempt = |attempt| match attempt {
             Attempt::Edit(patch) => WireAttempt { edit: Some(patch.into()), ..WireAttempt::default() },
             Attempt::Command(command) => WireAttempt { command: Some(command), ..WireAttempt::default() },
@@ -106,16 +113,20 @@ impl From<Case> for WireCase {
             tried: wrong.into_iter().map(attempt).collect(),
             edits: fix.edits.into_iter().map(Into::into).collect(),
             steps: fix.steps,
-            change: fix.change.map(|Change { right, start, dropped, added, wrong_dir, .. }| WireChange {
+            change: fix.change.map(|Change { right, start, dropped, added, wrong_dir, part }| WireChange {
                 right,
                 start,
                 dropped,
                 added,
                 wrong_dir,
+                part,
             }),
             told: fix.told,
             proof,
-            constructs,
+            // No longer written, but part of what an older file says.
+            constructs: Vec::new(),
+            rule: error.rule,
+            language,
         }
     }
 }
@@ -134,6 +145,7 @@ impl WireCase {
             file: self.file,
             subject: self.subject,
             detail: self.detail,
+            rule: self.rule,
             ..described
         };
         let attempt = |WireAttempt { edit, command, told }| {
@@ -142,12 +154,13 @@ impl WireCase {
         let fix = Fix {
             edits: self.edits.into_iter().map(Into::into).collect(),
             steps: self.steps,
-            change: self.change.map(|WireChange { right, start, dropped, added, wrong_dir }| Change {
+            change: self.change.map(|WireChange { right, start, dropped, added, wrong_dir, part }| Change {
                 right,
                 start,
                 dropped,
                 added,
                 wrong_dir,
+                part,
             }),
             told: self.told,
         };
@@ -162,9 +175,8 @@ impl WireCase {
             wrong: self.tried.into_iter().filter_map(attempt).collect(),
             fix,
             proof: self.proof,
-            constructs: self.constructs,
+            language: self.language,
             times: 1,
-            clarity: 0,
             at,
         }
     }

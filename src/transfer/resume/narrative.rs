@@ -5,8 +5,9 @@ use serde::Serialize;
 
 use super::Account;
 use crate::config::Timestamp;
+use crate::learn::extract::{self, Failure};
 use crate::learn::sentences::{self, Sentence};
-use crate::model::{Body, Report, ReportKind, SessionStatus};
+use crate::model::{Attempt, Body, Event, Report, ReportKind, ScopeId, SessionStatus};
 use crate::shell::{Call, Outcome, Role};
 use crate::text::{Redacted, clip, one_line, opens_with, path};
 
@@ -36,6 +37,8 @@ pub struct Narrative {
     pub evidence: Vec<SeenRun>,
     pub claims: Vec<Claim>,
     pub blockers: Vec<Redacted>,
+    /// What was tried against an error that is still there.
+    pub dead_ends: Vec<DeadEnd>,
     pub next_step: Option<Redacted>,
     /// The first sentence that asks for something that cannot be undone.
     #[serde(skip)]
@@ -52,6 +55,12 @@ pub struct SeenRun {
     pub edits_since: usize,
     #[serde(skip)]
     pub(super) role: Role,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct DeadEnd {
+    pub error: Redacted,
+    pub did_not_help: Vec<String>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -146,16 +155,8 @@ impl Narrative {
             .take(MAX_ITEMS)
             .collect();
 
-        // "Next steps:" only announces the sentence that follows it.
-        let next = said
-            .iter()
-            .position(|sentence| {
-                sentence.says(NEXT) || opens_with(&sentence.lower, "next,|next:|next i|next we|remaining:")
-            })
-            .map(|at| {
-                let announces = said[at].text.trim_end_matches('*').ends_with(':');
-                line(said.get(at + 1).filter(|_| announces).unwrap_or(&said[at]))
-            });
+        let next =
+            next_step_in(&said).or_else(|| last_answers(events).find_map(|text| next_step_in(&sentences::split(text))));
         let unanswered = events.iter().rev().find_map(|(_, body)| match body {
             Body::Prompt { text, by_user: true } => Some(Some(quotation(text))),
             Body::Answer { .. } => Some(None),
@@ -173,9 +174,44 @@ impl Narrative {
             evidence,
             claims,
             blockers,
+            dead_ends: dead_ends(events),
             next_step,
         }
     }
+}
+
+fn dead_ends(events: &[(Timestamp, Body)]) -> Vec<DeadEnd> {
+    let event = |(seq, (at, body)): (i64, &(Timestamp, Body))| Event {
+        seq,
+        scope: ScopeId::GLOBAL,
+        session: 0,
+        at: *at,
+        body: body.clone(),
+    };
+    let found = extract::dead_ends(&(1..).zip(events).map(event).collect::<Vec<_>>());
+    let dead_end = |(failure, attempts): (Failure, Vec<Attempt>)| DeadEnd {
+        error: failure.error.line,
+        did_not_help: attempts.iter().map(Attempt::describe).collect(),
+    };
+    let mut dead_ends: Vec<DeadEnd> = found.into_iter().map(dead_end).collect();
+    dead_ends.dedup_by(|a, b| a.did_not_help == b.did_not_help);
+    dead_ends.truncate(MAX_ITEMS);
+    dead_ends
+}
+
+/// The agent's words before a closing exchange in which no work was done, such as "OK, leaving it."
+fn last_answers(events: &[(Timestamp, Body)]) -> impl Iterator<Item = &Redacted> {
+    let since_work = events.iter().rev().take_while(|(_, body)| !matches!(body, Body::Run(_) | Body::Edit(_)));
+    since_work.filter_map(|(_, body)| if let Body::Answer { text } = body { Some(text) } else { None })
+}
+
+fn next_step_in(said: &[Sentence]) -> Option<Redacted> {
+    let at = said.iter().position(|sentence| {
+        sentence.says(NEXT) || opens_with(&sentence.lower, "next,|next:|next i|next we|remaining:")
+    })?;
+    // "Next steps:" only announces the sentence that follows it.
+    let announces = said[at].text.trim_end_matches('*').ends_with(':');
+    Some(Redacted::new(&said.get(at + 1).filter(|_| announces).unwrap_or(&said[at]).text).clip(LINE_CHARS))
 }
 
 /// By the line, since a command to run usually stands in a code block.

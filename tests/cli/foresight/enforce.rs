@@ -51,8 +51,8 @@ fn a_fault_denies_nothing() {
     let world = enforcing();
     let holder = world.sql();
     holder.execute_batch("BEGIN IMMEDIATE").unwrap();
-    assert!(!world.session("s").about_to_run("pip install requests").contains("DENIED"));
-    assert_eq!(world.session("s").send("Stop", json!({})), "");
+    assert!(!world.session("s").faulty().about_to_run("pip install requests").contains("DENIED"));
+    assert_eq!(world.session("s").faulty().send("Stop", json!({})), "");
 }
 
 #[test]

@@ -1,12 +1,13 @@
-//! Scenarios: events in, lessons and advice out.
+//! Scenarios through the real hook: events in, lessons and advice out. What one failure teaches is in `fixtures/stories`.
 
 mod credit;
 mod enforce;
 mod errors;
+mod machine;
 mod outcomes;
+mod relearn;
+mod remedies;
 mod timing;
-mod wording;
-mod written;
 
 use crate::support::World;
 

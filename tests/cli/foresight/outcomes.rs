@@ -26,14 +26,15 @@ fn states(world: &World) -> Vec<String> {
 fn a_failure_that_merely_recurs_demotes_nothing() {
     let world = World::new();
     learn_step(&world, "first");
+    learn_step(&world, "second");
     for nth in 0..4 {
         let session = world.session(&format!("deaf{nth}"));
         session.start();
         session.fails("go vet ./...", MISSING);
         session.fails("go vet ./...", MISSING);
     }
-    assert_says(world.session("last").start(), &["in 5 sessions", "go generate"]);
-    assert_says(world.json(&["status"]), &["\"failed_anyway_count\":4", "\"followed_count\":0"]);
+    assert_says(world.session("last").start(), &["6 sessions", "go generate"]);
+    assert_says(world.json(&["status"]), &["\"failed_anyway_count\":4", "\"followed_count\":1"]);
 }
 
 #[test]
@@ -50,28 +51,37 @@ fn a_fix_that_was_tried_and_failed_is_demoted() {
 #[test]
 fn a_trap_retires_when_its_wrong_form_passes_and_returns_with_its_failure() {
     let world = World::new();
-    learn_step(&world, "first");
-    let heeding = world.session("heeding");
-    heeding.passes("go generate ./...", "");
-    heeding.passes("go vet ./...", "");
-    assert_eq!(states(&world), ["active"]);
-    world.session("lucky").passes("go vet ./...", "");
-    assert_eq!((states(&world), world.session("next").start()), (vec!["archived".to_owned()], String::new()));
-    assert_says(world.session("unlucky").fails("go vet ./...", MISSING), &["go generate"]);
-
-    let world = World::new();
     world.learn_by_command("first");
-    world.session("second").passes("npm run lint --fast", "");
+    world.session("heeding").passes("npm run lint", "");
+    assert_eq!(states(&world), ["active"]);
+    world.session("upgraded").passes("npm run lint --fast", "");
+    assert_eq!((states(&world), world.session("next").start()), (vec!["archived".to_owned()], String::new()));
+    let told = world.session("downgraded").fails("npm run lint --fast", "error: unknown option '--fast'");
+    assert_says(told, &["leave out `--fast`"]);
+}
+
+#[test]
+fn a_missing_program_is_no_trap_once_it_runs_unless_the_shell_was_prepared() {
+    let world = World::new();
+    let session = world.session("first");
+    session.fails("python a.py", "bash: python: command not found");
+    session.passes("python3 a.py", "");
+    let prepared = world.session("second");
+    prepared.passes("source .venv/bin/activate", "");
+    prepared.passes("python a.py", "");
+    assert_eq!(states(&world), ["active"]);
+    world.session("third").passes("python b.py", "");
     assert_eq!(states(&world), ["archived"]);
 }
 
 #[test]
-fn a_lint_rule_or_test_that_passes_today_is_still_a_trap() {
+fn a_step_lint_rule_or_test_that_is_not_needed_today_is_still_a_trap() {
     let world = World::new();
     break_lint_rule(&world, "first", "a.py", "N801");
     world.learn_by_edit("first-too");
-    world.session("second").passes("ruff check . && cargo test", GREEN);
-    assert_eq!(states(&world), ["active", "active"]);
+    learn_step(&world, "first-three");
+    world.session("second").passes("ruff check . && cargo test && go vet ./...", GREEN);
+    assert_eq!(states(&world), ["active"; 3]);
 }
 
 #[test]
@@ -90,14 +100,14 @@ fn lessons_fade_but_pinned_and_avoided_ones_slowly() {
     world.wait_days(400);
     let start = world.session("much later").start();
     assert!(start.contains("N801") && start.contains("--fast") && !start.contains("a + b"), "{start}");
-    assert_says(world.session("much later").fails("cargo test", RED), &["a + b", "400d ago"]);
+    assert_says(world.session("much later").fails("cargo test", RED), &["a + b"]);
 }
 
 #[test]
 fn a_lesson_whose_files_are_gone_says_so() {
     let world = World::new();
     world.learn_by_edit("first");
-    assert!(!world.session("second").start().contains("stale"));
+    assert!(!world.session("second").fails("cargo test", RED).contains("stale"));
     std::fs::remove_file(world.project.join("src/lib.rs")).unwrap();
     assert_says(world.session("third").fails("cargo test", RED), &["stale: its files are gone"]);
 }

@@ -1,96 +1,98 @@
-//! Which traps are told at the start, and which wait for their cue.
+//! Which lessons are told at the start, which wait for their cue, and which for their error.
 
 use super::break_lint_rule;
 use crate::support::session::RED;
 use crate::support::{World, assert_says};
 
-/// Enough history that not every lesson is worth the start of a session.
-fn seasoned() -> World {
-    let world = World::new();
-    world.learn_by_edit("one-off");
-    let session = world.session("push");
-    session.fails("git push", " ! [rejected] main -> main (fetch first)\nerror: failed to push some refs to 'origin'");
-    session.passes("git pull --rebase && git push", "");
-    for (nth, rule) in ["N801", "N802", "N803"].into_iter().enumerate() {
-        break_lint_rule(&world, &format!("lint{nth}"), "app/a.py", rule);
-    }
-    for nth in 0..20 {
-        world.session(&format!("quiet{nth}")).passes("make", "");
-    }
-    (0..3).for_each(|nth| world.learn_by_command(&format!("habit{nth}")));
-    world
+fn pass_quiet_sessions(world: &World, sessions: usize) {
+    (0..sessions).for_each(|nth| drop(world.session(&format!("quiet{nth}")).passes("make", "")));
+}
+
+fn learn_step(world: &World, id: &str, step: &str) {
+    let session = world.session(id);
+    session.fails("pytest", "E   ModuleNotFoundError: No module named 'stubs'");
+    session.passes(step, "");
+    session.passes("pytest", "1 passed");
 }
 
 #[test]
-fn each_trap_comes_at_its_moment() {
-    let world = seasoned();
+fn each_lesson_comes_at_its_moment() {
+    let world = World::new();
+    world.learn_by_edit("one-off");
+    world.learn_by_command("habit");
+    for rule in ["N801", "N802", "N803"] {
+        break_lint_rule(&world, rule, "app/a.py", rule);
+    }
     let session = world.session("new");
     let start = session.start();
     assert!(start.contains("--fast") && !start.contains("adds") && !start.contains("N80"), "{start}");
     assert_eq!(session.about_to_edit("web/a.css", "red", "blue"), "");
-    assert_says(session.about_to_edit("lib/b.py", "a", "b"), &["N801", "N802", "N803"]);
+    let rules = session.about_to_edit("lib/b.py", "a", "b");
+    assert_says(&rules, &["N801", "N802", "N803"]);
+    assert_eq!((rules.matches("\n- ").count(), rules.matches("les_").count()), (1, 3), "{rules}");
     assert_eq!(session.about_to_edit("lib/c.py", "a", "b"), "");
     assert_says(session.prompt("why does this fail?\ntest adds ... FAILED"), &["a + b"]);
 }
 
 #[test]
-fn a_prompt_that_asks_for_a_task_brings_its_trap() {
+fn a_step_is_told_at_its_error_at_once_and_ahead_when_it_has_recurred() {
     let world = World::new();
-    let session = world.session("first");
-    session.fails("git push", " ! [rejected] main -> main (fetch first)\nerror: failed to push some refs to 'origin'");
-    session.passes("git pull --rebase && git push", "");
-    assert_says(
-        world.session("second").prompt("looks good, thanks a lot, now tidy the changelog wording, commit and push"),
-        &["git pull --rebase"],
-    );
+    learn_step(&world, "first", "make generate");
+    let session = world.session("second");
+    assert_eq!(session.start(), "");
+    assert_says(session.fails("pytest", "E   ModuleNotFoundError: No module named 'stubs'"), &["run `make generate`"]);
+    assert_says(world.session("third").start(), &["run `make generate` first", "2 sessions"]);
 }
 
 #[test]
-fn a_lint_rule_is_known_in_another_file_and_a_vague_error_is_not() {
+fn a_rare_trap_waits_for_its_program_and_then_only_for_its_mistake() {
+    let world = World::new();
+    world.learn_by_command("first");
+    pass_quiet_sessions(&world, 25);
+    let session = world.session("later");
+    assert_eq!(session.start() + &session.about_to_run("make"), "");
+    assert_says(session.about_to_run("npm ci"), &["leave out `--fast`"]);
+
+    world.wait_days(400);
+    let session = world.session("much later");
+    assert_eq!(session.about_to_run("npm run lint web/"), "");
+    assert_says(session.about_to_run("cd . && npm run lint web/ --fast | tail"), &["leave out `--fast`"]);
+}
+
+#[test]
+fn a_long_prompt_that_only_shares_words_brings_no_edit_lesson() {
+    let world = World::new();
+    world.learn_by_edit("first");
+    let plan = format!("Rework src/lib.rs so that the cargo test for adds covers more. {}", "Then go on. ".repeat(20));
+    assert_eq!(world.session("plan").prompt(&plan), "");
+    assert_says(world.session("short").prompt("the adds test in src/lib.rs fails"), &["a + b"]);
+}
+
+#[test]
+fn a_lint_rule_is_known_in_another_file_and_a_compile_error_is_not() {
     let world = World::new();
     let session = world.session("first");
     session.fails("ruff check", "a.py:1:8: F401 [*] `os` imported but unused");
     session.edits("a.py", "import os\nimport re", "import re");
     session.passes("ruff check", "");
-    session.fails("go build", "a.go:3:4: no new variables on left side of :=");
-    session.edits("a.go", "err := open()", "err = open()");
+    session.fails("go build", "a.go:3:4: undefined: errors");
+    session.edits("a.go", "import (", "import (\n\"errors\"");
     session.passes("go build", "");
+    let second = world.session("second");
     assert_says(
-        world.session("second").fails("ruff check", "lib/b.py:7:8: F401 [*] `sys` imported but unused"),
+        second.fails("ruff check", "lib/b.py:7:8: F401 [*] `sys` imported but unused"),
         &["remove `import os`"],
     );
-    assert_eq!(world.session("second").fails("go build", "b.go:8:4: no new variables on left side of :="), "");
+    assert_eq!(second.fails("go build", "b.go:8:4: undefined: errors"), "");
 }
 
 #[test]
-fn a_wrong_command_is_known_with_other_arguments() {
-    let world = World::new();
-    world.learn_by_command("first");
-    assert_eq!(world.session("second").about_to_run("npm run lint web/"), "");
-    assert_says(
-        world.session("third").about_to_run("cd . && npm run lint web/ --fast | tail"),
-        &["leave out `--fast`"],
-    );
-}
-
-#[test]
-fn a_command_that_failed_by_circumstance_is_not_warned_of() {
-    let world = World::new();
-    let session = world.session("first");
-    session.fails("git checkout -b topic", "fatal: a branch named 'topic' already exists");
-    session.passes("git checkout topic", "");
-    assert_eq!(world.session("second").about_to_run("git checkout -b other"), "");
-    assert_eq!(world.session("third").start(), "");
-}
-
-#[test]
-fn a_disproven_edit_is_warned_of_even_after_the_briefing() {
+fn a_disproven_edit_is_warned_of() {
     let world = World::new();
     world.learn_by_edit("first");
     let session = world.session("second");
-    session.start();
     assert_eq!(session.about_to_edit("src/lib.rs", "a - b", "a + b"), "");
-    assert_says(session.about_to_edit("src/lib.rs", "a - b", "a * b + 1"), &["before", "a + b"]);
+    assert_says(session.about_to_edit("src/lib.rs", "a - b", "a * b + 1"), &["tried before", "a + b"]);
 }
 
 #[test]
@@ -103,73 +105,57 @@ fn a_disproven_command_is_warned_of_only_while_its_error_stands() {
     let session = world.session("second");
     assert_eq!(session.about_to_run("cargo clean"), "");
     session.fails("cargo test", RED);
-    assert_says(session.about_to_run("cargo clean"), &["before", "a + b"]);
+    assert_says(session.about_to_run("cargo clean"), &["tried before", "a + b"]);
 }
 
 #[test]
-fn the_better_proven_fix_is_the_one_told() {
+fn of_one_problems_remedies_only_the_best_is_told() {
     let world = World::new();
     for (nth, step) in ["make generate", "make generate", "make setup"].into_iter().enumerate() {
-        let session = world.session(&format!("s{nth}"));
-        session.fails("pytest", "E   ModuleNotFoundError: No module named 'stubs'");
-        session.passes(step, "");
-        session.passes("pytest", "1 passed");
+        learn_step(&world, &format!("s{nth}"), step);
     }
+    for (id, right) in [("first", "gh pr diff 7 --name-only"), ("second", "gh pr diff 7")] {
+        let session = world.session(id);
+        session.fails("gh pr diff 7 --stat", "unknown flag: --stat");
+        session.passes(right, "");
+    }
+    assert_eq!(world.lessons().len(), 4);
     let start = world.session("new").start();
-    assert!(start.contains("run `make generate`") && !start.contains("make setup"), "{start}");
+    assert_says(&start, &["run `make generate`", "--name-only"]);
+    assert_eq!(start.matches("les_").count(), 2, "{start}");
 }
 
 #[test]
-fn a_formatter_is_told_rather_than_formatting_done_by_hand_more_often() {
+fn one_fixer_is_one_line_for_all_the_rules_that_it_mends() {
     let world = World::new();
-    for (nth, by_hand) in [true, true, false].into_iter().enumerate() {
-        let session = world.session(&format!("s{nth}"));
-        session.fails("cargo fmt --check", "Diff in src/lib.rs:3:");
-        if by_hand {
-            session.edits("src/lib.rs", "fn a( )", "fn a()")
-        } else {
-            drop(session.passes("cargo fmt", ""))
-        }
-        session.passes("cargo fmt --check", "");
+    for (file, rule) in [("a.py", "I001 Import block is un-sorted"), ("b.py", "F401 `os` imported but unused")] {
+        let session = world.session(file);
+        session.fails("ruff check", &format!("{file}:1:1: {rule}"));
+        session.passes(&format!("ruff check --fix {file}"), "");
+        session.passes("ruff check", "");
     }
-    assert_says(world.session("new").start(), &["run `cargo fmt`"]);
-    assert_says(world.session("other").fails("cargo fmt --check", "Diff in src/b.rs:9:"), &["run `cargo fmt`"]);
+    assert_eq!(world.lessons().len(), 1);
+    assert_says(world.session("new").start(), &["run `ruff check --fix` on the changed files", "I001", "F401"]);
 }
 
 #[test]
-fn every_wrong_flag_of_a_program_is_caught_however_many_there_are() {
+fn a_pattern_is_the_same_mistake_whatever_it_matches() {
     let world = World::new();
-    for flag in 'a'..='l' {
-        let session = world.session(&flag.to_string());
-        session
-            .fails(&format!("pytest --{flag}-mode"), &format!("pytest: error: unrecognized arguments: --{flag}-mode"));
-        session.passes("pytest", "1 passed");
-    }
-    for flag in ['a', 'l'] {
-        let said = world.session(&format!("next {flag}")).about_to_run(&format!("pytest tests --{flag}-mode"));
-        assert_says(said, &[&format!("leave out `--{flag}-mode`")]);
-    }
+    let session = world.session("first");
+    session.fails("git add app/[slug]/page.tsx", "(eval):1: no matches found: app/[slug]/page.tsx");
+    session.passes("git add 'app/[slug]/page.tsx'", "");
+    let told = world.session("second").fails("pip install -e .[dev]", "zsh:1: no matches found: .[dev]");
+    assert!(told.contains("quote the pattern") && !told.contains("slug"), "{told}");
 }
 
 #[test]
-fn a_rule_that_was_switched_off_in_the_settings_is_no_trap() {
-    let world = seasoned();
-    let session = world.session("configured");
-    session.fails("ruff check .", "gen/a.py:3:1: E501 Line too long");
-    session.edits("ruff.toml", "exclude = []", "exclude = [\"gen\"]");
-    session.passes("ruff check .", "All checks passed!");
-    assert_says(world.json(&["lessons"]), &["E501"]);
-    assert!(!world.session("new").about_to_edit("lib/b.py", "a", "b").contains("E501"));
-}
-
-#[test]
-fn a_changed_setting_is_not_briefed_even_when_little_else_is_known() {
+fn the_shell_is_blamed_only_for_a_path_that_the_repository_has() {
     let world = World::new();
-    let session = world.session("configured");
-    session.fails("ruff check .", "gen/a.py:3:1: E501 Line too long");
-    session.edits("ruff.toml", "exclude = []", "exclude = [\"gen\"]");
-    session.passes("ruff check .", "All checks passed!");
-    let next = world.session("next");
-    assert!(!next.start().contains("E501"));
-    assert_says(next.fails("ruff check .", "out/a.py:3:1: E501 Line too long"), &["ruff.toml"]);
+    world.file("web/a.ts", "");
+    let session = world.session("first");
+    session.fails("cd web && ls", "(eval):cd:1: no such file or directory: web");
+    session.passes("ls", "a.ts");
+    let second = world.session("second");
+    assert_eq!(second.fails("cd wbe && ls", "(eval):cd:1: no such file or directory: wbe"), "");
+    assert_says(second.fails("cd web && ls", "(eval):cd:1: no such file or directory: web"), &["The shell stays"]);
 }

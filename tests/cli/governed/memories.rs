@@ -131,11 +131,7 @@ fn forgetting_silences_everywhere_until_it_is_undone() {
             &["trace", &trace],
         ];
         let session = world.session(name);
-        [
-            commands.map(|command| world.engram(command).stdout).to_vec(),
-            vec![session.start(), session.fails("cargo test", RED)],
-        ]
-        .concat()
+        [commands.map(|command| world.engram(command).stdout).to_vec(), vec![session.fails("cargo test", RED)]].concat()
     };
     assert_eq!(everywhere("third").iter().find(|text| text.contains("a + b")), None);
     world.json(&["restore", &id]);

@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::text_of;
+use crate::support::session::RED;
 use crate::support::{World, assert_says};
 
 fn failing_checks(world: &World) -> Vec<String> {
@@ -55,10 +56,10 @@ fn sleep_tidies_and_the_lesson_outlives_its_sessions() {
     world.json(&["memory", &world.observe("The cache has a timeout"), "edit", "The API listens on port 8080"]);
     world.wait_days(40);
     let swept = world.json(&["sleep"]);
-    assert_says(&swept, &["\"merged\":1", "\"sessions_closed\":2", "\"events_expired\":60", "\"traces_expired\":1"]);
+    assert_says(&swept, &["\"merged\":1", "\"sessions_closed\":2", "\"events_expired\":59", "\"traces_expired\":1"]);
     assert!(swept["bytes_freed"].as_u64().unwrap() > 50_000, "{swept}");
     assert_eq!(world.events().matches("cargo test").count(), 3);
-    assert_says(world.session("later").start(), &["a + b"]);
+    assert_says(world.session("later").fails("cargo test", RED), &["a + b"]);
 
     world.wait_days(300);
     assert_eq!(world.json(&["sleep"])["archived"], 1);

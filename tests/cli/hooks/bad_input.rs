@@ -73,8 +73,8 @@ fn a_locked_store_still_answers_and_the_events_are_stored_later() {
     world.learn_by_edit("first");
     let holder = world.sql();
     holder.execute_batch("BEGIN IMMEDIATE").unwrap();
-    assert_says(world.session("second").prompt("why does cargo test fail in adds"), &["a + b"]);
-    world.learn_by_command("second");
+    assert_says(world.session("second").faulty().prompt("why does cargo test fail in adds"), &["a + b"]);
+    world.session("second").faulty().learns_by_command();
     drop(holder);
 
     world.session("third").prompt("hello");
@@ -87,11 +87,11 @@ fn a_locked_store_still_answers_and_the_events_are_stored_later() {
 #[test]
 fn a_read_only_store_still_answers() {
     let world = World::new();
-    world.learn_by_edit("first");
+    world.learn_by_command("first");
     let start = json!({"session_id": "second", "source": "startup"}).to_string();
     let output = run(world.read_only(HOOK).args(["SessionStart", "--agent", "codex"]), start.as_bytes());
     assert_eq!(output.code, 0, "{output}");
-    assert_says(&output.stdout, &["a + b"]);
+    assert_says(&output.stdout, &["--fast"]);
     assert_says(world.json(&["status"]), &["\"fault_count\":1", "read-only"]);
 }
 
@@ -109,7 +109,7 @@ fn input_that_never_ends_meets_the_deadline() {
 fn a_broken_settings_file_is_a_fault_but_hooks_go_on() {
     let world = World::new();
     write(&world.config_file(), "policy = [");
-    world.session("s").prompt("hello");
+    world.session("s").faulty().prompt("hello");
     assert_says(world.json(&["status"]), &["config.toml line 1", "\"event_count\":1"]);
 }
 

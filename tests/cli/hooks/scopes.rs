@@ -8,7 +8,7 @@ use crate::support::{World, assert_says, write};
 fn knows(world: &World, dir: &Path) -> bool {
     let mut session = world.session(&format!("listener at {}", world.seconds()));
     session.cwd = dir.to_owned();
-    session.start().contains("a + b")
+    session.start().contains("--fast")
 }
 
 fn repository(world: &World, path: &str, remote: Option<&str>) -> std::path::PathBuf {
@@ -22,7 +22,7 @@ fn repository(world: &World, path: &str, remote: Option<&str>) -> std::path::Pat
 fn learn_in(world: &World, dir: &Path) {
     let mut session = world.session("teacher");
     session.cwd = dir.to_owned();
-    session.learns_by_edit();
+    session.learns_by_command();
 }
 
 #[test]
@@ -75,9 +75,9 @@ fn another_clone_in_the_same_place_starts_empty() {
 fn a_local_store_is_used_only_by_whoever_chose_it() {
     let world = World::new();
     world.json(&["init", "--local"]);
-    world.learn_by_edit("first");
+    world.learn_by_command("first");
     assert!(knows(&world, &world.project) && !world.store().exists());
-    assert_eq!(world.git(&world.project, "status --short"), "?? src/\n");
+    assert_eq!(world.git(&world.project, "status --short"), "");
 
     let stranger = World::new();
     fs::rename(world.project.join(".engram"), stranger.project.join(".engram")).unwrap();
@@ -98,7 +98,7 @@ fn an_empty_git_folder_is_no_repository() {
 
     let mut outside_git = world.session("writer");
     outside_git.cwd.clone_from(&notes);
-    outside_git.learns_by_edit();
+    outside_git.learns_by_command();
     assert!(!knows(&world, &drafts));
     fs::remove_dir(world.root.join(".git")).unwrap();
     assert!(knows(&world, &notes));

@@ -133,6 +133,7 @@ fn a_session_start_catches_up_on_a_session_whose_last_hooks_never_ran() {
     assert!(cards(&world).is_empty());
     world.wait_days(1);
     let told = world.session("next").start();
-    assert!(told.contains("a + b") && !told.contains("engram continue"), "{told}");
+    assert!(!told.contains("engram continue"), "{told}");
+    assert!(world.lesson().to_string().contains("a + b"));
     assert_eq!(world.json(&["import", "--apply"])["events_added"], 0);
 }

@@ -9,7 +9,7 @@ mod packs;
 mod prompts;
 mod resume;
 mod sync;
-mod transcript;
+pub mod transcript;
 
 use serde_json::Value;
 

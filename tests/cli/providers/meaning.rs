@@ -49,12 +49,12 @@ fn a_prompt_goes_by_words_and_says_so_when_the_provider_is_slow_or_down() {
     let world = embedded(&mock);
     let by_words = "how do we round an invoice line?";
     mock.state().then = Some(Reply::HangUp);
-    assert_says(world.session("one").prompt(by_words), &[INVOICE]);
+    assert_says(world.session("one").faulty().prompt(by_words), &[INVOICE]);
     assert_eq!(mock.requests().len(), 1, "a hook does not retry");
     assert_says(world.json(&["search", by_words]), &[INVOICE, "by words alone"]);
 
     mock.state().then = Some(Reply::Silence);
     world.json(&["config", "set", "embeddings.deadline_ms", "200"]);
-    assert_says(world.session("two").prompt(by_words), &[INVOICE]);
+    assert_says(world.session("two").faulty().prompt(by_words), &[INVOICE]);
     assert_says(&world.json(&["status"])["faults"], &["ollama serve", "did not come within"]);
 }

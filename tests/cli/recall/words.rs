@@ -5,20 +5,17 @@ use crate::support::{World, assert_says};
 #[test]
 fn a_card_with_several_cases_tells_the_one_that_the_prompt_is_about() {
     let world = World::new();
-    for topic in ["tax", "shipping", "refund", "discount", "interest"] {
-        let (session, file) = (world.session(topic), format!("shop/{topic}.py"));
-        session.fails("ruff check .", &format!("{file}:3:1: F821 Undefined name `{topic}_rate`"));
-        session.edits(&file, "rate = 1", &format!("{topic}_rate = 1"));
-        session.passes("ruff check .", "All checks passed!");
+    for topic in ["tax", "shipping", "refund"] {
+        let session = world.session(topic);
+        session.fails("go vet ./...", &format!("shop/{topic}.go:3:2: undefined: {topic}Rate"));
+        session.passes("go generate ./...", "");
+        session.passes("go vet ./...", "");
     }
     assert_eq!(world.lessons().len(), 1);
-    for (prompt, topic) in [
-        ("look at shop/shipping.py", "shipping"),
-        ("why is the refund rate undefined?", "refund"),
-        ("app.py:9:1: F821 Undefined name `tax_rate`", "tax"),
-    ] {
-        let fix = format!("`{topic}_rate = 1`");
-        assert_says(world.session(prompt).prompt(prompt), &[&fix]);
-        assert_says(&world.json(&["think", prompt])["workspace"]["context_packet"], &[&fix]);
+    for (prompt, name) in
+        [("why is shippingRate undefined?", "shippingRate"), ("app.go:9:1: undefined: taxRate", "taxRate")]
+    {
+        assert_says(world.session(prompt).prompt(prompt), &[name, "go generate"]);
+        assert_says(&world.json(&["think", prompt])["workspace"]["context_packet"], &[name]);
     }
 }

@@ -58,6 +58,14 @@ impl World {
         self.home.join(".local/share/engram/engram.sqlite3")
     }
 
+    /// Every fault record: beside a store, or in the temporary folder where that could not be written.
+    pub fn faults(&self) -> String {
+        let folders = [self.store().with_file_name(""), self.project.join(".engram"), self.root.join("tmp")];
+        let files = folders.iter().flat_map(fs::read_dir).flatten().map(|entry| entry.unwrap().path());
+        let logs = files.filter(|path| path.to_string_lossy().contains("faults"));
+        logs.filter_map(|path| fs::read_to_string(path).ok()).collect()
+    }
+
     pub fn sql(&self) -> rusqlite::Connection {
         rusqlite::Connection::open(self.store()).unwrap()
     }

@@ -12,16 +12,29 @@ pub struct Session<'a> {
     id: String,
     pub cwd: PathBuf,
     pub subagent: Option<&'static str>,
+    /// Otherwise a fault fails the test, since a hook that broke is as silent as one with nothing to say.
+    pub may_fault: bool,
     calls: Cell<u32>,
 }
 
 impl World {
     pub fn session(&self, id: &str) -> Session<'_> {
-        Session { world: self, id: id.to_owned(), cwd: self.project.clone(), subagent: None, calls: Cell::new(0) }
+        Session {
+            world: self,
+            id: id.to_owned(),
+            cwd: self.project.clone(),
+            subagent: None,
+            may_fault: false,
+            calls: Cell::new(0),
+        }
     }
 }
 
 impl Session<'_> {
+    pub fn faulty(self) -> Self {
+        Self { may_fault: true, ..self }
+    }
+
     /// A denial starts with `DENIED`.
     #[track_caller]
     pub fn send(&self, event: &str, mut payload: Value) -> String {
@@ -31,8 +44,11 @@ impl Session<'_> {
         if let Some(subagent) = self.subagent {
             payload["agent_id"] = subagent.into();
         }
+        let before = self.world.faults();
         let output = self.world.hook("claude-code", &payload);
         assert_eq!(output.code, 0, "{output}");
+        let after = self.world.faults();
+        assert!(self.may_fault || after == before, "the hook left a fault: {after}");
         let Ok(reply) = serde_json::from_str::<Value>(&output.stdout) else { return output.stdout.trim().to_owned() };
         match reply["hookSpecificOutput"]["permissionDecisionReason"].as_str().or(reply["reason"].as_str()) {
             Some(reason) => format!("DENIED {reason}"),
@@ -46,6 +62,10 @@ impl Session<'_> {
 
     pub fn prompt(&self, prompt: &str) -> String {
         self.send("UserPromptSubmit", json!({"prompt": prompt}))
+    }
+
+    pub fn stops(&self) {
+        self.send("Stop", json!({"stop_hook_active": false}));
     }
 
     pub fn about_to_run(&self, command: &str) -> String {
@@ -113,13 +133,16 @@ impl World {
 
     /// `npm run lint --fast` has no such flag.
     pub fn learn_by_command(&self, id: &str) {
-        let session = self.session(id);
-        session.fails("npm run lint --fast", "error: unknown option '--fast'");
-        session.passes("npm run lint", "");
+        self.session(id).learns_by_command();
     }
 }
 
 impl Session<'_> {
+    pub fn learns_by_command(&self) {
+        self.fails("npm run lint --fast", "error: unknown option '--fast'");
+        self.passes("npm run lint", "");
+    }
+
     pub fn learns_by_edit(&self) {
         super::write(&self.cwd.join("src/lib.rs"), "a - b");
         self.fails("cargo test", RED);

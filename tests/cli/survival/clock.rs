@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::support::session::RED;
 use crate::support::{World, assert_says};
 
 #[test]
@@ -15,7 +16,7 @@ fn a_jump_either_way_archives_nothing_and_stops_no_learning() {
         }
         world.learn_by_command("during");
         world.wait_days(-days);
-        assert_says(world.session("after").start(), &["a + b"]);
+        assert_says(world.session("after").fails("cargo test", RED), &["a + b"]);
         assert_eq!(world.lessons().len(), 2);
         assert_eq!(world.json(&["status"])["fault_count"], 0);
     }

@@ -25,7 +25,7 @@ fn a_mistake_in_the_settings_does_not_switch_recording_on() {
     for text in ["policy = \"off\"\n[budget\n", "policy = off", "policy = \"Advisory\"", &utf16] {
         let world = World::new();
         write(&world.config_file(), text);
-        world.session("s").prompt("private words");
+        world.session("s").faulty().prompt("private words");
         assert_says(world.json(&["status"]), &["\"fault_count\":1", "\"event_count\":0", "\"spooled_count\":0"]);
     }
 }
@@ -99,9 +99,9 @@ fn a_paused_repository_leaves_nothing_in_the_spool() {
     world.json(&["pause"]);
     let holder = world.sql();
     holder.execute_batch("BEGIN IMMEDIATE").unwrap();
-    world.session("s").prompt("private words");
+    world.session("s").faulty().prompt("private words");
     holder.execute_batch("ROLLBACK; PRAGMA user_version = 999").unwrap();
-    world.session("s").prompt("private words");
+    world.session("s").faulty().prompt("private words");
     assert!(!world.store().with_extension("sqlite3.spool").exists());
 }
 

@@ -1,5 +1,6 @@
 //! What earlier releases wrote, as `scripts/keep_release.py` kept it, still opens whole.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -71,5 +72,22 @@ fn a_pack_and_lesson_files_bring_their_lessons() {
         }
         world.json(&["sync"]);
         assert_says(world.json(&["inbox"]), &["rounding = 1", "make lint", "batches of 500"]);
+    }
+}
+
+#[test]
+fn a_stores_cards_answer_their_errors_before_and_after_it_is_relearned() {
+    for (kept, world) in releases() {
+        fs::create_dir_all(world.store().parent().unwrap()).unwrap();
+        fs::copy(kept.join("store.sqlite3"), world.store()).unwrap();
+        let ids = || world.lessons().iter().map(|lesson| lesson["id"].to_string()).collect::<BTreeSet<_>>();
+        let before = ids();
+        for round in ["before", "after"] {
+            let session = world.session(round);
+            assert_says(session.fails("make -Q lint", "make: unknown option '-Q'"), &["leave out `-Q`"]);
+            assert_says(session.fails("pytest -q", "E   NameError: name 'rounding' is not defined"), &["rounding = 1"]);
+            world.json(&["relearn"]);
+            assert_eq!(ids(), before);
+        }
     }
 }

@@ -32,10 +32,10 @@ fn salvage(world: &World, damaged: &[u8]) -> u64 {
 fn a_lost_first_page_costs_nothing_and_waiting_events_are_stored() {
     let world = World::new();
     let bytes = damaged(&world, |bytes| bytes[..PAGE].fill(0xff));
-    world.learn_by_command("meanwhile");
+    world.session("meanwhile").faulty().learns_by_command();
     assert_says(world.engram(&["lessons"]), &["is damaged", "engram integrity salvage", "[exit 1]"]);
     assert_eq!(salvage(&world, &bytes), NOTES + 2);
-    assert_says(world.session("next").start(), &["a + b", "--fast"]);
+    assert_says(world.json(&["lessons"]), &["a + b", "--fast"]);
 }
 
 #[test]

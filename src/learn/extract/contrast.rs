@@ -1,0 +1,222 @@
+//! The smallest difference between a call that failed and one that went through.
+
+use crate::model::{Change, NoLesson, Part};
+use crate::shell::{Call, Nature, Role, Signature};
+use crate::text::{Redacted, listed, mentions, path};
+
+/// A longer command has too much of the day in it to be told whole.
+const RECIPE_CHARS: usize = 140;
+
+/// What the error says is wrong with the call, without any retry.
+pub fn implied(wrong: &Call, error: &Signature) -> Option<Change> {
+    if error.nature == Nature::Quoting {
+        return Some(Change::new(Part::Quoting, wrong, &[], &[]));
+    }
+    let (subject, flag) = (error.subject.as_deref()?, named_flag(wrong, error));
+    let (part, dropped) = match error.nature {
+        Nature::Usage if error.line.contains(".gitignore") && wrong.program() == "git" => (Part::Arguments, subject),
+        Nature::Usage => (Part::Arguments, flag.as_deref().or(named_field(wrong, subject))?),
+        Nature::Path if wrong.has_word(subject) && wrong.program() != "git" => (Part::Arguments, subject),
+        _ if error.missing_program().is_some()
+            && [wrong.wrapper.as_deref(), Some(wrong.first_word())].contains(&Some(subject)) =>
+        {
+            (Part::Program, subject)
+        }
+        _ => return None,
+    };
+    Some(Change::new(part, wrong, &[dropped], &[]))
+}
+
+/// Nothing if the two calls differ only in what they were given that day.
+/// `was_gradual` says that other errors came between them, so that several changes were needed together.
+pub fn between(wrong: &Call, right: &Call, error: &Signature, was_gradual: bool) -> Result<Option<Change>, NoLesson> {
+    let change = match error.nature {
+        Nature::Quoting => implied(wrong, error),
+        Nature::Path => of_path(wrong, right, error),
+        _ => {
+            let mut changes: Vec<Change> = [
+                of_program(wrong, right, error),
+                of_variables(wrong, right),
+                of_arguments(wrong, right, error),
+                of_directory(wrong, right, error),
+            ]
+            .into_iter()
+            .flatten()
+            .collect();
+            // With the same folder, a `cd` can matter only where the shell's own is not known.
+            if changes.len() > 1 && wrong.dir == right.dir {
+                changes.retain(|change| change.part() != Part::Directory);
+            }
+            choose(changes, wrong, right, error, was_gradual)?
+        }
+    };
+    Ok(change.map(|change| Change { right: right.with_dir().into(), ..change }))
+}
+
+fn choose(
+    mut changes: Vec<Change>,
+    wrong: &Call,
+    right: &Call,
+    error: &Signature,
+    was_gradual: bool,
+) -> Result<Option<Change>, NoLesson> {
+    if changes.len() <= 1 {
+        return Ok(changes.pop());
+    }
+    let form_changes = changes.iter().filter(|change| change.part() != Part::Arguments).count();
+    let can_be_told = form_changes > 1 && right.with_dir().len() <= RECIPE_CHARS && !right.is_abridged();
+    let recipe = can_be_told.then(|| Change::new(Part::Whole, wrong, &[], &[]));
+    let named = changes.into_iter().find(|change| is_named(change, wrong, error));
+    if was_gradual { recipe.or(named) } else { named.or(recipe) }.map(Some).ok_or(NoLesson::Unclear)
+}
+
+/// Whether the error itself points at what changed.
+pub fn is_named(change: &Change, wrong: &Call, error: &Signature) -> bool {
+    let subject = error.subject.as_deref().unwrap_or_default();
+    match change.part() {
+        Part::Program => change.dropped.iter().any(|name| name.split(' ').any(|word| word == subject)),
+        Part::Variable => change
+            .added
+            .iter()
+            .filter_map(|pair| pair.split('=').next())
+            .any(|name| error.line.contains(name) || (name.ends_with("PATH") && error.nature == Nature::Missing)),
+        Part::Arguments => implied(wrong, error).is_some_and(|implied| implied.dropped == change.dropped),
+        Part::Quoting | Part::Arity | Part::Whole => true,
+        Part::Directory => error.nature == Nature::Path,
+    }
+}
+
+/// A path that was right as seen from another folder, or else one that was simply left out.
+fn of_path(wrong: &Call, right: &Call, error: &Signature) -> Option<Change> {
+    let subject = error.subject.as_deref().filter(|subject| !path::is_outside(subject))?;
+    let was_elsewhere = if wrong.has_word(subject) {
+        let has_moved = right.after_cd || right.dir != wrong.dir || right.has_word("-C");
+        let is_shortened = |word: &&str| subject.strip_suffix(word).is_some_and(|folder| folder.ends_with('/'));
+        (has_moved && right.has_word(subject)) || right.operands().iter().any(is_shortened)
+    } else {
+        !right.after_cd || right.dir.ends_with(subject)
+    };
+    if was_elsewhere {
+        Some(Change { wrong_dir: Some(wrong.dir.clone()), ..Change::new(Part::Directory, wrong, &[], &[]) })
+    } else {
+        implied(wrong, error).filter(|_| !right.has_word(subject))
+    }
+}
+
+/// A path that missed says nothing of where the command belongs.
+fn of_directory(wrong: &Call, right: &Call, error: &Signature) -> Option<Change> {
+    let names_a_path =
+        wrong.operands().iter().any(|word| word.contains('/') && error.line.contains(word.trim_matches(['.', '/'])));
+    let has_moved = !names_a_path && (wrong.dir != right.dir || (right.after_cd && !wrong.after_cd));
+    let target: &[&str] = if right.dir.is_empty() || path::is_outside(&right.dir) { &[] } else { &[&right.dir] };
+    has_moved.then(|| Change { wrong_dir: Some(wrong.dir.clone()), ..Change::new(Part::Directory, wrong, &[], target) })
+}
+
+fn of_program(wrong: &Call, right: &Call, error: &Signature) -> Option<Change> {
+    if let Some(wrapper) = wrong.wrapper.as_deref().filter(|wrapper| error.missing_program() == Some(wrapper)) {
+        let other: Vec<&str> = right.wrapper.as_deref().into_iter().collect();
+        return Some(Change::new(Part::Program, wrong, &[wrapper], &other));
+    }
+    // Where the job is the same, the words up to the program say it all.
+    let start = |call: &Call| match call.words.len().checked_sub(wrong.words.len()) {
+        _ if wrong.head() == right.head() => call.words[..=call.launcher().len()].join(" "),
+        Some(extra @ 1..) if call.words.ends_with(&wrong.words) => call.words[..=extra].join(" "),
+        _ if right.words.ends_with(&wrong.words) => call.words[0].to_string(),
+        _ if error.missing_program().is_some() && wrong.words[1..] == right.words[1..] => call.words[0].to_string(),
+        _ => call.launcher().iter().map(Redacted::to_string).chain([call.name()]).collect::<Vec<_>>().join(" "),
+    };
+    let (old, new) = (start(wrong), start(right));
+    if old == new {
+        return None;
+    }
+    // `python -m pytest` became `python3 -m pytest`: only the first word is the mistake.
+    match old.split_once(' ').zip(new.split_once(' ')) {
+        Some(((old, rest), (new, same))) if rest == same && error.missing_program().is_some() => {
+            Some(Change::new(Part::Program, wrong, &[old], &[new]))
+        }
+        _ => Some(Change::new(Part::Program, wrong, &[&old], &[&new])),
+    }
+}
+
+fn of_variables(wrong: &Call, right: &Call) -> Option<Change> {
+    let added: Vec<&str> = right.env.iter().filter(|pair| !wrong.env.contains(pair)).map(Redacted::as_str).collect();
+    (!added.is_empty()).then(|| Change::new(Part::Variable, wrong, &[], &added))
+}
+
+fn of_arguments(wrong: &Call, right: &Call, error: &Signature) -> Option<Change> {
+    if wrong.head() != right.head() {
+        return None;
+    }
+    let (dropped, added) = (only_in(wrong, right), only_in(right, wrong));
+    let is_flag = |word: &&str| word.starts_with('-');
+    let [dropped, added] = [&dropped, &added].map(|words| words.iter().map(String::as_str).collect::<Vec<_>>());
+    let [dropped_flags, added_flags] =
+        [&dropped, &added].map(|words| words.iter().copied().filter(is_flag).collect::<Vec<_>>());
+    if let Some(implied) = implied(wrong, error).filter(|implied| implied.part() == Part::Arguments) {
+        let named = implied.dropped[0].as_str();
+        if named_flag(right, error).is_some() || (named_field(right, named).is_some()) {
+            return None;
+        }
+        // One new flag takes the place of the wrong one. Among several, nothing shows which.
+        let (old, mut new) = (wrong.flags(), right.flags());
+        let others_stayed = old.iter().all(|flag| flag == named || new.contains(flag));
+        new.retain(|flag| !old.contains(flag) && !right.is_cosmetic(flag));
+        let is_one_cluster = new.len() == 1 || (added_flags.len() == 1 && new.len() <= 3);
+        let replacement = match &new[..] {
+            _ if !(named.starts_with('-') && others_stayed && is_one_cluster) => None,
+            [flag] => Some(flag.as_str()),
+            _ => added_flags.first().copied(),
+        };
+        return Some(Change { added: replacement.map(Redacted::new).into_iter().collect(), ..implied });
+    }
+    let has_too_many = error.nature == Nature::Usage
+        && mentions(&error.line, "unexpected argument|at most|too many")
+        && right.operands().len() == 1
+        && wrong.operands().len() > 1;
+    if has_too_many {
+        return Some(Change::new(Part::Arity, wrong, &[], &[]));
+    }
+    let (dropped, added) = match (&dropped[..], &added[..]) {
+        _ if !dropped_flags.is_empty() || !added_flags.is_empty() => (dropped_flags, added_flags),
+        ([_], [_]) if wrong.role == Role::Other => (dropped, added),
+        _ => return None,
+    };
+    Some(Change::new(Part::Arguments, wrong, &dropped, &added))
+}
+
+/// The arguments of `call` that `other` lacks. A new value comes with the flag before it, and prose is left out.
+fn only_in(call: &Call, other: &Call) -> Vec<String> {
+    let (own, theirs) = (call.arguments(), other.arguments());
+    let is_new = |word: &str| !theirs.contains(&word) && !call.is_cosmetic(word) && !Call::is_free_text(word);
+    let mut found: Vec<String> = Vec::new();
+    for (at, word) in own.iter().enumerate().filter(|(_, word)| is_new(word)) {
+        let flag =
+            at.checked_sub(1).map(|before| own[before]).filter(|before| before.starts_with('-') && *before != "--");
+        let is_a_file = word.contains('/') && !word.starts_with('@')
+            || path::extension(word).is_some() && !listed("-c --config -p", flag.unwrap_or_default());
+        // What follows a search tool's short flag is its pattern.
+        let takes_value = |flag: &&str| {
+            !flag.contains('=')
+                && !call.is_cosmetic(flag)
+                && (call.role != Role::Probe || flag.starts_with("--") || word.is_empty())
+        };
+        match flag.filter(takes_value).filter(|_| !word.starts_with('-') && !is_a_file) {
+            Some(flag) => {
+                found.retain(|earlier| earlier != flag);
+                found.push(format!("{flag} {}", call.spelled(word)));
+            }
+            None => found.push(call.spelled(word)),
+        }
+    }
+    found
+}
+
+fn named_flag(call: &Call, error: &Signature) -> Option<String> {
+    call.flags().into_iter().find(|flag| error.names(flag))
+}
+
+/// A name in a list such as `--json title,body`.
+fn named_field<'a>(call: &'a Call, subject: &str) -> Option<&'a str> {
+    let values = call.words.array_windows().filter(|[flag, _]| flag.starts_with("--") && flag.len() > 2);
+    values.flat_map(|[_, value]| value.split(',')).find(|field| *field == subject)
+}

@@ -1,0 +1,384 @@
+//! Decides what one failure taught. Each possible remedy is tried in the order of how little it assumes, and where
+//! more than one could be the reason, there is no lesson.
+
+use super::window::{Between, Window};
+use super::{contrast, deliberate, edits, steps};
+use crate::learn::risk;
+use crate::model::{Attempt, Case, Change, Evidence, Fix, NoLesson, Part, Patch};
+use crate::shell::{Call, Nature, Outcome, Role, Verdict};
+use crate::text::suppression::suppression_in;
+use crate::text::{Redacted, listed, mentions, path};
+
+const MAX_STEPS: usize = 3;
+/// A longer step has too much of the day in it.
+const STEP_CHARS: usize = 120;
+
+pub enum Finding {
+    Lesson {
+        case: Box<Case>,
+        evidence: Evidence,
+        /// Why it must wait for review.
+        risk: Option<risk::Risk>,
+        /// The events that it rests on.
+        sources: Vec<i64>,
+    },
+    /// The very same command passed, with nothing in between.
+    Flaky,
+}
+
+/// The run that got past the error.
+struct Pass<'a> {
+    call: &'a Call,
+    verdict: &'a Verdict,
+}
+
+/// `retry` is the index of the call that went through, in the present event.
+pub fn overcome(window: &Window, retry: usize) -> Result<Finding, NoLesson> {
+    let run = window.present().body.as_run().ok_or(NoLesson::NotOvercome)?;
+    let pass = Pass { call: &run.verdict.calls[retry], verdict: &run.verdict };
+    let (error, between) = (&window.failure.error, window.until_gone(Some(retry)));
+    check_it_was_a_mistake(window, &between)?;
+    if !error.is_about_invocation()
+        && window.until_now(Some(retry)).calls.iter().any(|(call, _)| steps::moves_the_tree(call))
+    {
+        return Err(if window.failure.call.program() == "git" { NoLesson::Momentary } else { NoLesson::CheckedLess });
+    }
+    let did_nothing = between.edits.is_empty() && between.calls.iter().all(|(call, _)| !call.role.does_work());
+    if did_nothing
+        && window.failure.cleared.is_none()
+        && run.command == window.failed.command
+        && pass.call.dir == window.failure.call.dir
+    {
+        let is_blocked = mentions(&window.failed.verdict.excerpt.to_lowercase(), "not permitted|denied|sandbox");
+        let is_whole = !window.failure.call.is_abridged() && !run.command.ends_with('…');
+        return if error.nature == Nature::Test && is_whole && !is_blocked {
+            Ok(Finding::Flaky)
+        } else {
+            Err(NoLesson::NothingChanged)
+        };
+    }
+    let mut case = new_case(window);
+    if error.nature.is_rule() {
+        case.fix = of_rule(window, &between)?;
+    } else if did_nothing && is_about_its_message(window, pass.call) {
+        case.error.nature = Nature::Refusal;
+    } else {
+        case.fix = of_error(window, &between, &pass)?;
+    }
+    // `git add -f` gets past an ignored path without leaving it out.
+    let proves_it = !(error.line.contains(".gitignore") && pass.call.has_word("-f"));
+    case.proof.extend(proves_it.then(|| pass.call.with_dir().into()));
+    case.wrong = wrong_approaches(window, &case.fix);
+    let evidence =
+        if proves_it && pass.call.outcome == Outcome::Passed { Evidence::TestProven } else { Evidence::ToolObserved };
+    let risk = risk_of(window, &between, &case.fix, Some(pass.call));
+    Ok(Finding::Lesson { case: Box::new(case), evidence, risk, sources: window.sources() })
+}
+
+/// What is known of a failure that no run has got past.
+pub fn left(window: &Window) -> Result<Finding, NoLesson> {
+    let (error, wrong) = (&window.failure.error, &window.failure.call);
+    let between = window.until_now(None);
+    check_it_was_a_mistake(window, &between)?;
+    let mut case = new_case(window);
+    if error.nature.is_rule() {
+        let was_addressed = between.edits.iter().any(|edit| edits::is_in_file(&edit.path, error));
+        case.fix = of_rule(window, &between)?;
+        // Without a pass, only a formatter's purpose vouches for it.
+        if error.nature == Nature::Lint {
+            case.fix = was_addressed.then(Fix::default).ok_or(NoLesson::NotOvercome)?;
+        }
+    } else if let Some(change) = contrast::implied(wrong, error) {
+        let is_installing =
+            |(call, _): &(&Call, _)| call.role == Role::Setup && call.has_word(&change.dropped.join(" "));
+        if between.calls.iter().any(is_installing) {
+            return Err(NoLesson::MendedForGood);
+        }
+        case.fix.change = Some(change);
+    } else if error.nature == Nature::Hang && wrong.wrapper.is_some() {
+        return Err(NoLesson::Deliberate);
+    } else if !matches!(error.nature, Nature::Refusal | Nature::Hang) {
+        case.wrong = window.attempts_since(window.failure.first);
+        if case.wrong.is_empty() || window.failure.cleared.is_some() {
+            return Err(NoLesson::NotOvercome);
+        }
+    }
+    let risk = risk_of(window, &between, &case.fix, None);
+    Ok(Finding::Lesson { case: Box::new(case), evidence: Evidence::ToolObserved, risk, sources: window.sources() })
+}
+
+fn new_case(window: &Window) -> Case {
+    let (error, call) = (&window.failure.error, &window.failure.call);
+    let mut edited = window.before().iter().rev().filter_map(|event| event.body.as_edit());
+    let language = edited.find_map(|edit| path::language(&edit.path).filter(|_| !path::is_prose(&edit.path)));
+    let names_no_file = error.nature.is_rule() && error.file.is_none() && call.program() != "git";
+    Case {
+        language: language.filter(|_| names_no_file).map(Redacted::new),
+        ..Case::new(error, Some(call.clone()), window.present().at)
+    }
+}
+
+fn check_it_was_a_mistake(window: &Window, between: &Between) -> Result<(), NoLesson> {
+    let error = &window.failure.error;
+    if between.has_gap {
+        Err(NoLesson::Gap)
+    } else if error.is_blank(&window.failure.call) && between.edits.is_empty() {
+        Err(NoLesson::Unclear)
+    } else if deliberate::was_meant_to_fail(window) {
+        Err(NoLesson::Deliberate)
+    } else if deliberate::came_from_throwaway(window) && !error.is_about_invocation() && error.nature != Nature::Missing
+    {
+        Err(NoLesson::Throwaway)
+    } else {
+        Ok(())
+    }
+}
+
+/// A hook refused the text of a commit, and took another.
+fn is_about_its_message(window: &Window, right: &Call) -> bool {
+    let (error, wrong) = (&window.failure.error, &window.failure.call);
+    wrong.head() == "git commit"
+        && wrong.tokens() == right.tokens()
+        && mentions(&error.line.to_lowercase(), "message|subject|header|conventional|trailer|signed-off|ticket|prefix")
+}
+
+/// A fixer that was run, or else an example of mending the rule by hand, where there is a sure one.
+fn of_rule(window: &Window, between: &Between) -> Result<Fix, NoLesson> {
+    let error = &window.failure.error;
+    let mut patches = edits::lasting(&between.edits, error);
+    let is_by_hand = patches.iter().any(|patch| edits::is_in_file(&patch.file, error) || error.file.is_none());
+    let fixers = steps::candidates(between, window.failure);
+    if let Some((fixer, _)) =
+        fixers.last().filter(|_| error.nature == Nature::Format || (!is_by_hand && fixers.len() == 1))
+    {
+        return Ok(Fix { steps: vec![steps::spelled(fixer).into()], ..Fix::default() });
+    }
+    if error.nature == Nature::Format {
+        return Err(NoLesson::FormattedByHand);
+    }
+    if !is_by_hand && patches.iter().any(|patch| path::is_configuration(&patch.file)) {
+        return Err(NoLesson::MendedForGood);
+    }
+    let could_have_edited = between.calls.iter().any(|(call, _)| call.role.does_work() && !call.role.is_check());
+    if patches.is_empty() && !could_have_edited && window.failure.call.program() != "git" {
+        return Err(NoLesson::NothingChanged);
+    }
+    patches.retain(|patch| edits::is_in_file(&patch.file, error));
+    // One edit is the example of one rule only if no other was broken.
+    let rules = window.failed.verdict.signatures.len();
+    if rules > 1 {
+        patches.push(Patch { file: Redacted::default(), hunk: Default::default() });
+    }
+    let mut example = edits::credited(patches, &[], error).unwrap_or_default();
+    example.retain(|patch| {
+        let is_risky = risk::of_edit(&patch.file, &patch.hunk.removed, &patch.hunk.added).is_some();
+        !is_risky && !patch.hunk.added.iter().any(|line| suppression_in(line).is_some())
+    });
+    Ok(Fix { edits: example, ..Fix::default() })
+}
+
+fn of_error(window: &Window, between: &Between, pass: &Pass) -> Result<Fix, NoLesson> {
+    let (error, wrong, right) = (&window.failure.error, &window.failure.call, pass.call);
+    let change = contrast::between(wrong, right, error, window.failure.cleared.is_some())?;
+    let patches = edits::lasting(&between.edits, error);
+    let mut commands = steps::candidates(between, window.failure);
+    if checks_less(window, pass, change.as_ref()) {
+        return Err(NoLesson::CheckedLess);
+    }
+    let exported: Vec<&str> =
+        commands.iter().filter(|(call, _)| call.program() == "export").flat_map(|(call, _)| call.operands()).collect();
+    let change = match change {
+        None if commands.len() == 1 && !exported.is_empty() => {
+            commands.clear();
+            Some(Change { right: right.with_dir().into(), ..Change::new(Part::Variable, wrong, &[], &exported) })
+        }
+        change => change,
+    };
+    if let Some(change) = change {
+        let is_alone =
+            commands.is_empty() && (patches.is_empty() || error.is_about_invocation() || wrong.role == Role::Probe);
+        if contrast::is_named(&change, wrong, error) || is_alone {
+            check_change(window, &change)?;
+            return Ok(Fix { change: Some(change), ..Fix::default() });
+        }
+        if !right.covers(wrong) || right.env != wrong.env {
+            return Err(NoLesson::Unclear);
+        }
+    }
+    if !right.covers(wrong) || matches!(error.nature, Nature::Path | Nature::Hang | Nature::Refusal) {
+        return Err(NoLesson::Momentary);
+    }
+    let steps: Vec<Redacted> = commands.iter().map(|(call, _)| steps::spelled(call).into()).collect();
+    if steps.len() > MAX_STEPS || steps.iter().any(|step| step.len() > STEP_CHARS) {
+        return Err(NoLesson::Unclear);
+    }
+    // What git and the GitHub CLI object to is a state of the repository, unless a hook ran the project's checks.
+    let is_gits_own =
+        listed("git gh", wrong.program()) && error.nature == Nature::Other && wrong.head() != "git commit";
+    if is_gits_own || wrong.role == Role::Probe || steps.iter().any(|step| has_a_random_name(step)) {
+        return Err(NoLesson::Momentary);
+    }
+    if patches.is_empty() {
+        let may_have_edited = between.calls.iter().any(|(call, _)| {
+            call.role == Role::Inline || call.role == Role::Format || deliberate::runs_throwaway(call, &between.edits)
+        });
+        return match steps.is_empty() {
+            _ if may_have_edited && error.nature != Nature::Missing => Err(NoLesson::EditNotSeen),
+            true => Err(NoLesson::NothingChanged),
+            false => Ok(Fix { steps, ..Fix::default() }),
+        };
+    }
+    if error.is_about_invocation()
+        || (error.nature == Nature::Missing && patches.iter().all(|patch| path::is_configuration(&patch.file)))
+    {
+        return Err(NoLesson::MendedForGood);
+    }
+    // What is out of date is mended by whatever makes it, and the edit of the day is beside the point.
+    let is_stale =
+        mentions(&error.line.to_lowercase(), "out of date|outdated|stale|generat|out of sync|not up to date");
+    if is_stale && !steps.is_empty() {
+        return Ok(Fix { steps, ..Fix::default() });
+    }
+    if deliberate::came_from_throwaway(window) {
+        return Err(NoLesson::Throwaway);
+    }
+    if commands.iter().any(|(call, _)| call.role == Role::Setup) && error.nature != Nature::Compile {
+        return Err(NoLesson::Unclear);
+    }
+    let earlier = edits::undone(&window.all_edits(), error);
+    let credited = edits::credited(patches, &earlier, error)?;
+    if deliberate::was_test_first(window, &credited) {
+        return Err(NoLesson::Deliberate);
+    }
+    Ok(Fix { edits: credited, ..Fix::default() })
+}
+
+/// Such as a temporary folder's, or a commit's.
+fn has_a_random_name(step: &str) -> bool {
+    step.split(|c: char| !c.is_ascii_alphanumeric()).any(|word| {
+        let kind = |byte: &u8| (byte.is_ascii_digit(), byte.is_ascii_uppercase());
+        word.len() >= 6 && word.as_bytes().array_windows().filter(|[a, b]| kind(a) != kind(b)).count() * 2 >= word.len()
+    })
+}
+
+/// Whether the pass says nothing of the failure, because it asked for less.
+fn checks_less(window: &Window, pass: &Pass, change: Option<&Change>) -> bool {
+    const LESSER_TASKS: &str = "unit fast quick smoke short lite changed";
+    let (error, wrong, right) = (&window.failure.error, &window.failure.call, pass.call);
+    if error.is_about_invocation() || !wrong.role.is_check() {
+        return false;
+    }
+    let has_fewer_tests = window.failed.verdict.tests.zip(pass.verdict.tests).is_some_and(|(then, now)| now < then);
+    let is_lesser_task =
+        right.head() != wrong.head() && right.head().split([':', '-']).any(|it| listed(LESSER_TASKS, it));
+    let is_finding = matches!(error.nature, Nature::Test | Nature::Compile);
+    match change.map(Change::part) {
+        _ if is_lesser_task => true,
+        None => !right.covers(wrong),
+        Some(Part::Directory) => is_finding || window.failed.verdict.tests.is_some(),
+        // A flag's value is what a misspelled filter is mended by.
+        Some(Part::Arguments)
+            if !is_finding
+                && window.failed.verdict.tests.is_none()
+                && change.is_some_and(|it| !it.dropped.is_empty()) =>
+        {
+            false
+        }
+        Some(Part::Arguments) => {
+            has_fewer_tests
+                || right.is_narrower_than(wrong)
+                || (change.is_some_and(|it| !it.dropped.is_empty()) && !right.covers(wrong))
+        }
+        Some(_) => has_fewer_tests || (right.head() == wrong.head() && right.is_narrower_than(wrong)),
+    }
+}
+
+/// Refuses a change that history refutes, or that holds only for the day.
+fn check_change(window: &Window, change: &Change) -> Result<(), NoLesson> {
+    const MAX_WORDS: usize = 2;
+    let (error, wrong) = (&window.failure.error, &window.failure.call);
+    let earlier = window.before().iter().filter_map(|event| event.body.as_run()).flat_map(|run| &run.verdict.calls);
+    let passed_without = earlier.into_iter().any(|call| call.outcome == Outcome::Passed && call.repeats(wrong));
+    let is_named = contrast::is_named(change, wrong, error);
+    let is_finding = matches!(error.nature, Nature::Test | Nature::Compile);
+    let words = || change.dropped.iter().chain(&change.added);
+    let is_of_the_day =
+        |word: &Redacted| word.contains(|c: char| c.is_ascii_digit() || c == '$') || word.contains("/tmp/");
+    let is_sound = match change.part() {
+        _ if words().any(|word| word.contains('…')) => false,
+        Part::Quoting | Part::Arity | Part::Whole => true,
+        Part::Directory => is_named || !(listed("git gh", wrong.program()) || path::is_outside(&wrong.dir)),
+        _ if is_named => true,
+        _ if passed_without => false,
+        Part::Variable => error.tool.as_str() != "shell",
+        Part::Program => error.tool.as_str() != "shell" || error.missing_program().is_some(),
+        Part::Arguments if is_finding && !change.dropped.is_empty() => false,
+        Part::Arguments
+            if error.tool.as_str() == "shell"
+                || mentions(&error.line, "already exists|already checked out|onflict") =>
+        {
+            false
+        }
+        Part::Arguments if wrong.is_abridged() && error.nature == Nature::Usage => false,
+        Part::Arguments => {
+            let name = |word: &Redacted| word.split([' ', '=']).next().map(str::to_lowercase);
+            let is_one_change = match (&change.dropped[..], &change.added[..]) {
+                ([], added) => added.len() <= MAX_WORDS,
+                // Without its filter's value, a command does something else.
+                ([old], []) => error.nature == Nature::Usage || !old.contains([' ', '=']),
+                ([old], [new]) => name(old) == name(new) || !old.starts_with('-') || error.nature == Nature::Usage,
+                _ => false,
+            };
+            is_one_change && !words().any(is_of_the_day)
+        }
+    };
+    if is_sound { Ok(()) } else { Err(NoLesson::Momentary) }
+}
+
+/// Commands that left the error, and edits that were taken back.
+fn wrong_approaches(window: &Window, fix: &Fix) -> Vec<Attempt> {
+    let error = &window.failure.error;
+    if error.nature.is_rule() || fix.change.is_some() {
+        return Vec::new();
+    }
+    let mut attempts = window.attempts_since(window.failure.first);
+    attempts.retain(|attempt| matches!(attempt, Attempt::Command(_)));
+    attempts.extend(edits::undone(&window.all_edits(), error).into_iter().map(Attempt::Edit));
+    attempts.retain(|attempt| !fix.includes(attempt));
+    attempts.truncate(Case::MAX_ATTEMPTS);
+    attempts
+}
+
+/// Steps are judged by the whole lines that they came from, and a skipped test counts whichever edit was credited.
+fn risk_of(window: &Window, between: &Between, fix: &Fix, right: Option<&Call>) -> Option<risk::Risk> {
+    let wrong = window.failure.call.with_dir();
+    let steps = steps::candidates(between, window.failure);
+    let told = steps.iter().filter(|(call, _)| fix.steps.iter().any(|step| **step == steps::spelled(call)));
+    let of_steps = told.into_iter().find_map(|(call, run)| {
+        let is_piped = call.piped || run.verdict.calls.iter().any(|other| other.piped && other.role.does_work());
+        risk::of_step(&if is_piped { run.command.to_string() } else { call.with_dir() }, &wrong)
+    });
+    let of_change = || {
+        let change = fix.change.as_ref()?;
+        match change.part() {
+            Part::Quoting | Part::Directory | Part::Arity => None,
+            Part::Variable => {
+                risk::of_respelling(&wrong, &format!("{} {}", change.added.join(" "), window.failure.call))
+            }
+            Part::Arguments if change.added.is_empty() && window.failure.error.is_about_invocation() => None,
+            _ => risk::of_respelling(&wrong, &right?.with_dir()),
+        }
+    };
+    let of_edits = || {
+        let patches = if fix.edits.is_empty() || window.failure.error.nature.is_rule() {
+            Vec::new()
+        } else {
+            edits::lasting(&between.edits, &window.failure.error)
+        };
+        patches.iter().find_map(|patch| risk::of_edit(&patch.file, &patch.hunk.removed, &patch.hunk.added))
+    };
+    let error = &window.failure.error;
+    // A refusal's own words are told as the advice.
+    let of_message = || risk::of_text(&error.line, &wrong).filter(|_| error.nature == Nature::Refusal);
+    of_steps.or_else(of_change).or_else(of_edits).or_else(of_message)
+}

@@ -1,0 +1,222 @@
+//! The one line that tells a lesson to an agent: what to do, and the error that it avoids.
+//! An error may be shortened. A remedy never is.
+
+use super::describe::code;
+use super::{Case, Change, Lesson, LessonKind, Part, Patch};
+use crate::shell::{Call, Nature};
+use crate::text::{clip, listed, path};
+
+pub(super) const WAIT_OTHERWISE: &str = "run it in the background or give it a longer timeout";
+const ERROR_CHARS: usize = 80;
+/// For an error that is itself the advice.
+const MESSAGE_CHARS: usize = 220;
+
+impl Lesson {
+    /// Wordings of a case, the fullest first. None if nothing useful can be said of it.
+    pub fn advice(&self, case: &Case) -> Vec<String> {
+        let Some(reworded) = &self.reworded_fix else {
+            return match case.kind() {
+                LessonKind::Fixer => vec![self.fixer_advice(case)],
+                _ => case.advice(),
+            };
+        };
+        vec![format!("{}. Fix: {}.", case.what_failed(), reworded.trim_end_matches('.'))]
+    }
+
+    fn fixer_advice(&self, case: &Case) -> String {
+        const MAX_RULES: usize = 4;
+        let mut rules: Vec<&str> = Vec::new();
+        for own in [case].into_iter().chain(&self.cases) {
+            let rule = if own.error.nature == Nature::Format { "formatting" } else { own.error.rule_name() };
+            if !rules.contains(&rule) && !rule.is_empty() && rules.len() < MAX_RULES {
+                rules.push(rule);
+            }
+        }
+        let what = if rules.is_empty() { case.quoted_error(ERROR_CHARS) } else { rules.join(", ") };
+        format!("After editing, run {}; the checks otherwise fail on {what}.", case.steps())
+    }
+}
+
+impl Case {
+    fn advice(&self) -> Vec<String> {
+        let (command, error) = (self.command(), self.quoted_error(ERROR_CHARS));
+        let line = match (self.kind(), &self.fix.change) {
+            (LessonKind::Edit | LessonKind::Reported | LessonKind::DeadEnd, _) => return self.story(),
+            (LessonKind::Lint, _) => {
+                let rule = format!("{command} enforces {}.", self.rule());
+                let example = self.fix.edits.first().filter(|patch| patch.is_quotable());
+                let with_example = example.map(|patch| format!("{rule} Mended before: {}.", patch.describe()));
+                return with_example.into_iter().chain([rule]).collect();
+            }
+            (LessonKind::Limit, _) if self.error.nature == Nature::Hang => {
+                format!("{command} outlasts the shell's time limit; {WAIT_OTHERWISE}.")
+            }
+            (LessonKind::Limit, _) => {
+                format!("{command} was refused here: {}.", quotation(whole_sentences(&self.error.line), MESSAGE_CHARS))
+            }
+            (_, Some(change)) if self.fix.steps.is_empty() => self.change_advice(change, &command, &error),
+            (_, Some(change)) => {
+                format!("If {command} fails with {error}, run {}, then {}.", self.steps(), self.instruction(change))
+            }
+            (_, None) => format!("If {command} fails with {error}, run {} first.", self.steps()),
+        };
+        vec![line]
+    }
+
+    fn change_advice(&self, change: &Change, command: &str, error: &str) -> String {
+        let instruction = self.instruction(change);
+        let dropped = change.dropped.first().map_or("", |word| word.as_str());
+        match (change.part(), self.error.nature) {
+            _ if let Some(pitfall) = self.error.pitfall() => format!("{}; {instruction}.", pitfall.cause),
+            (Part::Directory, Nature::Path) => {
+                format!("The shell stays where the last `cd` left it, so relative paths then miss; {instruction}.")
+            }
+            (Part::Arguments, Nature::Path) if self.error.line.ends_with("a directory") => {
+                format!("{} is a directory; read the files in it.", code(dropped))
+            }
+            (Part::Arguments, Nature::Path) => format!("There is no {} in this repository ({error}).", code(dropped)),
+            (Part::Arguments, Nature::Usage) if self.error.line.contains(".gitignore") => {
+                format!("{} is git-ignored, so {command} refuses it; {instruction}.", code(dropped))
+            }
+            (Part::Arguments, Nature::Usage) if self.error.tool.as_str() == "usage" && self.error.names(dropped) => {
+                format!("{command} has no {} ({error}); {instruction}.", code(dropped))
+            }
+            (Part::Program, _) if let Some(program) = self.error.missing_program().filter(|it| *it == dropped) => {
+                let is_needed = change.added.is_empty() && self.proof.is_empty();
+                let way_out = if is_needed { String::new() } else { format!("; {instruction}") };
+                format!("There is no {} on the PATH here (\"command not found\"){way_out}.", code(program))
+            }
+            (Part::Program, _) => format!("{} fails with {error}; {instruction}.", code(dropped)),
+            (_, Nature::Hang) => format!("{command} does not end by itself; {instruction}."),
+            _ if self.kind() == LessonKind::Spelling => format!("{command} fails with {error}; {instruction}."),
+            _ => format!("If {command} fails with {error}, {instruction}."),
+        }
+    }
+
+    /// What to do differently, as a clause.
+    pub(super) fn instruction(&self, change: &Change) -> String {
+        let name = self.trigger.as_ref().map(Call::name).unwrap_or_default();
+        let (dropped, added) = (change.dropped.join(" "), change.added.join(" "));
+        match change.part() {
+            Part::Arguments if added.is_empty() => format!("leave out {}", code(&dropped)),
+            Part::Arguments if dropped.is_empty() || self.error.nature == Nature::Usage => {
+                let joint = if self.trigger.as_ref().is_some_and(|call| call.passes_on_flags(&change.right)) {
+                    " -- "
+                } else {
+                    " "
+                };
+                format!("use {}", code(&format!("{name}{joint}{added}")))
+            }
+            Part::Arguments => format!("use {}, not {}", code(&added), code(&dropped)),
+            Part::Program if added.is_empty() => format!("run the command without {}", code(&dropped)),
+            Part::Program => match dropped.strip_suffix(&added).filter(|launcher| launcher.ends_with(' ')) {
+                Some(launcher) => format!("run {} without {}", code(&added), code(launcher.trim_end())),
+                None => format!("use {}", code(&added)),
+            },
+            Part::Variable => format!("set {}", code(&added)),
+            Part::Quoting => self.error.pitfall().map_or("quote it", |pitfall| pitfall.remedy).to_owned(),
+            Part::Directory if self.error.nature == Nature::Path => {
+                "use absolute paths, or go back to the repository root first".to_owned()
+            }
+            Part::Directory if added.is_empty() => "run it from the repository root".to_owned(),
+            Part::Directory => format!("run it in {}", code(&format!("{added}/"))),
+            Part::Arity => "give it only one positional argument".to_owned(),
+            Part::Whole => format!("use {}", code(&change.right)),
+        }
+    }
+
+    /// Failure, wrong approach, fix and proof, for a lesson about one place in the code.
+    fn story(&self) -> Vec<String> {
+        if !self.fix.edits.iter().all(Patch::is_quotable) {
+            return Vec::new();
+        }
+        let failed = self.what_failed();
+        let tried = self.wrong_approach().map(|wrong| format!(" Did not help: {wrong}.")).unwrap_or_default();
+        if self.fix.is_empty() {
+            return if tried.is_empty() { Vec::new() } else { vec![format!("{failed}.{tried} No fix is known.")] };
+        }
+        let fix = format!(" Fix: {}.", self.describe_fix().trim_end_matches('.'));
+        let proof = match self.proof.first() {
+            Some(proof) if self.trigger.as_ref().is_some_and(|call| call.with_dir() == **proof) => {
+                " Proof: it then passed.".to_owned()
+            }
+            Some(proof) => format!(" Proof: {} passed.", code(proof)),
+            None => String::new(),
+        };
+        vec![format!("{failed}.{tried}{fix}{proof}"), format!("{failed}.{tried}{fix}"), format!("{failed}.{fix}")]
+    }
+
+    /// A lint rule's name and message, without the details of the day where they can be told apart.
+    pub fn rule(&self) -> String {
+        const SHORTEST_CLAUSE: usize = 24;
+        let name = self.error.rule_name();
+        let line = self.error.line.replace("[*] ", "");
+        let message = match line.rfind(name).filter(|_| !name.is_empty()) {
+            Some(at) if line.len() - at - name.len() <= 1 => &line[..at],
+            Some(_) => line.split_once(name).map_or(&*line, |(_, rest)| rest),
+            None => &line,
+        };
+        let message = message.trim_matches([' ', ':', '(', '[', '/']);
+        let message = ["error: ", "warning: "].iter().find_map(|label| message.strip_prefix(label)).unwrap_or(message);
+        let ends = [": ", ". "].into_iter().flat_map(|end| message.match_indices(end).map(|(at, _)| at));
+        let is_clause_end = |at: &usize| {
+            message.len() > ERROR_CHARS
+                && *at >= SHORTEST_CLAUSE
+                && message[..*at].matches('`').count().is_multiple_of(2)
+        };
+        let clause = ends.filter(is_clause_end).min().map_or(message, |at| &message[..at]);
+        let message = quotation(clause, ERROR_CHARS + 30);
+        if name.is_empty() { message } else { format!("{} {message}", code(name)) }
+    }
+
+    fn what_failed(&self) -> String {
+        const STORY_CHARS: usize = 140;
+        let subject = if self.trigger.is_some() { self.command() } else { "Work".to_owned() };
+        format!("{subject} failed before: {}", quotation(&self.failure(), STORY_CHARS))
+    }
+
+    fn command(&self) -> String {
+        self.trigger.as_ref().map_or("A check".to_owned(), |call| code(&call.name()))
+    }
+
+    fn steps(&self) -> String {
+        let step = |step: &str| match step.strip_suffix(Call::FILES) {
+            Some(command) => format!("{} on the changed files", code(command)),
+            None => code(step),
+        };
+        self.fix.steps.iter().map(|it| step(it)).collect::<Vec<_>>().join(", then ")
+    }
+
+    /// The error without its labels, and without the folders of the day.
+    fn quoted_error(&self, length: usize) -> String {
+        let is_label = |word: &&str| listed("error: Error: ERROR: fatal:", word) || word.starts_with("ERR_");
+        let shortened = |word: &str| match word.split_once('/') {
+            Some((start, _))
+                if path::is_absolute(word.trim_start_matches(['"', '\''])) && word.matches('/').count() > 2 =>
+            {
+                format!("{}…/{}", start.trim_end_matches('~'), path::file_name(word))
+            }
+            _ => word.to_owned(),
+        };
+        let words: Vec<&str> = self.error.line.split(' ').collect();
+        let labels = words.iter().take_while(|word| is_label(word)).count().min(words.len().saturating_sub(2));
+        quotation(&words[labels..].iter().map(|word| shortened(word)).collect::<Vec<_>>().join(" "), length)
+    }
+}
+
+/// As many as fit in a message.
+fn whole_sentences(text: &str) -> &str {
+    let ends =
+        text.match_indices(". ").map(|(at, _)| at).filter(|at| *at <= MESSAGE_CHARS && !text[..*at].ends_with("e.g"));
+    ends.last().filter(|_| text.len() > MESSAGE_CHARS).map_or(text, |end| &text[..end])
+}
+
+/// Text in quotation marks that it cannot close, cut after a whole word.
+pub fn quotation(text: &str, length: usize) -> String {
+    let text = text.trim_end_matches(['.', ':']).replace(['"', '“', '”', '„', '＂'], "'");
+    let cut = clip(&text, length);
+    match cut.rsplit_once(' ') {
+        Some((words, _)) if cut != text && 2 * words.len() > length => format!("\"{words}…\""),
+        _ => format!("\"{cut}\""),
+    }
+}

@@ -1,0 +1,95 @@
+//! Each part of a Lesson Card in words, as a person reviews it. Lesson files hold these words, and one that differs
+//! from them counts as edited by hand, so they must stay as they are.
+
+use super::{Attempt, Case, Change, Lesson, LessonKind, Patch};
+use crate::shell::Nature;
+use crate::text::path;
+
+impl Lesson {
+    pub fn fix_of(&self, case: &Case) -> String {
+        self.reworded_fix.as_ref().map_or_else(|| case.describe_fix(), ToString::to_string)
+    }
+}
+
+impl Case {
+    /// The error line, with what a failing test said.
+    pub fn failure(&self) -> String {
+        match &self.error.detail {
+            Some(detail) => format!("{} ({detail})", self.error.line),
+            None => self.error.line.to_string(),
+        }
+    }
+
+    pub fn wrong_approach(&self) -> Option<String> {
+        (!self.wrong.is_empty()).then(|| self.wrong.iter().map(Attempt::describe).collect::<Vec<_>>().join("; "))
+    }
+
+    pub fn describe_fix(&self) -> String {
+        let fix = &self.fix;
+        match self.kind() {
+            LessonKind::Lint if fix.is_empty() => return "keep to this rule".to_owned(),
+            LessonKind::Limit if self.error.nature == Nature::Hang => return super::advice::WAIT_OTHERWISE.to_owned(),
+            LessonKind::Limit => return "do as the message says".to_owned(),
+            LessonKind::DeadEnd => return "none found yet".to_owned(),
+            _ => {}
+        }
+        let when = if fix.edits.is_empty() && self.error.nature != Nature::Format { " first" } else { "" };
+        let steps = fix.steps.iter().map(|step| code(step)).collect::<Vec<_>>().join(", then ");
+        let parts = (fix.told.iter().map(ToString::to_string))
+            .chain(fix.edits.iter().map(Patch::describe))
+            .chain((!steps.is_empty()).then(|| format!("run {steps}{when}")))
+            .chain(fix.change.iter().map(|change| self.describe_change(change)));
+        parts.collect::<Vec<_>>().join("; ")
+    }
+
+    fn describe_change(&self, change: &Change) -> String {
+        const SHORT: usize = 30;
+        let right = code(&change.right);
+        match &change.dropped[..] {
+            _ if change.part.is_some() => self.instruction(change),
+            [word] if word.as_str() == "cd" => format!("leave out `cd`, the shell is already there: {right}"),
+            [word] if change.added.is_empty() && word.len() < SHORT => format!("leave out `{word}`: {right}"),
+            [flag] if flag.starts_with('-') && (change.added.len() > 1 || change.right.len() > 50) => {
+                format!("leave out {}, as in {right}", code(flag))
+            }
+            _ => format!("use {right}"),
+        }
+    }
+}
+
+impl Attempt {
+    pub fn describe(&self) -> String {
+        match self {
+            Self::Edit(patch) => patch.describe(),
+            Self::Command(command) => code(command),
+            Self::Told(text) => text.to_string(),
+        }
+    }
+}
+
+impl Patch {
+    pub fn describe(&self) -> String {
+        const SHORT_PATH: usize = 28;
+        let file = if self.file.len() > SHORT_PATH { path::file_name(&self.file) } else { &self.file };
+        let (old, new) = (self.hunk.removed.join(" "), self.hunk.added.join(" "));
+        match (old.is_empty(), new.is_empty()) {
+            (true, true) => format!("edit {file}"),
+            (true, false) => format!("in {file} add {}", code(&new)),
+            (false, true) => format!("in {file} remove {}", code(&old)),
+            (false, false) => format!("in {file} change {} to {}", code(&old), code(&new)),
+        }
+    }
+}
+
+/// Code between marks that it cannot close.
+pub fn code(text: &str) -> String {
+    match (text.contains('`'), text.contains('"')) {
+        (false, _) => format!("`{text}`"),
+        (true, false) => format!("\"{text}\""),
+        (true, true) => {
+            let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+            let marks = "`".repeat(longest + 1);
+            format!("{marks} {text} {marks}")
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! `why`: what came of each failure, and why Engram says nothing about it.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::config::Timestamp;
+use crate::error::Result;
+use crate::model::{Cue, Id, Memory, NoLesson};
+use crate::ops::inputs::Paging;
+use crate::ops::view::{Show, View, cell, row};
+use crate::ops::{App, Group, Operation, Spec};
+use crate::store::Recurrence;
+use crate::text::Redacted;
+
+const CARDS_PER_ERROR: usize = 4;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Why {
+    /// Part of an error or of its command; by default the latest failures
+    text: Option<String>,
+    #[serde(flatten)]
+    paging: Paging,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Explained {
+    failures: Vec<ExplainedFailure>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct ExplainedFailure {
+    error: Redacted,
+    command: Redacted,
+    sessions: u32,
+    last_at: Timestamp,
+    lesson_id: Option<Id>,
+    /// Why its last sighting taught nothing, if it has no lesson.
+    no_lesson: Option<NoLesson>,
+    explanation: String,
+}
+
+impl Operation for Why {
+    const SPEC: Spec = Spec::new(Group::Recall, "why", "Say what came of a failure, or why it taught nothing")
+        .positional(&["text"])
+        .example("\"unknown flag\"");
+    type Output = Explained;
+
+    fn run(self, app: &App) -> Result<Explained> {
+        let store = app.reader()?;
+        let filter = self.paging.filter(app, &store, 20)?;
+        let mut failures = Vec::new();
+        let found = store.failures_with(&filter, self.text.as_deref().unwrap_or_default())?;
+        for (Recurrence { identity, shape, line, command, sessions, last_at }, why) in found {
+            let mut cards = Vec::new();
+            for scope in &filter.scopes {
+                cards.extend(store.cued_in_any_state(*scope, &[identity, shape].map(Cue::Error), CARDS_PER_ERROR)?);
+            }
+            let card = cards.iter().filter(|card| card.lesson().is_some()).max_by_key(|card| card.is_live());
+            let no_lesson = card.is_none().then(|| why.unwrap_or(NoLesson::NotOvercome));
+            let explanation = match no_lesson {
+                Some(why) => format!("No lesson: {}.", why.explanation()),
+                None => card.map(standing).unwrap_or_default(),
+            };
+            let lesson_id = card.map(|card| card.id.clone());
+            failures.push(ExplainedFailure {
+                error: line,
+                command,
+                sessions,
+                last_at,
+                lesson_id,
+                no_lesson,
+                explanation,
+            });
+        }
+        Ok(Explained { failures })
+    }
+}
+
+fn standing(card: &Memory) -> String {
+    match &card.reason {
+        _ if card.forgotten => "Its lesson was forgotten.".to_owned(),
+        Some(reason) if !card.is_live() => format!("Its lesson is not in use: {reason}."),
+        _ if !card.is_live() => format!("Its lesson is {}.", card.state),
+        _ if card.may_be_told_ahead() => "Its lesson is told ahead, when it is likely enough to recur.".to_owned(),
+        _ => "Its lesson waits for the error to happen again.".to_owned(),
+    }
+}
+
+impl Show for Explained {
+    fn show(&self, now: Timestamp) -> View {
+        let rows = self.failures.iter().map(|failure| {
+            let id = cell(failure.lesson_id.as_ref().map(Id::short));
+            row![failure.last_at.age(now), failure.command, failure.error, failure.explanation, id]
+        });
+        View::default()
+            .table(&["Last", "Command", "Error", "What came of it", "Lesson"], rows)
+            .or_empty("No such failure was seen here.")
+    }
+}

@@ -1,0 +1,29 @@
+//! What programs in any language print, and tools that have no file of their own yet.
+
+use super::{Toolchain, rows};
+use crate::shell::Nature::{Missing, Other};
+
+pub const TOOLCHAIN: Toolchain = Toolchain {
+    testers: "phpunit",
+    interpreters: "php",
+    with_subcommands: "composer flutter dart cabal stack",
+    setup: "mkdir rm rmdir mv cp ln touch chmod chown source . export unset kill pkill killall apt apt-get dnf \
+        yum apk brew protoc createdb systemctl service ulimit",
+    filter_flags: "--exclude",
+    passed: "Successfully |All tests passed",
+    failed: "FAIL |Some tests failed",
+    epilogue: "exited with code|failed with exit|Process completed with|For more information",
+    rows: rows! {
+        "", Missing, "ECONNREFUSED|EADDRINUSE|onnection refused|ddress already in use", r"^(?:E +)?(?<error>\S.*(?:ECONNREFUSED|EADDRINUSE|[Cc]onnection refused|[Aa]ddress already in use).*)",
+            "Error: connect ECONNREFUSED 127.0.0.1:5432" => "Error: connect ECONNREFUSED 127.0.0.1:5432";
+    },
+    last_resort: rows! {
+        "", Other, "Error|Exception", r"^ *(?:Uncaught |Exception in thread \S+ )?(?<error>(?:\w+\.)*[A-Z]\w+(?:Error|Exception)(?: \[\w+\])?: .+)",
+            "TypeError: cart.total is not a function\n    at a.js:3:9" => "TypeError: cart.total is not a function";
+        "", Other, "rror: |RROR: |fatal: |FATAL: ", r"^ *(?:[\w.-]+: )?(?:[Ee]rror|ERROR|fatal|FATAL): .{4,}",
+            "zap: error: the widget cache is stale" => "zap: error: the widget cache is stale";
+        "", Other, "│ Error: ", r"^│ (?<error>Error: .{4,})(?:\n│\n│ +on (?<file>\S+) line (?<line>\d+))?",
+            "╷\n│ Error: Unsupported argument\n│\n│   on main.tf line 2, in output \"o\":" => "Error: Unsupported argument";
+    },
+    ..Toolchain::EMPTY
+};
