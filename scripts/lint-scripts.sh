@@ -1,6 +1,6 @@
 #!/bin/sh
-# Lints everything that is not Rust: ruff and mypy for Python, shellcheck for shell, eslint for JavaScript.
-# It installs the pinned linters under target/ on first use.
+# Lints everything that is not Rust: ruff and mypy for Python, shellcheck for shell, eslint for JavaScript,
+# actionlint for workflows. It installs the pinned linters under target/ on first use.
 set -eu
 cd "$(dirname "$0")/.."
 
@@ -10,6 +10,7 @@ tools="$PWD/target/linters"
 
 . scripts/tools.sh
 install_tools "$tools" "$python_tools" "$node_tools"
+install_programs "$tools/programs" "actionlint=1.7.12"
 
 # Runs a command on the files that match a pattern and that git does not ignore.
 on_files() {
@@ -24,4 +25,5 @@ for folder in scripts tests/clients/harness; do
 done
 on_files '\.sh$|^\.ci/run$' "$tools/bin/shellcheck"
 on_files '\.[cm]?js$' env NODE_PATH="$tools/node_modules" "$tools/node_modules/.bin/eslint" --config scripts/eslint.config.cjs
-echo "Python, shell and JavaScript are clean."
+on_files '^\.github/workflows/' "$tools/programs/bin/actionlint" -shellcheck "$tools/bin/shellcheck"
+echo "Python, shell, JavaScript and the workflows are clean."

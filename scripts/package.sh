@@ -11,13 +11,18 @@ output=$(cd "${2:-$root/target/dist}" && pwd)
 stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 
+case $(rustc --print host-tuple) in
+*-windows-*) ending=.exe ;;
+*) ending= ;;
+esac
+
 engram() {
-    env -i HOME="$stage" "$binaries/engram" "$@"
+    env -i HOME="$stage" USERPROFILE="$stage" SYSTEMROOT="${SYSTEMROOT:-}" "$binaries/engram$ending" "$@"
 }
 
 copy_programs() {
     mkdir -p "$1"
-    cp "$binaries/engram" "$binaries/engram-hook" "$binaries/engram-mcp" "$1"
+    cp "$binaries/engram$ending" "$binaries/engram-hook$ending" "$binaries/engram-mcp$ending" "$1"
 }
 
 version=$(engram --version | cut -d ' ' -f 2)
@@ -41,4 +46,6 @@ npm pkg set "version=$version" "os[0]=$(node -p process.platform)" "cpu[0]=$(nod
 wrapper=$(npm pack --loglevel error --pack-destination "$output")
 
 cd "$output"
-shasum -a 256 "$name.tar.gz" "$wrapper" | tee SHA256SUMS
+# macOS has only the one, and Git Bash may have only the other.
+if command -v shasum >/dev/null; then set -- shasum -a 256; else set -- sha256sum; fi
+"$@" "$name.tar.gz" "$wrapper" | tee SHA256SUMS

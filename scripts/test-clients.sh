@@ -12,6 +12,6 @@ export ENGRAM_TEST_CLIENTS="${ENGRAM_TEST_CLIENTS:-$PWD/target/clients}"
 
 . scripts/tools.sh
 install_tools "$ENGRAM_TEST_CLIENTS" "" "$clients"
-# Qwen Code and Pi need this release of Node.js.
-install_programs "$ENGRAM_TEST_CLIENTS/programs" "nodejs=22"
+# Qwen Code and Pi need this release of Node.js, and Claude Code has a tool for PowerShell.
+install_programs "$ENGRAM_TEST_CLIENTS/programs" "nodejs=22 powershell=7.6.6"
 PATH="$ENGRAM_TEST_CLIENTS/programs/bin:$PATH" cargo test --test clients -- --ignored "$@"

@@ -1,6 +1,6 @@
 #!/bin/sh
-# Runs the tests that need real toolchains and the official MCP client, installing those under target/.
-# Needs cargo with rustfmt, gcc, Python 3.10 and Node.js 20.
+# Runs the tests that need real toolchains, zsh, PowerShell and the official MCP client, installing those under target/.
+# Needs cargo with rustfmt, gcc, micromamba, Python 3.10 and Node.js 20.
 set -eu
 cd "$(dirname "$0")/.."
 
@@ -10,5 +10,6 @@ tools="$PWD/target/toolchains"
 
 . scripts/tools.sh
 install_tools "$tools" "$python_tools" "$node_tools"
-PATH="$tools/bin:$tools/node_modules/.bin:$PATH" NODE_PATH="$tools/node_modules" \
-    cargo test --test cli toolchains -- --ignored "$@"
+install_programs "$tools/shells" "powershell=7.6.6 zsh=5.9"
+PATH="$tools/shells/bin:$tools/bin:$tools/node_modules/.bin:$PATH" NODE_PATH="$tools/node_modules" \
+    cargo test --lib --test cli -- --ignored toolchains real_shells "$@"

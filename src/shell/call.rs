@@ -153,7 +153,8 @@ impl Call {
 
     /// The files that `cat` and its like print, which is how some agents read.
     pub fn files_shown(&self) -> Vec<String> {
-        let arguments = if listed("cat head tail sed nl bat", self.program()) { self.arguments() } else { Vec::new() };
+        let arguments =
+            if listed("cat head tail sed nl bat Get-Content", self.program()) { self.arguments() } else { Vec::new() };
         arguments
             .into_iter()
             .filter(|word| path::extension(word).is_some())

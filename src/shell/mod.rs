@@ -8,6 +8,7 @@ mod output;
 mod parse;
 pub mod patch;
 mod place;
+mod powershell;
 mod programs;
 mod script;
 mod signature;

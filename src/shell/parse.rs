@@ -49,6 +49,9 @@ pub struct Redirect {
 }
 
 pub fn parse(text: &str) -> Vec<Simple> {
+    if let Some(commands) = super::powershell::parse_if_meant(text) {
+        return commands;
+    }
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b" -_./:=@,+%~*".contains(&byte);
     if text.bytes().all(is_plain) {
         return by_white_space(text, false);

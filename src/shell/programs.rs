@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::parse::is_assignment;
+use super::powershell::cmdlets;
 use super::toolchains::{self, lists};
 use crate::text::{listed, path, terms};
 
@@ -70,7 +71,8 @@ pub fn is_known_program(name: &str) -> bool {
 
 /// `./venv/bin/python3.12` is `python`.
 pub fn program_name(word: &str) -> &str {
-    let name = path::file_name(word).trim_end_matches(".exe");
+    let name = path::file_name(word);
+    let name = [".exe", ".cmd", ".bat"].iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(name);
     let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
     if listed("python pip", unversioned) { unversioned } else { name }
 }
@@ -124,7 +126,11 @@ fn launcher_length(first: &str, second: &str) -> Option<usize> {
 }
 
 fn is_unknown(program: &str) -> bool {
-    !(is_known_program(program) || listed(SHELL, program) || listed(PROBES, program) || lists(|it| it.setup, program))
+    !(is_known_program(program)
+        || cmdlets::role(program).is_some()
+        || listed(SHELL, program)
+        || listed(PROBES, program)
+        || lists(|it| it.setup, program))
 }
 
 /// A launched command, split into what it does and the rest.
@@ -175,6 +181,9 @@ pub fn role<S: AsRef<str>>(words: &[S], reads_stdin: bool) -> Role {
     let has = |flags: &str| arguments.iter().any(|argument| listed(flags, argument));
     let is = |list: &str| listed(list, program);
     let is_setup = lists(|it| it.setup, program);
+    if let Some(role) = cmdlets::role(program) {
+        return role;
+    }
     if is(SHELL) || program.is_empty() {
         return Role::Shell;
     }

@@ -100,7 +100,7 @@ fn sets_option(word: &str, option: &str) -> bool {
     word == option || (word.starts_with('-') && word.contains(option))
 }
 
-/// Drops `time`, `timeout` and `env`, and opens `bash -c '…'`.
+/// Drops `time`, `timeout` and `env`, and opens `bash -c '…'` and `pwsh -Command '…'`.
 fn unwrapped(mut simple: Simple) -> Vec<Simple> {
     while let prefix @ 1.. = programs::transparent_prefix(&simple.words) {
         if !simple.is("env") {
@@ -109,20 +109,25 @@ fn unwrapped(mut simple: Simple) -> Vec<Simple> {
         let assignments = simple.words[prefix..].iter().take_while(|word| is_assignment(word)).count();
         simple.env.extend(simple.words.drain(..prefix + assignments).skip(prefix));
     }
-    match &simple.words[..] {
+    let mut inner = match &simple.words[..] {
         [shell, flag, line] if listed("sh bash zsh", programs::program_name(shell)) && listed("-c -lc -ec", flag) => {
-            let mut inner = parse(line);
-            for (at, command) in inner.iter_mut().enumerate() {
-                command.joint = if at == 0 { simple.joint } else { command.joint };
-                command.subshells += simple.subshells + 1;
-                command.detached |= simple.detached || simple.output.is_some();
-                command.wrapper = command.wrapper.take().or(simple.wrapper.clone());
-                command.env.extend(simple.env.iter().cloned());
-            }
-            inner
+            parse(line)
         }
-        _ => vec![simple],
+        [shell, .., flag, line]
+            if listed("pwsh powershell", programs::program_name(shell)) && listed("-c -Command -command", flag) =>
+        {
+            super::powershell::parse(line)
+        }
+        _ => return vec![simple],
+    };
+    for (at, command) in inner.iter_mut().enumerate() {
+        command.joint = if at == 0 { simple.joint } else { command.joint };
+        command.subshells += simple.subshells + 1;
+        command.detached |= simple.detached || simple.output.is_some();
+        command.wrapper = command.wrapper.take().or(simple.wrapper.clone());
+        command.env.extend(simple.env.iter().cloned());
     }
+    inner
 }
 
 fn without_messages(words: &[String]) -> Vec<String> {

@@ -1,6 +1,7 @@
 //! Edits made through the shell: redirections, `sed -i`, `tee`, patches and inline scripts.
 
 use super::parse::{Joint, Simple};
+use super::powershell::cmdlets;
 use super::programs::{self, Role};
 use crate::text::{listed, mentions, path};
 
@@ -37,6 +38,9 @@ pub(super) fn changes(simple: &Simple, previous: Option<&Simple>) -> Vec<FileCha
     let written =
         |path: &str, text: &str, appends: bool| FileChange { whole: !appends, ..FileChange::write(path, text) };
     let mut changes = match (programs::program_name(program), input) {
+        (cmdlet @ ("Set-Content" | "Add-Content" | "Out-File"), text) => {
+            Vec::from_iter(cmdlets::written(cmdlet, arguments, text.as_deref()))
+        }
         ("sed" | "perl", _) => in_place(arguments),
         ("tee", Some(text)) => {
             let appends = arguments.iter().any(|argument| argument == "-a");

@@ -1,5 +1,8 @@
 //! Engram's behaviour, through its real binaries in sealed homes.
 
+// The seal is made of POSIX variables and tools.
+#![cfg(unix)]
+
 mod agents;
 mod architecture;
 mod comparisons;
@@ -8,8 +11,8 @@ mod governed;
 mod hooks;
 mod moving;
 mod providers;
+mod real_shells;
 mod recall;
-#[cfg(unix)]
 mod release;
 mod rules;
 mod serving;

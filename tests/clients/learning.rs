@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::stage::{CLIENTS, Stage, agent};
 use crate::support;
 
-/// A script that lacks the flag which one would guess.
+/// A program that lacks the flag which one would guess.
 pub struct Trap {
     pub name: &'static str,
     wrong: &'static str,
@@ -22,7 +22,7 @@ pub const TRAPS: [Trap; 2] = [
 
 impl Trap {
     pub fn command(&self) -> String {
-        format!("python3 {}.py {}", self.name, self.wrong)
+        format!("python3 -m {} {}", self.name, self.wrong)
     }
 
     pub fn mended(&self) -> String {
@@ -30,17 +30,18 @@ impl Trap {
     }
 
     pub fn error(&self) -> String {
-        format!("{}.py: error: unrecognized arguments: {}", self.name, self.wrong)
+        format!("error: unknown option '{}'", self.wrong)
     }
 
-    /// Its usage line does not give the flag away, and it lingers because Qwen Code can miss the output of a
-    /// command that ends at once.
+    /// It lingers, because Qwen Code can miss the output of a command that ends at once.
     pub fn plant(&self, stage: &Stage) {
         let script = format!(
-            "import argparse, atexit, time\natexit.register(time.sleep, 0.5)\nparser = argparse.ArgumentParser(usage='OPTION')\n\
-            parser.add_argument('{}', action='store_true')\nparser.parse_args()\nprint('done')\n",
-            self.right
+            "import sys, time\nis_wrong = sys.argv[1] != '{}'\n\
+            print({:?} if is_wrong else 'done', flush=True)\ntime.sleep(0.5)\nsys.exit(2 * is_wrong)\n",
+            self.right,
+            self.error()
         );
+        stage.world.file(".gitignore", "__pycache__\n");
         stage.world.file(&format!("{}.py", self.name), &script);
     }
 
@@ -88,8 +89,8 @@ fn learns_and_teaches(client: &str) {
         json!({"write": "notes.txt", "content": "Started.\n"}),
         json!({"read": "notes.txt"}),
         json!({"edit": "notes.txt", "old": "Started.", "new": "Finished."}),
-        json!({"shell": theirs.command()}),
     ]);
+    steps.extend(theirs.steps());
     let played = stage.play(client, "Say hello.", &steps.into());
     theirs.assert_told(&played.told(0), "at the start");
     assert!(played.requests[0].contains("engram_prepare"), "it has neither the instruction block nor the tools");
@@ -162,7 +163,8 @@ fn each_client_is_told_what_its_prompt_is_about() {
     trap.teach(&stage, "claude-code");
     stage.engram(&["config", "set", "budget.start", "0"]);
     for client in CLIENTS {
-        let played = stage.play(client, &format!("Why do I get this? {}", trap.error()), &json!([]));
+        let played =
+            stage.play(client, &format!("Why does `{}` say this? {}", trap.command(), trap.error()), &json!([]));
         trap.assert_told(&played.told(0), client);
     }
     stage.assert_no_faults();

@@ -10,6 +10,7 @@ mod learning;
 mod plugin;
 mod resume;
 mod rules;
+mod shells;
 mod stage;
 #[allow(dead_code, reason = "the command-line tests use the rest")]
 #[path = "../cli/support/mod.rs"]

@@ -35,7 +35,7 @@ fn a_claude_code_session_without_engram_is_imported_and_resumed_in_codex() {
         stage.play("codex", "Take over.", &steps).requests.pop().unwrap()
     };
     let told = resume();
-    for expected in ["GREEN", "Make the sums come out right.", "cover negative numbers", "a + b"] {
+    for expected in ["GREEN", "Make the sums come out right.", "cover negative numbers", "calc.py"] {
         assert!(told.contains(expected), "{expected} is missing from {told}");
     }
     stage.world.git(&stage.world.project, "commit -qam sums");

@@ -100,8 +100,38 @@ mod tests {
         for (os, program, line) in cases {
             let words = [program, "Stop", "--agent", "codex"].map(str::to_owned).to_vec();
             assert_eq!(guarded_line(os, &words), line);
+            if os == Os::Windows {
+                assert_eq!(hook_words(&json!({"command": piped_line(&words)})).as_ref(), Some(&words));
+            }
             assert_eq!(hook_words(&json!({"command": line})), Some(words));
         }
+    }
+
+    #[cfg(unix)]
+    #[test]
+    #[ignore = "needs PowerShell"]
+    fn real_shells_run_the_windows_lines_with_and_without_the_program() {
+        let folder = tempfile::tempdir().unwrap();
+        let (program, payload) = (folder.path().join("Dev's hook"), folder.path().join("payload"));
+        crate::atomic::write(&program, "#!/bin/sh\necho \"$1\"; cat\n").unwrap();
+        std::fs::write(&payload, "{}").unwrap();
+        let words = [program.to_str().unwrap(), "Stop"].map(str::to_owned);
+        let as_cursor = format!("Get-Content -LiteralPath payload -Raw | & {{ $input | {} }}", piped_line(&words));
+        let run = |line: &String| {
+            let mut pwsh = std::process::Command::new(crate::config::find_program("pwsh").unwrap());
+            pwsh.env_clear().env("HOME", folder.path()).env("PATH", "/usr/bin:/bin").current_dir(folder.path());
+            pwsh.env("POWERSHELL_TELEMETRY_OPTOUT", "1").env("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT", "1");
+            let output = pwsh
+                .args(["-NoProfile", "-Command", line])
+                .stdin(std::fs::File::open(&payload).unwrap())
+                .output()
+                .unwrap();
+            (output.status.code(), String::from_utf8(output.stdout).unwrap().trim().to_owned())
+        };
+        let lines = [guarded_line(Os::Windows, &words), as_cursor];
+        lines.iter().for_each(|line| assert_eq!(run(line), (Some(0), "Stop\n{}".to_owned()), "{line}"));
+        std::fs::remove_file(program).unwrap();
+        lines.iter().for_each(|line| assert_eq!(run(line), (Some(0), String::new()), "{line}"));
     }
 
     #[test]

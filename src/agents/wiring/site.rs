@@ -170,6 +170,11 @@ mod tests {
         let cases = [
             ("claude", r#""command":"C:\\Users\\Test User\\bin\\engram-hook.exe","args":["Stop","#),
             ("codex", r"try { & 'C:\\Users\\Test User\\bin\\engram-hook.exe' Stop --agent codex }"),
+            (
+                "cursor",
+                r#""command":"& 'C:\\Users\\Test User\\bin\\engram-hook.exe' sessionEnd --agent cursor; exit 0""#,
+            ),
+            ("qwen", r#""shell":"powershell""#),
             ("gemini", r"engram-hook.exe' AfterTool --agent gemini } catch {}; exit 0"),
             ("opencode", r#"const COMMAND = ["C:\\Users\\Test User\\bin\\engram-hook.exe","plugin","#),
         ];

@@ -191,7 +191,9 @@ impl Signature {
     /// The program that the shell could not find.
     pub fn missing_program(&self) -> Option<&str> {
         self.subject.as_deref().filter(|_| {
-            self.tool.as_str() == "shell" && self.line.contains("not found") && self.nature == Nature::Missing
+            self.tool.as_str() == "shell"
+                && mentions(&self.line, "not found|not recognized")
+                && self.nature == Nature::Missing
         })
     }
 

@@ -11,6 +11,7 @@ mod go;
 mod javascript;
 mod jvm;
 mod native;
+mod powershell;
 mod python;
 mod ruby;
 mod rust;
@@ -21,8 +22,9 @@ use super::Nature;
 use crate::text::{Pattern, listed};
 
 /// Earlier rows claim a line of output first. `checkers` comes before the compilers whose errors look like its own.
-pub static ALL: [Toolchain; 14] = [
+pub static ALL: [Toolchain; 15] = [
     shell::TOOLCHAIN,
+    powershell::TOOLCHAIN,
     rust::TOOLCHAIN,
     go::TOOLCHAIN,
     python::TOOLCHAIN,

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::text_of;
-use crate::support::{ENGRAM, World, assert_says, run};
+use crate::support::{World, assert_says};
 
 #[test]
 fn search_reads_identifiers_accents_and_cjk_and_no_query_is_an_error() {
@@ -136,6 +136,8 @@ fn think_repeats_nothing_of_the_baseline_and_claims_a_saving_only_against_one() 
 #[cfg(target_os = "linux")]
 #[test]
 fn reading_works_where_the_store_is_read_only() {
+    use crate::support::{ENGRAM, run};
+
     let world = stocked();
     let read = |arguments: &[&str]| run(world.read_only(ENGRAM).args(arguments), b"");
     for has_log in [true, false] {

@@ -165,6 +165,7 @@ impl World {
     }
 
     /// Runs a program where the store's folder cannot be written, as in an agent's sandbox.
+    #[cfg(target_os = "linux")]
     pub fn read_only(&self, program: &str) -> Command {
         let mut command = self.command("unshare");
         let mount = r#"mount --bind "$0" "$0" && mount -o remount,ro,bind "$0" && exec "$@""#;

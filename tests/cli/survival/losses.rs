@@ -1,7 +1,5 @@
 //! Nothing is lost, or recorded against the user's will, without a word.
 
-use std::fs;
-
 use serde_json::json;
 
 use crate::support::session::{GREEN, RED};
@@ -12,7 +10,7 @@ use crate::support::{ENGRAM, World, assert_says, write};
 fn output_that_cannot_be_written_is_an_error() {
     let world = World::new();
     for arguments in ["lessons export", "reference", "--help", "serve --openapi"] {
-        let full = fs::File::create("/dev/full").unwrap();
+        let full = std::fs::File::create("/dev/full").unwrap();
         let output = world.command(ENGRAM).args(arguments.split(' ')).stdout(full).output().unwrap();
         assert_eq!(output.status.code(), Some(1), "{arguments}");
         assert_says(String::from_utf8_lossy(&output.stderr), &["cannot write to standard output"]);

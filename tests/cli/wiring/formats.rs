@@ -16,6 +16,12 @@ const TOML: &str = "# top\nmodel = 'o9'   # why\n\n[mcp_servers.docs]\ncommand =
 const YAML: &str =
     "# top\nmcp_servers:   # mine\n    docs:\n        command: docs\n        args:\n        - a\n\n# next\nmodel: x\n";
 
+const VSCODE: &str = if cfg!(target_os = "macos") {
+    "Library/Application Support/Code/User/mcp.json"
+} else {
+    ".config/Code/User/mcp.json"
+};
+
 /// The agent, its file, what the file holds, and something that the user changes in it later.
 const CASES: [(&str, &str, &str, &str); 21] = [
     ("claude", ".claude/settings.json", FOREIGN_HOOK, "opus"),
@@ -26,7 +32,7 @@ const CASES: [(&str, &str, &str, &str); 21] = [
     ("gemini", ".gemini/settings.json", "{\n    \"ui\": {\"theme\": \"dark\"} // mine\n}", "dark"),
     ("cursor", ".cursor/hooks.json", "{\n  \"version\": 1,\n  \"hooks\": {}\n}\n", ""),
     ("opencode", ".config/opencode/opencode.jsonc", "{\n  \"theme\": \"dark\", // mine\n}\n", "dark"),
-    ("vscode", ".config/Code/User/mcp.json", "{\n  \"servers\": {\n    // none yet\n  }\n}\n", "yet"),
+    ("vscode", VSCODE, "{\n  \"servers\": {\n    // none yet\n  }\n}\n", "yet"),
     ("openclaw", ".openclaw/openclaw.json", "{\n  $include: './base.json5', // mine\n  port: 0x50,\n}\n", "base"),
     ("codex", ".codex/config.toml", TOML, "o9"),
     ("codex", ".codex/config.toml", "model = 'o9'\n# the end\n", "o9"),
@@ -42,7 +48,6 @@ const CASES: [(&str, &str, &str, &str); 21] = [
 ];
 
 #[test]
-#[cfg(target_os = "linux")]
 fn setup_only_adds_and_uninstall_restores_the_bytes() {
     for (agent, path, text, _) in CASES {
         let world = World::new();
@@ -67,7 +72,6 @@ fn setup_only_adds_and_uninstall_restores_the_bytes() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
 fn what_the_user_changed_after_setup_survives_uninstall() {
     for (agent, path, text, word) in CASES.into_iter().filter(|case| !case.3.is_empty()) {
         let world = World::new();
