@@ -27,16 +27,17 @@ def journey(world: World) -> Checks:
         return world.succeed(world.hook(event, session, **payload)).output
 
     fix = "rounding = 1"
-    yield "the demo shows a fix", "Fix:" in world.engram("demo")["packet"]
+    yield "the demo shows a fix", "bun run build" in world.engram("demo")["packet"]
     wire_and_work(world)
     [lesson] = world.engram("lessons")["lessons"]
     yield "a mended failure is a proven lesson", lesson["evidence"] == "test_proven"
-    yield "the next session is briefed", fix in told("second")
-    yield "nothing is said twice", not told("second")
+    yield "a fix to one place in the code waits for its error", not told("second")
     yield "an unrelated prompt gets nothing", not told("third", "UserPromptSubmit", prompt="make the logo blue")
     yield "a related prompt gets the lesson", fix in told("third", "UserPromptSubmit", prompt="test_rounding fails")
     yield "the failure brings its fix", fix in world.succeed(world.mistake("fourth", "rounding")[0]).output
     told("fourth", "UserPromptSubmit", prompt="From now on use pnpm, not npm")
+    yield "the next session is briefed", "pnpm" in told("second")
+    yield "nothing is said twice", "pnpm" not in told("second")
     install = {"tool_name": "Bash", "tool_input": {"command": "npm install"}}
     yield "a rule comes back at the call that breaks it", "pnpm" in told("fifth", "PreToolUse", **install)
     yield "search finds the lesson", world.engram("search", "rounding")["results"][0]["id"] == lesson["id"]
@@ -45,10 +46,10 @@ def journey(world: World) -> Checks:
     world.engram("lessons", "import", "pack.json", "--scope", "other")
     yield "a pack waits in the inbox", world.engram("status")["inbox_count"] == 1
     world.engram("forget", lesson["id"])
-    yield "a forgotten lesson is silent", fix not in told("sixth")
+    yield "a forgotten lesson is silent", fix not in told("sixth", "UserPromptSubmit", prompt="test_rounding fails")
     world.engram("restore", lesson["id"])
     world.engram("sleep")
-    yield "a restored lesson speaks again", fix in told("seventh")
+    yield "a restored lesson speaks again", fix in told("seventh", "UserPromptSubmit", prompt="test_rounding fails")
     yield "the store is sound", world.run(world.command("integrity", "verify")).status == 0
     yield "no hook failed open", world.engram("status")["fault_count"] == 0
     world.engram("uninstall", "--apply")

@@ -55,7 +55,7 @@ pub fn follow(author: &Author, context: &Context, event: &Event) -> Result<()> {
     let mut found: Vec<(ScopeId, Found)> = Vec::new();
     for conclusion in conclusions {
         let Some((scope, new)) = settle(author, context, event, conclusion)? else { continue };
-        match found.iter_mut().find(|(_, known)| known.cases[0].remedy() == new.cases[0].remedy()) {
+        match found.iter_mut().find(|(_, known)| is_one_remedy(&known.cases[0], &new.cases[0])) {
             Some((_, known)) => {
                 known.cases.extend(new.cases);
                 known.risk = known.risk.or(new.risk);
@@ -75,6 +75,12 @@ pub fn follow(author: &Author, context: &Context, event: &Event) -> Result<()> {
         attach_explanation(author, &std::mem::take(&mut thread.fresh_cards), text)?;
     }
     store.save_episodes(context, &thread)
+}
+
+/// One edit often mends an error and the test that reported it.
+fn is_one_remedy(one: &Case, other: &Case) -> bool {
+    let are_edits = one.kind() == LessonKind::Edit && other.kind() == LessonKind::Edit;
+    one.remedy() == other.remedy() || (are_edits && one.fix.edits == other.fix.edits)
 }
 
 /// Notes what came of a failure, and returns its lesson if it has one.

@@ -9,7 +9,7 @@ use crate::store::Writer;
 use crate::text::{Fingerprint, clip, count, one_line};
 
 const REQUEST_FOR_A_RULE: &str = "if the user gave a rule or correction that outlasts this task, call engram_remember.";
-const SHOWN_CHARS: usize = 80;
+const SHOWN_CHARS: usize = 160;
 
 #[derive(Default)]
 pub struct Asides {
@@ -76,7 +76,8 @@ fn notice(store: &Writer, recorded: &Recorded, ends_turn: bool) -> Result<Option
 fn what_was_kept(kept: &[Memory]) -> Option<String> {
     let first = kept.first()?;
     let noun = if first.kind == Kind::Lesson { "lesson" } else { "rule" };
-    let text = clip(&one_line(&first.content), SHOWN_CHARS);
+    let advice = first.lesson().and_then(|lesson| lesson.advice(lesson.lead()).pop());
+    let text = clip(&one_line(advice.as_deref().unwrap_or(&first.content)), SHOWN_CHARS);
     let undo = format!("Undo: `engram forget {}`", first.id.short());
     Some(match &kept[1..] {
         [] => format!("Engram kept a {noun}: \"{text}\" {undo}"),

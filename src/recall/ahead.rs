@@ -5,7 +5,7 @@ use super::score::{self, Features, WEIGHTS};
 use super::selection::Selection;
 use crate::error::Result;
 use crate::model::{Case, LessonKind, Memory, ScopeId};
-use crate::shell::Nature;
+use crate::shell::{Call, Nature};
 
 const LINT_HEADING: &str = "Lint rules that were broken here before: ";
 
@@ -91,12 +91,25 @@ pub fn outranks(rival: &Memory, card: &Memory, case: &Case) -> bool {
         let is_chance =
             case.kind() == LessonKind::Lint && other.kind() == LessonKind::Fixer && other.times < case.times;
         !is_chance
-            && (other.problem() == case.problem() || other.error.identity() == case.error.identity())
+            && (other.problem() == case.problem()
+                || other.error.identity() == case.error.identity()
+                || says_the_same(other, case))
             && (same_command || case.error.nature != Nature::Usage)
     };
     rival.row != card.row
         && rival.lesson().is_some_and(|lesson| lesson.cases.iter().any(is_rival))
         && preference(rival) > preference(card)
+}
+
+/// Two wordings of one refusal, or two wrong spellings that have one right one.
+fn says_the_same(one: &Case, other: &Case) -> bool {
+    let head = |case: &Case| case.trigger.as_ref().map(Call::head);
+    let is_limit = one.kind() == LessonKind::Limit && other.kind() == LessonKind::Limit;
+    let has_one_answer = match (&one.fix.change, &other.fix.change) {
+        (Some(a), Some(b)) => !a.added.is_empty() && a.added == b.added && one.error.shape() == other.error.shape(),
+        _ => is_limit && one.error.nature == other.error.nature,
+    };
+    has_one_answer && head(one) == head(other)
 }
 
 /// A person's choice, then a remedy before none, then the one that has worked more often, then the newer.

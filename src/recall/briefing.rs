@@ -8,10 +8,10 @@ use crate::error::Result;
 use crate::model::{Cue, Moment, Packet};
 use crate::text::tokens::Profile;
 
-const START: Occasion = Occasion { why: "likely to recur", floor: WEIGHTS.floor_at_start, most: 6 };
+const START: Occasion = Occasion { why: "likely to recur", floor: WEIGHTS.floor_at_start, most: 7 };
 /// How many lessons are weighed: those that have recurred, and those that were met once.
 const RECURRING: usize = 12;
-const MET_ONCE: usize = 4;
+const MET_ONCE: usize = 6;
 
 impl Recall<'_> {
     pub fn briefing(&self) -> Result<Packet> {

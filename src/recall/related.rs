@@ -13,7 +13,7 @@ use super::{Meaning, Recall};
 use crate::error::Result;
 use crate::model::{Cue, Kind, LessonKind, Memory, Moment, Packet, Tag};
 use crate::providers;
-use crate::shell::signatures_in;
+use crate::shell::{Nature, signatures_in};
 use crate::store::Reach;
 use crate::text::tokens::Profile;
 use crate::text::{Redacted, listed, terms};
@@ -231,11 +231,14 @@ impl Recall<'_> {
 /// A plan or a log shares words with any lesson that quotes the same code, and most changes to a command were for the day.
 fn is_about_it(found: &Related, is_long: bool) -> bool {
     let kind = found.memory.lesson().map(|lesson| lesson.lead().kind());
+    let is_about_compiling = found.memory.lesson().is_some_and(|lesson| lesson.lead().error.nature == Nature::Compile);
     match kind.filter(|_| found.relevance < 1.0 && !found.memory.is_users_choice()) {
         None | Some(LessonKind::Reported) => true,
         Some(LessonKind::Variant | LessonKind::Limit) => {
             !is_long && (found.relevance >= CLOSE || found.memory.may_be_told_ahead())
         }
+        Some(LessonKind::DeadEnd) => !is_long && found.relevance >= CLOSE,
+        Some(LessonKind::Edit) if is_about_compiling => !is_long && found.relevance >= CLOSE,
         Some(_) => !is_long,
     }
 }

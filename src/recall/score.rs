@@ -37,9 +37,9 @@ pub const WEIGHTS: Weights = Weights {
     half_life_days: 90.0,
     long_half_life_days: 720.0,
     slow_to_mend: 1.5,
-    floor_at_start: 0.02,
-    floor_at_cue: 0.006,
-    floor_for_a_rule: 0.005,
+    floor_at_start: 0.012,
+    floor_at_cue: 0.004,
+    floor_for_a_rule: 0.003,
 };
 
 /// How many of the scope's latest sessions the chance looks back over.

@@ -15,7 +15,7 @@ const MAX_TOUCHED: usize = 4;
 const MAX_CAUTIONS: usize = 2;
 const CONSIDERED: usize = 24;
 const FIRST_USE: Occasion =
-    Occasion { why: "a trap of this language or program", floor: WEIGHTS.floor_at_cue, most: 2 };
+    Occasion { why: "a trap of this language or program", floor: WEIGHTS.floor_at_cue, most: 3 };
 
 impl Recall<'_> {
     pub fn touch(&self, calls: &[Call], edits: &[Edit], read: &[Redacted]) -> Result<Packet> {

@@ -42,10 +42,9 @@ pub fn facts(id: &str, input: &Value, result: &str, is_main_agent: bool) -> Vec<
 fn why_blocked(result: &str) -> Option<String> {
     if let Some(reason) = result.strip_prefix(BLOCKED_BY_CLIENT) {
         let reason = reason.trim_end().trim_end_matches("</tool_use_error>");
-        let quoting = reason.split_once(" followed by: ").zip(reason.find(". To "));
-        return Some(quoting.map_or(reason.to_owned(), |((first, _), advice)| {
-            format!("{first} followed by another command{}", &reason[advice..])
-        }));
+        let Some((first, quoted)) = reason.split_once(" followed by: ") else { return Some(reason.to_owned()) };
+        let advice = [". To ", ". Run "].iter().find_map(|start| quoted.find(start)).map_or("", |at| &quoted[at..]);
+        return Some(format!("{first} followed by another command{advice}"));
     }
     let rest =
         result.trim_start_matches("Hook ").strip_prefix(BLOCKED_BY_HOOK).filter(|_| !result.contains("Engram"))?;

@@ -99,7 +99,9 @@ pub fn left(window: &Window) -> Result<Finding, NoLesson> {
         return Err(NoLesson::Deliberate);
     } else if !matches!(error.nature, Nature::Refusal | Nature::Hang) {
         case.wrong = window.attempts_since(window.failure.first);
-        if case.wrong.is_empty() || window.failure.cleared.is_some() {
+        // A line that was only the last of a failing run may be anything, and would be met in other failures too.
+        let is_guess = error.nature == Nature::Other && !mentions(&error.line.to_lowercase(), "error|fail");
+        if case.wrong.is_empty() || is_guess || window.failure.cleared.is_some() {
             return Err(NoLesson::NotOvercome);
         }
     }

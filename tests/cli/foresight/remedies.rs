@@ -23,6 +23,16 @@ fn told(world: &World, detail: &str) -> String {
 }
 
 #[test]
+fn one_edit_that_mends_an_error_and_its_test_is_one_card() {
+    let world = World::new();
+    let session = world.session("first");
+    session.fails("pytest", "E   NameError: name 'rate' is not defined\nFAILED tests/test_tax.py::test_tax\n1 failed");
+    session.edits("tax.py", "pass", "rate = 1");
+    session.passes("pytest", "1 passed in 0.1s");
+    assert_says(world.lesson(), &["NameError", "test_tax"]);
+}
+
+#[test]
 fn forgetting_or_purging_one_remedy_blocks_only_that_one() {
     for flags in [&[][..], &["--purge"]] {
         let world = World::new();
