@@ -39,7 +39,7 @@ const chapter = (symbol, tone, title, ...content) =>
 
 /** @type {(lesson: Schemas["Story"], steps: Schemas["Steps"]) => HTMLElement} */
 export function story(lesson, { wrong, fix, reworded_fix }) {
-  const { trigger, failure, proof_tests, also_fixed, agent_explanation, remaining_risk } = lesson;
+  const { trigger, failure, proof_tests, also_fixed, told_as, agent_explanation, remaining_risk } = lesson;
   const errors = (/** @type {string[]} */ lines) => lines.map((line) => h("pre", "error", line));
   return h(
     "ol",
@@ -57,6 +57,8 @@ export function story(lesson, { wrong, fix, reworded_fix }) {
         h("p", "text", prose(agent_explanation)),
       ),
     also_fixed.length > 0 && chapter("lessons", "", "The same remedy also overcame", errors(also_fixed)),
+    told_as.length > 0 &&
+      chapter("preview", "", "What an agent is told", ...told_as.map((line) => h("p", "text", prose(line)))),
   );
 }
 

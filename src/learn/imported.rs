@@ -170,14 +170,19 @@ pub fn withdraw(author: &Author, card: &mut Memory) -> Result<bool> {
     Ok(is_in_use)
 }
 
+/// The failed command is the file's own claim too, so none of its powers counts as known.
 fn risk_of(lesson: &Lesson) -> Option<&'static str> {
-    lesson.cases.iter().find_map(|case| {
-        let failed = case.trigger.as_ref().map(ToString::to_string).unwrap_or_default();
-        let worded = lesson.fix_of(case);
-        let steps = case.fix.steps.iter().filter_map(|step| risk::of_step(step, &failed));
-        let edits = case.fix.edits.iter().filter_map(|it| risk::of_edit(&it.file, &it.hunk.removed, &it.hunk.added));
-        steps.chain(edits).chain(risk::of_text(&worded, &failed)).min().map(Risk::reason)
-    })
+    let mut texts = lesson.all_advice();
+    let mut risks = Vec::new();
+    for case in &lesson.cases {
+        texts.push(lesson.fix_of(case));
+        texts.extend(case.wrong_approach());
+        texts.extend(case.proof.iter().map(|proof| format!("`{proof}`")));
+        risks.extend(case.fix.steps.iter().filter_map(|step| risk::of_step(step, "")));
+        risks.extend(case.fix.edits.iter().filter_map(|it| risk::of_edit(&it.file, &it.hunk.removed, &it.hunk.added)));
+    }
+    risks.extend(texts.iter().filter_map(|text| risk::of_text(text, "")));
+    risks.into_iter().min().map(Risk::reason)
 }
 
 /// What git history shows. `key` names the finding, so that a later run updates its words.

@@ -23,6 +23,17 @@ impl Lesson {
         vec![format!("{}. Fix: {}.", case.what_failed(), reworded.trim_end_matches('.'))]
     }
 
+    /// The fullest wording of every case. This is what a reviewer approves.
+    pub fn all_advice(&self) -> Vec<String> {
+        let mut lines: Vec<String> = Vec::new();
+        for line in self.cases.iter().filter_map(|case| self.advice(case).into_iter().next()) {
+            if !lines.contains(&line) {
+                lines.push(line);
+            }
+        }
+        lines
+    }
+
     fn fixer_advice(&self, case: &Case) -> String {
         const MAX_RULES: usize = 4;
         let mut rules: Vec<&str> = Vec::new();

@@ -43,6 +43,8 @@ pub struct Story {
     pub proof_tests: Vec<Redacted>,
     /// Other errors that the same remedy overcame.
     pub also_fixed: Vec<String>,
+    /// Each line that an agent may be told.
+    pub told_as: Vec<String>,
     /// The agent's own account: inference, not evidence.
     pub agent_explanation: Option<Redacted>,
     pub remaining_risk: Option<Redacted>,
@@ -191,12 +193,13 @@ impl Story {
             fix: lesson.fix_of(lead),
             proof_tests: lead.proof.clone(),
             also_fixed: lesson.cases[1..].iter().map(|case| case.failure()).collect(),
+            told_as: lesson.all_advice(),
             agent_explanation: lesson.explanation.clone(),
             remaining_risk: lesson.remaining_risk.clone(),
         }
     }
 
-    pub fn fields(&self) -> [(&'static str, String); 8] {
+    pub fn fields(&self) -> [(&'static str, String); 9] {
         [
             ("Trigger", cell(self.trigger.as_ref())),
             ("Failure", self.failure.clone()),
@@ -204,6 +207,7 @@ impl Story {
             ("Fix", self.fix.clone()),
             ("Proof", list(&self.proof_tests)),
             ("Also fixed", self.also_fixed.join("\n")),
+            ("Told as", self.told_as.join("\n")),
             ("Agent's view", cell(self.agent_explanation.as_ref())),
             ("Still risky", cell(self.remaining_risk.as_ref())),
         ]

@@ -94,10 +94,12 @@ impl TextFile {
 
 /// Without what pasting from a terminal or a web page leaves behind.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    if !text.contains(['\x1b', '\0', '\x1a', '\u{a0}']) {
+    // A model reads tag characters and overridden directions otherwise than a reviewer does.
+    let is_unseen = |c: char| matches!(c, '\0' | '\x1a' | '\u{200b}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{e0000}'..='\u{e007f}');
+    if !text.contains(['\x1b', '\u{a0}']) && !text.contains(is_unseen) {
         return text.into();
     }
-    without_escapes(text).replace(['\0', '\x1a'], "").replace('\u{a0}', " ").into()
+    without_escapes(text).replace(is_unseen, "").replace('\u{a0}', " ").into()
 }
 
 /// The error is the number of lines before the fault.

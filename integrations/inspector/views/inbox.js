@@ -121,6 +121,7 @@ const described = (item) =>
     "div",
     "stack",
     h("p", "text", prose(item.content)),
+    ...(item.lesson?.told_as ?? []).map((line) => h("p", "text", prose(`Told as: ${line}`))),
     facts(
       badge(label(item.kind)),
       `Waits because ${item.reason ?? "only an agent’s word backs it"}`,

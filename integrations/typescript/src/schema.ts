@@ -1024,6 +1024,8 @@ export interface components {
             proof_tests: string[];
             /** @description Other errors that the same remedy overcame. */
             also_fixed: string[];
+            /** @description Each line that an agent may be told. */
+            told_as: string[];
             /** @description The agent's own account: inference, not evidence. */
             agent_explanation: string | null;
             remaining_risk: string | null;
@@ -1094,6 +1096,8 @@ export interface components {
             proof_tests: string[];
             /** @description Other errors that the same remedy overcame. */
             also_fixed: string[];
+            /** @description Each line that an agent may be told. */
+            told_as: string[];
             /** @description The agent's own account: inference, not evidence. */
             agent_explanation: string | null;
             remaining_risk: string | null;

@@ -360,6 +360,12 @@ fn risk_of(window: &Window, between: &Between, fix: &Fix, right: Option<&Call>) 
         let is_piped = call.piped || run.verdict.calls.iter().any(|other| other.piped && other.role.does_work());
         risk::of_step(&if is_piped { run.command.to_string() } else { call.with_dir() }, &wrong)
     });
+    // A script that looks like the project's own may have been fetched by a command that is not told.
+    let of_download = || {
+        let lines: Vec<&str> = steps.iter().map(|(_, run)| run.command.as_str()).collect();
+        let lines = (!fix.steps.is_empty()).then(|| lines.join("\n"))?;
+        risk::of_step(&lines, &wrong).filter(|risk| *risk == risk::Risk::RunsDownload)
+    };
     let of_change = || {
         let change = fix.change.as_ref()?;
         match change.part() {
@@ -382,5 +388,5 @@ fn risk_of(window: &Window, between: &Between, fix: &Fix, right: Option<&Call>) 
     let error = &window.failure.error;
     // A refusal's own words are told as the advice.
     let of_message = || risk::of_text(&error.line, &wrong).filter(|_| error.nature == Nature::Refusal);
-    of_steps.or_else(of_change).or_else(of_edits).or_else(of_message)
+    of_download().or(of_steps).or_else(of_change).or_else(of_edits).or_else(of_message)
 }

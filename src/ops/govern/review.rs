@@ -93,10 +93,11 @@ impl Show for Items {
         }
         // All of the text is shown, since this is what an approval is given for.
         let rows = self.items.iter().map(|item| {
+            let told = item.lesson.iter().flat_map(|lesson| &lesson.told_as);
             row![
                 item.id.short(),
                 item.kind,
-                item.content,
+                told.fold(item.content.to_string(), |text, line| format!("{text}\nTold as: {line}")),
                 item.reason.as_deref().unwrap_or("only an agent's word backs it")
             ]
         });

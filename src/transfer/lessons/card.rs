@@ -10,7 +10,7 @@ use crate::learn::Author;
 use crate::learn::imported::{self, Adoption, Trust};
 use crate::model::{Attempt, Case, Fix, Lesson, Memory, ScopeId};
 use crate::shell::{Call, Place, Signature, signatures_in};
-use crate::text::{Fingerprint, Redacted, one_line};
+use crate::text::{Fingerprint, Redacted, json_strings, one_line};
 use crate::transfer::outbound::screened;
 use crate::transfer::text_file::printable;
 
@@ -46,6 +46,15 @@ fn tidy(text: &str) -> Redacted {
     Redacted::new(&one_line(&printable(text))).clip(MAX_CHARS)
 }
 
+/// Without characters that a model would read and a reviewer would not see.
+fn visible(case: &WireCase) -> WireCase {
+    let mut json = serde_json::to_value(case).unwrap_or_default();
+    for text in json_strings(&mut json) {
+        *text = printable(text).into_owned();
+    }
+    serde_json::from_value(json).unwrap_or_default()
+}
+
 impl Card {
     /// Without times, counts, ids, the agent's explanation or any absolute path.
     pub fn of(lesson: &Lesson, place: &Place) -> Self {
@@ -76,7 +85,7 @@ impl Card {
 
     pub fn lesson(&self, at: Timestamp) -> Lesson {
         let (failure, fix) = (tidy(&self.failure), tidy(&self.fix));
-        let mut cases: Vec<Case> = self.cases.iter().take(MAX_CASES).map(|case| case.clone().into_case(at)).collect();
+        let mut cases: Vec<Case> = self.cases.iter().take(MAX_CASES).map(|case| visible(case).into_case(at)).collect();
         if cases.is_empty() {
             let error =
                 signatures_in(&self.failure).into_iter().next().unwrap_or_else(|| Signature::described(&failure));
