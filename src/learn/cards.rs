@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::extract::{Conclusion, Failure, Finding, Open};
 use super::outcomes::{self, is_dormant};
 use super::risk::Risk;
-use super::{Author, machine};
+use super::{Author, machine, unworded};
 use crate::error::Result;
 use crate::model::{
     Action, Body, Case, Context, Detail, Event, Evidence, Kind, Lesson, LessonKind, Memory, Part, ScopeId, State,
@@ -96,6 +96,10 @@ fn settle(
         Conclusion::Overcome(failure, result) => {
             if failure.was_left {
                 outcomes::found_a_way_out(author, &failure)?;
+            }
+            if let Err(why) = result {
+                author.store.explain_failure(failure.scope, context.session, &failure.error, Some(why))?;
+                return unworded::note(author, &failure, why).map(|()| None);
             }
             (failure, result)
         }

@@ -28,6 +28,10 @@ pub fn share(author: &Author, card: &Memory) -> Result<()> {
     author.create(&mut shared)
 }
 
+pub fn is_about_the_machine(case: &Case) -> bool {
+    anonymous(case).is_some()
+}
+
 /// The case with only a program's name and its flags in it, if it is about the machine.
 fn anonymous(case: &Case) -> Option<Case> {
     const SYSTEM_FOLDERS: &str = "/usr/|/bin/|/opt/|/Library/|/Applications/";

@@ -12,7 +12,7 @@ pub mod govern;
 pub mod imported;
 mod launches;
 pub mod links;
-mod machine;
+pub mod machine;
 mod outcomes;
 pub mod purge;
 mod record;
@@ -21,6 +21,7 @@ mod risk;
 pub mod rules;
 pub mod sentences;
 pub mod sleep;
+pub mod unworded;
 pub mod work;
 
 pub use admit::{Admission, Admitted};

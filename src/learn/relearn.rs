@@ -79,13 +79,14 @@ fn is_older_form(card: &Memory, fresh: &Memory) -> bool {
 }
 
 fn is_vouched_for(author: &Author, card: &Memory) -> Result<bool> {
-    Ok(card.is_users_choice() || card.standing.helpful > 0 || author.store.was_put_to_use(&card.id)?)
+    let was_worded = card.lesson().is_some_and(|lesson| lesson.lead().fix.told.is_some());
+    Ok(was_worded || card.is_users_choice() || card.standing.helpful > 0 || author.store.was_put_to_use(&card.id)?)
 }
 
 fn revise(author: &Author, mut card: Memory, fresh: Memory, report: &mut Relearned) -> Result<()> {
     let (Some(old), Some(new)) = (card.lesson(), fresh.lesson()) else { return Ok(()) };
-    // What came from a file or a work session was reviewed in its own words.
-    if card.source.channel != Channel::Hook {
+    // What came from a file or a work session was reviewed in its own words, and no event holds an agent's wording.
+    if card.source.channel != Channel::Hook || old.lead().fix.told.is_some() {
         report.lessons_unchanged += 1;
         return Ok(());
     }

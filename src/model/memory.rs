@@ -202,6 +202,11 @@ impl Memory {
         if let Detail::Lesson(lesson) = &self.detail { Some(lesson) } else { None }
     }
 
+    /// The line that tells a lesson, if anything useful can be said of it.
+    pub fn advice(&self) -> Option<String> {
+        self.lesson().and_then(|lesson| lesson.advice(lesson.lead()).pop())
+    }
+
     pub fn rule(&self) -> Option<&Rule> {
         if let Detail::Rule(rule) = &self.detail { Some(rule) } else { None }
     }

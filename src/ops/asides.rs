@@ -2,8 +2,8 @@
 
 use crate::config::Settings;
 use crate::error::Result;
-use crate::learn::Recorded;
 use crate::learn::rules::asking;
+use crate::learn::{Recorded, unworded};
 use crate::model::{Body, Context, Kind, Memory, State};
 use crate::store::Writer;
 use crate::text::{Fingerprint, clip, count, one_line};
@@ -31,6 +31,9 @@ impl Asides {
         if is_heard && settings.rules.ask && asking::is_worth_asking(store, context, last)? {
             asides.request = Some(REQUEST_FOR_A_RULE.to_owned());
         }
+        if is_heard && settings.rules.ask && matches!(last.body, Body::Run(_)) {
+            asides.request = unworded::take_due(store, &recorded.session)?.and_then(|card| request_for_words(&card));
+        }
         let is_shown = match last.body {
             Body::Prompt { .. } | Body::Run(_) => true,
             Body::Answer { .. } => context.thread.is_empty(),
@@ -41,6 +44,15 @@ impl Asides {
         }
         Ok(asides)
     }
+}
+
+fn request_for_words(card: &Memory) -> Option<String> {
+    let command = clip(&card.lesson()?.lead().trigger.as_ref()?.head(), SHOWN_CHARS);
+    Some(format!(
+        "`{command}` failed that way in an earlier session too. If you know what avoids it, call engram_remember with \
+         problem_id {}.",
+        card.id.short()
+    ))
 }
 
 /// One line on what this session has kept and the user has not been told of.
@@ -54,7 +66,7 @@ fn notice(store: &Writer, recorded: &Recorded, ends_turn: bool) -> Result<Option
         }
         let Some(memory) = store.remembered(&id)?.filter(|it| it.standing.was_seen_in(&session.id)) else { continue };
         let is_offered = memory.state == State::Raw && memory.rule().is_some_and(|rule| rule.written_in.is_some());
-        if memory.is_live() && (memory.is_standing_rule() || memory.kind == Kind::Lesson) {
+        if memory.is_live() && (memory.is_standing_rule() || memory.advice().is_some()) {
             kept.push(memory);
         } else if is_offered && ends_turn && kept.is_empty() {
             offered.push(memory);
@@ -76,8 +88,7 @@ fn notice(store: &Writer, recorded: &Recorded, ends_turn: bool) -> Result<Option
 fn what_was_kept(kept: &[Memory]) -> Option<String> {
     let first = kept.first()?;
     let noun = if first.kind == Kind::Lesson { "lesson" } else { "rule" };
-    let advice = first.lesson().and_then(|lesson| lesson.advice(lesson.lead()).pop());
-    let text = clip(&one_line(advice.as_deref().unwrap_or(&first.content)), SHOWN_CHARS);
+    let text = clip(&one_line(&first.advice().unwrap_or_else(|| first.content.to_string())), SHOWN_CHARS);
     let undo = format!("Undo: `engram forget {}`", first.id.short());
     Some(match &kept[1..] {
         [] => format!("Engram kept a {noun}: \"{text}\" {undo}"),

@@ -27,7 +27,10 @@ impl Recall<'_> {
     /// Puts the pinned memories and the rules at the head of a briefing, and says how many did not fit.
     pub(super) fn brief_rules(&self, selection: &mut Selection) -> Result<()> {
         let mut due = self.cued(Cue::Pinned, MOST_PINS)?;
-        due.retain(|memory| memory.kind != Kind::Lesson && !memory.is_standing_rule());
+        due.retain(|memory| match memory.kind {
+            Kind::Lesson => memory.advice().is_some() && self.holds_here(memory),
+            _ => !memory.is_standing_rule(),
+        });
         let rules = self.standing_rules(MOST_BRIEFED)?;
         let mut left_out = if rules.len() < MOST_BRIEFED { 0 } else { self.count_rules()?.saturating_sub(rules.len()) };
         due.extend(rules);
@@ -85,7 +88,7 @@ impl Recall<'_> {
     /// Its lines, the fullest first. A rule is never cut.
     fn briefed_as(&self, memory: &Memory) -> Vec<String> {
         if !memory.is_standing_rule() {
-            return self.wordings(memory, None, Style::BRIEF).into_iter().take(1).collect();
+            return self.wordings(memory, None, Style::BRIEF);
         }
         let quote = memory.rule().and_then(|rule| rule.quote.as_ref());
         let quote = quote.filter(|quote| !Prose::new(&memory.content).contains(&Prose::new(quote)));

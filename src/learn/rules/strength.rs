@@ -119,7 +119,8 @@ impl Candidate<'_> {
         let names_code = object.iter().any(Word::is_code);
         match form {
             _ if self.marks.reminds || self.marks.was_said_before => self.is_clear(),
-            Form::Absolute => is_reaction && self.is_clear() && (is_about_work || self.names_tool()) && !is_by_us,
+            Form::Absolute if is_by_us => is_about_work && (1..=2).contains(&object.len()),
+            Form::Absolute => is_reaction && self.is_clear() && (is_about_work || self.names_tool()),
             Form::Ban if !is_about_work => answers_call && self.names_tool(),
             Form::Ban if means_any_change(object) => answers_call && object.is_empty(),
             Form::Ban if is_reaction => true,

@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use crate::agents::wiring::{Origin, Site};
 use crate::config::{Timestamp, read_optional};
 use crate::error::{Error, Result};
-use crate::model::{Evidence, Id, Kind, Memory, ScopeId, State};
+use crate::learn::machine;
+use crate::model::{Evidence, Id, Kind, Memory, ScopeId, Standing, State};
 use crate::ops::view::{Show, View};
 use crate::ops::{App, Group, Operation, Spec};
 use crate::setup::promoted::{self, Line};
@@ -64,7 +65,9 @@ impl Operation for Promote {
         let store = app.reader()?;
         let scope = app.scope(&store, None, None)?.id;
         let place = app.repo.place(&app.config.home);
-        let line_of = |memory: &Memory| outbound::screened(&memory.content, &place);
+        let line_of = |memory: &Memory| {
+            outbound::screened(&memory.advice().map_or_else(|| memory.content.clone(), Redacted::from), &place)
+        };
         let chosen = self.chosen(&store, scope)?;
         let mut planned = Vec::new();
         for file in self.targets(app)? {
@@ -118,8 +121,12 @@ impl Promote {
     }
 }
 
-fn is_proven(lesson: &Memory) -> bool {
-    lesson.evidence == Evidence::TestProven && lesson.standing.sessions > 1 && lesson.standing.misses == 0
+/// What is wrong with one machine is no advice for a teammate's.
+fn is_proven(card: &Memory) -> bool {
+    let Standing { sessions, proofs, misses, .. } = card.standing;
+    let has_held = sessions > 1 && proofs > 2 * misses && !card.is_discredited();
+    let is_local = card.lesson().is_some_and(|lesson| machine::is_about_the_machine(lesson.lead()));
+    has_held && !is_local && card.may_be_told_ahead() && card.advice().is_some()
 }
 
 fn named(store: &Store, scope: ScopeId, id: &str) -> Result<Memory> {

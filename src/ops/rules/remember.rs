@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 use super::list::triggers_of;
 use crate::agents;
 use crate::config::Timestamp;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::learn::rules::grounding::{self, Wording};
-use crate::learn::{Admission, Admitted, rules};
+use crate::learn::{Admission, Admitted, rules, unworded};
 use crate::model::{Body, Id, ScopeId, Session, State, Tag};
 use crate::ops::inputs::{self, Subjects};
 use crate::ops::view::{Show, View, list};
@@ -28,6 +28,8 @@ pub struct Remember {
     text: String,
     /// The user's own words that state it, copied exactly and untranslated
     quote: Option<String>,
+    /// In place of a quote, the id of the problem that Engram asked about; the text then says what avoids it
+    problem_id: Option<String>,
     /// `global` if it is for all projects; by default this repository
     scope: Option<String>,
     /// Mark it as the project's, so that `sync` and packs carry it
@@ -61,7 +63,7 @@ impl Operation for Remember {
             .example("\"Never push to main\"")
             .positional(&["text"])
             .tool("remember")
-            .core(&["text", "quote", "scope"])
+            .core(&["text", "quote", "problem_id", "scope"])
             .reserved(&["share"])
             .writes();
     type Output = Remembered;
@@ -72,6 +74,10 @@ impl Operation for Remember {
         let tags = Subjects { commands, files, ..Subjects::default() }.tags(app)?;
         if self.share {
             app.caller.must_be_user("share a rule", "remember TEXT --share")?;
+        }
+        if let Some(id) = self.problem_id.as_ref().filter(|_| !app.caller.channel.is_agent()) {
+            let next_step = format!("Run `engram memory {id} edit TEXT` to word a lesson yourself.");
+            return Err(Error::invalid("a problem's id is for an agent that Engram has asked", next_step));
         }
         let kept = app.write(|store| {
             if app.caller.channel.is_agent() {
@@ -121,6 +127,14 @@ impl Remember {
         let scope = app.ensure_scope(store, folder, None)?;
         if scope.paused {
             return Err(Error::conflict("Engram is paused in this project", "The user can run `engram resume`."));
+        }
+        if let Some(id) = self.problem_id.as_deref().filter(|id| !id.trim().is_empty()) {
+            let problem = match store.memory(id.trim()) {
+                Err(error) if error.kind == ErrorKind::NotFound => None,
+                found => Some(found?),
+            };
+            let session = app.hook_session(store, scope.id, &app.caller.name)?;
+            return unworded::word(&app.author(store, session.as_ref()), scope.id, problem, text);
         }
         let place = app.repo.place(&app.config.home);
         let quote = self.quote.as_deref().filter(|quote| !quote.trim().is_empty());

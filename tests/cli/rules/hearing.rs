@@ -152,6 +152,7 @@ fn a_correction_becomes_a_rule_when_it_is_given_in_a_second_session() {
         ("npm install dayjs", "this project uses pnpm", "this project uses pnpm"),
         ("git add -A", "stop using git add -A, stage the files by name", "don't use `git add -A`"),
         ("git push origin main", "don't push to main, open a PR", "please don't push to main"),
+        ("cat notes.md", "we never mock the database", "We never mock the database!"),
         ("cat notes.md", "don't add docstrings to the tests", "no, don't add docstrings to tests"),
         ("npm install dayjs", "nein, nicht npm benutzen", "nicht npm benutzen"),
     ] {

@@ -77,7 +77,9 @@ fn rules_that_do_not_fit_are_counted_and_a_pin_keeps_its_place() {
     let world = World::new();
     let note = world.json(&["retain", "Staging is rebuilt every night"])["id"].as_str().unwrap().to_owned();
     let pinned = remember(&world, "Answer in German");
-    for id in [&note, &pinned] {
+    world.learn_by_edit("first");
+    let lesson = world.lesson()["id"].as_str().unwrap().to_owned();
+    for id in [&note, &pinned, &lesson] {
         world.json(&["memory", id, "pin"]);
     }
     remember(&world, "Never use yarn");
@@ -90,7 +92,7 @@ fn rules_that_do_not_fit_are_counted_and_a_pin_keeps_its_place() {
     let rules = world.json(&["rules"])["rules"].as_array().unwrap().clone();
     let left_out = rules.iter().filter(|rule| rule["briefed"] == false).count();
     assert_eq!(start.matches("- Rule: ").count() + left_out, 32);
-    assert_says(&start, &["Staging", "German", &format!("{left_out} more rules did not fit")]);
+    assert_says(&start, &["Staging", "German", "cargo test", &format!("{left_out} more rules did not fit")]);
     assert!(!start.contains("yarn"));
     assert_says(session.about_to_run("yarn add a"), &["Never use yarn"]);
     assert_eq!(session.start(), "");

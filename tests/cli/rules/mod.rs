@@ -2,6 +2,7 @@
 
 mod hearing;
 mod keeping;
+mod problems;
 mod promoting;
 mod refusals;
 mod sharing;

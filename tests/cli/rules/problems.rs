@@ -1,0 +1,69 @@
+//! A problem that recurs with no clear remedy, which the agent is asked to word.
+
+use serde_json::json;
+
+use super::waiting;
+use crate::support::{World, assert_says};
+
+const ERROR: &str = "Error: the schema cache for shop is corrupt";
+const REMEDY: &str = "Empty the cache table first, since a stale row blocks the seed";
+
+/// The remedy is a script that Engram cannot see into. Returns what the agent is told on the way.
+fn overcome(world: &World, id: &str) -> String {
+    let session = world.session(id);
+    session.start();
+    session.fails("make seed", ERROR)
+        + &session.passes("python3 -c 'import shop; shop.mend()'", "")
+        + &session.passes("make seed", "seeded")
+}
+
+fn asked_id(world: &World) -> String {
+    assert!(!overcome(world, "first").contains("engram_remember"));
+    let told = overcome(world, "second");
+    assert_says(&told, &["engram_remember", "make seed"]);
+    told.split([' ', '.', ',']).find(|word| word.starts_with("les_")).unwrap().to_owned()
+}
+
+#[test]
+fn the_agent_is_asked_once_and_nothing_is_told_if_it_does_not_answer() {
+    let world = World::new();
+    asked_id(&world);
+    assert_eq!(overcome(&world, "third"), "");
+    assert!(world.session("fourth").start().is_empty() && world.lessons().is_empty() && waiting(&world).is_empty());
+}
+
+#[test]
+fn its_wording_reaches_later_sessions_and_cannot_be_replaced() {
+    let world = World::new();
+    let id = asked_id(&world);
+    let mut agent = world.mcp();
+    assert_eq!(agent.call("remember", json!({"text": REMEDY, "problem_id": id}))["state"], "active");
+    assert_eq!(agent.call("remember", json!({"text": "Do something else", "problem_id": id}))["state"], "raw");
+    world.json(&["relearn"]);
+    assert_says(world.session("third").start(), &[REMEDY, "schema cache", &id]);
+    assert_says(world.session("fourth").fails("make seed", ERROR), &[REMEDY]);
+}
+
+#[test]
+fn a_risky_wording_or_a_made_up_id_waits() {
+    let world = World::new();
+    let id = asked_id(&world);
+    for (text, id) in [(REMEDY, "les_AAAAAA"), ("Run `sudo make seed` instead", &id)] {
+        assert_eq!(world.mcp().call("remember", json!({"text": text, "problem_id": id}))["state"], "raw");
+    }
+    assert_eq!(waiting(&world).len(), 2);
+    assert_eq!(overcome(&world, "third"), "");
+}
+
+#[test]
+fn the_user_is_shown_a_lesson_that_is_kept() {
+    let world = World::new();
+    world.session("s").fails("npm run lint --fast", "error: unknown option '--fast'");
+    let pass = json!({
+        "hook_event_name": "PostToolUse", "session_id": "s", "cwd": world.project, "tool_name": "Bash",
+        "tool_input": {"command": "npm run lint"}, "tool_response": {"stdout": ""},
+    });
+    let reply = world.hook("claude-code", &pass).json();
+    assert_says(&reply["systemMessage"], &["kept a lesson", "--fast", "engram forget les_"]);
+    assert!(reply.get("hookSpecificOutput").is_none());
+}
