@@ -3,6 +3,7 @@
 
 use super::cards::{self, Found};
 use super::risk::{self, Risk};
+use super::sentences::Sentence;
 use super::{Author, admit, claims};
 use crate::error::{Error, Result};
 use crate::model::{
@@ -13,6 +14,8 @@ use crate::shell::{Call, Place, Script, Signature, signatures_in};
 use crate::text::Redacted;
 
 const AWAITS_SUCCESS: &str = "it was reported in a session that has not succeeded";
+const UNWANTED: &str = "user does not want|user doesn't want|user did not want|user prefers|user wants|user asked|\
+    user said|user rejected|user declined|user vetoed|not wanted|team does not want|team prefers";
 const MAX_ATTEMPTS: usize = 3;
 const MAX_CASES: usize = 4;
 const FIX_CHARS: usize = 600;
@@ -163,7 +166,10 @@ fn card(
     let of_kind = |kinds: &'static [ReportKind]| {
         reports.iter().map(|(_, report)| *report).filter(move |report| kinds.contains(&report.kind))
     };
+    // What was dropped because someone did not want it was never found wanting.
+    let was_tried = |report: &&Report| !Sentence::new(&report.text).says(UNWANTED);
     let wrong: Vec<Attempt> = of_kind(&[ReportKind::ApproachRejected])
+        .filter(was_tried)
         .take(MAX_ATTEMPTS)
         .map(|report| Attempt::Told(report.text.clip(FIX_CHARS)))
         .collect();

@@ -190,6 +190,13 @@ impl Case {
         is_about_form && !may_change && !self.proof.is_empty()
     }
 
+    /// Whether a fix in words is to run the failed program in another way, which holds as a respelling does.
+    pub fn is_reported_respelling(&self) -> bool {
+        let Some((told, wrong)) = self.fix.told.as_ref().zip(self.trigger.as_ref()) else { return false };
+        let respells = |code: &str| code.split(' ').next() == Some(wrong.first_word()) && code != wrong.to_string();
+        self.error.nature != Nature::Test && told.split('`').skip(1).step_by(2).any(respells)
+    }
+
     /// Whether one success may well have been chance, since the error says nothing of what was done about it.
     pub fn needs_second_proof(&self) -> bool {
         let nature = self.error.nature;
@@ -304,7 +311,7 @@ impl Case {
         let replacement = self.fix.change.iter().filter(|change| change.part() == Part::Program);
         let replacement: Vec<Call> = replacement.flat_map(|change| &change.added).map(|name| last_call(name)).collect();
         cues.extend(fixers.iter().chain(&replacement).map(|call| Cue::Remedy(call.program())));
-        if let Some(wrong) = self.trigger.as_ref().filter(|_| kind.can_recur()) {
+        if let Some(wrong) = self.trigger.as_ref().filter(|_| kind.can_recur() || self.is_reported_respelling()) {
             if self.is_about_a_lost_shell() {
                 cues.push(Cue::LeavingRoot);
             } else if self.language().is_none() || !self.error.nature.is_rule() {

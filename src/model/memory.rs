@@ -187,6 +187,7 @@ impl Memory {
                 LessonKind::Spelling | LessonKind::Lint | LessonKind::Fixer => true,
                 LessonKind::Limit => *sessions > 1 || !lead.proof.is_empty() || lead.error.subject.is_some(),
                 LessonKind::Variant | LessonKind::Step => *sessions > 1 && (*proofs > 1 || !lead.needs_second_proof()),
+                LessonKind::Reported if lead.is_reported_respelling() => true,
                 LessonKind::Edit | LessonKind::Reported => *proofs > 1 && *sessions > 1,
                 LessonKind::DeadEnd => false,
             }

@@ -67,3 +67,24 @@ fn the_user_is_shown_a_lesson_that_is_kept() {
     assert_says(&reply["systemMessage"], &["kept a lesson", "--fast", "engram forget les_"]);
     assert!(reply.get("hookSpecificOutput").is_none());
 }
+
+#[test]
+fn a_reported_way_to_run_a_command_is_told_ahead_without_what_the_user_turned_down() {
+    let world = World::new();
+    let mut agent = world.mcp();
+    let session_id = agent.call("start", json!({"goal": "Clean up the cart"}))["session_id"].clone();
+    for (kind, content) in [
+        ("command_failed", "`make test` starts a watcher and hangs"),
+        ("approach_rejected", "Piping yes into it, which still hung"),
+        ("approach_rejected", "Adding lodash: the user does not want it"),
+    ] {
+        agent.call(
+            "record",
+            json!({"session_id": session_id, "kind": kind, "content": content, "commands": ["make test"]}),
+        );
+    }
+    let finish = json!({"session_id": session_id, "outcome": "Use `make test-ci`, which exits", "success": true});
+    assert_eq!(agent.call("finish", finish)["lesson"]["wrong_approach"], "Piping yes into it, which still hung");
+    let later = world.session("later");
+    assert_says(later.start() + &later.about_to_run("make test"), &["make test-ci"]);
+}
