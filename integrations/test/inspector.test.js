@@ -1,68 +1,12 @@
 // The inspector in headless Chromium, against the real server. What a click did is read back with the CLI.
 
 import assert from "node:assert/strict";
-import { after, test } from "node:test";
 
-import { drawn, launch } from "./browser.js";
-import { ROUNDING, play } from "./demo.js";
-import { World } from "./world.js";
+import { drawn } from "./browser.js";
+import { ROUNDING, fail, play } from "./demo.js";
+import { claim, inState, learn, open, press, scenario, sees } from "./scenario.js";
 
 /** @import { Page } from "playwright-core" */
-
-const browser = await launch();
-after(() => browser.close());
-
-/**
- * Each of these also fails on any error in the page, breach of its content policy or request to another site.
- * @param {string} name
- * @param {(world: World) => unknown} prepare
- * @param {(page: Page, world: World) => Promise<void>} check
- */
-const scenario = (name, prepare, check) =>
-  test(name, async (context) => {
-    const [world, page] = [new World(), await browser.newPage()];
-    context.after(() => page.close().then(() => world.close()));
-    prepare(world);
-    const { url, inspector } = await world.serve();
-    /** @type {string[]} */
-    const faults = [];
-    page.on("pageerror", (error) => faults.push(error.message));
-    page.on("dialog", (dialog) => faults.push(`a dialog: ${dialog.message()}`));
-    page.on("request", (request) => request.url().startsWith(`${url}/`) || faults.push(request.url()));
-    page.on(
-      "console",
-      (line) => line.type() === "error" && !/status of 40[19]/.test(line.text()) && faults.push(line.text()),
-    );
-    await page.clock.setFixedTime(world.now);
-    await page.goto(inspector);
-    await drawn(page);
-    await check(page, world);
-    assert.deepEqual(faults, []);
-  });
-
-/** @type {(page: Page, name: string) => Promise<void>} */
-async function open(page, name) {
-  await page.getByRole("navigation").getByRole("link", { name }).click();
-  await page.getByRole("heading", { name, level: 1 }).waitFor();
-}
-
-/** @type {(page: Page, name: string) => Promise<void>} */
-const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
-
-/** @type {(page: Page, text: string) => Promise<void>} */
-const sees = (page, text) => page.getByText(text).first().waitFor();
-
-/** @param {World} world */
-const learn = (world) => play(world, "first");
-
-/** @type {(world: World, ...texts: string[]) => unknown} */
-const claim = (world, ...texts) => texts.map((text) => world.engram("observe", text, "--kind", "assistant"));
-
-/** @type {(world: World, state: string) => string[]} */
-const inState = (world, state) =>
-  world
-    .engram("memories", "--state", state)
-    .memories.map((/** @type {{ content: string }} */ memory) => memory.content);
 
 scenario(
   "inbox items are approved by a click, and ruled on in bulk by keys",
@@ -96,18 +40,18 @@ scenario(
 scenario("a lesson reads as a story, and is forgotten and restored", learn, async (page, world) => {
   await open(page, "Lessons");
   await page.getByRole("link", { name: "rounds_to_cents" }).click();
-  await sees(page, "What fixed it");
+  await sees(page, "What then passed");
   assert.deepEqual(await page.locator("ins").allTextContents(), ROUNDING.versions.slice(1));
   await press(page, "Forget");
   await sees(page, "until you restore it");
-  assert.equal(world.hook("SessionStart", { session_id: "second" }), "");
+  assert.equal(fail(world, "second"), "");
 
   await open(page, "Memories");
   await page.getByRole("link", { name: "Forgotten" }).click();
   await page.getByRole("link", { name: "rounds_to_cents" }).click();
   await press(page, "Restore");
   await sees(page, "Restored.");
-  assert.match(world.hook("SessionStart", { session_id: "third" }), /rounds_to_cents/);
+  assert.match(fail(world, "third"), /rounds_to_cents/);
 });
 
 scenario(
@@ -188,8 +132,9 @@ scenario(
   "a long command leaves room for its error in the timeline",
   (world) => {
     const packages = Array.from({ length: 9 }, (_, at) => `--package billing-adjustments-${at}`);
-    play(world, "first", { ...ROUNDING, command: `cargo test ${packages.join(" ")}` });
-    world.hook("SessionStart", { session_id: "second" });
+    const story = { ...ROUNDING, command: `cargo test ${packages.join(" ")}` };
+    play(world, "first", story);
+    fail(world, "second", story);
   },
   async (page) => {
     await open(page, "Sessions");
