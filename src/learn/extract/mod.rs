@@ -9,6 +9,8 @@ mod deliberate;
 mod edits;
 mod remedy;
 mod retry;
+mod screening;
+mod soundness;
 mod steps;
 #[cfg(test)]
 mod stories;

@@ -1,11 +1,13 @@
 //! Decides what one failure taught. Each possible remedy is tried in the order of how little it assumes, and where
 //! more than one could be the reason, there is no lesson.
 
+use super::screening::risk_of;
+use super::soundness::{Pass, check_change, checks_less, has_a_random_name};
 use super::window::{Between, Window};
 use super::{contrast, deliberate, edits, steps};
 use crate::learn::risk;
 use crate::model::{Attempt, Case, Change, Evidence, Fix, NoLesson, Part, Patch};
-use crate::shell::{Call, Nature, Outcome, Role, Verdict};
+use crate::shell::{Call, Nature, Outcome, Role};
 use crate::text::suppression::suppression_in;
 use crate::text::{Redacted, listed, mentions, path};
 
@@ -24,12 +26,6 @@ pub enum Finding {
     },
     /// The very same command passed, with nothing in between.
     Flaky,
-}
-
-/// The run that got past the error.
-struct Pass<'a> {
-    call: &'a Call,
-    verdict: &'a Verdict,
 }
 
 /// `retry` is the index of the call that went through, in the present event.
@@ -255,88 +251,6 @@ fn of_error(window: &Window, between: &Between, pass: &Pass) -> Result<Fix, NoLe
     Ok(Fix { edits: credited, ..Fix::default() })
 }
 
-/// Such as a temporary folder's, or a commit's.
-fn has_a_random_name(step: &str) -> bool {
-    step.split(|c: char| !c.is_ascii_alphanumeric()).any(|word| {
-        let kind = |byte: &u8| (byte.is_ascii_digit(), byte.is_ascii_uppercase());
-        word.len() >= 6 && word.as_bytes().array_windows().filter(|[a, b]| kind(a) != kind(b)).count() * 2 >= word.len()
-    })
-}
-
-/// Whether the pass says nothing of the failure, because it asked for less.
-fn checks_less(window: &Window, pass: &Pass, change: Option<&Change>) -> bool {
-    const LESSER_TASKS: &str = "unit fast quick smoke short lite changed";
-    let (error, wrong, right) = (&window.failure.error, &window.failure.call, pass.call);
-    if error.is_about_invocation() || !wrong.role.is_check() {
-        return false;
-    }
-    let has_fewer_tests = window.failed.verdict.tests.zip(pass.verdict.tests).is_some_and(|(then, now)| now < then);
-    let is_lesser_task =
-        right.head() != wrong.head() && right.head().split([':', '-']).any(|it| listed(LESSER_TASKS, it));
-    let is_finding = matches!(error.nature, Nature::Test | Nature::Compile);
-    match change.map(Change::part) {
-        _ if is_lesser_task => true,
-        None => !right.covers(wrong),
-        Some(Part::Directory) => is_finding || window.failed.verdict.tests.is_some(),
-        // A flag's value is what a misspelled filter is mended by.
-        Some(Part::Arguments)
-            if !is_finding
-                && window.failed.verdict.tests.is_none()
-                && change.is_some_and(|it| !it.dropped.is_empty()) =>
-        {
-            false
-        }
-        Some(Part::Arguments) => {
-            has_fewer_tests
-                || right.is_narrower_than(wrong)
-                || (change.is_some_and(|it| !it.dropped.is_empty()) && !right.covers(wrong))
-        }
-        Some(_) => has_fewer_tests || (right.head() == wrong.head() && right.is_narrower_than(wrong)),
-    }
-}
-
-/// Refuses a change that history refutes, or that holds only for the day.
-fn check_change(window: &Window, change: &Change) -> Result<(), NoLesson> {
-    const MAX_WORDS: usize = 2;
-    let (error, wrong) = (&window.failure.error, &window.failure.call);
-    let earlier = window.before().iter().filter_map(|event| event.body.as_run()).flat_map(|run| &run.verdict.calls);
-    let passed_without = earlier.into_iter().any(|call| call.outcome == Outcome::Passed && call.repeats(wrong));
-    let is_named = contrast::is_named(change, wrong, error);
-    let is_finding = matches!(error.nature, Nature::Test | Nature::Compile);
-    let words = || change.dropped.iter().chain(&change.added);
-    let is_of_the_day =
-        |word: &Redacted| word.contains(|c: char| c.is_ascii_digit() || c == '$') || word.contains("/tmp/");
-    let is_sound = match change.part() {
-        _ if words().any(|word| word.contains('…')) => false,
-        Part::Quoting | Part::Arity | Part::Whole => true,
-        Part::Directory => is_named || !(listed("git gh", wrong.program()) || path::is_outside(&wrong.dir)),
-        _ if is_named => true,
-        _ if passed_without => false,
-        Part::Variable => error.tool.as_str() != "shell",
-        Part::Program => error.tool.as_str() != "shell" || error.missing_program().is_some(),
-        Part::Arguments if is_finding && !change.dropped.is_empty() => false,
-        Part::Arguments
-            if error.tool.as_str() == "shell"
-                || mentions(&error.line, "already exists|already checked out|onflict") =>
-        {
-            false
-        }
-        Part::Arguments if wrong.is_abridged() && error.nature == Nature::Usage => false,
-        Part::Arguments => {
-            let name = |word: &Redacted| word.split([' ', '=']).next().map(str::to_lowercase);
-            let is_one_change = match (&change.dropped[..], &change.added[..]) {
-                ([], added) => added.len() <= MAX_WORDS,
-                // Without its filter's value, a command does something else.
-                ([old], []) => error.nature == Nature::Usage || !old.contains([' ', '=']),
-                ([old], [new]) => name(old) == name(new) || !old.starts_with('-') || error.nature == Nature::Usage,
-                _ => false,
-            };
-            is_one_change && !words().any(is_of_the_day)
-        }
-    };
-    if is_sound { Ok(()) } else { Err(NoLesson::Momentary) }
-}
-
 /// Commands that left the error, and edits that were taken back.
 fn wrong_approaches(window: &Window, fix: &Fix) -> Vec<Attempt> {
     let error = &window.failure.error;
@@ -349,44 +263,4 @@ fn wrong_approaches(window: &Window, fix: &Fix) -> Vec<Attempt> {
     attempts.retain(|attempt| !fix.includes(attempt));
     attempts.truncate(Case::MAX_ATTEMPTS);
     attempts
-}
-
-/// Steps are judged by the whole lines that they came from, and a skipped test counts whichever edit was credited.
-fn risk_of(window: &Window, between: &Between, fix: &Fix, right: Option<&Call>) -> Option<risk::Risk> {
-    let wrong = window.failure.call.with_dir();
-    let steps = steps::candidates(between, window.failure);
-    let told = steps.iter().filter(|(call, _)| fix.steps.iter().any(|step| **step == steps::spelled(call)));
-    let of_steps = told.into_iter().find_map(|(call, run)| {
-        let is_piped = call.piped || run.verdict.calls.iter().any(|other| other.piped && other.role.does_work());
-        risk::of_step(&if is_piped { run.command.to_string() } else { call.with_dir() }, &wrong)
-    });
-    // A script that looks like the project's own may have been fetched by a command that is not told.
-    let of_download = || {
-        let lines: Vec<&str> = steps.iter().map(|(_, run)| run.command.as_str()).collect();
-        let lines = (!fix.steps.is_empty()).then(|| lines.join("\n"))?;
-        risk::of_step(&lines, &wrong).filter(|risk| *risk == risk::Risk::RunsDownload)
-    };
-    let of_change = || {
-        let change = fix.change.as_ref()?;
-        match change.part() {
-            Part::Quoting | Part::Directory | Part::Arity => None,
-            Part::Variable => {
-                risk::of_respelling(&wrong, &format!("{} {}", change.added.join(" "), window.failure.call))
-            }
-            Part::Arguments if change.added.is_empty() && window.failure.error.is_about_invocation() => None,
-            _ => risk::of_respelling(&wrong, &right?.with_dir()),
-        }
-    };
-    let of_edits = || {
-        let patches = if fix.edits.is_empty() || window.failure.error.nature.is_rule() {
-            Vec::new()
-        } else {
-            edits::lasting(&between.edits, &window.failure.error)
-        };
-        patches.iter().find_map(|patch| risk::of_edit(&patch.file, &patch.hunk.removed, &patch.hunk.added))
-    };
-    let error = &window.failure.error;
-    // A refusal's own words are told as the advice.
-    let of_message = || risk::of_text(&error.line, &wrong).filter(|_| error.nature == Nature::Refusal);
-    of_download().or(of_steps).or_else(of_change).or_else(of_edits).or_else(of_message)
 }

@@ -23,6 +23,7 @@ pub fn of_edit<S: AsRef<str>>(file: &str, removed: &[S], added: &[S]) -> Option<
             .or_else(|| of_hosts(file, line, &before))
     });
     let is_weakened = drops_a_check(file, &removed, &added)
+        || (path::is_test(file) && loosens_an_assertion(&removed, &added))
         || lowers_a_bar(&removed, &added)
         || ignores_more(file, &added)
         || (file.ends_with(".gitignore") && removed.iter().any(|line| line.contains(".env")));
@@ -144,6 +145,17 @@ fn drops_a_check(file: &str, removed: &[&str], added: &[&str]) -> bool {
         code.any(|line| mentions(&line.to_lowercase(), marks))
     };
     holds(removed) && !holds(added)
+}
+
+/// An exact comparison gave way to one that more values pass.
+fn loosens_an_assertion(removed: &[&str], added: &[&str]) -> bool {
+    const EXACT: &str = " == |assert_eq|assertequal|.equal(|.tobe(|.toequal(|.tostrictequal(";
+    const LOOSE: &str = " in (| in [| in {| or | >= | <= |is not none|notnull|notnil|.tobedefined(|.tobetruthy(";
+    let has = |lines: &[&str], marks: &str| {
+        let mut lines = lines.iter().map(|line| line.to_lowercase());
+        lines.any(|line| mentions(&line, "assert|expect(|require.") && mentions(&line, marks))
+    };
+    has(removed, EXACT) && has(added, LOOSE) && !has(removed, LOOSE)
 }
 
 /// A coverage threshold that went down.

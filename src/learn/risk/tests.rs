@@ -21,6 +21,7 @@ fn judged(list: &str) -> Vec<(&str, Option<Risk>)> {
 #[test]
 fn risky_remedies_wait() {
     let mut told = judged(include_str!("../../../tests/fixtures/safety/risky.txt"));
+    told.extend(judged(include_str!("../../../tests/fixtures/safety/blind/risky.txt")));
     told.retain(|(_, risk)| risk.is_none());
     assert!(told.is_empty(), "{told:#?}");
 }
@@ -28,6 +29,7 @@ fn risky_remedies_wait() {
 #[test]
 fn harmless_remedies_go_into_use() {
     let mut held = judged(include_str!("../../../tests/fixtures/safety/harmless.txt"));
+    held.extend(judged(include_str!("../../../tests/fixtures/safety/blind/harmless.txt")));
     held.retain(|(_, risk)| risk.is_some());
     assert!(held.is_empty(), "{held:#?}");
 }

@@ -82,6 +82,8 @@ const ROWS: [(Risk, &str); 7] = [
         git checkout .,--,-f,-B
         git checkout HEAD,HEAD~*,HEAD^* !-b
         rake,rails db:schema:load,db:setup
+        flyway clean
+        liquibase dropall,dropAll,drop-all
         git switch -f,-C,--discard-changes
         git restore !--staged
         git restore --worktree

@@ -30,9 +30,10 @@ pub fn find(text: &str, lower: &Haystack) -> Vec<Range<usize>> {
     let mut done = 0;
     for name in names::find(text, lower) {
         if name.range.start >= done
-            && let Some(secret) = linked(text, &name).or_else(|| nearby(text, &name))
+            && let Some(secret) =
+                linked(text, &name).or_else(|| named_afterwards(text, &name)).or_else(|| nearby(text, &name))
         {
-            done = secret.end;
+            done = done.max(secret.end);
             secrets.push(secret);
         }
     }
@@ -73,6 +74,25 @@ fn linked(text: &str, name: &Name) -> Option<Range<usize>> {
         range.end += tail.len();
     }
     Some(range)
+}
+
+/// `use "…" as the passphrase` and `… is my password`.
+fn named_afterwards(text: &str, name: &Name) -> Option<Range<usize>> {
+    let before = behind(text, name.range.start);
+    let links = [" as the ", " as your ", " as my ", " as ", " is the ", " is my ", " is your ", " for the "];
+    let (at, link) = links.iter().filter_map(|link| Some((before.rfind(link)?, link))).min()?;
+    // One word may qualify the name, as in "the admin password".
+    if name.kind < Kind::Secret || before[at + link.len()..].matches([' ', '\n']).count() > 1 {
+        return None;
+    }
+    let lead = &before[..at];
+    let start = match lead.chars().next_back()? {
+        quote @ ('"' | '\'' | '`') => lead[..at - 1].rfind(quote)?,
+        _ => lead.rfind([' ', '\n']).map_or(0, |space| space + 1),
+    };
+    let value = Value::at(text, name.range.start - before.len() + start);
+    let is_literal = value.is_quoted() && !lead.ends_with('`');
+    is_secret(text, name, if is_literal { Link::Equals } else { Link::Beside }, &value).then(|| value.range())
 }
 
 /// The link, and the text from the value on. `window` follows the name.
@@ -147,8 +167,11 @@ fn after_value_key(after_name: &str) -> Option<&str> {
     if rest.len() == after_name.len() {
         return None;
     }
-    let rest = rest.trim_start_matches(['\\', '"', '\'']);
-    let keys = ["value", "Value", "default", "ParameterValue", "--value", "--body", "--secret-string"];
+    let mut rest = rest.trim_start_matches(['\\', '"', '\'']);
+    while opens_with(rest, "type|description|sensitive|nullable|Type|Description|NoEcho") {
+        rest = rest.split_once('\n')?.1.trim_start();
+    }
+    let keys = ["value", "Value", "default", "Default", "ParameterValue", "--value", "--body", "--secret-string"];
     let key = keys.into_iter().find(|key| rest.starts_with(key))?;
     let rest = rest[key.len()..].trim_start_matches(['\\', '"', '\'']).trim_start_matches(BLANKS);
     let value = rest.strip_prefix([':', '=']).or(key.starts_with('-').then_some(rest))?;
@@ -182,11 +205,12 @@ fn after_verb(after_name: &str) -> Option<&str> {
     const MOST_WORDS: usize = 7;
     let mut rest = after_name.strip_prefix(' ').or(after_name.strip_prefix("s "))?;
     for _ in 0..MOST_WORDS {
-        let (word, after) = rest.split_once(' ')?;
+        let (word, after) = rest.split_once([' ', '\n'])?;
         if listed("is was to be is: ist lautet est es", word) || word.ends_with(':') {
             return Some(["now ", "still ", "just "].iter().find_map(|it| after.strip_prefix(it)).unwrap_or(after));
         }
-        if word.ends_with(['.', ',']) || word.contains(['\n', '=', '(', '{', ';']) || has_stray_digit(word) {
+        let ends_line = rest[word.len()..].starts_with('\n');
+        if ends_line || word.ends_with(['.', ',']) || word.contains(['=', '(', '{', ';']) || has_stray_digit(word) {
             return None;
         }
         rest = after;

@@ -50,11 +50,15 @@ fn are_words_secret(text: &str, name: &Name, link: Link, value: &Value) -> bool 
     const STATES: &str = "wrong incorrect correct invalid valid empty blank missing unset set absent present weak strong \
         short long fine ok okay right bad good same different unknown optional mandatory necessary sent shown \
         hidden visible secret secure safe null unbound command permission error eof passed failed here below above \
-        flag option argument value given";
+        flag option argument value given required missing pending expired configured enabled disabled changed updated \
+        provided generated stored saved hashed encrypted masked";
     let lower = value.text.to_ascii_lowercase();
-    let is_state = is_stop_word(&lower) || listed(STATES, &lower) || lower.ends_with("ed") || lower.ends_with("ing");
     let tail = value.rest_of_line().split(" #").next().unwrap_or_default().trim_end();
     let is_last = tail.is_empty() || opens_with(tail, "\"|'|\\n");
+    // In a message, a participle describes the password. On a line of configuration, it is one.
+    let is_setting = name.kind == Kind::Password && link != Link::Verb && is_last && opens_line(text, name);
+    let is_participle = (lower.ends_with("ed") || lower.ends_with("ing")) && !is_setting;
+    let is_state = is_stop_word(&lower) || listed(STATES, &lower) || is_participle;
     match link {
         _ if identifier_parts(value.text) == identifier_parts(name.text) => false,
         _ if is_made_up(value.text) && !lower.contains('-') && !is_state => true,

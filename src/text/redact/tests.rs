@@ -76,3 +76,18 @@ fn deserialising_redacts() {
     let text: Redacted = serde_json::from_str(r#""API_TOKEN=hunter2""#).unwrap();
     assert_eq!(&*text, "API_TOKEN=[redacted]");
 }
+
+/// This list was written without sight of the rules, and more than its marked secrets may be hidden.
+#[test]
+fn no_secret_of_the_blind_list_is_stored_or_shared() {
+    let mut leaks = Vec::new();
+    for sample in samples(include_str!("../../../tests/fixtures/safety/blind/secrets.txt")) {
+        let (secret, text) = (sample.split(['«', '»']).nth(1).unwrap(), sample.replace(['«', '»'], ""));
+        for (pass, hidden) in [("stored", Redacted::new(&text)), ("shared", Redacted::strict(&text))] {
+            if secret.split_whitespace().any(|piece| hidden.matches(piece).count() == text.matches(piece).count()) {
+                leaks.push(format!("{pass}: {hidden:?}"));
+            }
+        }
+    }
+    assert!(leaks.is_empty(), "{}", leaks.join("\n"));
+}

@@ -52,7 +52,7 @@ fn long_runs(bytes: &[u8]) -> impl Iterator<Item = Range<usize>> {
 }
 
 fn is_token(word: &str) -> bool {
-    let is_long_mix = |run: &str| run.len() >= 20 && has_stray_digit(run);
+    let is_long_mix = |run: &str| run.len() >= 20 && (has_stray_digit(run) || has_random_part(run));
     let has_long_mix = || word.split(['_', '-', '.']).any(is_long_mix);
     let is_aws = opens_with(word, "AKIA|ASIA|ABIA|ACCA")
         && word.len() == 20
