@@ -46,7 +46,7 @@ def require_recovered(world: World) -> None:
 
 def full_disk(world: World, plan: Plan) -> str:
     data = world.home / ".local"
-    data.mkdir()
+    data.mkdir(exist_ok=True)
     with mounted(data, "-t", "tmpfs", "-o", "size=4m", "tmpfs"):
         teach(world, "known_before")
         with suppress(OSError), (data / "filler").open("wb", buffering=0) as filler:
