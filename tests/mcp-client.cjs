@@ -26,6 +26,7 @@ async function main() {
   await call("trace", { id: workspace.trace_id });
   await call("feedback", { memory_id: id, signal: "helpful", workspace_id: workspace.id });
   await call("observe", { text: "The API listens on port 8080" });
+  assert.equal((await call("remember", { text: "Never push to main", quote: "nobody said this" })).state, "raw");
   await call("lessons_import", { pack: JSON.stringify(await call("lessons_export")) });
   await call("setup", { agent: "claude" });
   for (const tool of ["inspect", "forget", "restore"]) await call(tool, { id });

@@ -1,4 +1,4 @@
-// Calls the server with the token from the link, and holds the scope that is being looked at.
+// Calls the server with the token from the link, for the scope that is being looked at.
 
 /** @import { Input, Method, Output, Path, Schemas } from "../typescript/src/index.js" */
 
@@ -18,11 +18,11 @@ export function takeToken() {
   history.replaceState(null, "", "#/");
 }
 
-/** Undefined stands for the repository in which the server was started. */
-export const scope = () => sessionStorage.getItem("scope") || undefined;
-
-/** @param {string} name */
-export const chooseScope = (name) => sessionStorage.setItem("scope", name);
+/**
+ * The scope is part of the address, so that Back and every link lead to the repository that they were made in.
+ * Undefined stands for the one in which the server was started.
+ */
+export const scope = () => new URLSearchParams(location.hash.split("?")[1]).get("scope") || undefined;
 
 /**
  * @template {Method} M

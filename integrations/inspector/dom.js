@@ -57,6 +57,7 @@ const RING = "M12 3.5a8.5 8.5 0 1 0 0 17a8.5 8.5 0 1 0 0-17";
 const ICONS = {
   overview: "M5 20v-7M12 20V5M19 20v-10",
   lessons: "M12 7c-2-2-5-2-8-2v13c3 0 6 0 8 2c2-2 5-2 8-2V5c-3 0-6 0-8 2v13",
+  rules: "M12 4l7 3v5c0 4-3 7-7 8c-4-1-7-4-7-8V7z",
   inbox: "M4 13l2.5-8h11l2.5 8v6H4zM4 13h5l1 2.5h4l1-2.5h5",
   search: "M11 5a6 6 0 1 0 0 12a6 6 0 1 0 0-12M15.5 15.5L20 20",
   sessions: `${RING}M12 7.5V12l3 2`,

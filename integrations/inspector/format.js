@@ -23,13 +23,22 @@ export const label = (name) => sentence(name.replaceAll("_", " "));
 /** The form that packets show. @param {string} id */
 export const shortId = (id) => `${id.slice(0, 4)}${id.slice(-6)}`;
 
+/** "Today", "Yesterday" or the date, by the reader's calendar. @param {string} time */
+export function day(time) {
+  const [then, now] = [new Date(time), new Date(Date.now())];
+  const isDaysAgo = (/** @type {number} */ days) =>
+    then.toDateString() === new Date(now.getFullYear(), now.getMonth(), now.getDate() - days).toDateString();
+  if (isDaysAgo(0)) return "Today";
+  if (isDaysAgo(1)) return "Yesterday";
+  const year = then.getFullYear() === now.getFullYear() ? undefined : "numeric";
+  return then.toLocaleDateString("en", { month: "short", day: "numeric", year });
+}
+
 /** @param {string} time */
 export function age(time) {
   const elapsed = Date.now() - Date.parse(time);
-  if (elapsed < MINUTE) return "just now";
-  if (elapsed < 60 * MINUTE) return ages.format(-Math.floor(elapsed / MINUTE), "minute");
-  if (elapsed < DAY) return ages.format(-Math.floor(elapsed / (60 * MINUTE)), "hour");
-  return ages.format(-Math.floor(elapsed / DAY), "day");
+  if (elapsed < 0 || elapsed >= 60 * MINUTE) return `${day(time)}, ${clock(time)}`;
+  return elapsed < MINUTE ? "just now" : ages.format(-Math.floor(elapsed / MINUTE), "minute");
 }
 
 /** @param {string} time */
@@ -40,3 +49,6 @@ export const moment = (time) => `${new Date(time).toLocaleDateString("en", { dat
 
 /** A path's folder and its last part. @type {(path: string) => [string, string]} */
 export const splitPath = (path) => [path.slice(0, path.lastIndexOf("/") + 1), path.slice(path.lastIndexOf("/") + 1)];
+
+/** @type {(text: string, length?: number) => string} */
+export const clip = (text, length = 80) => (text.length > length ? `${text.slice(0, length).trimEnd()}…` : text);

@@ -1,31 +1,35 @@
 // The frame around every view: navigation, the scope, the theme, and the way from an address to a view.
 
-import { call, chooseScope, scope, takeToken } from "./api.js";
+import { isTyping, notices, problemOf } from "./actions.js";
+import { call, scope, takeToken } from "./api.js";
 import { fill, h, icon } from "./dom.js";
 import { number, sentence, splitPath } from "./format.js";
-import { address, empty, isTyping, notices, problemOf } from "./parts.js";
+import { address, empty } from "./parts.js";
 import { audit } from "./views/audit.js";
 import { evals } from "./views/evals.js";
-import { fragility } from "./views/fragility.js";
+import { failures, fragility } from "./views/fragility.js";
 import { inbox } from "./views/inbox.js";
-import { lessons, memories } from "./views/lists.js";
+import { lessons, memories } from "./views/memories.js";
 import { memory } from "./views/memory.js";
 import { overview } from "./views/overview.js";
 import { preview } from "./views/preview.js";
-import { session, sessions } from "./views/sessions.js";
+import { rules } from "./views/rules.js";
+import { sessions } from "./views/sessions.js";
+import { timeline } from "./views/timeline.js";
 
 /** @import { Child, Icon } from "./dom.js" */
-/** @import { Visit } from "./parts.js" */
+/** @import { Kept, Visit } from "./parts.js" */
 /** @typedef {(visit: Visit) => Promise<Child>} View */
 
 /** @type {{ path: string, name: string, symbol: Icon, list: View, item?: View }[]} */
 const SECTIONS = [
   { path: "", name: "Overview", symbol: "overview", list: overview },
   { path: "lessons", name: "Lessons", symbol: "lessons", list: lessons, item: memory },
+  { path: "rules", name: "Rules", symbol: "rules", list: rules },
   { path: "inbox", name: "Inbox", symbol: "inbox", list: inbox },
   { path: "memories", name: "Memories", symbol: "search", list: memories, item: memory },
-  { path: "sessions", name: "Sessions", symbol: "sessions", list: sessions, item: session },
-  { path: "fragility", name: "Fragility", symbol: "fragility", list: fragility },
+  { path: "sessions", name: "Sessions", symbol: "sessions", list: sessions, item: timeline },
+  { path: "fragility", name: "Fragility", symbol: "fragility", list: fragility, item: failures },
   { path: "preview", name: "Packet preview", symbol: "preview", list: preview },
   { path: "audit", name: "Audit trail", symbol: "audit", list: audit },
   { path: "evals", name: "Evals", symbol: "evals", list: evals },
@@ -37,12 +41,25 @@ const picker = h("select", { "aria-label": "Scope", hidden: true, change: change
 const links = SECTIONS.map(({ path, name, symbol }) =>
   h("a", { href: address(path) }, icon(symbol), name, path === "inbox" && waiting),
 );
+const brand = h("a", "brand", h("img", { src: "icon.svg", alt: "" }), "Engram");
 let visit = new AbortController();
+/** By the key in each history entry's state. @type {Map<string, Kept>} */
+const keptByEntry = new Map();
+/** That of the view on screen. There is none while the next one loads. @type {Kept | undefined} */
+let keptOnScreen;
 
 function changeScope() {
-  chooseScope(picker.value);
-  history.replaceState(null, "", location.hash.split(/[/?]/, 2).join("/"));
-  return draw();
+  // A menu that kept the focus would swallow the inbox's keys.
+  picker.blur();
+  location.hash = address(location.hash.slice(2).split(/[/?]/)[0] ?? "", { scope: picker.value });
+}
+
+function keptOfThisEntry() {
+  const key = history.state?.key ?? `${Math.random()}`;
+  history.replaceState({ key }, "");
+  const kept = keptByEntry.get(key) ?? {};
+  keptByEntry.set(key, kept);
+  return kept;
 }
 
 function switchTheme() {
@@ -52,6 +69,7 @@ function switchTheme() {
   localStorage.setItem("theme", document.documentElement.dataset.theme);
 }
 
+/** Returns the name of the one that is being looked at. */
 async function drawScopes() {
   const { scopes } = await call("get", "/v1/scopes", {});
   const chosen = scopes.find((it) => (scope() ? it.name === scope() : it.is_current));
@@ -65,6 +83,7 @@ async function drawScopes() {
   fill(picker, unseen, options).hidden = false;
   const total = scopes.reduce((sum, it) => sum + (it === chosen || it.name === "global" ? it.inbox_count : 0), 0);
   fill(waiting, total > 0 && number(total));
+  return chosen?.name ?? scope() ?? "This folder";
 }
 
 /** @param {unknown} error */
@@ -83,18 +102,27 @@ async function draw() {
   const [path, id = ""] = route.split("/");
   const section = SECTIONS.find((section) => section.path === path);
   const view = id ? section?.item : section?.list;
-  main.ariaBusy = "true";
+  const kept = keptOfThisEntry();
+  [keptOnScreen, main.ariaBusy, main.inert] = [undefined, "true", true];
   // Whatever keeps the scopes from loading is reported by the view, which fails for the same reason.
-  const scopesDrawn = drawScopes().catch(() => {});
-  const content = view
-    ? await view({ id, query: new URLSearchParams(query), signal, refresh: draw }).catch(failure)
-    : empty("warning", "There is no such page", "Choose one from the menu.");
-  await scopesDrawn;
+  const repository = await drawScopes().catch(() => "");
   if (signal.aborted) return;
-  links.forEach((link, at) => (link.ariaCurrent = SECTIONS[at] === section ? "page" : null));
+  const refresh = async () => (signal.aborted ? undefined : draw());
+  const recount = async () => void (await drawScopes());
+  const content = view
+    ? await view({ id, query: new URLSearchParams(query), signal, refresh, recount, repository, kept }).catch(failure)
+    : empty("warning", "There is no such page", "Choose one from the menu.");
+  if (signal.aborted) return;
+  brand.href = address("");
+  links.forEach((link, at) => {
+    link.href = address(SECTIONS[at]?.path ?? "");
+    link.ariaCurrent = SECTIONS[at] === section ? "page" : null;
+  });
   links.find((link) => link.ariaCurrent)?.scrollIntoView({ block: "nearest", inline: "center" });
   document.title = section ? `${section.name} · Engram` : "Engram";
-  fill(main, content).ariaBusy = "false";
+  fill(main, content);
+  scrollTo(0, kept.scroll ?? 0);
+  [keptOnScreen, main.ariaBusy, main.inert] = [kept, "false", false];
   /** @type {HTMLElement | null} */ (main.querySelector("[data-focus]"))?.focus({ preventScroll: true });
 }
 
@@ -104,7 +132,7 @@ fill(
   h(
     "aside",
     "frame",
-    h("a", { class: "brand", href: address("") }, h("img", { src: "icon.svg", alt: "" }), "Engram"),
+    brand,
     picker,
     h("nav", { "aria-label": "Views" }, links),
     h(
@@ -117,12 +145,14 @@ fill(
   main,
   notices,
 );
-addEventListener("hashchange", () => draw().then(() => scrollTo(0, 0)));
+history.scrollRestoration = "manual";
+addEventListener("hashchange", draw);
+addEventListener("scroll", () => keptOnScreen && (keptOnScreen.scroll = scrollY));
 addEventListener("keydown", (event) => {
   if (event.key !== "/" || isTyping(event)) return;
   event.preventDefault();
   const field = /** @type {HTMLElement | null} */ (main.querySelector("[type=search]"));
   if (field) field.focus();
-  else location.hash = address("memories");
+  else location.hash = address("memories", { focus: "yes" });
 });
 await draw();

@@ -1,8 +1,8 @@
 // The pieces that several views are made of.
 
-import { Refusal } from "./api.js";
+import { scope } from "./api.js";
 import { fill, h, icon } from "./dom.js";
-import { age, label, moment, sentence } from "./format.js";
+import { age, label, moment, splitPath } from "./format.js";
 
 /** @import { Child, Icon } from "./dom.js" */
 /** @import { Schemas } from "../typescript/src/index.js" */
@@ -13,12 +13,20 @@ import { age, label, moment, sentence } from "./format.js";
  * @property {string} id The part of the address after the view's name.
  * @property {URLSearchParams} query
  * @property {AbortSignal} signal Ends when the view is left.
- * @property {() => Promise<void>} refresh Draws the view again, with fresh counts.
+ * @property {() => Promise<void>} refresh Draws the view again, unless it has been left.
+ * @property {() => Promise<void>} recount Brings the count beside the inbox up to date.
+ * @property {string} repository The name of the scope that is being looked at.
+ * @property {Kept} kept
+ */
+
+/**
+ * What a view gets back when Back or Forward returns to it. None of it is in the address.
+ * @typedef {{ scroll?: number, rows?: number, cursor?: string, selection?: string[], prompt?: string }} Kept
  */
 
 /** @type {(view: string, query?: Record<string, string>) => string} */
 export function address(view, query = {}) {
-  const given = new URLSearchParams(Object.entries(query).filter(([, value]) => value));
+  const given = new URLSearchParams(Object.entries({ scope: scope() ?? "", ...query }).filter(([, value]) => value));
   return `#/${view}${given.size ? `?${given}` : ""}`;
 }
 
@@ -71,6 +79,20 @@ export const standing = (/** @type {{ state: Schemas["State"], pinned: boolean, 
   ["superseded", "contradicted", "archived"].includes(memory.state) && badge(label(memory.state)),
 ];
 
+/** Whose memory it is. @type {(memory: { global: boolean }, repository: string) => HTMLElement} */
+export const owner = ({ global }, repository) =>
+  global ? badge("Global", "accent") : h("span", { title: repository }, splitPath(repository)[1] || repository);
+
+/** Text that shows its first lines, and the rest on request. @type {(style: string, text: string, content?: Child) => Child} */
+export function foldable(style, text, content = text) {
+  const isLong = text.length > 240 || text.split("\n").length > 4;
+  const shown = h("p", `${style}${isLong ? " clamp long" : ""}`, content);
+  const toggle = () => fill(button, shown.classList.toggle("clamp") ? "Show all" : "Show less");
+  /** @type {HTMLElement} */
+  const button = h("button", { class: "link unfold", click: toggle }, "Show all");
+  return isLong ? [shown, button] : shown;
+}
+
 /** Links that choose one of a few values. */
 export const tabs = (/** @type {[name: string, href: string, isChosen: boolean][]} */ choices) =>
   h(
@@ -85,62 +107,3 @@ export const figure = (name, value, about) =>
 
 /** @type {(part: number, whole: number) => HTMLElement} */
 export const meter = (part, whole) => h("span", { class: "meter", "--share": Math.min(1, part / (whole || 1)) });
-
-/**
- * A list that grows a page at a time.
- * @param {(offset: number) => Promise<[rows: HTMLElement[], next: number | null | undefined]>} read
- * @param {HTMLElement} ifEmpty
- */
-export async function pagedList(read, ifEmpty) {
-  let [rows, next] = await read(0);
-  if (!rows.length) return ifEmpty;
-  const list = h("ul", "list", rows);
-  const showMore = async () => {
-    [rows, next] = await read(next ?? 0);
-    list.append(...rows);
-    more.hidden = !next;
-  };
-  const more = h("button", { class: "more", hidden: !next, click: attempt(showMore) }, "Show more");
-  return h("div", "", list, more);
-}
-
-/** @type {(error: unknown) => Schemas["Problem"]} */
-export function problemOf(error) {
-  if (error instanceof Refusal) return error.problem;
-  reportError(error);
-  return { kind: "internal", cause: `the inspector failed: ${error}`, next_step: "Reload the page." };
-}
-
-export const notices = h("div", { class: "notices", role: "status" });
-
-/** @type {(text: string, tone?: string) => void} */
-export function notify(text, tone = "") {
-  const notice = h("p", tone, prose(text));
-  fill(notices, notice);
-  setTimeout(() => notice.remove(), tone ? 10_000 : 4000);
-}
-
-/**
- * A listener that runs one at a time and tells the person when it fails.
- * @param {(event: Event) => Promise<unknown>} act
- */
-export function attempt(act) {
-  let isRunning = false;
-  return async (/** @type {Event} */ event) => {
-    event.preventDefault();
-    if (isRunning) return;
-    isRunning = true;
-    try {
-      await act(event);
-    } catch (error) {
-      const { cause, next_step } = problemOf(error);
-      notify(`${sentence(cause)}. ${next_step}`, "bad");
-    } finally {
-      isRunning = false;
-    }
-  };
-}
-
-/** Whether a key press is meant for a field or the browser, and so is no shortcut. @param {KeyboardEvent} event */
-export const isTyping = ({ target, ctrlKey, metaKey, altKey }) =>
-  ctrlKey || metaKey || altKey || (target instanceof Element && target.matches("textarea, select, [type=search]"));

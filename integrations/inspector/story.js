@@ -7,7 +7,7 @@ import { breakable, prose } from "./parts.js";
 /** @import { Schemas } from "../typescript/src/index.js" */
 
 /** @type {(title: string | null, removed: string[], added: string[]) => HTMLElement} */
-const diff = (title, removed, added) =>
+export const diff = (title, removed, added) =>
   h(
     "figure",
     "diff",
@@ -41,12 +41,18 @@ const chapter = (symbol, tone, title, ...content) =>
 export function story(lesson, { wrong, fix, reworded_fix }) {
   const { trigger, failure, proof_tests, also_fixed, told_as, agent_explanation, remaining_risk } = lesson;
   const errors = (/** @type {string[]} */ lines) => lines.map((line) => h("pre", "error", line));
+  const summary = h("summary", "muted", "What it replaces");
+  const replaced = fix.length > 0 && h("details", "", summary, h("div", "stack", fix.map(shown)));
   return h(
     "ol",
     "thread story",
     chapter("cross", "bad", "What failed", trigger && command(trigger), errors([failure])),
     wrong.length > 0 && chapter("undo", "warn", "What did not help", wrong.map(shown)),
-    chapter("edit", "accent", "What fixed it", reworded_fix && h("p", "text", prose(reworded_fix)), fix.map(shown)),
+    reworded_fix
+      ? chapter("edit", "accent", "The fix, as it was corrected", h("p", "text", prose(reworded_fix)), replaced)
+      : fix.length > 0
+        ? chapter("edit", "accent", "What fixed it", fix.map(shown))
+        : chapter("edit", "", "No step is known to fix it", h("p", "text muted", prose(lesson.fix))),
     proof_tests.length > 0 && chapter("check", "good", "What then passed", proof_tests.map(command)),
     remaining_risk && chapter("warning", "warn", "What is still risky", h("p", "text", prose(remaining_risk))),
     agent_explanation &&

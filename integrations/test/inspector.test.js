@@ -4,38 +4,9 @@ import assert from "node:assert/strict";
 
 import { drawn } from "./browser.js";
 import { ROUNDING, fail, play } from "./demo.js";
-import { claim, inState, learn, open, press, scenario, sees } from "./scenario.js";
+import { claim, learn, open, press, scenario, sees } from "./scenario.js";
 
 /** @import { Page } from "playwright-core" */
-
-scenario(
-  "inbox items are approved by a click, and ruled on in bulk by keys",
-  (world) => claim(world, "Never edit alpha.", "Never skip beta.", "Never rename gamma.", "Never delete delta."),
-  async (page, world) => {
-    await open(page, "Inbox");
-    await press(page, "Approve");
-    await sees(page, "Approved 1 item.");
-    assert.deepEqual(inState(world, "active"), ["Never delete delta."]);
-    for (const key of "xjjxr") await page.keyboard.press(key);
-    await sees(page, "Rejected 2 items.");
-    assert.deepEqual(inState(world, "archived"), ["Never rename gamma.", "Never edit alpha."]);
-    for (const key of "*a") await page.keyboard.press(key);
-    await sees(page, "The inbox is empty");
-    assert.deepEqual(inState(world, "active").sort(), ["Never delete delta.", "Never skip beta."]);
-  },
-);
-
-scenario(
-  "a ruling that comes too late is explained and changes nothing",
-  (world) => claim(world, "Never edit alpha.", "Never skip beta."),
-  async (page, world) => {
-    await open(page, "Inbox");
-    world.engram("inbox", "reject", world.engram("inbox").items[1].id);
-    for (const key of "*a") await page.keyboard.press(key);
-    await sees(page, "not in the inbox");
-    assert.deepEqual(inState(world, "raw"), ["Never skip beta."]);
-  },
-);
 
 scenario("a lesson reads as a story, and is forgotten and restored", learn, async (page, world) => {
   await open(page, "Lessons");
@@ -50,7 +21,7 @@ scenario("a lesson reads as a story, and is forgotten and restored", learn, asyn
   await page.getByRole("link", { name: "Forgotten" }).click();
   await page.getByRole("link", { name: "rounds_to_cents" }).click();
   await press(page, "Restore");
-  await sees(page, "Restored.");
+  await sees(page, "Restored “");
   assert.match(fail(world, "third"), /rounds_to_cents/);
 });
 
@@ -63,7 +34,7 @@ scenario(
     await page.getByText("Invoices").waitFor({ state: "detached" });
     await page.getByRole("link", { name: "Staging" }).click();
     await press(page, "Pin");
-    await sees(page, "Pinned.");
+    await sees(page, "Pinned “");
     await press(page, "Edit");
     await page.getByRole("textbox").fill("Staging is rebuilt hourly");
     await press(page, "Save");
@@ -82,22 +53,11 @@ scenario(
     await page.getByRole("textbox").fill(prompt);
     await press(page, "Preview");
     await sees(page, "It shares telling words");
+    assert.doesNotMatch(page.url(), /staging/);
     assert.equal(
       await page.locator(".packet").textContent(),
       world.hook("UserPromptSubmit", { session_id: "new", prompt }),
     );
-  },
-);
-
-scenario(
-  "an evaluation is run and its results are shown",
-  () => {},
-  async (page, world) => {
-    await open(page, "Evals");
-    await press(page, "Run");
-    await page.getByText("Lesson recall").waitFor({ timeout: 120_000 });
-    const { count, of } = world.engram("eval", "summary").evaluation.recall;
-    await sees(page, `${count} of ${of} related prompts`);
   },
 );
 
@@ -125,26 +85,6 @@ scenario(
       }),
     );
     assert.deepEqual(linesOfParts, [1, 1, 1, 1, 1, 1]);
-  },
-);
-
-scenario(
-  "a long command leaves room for its error in the timeline",
-  (world) => {
-    const packages = Array.from({ length: 9 }, (_, at) => `--package billing-adjustments-${at}`);
-    const story = { ...ROUNDING, command: `cargo test ${packages.join(" ")}` };
-    play(world, "first", story);
-    fail(world, "second", story);
-  },
-  async (page) => {
-    await open(page, "Sessions");
-    await page.getByRole("link", { name: "No prompt was recorded" }).click();
-    const isOnFirstLine = await page.locator(".told code:first-child").evaluate((command) => {
-      const error = new Range();
-      error.selectNode(/** @type {Text} */ (command.nextSibling));
-      return error.getBoundingClientRect().top < (command.getClientRects()[0]?.bottom ?? 0);
-    });
-    assert.ok(isOnFirstLine);
   },
 );
 
@@ -180,27 +120,45 @@ async function* everyView(page) {
 }
 
 scenario(
-  "every view of an empty store says what to do",
-  () => {},
-  async (page) => {
+  "every view of an empty store says what to do, in commands that work as written",
+  (world) => world.initGit(),
+  async (page, world) => {
+    const commands = [];
     for await (const view of everyView(page)) {
       assert.match(await page.locator(".empty p").innerText(), /engram |nothing to do|Type a prompt/, view);
+      commands.push(...(await page.locator(".empty code").allInnerTexts()));
+    }
+    assert.ok(commands.length > 5);
+    // The evaluation takes a while, and has its own test.
+    for (const command of new Set(commands.filter((command) => command !== "engram eval run"))) {
+      world.engram(...(command.match(/"[^"]*"|\S+/g) ?? []).slice(1).map((word) => word.replaceAll('"', "")));
     }
   },
 );
 
+/** A checkbox counts with its label. @param {Page} page */
+const smallTargets = (page) =>
+  page.locator("a[href], button, select, summary, label, [type=search]").evaluateAll((targets) =>
+    targets
+      .filter((target) => target.checkVisibility())
+      .filter((target) => target.getBoundingClientRect().height < 40 || target.getBoundingClientRect().width < 40)
+      .map((target) => target.outerHTML.slice(0, 120)),
+  );
+
 scenario(
-  "every view fits a phone",
+  "every view fits a phone, and a finger",
   (world) => [learn(world), play(world, "second"), claim(world, `Never write ${"long".repeat(60)}.`)],
   async (page) => {
     await page.setViewportSize({ width: 360, height: 700 });
     const width = () => page.evaluate(() => document.documentElement.scrollWidth);
     for await (const view of everyView(page)) {
       assert.equal(await width(), 360, view);
+      assert.deepEqual(await smallTargets(page), [], view);
       if (!(await page.locator(".row").count())) continue;
       await page.locator(".row").first().click();
       await page.locator(".back").waitFor();
       assert.equal(await width(), 360, `an item of ${view}`);
+      assert.deepEqual(await smallTargets(page), [], `an item of ${view}`);
     }
   },
 );
@@ -223,14 +181,3 @@ scenario("the token leaves the address, and a tab without it shows no data", lea
   await page.reload();
   await sees(page, "This tab has no valid token");
 });
-
-scenario(
-  "another scope can be chosen",
-  (world) => [learn(world), world.engram("retain", "The mobile app ships on Tuesdays", "--scope", "mobile")],
-  async (page) => {
-    await open(page, "Memories");
-    await page.getByLabel("Scope").selectOption("mobile");
-    await sees(page, "ships on Tuesdays");
-    assert.equal(await page.locator(".row").count(), 1);
-  },
-);

@@ -20,7 +20,7 @@ after(() => browser.close());
  */
 export const scenario = (name, prepare, check) =>
   test(name, async (context) => {
-    const [world, page] = [new World(), await browser.newPage()];
+    const [world, page] = [new World(), await browser.newPage({ timezoneId: "UTC" })];
     context.after(() => page.close().then(() => world.close()));
     prepare(world);
     const { url, inspector } = await world.serve();
@@ -44,6 +44,7 @@ export const scenario = (name, prepare, check) =>
 export async function open(page, name) {
   await page.getByRole("navigation").getByRole("link", { name }).click();
   await page.getByRole("heading", { name, level: 1 }).waitFor();
+  await drawn(page);
 }
 
 /** @type {(page: Page, name: string) => Promise<void>} */

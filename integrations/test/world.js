@@ -2,7 +2,7 @@
 
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
@@ -31,7 +31,15 @@ export class World {
     return path;
   }
 
-  /** Nothing is on the `PATH`, so that `setup` and `doctor` find no real agent. */
+  /** Makes the project a real repository with one commit, and puts git alone on the `PATH`. */
+  initGit() {
+    symlinkSync(execFileSync("sh", ["-c", "command -v git"], { encoding: "utf8" }).trim(), join(this.root, "git"));
+    const author = ["-c", "user.name=Test", "-c", "user.email=test@example.com"];
+    execFileSync("git", ["init", "--quiet"], this.#surroundings());
+    execFileSync("git", [...author, "commit", "--quiet", "--allow-empty", "--message", "Start"], this.#surroundings());
+  }
+
+  /** No other program is on the `PATH`, so that `setup` and `doctor` find no real agent. */
   #surroundings() {
     this.now += 20_000;
     return {

@@ -12,6 +12,8 @@ from world import World, require
 
 from . import Plan, lessons_about, require_sound
 
+RULE = "Never push to main"
+
 
 @contextmanager
 def mounted(folder: Path, *options: str) -> Iterator[None]:
@@ -20,6 +22,11 @@ def mounted(folder: Path, *options: str) -> Iterator[None]:
         yield
     finally:
         subprocess.run(["umount", folder], check=True)
+
+
+def prepare(world: World) -> None:
+    teach(world, "known_before")
+    world.engram("remember", RULE)
 
 
 def teach(world: World, name: str) -> None:
@@ -31,7 +38,7 @@ def teach(world: World, name: str) -> None:
 def session_under_strain(world: World, plan: Plan, session: str) -> float:
     """A start that must be briefed, then a mistake. Returns the slowest hook's seconds."""
     start, *steps = map(world.succeed, [world.hook("SessionStart", session), *world.mistake(session, "under_strain")])
-    require("known_before" in start.output, f"the start was told {start.output!r}")
+    require(RULE in start.output, f"the start was told {start.output!r}")
     slowest = max(done.wall_seconds for done in [start, *steps])
     require(plan.quick or slowest < 1, f"a hook took {slowest:.2f} s")
     return slowest
@@ -48,7 +55,7 @@ def full_disk(world: World, plan: Plan) -> str:
     data = world.home / ".local"
     data.mkdir(exist_ok=True)
     with mounted(data, "-t", "tmpfs", "-o", "size=4m", "tmpfs"):
-        teach(world, "known_before")
+        prepare(world)
         with suppress(OSError), (data / "filler").open("wb", buffering=0) as filler:
             while True:
                 filler.write(bytes(4096))
@@ -59,7 +66,7 @@ def full_disk(world: World, plan: Plan) -> str:
 
 
 def read_only_home(world: World, plan: Plan) -> str:
-    teach(world, "known_before")
+    prepare(world)
     with mounted(world.home, "-o", "bind,ro", str(world.home)):
         slowest = session_under_strain(world, plan, "s")
     require_recovered(world)
@@ -67,7 +74,7 @@ def read_only_home(world: World, plan: Plan) -> str:
 
 
 def held_lock(world: World, plan: Plan) -> str:
-    teach(world, "known_before")
+    prepare(world)
     until, seconds = time.monotonic() + (0 if plan.quick else 60), []
     with closing(sqlite3.connect(world.store)) as holder:
         holder.execute("BEGIN IMMEDIATE")

@@ -103,6 +103,7 @@ impl Payload {
         };
         let (session, thread) = (self.session_id, self.agent_id.unwrap_or_default());
         let observation = Observation {
+            shows_notices: false,
             agent: String::new(),
             session,
             thread,

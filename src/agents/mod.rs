@@ -77,13 +77,14 @@ impl Agent {
         if decoded.observation.agent.is_empty() {
             decoded.observation.agent = self.name.to_owned();
         }
+        decoded.observation.shows_notices = self.shows_notices;
         Ok(decoded)
     }
 
     /// All of a hook's output. `notice` is for the user.
     pub fn reply(&self, event: &str, reply: &Reply, notice: Option<&str>) -> String {
         let output = (self.encode)(event, reply);
-        match notice.filter(|_| self.shows_notices) {
+        match notice {
             Some(notice) => claude_style::with_notice(event, &output, notice),
             None => output,
         }

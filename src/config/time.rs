@@ -56,6 +56,11 @@ impl Timestamp {
         Some(std::fs::metadata(file).ok()?.modified().ok()?.into())
     }
 
+    /// In UTC, like 2026-01-31.
+    pub fn date(self) -> String {
+        self.to_string().split('T').next().unwrap_or_default().to_owned()
+    }
+
     pub fn minus_days(self, days: u32) -> Self {
         Self(self.0 - i64::from(days) * DAY)
     }

@@ -2,7 +2,9 @@
 
 use crate::config::Timestamp;
 use crate::error::Result;
-use crate::model::{Action, AuditEntry, Evidence, Id, Kind, LinkKind, Memory, ScopeId, Source, State};
+use crate::model::{
+    Action, AuditDetail, AuditEntry, Channel, Evidence, Id, Kind, LinkKind, Memory, ScopeId, Source, State, Waiting,
+};
 use crate::store::Writer;
 use crate::text::Redacted;
 
@@ -14,10 +16,22 @@ pub struct Author<'a> {
 }
 
 impl Author<'_> {
-    /// A name that the caller gives is only a label; the channel still sets what its word is worth.
+    /// A person or their program may give a name for the trail. An agent's is only noted beside its own.
     pub fn signing_as(mut self, name: Option<Redacted>) -> Self {
-        self.source.actor = name.unwrap_or(self.source.actor);
+        let Some(name) = name.filter(|name| *name != self.source.actor) else { return self };
+        let is_users = name.eq_ignore_ascii_case(Source::USER);
+        match self.source.channel {
+            Channel::Cli => self.source.actor = name,
+            Channel::Http if !is_users => self.source.actor = name,
+            _ => self.source.signed_as = Some(name),
+        }
         self
+    }
+
+    /// For what the user typed to the agent whose hook this is.
+    pub(super) fn as_user(&self) -> Self {
+        let source = Source { actor: Source::USER.into(), via: Some(self.source.actor.clone()), ..self.source.clone() };
+        Self { source, ..*self }
     }
 
     /// A memory that is not saved yet.
@@ -32,8 +46,19 @@ impl Author<'_> {
 
     /// Applies the action and saves it with whatever else the caller has changed.
     pub(super) fn change(&self, memory: &mut Memory, action: Action, reason: Option<&str>) -> Result<()> {
+        let is_ruling =
+            memory.state == State::Raw && matches!(action, Action::Approve | Action::Reject | Action::Archive);
+        let saved = if is_ruling || action == Action::Edit { self.store.memory_at(memory.row)? } else { None };
         let before = self.transition(memory, action, reason)?;
-        self.audit(memory, action, Some(before), reason.map(Into::into), Vec::new())
+        let mut entry = self.entry(memory, action, Some(before), reason.map(Into::into));
+        if let Some(saved) = saved {
+            if saved.wording() != memory.wording() {
+                (entry.detail.text_before, entry.detail.text_after) = (Some(saved.wording()), Some(memory.wording()));
+            }
+            let Memory { reason, evidence, confirmed_at, .. } = saved;
+            entry.detail.waited = is_ruling.then_some(Waiting { reason, evidence, confirmed_at });
+        }
+        self.store.add_audit(memory.scope, &entry)
     }
 
     /// Puts `older` memories out of use in favour of `newer`, under one audit row.
@@ -76,17 +101,29 @@ impl Author<'_> {
         reason: Option<Redacted>,
         affected_ids: Vec<Id>,
     ) -> Result<()> {
-        let (memory_id, actor) = (memory.id.clone(), self.source.actor.clone());
-        let entry = AuditEntry {
+        let entry = AuditEntry { affected_ids, ..self.entry(memory, action, from_state, reason) };
+        self.store.add_audit(memory.scope, &entry)
+    }
+
+    fn entry(
+        &self,
+        memory: &Memory,
+        action: Action,
+        from_state: Option<State>,
+        reason: Option<Redacted>,
+    ) -> AuditEntry {
+        let Source { channel, actor, via, signed_as, .. } = self.source.clone();
+        AuditEntry {
             at: self.now,
-            memory_id,
+            memory_id: memory.id.clone(),
             action,
             actor,
+            channel: Some(channel),
             from_state,
             to_state: memory.state,
             reason,
-            affected_ids,
-        };
-        self.store.add_audit(memory.scope, &entry)
+            affected_ids: Vec::new(),
+            detail: AuditDetail { via, signed_as, ..AuditDetail::default() },
+        }
     }
 }

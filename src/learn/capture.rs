@@ -36,6 +36,14 @@ pub struct Intended {
     pub dir: String,
     pub edits: Vec<Edit>,
     pub reads: Vec<Redacted>,
+    pub command: Option<Redacted>,
+}
+
+impl Intended {
+    /// The command, or else the file.
+    pub fn subject(&self) -> Option<&Redacted> {
+        self.command.as_ref().or(self.edits.first().map(|edit| &edit.path)).or(self.reads.first())
+    }
 }
 
 /// `launched` finds the event of a background command by its key.
@@ -165,9 +173,11 @@ impl Capture {
     fn intended(&self, intent: Intent) -> Intended {
         match intent {
             Intent::Run(command) => {
-                let Script { calls, commands, changes, .. } = Script::read(&command.into(), &self.place);
+                let command = Redacted::from(command);
+                let Script { calls, commands, changes, .. } = Script::read(&command, &self.place);
                 let reads = calls.iter().flat_map(Call::files_shown).map(Redacted::from).collect();
-                Intended { calls, commands, dir: self.place.dir.clone(), edits: self.edits(changes), reads }
+                let (dir, edits) = (self.place.dir.clone(), self.edits(changes));
+                Intended { calls, commands, dir, edits, reads, command: Some(command) }
             }
             Intent::Edit(changes) => Intended { edits: self.edits(self.resolved(changes)), ..Intended::default() },
             Intent::Read(path) => Intended { reads: vec![self.path(&path)], ..Intended::default() },

@@ -81,7 +81,7 @@ pub(super) fn claim(
         word.contains('/') && path::extension(word).is_some() && !word.contains([':', '*']) && !path::is_outside(word)
     };
     memory.add_tags(words.filter(is_file).map(|file| Tag::new(TagKind::File, file)));
-    if matches!(kind, Kind::Preference | Kind::Warning | Kind::Correction) {
+    if kind.can_be_broken() {
         memory.detail = Detail::Rule(rules::read(&text, tags));
     }
     memory

@@ -1,8 +1,8 @@
 //! What people and agents do to a memory on purpose: review it, correct it, judge it, forget it.
 
-use super::{Author, admit, rules};
+use super::{Author, admit, review, rules};
 use crate::error::{Error, Result};
-use crate::model::{Action, Detail, Evidence, Memory, ScopeId, State, named_enum};
+use crate::model::{Action, Detail, Evidence, Kind, Memory, Rule, ScopeId, State, named_enum};
 use crate::text::Redacted;
 
 const MAX_REWORDING_CHARS: usize = 400;
@@ -36,7 +36,11 @@ pub fn act(author: &Author, memory: &mut Memory, action: Action, reason: Option<
         }
     }
     author.change(memory, action, reason)?;
-    if was_live { Ok(()) } else { admit::displace_older(author, memory) }
+    match action {
+        _ if was_live => Ok(()),
+        Action::Approve => review::settle_rivals(author, memory),
+        _ => admit::displace_older(author, memory),
+    }
 }
 
 /// Marks a rule as the project's, or as the user's alone.
@@ -86,6 +90,28 @@ pub fn edit(author: &Author, memory: &mut Memory, text: Redacted, reason: Option
         }
     }
     author.change(memory, Action::Edit, reason)
+}
+
+/// Makes a memory another kind. One that can be broken gets the triggers that its words name.
+pub fn change_kind(author: &Author, memory: &mut Memory, kind: Kind) -> Result<()> {
+    let id = memory.id.short();
+    if author.source.channel.is_agent() {
+        return Err(Error::users_only("change a memory's kind", &format!("memory {id} edit --kind {kind}")));
+    }
+    if kind == memory.kind {
+        return Ok(());
+    }
+    if kind == Kind::Lesson || !matches!(memory.detail, Detail::Plain | Detail::Rule(_)) {
+        let cause = format!("{id} cannot become a {kind}: only a failure makes a lesson, and it stays one");
+        return Err(Error::conflict(cause, "Keep the text with `engram remember TEXT` or `engram retain TEXT`."));
+    }
+    let was = std::mem::replace(&mut memory.kind, kind);
+    memory.detail = match std::mem::take(&mut memory.detail) {
+        _ if !kind.can_be_broken() => Detail::Plain,
+        Detail::Plain => Detail::Rule(Rule { is_approved: memory.is_live(), ..rules::read(&memory.content, &[]) }),
+        rule => rule,
+    };
+    author.change(memory, Action::Edit, Some(&format!("its kind was changed from {was} to {kind}")))
 }
 
 pub fn feedback(author: &Author, memory: &mut Memory, signal: Signal, reason: Option<&str>) -> Result<()> {

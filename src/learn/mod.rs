@@ -17,6 +17,7 @@ mod outcomes;
 pub mod purge;
 mod record;
 pub mod relearn;
+pub mod review;
 mod risk;
 pub mod rules;
 pub mod sentences;

@@ -118,12 +118,7 @@ fn recurred(author: &Author, context: &Context, event: &Event, error: &Signature
         {
             author.change(&mut card, Action::Outcome, Some("its failure happened in another session"))?;
         }
-        if let Some(mut delivery) =
-            author.store.deliveries(context)?.into_iter().find(|delivery| delivery.memory == card.row)
-        {
-            delivery.failed_anyway = true;
-            author.store.save_delivery_outcome(context, &delivery)?;
-        }
+        author.store.note_failure(context, card.row)?;
     }
     Ok(())
 }
@@ -143,8 +138,10 @@ fn note_followed(
         let card = if is_cued?.contains(&true) { author.store.memory_at(delivery.memory)? } else { None };
         let Some(mut card) = card.filter(|card| cases(card).any(&is_carried_out)) else { continue };
         delivery.followed = true;
-        author.store.save_delivery_outcome(context, delivery)?;
-        if !delivery.failed_anyway && delivery.moment != Moment::Failure {
+        let was_met = author.source.session_id.as_ref().is_some_and(|session| card.standing.was_seen_in(session));
+        let in_time = !was_met && !delivery.failed_anyway && delivery.moment != Moment::Failure;
+        author.store.note_followed(context, card.row, in_time)?;
+        if in_time {
             card.standing.avoided += 1;
             card.confirmed_at = card.confirmed_at.max(author.now);
             author.change(&mut card, Action::Outcome, Some("it was followed before its failure could happen"))?;

@@ -41,12 +41,7 @@ pub fn record(store: &Writer, batch: &Batch, now: Timestamp) -> Result<Option<Re
         let new = with_true_author(store, &session, new)?;
         let Some(event) = store.add_event(scope.id, &context, &new)? else { continue };
         advance(store, &mut session, &context, &event)?;
-        let source = Source {
-            channel: Channel::Hook,
-            actor: batch.agent.clone(),
-            session_id: Some(session.id.clone()),
-            project: session.project.clone(),
-        };
+        let source = Source::new(Channel::Hook, batch.agent.clone()).in_session(Some(&session));
         learn(&Author { store, source, now: event.at }, &context, &event)?;
         events.push(event);
     }

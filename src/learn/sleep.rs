@@ -77,11 +77,7 @@ pub fn audit_as_found(store: &Store, now: Timestamp) -> Result<()> {
 }
 
 fn author<'a>(store: &'a Writer<'a>, now: Timestamp) -> Author<'a> {
-    Author {
-        store,
-        source: Source { channel: Channel::Upkeep, actor: "engram".into(), session_id: None, project: None },
-        now,
-    }
+    Author { store, source: Source::new(Channel::Upkeep, "engram".into()), now }
 }
 
 /// Returns whether the round is complete. Unless it is `thorough`, it stops at the first stretch of recent events.

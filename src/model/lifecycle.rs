@@ -1,12 +1,7 @@
 //! A memory's states, and which action leads from which to which.
 
-use schemars::JsonSchema;
-use serde::Serialize;
-
-use super::{Id, Memory, named_enum};
-use crate::config::Timestamp;
+use super::{Memory, named_enum};
 use crate::error::{Error, Result};
-use crate::text::Redacted;
 
 named_enum! {
     pub enum State {
@@ -52,20 +47,9 @@ named_enum! {
         Forget,
         Restore,
         Purge,
+        /// A ruling was taken back, and it waits in the inbox again.
+        Undo,
     }
-}
-
-#[derive(Debug, Clone, Serialize, JsonSchema)]
-pub struct AuditEntry {
-    pub at: Timestamp,
-    pub memory_id: Id,
-    pub action: Action,
-    pub actor: Redacted,
-    pub from_state: Option<State>,
-    pub to_state: State,
-    pub reason: Option<Redacted>,
-    /// The other memories that the same act changed.
-    pub affected_ids: Vec<Id>,
 }
 
 impl Memory {
@@ -90,6 +74,7 @@ impl Memory {
                 Action::Create | Action::Unpin | Action::Edit | Action::Feedback | Action::Outcome | Action::Forget,
                 state,
             ) => state,
+            (Action::Undo, state) if state != Raw => Raw,
             (Action::Pin, state @ (Active | Reinforced)) => state,
             (Action::Approve, Raw)
             | (Action::Revive, Archived)
@@ -120,6 +105,7 @@ impl Memory {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::config::Timestamp;
     use crate::model::{Channel, Evidence, Kind, ScopeId, Source};
 
     #[test]
@@ -127,11 +113,11 @@ mod tests {
         use Action::*;
         let actions = [
             Approve, Reject, Reinforce, Supersede, Contradict, Archive, Retire, Revive, Pin, Unpin, Edit, Feedback,
-            Forget, Restore,
+            Forget, Restore, Undo,
         ];
         let mut random = fastrand::Rng::with_seed(11);
         for _ in 0..500 {
-            let source = Source { channel: Channel::Mcp, actor: "test".into(), session_id: None, project: None };
+            let source = Source::new(Channel::Mcp, "test".into());
             let mut memory =
                 Memory::new(ScopeId::GLOBAL, Kind::Fact, "x".into(), Evidence::AgentInferred, source, Timestamp(0));
             for _ in 0..20 {

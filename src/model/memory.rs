@@ -3,7 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Case, Cue, Id, Lesson, LessonKind, Prefix, Rule, ScopeId, Standing, State, Tag, TagKind, named_enum};
+use super::{
+    Case, Cue, Id, Lesson, LessonKind, Prefix, Rule, ScopeId, Session, Standing, State, Tag, TagKind, named_enum,
+};
 use crate::config::Timestamp;
 use crate::shell::{Nature, Signature};
 use crate::text::{Fingerprint, Redacted, terms};
@@ -20,6 +22,13 @@ named_enum! {
         OpenLoop,
         Fact,
         Note,
+    }
+}
+
+impl Kind {
+    /// Whether a call can go against it, so that it has triggers.
+    pub fn can_be_broken(self) -> bool {
+        matches!(self, Self::Preference | Self::Warning | Self::Correction)
     }
 }
 
@@ -63,6 +72,26 @@ pub struct Source {
     pub actor: Redacted,
     pub session_id: Option<Id>,
     pub project: Option<Redacted>,
+    /// The agent that the user typed it to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub via: Option<Redacted>,
+    /// A name that the caller gave itself, and that nothing vouches for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub signed_as: Option<Redacted>,
+}
+
+impl Source {
+    /// The actor's name for the person at the keyboard.
+    pub const USER: &str = "user";
+
+    pub fn new(channel: Channel, actor: Redacted) -> Self {
+        Self { channel, actor, session_id: None, project: None, via: None, signed_as: None }
+    }
+
+    pub fn in_session(self, session: Option<&Session>) -> Self {
+        let project = session.and_then(|session| session.project.clone());
+        Self { session_id: session.map(|session| session.id.clone()), project, ..self }
+    }
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -193,14 +222,26 @@ impl Memory {
             }
     }
 
+    /// What backs the words that agents are told. The test that proved a lesson did not prove a person's rewording.
+    pub fn backing(&self) -> Evidence {
+        let is_reworded = self.lesson().is_some_and(|lesson| lesson.reworded_fix.is_some());
+        let is_of_the_run = (Evidence::ToolObserved..=Evidence::TestProven).contains(&self.evidence);
+        if is_reworded && is_of_the_run { Evidence::UserStated } else { self.evidence }
+    }
+
     /// Who stated it, where and when.
     pub fn citation(&self) -> String {
         let session = self.source.session_id.as_ref().map(|id| format!(" in {}", id.short())).unwrap_or_default();
-        format!("{}, {}{session}, {}", self.evidence, self.source.actor, &self.created_at.to_string()[..10])
+        format!("{}, {}{session}, {}", self.backing(), self.source.actor, self.created_at.date())
     }
 
     pub fn lesson(&self) -> Option<&Lesson> {
         if let Detail::Lesson(lesson) = &self.detail { Some(lesson) } else { None }
+    }
+
+    /// The text that `edit` replaces: a lesson's fix, or any other memory's content.
+    pub fn wording(&self) -> Redacted {
+        self.lesson().map_or_else(|| self.content.clone(), |lesson| lesson.fix_of(lesson.lead()).into())
     }
 
     /// The line that tells a lesson, if anything useful can be said of it.
@@ -230,7 +271,7 @@ impl Memory {
         let lead = lesson.lead();
         let trigger = lead.trigger.as_ref().map_or("Failure".to_owned(), |call| format!("`{call}` failed"));
         let wrong = lead.wrong_approach().map(|wrong| format!(" Did not help: {wrong}.")).unwrap_or_default();
-        let proof = if lead.proof.is_empty() {
+        let proof = if lead.proof.is_empty() || lesson.reworded_fix.is_some() {
             String::new()
         } else {
             format!(" Proof: `{}` passed.", lead.proof.join("`, `"))

@@ -1,6 +1,7 @@
 //! Engram's concepts and the rules of their lifecycle. No storage, no agent, no I/O.
 
 mod advice;
+mod audit;
 mod change;
 mod cue;
 mod describe;
@@ -19,9 +20,11 @@ mod scope;
 mod session;
 mod standing;
 mod tag;
+mod telling;
 mod trigger;
 mod why;
 
+pub use audit::{AuditDetail, AuditEntry, Waiting};
 pub use change::{Change, Part};
 pub use cue::Cue;
 pub use edit::{Edit, Hunk};
@@ -30,7 +33,7 @@ pub use entity::LinkKind;
 pub use event::{Batch, Began, Body, Event, NewEvent, Report, ReportKind, Run, Touch};
 pub use id::{Id, Prefix};
 pub use lesson::{Attempt, Case, Fix, Lesson, LessonKind, Patch};
-pub use lifecycle::{Action, AuditEntry, State};
+pub use lifecycle::{Action, State};
 pub use memory::{Channel, Detail, Evidence, Kind, Memory, Source};
 pub use observation::{Fact, Happening, Hearing, Intent, Observation};
 pub use packet::{Candidate, Delivery, Moment, Packet, Reply, Told};
@@ -39,6 +42,7 @@ pub use scope::{Aliases, Scope, ScopeId};
 pub use session::{Anchors, Context, GitState, Session, SessionStatus};
 pub use standing::Standing;
 pub use tag::{Tag, TagKind};
+pub use telling::Telling;
 pub use trigger::{Act, Command, ToolCall, Trigger};
 pub use why::NoLesson;
 

@@ -16,6 +16,8 @@ pub struct Observation {
     pub transcript: Option<String>,
     pub facts: Vec<Fact>,
     pub hearing: Hearing,
+    /// Whether the client can show its user a line that the model does not see.
+    pub shows_notices: bool,
 }
 
 /// What the agent would pass on to its model from a reply to this report.

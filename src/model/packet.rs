@@ -18,6 +18,9 @@ named_enum! {
         Action,
         Failure,
         Think,
+        /// After a command that did not fail.
+        Command,
+        TurnEnd,
     }
 }
 
@@ -57,6 +60,12 @@ impl Packet {
         }
     }
 
+    /// Whether it neither says nor marks anything.
+    pub fn is_empty(&self) -> bool {
+        let has_line = self.left_out.is_some() || self.notice.is_some() || self.request.is_some();
+        self.items.is_empty() && self.once.is_empty() && !has_line
+    }
+
     pub fn append(&mut self, mut other: Self) {
         other.items.retain(|item| self.items.iter().all(|own| own.memory != item.memory));
         self.left_out = self.left_out.take().or(other.left_out);
@@ -71,6 +80,7 @@ impl Packet {
 #[derive(Debug, Clone)]
 pub struct Told {
     pub memory: i64,
+    pub id: Id,
     pub moment: Moment,
     /// Items with the same heading share a line, which it opens.
     pub heading: Option<&'static str>,
@@ -100,6 +110,8 @@ pub struct Delivery {
     pub moment: Moment,
     pub followed: bool,
     pub failed_anyway: bool,
+    /// It was followed, and the session has not met its failure.
+    pub avoided: bool,
 }
 
 /// A hook's answer, before an agent's envelope is put around it.

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Id, Prefix, ScopeId, named_enum};
+use super::{Body, Event, Id, Prefix, ScopeId, named_enum};
 use crate::config::Timestamp;
 use crate::text::{Fingerprint, Redacted};
 
@@ -97,13 +97,18 @@ impl Session {
         }
     }
 
+    /// Whether it began before the time at which events expire, and no longer has its start.
+    pub fn has_lost_events(&self, first_event: Option<&Event>, expiry: Timestamp) -> bool {
+        self.started_at < expiry && !first_event.is_some_and(|event| matches!(event.body, Body::Start))
+    }
+
     pub fn context(&self, thread: &Redacted) -> Context {
         Context { session: self.row, thread: thread.clone(), compactions: self.compactions }
     }
 }
 
 /// What one model has in front of it. A subagent and a compaction each start a new one.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Context {
     pub session: i64,
     /// The subagent's id; empty for the main agent.

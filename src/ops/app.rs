@@ -123,13 +123,11 @@ impl App {
     }
 
     pub fn author<'a>(&self, store: &'a Writer<'a>, session: Option<&Session>) -> Author<'a> {
-        let (session_id, project) =
-            (session.map(|session| session.id.clone()), session.and_then(|session| session.project.clone()));
-        Author {
-            store,
-            source: Source { channel: self.caller.channel, actor: self.caller.name.clone(), session_id, project },
-            now: self.now(),
-        }
+        let Caller { channel, name, .. } = &self.caller;
+        // An MCP client chooses its own name.
+        let is_posing = channel.is_agent() && name.trim().eq_ignore_ascii_case(Source::USER);
+        let source = Source::new(*channel, if is_posing { "an agent".into() } else { name.clone() });
+        Author { store, source: source.in_session(session), now: self.now() }
     }
 
     pub fn session(&self, store: &Store, named: Option<&str>) -> Result<Option<Session>> {
@@ -190,9 +188,13 @@ impl App {
         ((path::is_absolute(name) || name.starts_with('.')) && folder.is_dir()).then(|| Repo::around(&folder))
     }
 
-    /// The same, if that work tree does belong to `scope`.
+    /// A work tree of `scope`: the one that was named, this one, or another that is still where it was seen.
     pub fn work_tree(&self, store: &Store, named: Option<&str>, scope: ScopeId) -> Option<Repo> {
-        self.repo_of(named).filter(|repo| store.find_scope(&repo.aliases()).is_ok_and(|own| own.id == scope))
+        let seen = store.paths_of(scope).unwrap_or_default();
+        let others = seen.iter().filter_map(|path| self.repo_of(Some(path)));
+        let mut candidates = self.repo_of(named).into_iter().chain([self.repo.clone()]).chain(others);
+        let is_own = |repo: &Repo| store.find_scope(&repo.aliases()).is_ok_and(|own| own.id == scope);
+        if scope == ScopeId::UNSEEN { self.repo_of(named).filter(is_own) } else { candidates.find(is_own) }
     }
 
     /// The scope to read: the one named, else the session's, else the current repository.

@@ -2,7 +2,6 @@
 //! names once; the CLI, the MCP tools, the HTTP routes and the reference page all come from the registry.
 
 mod app;
-mod asides;
 mod consolidation;
 mod embeddings;
 mod govern;

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::view::{View, cell, list, row};
 use crate::config::Timestamp;
-use crate::model::{Attempt, Case, Evidence, Id, Kind, Lesson, Memory, Patch, Source, State, Tag};
+use crate::model::{Attempt, Case, Evidence, Id, Kind, Lesson, Memory, Patch, Rule, ScopeId, Source, State, Tag};
 use crate::text::{Redacted, clip, count, one_line};
 
 const CELL_CHARS: usize = 200;
@@ -20,6 +20,8 @@ pub struct MemoryRecord {
     pub evidence: Evidence,
     pub pinned: bool,
     pub forgotten: bool,
+    /// Whether it holds in every repository.
+    pub global: bool,
     /// Why it is in this state, when that needs saying.
     pub reason: Option<Redacted>,
     #[schemars(with = "Vec<String>")]
@@ -40,6 +42,7 @@ pub struct Story {
     pub trigger: Option<String>,
     pub wrong_approach: Option<String>,
     pub fix: String,
+    /// Empty once a person has corrected the fix, since nothing has proved their words.
     pub proof_tests: Vec<Redacted>,
     /// Other errors that the same remedy overcame.
     pub also_fixed: Vec<String>,
@@ -109,6 +112,8 @@ pub struct LessonRecord {
     /// Why it is in this state, when that needs saying.
     pub reason: Option<Redacted>,
     pub pinned: bool,
+    /// Whether it holds in every repository.
+    pub global: bool,
     /// In how many sessions its failure happened.
     pub sessions: u32,
     pub source: Source,
@@ -117,21 +122,9 @@ pub struct LessonRecord {
 
 impl From<Memory> for MemoryRecord {
     fn from(memory: Memory) -> Self {
-        let lesson = memory.lesson().map(Story::of);
+        let (lesson, evidence) = (memory.lesson().map(Story::of), memory.backing());
         let Memory {
-            id,
-            kind,
-            content,
-            state,
-            evidence,
-            pinned,
-            forgotten,
-            reason,
-            tags,
-            source,
-            created_at,
-            confirmed_at,
-            ..
+            id, kind, content, state, pinned, forgotten, reason, tags, source, created_at, confirmed_at, ..
         } = memory;
         Self {
             id,
@@ -144,6 +137,7 @@ impl From<Memory> for MemoryRecord {
             reason,
             tags,
             source,
+            global: memory.scope == ScopeId::GLOBAL,
             sessions: memory.standing.sessions,
             created_at,
             confirmed_at,
@@ -154,7 +148,7 @@ impl From<Memory> for MemoryRecord {
 
 impl MemoryRecord {
     pub fn standing(&self) -> String {
-        let flags = [(self.pinned, "pinned"), (self.forgotten, "forgotten")]
+        let flags = [(self.pinned, "pinned"), (self.forgotten, "forgotten"), (self.global, "global")]
             .into_iter()
             .filter(|(is, _)| *is)
             .map(|(_, flag)| flag);
@@ -170,6 +164,12 @@ impl MemoryRecord {
             None => clip(&line, CELL_CHARS),
         }
     }
+}
+
+pub fn triggers_of(rule: &Rule) -> Vec<String> {
+    let reminders = rule.triggers.iter().filter(|trigger| !trigger.forbids);
+    let bans = rule.bans().map(|ban| ban.act.to_string());
+    bans.chain(reminders.map(|trigger| format!("recalled at {}", trigger.act))).collect()
 }
 
 pub fn memory_table<'a>(view: View, memories: impl IntoIterator<Item = &'a MemoryRecord>, now: Timestamp) -> View {
@@ -191,7 +191,7 @@ impl Story {
                 .or(lesson.goal.as_ref().map(Redacted::to_string)),
             wrong_approach: lead.wrong_approach(),
             fix: lesson.fix_of(lead),
-            proof_tests: lead.proof.clone(),
+            proof_tests: if lesson.reworded_fix.is_some() { Vec::new() } else { lead.proof.clone() },
             also_fixed: lesson.cases[1..].iter().map(|case| case.failure()).collect(),
             told_as: lesson.all_advice(),
             agent_explanation: lesson.explanation.clone(),
@@ -217,9 +217,21 @@ impl Story {
 impl LessonRecord {
     /// Nothing for any other kind of memory.
     pub fn of(memory: Memory) -> Option<Self> {
-        let MemoryRecord { id, lesson, tags, evidence, state, reason, pinned, sessions, source, confirmed_at, .. } =
-            memory.into();
-        Some(Self { id, story: lesson?, tags, evidence, state, reason, pinned, sessions, source, confirmed_at })
+        let MemoryRecord {
+            id,
+            lesson,
+            tags,
+            evidence,
+            state,
+            reason,
+            pinned,
+            global,
+            sessions,
+            source,
+            confirmed_at,
+            ..
+        } = memory.into();
+        Some(Self { id, story: lesson?, tags, evidence, state, reason, pinned, global, sessions, source, confirmed_at })
     }
 
     pub fn add_to(&self, view: View, now: Timestamp) -> View {

@@ -83,7 +83,7 @@ fn is_rule(card: &Memory) -> bool {
 }
 
 /// Whether `rival` is the better of two cards for the problem of `case`.
-pub fn outranks(rival: &Memory, card: &Memory, case: &Case) -> bool {
+fn outranks(rival: &Memory, card: &Memory, case: &Case) -> bool {
     let is_rival = |other: &Case| {
         let same_command =
             other.trigger.as_ref().zip(case.trigger.as_ref()).is_none_or(|(a, b)| a.program() == b.program());

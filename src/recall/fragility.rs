@@ -42,7 +42,7 @@ pub fn fragile_files(store: &Store, filter: &Filter, now: Timestamp) -> Result<V
     })? {
         let weight = if memory.kind == Kind::Lesson { 2.0 } else { 1.0 }
             * (1.0 + f64::from(memory.standing.sessions.max(1)).ln());
-        for file in memory.tagged(TagKind::File) {
+        for file in memory.tagged(TagKind::File).filter(|file| path::is_own(file)) {
             let entry = files.entry(file.clone()).or_default();
             entry.score += weight * freshness(&memory, now);
             entry.memory_ids.push(memory.id.clone());
@@ -51,7 +51,7 @@ pub fn fragile_files(store: &Store, filter: &Filter, now: Timestamp) -> Result<V
     // A tool may print a shorter or longer path than the one that was edited.
     let mut by_name: HashMap<String, Vec<Redacted>> = HashMap::new();
     files.keys().for_each(|file| by_name.entry(path::file_name(file).to_owned()).or_default().push(file.clone()));
-    for (file, at) in store.failing_files(filter)?.into_iter().filter(|(file, _)| !path::is_outside(file)) {
+    for (file, at) in store.failing_files(filter)?.into_iter().filter(|(file, _)| path::is_own(file)) {
         let namesakes = by_name.entry(path::file_name(&file).to_owned()).or_default();
         let known = namesakes.iter().find(|known| path::same_file(known, &file)).cloned();
         namesakes.extend(known.is_none().then(|| file.clone()));

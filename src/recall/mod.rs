@@ -17,10 +17,10 @@ mod search;
 mod selection;
 mod think;
 mod touch;
+mod traps;
 mod wording;
 mod words;
 
-pub use ahead::outranks;
 pub use fragility::{FragileFile, fragile_files};
 pub use fusion::Meaning;
 pub use graph::{GraphSummary, Neighbour, strength};
@@ -28,13 +28,14 @@ pub use guard::Objection;
 pub use rules::RaisedRule;
 pub use search::search;
 pub use think::{Breadth, Goal};
+pub use traps::{Encounters, TrapRecord, traps};
 
 use std::path::Path;
 
 use self::instructions::Instructions;
 use crate::config::{Settings, Timestamp};
 use crate::error::Result;
-use crate::model::{Context, Cue, Delivery, Memory, Packet, ScopeId, TagKind, Told};
+use crate::model::{Context, Cue, Delivery, Memory, ScopeId, TagKind};
 use crate::repo::Repo;
 use crate::store::Store;
 
@@ -79,14 +80,6 @@ impl<'a> Recall<'a> {
     /// Leaves out what this context has been told.
     pub fn within(self, context: &Context) -> Result<Self> {
         Ok(Self { heard: self.store.deliveries(context)?, context: context.clone(), ..self })
-    }
-
-    /// Leaves out what a packet that was never stored has told.
-    pub fn after(mut self, packet: &Packet) -> Self {
-        let delivery =
-            |told: &Told| Delivery { memory: told.memory, moment: told.moment, followed: false, failed_anyway: false };
-        self.heard.extend(packet.items.iter().map(delivery));
-        self
     }
 
     fn in_scopes(&self, read: impl Fn(ScopeId) -> Result<Vec<Memory>>) -> Result<Vec<Memory>> {

@@ -1,11 +1,11 @@
-//! Search: every memory that shares a term with the query or stands out as close in meaning, best first, with no floor.
+//! Search: every memory that holds a word of the query, even within a longer one, or stands out as close in meaning, best first, with no floor.
 
 use std::collections::{HashMap, HashSet};
 
 use super::Meaning;
 use crate::error::Result;
-use crate::model::Memory;
-use crate::store::{Filter, Reach, Store};
+use crate::model::{Memory, ScopeId};
+use crate::store::{Filter, Hit, Reach, Store};
 use crate::text::terms;
 
 /// Feedback reorders within this many times the limit.
@@ -21,7 +21,11 @@ pub fn search(store: &Store, query: Option<&str>, filter: &Filter, meaning: &Mea
     let reach = if filter.has_only_live_states() { Reach::Live } else { Reach::Everything };
     let wanted = filter.limit.saturating_mul(REORDERED);
     let mut found = Vec::new();
-    let mut hits = store.rank(&store.scopes_of(filter)?, reach, &terms::distinct(query), usize::MAX)?.hits;
+    let scopes = store.scopes_of(filter)?;
+    let mut hits = store.rank(&scopes, reach, &terms::distinct(query), usize::MAX)?.hits;
+    if hits.len() < filter.limit.saturating_mul(REORDERED) {
+        add_partial_hits(store, &scopes, reach, query, &mut hits)?;
+    }
     if let Some(rows) = store.few_candidates(filter)?.map(HashSet::<i64>::from_iter) {
         hits.retain(|hit| rows.contains(&hit.row));
     }
@@ -42,4 +46,28 @@ pub fn search(store: &Store, query: Option<&str>, filter: &Filter, meaning: &Mea
     found.truncate(wanted);
     found.sort_by(|a, b| b.0.total_cmp(&a.0));
     Ok(found.into_iter().take(filter.limit).map(|(score, memory)| (memory, score)).collect())
+}
+
+/// A short query may be the start or the middle of a word. Such hits rank below those on whole words.
+fn add_partial_hits(store: &Store, scopes: &[ScopeId], reach: Reach, query: &str, hits: &mut Vec<Hit>) -> Result<()> {
+    const MOST_WORDS: usize = 3;
+    const SHORTEST_PART: usize = 3;
+    let words: Vec<&str> = terms::identifiers(query).collect();
+    if words.len() > MOST_WORDS {
+        return Ok(());
+    }
+    let mut longer = Vec::new();
+    for part in words.iter().map(|word| terms::folded(word)).filter(|part| part.chars().count() >= SHORTEST_PART) {
+        let found = store.terms_with(scopes, &part)?;
+        // Among several words, one that the index has is meant whole.
+        if words.len() == 1 || !terms::terms(&part).iter().any(|term| found.contains(term)) {
+            longer.extend(found.into_iter().chain(terms::completions(&part)));
+        }
+    }
+    let whole: HashSet<i64> = hits.iter().map(|hit| hit.row).collect();
+    let mut partial = store.rank(scopes, reach, &longer, usize::MAX)?.hits;
+    partial.retain(|hit| !whole.contains(&hit.row));
+    let scale = hits.last().zip(partial.first()).map_or(1.0, |(worst, best)| 0.5 * worst.score / best.score);
+    hits.extend(partial.into_iter().map(|hit| Hit { score: hit.score * scale, ..hit }));
+    Ok(())
 }

@@ -72,6 +72,7 @@ impl Selection {
         };
         self.packet.items.push(Told {
             memory: memory.row,
+            id: memory.id.clone(),
             moment: self.moment,
             heading,
             text,

@@ -5,7 +5,7 @@ use rusqlite::Row;
 use super::columns::{Json, integer};
 use super::{Filter, Store, Writer};
 use crate::error::Result;
-use crate::model::{AuditEntry, Id, ScopeId};
+use crate::model::{AuditDetail, AuditEntry, Id, ScopeId};
 
 fn entry(row: &Row) -> rusqlite::Result<AuditEntry> {
     Ok(AuditEntry {
@@ -17,6 +17,8 @@ fn entry(row: &Row) -> rusqlite::Result<AuditEntry> {
         to_state: row.get(5)?,
         reason: row.get(6)?,
         affected_ids: row.get::<_, Option<Json<_>>>(7)?.map(|ids| ids.0).unwrap_or_default(),
+        channel: row.get(8)?,
+        detail: row.get::<_, Option<Json<_>>>(9)?.map(|detail| detail.0).unwrap_or_default(),
     })
 }
 
@@ -29,7 +31,7 @@ impl Store {
             (None, _) => "scope IN (SELECT value FROM json_each(?2))",
         };
         let sql = format!(
-            "SELECT at, memory, action, actor, from_state, to_state, reason, affected FROM audit
+            "SELECT at, memory, action, actor, from_state, to_state, reason, affected, channel, detail FROM audit
             WHERE ({whose}) AND at >= ?3 AND (?4 IS NULL AND ?5 IS NULL OR memory IN (
                 SELECT uid FROM memories WHERE (?4 IS NULL OR project = ?4) AND (?5 IS NULL OR session = ?5)))
             ORDER BY id DESC LIMIT ?6 OFFSET ?7"
@@ -47,9 +49,11 @@ impl Store {
 
 impl Writer<'_> {
     pub fn add_audit(&self, scope: ScopeId, entry: &AuditEntry) -> Result<()> {
-        let AuditEntry { at, memory_id, action, actor, from_state, to_state, reason, affected_ids } = entry;
+        let AuditEntry { at, memory_id, action, actor, from_state, to_state, reason, affected_ids, channel, detail } =
+            entry;
+        let detail = (*detail != AuditDetail::default()).then_some(Json(detail));
         let affected = (!affected_ids.is_empty()).then_some(Json(affected_ids));
-        let values = (at, scope, memory_id, action, actor, from_state, to_state, reason, affected);
-        self.run("INSERT INTO audit VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values).map(drop)
+        let values = (at, scope, memory_id, action, actor, from_state, to_state, reason, affected, channel, detail);
+        self.run("INSERT INTO audit VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values).map(drop)
     }
 }

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::config::Timestamp;
-use crate::model::{Action, Id, Kind, Moment, NoLesson, ScopeId, State};
+use crate::model::{Action, Channel, Id, Kind, Moment, NoLesson, ScopeId, State};
 use crate::text::{Fingerprint, Redacted};
 
 pub struct Json<T>(pub T);
@@ -56,7 +56,7 @@ columns! {
     ScopeId: own => own.0, value => value.as_i64().map(ScopeId);
 }
 
-named_columns!(Kind, State, Action, Moment, NoLesson);
+named_columns!(Kind, State, Action, Channel, Moment, NoLesson);
 
 /// A count as SQLite takes it.
 pub fn integer(count: usize) -> i64 {

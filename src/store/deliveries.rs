@@ -1,18 +1,26 @@
-//! What was told in which context, what came of it, and what must not happen twice.
+//! What each context has heard, what came of it, and what must not happen twice.
 
 use rusqlite::Row;
 
-use super::columns::integer;
 use super::{Store, Writer};
 use crate::config::Timestamp;
 use crate::error::Result;
-use crate::model::{Context, Delivery, Told};
+use crate::model::{Context, Delivery, ScopeId, Told};
 use crate::text::Fingerprint;
 
-const DELIVERIES: &str = "SELECT memory, moment, followed, failed_anyway FROM deliveries";
+const DELIVERIES: &str = "SELECT memory, moment, followed, failed_anyway, avoided FROM deliveries";
+
+/// A memory that was told ahead in a session, and whose failure was then either avoided or met.
+pub struct Warning {
+    pub memory: i64,
+    pub session: i64,
+    pub at: Timestamp,
+    pub failed_anyway: bool,
+}
 
 fn delivery(row: &Row) -> rusqlite::Result<Delivery> {
-    Ok(Delivery { memory: row.get(0)?, moment: row.get(1)?, followed: row.get(2)?, failed_anyway: row.get(3)? })
+    let (memory, moment, followed, failed_anyway, avoided) = row.try_into()?;
+    Ok(Delivery { memory, moment, followed, failed_anyway, avoided })
 }
 
 impl Store {
@@ -25,26 +33,40 @@ impl Store {
         self.rows(&format!("{DELIVERIES} WHERE session = ?"), [session], delivery)
     }
 
+    /// One for each memory in each session.
+    pub fn tested_warnings(&self, scope: ScopeId) -> Result<Vec<Warning>> {
+        let sql = "SELECT memory, session, min(at), max(failed_anyway) FROM deliveries JOIN sessions ON id = session
+            WHERE scope = ? AND (avoided OR failed_anyway AND moment != 'failure') GROUP BY session, memory";
+        self.rows(sql, [scope], |row| {
+            let (memory, session, at, failed_anyway) = row.try_into()?;
+            Ok(Warning { memory, session, at, failed_anyway })
+        })
+    }
+
     pub fn is_done(&self, session: i64, key: Fingerprint) -> Result<bool> {
         Ok(self.number("SELECT 1 FROM once WHERE session = ? AND key = ?", (session, key))? == 1)
     }
 }
 
 impl Writer<'_> {
-    pub fn add_delivery(&self, context: &Context, told: &Told, at: Timestamp) -> Result<()> {
-        let sql = "INSERT INTO deliveries (session, thread, compactions, memory, at, moment, tokens)
-            VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE 
-            SET tokens = tokens + excluded.tokens, moment = iif(excluded.moment = 'action', 'action', moment)";
-        let values =
-            (context.session, &context.thread, context.compactions, told.memory, at, told.moment, integer(told.tokens));
-        self.run(sql, values).map(drop)
+    pub(super) fn add_delivery(&self, context: &Context, told: &Told, at: Timestamp) -> Result<()> {
+        let sql = "INSERT INTO deliveries (session, thread, compactions, memory, at, moment) VALUES (?, ?, ?, ?, ?, ?)
+            ON CONFLICT DO UPDATE SET moment = 'action' WHERE excluded.moment = 'action'";
+        self.run(sql, (context.session, &context.thread, context.compactions, told.memory, at, told.moment)).map(drop)
     }
 
-    pub fn save_delivery_outcome(&self, context: &Context, delivery: &Delivery) -> Result<()> {
-        let sql =
-            "UPDATE deliveries SET followed = ?, failed_anyway = ? WHERE session = ? AND thread = ? AND memory = ?";
-        self.run(sql, (delivery.followed, delivery.failed_anyway, context.session, &context.thread, delivery.memory))
-            .map(drop)
+    /// The agent has carried out the memory's fix. `in_time` says that the session had not met its failure.
+    pub fn note_followed(&self, context: &Context, memory: i64, in_time: bool) -> Result<()> {
+        let sql = "UPDATE deliveries SET followed = 1, avoided = ?
+            WHERE session = ? AND thread = ? AND compactions = ? AND memory = ?";
+        self.run(sql, (in_time, context.session, &context.thread, context.compactions, memory)).map(drop)
+    }
+
+    /// The memory's failure has happened, so no context of the session has avoided it.
+    pub fn note_failure(&self, context: &Context, memory: i64) -> Result<()> {
+        let sql = "UPDATE deliveries SET avoided = 0, failed_anyway = failed_anyway OR thread = ?
+            WHERE session = ? AND memory = ?";
+        self.run(sql, (&context.thread, context.session, memory)).map(drop)
     }
 
     pub fn mark_done(&self, session: i64, key: Fingerprint) -> Result<()> {

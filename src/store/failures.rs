@@ -7,8 +7,8 @@ use super::sessions::IN_SESSIONS;
 use super::{Filter, Store, Writer};
 use crate::config::Timestamp;
 use crate::error::Result;
-use crate::model::{Event, Id, NoLesson, ScopeId, Session};
-use crate::shell::Signature;
+use crate::model::{Case, Event, Id, Memory, NoLesson, ScopeId, Session};
+use crate::shell::{Call, Signature};
 use crate::text::{Fingerprint, Redacted};
 
 const RECURRENCE: &str =
@@ -24,6 +24,27 @@ pub struct Recurrence {
     pub last_at: Timestamp,
 }
 
+/// One error in one session.
+pub struct Sighting {
+    pub identity: Fingerprint,
+    pub shape: Fingerprint,
+    pub session: i64,
+    pub at: Timestamp,
+    pub line: Redacted,
+    pub command: Redacted,
+    pub no_lesson: Option<NoLesson>,
+}
+
+impl Sighting {
+    /// The error that a lesson is chiefly about, as if this session had met it.
+    pub fn of_card(card: &Memory, session: i64, at: Timestamp) -> Option<Self> {
+        let Case { error, trigger, .. } = card.lesson()?.lead();
+        let command = trigger.as_ref().map(Call::head).unwrap_or_default().into();
+        let (identity, shape, line) = (error.identity(), error.shape(), error.line.clone());
+        Some(Self { identity, shape, session, at, line, command, no_lesson: None })
+    }
+}
+
 fn recurrence(row: &Row) -> rusqlite::Result<Recurrence> {
     let (identity, shape, line, command, sessions, last_at) = row.try_into()?;
     Ok(Recurrence { identity, shape, line, command, sessions, last_at })
@@ -36,15 +57,33 @@ impl Store {
         self.of_failures(filter, RECURRENCE, rest, recurrence)
     }
 
+    /// The oldest first.
+    pub fn all_sightings(&self, scope: ScopeId) -> Result<Vec<Sighting>> {
+        let sql = "SELECT identity, coalesce(shape, identity), session, at, line, command, no_lesson FROM failures
+            WHERE scope = ? ORDER BY at, session";
+        self.rows(sql, [scope], |row| {
+            let (identity, shape, session, at, line, command, no_lesson) = row.try_into()?;
+            Ok(Sighting { identity, shape, session, at, line, command, no_lesson })
+        })
+    }
+
     /// The latest whose line or command holds `text`, each with why it last taught nothing.
-    pub fn failures_with(&self, filter: &Filter, text: &str) -> Result<Vec<(Recurrence, Option<NoLesson>)>> {
+    /// `file` narrows them to those that point at it, by a longer or a shorter path.
+    pub fn failures_with(
+        &self,
+        filter: &Filter,
+        text: &str,
+        file: Option<&str>,
+    ) -> Result<Vec<(Recurrence, Option<NoLesson>, Id)>> {
         let sql = format!(
-            "SELECT {RECURRENCE} FROM failures AS own WHERE {IN_SESSIONS} AND instr(lower(command || ' ' || line), lower(?5))
+            "SELECT {RECURRENCE}, (SELECT uid FROM sessions WHERE id = session) FROM failures AS own
+            WHERE {IN_SESSIONS} AND instr(lower(command || ' ' || line), lower(?5))
+                AND (?8 IS NULL OR substr('/' || file, -length(?8) - 1) = '/' || ?8 OR substr(?8, -length(file) - 1) = '/' || file)
             GROUP BY identity ORDER BY last DESC LIMIT ?6 OFFSET ?7"
         );
         let Filter { scopes, since, project, session, limit, offset, .. } = filter;
-        let values = (Json(scopes), since, project, session, text, integer(*limit), integer(*offset));
-        self.rows(&sql, values, |row| Ok((recurrence(row)?, row.get(6)?)))
+        let values = (Json(scopes), since, project, session, text, integer(*limit), integer(*offset), file);
+        self.rows(&sql, values, |row| Ok((recurrence(row)?, row.get(6)?, row.get(7)?)))
     }
 
     /// The file and the time of each error that named one, whatever the filter's limit.

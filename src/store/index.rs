@@ -131,7 +131,8 @@ impl Writer<'_> {
         Ok(())
     }
 
-    pub(super) fn flush_postings(&self) -> Result<()> {
+    /// Until then, a search within the transaction sees the index as it was.
+    pub fn flush_postings(&self) -> Result<()> {
         for ((shelf, term, block), changes) in self.postings.take() {
             let key = (shelf, &term, block);
             let sql = "SELECT data FROM postings WHERE shelf = ? AND term = ? AND block = ?";

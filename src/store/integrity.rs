@@ -32,13 +32,6 @@ impl Sums {
 }
 
 impl Store {
-    /// Reads within one snapshot, so that writers cannot make the store look inconsistent.
-    pub fn snapshot<T>(&self, read: impl FnOnce() -> Result<T>) -> Result<T> {
-        self.batch("BEGIN")?;
-        let value = read();
-        self.batch("ROLLBACK").and(value)
-    }
-
     /// Every memory in any state, a page at a time.
     pub fn each_memory(&self, mut visit: impl FnMut(Memory) -> Result<()>) -> Result<()> {
         let mut after = 0;

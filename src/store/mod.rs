@@ -14,6 +14,7 @@ mod files;
 mod graph;
 mod index;
 mod integrity;
+mod ledger;
 mod listing;
 mod locks;
 mod memories;
@@ -33,7 +34,7 @@ mod transfer;
 mod upkeep;
 mod vectors;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -41,13 +42,15 @@ use std::sync::atomic::AtomicBool;
 
 use rusqlite::{Connection, Params, Row};
 
-pub use self::activity::{Activity, Day, Service, Telling};
-pub use self::failures::Recurrence;
+pub use self::activity::{Effect, Service};
+pub use self::failures::{Recurrence, Sighting};
 pub use self::files::{create_private_dir, open_private};
+pub use self::ledger::LedgerEntry;
 pub use self::listing::Filter;
 pub use self::open::Patience;
 pub use self::purge::Erasure;
-pub use self::search::Reach;
+pub use self::search::{Hit, Reach};
+pub use self::sessions::SessionFilter;
 pub use self::tally::{AgentActivity, Tally};
 pub use self::traces::Trace;
 use crate::error::Result;
@@ -57,6 +60,8 @@ pub struct Store {
     path: PathBuf,
     /// Whether to wait for another process's lock.
     waits: Arc<AtomicBool>,
+    /// Whether a transaction is open that will be rolled back.
+    is_rehearsing: Cell<bool>,
 }
 
 /// An open write transaction. It reads like the store.
@@ -73,13 +78,40 @@ impl Store {
     /// Runs `work` in one transaction, which takes the write lock up front: a reader that tries to
     /// upgrade fails at once under contention.
     pub fn write<T>(&self, work: impl FnOnce(&Writer) -> Result<T>) -> Result<T> {
-        self.batch("BEGIN IMMEDIATE")?;
+        self.begin("BEGIN IMMEDIATE")?;
         let writer = Writer { store: self, postings: RefCell::default() };
         let value = work(&writer)?;
         writer.flush_postings()?;
-        self.batch("COMMIT")?;
-        self.trim_log();
+        if !self.is_rehearsing.get() {
+            self.batch("COMMIT")?;
+            self.trim_log();
+        }
         Ok(value)
+    }
+
+    /// Reads within one snapshot, so that writers cannot make the store look inconsistent.
+    pub fn snapshot<T>(&self, read: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.begin("BEGIN")?;
+        let value = read();
+        self.roll_back().and(value)
+    }
+
+    /// Runs `work`, whose writes are then undone. It holds the write lock meanwhile.
+    pub fn rehearse<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.begin("BEGIN IMMEDIATE")?;
+        self.is_rehearsing.set(true);
+        let value = work();
+        self.is_rehearsing.set(false);
+        self.roll_back().and(value)
+    }
+
+    /// A rehearsal's transaction serves for all within it, unless SQLite has ended that after an error.
+    fn begin(&self, sql: &str) -> Result<()> {
+        if self.is_rehearsing.get() && !self.connection.is_autocommit() { Ok(()) } else { self.batch(sql) }
+    }
+
+    fn roll_back(&self) -> Result<()> {
+        if self.is_rehearsing.get() || self.connection.is_autocommit() { Ok(()) } else { self.batch("ROLLBACK") }
     }
 
     fn batch(&self, sql: &str) -> Result<()> {
@@ -149,9 +181,7 @@ impl Deref for Writer<'_> {
 
 impl Drop for Writer<'_> {
     fn drop(&mut self) {
-        if !self.connection.is_autocommit() {
-            // If this fails too, closing the connection rolls back.
-            let _ = self.connection.execute_batch("ROLLBACK");
-        }
+        // If this fails too, closing the connection rolls back.
+        let _ = self.roll_back();
     }
 }

@@ -78,7 +78,7 @@ impl Store {
             Ok(connection)
         };
         connect()
-            .map(|connection| Self { connection, path: path.to_owned(), waits })
+            .map(|connection| Self { connection, path: path.to_owned(), waits, is_rehearsing: false.into() })
             .map_err(|error| explain(&error, path))
     }
 

@@ -13,7 +13,7 @@ use crate::text::{json_strings, listed};
 
 /// Their rows are blanked or reported, or only follow other memories. A row of any other table is deleted.
 const NEVER_DELETED_FROM: &str =
-    "memories events sessions audit scopes scope_aliases lesson_files postings vectors marks";
+    "memories events sessions audit tellings scopes scope_aliases lesson_files postings vectors marks";
 
 #[derive(Default)]
 pub struct Erasure {
@@ -62,8 +62,11 @@ impl Writer<'_> {
         self.reindex(Some(purged), None)?;
         self.delete_orphans()?;
         self.run("INSERT OR REPLACE INTO tombstones VALUES (?, ?, ?)", (purged.scope, purged.key, now))?;
-        let reasons = format!("UPDATE audit SET reason = NULL WHERE memory = ?2 OR {}", holds("reason"));
-        self.run(&reasons, (&spellings, &purged.id))?;
+        for column in ["reason", "detail"] {
+            let blank = format!("UPDATE audit SET {column} = NULL WHERE memory = ?2 OR {}", holds(column));
+            self.run(&blank, (&spellings, &purged.id))?;
+        }
+        self.erase_tellings(&[spellings.0.as_slice(), &[purged.id.to_string(), purged.id.short()]].concat())?;
         self.run("DELETE FROM traces WHERE instr(body, ?)", [&purged.id])?;
         for (table, column, kind) in self.columns()? {
             if kind == "TEXT" && !listed(NEVER_DELETED_FROM, &table) {

@@ -39,7 +39,7 @@ impl Store {
     /// Among the last few changes, the memories that were created or put to use since then, not at the user's hand.
     pub fn newly_kept(&self, scope: ScopeId, since: Timestamp) -> Result<Vec<Id>> {
         let sql = "SELECT memory FROM audit WHERE id > (SELECT max(id) FROM audit) - 64 AND at >= ? AND scope IN (?, ?)
-            AND action IN ('create', 'approve', 'revive') AND actor != 'user' ORDER BY id";
+            AND action IN ('create', 'approve', 'revive') AND channel NOT IN ('cli', 'http') ORDER BY id";
         self.rows(sql, (since, scope, ScopeId::GLOBAL), |row| row.get(0))
     }
 }

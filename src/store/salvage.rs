@@ -97,7 +97,7 @@ impl Writer<'_> {
         self.drop_unreadable("sessions", "SELECT id, body FROM sessions", sessions::session)?;
         self.drop_unreadable("events", events::EVENTS, events::event)?;
         // A lost session's number will be given out again.
-        for table in ["events", "episodes", "failures", "deliveries", "once"] {
+        for table in ["events", "episodes", "failures", "tellings", "deliveries", "once"] {
             self.run(&format!("DELETE FROM {table} WHERE session NOT IN (SELECT id FROM sessions)"), [])?;
         }
         self.batch(

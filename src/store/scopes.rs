@@ -58,6 +58,12 @@ impl Store {
         self.rows("SELECT id, name, paused FROM scopes ORDER BY name", [], scope)
     }
 
+    /// The folders in which a scope's repository has been seen.
+    pub fn paths_of(&self, scope: ScopeId) -> Result<Vec<String>> {
+        let sql = "SELECT substr(alias, 6) FROM scope_aliases WHERE scope = ? AND alias LIKE 'path:%'";
+        self.rows(sql, [scope], |row| row.get(0))
+    }
+
     fn by_alias(&self, aliases: &Aliases) -> Result<[Option<Scope>; 4]> {
         let sql = "SELECT id, name, paused FROM scope_aliases JOIN scopes ON id = scope WHERE alias = ?";
         let [checkout, name, folder, path] =
@@ -211,7 +217,12 @@ impl Writer<'_> {
     }
 
     pub fn set_paused(&self, scope: ScopeId, paused: bool) -> Result<()> {
-        self.run("UPDATE scopes SET paused = ? WHERE id = ?", (paused, scope))?;
+        self.set_paused_row(scope, paused)?;
         self.list_pauses()
+    }
+
+    /// Leaves alone the list of pauses beside the store, as a rehearsal must.
+    pub fn set_paused_row(&self, scope: ScopeId, paused: bool) -> Result<()> {
+        self.run("UPDATE scopes SET paused = ? WHERE id = ?", (paused, scope)).map(drop)
     }
 }

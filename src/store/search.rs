@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::columns::{Json, integer};
 use super::index::{BLOCK, Posting, shelf};
 use super::{Filter, Store};
 use crate::error::Result;
@@ -41,6 +42,14 @@ impl Store {
             return Ok(self.scopes()?.into_iter().map(|scope| scope.id).collect());
         }
         Ok(filter.scopes.clone())
+    }
+
+    /// The index's terms that hold `part`, the shortest first.
+    pub fn terms_with(&self, scopes: &[ScopeId], part: &str) -> Result<Vec<String>> {
+        let sql = "SELECT DISTINCT term FROM postings WHERE shelf IN (SELECT value FROM json_each(?1))
+            AND instr(term, ?2) ORDER BY length(term) LIMIT ?3";
+        let shelves: Vec<i64> = scopes.iter().flat_map(|scope| [true, false].map(|live| shelf(*scope, live))).collect();
+        self.rows(sql, (Json(shelves), part, integer(MAX_QUERY_TERMS)), |row| row.get(0))
     }
 
     pub fn rank(&self, scopes: &[ScopeId], reach: Reach, terms: &[String], limit: usize) -> Result<Ranking> {

@@ -14,6 +14,16 @@ pub(super) const IN_SESSIONS: &str = "(?1 = '[]' OR own.scope IN (SELECT value F
     AND (?3 IS NULL AND ?4 IS NULL OR own.session IN (
         SELECT id FROM sessions WHERE (?3 IS NULL OR body ->> 'project' = ?3) AND (?4 IS NULL OR uid = ?4)))";
 
+const HAS_FAILED: &str = "(outcome = 'failed'
+    OR kind = 'report' AND events.body ->> '$.report.kind' IN ('command_failed', 'test_failed'))";
+
+#[derive(Default, Clone, Copy)]
+pub struct SessionFilter<'a> {
+    /// Part of its first prompt, its agent or its branch.
+    pub text: &'a str,
+    pub has_failed: bool,
+}
+
 pub(super) fn session(row: &Row) -> rusqlite::Result<Session> {
     Ok(Session { row: row.get(0)?, ..row.get::<_, Json<Session>>(1)?.0 })
 }
@@ -28,6 +38,10 @@ impl Store {
         self.row("SELECT id, body FROM sessions WHERE external_key = ?", [external_key(agent, external_id)], session)
     }
 
+    pub fn session_id(&self, row: i64) -> Result<Option<Id>> {
+        self.row("SELECT uid FROM sessions WHERE id = ?", [row], |row| row.get(0))
+    }
+
     /// By its id in the full or short form.
     pub fn session(&self, typed: &str) -> Result<Session> {
         let similar =
@@ -40,12 +54,31 @@ impl Store {
 
     /// The latest first.
     pub fn sessions(&self, filter: &Filter) -> Result<Vec<Session>> {
-        let sql = "SELECT id, body FROM sessions
+        self.sessions_with(filter, SessionFilter::default())
+    }
+
+    pub fn sessions_with(&self, filter: &Filter, only: SessionFilter) -> Result<Vec<Session>> {
+        let sql = format!("SELECT id, body FROM sessions
             WHERE (?1 = '[]' OR scope IN (SELECT value FROM json_each(?1))) AND last_at >= ?2
               AND (?3 IS NULL OR body ->> 'project' = ?3) AND (?4 IS NULL OR uid = ?4)
-            ORDER BY last_at DESC, id DESC LIMIT ?5 OFFSET ?6";
-        let Filter { scopes, since, project, limit, offset, .. } = filter;
-        self.rows(sql, (Json(scopes), since, project, &filter.session, integer(*limit), integer(*offset)), session)
+              AND (?7 = '' OR instr(lower(concat_ws(' ', body ->> 'goal', body ->> 'agent', body ->> '$.git.branch')), lower(?7)))
+              AND (NOT ?8 OR id IN (SELECT session FROM failures)
+                OR EXISTS (SELECT 1 FROM events WHERE session = sessions.id AND {HAS_FAILED}))
+            ORDER BY last_at DESC, id DESC LIMIT ?5 OFFSET ?6");
+        let Filter { scopes, since, project, session: id, limit, offset, .. } = filter;
+        let values = (Json(scopes), since, project, id, integer(*limit), integer(*offset), only.text, only.has_failed);
+        self.rows(&sql, values, session)
+    }
+
+    /// Its failed commands. Its errors outlive those, and stand in for them if they are gone.
+    pub fn failure_count(&self, session: &Session) -> Result<usize> {
+        let sql = format!("SELECT count(*) FROM events WHERE session = ? AND {HAS_FAILED}");
+        let failed = self.count(&sql, [session.row])?;
+        if self.number("SELECT 1 FROM events WHERE session = ? AND kind = 'start' LIMIT 1", [session.row])? == 1 {
+            return Ok(failed);
+        }
+        let sql = "SELECT count(DISTINCT at) FROM failures WHERE scope = ? AND session = ?";
+        Ok(failed.max(self.count(sql, (session.scope, session.row))?))
     }
 
     pub fn open_sessions_before(&self, before: Timestamp, limit: usize) -> Result<Vec<Session>> {

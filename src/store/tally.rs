@@ -18,12 +18,15 @@ pub struct Tally {
     /// Memories in use, lessons included.
     pub memory_count: i64,
     pub inbox_count: i64,
-    /// Items put in front of an agent.
+    /// Memories put in front of an agent, each time that one was.
     pub delivered_count: i64,
-    /// Of those, how many the agent then acted on.
+    /// Of those, how many had their fix carried out, before or after the failure.
     pub followed_count: i64,
-    /// Of those, how many warned of a failure that came anyway.
+    /// Warnings that were followed in a session which never met their failure.
+    pub avoided_count: i64,
+    /// Warnings whose failure came anyway, each once in a session.
     pub failed_anyway_count: i64,
+    /// Of all that was said, frames included.
     pub tokens_injected: i64,
 }
 
@@ -39,24 +42,24 @@ impl Store {
         // Spelled so that every count can use an index. A session's events count for the scope that it began in.
         const IN_SCOPE: &str = "scope IN (SELECT id FROM scopes WHERE ?1 IS NULL OR id = ?1)";
         let count = |rows: &str| self.number(&format!("SELECT count(*) FROM {rows} {IN_SCOPE}"), [scope]);
-        let delivered = |sum: &str| {
-            self.number(
-                &format!("SELECT sum({sum}) FROM deliveries JOIN sessions ON id = session WHERE {IN_SCOPE}"),
-                [scope],
-            )
+        let of_sessions = |what: &str| {
+            self.number(&format!("SELECT {what} session IN (SELECT id FROM sessions WHERE {IN_SCOPE})"), [scope])
+        };
+        let warnings = |which: &str| {
+            of_sessions(&format!("count(DISTINCT session || ' ' || memory) FROM deliveries WHERE {which} AND"))
         };
         let memories = |which: &str| count(&format!("memories INDEXED BY memories_by_heat WHERE {which} AND"));
-        let events = format!("SELECT count(*) FROM events WHERE session IN (SELECT id FROM sessions WHERE {IN_SCOPE})");
         Ok(Tally {
             session_count: count("sessions WHERE")?,
-            event_count: self.number(&events, [scope])?,
+            event_count: of_sessions("count(*) FROM events WHERE")?,
             lesson_count: memories("live = 1 AND kind = 'lesson'")?,
             memory_count: memories("live = 1")?,
             inbox_count: memories("live = 0 AND state = 'raw' AND NOT forgotten")?,
-            delivered_count: delivered("1")?,
-            followed_count: delivered("followed")?,
-            failed_anyway_count: delivered("failed_anyway AND moment != 'failure'")?,
-            tokens_injected: delivered("tokens")?,
+            delivered_count: of_sessions("sum(items) FROM tellings WHERE")?,
+            followed_count: of_sessions("count(*) FROM deliveries WHERE followed AND")?,
+            avoided_count: warnings("avoided")?,
+            failed_anyway_count: warnings("failed_anyway AND moment != 'failure'")?,
+            tokens_injected: of_sessions("sum(tokens) FROM tellings WHERE")?,
         })
     }
 

@@ -67,6 +67,7 @@ impl Store {
             format!("links WHERE source IN {MEMORIES} OR target IN {MEMORIES}"),
             format!("vectors WHERE memory IN {MEMORIES}"),
             format!("deliveries WHERE memory IN {MEMORIES} OR session IN {SESSIONS}"),
+            format!("tellings WHERE session IN {SESSIONS}"),
             format!("once WHERE session IN {SESSIONS}"),
             format!("episodes WHERE session IN {SESSIONS} OR session IN (SELECT session FROM events WHERE scope = ?1)"),
             format!("failures WHERE scope = ?1 OR session IN {SESSIONS}"),

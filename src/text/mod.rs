@@ -45,9 +45,9 @@ pub fn json_strings(json: &mut serde_json::Value) -> Vec<&mut String> {
 }
 
 /// "1 session", "3 sessions".
-pub fn count(n: usize, noun: &str) -> String {
+pub fn count<N: std::fmt::Display + PartialEq + From<u8>>(n: N, noun: &str) -> String {
     match noun.strip_suffix('y') {
-        _ if n == 1 => format!("1 {noun}"),
+        _ if n == 1.into() => format!("1 {noun}"),
         Some(stem) if !stem.ends_with(['a', 'e', 'o']) => format!("{n} {stem}ies"),
         _ => format!("{n} {noun}s"),
     }

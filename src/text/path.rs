@@ -84,6 +84,14 @@ pub fn is_outside(path: &str) -> bool {
     is_absolute(path) || path.starts_with("..") || path.starts_with('$')
 }
 
+/// Whether a repository-relative path is the project's own, and not a dependency's or a runtime's, as `<frozen os>` is.
+pub fn is_own(path: &str) -> bool {
+    const INSTALLED: &str =
+        "node_modules site-packages dist-packages .venv venv .tox .nox vendor .cargo .gradle .bundle .git";
+    let is_built_in = path.starts_with(['<', '[']) || path.contains(':') || path.starts_with("internal/modules/");
+    !is_outside(path) && !is_built_in && !path.split('/').any(|part| listed(INSTALLED, part))
+}
+
 pub fn file_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)
 }

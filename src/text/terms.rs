@@ -49,6 +49,18 @@ fn stem(word: String) -> String {
     })
 }
 
+/// A word in the spelling of a term, but neither split nor stemmed.
+pub fn folded(word: &str) -> String {
+    fold_accents(word).to_lowercase().replace('_', "")
+}
+
+/// The terms of the words that `start` may be cut from within their ending, as `billi` is from `billing`.
+pub fn completions(start: &str) -> Vec<String> {
+    const ENDINGS: [&str; 10] = ["ing", "ation", "ion", "ment", "able", "ity", "ive", "ence", "ance", "ed"];
+    let cuts = ENDINGS.iter().flat_map(|ending| (1..ending.len()).map(|at| ending.split_at(at)));
+    cuts.filter(|(typed, _)| start.ends_with(typed)).map(|(_, rest)| stem(format!("{start}{rest}"))).collect()
+}
+
 /// The sorted set of a text's terms.
 pub fn distinct(text: &str) -> Vec<String> {
     let mut terms = terms(text);

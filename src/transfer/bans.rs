@@ -55,7 +55,7 @@ pub fn offer_if_changed(store: &Writer, session: &Session, root: &Path, now: Tim
         return Ok(());
     }
     let (actor, session_id) = (session.agent.clone(), Some(session.id.clone()));
-    let author = Author { store, source: Source { channel: Channel::Hook, actor, session_id, project: None }, now };
+    let author = Author { store, source: Source { session_id, ..Source::new(Channel::Hook, actor) }, now };
     files.offer_bans(&author, session.scope, Trust::Unreviewed, &mut Adopted::default())
 }
 

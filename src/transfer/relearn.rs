@@ -96,8 +96,8 @@ fn of_transcript(past: &PastSession, config: &Config) -> Result<Vec<Batch>> {
 /// Nothing once some of its events have expired, since a fix could then be guessed from the rest.
 fn of_events(store: &Store, session: &Session, config: &Config) -> Result<Vec<Batch>> {
     let events = store.session_events_by_thread(session.row)?;
-    let is_recent = session.started_at >= config.now().minus_days(config.settings.keep.event_days);
-    if !is_recent && !events.first().is_some_and(|(_, event)| matches!(event.body, Body::Start)) {
+    let expiry = config.now().minus_days(config.settings.keep.event_days);
+    if session.has_lost_events(events.first().map(|(_, event)| event), expiry) {
         return Ok(Vec::new());
     }
     let batch = |(thread, Event { at, mut body, scope, .. }): (Redacted, Event)| {

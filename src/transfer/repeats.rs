@@ -7,22 +7,22 @@ use serde::Serialize;
 
 use crate::config::Timestamp;
 use crate::error::Result;
-use crate::model::{Cue, Id, Kind, LessonKind, Memory, Scope};
-use crate::recall;
-use crate::store::{Filter, Recurrence, Store};
+use crate::model::{Id, Kind, Memory, Scope};
+use crate::recall::{self, Encounters, TrapRecord};
+use crate::store::{Filter, Store};
 use crate::text::Redacted;
 
 const SHOWN: usize = 10;
 
 #[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct Repeats {
-    /// Distinct errors that happened in more than one session.
+    /// Traps that were met in more than one session.
     pub repeated_mistake_count: usize,
     /// Times that a session met an error which an earlier one had met.
     pub repeat_count: usize,
     /// Of those, the times for which a fix is now known.
     pub repeats_with_fix: usize,
-    /// The most frequent.
+    /// The most frequent with a fix, and without.
     pub repeated_mistakes: Vec<Mistake>,
     /// The mistakes that recurred most and have a lesson that is told ahead.
     pub traps: Vec<Trap>,
@@ -31,6 +31,10 @@ pub struct Repeats {
     /// Those that came up most often and most lately, one for each failure.
     pub lessons: Vec<KnownLesson>,
     pub inbox_count: usize,
+    /// The same counts as in `overview`, for all time.
+    pub encounters: Encounters,
+    /// What the hooks have said so far. A session that was only imported was told nothing.
+    pub tokens_injected: i64,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -49,6 +53,8 @@ pub struct Trap {
     pub sessions: u32,
     /// What an agent is told.
     pub line: String,
+    #[serde(flatten)]
+    pub encounters: Encounters,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -61,32 +67,27 @@ pub struct KnownLesson {
 
 impl Repeats {
     pub fn add(&mut self, store: &Store, scope: &Scope) -> Result<()> {
-        for Recurrence { identity, shape, line, command, sessions, last_at } in
-            store.recurrences(&Filter::in_scope(scope.id))?
-        {
-            let cards = store.cued_by_any(scope.id, &[identity, shape].map(Cue::Error), SHOWN)?;
-            let fix = cards.iter().filter_map(Memory::lesson).find_map(|lesson| {
-                let case = lesson
-                    .cases
-                    .iter()
-                    .find(|case| case.error.identity() == identity && case.kind() != LessonKind::DeadEnd)?;
-                Some(lesson.fix_of(case))
-            });
-            let repeats = sessions as usize - 1;
+        let traps = recall::traps(store, scope.id, Filter::default().since)?;
+        self.encounters += traps.total();
+        let repeated = traps.records.into_iter().filter(|trap| trap.encounters.repeated_failures > 0);
+        for TrapRecord { error, command, last_at, advice, encounters, card, .. } in repeated {
+            let sessions = encounters.failures as u32;
+            let fix = card.as_ref().and_then(Memory::lesson).map(|lesson| lesson.fix_of(lesson.lead()));
             self.repeated_mistake_count += 1;
-            self.repeat_count += repeats;
-            self.repeats_with_fix += if fix.is_some() { repeats } else { 0 };
-            self.repeated_mistakes.push(Mistake {
-                scope: scope.name.clone(),
-                error: line,
-                command,
-                sessions,
-                last_at,
-                fix,
-            });
+            self.repeated_mistakes.push(Mistake { scope: scope.name.clone(), error, command, sessions, last_at, fix });
+            if let Some((card, line)) = card.filter(Memory::may_be_told_ahead).zip(advice) {
+                self.traps.push(Trap { id: card.id, sessions, line, encounters });
+            }
         }
+        self.repeat_count = self.encounters.repeated_failures as usize;
+        self.repeats_with_fix = self.repeat_count - self.encounters.repeated_without_remedy as usize;
         self.repeated_mistakes.sort_by_key(|mistake| std::cmp::Reverse((mistake.sessions, mistake.fix.is_some())));
-        self.repeated_mistakes.truncate(SHOWN);
+        let mut shown = [0, 0];
+        self.repeated_mistakes.retain(|mistake| {
+            let of_its_sort = &mut shown[usize::from(mistake.fix.is_some())];
+            *of_its_sort += 1;
+            *of_its_sort <= SHOWN
+        });
 
         let known = |card: &Memory| {
             let lesson = card.lesson()?;
@@ -94,13 +95,6 @@ impl Repeats {
             Some(KnownLesson { id: card.id.clone(), sessions: card.standing.sessions, failure, fix })
         };
         let hottest = store.hottest(scope.id, Kind::Lesson, 8 * SHOWN)?;
-        let trap = |card: &Memory| {
-            let lesson = card.lesson().filter(|_| card.standing.sessions > 1 && card.may_be_told_ahead())?;
-            let is_best = !hottest.iter().any(|rival| recall::outranks(rival, card, lesson.lead()));
-            let line = lesson.advice(lesson.lead()).pop().filter(|_| is_best)?;
-            Some(Trap { id: card.id.clone(), sessions: card.standing.sessions, line })
-        };
-        self.traps.extend(hottest.iter().filter_map(trap));
         self.traps.sort_by_key(|trap| std::cmp::Reverse(trap.sessions));
         self.traps.truncate(SHOWN);
         self.lessons.extend(hottest.iter().filter_map(known));
@@ -110,6 +104,7 @@ impl Repeats {
         self.lessons.truncate(SHOWN);
         let tally = store.tally(Some(scope.id))?;
         self.lesson_count += usize::try_from(tally.lesson_count).unwrap_or(0);
+        self.tokens_injected += tally.tokens_injected;
         self.inbox_count += usize::try_from(tally.inbox_count).unwrap_or(0);
         Ok(())
     }

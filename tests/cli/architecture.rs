@@ -69,7 +69,8 @@ fn a_module_imports_only_from_lower_layers() {
 
 #[test]
 fn each_power_stays_in_its_module() {
-    let powers: [(&str, &[&str]); 5] = [
+    let powers: [(&str, &[&str]); 6] = [
+        ("own_reply", &["text", "model"]),
         ("from_store", &["text", "store"]),
         ("ureq", &["providers"]),
         ("save_memory(", &["store", "learn"]),

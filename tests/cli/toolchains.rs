@@ -25,15 +25,15 @@ struct Toolchain {
     /// Fails until `a - b` in the first file is `a + b`.
     check: &'static str,
     formatter: &'static str,
-    /// A command that fails as it is typed, the one that works, and what the failure says.
-    wrong_command: [&'static str; 3],
+    /// A command that fails as it is typed, the one that works, what the failure says, and the remedy.
+    wrong_command: [&'static str; 4],
 }
 
 fn learns_with(toolchain: &Toolchain, error: &str) {
     let world = World::new();
     toolchain.files.iter().for_each(|(path, content)| world.file(path, content));
     let file = toolchain.files[0].0;
-    let [wrong, right, complaint] = toolchain.wrong_command;
+    let [wrong, right, complaint, remedy] = toolchain.wrong_command;
     let first = world.session("first");
     shell(&world, &first, toolchain.check);
     first.edits(file, "a - b", "a - b - 1");
@@ -49,11 +49,12 @@ fn learns_with(toolchain: &Toolchain, error: &str) {
     shell(&world, &first, wrong);
     shell(&world, &first, right);
 
-    assert_says(world.session("second").start(), &[error, "a - b - 1", "a + b", "passed", complaint, right]);
-    let third = world.session("third");
-    assert_says(shell(&world, &third, wrong), &[right]);
-    third.edits(file, "a + b", "a - b");
-    assert_says(shell(&world, &third, toolchain.check), &["a + b"]);
+    let second = world.session("second");
+    assert_says(shell(&world, &second, wrong), &[complaint, remedy]);
+    shell(&world, &second, right);
+    second.edits(file, "a + b", "a - b");
+    assert_says(shell(&world, &second, toolchain.check), &[error, "a - b - 1", "a + b", "passed"]);
+    assert_says(world.session("third").start(), &[complaint, remedy]);
 }
 
 #[test]
@@ -70,8 +71,12 @@ fn cargo() {
             "#[cfg(feature = \"cli\")]\nfn start() {}\nfn main() {\n    #[cfg(not(test))]\n    start();\n}\n",
         ),
     ];
-    let wrong_command =
-        ["cargo build --examples", "cargo build --examples --features cli", "cannot find function `start`"];
+    let wrong_command = [
+        "cargo build --examples",
+        "cargo build --examples --features cli",
+        "cannot find function `start`",
+        "--features cli",
+    ];
     learns_with(&Toolchain { files, check: "cargo test --lib", formatter: "cargo fmt", wrong_command }, "adds");
 }
 
@@ -82,7 +87,7 @@ fn pytest() {
         ("src/calc.py", "def add(a, b):\n    return a - b\n"),
         ("tests/test_calc.py", "from calc import add\ndef test_add():\n    assert add(2,2) == 4\n"),
     ];
-    let wrong_command = ["pytest -q", "PYTHONPATH=src pytest -q", "No module named 'calc'"];
+    let wrong_command = ["pytest -q", "PYTHONPATH=src pytest -q", "No module named 'calc'", "PYTHONPATH=src"];
     learns_with(
         &Toolchain { files, check: "PYTHONPATH=src pytest", formatter: "ruff format .", wrong_command },
         "test_add",
@@ -100,7 +105,7 @@ fn node() {
         ),
         ("package.json", r#"{"scripts": {"test:unit": "node --test"}}"#),
     ];
-    let wrong_command = ["npm test", "npm run test:unit", "Missing script"];
+    let wrong_command = ["npm test", "npm run test:unit", "Missing script", "test:unit"];
     learns_with(
         &Toolchain { files, check: "node --test", formatter: "prettier --write .", wrong_command },
         "adds numbers",
@@ -114,7 +119,7 @@ fn c_compiler() {
         ("sum.c", "enum { a = 2, b = 2, sum = a - b };\n_Static_assert(sum == 4, \"sum is wrong\");\n"),
         ("root.c", "#include <math.h>\nint main(int n, char **v) { return sqrt(n); }\n"),
     ];
-    let wrong_command = ["gcc root.c -o root", "gcc root.c -o root -lm", "undefined reference to `sqrt'"];
+    let wrong_command = ["gcc root.c -o root", "gcc root.c -o root -lm", "undefined reference to `sqrt'", "-lm"];
     learns_with(
         &Toolchain { files, check: "gcc -c sum.c", formatter: "clang-format -i sum.c", wrong_command },
         "sum is wrong",

@@ -83,19 +83,21 @@ fn learns_and_teaches(client: &str) {
     theirs.teach(&stage, other);
     own.plant(&stage);
     let id = stage.engram(&["lessons"])["lessons"][0]["id"].as_str().unwrap().to_owned();
-    let mut steps = vec![json!({"mcp": "engram", "name": "engram_search", "input": {"query": theirs.name}})];
-    steps.extend(own.steps());
+    let mut steps = own.steps();
     steps.extend([
         json!({"write": "notes.txt", "content": "Started.\n"}),
         json!({"read": "notes.txt"}),
         json!({"edit": "notes.txt", "old": "Started.", "new": "Finished."}),
     ]);
     steps.extend(theirs.steps());
+    // Last, because Gemini asks before a command whose flag it has seen in a tool's result.
+    steps.push(json!({"mcp": "engram", "name": "engram_search", "input": {"query": theirs.name}}));
     let played = stage.play(client, "Say hello.", &steps.into());
     theirs.assert_told(&played.told(0), "at the start");
     assert!(played.requests[0].contains("engram_prepare"), "it has neither the instruction block nor the tools");
-    assert!(played.requests[1].contains(&id), "it could not search: {}", played.output);
-    assert!(theirs.times_told(&played.told(7)) > theirs.times_told(&played.told(6)), "it was not told when it slipped");
+    assert!(played.requests[8].contains(&id), "it could not search: {}", played.output);
+    assert!(theirs.times_told(&played.told(6)) > theirs.times_told(&played.told(5)), "it was not told when it slipped");
+    assert_eq!(stage.world.events().matches(&format!("run passed {}", theirs.mended())).count(), 2);
     assert_eq!(stage.world.events().matches("edit notes.txt").count(), 2, "{}", stage.world.events());
     own.assert_told(&stage.play(other, "Say hello.", &json!([])).told(0), other);
     assert_eq!(stage.engram(&["status"])["session_count"], 3);

@@ -3,7 +3,9 @@
 import { call, scope } from "../api.js";
 import { h } from "../dom.js";
 import { label, shortId } from "../format.js";
-import { address, badge, empty, facts, heading, memoryAddress, pagedList, prose, when } from "../parts.js";
+import { pagedList } from "../lists.js";
+import { address, badge, empty, facts, heading, memoryAddress, prose, when } from "../parts.js";
+import { diff } from "../story.js";
 
 /** @import { Visit } from "../parts.js" */
 /** @import { Schemas } from "../../typescript/src/index.js" */
@@ -24,7 +26,7 @@ const TONES = {
 };
 
 /** @param {Visit} visit */
-export async function audit({ query }) {
+export async function audit({ query, kept }) {
   const memory_id = query.get("memory") ?? undefined;
   const list = await pagedList(
     async (offset) => {
@@ -34,8 +36,9 @@ export async function audit({ query }) {
     empty(
       "audit",
       "No memory has changed yet",
-      "Every change will be listed here. `engram observe TEXT` makes the first.",
+      "Every change will be listed here. `engram import --apply` learns from past sessions.",
     ),
+    kept,
   );
   const about = memory_id
     ? ["The changes to ", link(memory_id), ". ", h("a", { class: "link", href: address("audit") }, "Show all")]
@@ -46,14 +49,38 @@ export async function audit({ query }) {
 /** @param {string} id */
 const link = (id) => h("a", { class: "link mono", href: memoryAddress(id) }, shortId(id));
 
+/** @type {Record<Schemas["Channel"], string>} */
+const CHANNELS = {
+  hook: "seen by a hook",
+  cli: "in a terminal",
+  agent_shell: "from its shell",
+  mcp: "over MCP",
+  http: "in the inspector or the API",
+  upkeep: "in upkeep",
+};
+
+/** Who acted, and how. @param {Pick<Schemas["AuditEntry"], "actor" | "channel" | "via" | "signed_as">} act */
+export function by({ actor, channel, via, signed_as }) {
+  const how = via ? `in a prompt to ${via}` : channel && CHANNELS[channel];
+  const who = channel === "http" && actor === "http" ? "the token’s holder" : actor;
+  return [who, how, signed_as && `signing as “${signed_as}”`].filter(Boolean).join(", ");
+}
+
 /** @type {(entry: Schemas["AuditEntry"], summary?: string) => HTMLElement} */
-function change({ at, memory_id, action, actor, from_state, to_state, reason, affected_ids }, summary) {
-  const state = from_state && from_state !== to_state && `from ${from_state} to ${to_state}`;
-  const text = summary ? h("p", "cut", prose(summary)) : h("p", "muted", "A memory that has been forgotten");
+function change(entry, summary) {
+  const { at, memory_id, action, from_state, to_state, reason, affected_ids, text_before, text_after } = entry;
+  const name = (/** @type {string} */ state) => (state === "raw" ? "the inbox" : state);
+  const state = from_state && from_state !== to_state && `from ${name(from_state)} to ${name(to_state)}`;
+  const text = summary ? h("p", "text", prose(summary)) : h("p", "muted", "A memory that has been forgotten");
   return h(
     "li",
     "change",
     badge(label(action), TONES[action]),
-    h("div", "", text, facts(link(memory_id), when(at), `by ${actor}`, state, reason, affected_ids.map(link))),
+    h(
+      "div",
+      "stack",
+      text_before && text_after ? diff(null, [text_before], [text_after]) : text,
+      facts(link(memory_id), when(at), `by ${by(entry)}`, state, reason, affected_ids.map(link)),
+    ),
   );
 }

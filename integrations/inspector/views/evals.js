@@ -1,9 +1,10 @@
 // The last results of `engram eval run`, and a way to run it again.
 
+import { attempt, notify } from "../actions.js";
 import { call } from "../api.js";
 import { fill, h } from "../dom.js";
 import { label, number, percent } from "../format.js";
-import { attempt, badge, empty, facts, figure, heading, meter, panel, when } from "../parts.js";
+import { badge, empty, facts, figure, heading, meter, panel, when } from "../parts.js";
 
 /** @import { Visit } from "../parts.js" */
 /** @import { Schemas } from "../../typescript/src/index.js" */
@@ -15,6 +16,7 @@ export async function evals({ refresh }) {
     fill(run, "Running…");
     await call("post", "/v1/evals/run", {}).finally(() => fill(run, "Run"));
     await refresh();
+    notify("The evaluation has ended.");
   }
   const run = h("button", { class: "primary", click: attempt(measure) }, "Run");
   const title = heading("Evals", "Recall under your settings, measured on a dataset in a throwaway store.", run);

@@ -1,31 +1,34 @@
-// Triage of what waits for approval, by keyboard and in bulk.
+// Triage of what waits for approval, by keyboard and in bulk. A ruled item keeps its place, with a way to undo it.
 
+import { attempt, isTyping, notify, problemOf } from "../actions.js";
 import { call, scope } from "../api.js";
 import { fill, h } from "../dom.js";
-import { count, label } from "../format.js";
-import { attempt, badge, empty, facts, heading, isTyping, memoryAddress, notify, prose, when } from "../parts.js";
+import { clip, count, label } from "../format.js";
+import { badge, empty, facts, heading, memoryAddress, owner, prose, when } from "../parts.js";
+import { kindName } from "./memories.js";
 
 /** @import { Visit } from "../parts.js" */
 /** @import { Schemas } from "../../typescript/src/index.js" */
+/** @typedef {{ item: Schemas["MemoryRecord"], node: HTMLElement, box: HTMLInputElement, slot: HTMLElement }} Row */
+/** @typedef {(typeof RULINGS)[number] | typeof UNDO} Ruling */
 
 const PAGE = 100;
-const RULINGS = /** @type {const} */ ([
+export const RULINGS = /** @type {const} */ ([
   { action: "approve", key: "a", done: "Approved", style: "primary" },
   { action: "reject", key: "r", done: "Rejected", style: "" },
   { action: "archive", key: "e", done: "Archived", style: "" },
 ]);
+const UNDO = /** @type {const} */ ({ action: "undo", key: "u", done: "Back in the inbox:", style: "" });
 const KEYS = [
   ["j k", "move"],
   ["x", "select"],
-  ["*", "select all"],
+  ["a r e", "rule"],
+  ["u", "undo"],
   ["o", "open"],
 ];
 
-/** Outlives a redraw, so that the next item takes the place of the one just ruled on. */
-let resumeAt = 0;
-
 /** @param {Visit} visit */
-export async function inbox({ signal, refresh }) {
+export async function inbox({ signal, refresh, recount, repository, kept }) {
   const { items, next_offset } = await call("get", "/v1/inbox", { scope: scope(), limit: PAGE });
   const title = heading("Inbox", "No agent is told any of this until you approve it.");
   if (!items.length) {
@@ -34,72 +37,123 @@ export async function inbox({ signal, refresh }) {
     return [title, empty("inbox", "The inbox is empty", about)];
   }
 
-  let cursor = Math.min(resumeAt, items.length - 1);
-  resumeAt = 0;
-  const boxes = items.map(({ content }) => h("input", { type: "checkbox", "aria-label": content, change: update }));
-  const rows = items.map((item, at) => h("li", { click: () => moveTo(at) }, boxes[at], described(item)));
+  /** @type {Row[]} */
+  const rows = items.map((item) => {
+    const checked = kept.selection?.includes(item.id);
+    const box = h("input", { type: "checkbox", "aria-label": item.content, checked, change: update });
+    const slot = h("div", "actions");
+    const click = () => ((kept.cursor = item.id), update());
+    return { item, box, slot, node: h("li", { click }, h("label", "", box), described(item, repository, slot)) };
+  });
   /** @type {HTMLInputElement} */
   const all = h("input", { type: "checkbox", "aria-label": "Select all", change: () => selectAll(all.checked) });
   const summary = h("span", "muted");
-  const selected = () => items.filter((_, at) => boxes[at]?.checked);
+  const more = h("button", { class: "more", click: attempt(refresh) }, "Show what else waits");
+  const waiting = () => rows.filter(({ box }) => !box.disabled);
+  const selected = () => waiting().filter(({ box }) => box.checked);
+  const cursor = () =>
+    Math.max(
+      0,
+      rows.findIndex(({ item }) => item.id === kept.cursor),
+    );
+  /** Each ruling's rows, the latest last. @type {Row[][]} */
+  const ruled = [];
 
   function update() {
-    const chosen = selected().length;
-    all.checked = chosen === items.length;
+    const [chosen, left] = [selected().length, waiting().length];
+    kept.selection = selected().map(({ item }) => item.id);
+    all.checked = chosen > 0 && chosen === left;
     all.indeterminate = chosen > 0 && !all.checked;
-    fill(summary, chosen ? `${chosen} selected` : `${next_offset ? "The latest " : ""}${count(items.length, "item")}`);
-    rows.forEach((row, at) => (row.ariaCurrent = at === cursor ? "true" : null));
+    fill(summary, chosen ? `${chosen} selected` : `${next_offset ? "The latest " : ""}${count(left, "item")}`);
+    for (const button of bulk) button.disabled = !chosen;
+    rows.forEach(({ node }, at) => (node.ariaCurrent = at === cursor() ? "true" : null));
+    more.hidden = !next_offset || left === rows.length;
   }
 
-  /** @param {number} at */
-  function moveTo(at) {
-    cursor = Math.max(0, Math.min(at, items.length - 1));
-    rows[cursor]?.scrollIntoView({ block: "nearest" });
+  /** @param {Row | undefined} row */
+  function moveTo(row) {
+    kept.cursor = row?.item.id ?? kept.cursor;
+    row?.node.scrollIntoView({ block: "nearest" });
     update();
   }
 
   /** @param {boolean} checked */
   function selectAll(checked) {
-    for (const box of boxes) box.checked = checked;
+    for (const { box } of waiting()) box.checked = checked;
     update();
   }
 
-  /** Rules on the selection or, without one, on the item under the cursor. */
-  const rule = async (/** @type {(typeof RULINGS)[number]} */ { action, done }) => {
-    const ids = (selected().length ? selected() : items.slice(cursor, cursor + 1)).map((item) => item.id);
-    await call("patch", "/v1/inbox", { action, ids });
-    resumeAt = items.slice(0, cursor).filter((item) => !ids.includes(item.id)).length;
-    await refresh();
-    notify(`${done} ${count(ids.length, "item")}.`);
-  };
-  const buttons = RULINGS.map((ruling) => {
-    const attributes = { class: ruling.style, "aria-keyshortcuts": ruling.key, click: attempt(() => rule(ruling)) };
-    return h("button", attributes, label(ruling.action), h("kbd", { "aria-hidden": "true" }, ruling.key));
-  });
+  /** @type {(ruling: Ruling, name: string, targets: () => Row[]) => HTMLButtonElement} */
+  const button = (ruling, name, targets) =>
+    h("button", { class: ruling.style, click: attempt(() => rule(ruling, targets())) }, name);
 
-  /** @type {Record<string, () => void>} */
-  const shortcuts = {
-    j: () => moveTo(cursor + 1),
-    ArrowDown: () => moveTo(cursor + 1),
-    k: () => moveTo(cursor - 1),
-    ArrowUp: () => moveTo(cursor - 1),
-    x: () => boxes[cursor]?.click(),
+  /** @type {(row: Row, verdict?: string) => void} */
+  function show(row, verdict) {
+    [row.box.checked, row.box.disabled] = [row.box.checked && !verdict, Boolean(verdict)];
+    row.node.classList.toggle("ruled", Boolean(verdict));
+    const buttons = (verdict ? [UNDO] : RULINGS).map((ruling) => button(ruling, label(ruling.action), () => [row]));
+    fill(row.slot, verdict && badge(verdict, "accent"), buttons);
+  }
+
+  /** @type {(ruling: Ruling, targets: Row[]) => Promise<void>} */
+  async function rule({ action, done }, targets) {
+    const [first] = targets;
+    if (!first) return;
+    const ids = targets.map(({ item }) => item.id);
+    const result = await call("patch", "/v1/inbox", { action, ids }).catch(async (error) => {
+      // Somebody else has dealt with an item. Without it, the same selection can be ruled on.
+      if (["conflict", "not_found"].includes(problemOf(error).kind)) await refresh();
+      throw error;
+    });
+    for (const row of targets) {
+      const state = result.items.find(({ id }) => id === row.item.id)?.state;
+      const hasLost = state === "superseded" || state === "contradicted";
+      show(row, action === "undo" ? undefined : hasLost ? "Approved, but a newer memory takes its place" : done);
+    }
+    if (action !== "undo") ruled.push(targets);
+    kept.cursor = (rows.slice(cursor()).find(({ box }) => !box.disabled) ?? waiting().at(-1) ?? first).item.id;
+    update();
+    const others = targets.length > 1 ? ` and ${targets.length - 1} more` : "";
+    notify(`${done} “${clip(first.item.content)}”${others}.`);
+    await recount();
+  }
+  const bulk = RULINGS.map((ruling) => button(ruling, `${label(ruling.action)} selected`, selected));
+
+  /** The selection or else the item under the cursor, which is only brought into view if it was out of sight. */
+  function aimedAt() {
+    const row = rows[cursor()];
+    if (selected().length || !row || row.box.disabled) return selected();
+    const { top, bottom } = row.node.getBoundingClientRect();
+    if (bottom > toolbar.getBoundingClientRect().bottom && top < innerHeight) return [row];
+    moveTo(row);
+    return [];
+  }
+
+  /** @type {Record<string, () => unknown>} */
+  const moves = {
+    j: () => moveTo(rows[cursor() + 1]),
+    ArrowDown: () => moveTo(rows[cursor() + 1]),
+    k: () => moveTo(rows[cursor() - 1]),
+    ArrowUp: () => moveTo(rows[cursor() - 1]),
+    x: () => rows[cursor()]?.box.click(),
     "*": () => all.click(),
     Escape: () => selectAll(false),
-    o: () => rows[cursor]?.querySelector("a")?.click(),
+    o: () => rows[cursor()]?.node.querySelector("a")?.click(),
   };
+  const ruleByKey = attempt(async (event) => {
+    const ruling = RULINGS.find(({ key }) => key === /** @type {KeyboardEvent} */ (event).key);
+    await (ruling ? rule(ruling, aimedAt()) : rule(UNDO, ruled.pop()?.filter(({ box }) => box.disabled) ?? []));
+  });
   /** @param {KeyboardEvent} event */
   function onKey(event) {
-    // A key that is held down must not rule on items that were never seen.
-    const button = event.repeat ? undefined : buttons[RULINGS.findIndex(({ key }) => key === event.key)];
-    const act = button ? () => button.click() : shortcuts[event.key];
-    if (!act || isTyping(event) || !all.isConnected) return;
-    event.preventDefault();
-    act();
+    if (isTyping(event) || !all.isConnected) return;
+    // A key that is held down must not rule on items that were never read.
+    if (!event.repeat && [...RULINGS, UNDO].some(({ key }) => key === event.key)) return void ruleByKey(event);
+    if (moves[event.key]) event.preventDefault();
+    moves[event.key]?.();
   }
   addEventListener("keydown", onKey, { signal });
 
-  update();
   const help = KEYS.map(([keys = "", does]) =>
     h(
       "span",
@@ -108,24 +162,29 @@ export async function inbox({ signal, refresh }) {
       does,
     ),
   );
-  return [
-    title,
-    h("div", "triage", h("label", "", all, summary), h("div", "keys", help), h("div", "actions", buttons)),
-    h("ul", "list inbox", rows),
-  ];
+  const toolbar = h("div", "triage", h("label", "", all, summary), h("div", "keys", help), h("div", "actions", bulk));
+  for (const row of rows) show(row);
+  update();
+  const nodes = rows.map(({ node }) => node);
+  return [title, toolbar, h("ul", "list inbox", nodes), more];
 }
 
-/** All of the text is shown, since that is what an approval is given for. @param {Schemas["MemoryRecord"]} item */
-const described = (item) =>
+/**
+ * All of the text is shown, since that is what an approval is given for.
+ * @type {(item: Schemas["MemoryRecord"], repository: string, actions: HTMLElement) => HTMLElement}
+ */
+const described = (item, repository, actions) =>
   h(
     "div",
     "stack",
     h("p", "text", prose(item.content)),
     ...(item.lesson?.told_as ?? []).map((line) => h("p", "text", prose(`Told as: ${line}`))),
     facts(
-      badge(label(item.kind)),
+      badge(kindName(item.kind)),
+      owner(item, repository),
       `Waits because ${item.reason ?? "only an agent’s word backs it"}`,
       when(item.created_at),
       h("a", { class: "link", href: memoryAddress(item.id) }, "Open"),
     ),
+    actions,
   );

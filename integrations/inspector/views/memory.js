@@ -1,11 +1,17 @@
 // One memory in full, and what can be done to it.
 
-import { call } from "../api.js";
+import { attempt, notify } from "../actions.js";
+import { call, scope } from "../api.js";
 import { fill, h } from "../dom.js";
-import { count, label, number, shortId } from "../format.js";
-import { address, attempt, backTo, breakable, facts, heading, notify, panel, prose, standing, when } from "../parts.js";
+import { draftField, drafts } from "../drafts.js";
+import { clip, count, label, number, shortId } from "../format.js";
+import { address, backTo, badge, breakable, facts, heading, panel, prose, standing, when } from "../parts.js";
 import { story } from "../story.js";
+import { by } from "./audit.js";
+import { RULINGS } from "./inbox.js";
+import { KINDS, evidenceName, kindName } from "./memories.js";
 import { neighbours } from "./neighbours.js";
+import { promoteButton } from "./promote.js";
 
 /** @import { Child } from "../dom.js" */
 /** @import { Visit } from "../parts.js" */
@@ -15,12 +21,15 @@ import { neighbours } from "./neighbours.js";
 const CHANGES_SHOWN = 6;
 
 /** @param {Visit} visit */
-export async function memory({ id, refresh }) {
+export async function memory({ id, refresh, repository }) {
   const memory = await call("get", "/v1/memories/{id}", { id });
   const { lesson, steps } = memory;
-  const editor = h("div", "slot");
-  const about = facts(h("span", "mono", shortId(memory.id)), standing(memory));
-  const title = heading(lesson ? "Lesson" : label(memory.kind), about, actions(memory, editor, refresh));
+  const [editor, promotion] = [h("div", "slot"), h("div", "slot")];
+  if (drafts.has(memory.id) && !memory.forgotten) edit(memory, editor, refresh);
+  const whose = memory.global ? badge("Global: it holds in every repository", "accent") : h("b", "", memory.scope);
+  const about = facts(h("span", "mono", shortId(memory.id)), whose, standing(memory));
+  const title = heading(kindName(memory.kind), about, actions(memory, editor, promotion, refresh));
+  const isForeign = !memory.global && memory.scope !== repository;
   const body = h(
     "section",
     "panel",
@@ -29,11 +38,12 @@ export async function memory({ id, refresh }) {
   return [
     lesson ? backTo("lessons", "Lessons") : backTo("memories", "Memories"),
     title,
+    isForeign && h("p", "callout", `This belongs to ${memory.scope}, not to ${repository}. A change applies there.`),
     whyUnused(memory),
     h(
       "div",
       "with-margin",
-      h("div", "stack wide", editor, body, memory.forgotten ? null : await neighbours(memory.id)),
+      h("div", "stack wide", promotion, editor, body, memory.forgotten ? null : await neighbours(memory.id)),
       h("div", "stack wide", record(memory), tags(memory), changes(memory)),
     ),
   ];
@@ -45,83 +55,82 @@ function whyUnused({ forgotten, reason }) {
   return reason && h("p", "callout", "Not in use: ", prose(reason), ".");
 }
 
-/** @type {(memory: Memory, editor: HTMLElement, refresh: Visit["refresh"]) => HTMLElement} */
-function actions(memory, editor, refresh) {
+/** @type {(memory: Memory, editor: HTMLElement, promotion: HTMLElement, refresh: Visit["refresh"]) => HTMLElement} */
+function actions(memory, editor, promotion, refresh) {
   const { id, state, pinned, forgotten } = memory;
   /** @type {(name: string, style: string, done: string, act: () => Promise<unknown>) => HTMLElement} */
-  const button = (name, style, done, act) =>
-    h(
-      "button",
-      {
-        class: style,
-        click: attempt(() =>
-          act()
-            .then(refresh)
-            .then(() => notify(done)),
-        ),
-      },
-      name,
-    );
-  const restore = button("Restore", "primary", "Restored.", () => call("post", "/v1/memories/{id}/restore", { id }));
+  function button(name, style, done, act) {
+    const click = attempt(async () => {
+      await act().finally(refresh);
+      notify(`${done} “${clip(memory.content)}” in ${memory.scope}.`);
+    });
+    return h("button", { class: style, click }, name);
+  }
+  const restore = button("Restore", "primary", "Restored", () => call("post", "/v1/memories/{id}/restore", { id }));
   if (forgotten) return h("div", "actions", restore);
 
+  const rule = (/** @type {(typeof RULINGS)[number]["action"] | "undo"} */ action) => () =>
+    call("patch", "/v1/inbox/{id}", { id, action });
   const pin = () => call("patch", "/v1/memories/{id}", { id, action: pinned ? "unpin" : "pin" });
-  const approve = () => call("patch", "/v1/inbox/{id}", { id, action: "approve" });
-  const first = {
-    active: button(
-      pinned ? "Unpin" : "Pin",
-      "",
-      pinned ? "Unpinned." : "Pinned. Sessions will hear it at their start.",
-      pin,
-    ),
-    raw: button("Approve", "primary", "Approved.", approve),
-  };
+  const inUse = [
+    memory.awaits_approval && button("Approve wording", "primary", "Approved", rule("approve")),
+    button(pinned ? "Unpin" : "Pin", "", pinned ? "Unpinned" : "Pinned", pin),
+    promoteButton("Promote", { scope: memory.global ? scope() : memory.scope, ids: [id] }, promotion),
+  ];
+  const rulings = RULINGS.map(({ action, style, done }) => button(label(action), style, done, rule(action)));
   return h(
     "div",
     "actions",
-    state === "raw" ? first.raw : state === "active" || state === "reinforced" ? first.active : restore,
-    h("button", { click: () => edit(memory, editor, refresh) }, "Edit"),
-    button("Forget", "danger", "Forgotten.", () => call("post", "/v1/memories/{id}/forget", { id })),
+    state === "raw" ? rulings : state === "active" || state === "reinforced" ? inUse : restore,
+    memory.can_undo && button("Undo ruling", "", "Back in the inbox:", rule("undo")),
+    h("button", { click: () => edit(memory, editor, refresh).focus() }, "Edit"),
+    button("Forget", "danger", "Forgot", () => call("post", "/v1/memories/{id}/forget", { id })),
   );
 }
 
-/** @type {(memory: Memory, editor: HTMLElement, refresh: Visit["refresh"]) => void} */
-function edit({ id, lesson, content }, editor, refresh) {
+/** @type {(memory: Memory, editor: HTMLElement, refresh: Visit["refresh"]) => HTMLElement} */
+function edit({ id, lesson, content, kind }, editor, refresh) {
   const name = lesson ? "The fix, as agents will be told it" : "The text, as agents will be told it";
-  const text = h("textarea", { rows: 4, required: true, "aria-label": name }, lesson?.fix ?? content);
+  const saved = lesson?.fix ?? content;
+  const text = draftField(id, saved, { rows: 4, "aria-label": name });
+  const kinds = KINDS.filter((it) => it !== "lesson");
+  const options = kinds.map((it) => h("option", { value: it, selected: it === kind }, kindName(it)));
+  const newKind = h("select", { "aria-label": "Kind", hidden: Boolean(lesson) }, options);
   const save = attempt(async () => {
-    await call("patch", "/v1/memories/{id}", { id, action: "edit", text: text.value });
+    const changes = {
+      text: text.value === saved ? undefined : text.value,
+      kind: lesson ? undefined : kinds.find((it) => it === newKind.value && it !== kind),
+    };
+    if (changes.text || changes.kind) await call("patch", "/v1/memories/{id}", { id, action: "edit", ...changes });
+    drafts.delete(id);
     await refresh();
-    notify("Saved.");
+    notify(changes.text || changes.kind ? "Saved." : "Nothing was changed.");
   });
-  const cancel = h("button", { type: "button", click: () => fill(editor) }, "Cancel");
-  const form = h(
-    "form",
-    { class: "stack", submit: save },
-    text,
-    h("div", "actions", h("button", "primary", "Save"), cancel),
-  );
-  fill(editor, panel(name, form));
-  text.focus();
+  const discard = h("button", { type: "button", click: () => (drafts.delete(id), fill(editor)) }, "Discard changes");
+  const choices = h("div", "actions", h("button", "primary", "Save"), discard, newKind);
+  fill(editor, panel(name, h("form", { class: "stack", submit: save }, text, choices)));
+  return text;
 }
 
 /** @param {Memory} memory */
-function record({ evidence, source, standing, created_at, confirmed_at }) {
+function record(memory) {
+  const { source, standing, triggers, created_at, confirmed_at } = memory;
   const { session_id } = source;
   const session =
     session_id && h("a", { class: "link mono", href: address(`sessions/${session_id}`) }, shortId(session_id));
   const times = (/** @type {number} */ value) => value > 0 && count(value, "time");
   /** @type {[string, Child][]} */
   const lines = [
-    ["Evidence", label(evidence)],
-    ["Source", source.actor],
+    ["Evidence", evidenceName(memory)],
+    ["Triggers", triggers && prose(triggers.join(", "))],
+    ["Source", by(source)],
     ["Session", session],
     ["Learned", when(created_at)],
     ["Confirmed", when(confirmed_at)],
     ["Sessions", number(standing.sessions)],
     ["Fix worked", times(standing.proofs)],
     ["Fix did not", times(standing.misses)],
-    ["Failure avoided", times(standing.avoided)],
+    ["Followed in time", times(standing.avoided)],
     ["Used", times(standing.used)],
     ["Called helpful", times(standing.helpful)],
     ["Ignored", times(standing.ignored)],

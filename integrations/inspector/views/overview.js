@@ -2,7 +2,7 @@
 
 import { call, scope } from "../api.js";
 import { h } from "../dom.js";
-import { DAY, count, number, percent } from "../format.js";
+import { DAY, count, number, sentence } from "../format.js";
 import { address, badge, empty, facts, figure, heading, memoryAddress, panel, prose, tabs, when } from "../parts.js";
 
 /** @import { Visit } from "../parts.js" */
@@ -25,9 +25,23 @@ const FAILURES = [
   { name: "New", tone: "plain", of: (day) => day.failures - day.repeated_failures },
 ];
 /** @type {Series[]} */
-const TOLD = [
-  { name: "Followed", tone: "good", of: (day) => day.followed },
-  { name: "Others", tone: "plain", of: (day) => day.delivered - day.followed },
+const WARNINGS = [
+  { name: "Avoided", tone: "good", of: (day) => day.avoided },
+  { name: "Came anyway", tone: "bad", of: (day) => day.repeated_after_warning },
+];
+const WORDS = [
+  ["Trap", "An error, or all the errors that one lesson answers. It counts once in a session."],
+  ["Failure", "A session met a trap."],
+  ["Repeated", "An earlier session had met that trap. A test written to fail, or a throwaway script, is no repeat."],
+  [
+    "Avoided",
+    "The agent was warned, did as the lesson says, and never met the error in that session. It might have managed " +
+      "unwarned, so this is a sign and no proof. Keeping a lint rule cannot be seen, and is not counted.",
+  ],
+  ["Came anyway", "The agent was warned and still met the error. A fix applied afterwards does not make it avoided."],
+  ["No remedy", "No lesson in use says what to do about it."],
+  ["Tokens", "An estimate for all that the hooks added to the agents’ context, with its frame."],
+  ["Day", "In the charts, a day in UTC."],
 ];
 
 /** @param {Visit} visit */
@@ -35,17 +49,21 @@ export async function overview({ query }) {
   const range = query.get("days") ?? "30";
   const summary = await call("get", "/v1/overview", { scope: scope(), days: Number(range) || undefined });
   const ranges = tabs(RANGES.map(([days = "", name = ""]) => [name, address("", { days }), days === range]));
-  const title = heading("Overview", "Do mistakes come back, and does being told help?", ranges);
+  const title = heading("Overview", "Is it helping?", ranges);
   if (!summary.days.length) {
     const nextStep =
-      "`engram setup all --apply` wires your agents, and `engram import` learns from their past sessions.";
+      "`engram setup all --apply` wires your agents, and `engram import --apply` learns from their past sessions.";
     return [
       title,
       empty("overview", range === "all" ? "No sessions yet" : `No sessions in the last ${range} days`, nextStep),
     ];
   }
-  const { sessions, failures, repeated_failures, delivered, followed, failed_anyway, tokens_injected } = summary.total;
+  const { sessions, failures, repeated_failures, avoided, repeated_after_warning, tokens_injected } = summary.total;
+  const { traps, traps_without_remedy, trap_count } = summary;
   const periods = periodsOf(summary);
+  const each = number(Math.floor(tokens_injected / (sessions || 1)));
+  const unlisted = trap_count - traps.length - traps_without_remedy.length;
+  const unsolved = `${number(summary.total.repeated_without_remedy)} with no remedy`;
   return h(
     "div",
     "stack wide",
@@ -53,25 +71,31 @@ export async function overview({ query }) {
     h(
       "div",
       "figures",
-      figure(
-        "Repeated failures",
-        number(repeated_failures),
-        `${percent(repeated_failures, failures)} of ${count(failures, "failure")}`,
-      ),
-      figure("Memories told", number(delivered), `in ${count(sessions, "session")}`),
-      figure("Followed", number(followed), `${count(failed_anyway, "warning")} failed anyway`),
-      figure(
-        "Tokens injected",
-        number(tokens_injected),
-        `${number(Math.round(tokens_injected / (sessions || 1)))} a session`,
-      ),
+      figure("Repeated failures", number(repeated_failures), `of ${count(failures, "failure")}; ${unsolved}`),
+      figure("Avoided", number(avoided), "after a warning"),
+      figure("Came anyway", number(repeated_after_warning), "repeated after a warning"),
+      figure("Tokens", number(tokens_injected), `in ${count(sessions, "session")}, ${each} each`),
     ),
-    h("div", "pair", chart("Failures", FAILURES, periods), chart("Memories told", TOLD, periods)),
+    h("div", "pair", chart("Failures", FAILURES, periods), chart("After a warning", WARNINGS, periods)),
     h(
       "div",
       "pair",
-      leaders("What keeps coming back", summary.recurring_failures.map(recurring), "No failure has come twice."),
-      leaders("Told most often", summary.most_told.map(told), "Nothing has been told yet."),
+      leaders("Traps with a remedy", traps.map(trap), "None has recurred or been avoided in this period."),
+      leaders("Traps with no remedy yet", traps_without_remedy.map(trap), "None has recurred in this period."),
+    ),
+    unlisted > 0 && h("p", "muted", `The figures above also count ${count(unlisted, "rarer trap")}.`),
+    h(
+      "div",
+      "pair",
+      leaders("Told most often", summary.most_told.map(told), "Nothing has been told in this period."),
+      panel(
+        "What the words mean",
+        h(
+          "dl",
+          "words",
+          WORDS.flatMap(([word, meaning]) => [h("dt", "", word), h("dd", "", meaning)]),
+        ),
+      ),
     ),
   );
 }
@@ -143,32 +167,34 @@ function roundedUp(value) {
 const leaders = (title, rows, ifEmpty) =>
   panel(title, rows.length ? h("ul", "leaders", rows) : h("p", "muted", ifEmpty));
 
-/** @param {Schemas["RecurringFailure"]} failure */
-const recurring = ({ failure, sessions, last_at, lesson_id }) =>
+/** @param {Schemas["TrapRecord"]} trap */
+const trap = ({ error, command, advice, no_remedy, lesson_id, last_at, ...met }) =>
   h(
     "li",
     "",
     h(
       "a",
-      { href: lesson_id && memoryAddress(lesson_id) },
-      h("p", "failure cut", failure),
-      facts(count(sessions, "session"), when(last_at), !lesson_id && badge("No lesson yet", "warn")),
+      { href: lesson_id ? memoryAddress(lesson_id) : met.session_id && address(`sessions/${met.session_id}`) },
+      advice ? h("p", "text", prose(advice)) : h("p", "text", h("code", "", command), " ", h("span", "failure", error)),
+      no_remedy && h("p", "muted", `${sentence(no_remedy)}.`),
+      facts(
+        met.avoided > 0 && badge(`${met.avoided} avoided`, "good"),
+        met.repeated_after_warning > 0 && badge(`${met.repeated_after_warning} came anyway`, "bad"),
+        `repeated ${count(met.repeated_failures, "time")}`,
+        h("span", "", "last met: ", when(last_at)),
+      ),
     ),
   );
 
 /** @param {Schemas["Service"]} service */
-const told = ({ memory_id, content, delivered, followed, failed_anyway }) =>
+const told = ({ memory_id, content, words, delivered, tokens_injected }) =>
   h(
     "li",
     "",
     h(
       "a",
       { href: memoryAddress(memory_id) },
-      h("p", "cut", prose(content)),
-      facts(
-        `told ${count(delivered, "time")}`,
-        `${followed} followed`,
-        failed_anyway > 0 && `${failed_anyway} failed anyway`,
-      ),
+      h("p", "text clamp", prose(words ?? content)),
+      facts(`told ${count(delivered, "time")}`, count(tokens_injected, "token")),
     ),
   );

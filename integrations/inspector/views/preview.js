@@ -1,9 +1,10 @@
 // What a new session would be told for any prompt, and why each candidate was kept or dropped.
 
+import { attempt } from "../actions.js";
 import { call, scope } from "../api.js";
 import { fill, h } from "../dom.js";
 import { number, sentence } from "../format.js";
-import { address, attempt, badge, empty, facts, heading, memoryAddress, meter, prose } from "../parts.js";
+import { badge, empty, facts, heading, memoryAddress, meter, prose } from "../parts.js";
 
 /** @import { Visit } from "../parts.js" */
 /** @import { Schemas } from "../../typescript/src/index.js" */
@@ -11,14 +12,15 @@ import { address, attempt, badge, empty, facts, heading, memoryAddress, meter, p
 const DROPPED_SHOWN = 3;
 
 /** @param {Visit} visit */
-export async function preview({ query, signal }) {
+export async function preview({ kept, signal }) {
   const attributes = {
     rows: 3,
     required: true,
     "aria-label": "Prompt",
     placeholder: "A prompt, as you would give it to an agent",
   };
-  const prompt = h("textarea", { ...attributes, "data-focus": true }, query.get("prompt"));
+  const prompt = h("textarea", { ...attributes, "data-focus": true }, kept.prompt);
+  prompt.addEventListener("input", () => (kept.prompt = prompt.value));
   const hint =
     "Type a prompt, or paste an error. You will see the exact words that the hooks would add to a new session.";
   const result = h("div", "stack wide", empty("preview", "Try a prompt", hint));
@@ -29,7 +31,6 @@ export async function preview({ query, signal }) {
       prompt: prompt.value,
     });
     if (signal.aborted) return;
-    history.replaceState(null, "", address("preview", { prompt: prompt.value }));
     fill(
       result,
       silenced && h("p", "callout", "The hooks are paused or switched off here, so none of this would be said."),
@@ -55,7 +56,7 @@ export async function preview({ query, signal }) {
 }
 
 /** @type {(title: string, said: Schemas["Said"]) => HTMLElement} */
-function said(title, { packet, tokens, budget_tokens, candidates }) {
+function said(title, { packet, tokens, budget_tokens, notice, candidates }) {
   const verdicts = candidates.toSorted((a, b) => +b.kept - +a.kept).map(verdict);
   const folded = verdicts.splice(candidates.filter(({ kept }) => kept).length + DROPPED_SHOWN);
   const silence = candidates.length ? "Nothing, for the reasons below." : "Nothing. No memory bears on it.";
@@ -69,6 +70,7 @@ function said(title, { packet, tokens, budget_tokens, candidates }) {
       facts(`${number(tokens)} of ${number(budget_tokens)} tokens`, meter(tokens, budget_tokens)),
     ),
     packet ? h("pre", "packet", packet) : h("p", "muted", silence),
+    notice && h("p", "footnote text", h("b", "", "You would see: "), prose(notice)),
     verdicts.length > 0 && h("ul", "leaders verdicts", verdicts),
     folded.length > 0 &&
       h("details", "", h("summary", "", `${folded.length} more dropped`), h("ul", "leaders verdicts", folded)),

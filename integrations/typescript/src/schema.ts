@@ -140,6 +140,58 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/rules": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List your rules, each with what triggers it */
+        get: operations["get_rules"];
+        put?: never;
+        /** Keep a user's rule or correction for later sessions; not for one task */
+        post: operations["post_rules"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/rules/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** List your rules, each with what triggers it */
+        patch: operations["patch_rules_by_id"];
+        trace?: never;
+    };
+    "/v1/promote": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Write rules and proven lessons into the instruction file */
+        post: operations["post_promote"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/work/start": {
         parameters: {
             query?: never;
@@ -215,7 +267,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Show a session and its events */
+        /** Show a session, its events and what it was told */
         get: operations["get_sessions_by_id"];
         put?: never;
         post?: never;
@@ -327,6 +379,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/failures": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Say what came of a failure, or why it taught nothing */
+        get: operations["get_failures"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/memories/{id}/neighbours": {
         parameters: {
             query?: never;
@@ -419,7 +488,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Count repeated failures, what was told and what came of it */
+        /** See whether it helps: traps repeated and avoided, and the tokens spent */
         get: operations["get_overview"];
         put?: never;
         post?: never;
@@ -854,20 +923,28 @@ export interface components {
             inbox_count: number;
             /**
              * Format: int64
-             * @description Items put in front of an agent.
+             * @description Memories put in front of an agent, each time that one was.
              */
             delivered_count: number;
             /**
              * Format: int64
-             * @description Of those, how many the agent then acted on.
+             * @description Of those, how many had their fix carried out, before or after the failure.
              */
             followed_count: number;
             /**
              * Format: int64
-             * @description Of those, how many warned of a failure that came anyway.
+             * @description Warnings that were followed in a session which never met their failure.
+             */
+            avoided_count: number;
+            /**
+             * Format: int64
+             * @description Warnings whose failure came anyway, each once in a session.
              */
             failed_anyway_count: number;
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description Of all that was said, frames included.
+             */
             tokens_injected: number;
             in_scope: components["schemas"]["Tally"];
             agents: components["schemas"]["AgentActivity"][];
@@ -906,20 +983,28 @@ export interface components {
             inbox_count: number;
             /**
              * Format: int64
-             * @description Items put in front of an agent.
+             * @description Memories put in front of an agent, each time that one was.
              */
             delivered_count: number;
             /**
              * Format: int64
-             * @description Of those, how many the agent then acted on.
+             * @description Of those, how many had their fix carried out, before or after the failure.
              */
             followed_count: number;
             /**
              * Format: int64
-             * @description Of those, how many warned of a failure that came anyway.
+             * @description Warnings that were followed in a session which never met their failure.
+             */
+            avoided_count: number;
+            /**
+             * Format: int64
+             * @description Warnings whose failure came anyway, each once in a session.
              */
             failed_anyway_count: number;
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description Of all that was said, frames included.
+             */
             tokens_injected: number;
         };
         AgentActivity: {
@@ -983,6 +1068,8 @@ export interface components {
             evidence: components["schemas"]["Evidence"];
             pinned: boolean;
             forgotten: boolean;
+            /** @description Whether it holds in every repository. */
+            global: boolean;
             /** @description Why it is in this state, when that needs saying. */
             reason: string | null;
             tags: string[];
@@ -1013,6 +1100,10 @@ export interface components {
             actor: string;
             session_id: string | null;
             project: string | null;
+            /** @description The agent that the user typed it to. */
+            via?: string | null;
+            /** @description A name that the caller gave itself, and that nothing vouches for. */
+            signed_as?: string | null;
         };
         Channel: ("hook" | "mcp") | "cli" | "agent_shell" | "http" | "upkeep";
         Story: {
@@ -1021,6 +1112,7 @@ export interface components {
             trigger: string | null;
             wrong_approach: string | null;
             fix: string;
+            /** @description Empty once a person has corrected the fix, since nothing has proved their words. */
             proof_tests: string[];
             /** @description Other errors that the same remedy overcame. */
             also_fixed: string[];
@@ -1035,6 +1127,81 @@ export interface components {
             memories: components["schemas"]["Stored"][];
             /** @description The workspace's memories, which share in the outcome. */
             credited_ids: string[];
+        };
+        Remembered: {
+            id: string;
+            content: string;
+            state: components["schemas"]["State"];
+            forgotten: boolean;
+            admission: components["schemas"]["Admission"];
+            /** @description Why it waits in the inbox, if it does. */
+            reason: string | null;
+            /** @description Whether it holds in all projects. */
+            global: boolean;
+            triggers: string[];
+        };
+        RuleList: {
+            rules: components["schemas"]["RuleRecord"][];
+            /**
+             * Format: uint
+             * @description How many more wait in the inbox.
+             */
+            inbox_count: number;
+        };
+        RuleRecord: {
+            id: string;
+            kind: components["schemas"]["Kind"];
+            content: string;
+            state: components["schemas"]["State"];
+            evidence: components["schemas"]["Evidence"];
+            pinned: boolean;
+            forgotten: boolean;
+            /** @description Whether it holds in every repository. */
+            global: boolean;
+            /** @description Why it is in this state, when that needs saying. */
+            reason: string | null;
+            tags: string[];
+            source: components["schemas"]["Source"];
+            /**
+             * Format: uint32
+             * @description In how many sessions it was stated, or its failure happened.
+             */
+            sessions: number;
+            /** Format: date-time */
+            created_at: string;
+            /** Format: date-time */
+            confirmed_at: string;
+            lesson?: components["schemas"]["Story"] | null;
+            /** @description The calls that break it, then those at which it is only recalled. */
+            triggers: string[];
+            /** @description Whether it stops a call that breaks it, under `enforce`. */
+            denies: boolean;
+            /** @description Whether an agent worded it and the user has not approved the wording. */
+            awaits_approval: boolean;
+            /** @description Whether the briefing at a session's start has room for it. */
+            briefed: boolean;
+            /** @description Whether it is marked as the project's. */
+            shared: boolean;
+            /** @description What the user typed, when the words are an agent's. */
+            quote: string | null;
+            /** @description The instruction file that it came from. */
+            written_in: string | null;
+            /** @description Whether that file no longer says it. */
+            withdrawn: boolean;
+        };
+        Promoted: {
+            applied: boolean;
+            lines: components["schemas"]["PromotedLine"][];
+            changes: components["schemas"]["FileDiff"][];
+        };
+        PromotedLine: {
+            id: string;
+            text: string;
+        };
+        FileDiff: {
+            file: string;
+            diff: string;
+            backup: string | null;
         };
         Started: {
             session_id: string;
@@ -1060,6 +1227,8 @@ export interface components {
             evidence: components["schemas"]["Evidence"];
             pinned: boolean;
             forgotten: boolean;
+            /** @description Whether it holds in every repository. */
+            global: boolean;
             /** @description Why it is in this state, when that needs saying. */
             reason: string | null;
             tags: string[];
@@ -1093,6 +1262,7 @@ export interface components {
             trigger: string | null;
             wrong_approach: string | null;
             fix: string;
+            /** @description Empty once a person has corrected the fix, since nothing has proved their words. */
             proof_tests: string[];
             /** @description Other errors that the same remedy overcame. */
             also_fixed: string[];
@@ -1107,6 +1277,8 @@ export interface components {
             /** @description Why it is in this state, when that needs saying. */
             reason: string | null;
             pinned: boolean;
+            /** @description Whether it holds in every repository. */
+            global: boolean;
             /**
              * Format: uint32
              * @description In how many sessions its failure happened.
@@ -1138,6 +1310,11 @@ export interface components {
             started_at: string;
             /** Format: date-time */
             last_at: string;
+            /**
+             * Format: uint
+             * @description Commands that failed. Once events have expired, only those that brought a new error.
+             */
+            failure_count: number;
         };
         Timeline: {
             session_id: string;
@@ -1153,10 +1330,19 @@ export interface components {
             started_at: string;
             /** Format: date-time */
             last_at: string;
+            /**
+             * Format: uint
+             * @description Commands that failed. Once events have expired, only those that brought a new error.
+             */
+            failure_count: number;
             events: components["schemas"]["EventRecord"][];
+            /** @description Whether some of its events have been deleted for their age. */
+            has_expired_events: boolean;
             files: components["schemas"]["TrackedFile"][];
-            /** @description The memories that were put in front of the agent, in order. */
-            told: components["schemas"]["Telling"][];
+            /** @description All that Engram said, in order and as it was said. */
+            tellings: components["schemas"]["PlacedTelling"][];
+            /** @description The memories in those, with what came of each. */
+            told: components["schemas"]["ToldMemory"][];
             /** @description What was told in it, and why; see `trace`. */
             trace_ids: string[];
         };
@@ -1168,8 +1354,13 @@ export interface components {
             outcome: components["schemas"]["Outcome"] | null;
             /** @description The error lines of a failed command. */
             errors: string[];
+            /** @description The subagent that it happened in. */
+            subagent: string | null;
+            /** @description What its kind and outcome do not say. */
+            mark: components["schemas"]["Mark"] | null;
         };
         Outcome: ("passed" | "failed") | "unknown";
+        Mark: "timed_out" | "denied" | "not_by_user";
         TrackedFile: {
             path: string;
             /** Format: uint */
@@ -1183,24 +1374,77 @@ export interface components {
         };
         /** @enum {string} */
         Touch: "read" | "edit" | "create" | "delete";
-        /** @description One memory told in a session. */
-        Telling: {
+        PlacedTelling: {
+            /** Format: date-time */
+            at: string;
+            moment: components["schemas"]["Moment"];
+            /**
+             * @description All that the agent was given, with its frame. It is empty if only the user was told something, and null if it
+             *     was purged or was said by a release that kept no words.
+             */
+            words: string | null;
+            /**
+             * Format: uint
+             * @description An estimate for all of `words`.
+             */
+            tokens: number;
+            /**
+             * @description Whether it stopped a call.
+             * @default false
+             */
+            denied: boolean;
+            /** @description The command or the file that it came before. */
+            call?: string | null;
+            /** @description What the user was shown, and the agent was not. */
+            notice?: string | null;
+            /** @description The memories in it. */
+            items: components["schemas"]["ToldItem"][];
+            subagent: string | null;
+            /**
+             * Format: uint
+             * @description How many of `events` came before it.
+             */
+            position: number;
+        };
+        /** @description When Engram spoke. */
+        Moment: ("start" | "prompt" | "touch" | "action" | "failure" | "think" | "turn_end") | "command";
+        ToldItem: {
+            memory_id: string;
+            moment: components["schemas"]["Moment"];
+            words: string | null;
+            /**
+             * Format: uint
+             * @description Without the frame.
+             */
+            tokens: number;
+            /** @description Why it was chosen. */
+            reason: string | null;
+        };
+        ToldMemory: {
             /** Format: date-time */
             at: string;
             moment: components["schemas"]["Moment"];
             memory_id: string;
-            /** @description As it reads today. */
+            /** @description As it was said. Where those words were not kept, as it reads today. */
             content: string;
-            /** Format: int64 */
+            /**
+             * Format: uint
+             * @description Without the frame.
+             */
             tokens: number;
+            reason: string | null;
+            /**
+             * Format: uint
+             * @description Its place in `tellings`.
+             */
+            telling: number;
+            /** @description Its fix was carried out, before or after the failure. */
             followed: boolean;
+            /** @description It was followed, and the session never met its failure. */
+            avoided: boolean;
+            /** @description It warned of a failure that then came. */
             failed_anyway: boolean;
         };
-        /**
-         * @description When Engram spoke.
-         * @enum {string}
-         */
-        Moment: "start" | "prompt" | "touch" | "action" | "failure" | "think";
         ScopeList: {
             scopes: components["schemas"]["ScopeRecord"][];
         };
@@ -1226,20 +1470,28 @@ export interface components {
             inbox_count: number;
             /**
              * Format: int64
-             * @description Items put in front of an agent.
+             * @description Memories put in front of an agent, each time that one was.
              */
             delivered_count: number;
             /**
              * Format: int64
-             * @description Of those, how many the agent then acted on.
+             * @description Of those, how many had their fix carried out, before or after the failure.
              */
             followed_count: number;
             /**
              * Format: int64
-             * @description Of those, how many warned of a failure that came anyway.
+             * @description Warnings that were followed in a session which never met their failure.
+             */
+            avoided_count: number;
+            /**
+             * Format: int64
+             * @description Warnings whose failure came anyway, each once in a session.
              */
             failed_anyway_count: number;
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description Of all that was said, frames included.
+             */
             tokens_injected: number;
         };
         Thought: {
@@ -1321,6 +1573,8 @@ export interface components {
             tokens: number;
             /** Format: uint */
             budget_tokens: number;
+            /** @description What the user would be shown. The id of a new rule is not the one that it would get. */
+            notice: string | null;
             candidates: components["schemas"]["Considered"][];
         };
         /** @description One line of a trace. It holds no memory's text, only its id. */
@@ -1359,6 +1613,8 @@ export interface components {
             evidence: components["schemas"]["Evidence"];
             pinned: boolean;
             forgotten: boolean;
+            /** @description Whether it holds in every repository. */
+            global: boolean;
             /** @description Why it is in this state, when that needs saying. */
             reason: string | null;
             tags: string[];
@@ -1386,6 +1642,30 @@ export interface components {
              */
             next_offset?: number | null;
         };
+        Explained: {
+            failures: components["schemas"]["ExplainedFailure"][];
+            /**
+             * Format: uint
+             * @description The `offset` of the next page. It is absent from the last.
+             */
+            next_offset?: number | null;
+        };
+        ExplainedFailure: {
+            error: string;
+            command: string;
+            /** Format: uint32 */
+            sessions: number;
+            /** Format: date-time */
+            last_at: string;
+            /** @description The session that last met it. */
+            session_id: string;
+            lesson_id: string | null;
+            /** @description Why its last sighting taught nothing, if it has no lesson. */
+            no_lesson: components["schemas"]["NoLesson"] | null;
+            explanation: string;
+        };
+        /** @enum {string} */
+        NoLesson: "not_overcome" | "deliberate" | "throwaway" | "momentary" | "checked_less" | "nothing_changed" | "unclear" | "edit_not_seen" | "mended_for_good" | "formatted_by_hand" | "gap";
         Neighbourhood: {
             id: string;
             /**
@@ -1406,6 +1686,8 @@ export interface components {
             evidence: components["schemas"]["Evidence"];
             pinned: boolean;
             forgotten: boolean;
+            /** @description Whether it holds in every repository. */
+            global: boolean;
             /** @description Why it is in this state, when that needs saying. */
             reason: string | null;
             tags: string[];
@@ -1491,6 +1773,15 @@ export interface components {
             /** @description Those on which anything happened, the oldest first. */
             days: components["schemas"]["Day"][];
             total: components["schemas"]["Activity"];
+            /** @description The most frequent of the traps that recurred or were avoided, and have a remedy. */
+            traps: components["schemas"]["TrapRecord"][];
+            /** @description The same for those that have none. */
+            traps_without_remedy: components["schemas"]["TrapRecord"][];
+            /**
+             * Format: uint
+             * @description How many there are of both sorts together.
+             */
+            trap_count: number;
             recurring_failures: components["schemas"]["RecurringFailure"][];
             most_told: components["schemas"]["Service"][];
             scope: string;
@@ -1503,11 +1794,14 @@ export interface components {
         Day: {
             /** @description In UTC, like 2026-01-31. */
             date: string;
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description Each counts on its first day in the period.
+             */
             sessions: number;
             /**
              * Format: int64
-             * @description Each distinct error counts once in a session.
+             * @description Each trap counts once in a session.
              */
             failures: number;
             /**
@@ -1517,28 +1811,46 @@ export interface components {
             repeated_failures: number;
             /**
              * Format: int64
-             * @description Items put in front of an agent.
+             * @description Of the repeated ones, how many came after a warning.
+             */
+            repeated_after_warning: number;
+            /**
+             * Format: int64
+             * @description Of the repeated ones, how many have no remedy in use today.
+             */
+            repeated_without_remedy: number;
+            /**
+             * Format: int64
+             * @description Times that an agent was warned, did as the lesson says, and never met the error in that session.
+             */
+            avoided: number;
+            /**
+             * Format: int64
+             * @description Memories put in front of an agent, each time that one was.
              */
             delivered: number;
             /**
              * Format: int64
-             * @description Of those, how many the agent then acted on.
+             * @description Of those, how many had their fix carried out, before or after the failure.
              */
             followed: number;
             /**
              * Format: int64
-             * @description Of those, how many warned of a failure that came anyway.
+             * @description Warnings whose failure came anyway, each once in a session.
              */
             failed_anyway: number;
             /** Format: int64 */
             tokens_injected: number;
         };
         Activity: {
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description Each counts on its first day in the period.
+             */
             sessions: number;
             /**
              * Format: int64
-             * @description Each distinct error counts once in a session.
+             * @description Each trap counts once in a session.
              */
             failures: number;
             /**
@@ -1548,39 +1860,95 @@ export interface components {
             repeated_failures: number;
             /**
              * Format: int64
-             * @description Items put in front of an agent.
+             * @description Of the repeated ones, how many came after a warning.
+             */
+            repeated_after_warning: number;
+            /**
+             * Format: int64
+             * @description Of the repeated ones, how many have no remedy in use today.
+             */
+            repeated_without_remedy: number;
+            /**
+             * Format: int64
+             * @description Times that an agent was warned, did as the lesson says, and never met the error in that session.
+             */
+            avoided: number;
+            /**
+             * Format: int64
+             * @description Memories put in front of an agent, each time that one was.
              */
             delivered: number;
             /**
              * Format: int64
-             * @description Of those, how many the agent then acted on.
+             * @description Of those, how many had their fix carried out, before or after the failure.
              */
             followed: number;
             /**
              * Format: int64
-             * @description Of those, how many warned of a failure that came anyway.
+             * @description Warnings whose failure came anyway, each once in a session.
              */
             failed_anyway: number;
             /** Format: int64 */
             tokens_injected: number;
         };
-        /** @description How one memory has served. */
+        TrapRecord: {
+            /** @description As it last read. */
+            error: string;
+            command: string;
+            /** Format: date-time */
+            last_at: string;
+            /** @description The session that last met it. */
+            session_id: string | null;
+            lesson_id: string | null;
+            /** @description What an agent is told, if a remedy is known. */
+            advice: string | null;
+            /** @description Why none is. */
+            no_remedy: string | null;
+            /**
+             * Format: int64
+             * @description Each trap counts once in a session.
+             */
+            failures: number;
+            /**
+             * Format: int64
+             * @description Of those, how many an earlier session had met.
+             */
+            repeated_failures: number;
+            /**
+             * Format: int64
+             * @description Of the repeated ones, how many came after a warning.
+             */
+            repeated_after_warning: number;
+            /**
+             * Format: int64
+             * @description Of the repeated ones, how many have no remedy in use today.
+             */
+            repeated_without_remedy: number;
+            /**
+             * Format: int64
+             * @description Times that an agent was warned, did as the lesson says, and never met the error in that session.
+             */
+            avoided: number;
+        };
+        /** @description How one memory has served. Its tokens leave out the frame. */
         Service: {
             memory_id: string;
             content: string;
+            /** @description What it was last told as. */
+            words: string | null;
             /**
              * Format: int64
-             * @description Items put in front of an agent.
+             * @description Memories put in front of an agent, each time that one was.
              */
             delivered: number;
             /**
              * Format: int64
-             * @description Of those, how many the agent then acted on.
+             * @description Of those, how many had their fix carried out, before or after the failure.
              */
             followed: number;
             /**
              * Format: int64
-             * @description Of those, how many warned of a failure that came anyway.
+             * @description Warnings whose failure came anyway, each once in a session.
              */
             failed_anyway: number;
             /** Format: int64 */
@@ -1602,6 +1970,8 @@ export interface components {
             evidence: components["schemas"]["Evidence"];
             pinned: boolean;
             forgotten: boolean;
+            /** @description Whether it holds in every repository. */
+            global: boolean;
             /** @description Why it is in this state, when that needs saying. */
             reason: string | null;
             tags: string[];
@@ -1616,6 +1986,14 @@ export interface components {
             /** Format: date-time */
             confirmed_at: string;
             lesson?: components["schemas"]["Story"] | null;
+            /** @description The repository or name that it belongs to. */
+            scope: string;
+            /** @description For a rule, the calls that break it or recall it. */
+            triggers?: string[];
+            /** @description Whether it is a rule that an agent worded, and the user has not approved the wording. */
+            awaits_approval: boolean;
+            /** @description Whether it left the inbox by a ruling, which `inbox undo` takes back. */
+            can_undo: boolean;
             /** @description A lesson's wrong attempts and its fix, line by line. */
             steps?: components["schemas"]["Steps"] | null;
             standing: components["schemas"]["Standing"];
@@ -1702,20 +2080,38 @@ export interface components {
              */
             harmful: number;
         };
+        /** @description What only some rows have. A purge erases it. */
         AuditEntry: {
             /** Format: date-time */
             at: string;
             memory_id: string;
             action: components["schemas"]["Action"];
             actor: string;
+            /** @description Null in rows from schema 1. */
+            channel: components["schemas"]["Channel"] | null;
             from_state: components["schemas"]["State"] | null;
             to_state: components["schemas"]["State"];
             reason: string | null;
             /** @description The other memories that the same act changed. */
             affected_ids: string[];
+            /** @description The agent that the user typed it to. */
+            via?: string | null;
+            /** @description A name that the caller gave itself, and that nothing vouches for. */
+            signed_as?: string | null;
+            /** @description The text that an edit replaced: a lesson's fix, or any other memory's content. */
+            text_before?: string | null;
+            text_after?: string | null;
+            /** @description How it stood in the inbox, which is what undoing a ruling brings back. */
+            waited?: components["schemas"]["Waiting"] | null;
         };
         /** @description Every change to a memory is one of these, and leaves an audit row. */
-        Action: ("create" | "approve" | "reject" | "reinforce" | "supersede" | "contradict" | "archive" | "pin" | "unpin" | "edit" | "feedback" | "merge" | "forget" | "restore" | "purge") | "retire" | "revive" | "outcome";
+        Action: ("create" | "approve" | "reject" | "reinforce" | "supersede" | "contradict" | "archive" | "pin" | "unpin" | "edit" | "feedback" | "merge" | "forget" | "restore" | "purge") | "retire" | "revive" | "outcome" | "undo";
+        Waiting: {
+            reason: string | null;
+            evidence: components["schemas"]["Evidence"];
+            /** Format: date-time */
+            confirmed_at: string;
+        };
         SourceEvent: {
             /** Format: int64 */
             seq: number;
@@ -2514,6 +2910,176 @@ export interface operations {
             503: components["responses"]["Unavailable"];
         };
     };
+    get_rules: {
+        parameters: {
+            query?: {
+                /** @description A name, a folder or `global`; by default this repository */
+                scope?: string;
+                /** @description Show at most this many */
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The result */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RuleList"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            429: components["responses"]["RateLimited"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    post_rules: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description The rule, as one short sentence that makes sense in any later session */
+                    text: string;
+                    /** @description The user's own words that state it, copied exactly and untranslated */
+                    quote?: string | null;
+                    /** @description In place of a quote, the id of the problem that Engram asked about; the text then says what avoids it */
+                    problem_id?: string | null;
+                    /** @description `global` if it is for all projects; by default this repository */
+                    scope?: string | null;
+                    /**
+                     * @description Commands that trigger it, in place of those that its words name
+                     * @default []
+                     */
+                    commands?: string[];
+                    /**
+                     * @description Files whose editing triggers it
+                     * @default []
+                     */
+                    files?: string[];
+                };
+            };
+        };
+        responses: {
+            /** @description The result */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Remembered"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            429: components["responses"]["RateLimited"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    patch_rules_by_id: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The rules to change */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /**
+                     * @description `approve` lets an agent's wording stop calls; `share` marks a rule as the project's
+                     * @enum {string}
+                     */
+                    action: "approve" | "share" | "unshare";
+                };
+            };
+        };
+        responses: {
+            /** @description The result */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RuleList"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            429: components["responses"]["RateLimited"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    post_promote: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    /**
+                     * @description What to write; by default this project's rules, and the lessons that recurred and held
+                     * @default []
+                     */
+                    ids?: string[];
+                    /**
+                     * @description Write the lines; without this they are only shown
+                     * @default false
+                     */
+                    apply?: boolean;
+                    /** @description A name or a folder; by default this repository */
+                    scope?: string | null;
+                };
+            };
+        };
+        responses: {
+            /** @description The result */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Promoted"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            429: components["responses"]["RateLimited"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
     post_work_start: {
         parameters: {
             query?: never;
@@ -2684,6 +3250,10 @@ export interface operations {
     get_sessions: {
         parameters: {
             query?: {
+                /** @description Only sessions whose first prompt, agent or branch holds this */
+                text?: string;
+                /** @description Only sessions with a failure */
+                failed?: boolean;
                 /** @description A name, a folder or `global`; by default the session's scope, else this repository */
                 scope?: string;
                 /** @description Show at most this many */
@@ -2971,6 +3541,8 @@ export interface operations {
                     prompt: string;
                     /** @description A name, a folder or `global`; by default this repository */
                     scope?: string | null;
+                    /** @description Whose instruction file is left out of it; by default claude-code's */
+                    agent?: string | null;
                 };
             };
         };
@@ -3080,6 +3652,51 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["LessonList"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            429: components["responses"]["RateLimited"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    get_failures: {
+        parameters: {
+            query?: {
+                /** @description Part of an error or of its command; by default the latest failures */
+                text?: string;
+                /** @description Only errors that point at this file */
+                file?: string;
+                /** @description A name, a folder or `global`; by default the session's scope, else this repository */
+                scope?: string;
+                /** @description Show at most this many */
+                limit?: number;
+                /** @description Only the last so many days */
+                days?: number;
+                /** @description Only this project, across repositories */
+                project?: string;
+                /** @description Only this session */
+                session_id?: string;
+                /** @description Skip this many, as the `next_offset` of the page before says */
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The result */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Explained"];
                 };
             };
             400: components["responses"]["Invalid"];
@@ -3420,6 +4037,11 @@ export interface operations {
                     action: "pin" | "unpin" | "archive" | "reinforce" | "supersede" | "contradict" | "edit";
                     /** @description For edit: the new text, or a lesson's new fix */
                     text?: string | null;
+                    /**
+                     * @description For edit: the kind that it becomes
+                     * @enum {string|null}
+                     */
+                    kind?: "lesson" | "preference" | "decision" | "warning" | "error" | "correction" | "rejected_approach" | "open_loop" | "fact" | "note" | null;
                     /** @description For supersede and contradict: the memory that takes its place */
                     by?: string | null;
                     /** @description Why, for the audit trail */
@@ -3499,10 +4121,10 @@ export interface operations {
             content: {
                 "application/json": {
                     /**
-                     * @description Without one, what waits is listed
+                     * @description `undo` takes a ruling back. Without one, what waits is listed
                      * @enum {string}
                      */
-                    action: "approve" | "reject" | "archive";
+                    action: "approve" | "reject" | "archive" | "undo";
                     /**
                      * @description The items to rule on
                      * @default []
@@ -3545,10 +4167,10 @@ export interface operations {
             content: {
                 "application/json": {
                     /**
-                     * @description Without one, what waits is listed
+                     * @description `undo` takes a ruling back. Without one, what waits is listed
                      * @enum {string}
                      */
-                    action: "approve" | "reject" | "archive";
+                    action: "approve" | "reject" | "archive" | "undo";
                 };
             };
         };

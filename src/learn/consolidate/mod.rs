@@ -180,7 +180,7 @@ impl Run<'_> {
             }
         }
         let (actor, project) = (self.model.extraction_model.as_str().into(), session.project.clone());
-        let source = Source { channel: Channel::Upkeep, actor, session_id: Some(session.id.clone()), project };
+        let source = Source { session_id: Some(session.id.clone()), project, ..Source::new(Channel::Upkeep, actor) };
         let (author, scope) = (Author { store, source, now: self.now }, store.session(&session.id.to_string())?.scope);
         let mut proposed = Vec::new();
         for finding in findings {

@@ -32,6 +32,7 @@ const READING_MARK: &str = "rule_reading";
 /// Keeps the rules in a prompt of the user's.
 pub fn learn(author: &Author, context: &Context, event: &Event, prompt: &Redacted) -> Result<()> {
     read_again(author)?;
+    let author = &author.as_user();
     for Heard { text, strength } in hearing::hear(prompt, &before(author.store, context, event)?) {
         let scope = if is_for_all_projects(&text) { ScopeId::GLOBAL } else { event.scope };
         let rule = draft(author, scope, text.into(), Evidence::UserStated, &[]);

@@ -8,9 +8,9 @@ use crate::config::Timestamp;
 use crate::error::{Error, Result};
 use crate::learn::consolidate::describe;
 use crate::learn::govern;
-use crate::model::{Action, AuditEntry, Channel, Kind, Memory, Standing, State, named_enum};
+use crate::model::{Action, AuditEntry, Channel, Kind, Memory, Rule, Standing, State, named_enum};
 use crate::ops::inputs::{self, More, Paging};
-use crate::ops::records::{MemoryRecord, Steps, memory_table};
+use crate::ops::records::{MemoryRecord, Steps, memory_table, triggers_of};
 use crate::ops::view::{Show, View, cell, list, row};
 use crate::ops::{App, Group, Operation, Route, Spec};
 use crate::store::{Filter, Store};
@@ -92,6 +92,8 @@ pub struct Inspect {
     action: Option<Change>,
     /// For edit: the new text, or a lesson's new fix
     text: Option<String>,
+    /// For edit: the kind that it becomes
+    kind: Option<Kind>,
     /// For supersede and contradict: the memory that takes its place
     by: Option<String>,
     /// Why, for the audit trail
@@ -102,6 +104,15 @@ pub struct Inspect {
 pub struct Inspected {
     #[serde(flatten)]
     memory: MemoryRecord,
+    /// The repository or name that it belongs to.
+    scope: Redacted,
+    /// For a rule, the calls that break it or recall it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    triggers: Vec<String>,
+    /// Whether it is a rule that an agent worded, and the user has not approved the wording.
+    awaits_approval: bool,
+    /// Whether it left the inbox by a ruling, which `inbox undo` takes back.
+    can_undo: bool,
     /// A lesson's wrong attempts and its fix, line by line.
     #[serde(skip_serializing_if = "Option::is_none")]
     steps: Option<Steps>,
@@ -127,6 +138,11 @@ impl Inspected {
         let source_events =
             cited.iter().filter_map(|event| Some(SourceEvent { seq: event.seq, at: event.at, text: describe(event)? }));
         Ok(Self {
+            scope: store.scope(memory.scope)?.name,
+            triggers: memory.rule().map(triggers_of).unwrap_or_default(),
+            awaits_approval: memory.rule().is_some_and(Rule::awaits_approval),
+            can_undo: memory.state != State::Raw
+                && history.iter().any(|entry| entry.memory_id == memory.id && entry.detail.waited.is_some()),
             history,
             steps: memory.lesson().map(Steps::of),
             source_events: source_events.collect(),
@@ -142,8 +158,11 @@ impl Operation for Inspect {
         .positional(&["id", "action", "text"])
         .tool("inspect")
         .core(&["id"])
-        .reserved(&["action", "text", "by", "reason"])
-        .routes(&[Route::get("memories/{id}"), Route::patch("memories/{id}", &["action", "text", "by", "reason"])]);
+        .reserved(&["action", "text", "kind", "by", "reason"])
+        .routes(&[
+            Route::get("memories/{id}"),
+            Route::patch("memories/{id}", &["action", "text", "kind", "by", "reason"]),
+        ]);
     type Output = Inspected;
 
     fn run(self, app: &App) -> Result<Inspected> {
@@ -167,7 +186,14 @@ impl Operation for Inspect {
                 Change::Contradict => Action::Contradict,
                 Change::Edit => Action::Edit,
             };
+            if let Some(kind) = self.kind {
+                if action != Action::Edit {
+                    return Err(Error::invalid(format!("{change} takes no kind"), "Give it with `edit`."));
+                }
+                govern::change_kind(&author, &mut memory, kind)?;
+            }
             match (action, self.by.as_ref().or(self.text.as_ref())) {
+                (Action::Edit, None) if self.kind.is_some() => {}
                 (Action::Edit, _) => govern::edit(
                     &author,
                     &mut memory,
@@ -192,7 +218,7 @@ impl Operation for Inspect {
 
 impl Show for Inspected {
     fn show(&self, now: Timestamp) -> View {
-        let Self { memory, standing, history, source_events, .. } = self;
+        let Self { memory, scope, triggers, standing, history, source_events, .. } = self;
         let story = memory
             .lesson
             .as_ref()
@@ -208,6 +234,8 @@ impl Show for Inspected {
             ("harmful", standing.harmful),
         ];
         let about = [
+            ("Scope", scope.to_string()),
+            ("Triggers", list(triggers)),
             ("Not in use", cell(memory.reason.as_ref())),
             ("Tags", list(&memory.tags)),
             (

@@ -6,12 +6,13 @@ use serde::{Deserialize, Serialize};
 use crate::config::Timestamp;
 use crate::error::{Error, Result};
 use crate::learn::govern::{self, Signal};
-use crate::model::{Action, Id, Rule, State, named_enum};
+use crate::learn::review;
+use crate::model::{Action, Id, Memory, Rule, State, named_enum};
 use crate::ops::inputs::{self, More, Paging};
 use crate::ops::records::{MemoryRecord, memory_table};
 use crate::ops::view::{Show, View, row};
 use crate::ops::{App, Group, Operation, Route, Spec};
-use crate::store::Filter;
+use crate::store::{Filter, Store};
 use crate::text::Redacted;
 
 named_enum! {
@@ -19,16 +20,20 @@ named_enum! {
         Approve,
         Reject,
         Archive,
+        Undo,
     }
 }
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Inbox {
-    /// Without one, what waits is listed
+    /// `undo` takes a ruling back. Without one, what waits is listed
     action: Option<Ruling>,
     /// The items to rule on
     #[serde(default)]
     ids: Vec<String>,
+    /// Rule on all that waits in this scope
+    #[serde(default)]
+    all: bool,
     #[serde(flatten)]
     paging: Paging,
 }
@@ -39,6 +44,8 @@ pub struct Items {
     items: Vec<MemoryRecord>,
     #[serde(flatten)]
     more: More,
+    #[serde(skip)]
+    ruling: Option<Ruling>,
 }
 
 impl Operation for Inbox {
@@ -46,7 +53,7 @@ impl Operation for Inbox {
         .example("approve mem_9X2KD4 les_4TQ8ZC")
         .positional(&["action", "ids"])
         .tool("inbox")
-        .reserved(&["action", "ids"])
+        .reserved(&["action", "ids", "all"])
         .routes(&[
             Route::get("inbox"),
             Route::patch("inbox/{id}", &["action"]),
@@ -55,41 +62,75 @@ impl Operation for Inbox {
     type Output = Items;
 
     fn run(self, app: &App) -> Result<Items> {
-        let action = match self.action {
-            None => {
-                let store = app.reader()?;
-                let filter = Filter { states: vec![State::Raw], ..self.paging.filter(app, &store, 100)? };
-                let (waiting, more) = More::cut(store.memories(&filter)?, &filter);
-                return Ok(Items { items: waiting.into_iter().map(Into::into).collect(), more });
-            }
-            Some(ruling) if self.ids.is_empty() => {
-                return Err(Error::invalid(format!("{ruling} needs an id"), "Run `engram inbox` to see what waits."));
-            }
-            Some(Ruling::Approve) => Action::Approve,
-            Some(Ruling::Reject) => Action::Reject,
-            Some(Ruling::Archive) => Action::Archive,
+        let waiting = |store: &Store, limit: usize| {
+            let filter = Filter { states: vec![State::Raw], ..self.paging.filter(app, store, limit)? };
+            Ok(More::cut(store.memories(&filter)?, &filter))
         };
+        let Some(ruling) = self.action else {
+            let (items, more) = waiting(&app.reader()?, 100)?;
+            return Ok(Items { items: items.into_iter().map(Into::into).collect(), more, ruling: None });
+        };
+        if self.all != self.ids.is_empty() || (self.all && ruling == Ruling::Undo) {
+            let cause = format!("{ruling} needs {}", if ruling == Ruling::Undo { "an id" } else { "an id or --all" });
+            return Err(Error::invalid(cause, "Give one or the other. `engram inbox` shows what waits."));
+        }
         app.write(|store| {
-            let rule = |id: &String| {
-                let mut memory = store.memory(id)?;
-                let is_unapproved = action == Action::Approve && memory.rule().is_some_and(Rule::awaits_approval);
-                if memory.state != State::Raw && !is_unapproved {
-                    return Err(Error::conflict(
-                        format!("{} is {}, not in the inbox", memory.id.short(), memory.state),
-                        "Run `engram inbox` to see what waits.",
-                    ));
+            let mut items = if self.all { waiting(store, usize::MAX)?.0 } else { self.named(store, ruling)? };
+            let mut in_order: Vec<&Memory> = items.iter().collect();
+            // The newer claim must have the last word, and be the first to give it up.
+            in_order.sort_by_key(|item| (item.created_at, item.row));
+            if ruling == Ruling::Undo {
+                in_order.reverse();
+            }
+            let author = app.author(store, None);
+            for item in in_order {
+                let mut memory = store.memory(item.id.as_str())?;
+                match ruling {
+                    Ruling::Approve => govern::act(&author, &mut memory, Action::Approve, None)?,
+                    Ruling::Reject => govern::act(&author, &mut memory, Action::Reject, None)?,
+                    Ruling::Archive => govern::act(&author, &mut memory, Action::Archive, None)?,
+                    Ruling::Undo => review::undo(&author, &mut memory)?,
                 }
-                govern::act(&app.author(store, None), &mut memory, action, None).map(|()| memory.into())
-            };
-            Ok(Items { items: self.ids.iter().map(rule).collect::<Result<_>>()?, more: More::default() })
+            }
+            items = items.iter().map(|item| store.memory(item.id.as_str())).collect::<Result<_>>()?;
+            Ok(Items {
+                items: items.into_iter().map(Into::into).collect(),
+                more: More::default(),
+                ruling: Some(ruling),
+            })
         })
+    }
+}
+
+impl Inbox {
+    fn named(&self, store: &Store, ruling: Ruling) -> Result<Vec<Memory>> {
+        let mut items: Vec<Memory> = Vec::new();
+        for id in &self.ids {
+            let memory = store.memory(id)?;
+            let is_unapproved = ruling == Ruling::Approve && memory.rule().is_some_and(Rule::awaits_approval);
+            if memory.state != State::Raw && !is_unapproved && ruling != Ruling::Undo {
+                let cause = format!("{} is {}, not in the inbox", memory.id.short(), memory.state);
+                return Err(Error::conflict(cause, "Run `engram inbox` to see what waits."));
+            }
+            if items.iter().all(|item| item.row != memory.row) {
+                items.push(memory);
+            }
+        }
+        Ok(items)
     }
 }
 
 impl Show for Items {
     fn show(&self, now: Timestamp) -> View {
         if self.items.iter().all(|item| item.state != State::Raw) {
-            return memory_table(View::default(), &self.items, now).or_empty("The inbox is empty.");
+            let view = memory_table(View::default(), &self.items, now).or_empty("The inbox is empty.");
+            let ids: Vec<String> = self.items.iter().map(|item| item.id.short()).collect();
+            let is_ruled = self.ruling.is_some() && !ids.is_empty();
+            return if is_ruled {
+                view.hint(format!("`engram inbox undo {}` takes that back.", ids.join(" ")))
+            } else {
+                view
+            };
         }
         // All of the text is shown, since this is what an approval is given for.
         let rows = self.items.iter().map(|item| {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::config::Timestamp;
 use crate::error::{Error, Result};
-use crate::model::{AuditEntry, Candidate, Id};
+use crate::model::{AuditDetail, AuditEntry, Candidate, Id};
 use crate::ops::inputs::{More, Paging};
 use crate::ops::records::MemoryRecord;
 use crate::ops::view::{Show, View, cell, list, row};
@@ -48,11 +48,15 @@ impl Operation for Audit {
         let store = app.reader()?;
         let memory = self.memory_id.map(|id| store.memory(&id)).transpose()?;
         let filter = self.paging.filter(app, &store, 100)?;
-        let (audit, more) = More::cut(store.audit(&filter, memory.as_ref().map(|memory| &memory.id))?, &filter);
+        let (mut audit, more) = More::cut(store.audit(&filter, memory.as_ref().map(|memory| &memory.id))?, &filter);
         let mut summaries = BTreeMap::new();
-        for entry in audit.iter().filter(|_| self.summaries) {
-            let memory = store.remembered(&entry.memory_id)?.map(MemoryRecord::from);
-            summaries.extend(memory.map(|memory| (memory.id.clone(), memory.summary())));
+        for entry in &mut audit {
+            match store.remembered(&entry.memory_id)?.map(MemoryRecord::from) {
+                Some(memory) if self.summaries => drop(summaries.insert(memory.id.clone(), memory.summary())),
+                // An agent would be told what the user has forgotten.
+                None if app.caller.channel.is_agent() => entry.detail = AuditDetail::default(),
+                _ => {}
+            }
         }
         Ok(Trail { audit, summaries, more })
     }
@@ -65,7 +69,10 @@ pub fn audit_table(view: View, entries: &[AuditEntry], now: Timestamp) -> View {
             .filter(|from| *from != entry.to_state)
             .map_or(entry.to_state.to_string(), |from| format!("{from} to {}", entry.to_state));
         let detail = list(entry.reason.iter().map(ToString::to_string).chain(entry.affected_ids.iter().map(Id::short)));
-        row![entry.at.age(now), entry.memory_id.short(), entry.action, state, entry.actor, detail]
+        let texts = entry.detail.text_before.as_ref().zip(entry.detail.text_after.as_ref());
+        let detail =
+            texts.iter().fold(detail, |detail, (before, after)| format!("{detail}\nWas: {before}\nNow: {after}"));
+        row![entry.at.age(now), entry.memory_id.short(), entry.action, state, entry.by(), detail.trim_start()]
     });
     view.table(&["When", "Memory", "Action", "State", "By", "Detail"], rows)
 }

@@ -7,7 +7,6 @@ use serde_json::{Value, json};
 use crate::agents;
 use crate::config::{Clock, Config, Timestamp};
 use crate::error::{AtPath, Result};
-use crate::model::Reply;
 use crate::ops::react::Incoming;
 use crate::ops::view::{Show, View};
 use crate::ops::{App, Group, Operation, Spec};
@@ -81,11 +80,7 @@ fn send(config: &Config, agent: &str, session: u32, mut payload: Value) -> Resul
     payload["session_id"] = session.to_string().into();
     let decoded = agents::named(agent)?.decode("", &payload.to_string())?;
     let reaction = Incoming::new(config, decoded.observation).react(config)?;
-    match (reaction.fault, reaction.reply) {
-        (Some(fault), _) => Err(fault),
-        (None, Reply::Context(text) | Reply::Deny(text)) => Ok(text),
-        (None, Reply::Silent) => Ok(String::new()),
-    }
+    reaction.fault.map_or_else(|| Ok(reaction.telling.words.unwrap_or_default().to_string()), Err)
 }
 
 impl Show for Played {

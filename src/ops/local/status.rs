@@ -99,9 +99,11 @@ impl Show for Report {
     fn show(&self, now: Timestamp) -> View {
         let Contents { store_bytes, scope, paused, total, in_scope, agents, embeddings, graph } = &self.contents;
         let both = |own: i64, all: i64| if own == all { own.to_string() } else { format!("{own} here, {all} in all") };
+        let Tally { delivered_count, tokens_injected, avoided_count, failed_anyway_count, .. } = in_scope;
         let told = format!(
-            "{} ({} followed, {} tokens)",
-            in_scope.delivered_count, in_scope.followed_count, in_scope.tokens_injected
+            "{} in {}; {avoided_count} avoided, {failed_anyway_count} came anyway",
+            count(*delivered_count, "memory"),
+            count(*tokens_injected, "token")
         );
         let graph_size = [(graph.entity_count, "entity"), (graph.edge_count, "edge"), (graph.link_count, "link")]
             .map(|(n, noun)| count(n, noun))

@@ -15,7 +15,9 @@ use crate::ops::operation::Operation;
 use crate::ops::progress::progress_bar;
 use crate::ops::view::{Show, View, cell, list, row};
 use crate::ops::{App, Group, Spec};
+use crate::recall::Recall;
 use crate::repo::Repo;
+use crate::text::tokens::Profile;
 use crate::text::{clip, count};
 use crate::transfer::bans::InstructionFiles;
 use crate::transfer::notes::{self, Entry, Intake, Syntax};
@@ -49,6 +51,8 @@ pub struct Imported {
     /// What the store holds afterwards, for the repositories that were read.
     #[serde(flatten)]
     repeats: Repeats,
+    /// What a new session in this repository will be told at its start.
+    briefing_tokens: usize,
 }
 
 /// Notes for one scope of one store.
@@ -112,7 +116,11 @@ impl Operation for Import {
             let scopes = aliases.into_iter().map(|aliases| store.find_scope(aliases).map(|scope| (scope.id.0, scope)));
             scopes.collect::<Result<BTreeMap<_, _>>>()?.values().try_for_each(|scope| repeats.add(&store, scope))?;
         }
-        Ok(Imported { applied: self.apply, sessions: imported, notes, repeats })
+        let store = destination.open(&app.store_path())?;
+        let scope = store.find_scope(&app.repo.aliases())?.id;
+        let briefing = Recall::new(&store, scope, Some(&app.repo), &app.config.settings, app.now()).briefing()?;
+        let briefing_tokens = Profile::Generic.estimate(&briefing.text());
+        Ok(Imported { applied: self.apply, sessions: imported, notes, repeats, briefing_tokens })
     }
 }
 
@@ -189,7 +197,7 @@ fn read_notes(app: &App, files: &[PathBuf]) -> Result<Vec<Entry>> {
 
 impl Show for Imported {
     fn show(&self, now: Timestamp) -> View {
-        let Self { applied, sessions, notes, repeats } = self;
+        let Self { applied, sessions, notes, repeats, briefing_tokens } = self;
         if sessions.sessions_read + sessions.paused_sessions + sessions.unreadable.len() + notes.total() == 0 {
             return View::default().text("No past session or note was found.").hint(
                 "`engram import --all` takes every repository's sessions, and `engram import PATH` looks elsewhere.",
@@ -231,6 +239,23 @@ impl Show for Imported {
                 count(repeats.repeat_count, "time"),
                 repeats.repeats_with_fix,
                 count(repeats.lesson_count, "lesson")
+            ));
+            let met = &repeats.encounters;
+            let so_far = match repeats.tokens_injected {
+                0 => "No agent has been warned yet".to_owned(),
+                tokens => format!(
+                    "After a warning, {} avoided and {} came anyway, for {}",
+                    match met.avoided {
+                        1 => "1 was".to_owned(),
+                        many => format!("{many} were"),
+                    },
+                    met.repeated_after_warning,
+                    count(tokens, "token")
+                ),
+            };
+            let cost = count(*briefing_tokens, "token");
+            view = view.text(format!(
+                "{so_far}. The next session here starts with {cost}; `engram overview` follows what comes of them."
             ));
         }
         match (applied, notes.inbox + repeats.inbox_count) {

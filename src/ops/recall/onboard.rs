@@ -13,7 +13,7 @@ use crate::ops::inputs::Listing;
 use crate::ops::records::{LessonRecord, MemoryRecord};
 use crate::ops::view::{Show, View, row};
 use crate::ops::{App, Group, Operation, Route, Spec};
-use crate::recall::{self, FragileFile};
+use crate::recall::{self, FragileFile, TrapRecord};
 use crate::shell::Outcome;
 use crate::store::{Filter, Recurrence, Store};
 use crate::text::Redacted;
@@ -42,6 +42,18 @@ pub struct RecurringFailure {
     last_at: Timestamp,
     /// The lesson in use for it, if there is one.
     lesson_id: Option<Id>,
+}
+
+impl From<&TrapRecord> for RecurringFailure {
+    fn from(trap: &TrapRecord) -> Self {
+        Self {
+            failure: trap.error.clone(),
+            command: trap.command.clone(),
+            sessions: trap.encounters.failures as usize,
+            last_at: trap.last_at,
+            lesson_id: trap.card.as_ref().map(|card| card.id.clone()),
+        }
+    }
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -84,7 +96,7 @@ impl Operation for Onboard {
 }
 
 /// Those met in most sessions first, leaving out any whose lesson was forgotten.
-pub fn recurring_failures(store: &Store, filter: &Filter) -> Result<Vec<RecurringFailure>> {
+fn recurring_failures(store: &Store, filter: &Filter) -> Result<Vec<RecurringFailure>> {
     let mut recurring = Vec::new();
     for Recurrence { identity, line, command, sessions, last_at, .. } in store.recurrences(filter)? {
         if recurring.len() >= filter.limit {

@@ -1,17 +1,26 @@
-//! `overview`: whether failures keep coming back, and whether what was told helped.
+//! `overview`: is it helping? Which traps recur, what came of the warnings, and what they cost.
+
+use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::onboard::{RecurringFailure, recurring_failures};
+use super::onboard::RecurringFailure;
 use crate::config::Timestamp;
 use crate::error::Result;
-use crate::ops::view::{Show, View, row};
+use crate::model::Id;
+use crate::ops::view::{Show, View, cell, row};
 use crate::ops::{App, Group, Operation, Route, Spec};
-use crate::store::{Activity, Day, Filter, Service};
-use crate::text::Redacted;
+use crate::recall::{self, Encounters, TrapRecord};
+use crate::store::{Effect, Filter, Service};
+use crate::text::{Redacted, clip, count};
 
 const LEADERS: usize = 5;
+const TRAPS_SHOWN: usize = 10;
+const ERROR_CHARS: usize = 120;
+const WORDS: &str = "A trap is an error, or all the errors that one lesson answers; it counts once in a session. \
+    Repeated: an earlier session had met it. Avoided: the agent was warned, did as the lesson says, and never met the \
+    error, which it might have managed unwarned. Came anyway: repeated after a warning, whether or not it was then fixed.";
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Overview {
@@ -26,6 +35,12 @@ pub struct Summary {
     /// Those on which anything happened, the oldest first.
     days: Vec<Day>,
     total: Activity,
+    /// The most frequent of the traps that recurred or were avoided, and have a remedy.
+    traps: Vec<TrapRecord>,
+    /// The same for those that have none.
+    traps_without_remedy: Vec<TrapRecord>,
+    /// How many there are of both sorts together.
+    trap_count: usize,
     recurring_failures: Vec<RecurringFailure>,
     most_told: Vec<Service>,
     scope: Redacted,
@@ -33,9 +48,27 @@ pub struct Summary {
     at: Timestamp,
 }
 
+#[derive(Default, Serialize, JsonSchema)]
+pub struct Activity {
+    /// Each counts on its first day in the period.
+    sessions: i64,
+    #[serde(flatten)]
+    encounters: Encounters,
+    #[serde(flatten)]
+    told: Effect,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Day {
+    /// In UTC, like 2026-01-31.
+    date: String,
+    #[serde(flatten)]
+    activity: Activity,
+}
+
 impl Operation for Overview {
     const SPEC: Spec =
-        Spec::new(Group::Recall, "overview", "Count repeated failures, what was told and what came of it")
+        Spec::new(Group::Recall, "overview", "See whether it helps: traps repeated and avoided, and the tokens spent")
             .example("--days 30")
             .routes(&[Route::get("overview")]);
     type Output = Summary;
@@ -44,36 +77,83 @@ impl Operation for Overview {
         let store = app.reader()?;
         let scope = app.scope(&store, self.scope.as_deref(), None)?;
         let since = self.days.map_or(Filter::default().since, |days| app.now().minus_days(days));
-        let days = store.days(scope.id, since)?;
+        let (traps, sessions, told, most_told) = store.snapshot(|| {
+            Ok((
+                recall::traps(&store, scope.id, since)?,
+                store.session_times(scope.id, since)?,
+                store.told_by_day(scope.id, since)?,
+                store.most_told(scope.id, since, LEADERS)?,
+            ))
+        })?;
+        let none = Activity::default;
+        let pieces = (sessions.into_iter().map(|at| (at, Activity { sessions: 1, ..none() })))
+            .chain(traps.timeline.into_iter().map(|(at, encounters)| (at, Activity { encounters, ..none() })))
+            .chain(told.into_iter().map(|(at, told)| (at, Activity { told, ..none() })));
+        let (mut days, mut total) = (BTreeMap::<String, Activity>::new(), none());
+        for (at, piece) in pieces {
+            days.entry(at.date()).or_default().add(&piece);
+            total.add(&piece);
+        }
+        let leading = |has_remedy: bool| {
+            let records = traps.records.iter().filter(|trap| trap.advice.is_some() == has_remedy);
+            records.take(TRAPS_SHOWN).cloned().collect()
+        };
+        let repeated = traps.records.iter().filter(|trap| trap.encounters.repeated_failures > 0);
         Ok(Summary {
-            total: Activity::total(&days),
-            days,
-            recurring_failures: recurring_failures(
-                &store,
-                &Filter { since, limit: LEADERS, ..Filter::in_scope(scope.id) },
-            )?,
-            most_told: store.most_told(scope.id, since, LEADERS)?,
+            days: days.into_iter().map(|(date, activity)| Day { date, activity }).collect(),
+            total,
+            traps: leading(true),
+            traps_without_remedy: leading(false),
+            trap_count: traps.records.len(),
+            recurring_failures: repeated.take(LEADERS).map(Into::into).collect(),
+            most_told,
             scope: scope.name,
             at: app.now(),
         })
     }
 }
 
+impl Activity {
+    fn add(&mut self, other: &Self) {
+        self.sessions += other.sessions;
+        self.encounters += other.encounters;
+        self.told.delivered += other.told.delivered;
+        self.told.followed += other.told.followed;
+        self.told.failed_anyway += other.encounters.repeated_after_warning;
+        self.told.tokens_injected += other.told.tokens_injected;
+    }
+}
+
 impl Show for Summary {
     fn show(&self, _: Timestamp) -> View {
-        let line = |name: &str, Activity { sessions, failures, repeated_failures, told }: &Activity| {
-            row![name, sessions, failures, repeated_failures, told.delivered, told.followed, told.tokens_injected]
+        let Activity { sessions, encounters: met, told } = &self.total;
+        let Some((first, last)) = self.days.first().zip(self.days.last()) else {
+            return View::default()
+                .text("No session has been recorded here. `engram setup all --apply` wires your agents.");
         };
-        let total = self.days.first().map(|_| line("In all", &self.total));
-        View::default()
-            .table(
-                &["Day", "Sessions", "Failures", "Repeats", "Told", "Followed", "Tokens"],
-                self.days.iter().map(|day| line(&day.date, &day.activity)).chain(total),
-            )
-            .table(
-                &["Recurring failure", "Sessions"],
-                self.recurring_failures.iter().map(|it| row![it.failure, it.sessions]),
-            )
-            .or_empty("No session has been recorded here. `engram setup all` wires your agents.")
+        let each = told.tokens_injected / sessions.max(&1);
+        let traps = self.traps.iter().map(|trap| {
+            let Encounters { repeated_failures, avoided, repeated_after_warning, .. } = trap.encounters;
+            let id = cell(trap.lesson_id.as_ref().map(Id::short));
+            row![repeated_failures, avoided, repeated_after_warning, cell(trap.advice.as_ref()), id]
+        });
+        let unsolved = self.traps_without_remedy.iter().map(|trap| {
+            row![trap.encounters.repeated_failures, trap.command, clip(&trap.error, ERROR_CHARS), cell(trap.no_remedy)]
+        });
+        let unlisted = self.trap_count - self.traps.len() - self.traps_without_remedy.len();
+        let view = View::default()
+            .heading(format!("{}, {} to {}", self.scope, first.date, last.date))
+            .fields([
+                ("Sessions", sessions.to_string()),
+                ("Repeated", format!("{} of {}", met.repeated_failures, count(met.failures, "failure"))),
+                ("Avoided", format!("{} after a warning", met.avoided)),
+                ("Came anyway", format!("{} of the repeated", met.repeated_after_warning)),
+                ("No remedy", format!("{} of the repeated", met.repeated_without_remedy)),
+                ("Tokens", format!("{} in all, {each} a session", told.tokens_injected)),
+            ])
+            .table(&["Repeated", "Avoided", "Came anyway", "Agents are told", "Id"], traps)
+            .table(&["Repeated", "Command", "Error", "No remedy, because"], unsolved);
+        let view = if unlisted > 0 { view.text(format!("And {}.", count(unlisted, "rarer trap"))) } else { view };
+        view.hint(WORDS)
     }
 }

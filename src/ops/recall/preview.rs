@@ -1,18 +1,23 @@
-//! `preview`: what the hooks would say to a new session that opens with a prompt. It stores nothing.
+//! `preview`: what the hooks would say to a new session that opens with a prompt. It sends them that session, in a
+//! transaction that is rolled back.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
+use crate::agents;
 use crate::config::Timestamp;
-use crate::error::Result;
-use crate::model::{Candidate, Kind, Packet};
-use crate::ops::inputs;
+use crate::error::{ErrorKind, Result};
+use crate::model::{Candidate, Id, Kind, Prefix};
+use crate::ops::react::{Incoming, Reaction};
 use crate::ops::view::{Show, View, row};
-use crate::ops::{App, Group, Operation, Route, Spec};
-use crate::recall::Recall;
+use crate::ops::{App, Group, Operation, Route, Spec, inputs};
 use crate::store::Store;
 use crate::text::Redacted;
-use crate::text::tokens::Profile;
+use crate::transfer::Destination;
+
+/// Its payloads stand in for every agent's.
+const CLAUDE_CODE: &str = "claude-code";
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Preview {
@@ -20,6 +25,8 @@ pub struct Preview {
     prompt: String,
     /// A name, a folder or `global`; by default this repository
     scope: Option<String>,
+    /// Whose instruction file is left out of it; by default claude-code's
+    agent: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -37,6 +44,8 @@ pub struct Said {
     packet: String,
     tokens: usize,
     budget_tokens: usize,
+    /// What the user would be shown. The id of a new rule is not the one that it would get.
+    notice: Option<Redacted>,
     candidates: Vec<Considered>,
 }
 
@@ -49,23 +58,29 @@ pub struct Considered {
 }
 
 impl Said {
-    fn of(store: &Store, packet: Packet, budget_tokens: usize) -> Result<Self> {
-        let text = packet.text();
-        let candidates = packet.candidates.into_iter().map(|candidate| {
+    fn of(store: &Store, reaction: Reaction, budget_tokens: usize) -> Result<Self> {
+        let candidates = reaction.packet.candidates.into_iter().map(|candidate| {
             let memory = store.memory(candidate.id.as_str())?;
-            Ok(Considered { candidate, kind: memory.kind, content: memory.content })
+            let content = memory.advice().map_or(memory.content, Redacted::from);
+            Ok(Considered { candidate, kind: memory.kind, content })
         });
-        let tokens = Profile::Generic.estimate(&text);
-        Ok(Self { packet: text, tokens, budget_tokens, candidates: candidates.collect::<Result<_>>()? })
+        let telling = reaction.telling;
+        Ok(Self {
+            packet: telling.words.unwrap_or_default().to_string(),
+            tokens: telling.tokens,
+            budget_tokens,
+            notice: telling.notice,
+            candidates: candidates.collect::<Result<_>>()?,
+        })
     }
 
     fn add_to(&self, view: View, heading: &str) -> View {
         let rows = self.candidates.iter().map(|Considered { candidate: it, .. }| {
             row![it.id.short(), if it.kept { "kept" } else { "dropped" }, it.score, it.reason]
         });
-        view.heading(heading)
-            .text(if self.packet.is_empty() { "Nothing." } else { &self.packet })
-            .table(&["Memory", "Verdict", "Score", "Why"], rows)
+        let view = view.heading(heading).text(if self.packet.is_empty() { "Nothing." } else { &self.packet });
+        let view = self.notice.iter().fold(view, |view, notice| view.text(format!("You would see: {notice}")));
+        view.table(&["Memory", "Verdict", "Score", "Why"], rows)
     }
 }
 
@@ -78,16 +93,42 @@ impl Operation for Preview {
     type Output = Previewed;
 
     fn run(self, app: &App) -> Result<Previewed> {
-        let (prompt, store, settings) = (inputs::text("prompt", &self.prompt)?, app.reader()?, &app.config.settings);
-        let scope = app.scope(&store, self.scope.as_deref(), None)?;
-        let repo = app.work_tree(&store, self.scope.as_deref(), scope.id);
-        let recall = Recall::new(&store, scope.id, repo.as_ref(), settings, app.now());
-        let briefing = recall.briefing()?;
-        let answer = recall.after(&briefing).on_prompt(&prompt)?;
-        Ok(Previewed {
-            at_start: Said::of(&store, briefing, settings.budget.start)?,
-            at_prompt: Said::of(&store, answer, settings.budget.prompt)?,
-            silenced: scope.paused || !settings.policy.runs_hooks(),
+        if self.prompt.trim().is_empty() {
+            inputs::text("prompt", &self.prompt)?;
+        }
+        match self.rehearse(app, &app.reader()?) {
+            // In an agent's sandbox the store is read-only.
+            Err(error) if error.kind == ErrorKind::Unavailable => {
+                self.rehearse(app, &Destination::new(false)?.open(&app.store_path())?)
+            }
+            done => done,
+        }
+    }
+}
+
+impl Preview {
+    fn rehearse(&self, app: &App, store: &Store) -> Result<Previewed> {
+        let (config, session) = (&app.config, Id::new(Prefix::Session));
+        let agent = agents::named(self.agent.as_deref().unwrap_or(CLAUDE_CODE))?;
+        let (scope, aliases) = (app.scope(store, self.scope.as_deref(), None)?, app.aliases(self.scope.as_deref())?);
+        let work_tree = app.work_tree(store, self.scope.as_deref(), scope.id);
+        let send = |mut payload: Value, budget: usize| {
+            payload["session_id"] = session.as_str().into();
+            let mut observation = agents::named(CLAUDE_CODE)?.decode("", &payload.to_string())?.observation;
+            agent.name.clone_into(&mut observation.agent);
+            let incoming = Incoming::in_scope(config, observation, aliases.clone(), work_tree.clone());
+            Said::of(store, incoming.rehearse(store, config)?, budget)
+        };
+        store.rehearse(|| {
+            if scope.paused {
+                store.write(|writer| writer.set_paused_row(scope.id, false))?;
+            }
+            let budget = &config.settings.budget;
+            Ok(Previewed {
+                at_start: send(json!({"hook_event_name": "SessionStart", "source": "startup"}), budget.start)?,
+                at_prompt: send(json!({"hook_event_name": "UserPromptSubmit", "prompt": self.prompt}), budget.prompt)?,
+                silenced: scope.paused || !config.settings.policy.runs_hooks(),
+            })
         })
     }
 }

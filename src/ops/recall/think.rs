@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::error_book::BookEntry;
 use crate::config::Timestamp;
 use crate::error::Result;
-use crate::model::{Evidence, Id, Kind, Moment, Packet, Prefix, Session, named_enum};
+use crate::model::{Evidence, Id, Kind, Moment, Packet, Prefix, Session, Telling, named_enum};
 use crate::ops::inputs::{self, Subjects};
 use crate::ops::view::{Show, View, cell};
 use crate::ops::{App, Group, Operation, Route, Spec};
@@ -175,9 +175,9 @@ impl Operation for Think {
                 memories: memories
                     .into_iter()
                     .map(|memory| Selected {
+                        evidence: memory.backing(),
                         id: memory.id,
                         kind: memory.kind,
-                        evidence: memory.evidence,
                         content: memory.content,
                     })
                     .collect(),
@@ -199,10 +199,11 @@ impl Think {
             let Some(mut session) = session else { return Ok(()) };
             session.prepared = true;
             store.save_session(&mut session)?;
-            packet
-                .items
-                .iter()
-                .try_for_each(|item| store.add_delivery(&session.context(&Redacted::default()), item, app.now()))
+            if packet.items.is_empty() {
+                return Ok(());
+            }
+            let telling = Telling::new(app.now(), Moment::Think, packet, &packet.text());
+            store.add_telling(&session.context(&Redacted::default()), &telling, packet)
         })
     }
 

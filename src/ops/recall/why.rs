@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 use crate::config::Timestamp;
 use crate::error::Result;
 use crate::model::{Cue, Id, Memory, NoLesson};
-use crate::ops::inputs::Paging;
+use crate::ops::inputs::{More, Paging};
 use crate::ops::view::{Show, View, cell, row};
-use crate::ops::{App, Group, Operation, Spec};
+use crate::ops::{App, Group, Operation, Route, Spec};
 use crate::store::Recurrence;
 use crate::text::Redacted;
 
@@ -18,6 +18,8 @@ const CARDS_PER_ERROR: usize = 4;
 pub struct Why {
     /// Part of an error or of its command; by default the latest failures
     text: Option<String>,
+    /// Only errors that point at this file
+    file: Option<String>,
     #[serde(flatten)]
     paging: Paging,
 }
@@ -25,6 +27,8 @@ pub struct Why {
 #[derive(Serialize, JsonSchema)]
 pub struct Explained {
     failures: Vec<ExplainedFailure>,
+    #[serde(flatten)]
+    more: More,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -33,6 +37,8 @@ pub struct ExplainedFailure {
     command: Redacted,
     sessions: u32,
     last_at: Timestamp,
+    /// The session that last met it.
+    session_id: Id,
     lesson_id: Option<Id>,
     /// Why its last sighting taught nothing, if it has no lesson.
     no_lesson: Option<NoLesson>,
@@ -42,15 +48,17 @@ pub struct ExplainedFailure {
 impl Operation for Why {
     const SPEC: Spec = Spec::new(Group::Recall, "why", "Say what came of a failure, or why it taught nothing")
         .positional(&["text"])
-        .example("\"unknown flag\"");
+        .example("\"unknown flag\"")
+        .routes(&[Route::get("failures")]);
     type Output = Explained;
 
     fn run(self, app: &App) -> Result<Explained> {
         let store = app.reader()?;
         let filter = self.paging.filter(app, &store, 20)?;
         let mut failures = Vec::new();
-        let found = store.failures_with(&filter, self.text.as_deref().unwrap_or_default())?;
-        for (Recurrence { identity, shape, line, command, sessions, last_at }, why) in found {
+        let found = store.failures_with(&filter, self.text.as_deref().unwrap_or_default(), self.file.as_deref())?;
+        let (found, more) = More::cut(found, &filter);
+        for (Recurrence { identity, shape, line, command, sessions, last_at }, why, session_id) in found {
             let mut cards = Vec::new();
             for scope in &filter.scopes {
                 cards.extend(store.cued_in_any_state(*scope, &[identity, shape].map(Cue::Error), CARDS_PER_ERROR)?);
@@ -67,12 +75,13 @@ impl Operation for Why {
                 command,
                 sessions,
                 last_at,
+                session_id,
                 lesson_id,
                 no_lesson,
                 explanation,
             });
         }
-        Ok(Explained { failures })
+        Ok(Explained { failures, more })
     }
 }
 

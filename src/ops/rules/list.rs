@@ -6,10 +6,10 @@ use serde::{Deserialize, Serialize};
 use crate::config::Timestamp;
 use crate::error::{Error, Result};
 use crate::learn::{govern, rules};
-use crate::model::{Action, Memory, Rule, ScopeId, State, named_enum};
-use crate::ops::records::MemoryRecord;
+use crate::model::{Action, Kind, Memory, State, named_enum};
+use crate::ops::records::{MemoryRecord, triggers_of};
 use crate::ops::view::{Show, View, list, row};
-use crate::ops::{App, Group, Operation, Spec};
+use crate::ops::{App, Group, Operation, Route, Spec};
 use crate::recall::Recall;
 use crate::store::Filter;
 use crate::text::{Redacted, count};
@@ -54,7 +54,6 @@ pub struct RuleRecord {
     awaits_approval: bool,
     /// Whether the briefing at a session's start has room for it.
     briefed: bool,
-    global: bool,
     /// Whether it is marked as the project's.
     shared: bool,
     /// What the user typed, when the words are an agent's.
@@ -69,7 +68,9 @@ impl Operation for Rules {
     const SPEC: Spec = Spec::new(Group::Govern, "rules", "List your rules, each with what triggers it")
         .example("approve mem_9X2KD4")
         .positional(&["action", "ids"])
-        .writes();
+        .reserved(&["action", "ids"])
+        .writes()
+        .routes(&[Route::get("rules"), Route::patch("rules/{id}", &["action"])]);
     type Output = RuleList;
 
     fn run(self, app: &App) -> Result<RuleList> {
@@ -132,7 +133,6 @@ impl RuleRecord {
             denies: memory.is_users_own_rule() && rule.bans().next().is_some(),
             awaits_approval: rule.awaits_approval(),
             briefed,
-            global: memory.scope == ScopeId::GLOBAL,
             shared: rule.is_shared,
             quote: rule.quote,
             written_in: rule.written_in,
@@ -142,7 +142,7 @@ impl RuleRecord {
     }
 
     fn is_crowded_out(&self) -> bool {
-        !self.briefed && !self.withdrawn && self.memory.kind != crate::model::Kind::Warning
+        !self.briefed && !self.withdrawn && self.memory.kind != Kind::Warning
     }
 
     fn notes(&self) -> String {
@@ -152,19 +152,13 @@ impl RuleRecord {
             .map(|file| if self.withdrawn { format!("no longer in {file}") } else { format!("from {file}") });
         let flags = [
             (self.memory.pinned, "pinned"),
-            (self.global, "all projects"),
+            (self.memory.global, "all projects"),
             (self.shared, "shared"),
             (self.awaits_approval, "agent's wording"),
             (self.is_crowded_out(), "not briefed"),
         ];
         list(flags.into_iter().filter(|(holds, _)| *holds).map(|(_, note)| note.to_owned()).chain(source))
     }
-}
-
-pub fn triggers_of(rule: &Rule) -> Vec<String> {
-    let reminders = rule.triggers.iter().filter(|trigger| !trigger.forbids);
-    let bans = rule.bans().map(|ban| ban.act.to_string());
-    bans.chain(reminders.map(|trigger| format!("recalled at {}", trigger.act))).collect()
 }
 
 impl Show for RuleList {

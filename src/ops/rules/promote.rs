@@ -9,9 +9,10 @@ use crate::agents::wiring::{Origin, Site};
 use crate::config::{Timestamp, read_optional};
 use crate::error::{Error, Result};
 use crate::learn::machine;
-use crate::model::{Evidence, Id, Kind, Memory, ScopeId, Standing, State};
+use crate::model::{Evidence, Id, Kind, Memory, Scope, ScopeId, Standing, State};
 use crate::ops::view::{Show, View};
-use crate::ops::{App, Group, Operation, Spec};
+use crate::ops::{App, Group, Operation, Route, Spec};
+use crate::repo::Repo;
 use crate::setup::promoted::{self, Line};
 use crate::store::Store;
 use crate::text::{Prose, Redacted, path};
@@ -32,6 +33,8 @@ pub struct Promote {
     /// Markdown files to write to; by default the project's instruction files, or a new AGENTS.md
     #[serde(default)]
     files: Vec<String>,
+    /// A name or a folder; by default this repository
+    scope: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -58,19 +61,27 @@ impl Operation for Promote {
     const SPEC: Spec = Spec::new(Group::Move, "promote", "Write rules and proven lessons into the instruction file")
         .example("--apply")
         .positional(&["ids"])
-        .writes();
+        .reserved(&["files"])
+        .writes()
+        .routes(&[Route::post("promote")]);
     type Output = Promoted;
 
     fn run(self, app: &App) -> Result<Promoted> {
         let store = app.reader()?;
-        let scope = app.scope(&store, None, None)?.id;
-        let place = app.repo.place(&app.config.home);
+        let Scope { id: scope, name, .. } = app.scope(&store, self.scope.as_deref(), None)?;
+        let repo = app.work_tree(&store, self.scope.as_deref(), scope).ok_or_else(|| {
+            Error::not_found(
+                format!("{name} has no folder on this machine"),
+                "Run `engram promote` inside its repository.",
+            )
+        })?;
+        let place = repo.place(&app.config.home);
         let line_of = |memory: &Memory| {
             outbound::screened(&memory.advice().map_or_else(|| memory.content.clone(), Redacted::from), &place)
         };
         let chosen = self.chosen(&store, scope)?;
         let mut planned = Vec::new();
-        for file in self.targets(app)? {
+        for file in self.targets(app, &repo)? {
             let text = read_optional(&file)?.unwrap_or_default();
             let (written, prose) = (promoted::ids_in(&text), Prose::new(&text));
             let is_missing = |memory: &&Memory| !prose.states(&Prose::new(&memory.content));
@@ -109,9 +120,9 @@ impl Promote {
         Ok(chosen)
     }
 
-    fn targets(&self, app: &App) -> Result<Vec<PathBuf>> {
+    fn targets(&self, app: &App, repo: &Repo) -> Result<Vec<PathBuf>> {
         if self.files.is_empty() {
-            return promoted::files_of(&Site::new(Origin::Project, &app.config.home, &app.repo.root));
+            return promoted::files_of(&Site::new(Origin::Project, &app.config.home, &repo.root));
         }
         let target = |file: &String| match path::is_prose(file) || file.ends_with(".mdc") {
             true => Ok(app.config.cwd.join(file)),

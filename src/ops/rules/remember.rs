@@ -3,16 +3,16 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::list::triggers_of;
 use crate::agents;
 use crate::config::Timestamp;
 use crate::error::{Error, ErrorKind, Result};
 use crate::learn::rules::grounding::{self, Wording};
-use crate::learn::{Admission, Admitted, rules, unworded};
-use crate::model::{Body, Id, ScopeId, Session, State, Tag};
+use crate::learn::{Admission, Admitted, govern, rules, unworded};
+use crate::model::{Action, Body, Channel, Id, ScopeId, Session, State, Tag};
 use crate::ops::inputs::{self, Subjects};
+use crate::ops::records::triggers_of;
 use crate::ops::view::{Show, View, list};
-use crate::ops::{App, Group, Operation, Spec};
+use crate::ops::{App, Group, Operation, Route, Spec};
 use crate::store::{Filter, Store, Writer};
 use crate::text::Redacted;
 
@@ -65,7 +65,8 @@ impl Operation for Remember {
             .tool("remember")
             .core(&["text", "quote", "problem_id", "scope"])
             .reserved(&["share"])
-            .writes();
+            .writes()
+            .routes(&[Route::post("rules")]);
     type Output = Remembered;
 
     fn run(mut self, app: &App) -> Result<Remembered> {
@@ -110,8 +111,13 @@ impl Remember {
         };
         let author = app.author(store, None);
         let mut kept = rules::state(&author, scope, text, app.caller.evidence(), tags)?;
-        if let Some(Admitted { memory, .. }) = kept.as_mut().filter(|_| self.share) {
-            crate::learn::govern::share(&author, memory, true)?;
+        let Some(Admitted { memory, .. }) = kept.as_mut() else { return Ok(None) };
+        // Whoever holds the server's token may approve a rule, so what they add needs no second step.
+        if app.caller.channel == Channel::Http && memory.is_live() && !memory.is_users_own_rule() {
+            govern::act(&author, memory, Action::Approve, None)?;
+        }
+        if self.share {
+            govern::share(&author, memory, true)?;
         }
         Ok(kept)
     }

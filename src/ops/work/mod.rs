@@ -5,6 +5,7 @@ mod files;
 mod report;
 mod scopes;
 mod sessions;
+mod timeline;
 
 use super::Entry;
 use crate::text::{clip, one_line};
@@ -18,7 +19,7 @@ pub const OPERATIONS: &[Entry] = &[
     Entry::of::<report::Track>(),
     Entry::of::<report::Finish>(),
     Entry::of::<sessions::List>(),
-    Entry::of::<sessions::ShowSession>(),
+    Entry::of::<timeline::ShowSession>(),
     Entry::of::<files::Files>(),
     Entry::of::<checkpoints::Checkpoints>(),
     Entry::of::<scopes::Scopes>(),

@@ -7,12 +7,15 @@ use crate::agents;
 use crate::config::Timestamp;
 use crate::error::{Error, Result};
 use crate::learn::work::{self, Ending};
-use crate::model::{Body, GitState, Id, Moment, Report, ReportKind, ScopeId, Session, SessionStatus, Told, Touch};
+use crate::model::{
+    Body, GitState, Id, Moment, Packet, Report, ReportKind, ScopeId, Session, SessionStatus, Telling, Told, Touch,
+};
 use crate::ops::inputs::{self, Subjects};
 use crate::ops::records::{LessonRecord, MemoryRecord, memory_table};
 use crate::ops::view::{Show, View, cell};
 use crate::ops::{App, Group, Operation, Route, Spec};
-use crate::store::{Filter, Writer};
+use crate::store::{Filter, LedgerEntry, Trace, Writer};
+use crate::text::tokens::Profile;
 use crate::text::{Redacted, count};
 
 const GOAL_CHARS: usize = 600;
@@ -96,18 +99,20 @@ fn adopt_workspace(store: &Writer, scope: ScopeId, session: &Session, now: Times
         .find(|other| other.row != session.row);
     let since = now.minus_minutes(PREPARED_MINUTES).max(previous.map(|other| other.started_at).unwrap_or_default());
     let traces = store.recent_traces(scope, since, 8)?;
-    let trace = traces.iter().find(|trace| trace.moment == Moment::Think && trace.session_id.is_none());
-    for candidate in trace.iter().flat_map(|trace| &trace.candidates).filter(|candidate| candidate.kept) {
-        let told = Told {
-            heading: None,
-            memory: store.memory(candidate.id.as_str())?.row,
-            moment: Moment::Think,
-            text: String::new(),
-            tokens: 0,
-        };
-        store.add_delivery(&session.context(&Redacted::default()), &told, now)?;
+    let is_unclaimed = |trace: &&Trace| trace.moment == Moment::Think && trace.session_id.is_none();
+    let Some(trace) = traces.iter().find(is_unclaimed).filter(|trace| !trace.items.is_empty()) else { return Ok(()) };
+    let mut packet = Packet { candidates: trace.candidates.clone(), ..Packet::default() };
+    for (id, text) in trace.kept().zip(&trace.items) {
+        let (memory, tokens) = (store.memory(id.as_str())?.row, Profile::Generic.estimate(text));
+        let text = text.to_string();
+        packet.items.push(Told { memory, id: id.clone(), moment: Moment::Think, heading: None, text, tokens });
     }
-    Ok(())
+    let context = session.context(&Redacted::default());
+    let is_entered = |entry: &LedgerEntry| entry.telling.at == trace.at && entry.telling.moment == Moment::Think;
+    if store.tellings(session.row)?.iter().any(is_entered) {
+        return Ok(());
+    }
+    store.add_telling(&context, &Telling::new(trace.at, Moment::Think, &packet, &packet.text()), &packet)
 }
 
 impl Show for Started {

@@ -2,6 +2,7 @@
 
 mod epilogue;
 mod fallback;
+mod frames;
 mod mask;
 mod snippet;
 
@@ -306,6 +307,11 @@ fn signature_of(row: &Row, found: &Found, text: &str) -> Option<Signature> {
         context: clip(&snippet::context(&text[found.range().end..]), CONTEXT_CHARS).into(),
         ..Signature::new(row.nature, row.tool, &line, rule.as_deref())
     };
+    if signature.file.as_deref().is_some_and(|file| !path::is_own(file))
+        && let Some((file, line)) = frames::own_frame(text, found.range())
+    {
+        (signature.file, signature.line_number) = (Some(file.into()), Some(line));
+    }
     if row.nature == Nature::Test {
         let detail = found.get("detail").map(str::to_owned).or_else(|| assertion_near(text, found.range()));
         signature.detail = detail.map(|detail| clip(&one_line(&detail), 100).into());

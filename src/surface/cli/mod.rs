@@ -14,7 +14,7 @@ use serde_json::Value;
 use crate::agents;
 use crate::config::Config;
 use crate::error::{Error, Result};
-use crate::model::Channel;
+use crate::model::{Channel, Source};
 use crate::ops::{App, Caller, Entry, Response};
 
 /// Takes the arguments after the program's name.
@@ -87,7 +87,7 @@ fn caller() -> Caller {
         Some((agent, session)) => {
             Caller { channel: Channel::AgentShell, name: agent.name.into(), session: session.map(Into::into) }
         }
-        None => Caller { channel: Channel::Cli, name: "user".into(), session: None },
+        None => Caller { channel: Channel::Cli, name: Source::USER.into(), session: None },
     }
 }
 

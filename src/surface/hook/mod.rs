@@ -18,13 +18,12 @@ use crate::agents::wiring::Origin;
 use crate::agents::{Agent, Decoded};
 use crate::config::{Config, Policy};
 use crate::error::{Error, Result};
-use crate::model::{Batch, Packet};
-use crate::ops::react::Incoming;
+use crate::model::Batch;
+use crate::ops::react::{Incoming, Reaction};
 use crate::repo::Repo;
 use crate::store::faults::{self, Fault};
 use crate::store::spool;
 use crate::text::Redacted;
-use crate::text::tokens::Profile;
 
 const MAX_INPUT_BYTES: u64 = 64 << 20;
 /// Past the deadline, so that even a very short one leaves time to see whose event is lost.
@@ -87,7 +86,11 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
         Some("--help" | "-h") => say(USAGE),
         Some("--version" | "-V") => say(concat!("engram-hook ", env!("CARGO_PKG_VERSION"))),
         // Without a home folder there is no store, and nowhere to leave a trace.
-        _ => Config::locate().into_iter().for_each(|config| supervise(config, &arguments)),
+        _ => {
+            if let Ok(config) = Config::locate() {
+                supervise(config, &arguments);
+            }
+        }
     }
     ExitCode::SUCCESS
 }
@@ -110,7 +113,9 @@ fn supervise(mut config: Config, arguments: &[String]) {
     let mut progress = shared.lock();
     progress.is_done = true;
     progress.mark_gap();
-    [settings, outcome].iter().filter_map(|result| result.as_ref().err()).for_each(|error| progress.report(error));
+    for error in [settings.err(), outcome.err()].iter().flatten() {
+        progress.report(error);
+    }
 }
 
 fn run(mut config: Config, arguments: &[String], shared: &Shared) -> Result<()> {
@@ -159,10 +164,10 @@ fn run(mut config: Config, arguments: &[String], shared: &Shared) -> Result<()> 
     let reaction = incoming.react(&config)?;
     // From here on the deadline must not cut the reply in half.
     shared.lock().is_done = true;
-    let output = agent.reply(&event, &reaction.reply, reaction.notice.as_deref());
+    let output = agent.reply(&event, &reaction.reply(), reaction.telling.notice.as_deref());
     if !output.is_empty() {
         say(&output);
-        let _ = std::io::stderr().write_all(stats(&reaction.packet).as_bytes());
+        let _ = std::io::stderr().write_all(stats(&reaction).as_bytes());
     }
     let done = reaction.fault.map_or_else(|| incoming.embed_newest(&config), Err);
     // All is committed and the process is about to end, so closing the store would only take time.
@@ -217,9 +222,9 @@ fn say(text: &str) {
     let _ = writeln!(std::io::stdout(), "{text}");
 }
 
-fn stats(packet: &Packet) -> String {
+fn stats(Reaction { packet, telling, .. }: &Reaction) -> String {
     let Some(first) = packet.items.first() else { return String::new() };
-    let tokens = Profile::Generic.estimate(&packet.text());
+    let tokens = telling.tokens;
     let fallback = if packet.fallback.is_some() { "  by words alone: `engram status` says why" } else { "" };
     let dropped = packet.candidates.iter().filter(|candidate| !candidate.kept).count();
     format!(

@@ -12,9 +12,10 @@ macro_rules! embedded {
 
 const FILES: &[(&str, &str)] = &embedded! {
     "index.html" "icon.svg" "styles/base.css" "styles/parts.css" "styles/views.css"
-    "api.js" "dom.js" "format.js" "main.js" "parts.js" "story.js"
-    "views/audit.js" "views/evals.js" "views/fragility.js" "views/inbox.js" "views/lists.js" "views/memory.js" "views/overview.js"
-    "views/neighbours.js" "views/preview.js" "views/sessions.js"
+    "actions.js" "api.js" "dom.js" "drafts.js" "format.js" "lists.js" "main.js" "parts.js" "story.js"
+    "views/audit.js" "views/evals.js" "views/fragility.js" "views/inbox.js" "views/memories.js" "views/memory.js"
+    "views/neighbours.js" "views/overview.js" "views/preview.js" "views/promote.js" "views/rules.js"
+    "views/sessions.js" "views/timeline.js"
 };
 
 pub fn router() -> Router {

@@ -65,7 +65,12 @@ impl Redacted {
         Self(text)
     }
 
-    /// The same for JSON with any amount of such text in it. Redacting that again would be half of a hook's work.
+    /// For Engram's own reply, which is made of stored text. Redaction would strip it, as it strips every packet.
+    pub fn own_reply(text: &str) -> Self {
+        Self(text.to_owned())
+    }
+
+    /// For JSON from the store, with any amount of text in it. Redacting that again would be half of a hook's work.
     pub fn json_from_store<T: DeserializeOwned>(json: &str) -> serde_json::Result<T> {
         struct Reading;
         impl Drop for Reading {

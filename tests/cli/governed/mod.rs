@@ -1,6 +1,8 @@
 //! The CLI and the MCP server.
 
 mod commands;
+mod correcting;
+mod ledger;
 mod mcp;
 mod memories;
 mod recall;

@@ -15,6 +15,8 @@ const SHOWN_CHARS: usize = 160;
 pub struct Asides {
     pub request: Option<String>,
     pub notice: Option<String>,
+    /// That an earlier session left work to take up.
+    pub unfinished: Option<String>,
 }
 
 impl Asides {
@@ -24,6 +26,7 @@ impl Asides {
         recorded: &Recorded,
         context: &Context,
         is_heard: bool,
+        shows_notices: bool,
         settings: &Settings,
     ) -> Result<Self> {
         let mut asides = Self::default();
@@ -39,7 +42,7 @@ impl Asides {
             Body::Answer { .. } => context.thread.is_empty(),
             _ => false,
         };
-        if is_shown && settings.rules.notices {
+        if is_shown && shows_notices && settings.rules.notices {
             asides.notice = notice(store, recorded, matches!(last.body, Body::Answer { .. }))?;
         }
         Ok(asides)

@@ -1,0 +1,133 @@
+//! Chooses what a hook says, and whether it stops the call. It only reads.
+
+use super::Incoming;
+use crate::config::Config;
+use crate::error::Result;
+use crate::learn::{Intended, Question, Recorded};
+use crate::model::{Body, Context, Hearing, Packet, ToolCall};
+use crate::recall::{Objection, RaisedRule, Recall};
+use crate::repo::Repo;
+use crate::store::Store;
+use crate::text::{Fingerprint, path};
+
+#[derive(Default)]
+pub(super) struct Answer {
+    pub packet: Packet,
+    pub denial: Option<Denial>,
+}
+
+/// Why a call is stopped.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Denial {
+    Rule,
+    Lesson,
+    Unbriefed,
+}
+
+impl Denial {
+    pub fn way_forward(self) -> &'static str {
+        match self {
+            Self::Rule => "Engram stopped this call. Do it the way the rule asks, or ask the user to lift the rule.",
+            Self::Lesson => "Engram stopped this call. Use the fix, or send the same call again to run it as it is.",
+            Self::Unbriefed => {
+                "Engram stopped this once because the session had not been briefed. It is now; carry on."
+            }
+        }
+    }
+}
+
+impl Incoming {
+    pub(super) fn answer(
+        &self,
+        store: &Store,
+        config: &Config,
+        recorded: Option<Recorded>,
+        enforces: bool,
+    ) -> Result<Answer> {
+        let batch = self.batch();
+        // An event that arrives twice, through two sets of hooks, is answered once.
+        let is_new = recorded.as_ref().is_none_or(|recorded| !recorded.events.is_empty());
+        let failure =
+            batch.events.iter().filter_map(|event| event.body.as_run()).rfind(|run| !run.verdict.signatures.is_empty());
+        let failure = failure.filter(|_| is_new && self.hearing == Hearing::Everything);
+        if self.hearing == Hearing::Nothing || (self.captured.questions.is_empty() && failure.is_none() && !enforces) {
+            return Ok(Answer::default());
+        }
+        let (scope, session) = match recorded {
+            Some(Recorded { scope, session, .. }) => (scope, Some(session)),
+            None => (store.find_scope(&batch.scope)?, store.agent_session(&batch.agent, &batch.session)?),
+        };
+        if scope.paused {
+            return Ok(Answer::default());
+        }
+        let context = &session.as_ref().map(|session| session.context(&batch.thread)).unwrap_or_default();
+        let is_unbriefed = enforces && self.is_work() && !session.is_some_and(|session| session.prepared);
+        let recall =
+            Recall::new(store, scope.id, self.has_work_tree.then_some(&self.repo), &config.settings, config.now());
+        let recall = recall.for_agent(&batch.agent, &config.home).within(context)?;
+        if is_unbriefed {
+            return Ok(Answer { packet: recall.briefing()?, denial: Some(Denial::Unbriefed) });
+        }
+        let mut answer = Answer::default();
+        for question in &self.captured.questions {
+            match question {
+                Question::Start => answer.packet.append(recall.briefing()?),
+                Question::Prompt(_) if self.hearing == Hearing::OnlyDenials => {}
+                Question::Prompt(prompt) => answer.packet.append(recall.on_prompt(prompt)?),
+                Question::Action(action) => {
+                    answer = before_action(store, &recall, &self.repo, context, action, enforces)?
+                }
+            }
+        }
+        if let Some(run) = failure {
+            answer.packet.append(recall.after_failure(&run.verdict)?);
+        }
+        Ok(if self.hearing == Hearing::OnlyDenials && answer.denial.is_none() { Answer::default() } else { answer })
+    }
+
+    /// Whether this is a tool or stop event. Engram's own commands must always get through.
+    fn is_work(&self) -> bool {
+        let is_tool_or_stop =
+            |body: &Body| matches!(body, Body::Run(_) | Body::Edit(_) | Body::Touch { .. } | Body::Answer { .. });
+        let is_foreign = |question: &Question| matches!(question, Question::Action(action) if !action.calls.iter().any(|call| call.program() == "engram"));
+        self.batch().events.iter().any(|event| is_tool_or_stop(&event.body))
+            || self.captured.questions.iter().any(is_foreign)
+    }
+}
+
+fn before_action(
+    store: &Store,
+    recall: &Recall,
+    repo: &Repo,
+    context: &Context,
+    action: &Intended,
+    enforces: bool,
+) -> Result<Answer> {
+    let branch_in = |dir: &str| {
+        let dir = repo.root.join(path::join(&action.dir, dir));
+        dir.is_dir().then(|| Repo::around(&dir).git_state()?.branch).flatten()
+    };
+    let call =
+        ToolCall { commands: &action.commands, edits: &action.edits, reads: &action.reads, branch_in: &branch_in };
+    let rule = recall.raise_rule(&call, enforces)?;
+    if let Some(RaisedRule { packet, may_deny: true }) = rule {
+        return Ok(Answer { packet, denial: enforces.then_some(Denial::Rule) });
+    }
+    let mut answer = by_lessons(store, recall, context, action, enforces)?;
+    if let Some(reminder) = rule {
+        answer.packet.append(reminder.packet);
+    }
+    Ok(answer)
+}
+
+fn by_lessons(store: &Store, recall: &Recall, context: &Context, action: &Intended, enforces: bool) -> Result<Answer> {
+    let call = Fingerprint::of(action.calls.iter().map(|call| call.with_dir()));
+    Ok(match recall.guard(&action.calls, &action.edits, enforces)? {
+        Some((Objection::ProvenWrong, _)) if enforces && store.is_done(context.session, call)? => Answer::default(),
+        Some((Objection::ProvenWrong, packet)) if enforces => {
+            Answer { packet: Packet { once: vec![call], ..packet }, denial: Some(Denial::Lesson) }
+        }
+        Some((_, packet)) => Answer { packet, ..Answer::default() },
+        None => Answer { packet: recall.touch(&action.calls, &action.edits, &action.reads)?, ..Answer::default() },
+    })
+}
