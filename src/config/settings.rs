@@ -213,7 +213,9 @@ impl Settings {
         }
         let comment = item.as_value().map(|old| old.decor().clone()).unwrap_or_default();
         *item = toml_edit::value(new);
-        item.as_value_mut().into_iter().for_each(|value| *value.decor_mut() = comment.clone());
+        if let Some(value) = item.as_value_mut() {
+            *value.decor_mut() = comment.clone();
+        }
         Ok(document.to_string())
     }
 

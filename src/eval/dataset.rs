@@ -11,6 +11,8 @@ use crate::error::{Error, Result};
 use crate::model::named_enum;
 use crate::transfer::TextFile;
 
+/// The group of prompts that have nothing to do with any memory.
+pub const UNRELATED: &str = "unrelated";
 const BUILT_IN: &str = include_str!("anti-repeat.json");
 /// A project's history ends on 1 January 2026, having taken a day for each item.
 const HISTORY_END: Timestamp = Timestamp(1_767_225_600_000);
@@ -47,6 +49,8 @@ struct Project {
     unrelated: Vec<String>,
     /// Unrelated prompts that share words with a scenario.
     near_misses: Vec<String>,
+    /// Near misses that report trouble, but none that a scenario is about.
+    other_troubles: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -173,8 +177,9 @@ impl Project {
                 ..ask(group, text)
             }));
         }
-        questions.extend(self.unrelated.iter().map(|text| ask("unrelated", text)));
+        questions.extend(self.unrelated.iter().map(|text| ask(UNRELATED, text)));
         questions.extend(self.near_misses.iter().map(|text| ask("near_miss", text)));
+        questions.extend(self.other_troubles.iter().map(|text| ask("other_trouble", text)));
         Trial { items, questions }
     }
 }

@@ -111,7 +111,9 @@ impl Score {
             self.recall_anywhere.add(rank.is_some());
         }
         self.groups.entry(group.clone()).or_default().add(is_right);
-        told.iter().for_each(|id| self.precision.add(expected.contains(id) || tolerated.contains(id)));
+        for id in told.iter() {
+            self.precision.add(expected.contains(id) || tolerated.contains(id));
+        }
         let tells = |ids: &[String]| told.iter().any(|id| ids.contains(id));
         if !stale.is_empty() {
             self.stale_suppression.add(!tells(stale));

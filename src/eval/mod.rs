@@ -5,11 +5,12 @@ mod baselines;
 mod dataset;
 mod judge;
 pub mod longmemeval;
+pub mod own;
 pub mod replay;
 mod system;
 
 pub use adapter::Adapter;
 pub use baselines::{Bm25, FullHistory, NoMemory};
-pub use dataset::{Dataset, Part, Step, Story};
+pub use dataset::{Dataset, Part, Step, Story, UNRELATED};
 pub use judge::{Score, evaluate};
 pub use system::{Answer, Item, Question, System, Trial};

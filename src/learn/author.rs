@@ -3,7 +3,8 @@
 use crate::config::Timestamp;
 use crate::error::Result;
 use crate::model::{
-    Action, AuditDetail, AuditEntry, Channel, Evidence, Id, Kind, LinkKind, Memory, ScopeId, Source, State, Waiting,
+    Action, AuditDetail, AuditEntry, Channel, Evidence, Id, Kind, LinkKind, Memory, Reason, ScopeId, Source, State,
+    Waiting,
 };
 use crate::store::Writer;
 use crate::text::Redacted;
@@ -41,16 +42,21 @@ impl Author<'_> {
 
     pub(super) fn create(&self, memory: &mut Memory) -> Result<()> {
         self.store.save_memory(memory)?;
-        self.audit(memory, Action::Create, None, memory.reason.clone(), Vec::new())
+        self.audit(memory, Action::Create, None, memory.reason.as_ref().map(Into::into), Vec::new())
     }
 
     /// Applies the action and saves it with whatever else the caller has changed.
-    pub(super) fn change(&self, memory: &mut Memory, action: Action, reason: Option<&str>) -> Result<()> {
+    pub(super) fn change(&self, memory: &mut Memory, action: Action, note: Option<&str>) -> Result<()> {
+        self.change_for(memory, action, note.map(Reason::from))
+    }
+
+    /// The same for a reason that a later decision depends on.
+    pub(super) fn change_for(&self, memory: &mut Memory, action: Action, reason: Option<Reason>) -> Result<()> {
         let is_ruling =
             memory.state == State::Raw && matches!(action, Action::Approve | Action::Reject | Action::Archive);
         let saved = if is_ruling || action == Action::Edit { self.store.memory_at(memory.row)? } else { None };
-        let before = self.transition(memory, action, reason)?;
-        let mut entry = self.entry(memory, action, Some(before), reason.map(Into::into));
+        let before = self.transition(memory, action, reason.clone())?;
+        let mut entry = self.entry(memory, action, Some(before), reason.as_ref().map(Into::into));
         if let Some(saved) = saved {
             if saved.wording() != memory.wording() {
                 (entry.detail.text_before, entry.detail.text_after) = (Some(saved.wording()), Some(memory.wording()));
@@ -73,18 +79,18 @@ impl Author<'_> {
         };
         self.store.exclusively("supersession", self.now, || {
             for memory in &mut *older {
-                self.transition(memory, action, Some(&format!("{verb} {}", newer.id.short())))?;
+                self.transition(memory, action, Some(format!("{verb} {}", newer.id.short()).into()))?;
                 self.store.add_link(newer, memory, link)?;
             }
             self.audit(newer, action, Some(newer.state), None, older.iter().map(|memory| memory.id.clone()).collect())
         })
     }
 
-    fn transition(&self, memory: &mut Memory, action: Action, reason: Option<&str>) -> Result<State> {
+    fn transition(&self, memory: &mut Memory, action: Action, reason: Option<Reason>) -> Result<State> {
         let before = memory.state;
         memory.apply(action)?;
         if memory.state != before {
-            memory.reason = reason.filter(|_| !memory.state.is_live()).map(Into::into);
+            memory.reason = reason.filter(|_| !memory.state.is_live());
         }
         if matches!(action, Action::Approve | Action::Reinforce | Action::Revive | Action::Restore) {
             memory.confirmed_at = memory.confirmed_at.max(self.now);

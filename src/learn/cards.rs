@@ -135,7 +135,7 @@ pub fn file(author: &Author, scope: ScopeId, found: Found) -> Result<Option<Memo
             card.standing.proofs = u32::from(!cases[0].proof.is_empty() || cases[0].fix.told.is_some());
             card.set_lesson(Lesson::new(cases));
             if let Some(risk) = risk {
-                card.hold_for_review(&risk.to_string());
+                card.hold_for_review(risk.to_string());
             }
             author.create(&mut card)?;
             card

@@ -6,12 +6,10 @@ use super::risk::{self, Risk};
 use super::{Author, cards, govern, rules};
 use crate::config::Timestamp;
 use crate::error::Result;
-use crate::model::{Action, Cue, Detail, Evidence, Kind, Lesson, Memory, Rule, ScopeId, State, Tag};
+use crate::model::{Action, Cue, Detail, Evidence, Kind, Lesson, Memory, Reason, Rule, ScopeId, State, Tag};
 use crate::text::{Fingerprint, Redacted};
 
 const CARDS_PER_ERROR: usize = 32;
-const UNREVIEWED: &str = "it was imported and nobody has reviewed it";
-const CHANGED: &str = "its text has changed since it was reviewed";
 const WITHDRAWN: &str = "the team deleted it";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,10 +31,10 @@ impl Trust {
     }
 
     /// Why a lesson with this much trust must wait, if it must.
-    fn objection(self, lesson: &Lesson) -> Option<&'static str> {
+    fn objection(self, lesson: &Lesson) -> Option<Reason> {
         match self {
-            Self::Unreviewed => Some(UNREVIEWED),
-            Self::Source => risk_of(lesson),
+            Self::Unreviewed => Some(Reason::Unreviewed),
+            Self::Source => risk_of(lesson).map(Reason::from),
             Self::Text => None,
         }
     }
@@ -83,7 +81,7 @@ pub fn adopt_note(author: &Author, scope: ScopeId, note: Note, trust: Trust) -> 
         memory.detail = Detail::Rule(rules::read(&memory.content, &[]));
     }
     if trust == Trust::Unreviewed {
-        memory.hold_for_review(UNREVIEWED);
+        memory.hold_for_review(Reason::Unreviewed);
     }
     author.create(&mut memory)?;
     Ok(Adoption::of(&memory))
@@ -96,7 +94,7 @@ pub fn adopt_ban(author: &Author, scope: ScopeId, text: Redacted, file: &str, tr
     ban.detail = Detail::Rule(Rule { written_in: Some(file.into()), ..rules::read(&ban.content, &[]) });
     let known = author.store.with_key(scope, ban.key)?.into_iter().find(Memory::is_standing_rule);
     if known.is_none() && author.store.tombstone(scope, ban.key)?.is_none() {
-        ban.hold_for_review(&format!("{file} says so; approve it to have it raised at a call that breaks it"));
+        ban.hold_for_review(format!("{file} says so; approve it to have it raised at a call that breaks it"));
         author.create(&mut ban)?;
     } else {
         match known.filter(|known| is_approved && known.state == State::Raw && !known.forgotten) {
@@ -134,7 +132,9 @@ pub fn adopt_lesson(
     let objection = trust.objection(&lesson);
     let mut card = Memory { key, ..author.draft(scope, Kind::Lesson, Redacted::default(), trust.evidence()) };
     card.set_lesson(lesson);
-    objection.inspect(|why| card.hold_for_review(why));
+    if let Some(why) = objection {
+        card.hold_for_review(why);
+    }
     author.create(&mut card)?;
     Ok((Adoption::of(&card), Some(card)))
 }
@@ -147,7 +147,7 @@ pub fn revise_lesson(author: &Author, card: &mut Memory, lesson: Lesson, trust: 
     match objection {
         Some(why) => {
             card.pinned = false;
-            card.hold_for_review(if why == UNREVIEWED { CHANGED } else { why });
+            card.hold_for_review(if why == Reason::Unreviewed { Reason::Changed } else { why });
         }
         None if before.is_live() => {}
         None => (card.state, card.reason, card.evidence) = (State::Active, None, card.evidence.max(trust.evidence())),
@@ -158,7 +158,9 @@ pub fn revise_lesson(author: &Author, card: &mut Memory, lesson: Lesson, trust: 
 
 /// Whether it is in the inbox only for want of trust in where it came from.
 pub fn is_waiting(memory: &Memory) -> bool {
-    memory.state == State::Raw && !memory.forgotten && matches!(memory.reason.as_deref(), Some(UNREVIEWED | CHANGED))
+    memory.state == State::Raw
+        && !memory.forgotten
+        && matches!(memory.reason, Some(Reason::Unreviewed | Reason::Changed))
 }
 
 /// Archives a card that the team has deleted. Returns whether that changed anything.
@@ -210,7 +212,9 @@ pub fn note_history(
     };
     memory.add_tags(note.tags);
     // Anyone who ever committed wrote these words.
-    risk::of_text(&memory.content, "").inspect(|risk| memory.hold_for_review(risk.reason()));
+    if let Some(risk) = risk::of_text(&memory.content, "") {
+        memory.hold_for_review(risk.reason());
+    }
     author.create(&mut memory)?;
     Ok((Adoption::of(&memory), Some(memory)))
 }

@@ -7,23 +7,19 @@ use super::Author;
 use super::extract::Failure;
 use crate::error::Result;
 use crate::model::{
-    Action, Attempt, Case, Context, Cue, Delivery, Edit, Event, LessonKind, Memory, Moment, Part, Run, ScopeId, State,
-    Tag, TagKind,
+    Action, Attempt, Case, Context, Cue, Delivery, Edit, Event, LessonKind, Memory, Moment, Part, Reason, Run, ScopeId,
+    State, Tag, TagKind,
 };
 use crate::shell::{Call, Nature, Outcome, Signature};
 
 const CARDS_PER_CUE: usize = 6;
 const RECENT_EVENTS: usize = 80;
-pub const NOT_DERIVED: &str = "its session, read again, does not bear it out";
-const WAY_OUT: &str = "its failure was overcome later";
-const RETIRED: &str = "its wrong form passes without the fix";
-pub const STALE: &str = "nothing has confirmed it for a long time";
 
 /// Archived by Engram rather than by a person, so that new evidence may bring it back.
 pub fn is_dormant(memory: &Memory) -> bool {
     memory.state == State::Archived
         && !memory.forgotten
-        && matches!(memory.reason.as_deref(), Some(RETIRED | STALE | WAY_OUT | NOT_DERIVED))
+        && matches!(memory.reason, Some(Reason::Refuted | Reason::Stale | Reason::Overcome | Reason::NotDerived))
 }
 
 pub fn after_run(author: &Author, context: &Context, event: &Event, run: &Run) -> Result<()> {
@@ -44,7 +40,7 @@ pub fn after_run(author: &Author, context: &Context, event: &Event, run: &Run) -
         for scope in event.scope.with_global() {
             for mut card in author.store.cued_by_any(scope, &Cue::mistakes_of(call, &head, &flags), CARDS_PER_CUE)? {
                 if is_refuted(author, context, event, &card, call)? {
-                    author.change(&mut card, Action::Retire, Some(RETIRED))?;
+                    author.change_for(&mut card, Action::Retire, Some(Reason::Refuted))?;
                 }
             }
         }
@@ -87,7 +83,7 @@ pub fn found_a_way_out(author: &Author, failure: &Failure) -> Result<()> {
     for mut card in author.store.cued_by_any(failure.scope, &Cue::of_error(&failure.error), CARDS_PER_CUE)? {
         let is_dead_end = card.lesson().is_some_and(|lesson| lesson.lead().kind() == LessonKind::DeadEnd);
         if is_dead_end && card.source.session_id == author.source.session_id && !card.is_users_choice() {
-            author.change(&mut card, Action::Retire, Some(WAY_OUT))?;
+            author.change_for(&mut card, Action::Retire, Some(Reason::Overcome))?;
         }
     }
     Ok(())
@@ -110,7 +106,7 @@ fn cards_for(author: &Author, scope: ScopeId, error: &Signature, call: Option<&C
 
 fn recurred(author: &Author, context: &Context, event: &Event, error: &Signature, call: Option<&Call>) -> Result<()> {
     for mut card in cards_for(author, event.scope, error, call)? {
-        if is_dormant(&card) && card.reason.as_deref() != Some(WAY_OUT) {
+        if is_dormant(&card) && card.reason != Some(Reason::Overcome) {
             card.standing.see(author.source.session_id.as_ref(), author.now);
             author.change(&mut card, Action::Revive, Some("its failure came back"))?;
         } else if (card.is_live() || card.state == State::Raw && !card.forgotten)

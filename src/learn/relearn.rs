@@ -3,10 +3,10 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::outcomes::{NOT_DERIVED, is_dormant};
+use super::outcomes::is_dormant;
 use super::{Author, cards, machine};
 use crate::error::Result;
-use crate::model::{Action, Case, Channel, Id, Lesson, LessonKind, Memory, ScopeId, State};
+use crate::model::{Action, Case, Channel, Id, Lesson, LessonKind, Memory, Reason, ScopeId, State};
 use crate::shell::Call;
 
 #[derive(Debug, Default, Serialize, JsonSchema)]
@@ -51,7 +51,7 @@ pub fn lay_over(
         let was_read =
             card.source.channel == Channel::Hook && card.source.session_id.as_ref().is_some_and(|it| read.contains(it));
         if was_read && card.is_live() && !is_vouched_for(author, &card)? {
-            author.change(&mut card, Action::Retire, Some(NOT_DERIVED))?;
+            author.change_for(&mut card, Action::Retire, Some(Reason::NotDerived))?;
             report.lessons_archived += 1;
         }
     }
@@ -105,7 +105,7 @@ fn revise(author: &Author, mut card: Memory, fresh: Memory, report: &mut Relearn
         State::Archived | State::Contradicted if is_automatic => {
             (card.state, card.reason) = (fresh.state, fresh.reason)
         }
-        State::Active | State::Reinforced if is_dormant(&card) && card.reason.as_deref() == Some(NOT_DERIVED) => {
+        State::Active | State::Reinforced if is_dormant(&card) && card.reason == Some(Reason::NotDerived) => {
             (card.state, card.reason) = (State::Active, None);
         }
         _ => {}

@@ -34,7 +34,7 @@ pub fn undo(author: &Author, memory: &mut Memory) -> Result<()> {
     if let Detail::Rule(rule) = &mut memory.detail {
         rule.is_approved = false;
     }
-    author.change(memory, Action::Undo, waiting.reason.as_deref())?;
+    author.change_for(memory, Action::Undo, waiting.reason)?;
     for displaced in since_ruling[..at].iter().flat_map(|entry| &entry.affected_ids) {
         let is_still_out = |older: &Memory| matches!(older.state, State::Superseded | State::Contradicted);
         if let Some(older) = author.store.remembered(displaced)?.filter(is_still_out) {

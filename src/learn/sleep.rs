@@ -5,11 +5,10 @@ use std::collections::HashMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::outcomes::STALE;
 use super::{Author, admit};
 use crate::config::{Settings, Timestamp};
 use crate::error::Result;
-use crate::model::{Action, Channel, Detail, Kind, Memory, SessionStatus, Source, State};
+use crate::model::{Action, Channel, Detail, Kind, Memory, Reason, ScopeId, SessionStatus, Source, State};
 use crate::store::{Filter, Store, Writer};
 use crate::text::Fingerprint;
 
@@ -31,13 +30,23 @@ pub struct Swept {
     pub bytes_freed: i64,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Round {
+    /// A hook's. It stops at the first stretch of recent events.
+    Unattended,
+    /// `sleep`, on one scope or on all.
+    Asked(Option<ScopeId>),
+}
+
 /// Runs one slice if the last round ended at least this many days ago and nobody else is at it.
 pub fn slice_if_due(store: &Store, settings: &Settings, now: Timestamp, days: u32) -> Result<()> {
     let last = Timestamp(store.mark(LAST_ROUND)?);
     if last > now.minus_days(days) && last <= now {
         return Ok(());
     }
-    let sweep = || store.write(|writer| slice(&author(writer, now), settings, false, &mut Swept::default()).map(drop));
+    let sweep = || {
+        store.write(|writer| slice(&author(writer, now), settings, Round::Unattended, &mut Swept::default()).map(drop))
+    };
     match store.exclusively(LOCK, now, sweep) {
         Err(error) if error.kind == crate::error::ErrorKind::Busy => Ok(()),
         done => done,
@@ -45,16 +54,16 @@ pub fn slice_if_due(store: &Store, settings: &Settings, now: Timestamp, days: u3
 }
 
 /// A whole round, in short transactions so that hooks can write meanwhile.
-pub fn sleep(store: &Store, settings: &Settings, now: Timestamp) -> Result<Swept> {
+pub fn sleep(store: &Store, settings: &Settings, only: Option<ScopeId>, now: Timestamp) -> Result<Swept> {
     store.exclusively(LOCK, now, || {
         let (mut swept, size) = (Swept::default(), store.size_bytes()?);
         store.write(|writer| {
             [EVENT_CURSOR, MEMORY_CURSOR].into_iter().try_for_each(|cursor| writer.set_mark(cursor, 0))
         })?;
-        while !store.write(|writer| slice(&author(writer, now), settings, true, &mut swept))? {
+        while !store.write(|writer| slice(&author(writer, now), settings, Round::Asked(only), &mut swept))? {
             store.let_others_write();
         }
-        for rows in duplicates(store)? {
+        for rows in duplicates(store, only)? {
             swept.merged += store.write(|writer| merge(&author(writer, now), &rows))?;
         }
         store.write(|writer| writer.delete_orphans())?;
@@ -80,14 +89,18 @@ fn author<'a>(store: &'a Writer<'a>, now: Timestamp) -> Author<'a> {
     Author { store, source: Source::new(Channel::Upkeep, "engram".into()), now }
 }
 
-/// Returns whether the round is complete. Unless it is `thorough`, it stops at the first stretch of recent events.
-fn slice(author: &Author, settings: &Settings, thorough: bool, swept: &mut Swept) -> Result<bool> {
+/// Returns whether the round is complete.
+fn slice(author: &Author, settings: &Settings, round: Round, swept: &mut Swept) -> Result<bool> {
+    let (thorough, only) = match round {
+        Round::Unattended => (false, None),
+        Round::Asked(only) => (true, only),
+    };
     let (store, now, keep) = (author.store, author.now, &settings.keep);
     let (last_event, last_memory) = store.last_rows()?;
 
     let cursor = store.mark(EVENT_CURSOR)?;
     if cursor < last_event {
-        let stretch = store.expire_events(cursor, ROWS_PER_SLICE, now.minus_days(keep.event_days))?;
+        let stretch = store.expire_events(cursor, ROWS_PER_SLICE, now.minus_days(keep.event_days), only)?;
         swept.events_expired += stretch.expired;
         store.set_mark(EVENT_CURSOR, if stretch.had_old || thorough { stretch.end } else { last_event })?;
         store.release_space()?;
@@ -101,13 +114,14 @@ fn slice(author: &Author, settings: &Settings, thorough: bool, swept: &mut Swept
     let cursor = store.mark(MEMORY_CURSOR)?;
     let aged_to = if thorough { now } else { cautious_time(store, now)? };
     let (inbox, stale) = (aged_to.minus_days(keep.inbox_days), aged_to.minus_days(keep.stale_days));
-    let neglected = store.neglected_memories(cursor + 1..=cursor + ROWS_PER_SLICE, inbox, stale, CHANGES_PER_SLICE)?;
+    let neglected =
+        store.neglected_memories(cursor + 1..=cursor + ROWS_PER_SLICE, inbox, stale, only, CHANGES_PER_SLICE)?;
     let end = neglected.get(CHANGES_PER_SLICE - 1).map_or(cursor + ROWS_PER_SLICE, |memory| memory.row);
     for mut memory in neglected {
         let is_stale = !memory.fades_slowly() && memory.standing.seen.last().is_none_or(|seen| *seen < stale);
         if memory.state == State::Raw || is_stale {
-            let reason = if memory.state == State::Raw { "nobody reviewed it" } else { STALE };
-            author.change(&mut memory, Action::Archive, Some(reason))?;
+            let reason = if memory.state == State::Raw { "nobody reviewed it".into() } else { Reason::Stale };
+            author.change_for(&mut memory, Action::Archive, Some(reason))?;
             swept.archived += 1;
         }
     }
@@ -115,7 +129,7 @@ fn slice(author: &Author, settings: &Settings, thorough: bool, swept: &mut Swept
     let abandoned = if end < last_memory {
         Vec::new()
     } else {
-        store.open_sessions_before(now.minus_days(1), CHANGES_PER_SLICE)?
+        store.open_sessions_before(now.minus_days(1), only, CHANGES_PER_SLICE)?
     };
     let is_complete = end >= last_memory && abandoned.len() < CHANGES_PER_SLICE;
     for mut session in abandoned {
@@ -125,10 +139,13 @@ fn slice(author: &Author, settings: &Settings, thorough: bool, swept: &mut Swept
     }
     if is_complete {
         swept.traces_expired +=
-            store.expire_traces(now.minus_days(keep.trace_days), now.minus_days(keep.event_days))?;
-        [(EVENT_CURSOR, 0), (MEMORY_CURSOR, 0), (LAST_ROUND, now.0), (AGED_TO, aged_to.0)]
-            .into_iter()
-            .try_for_each(|(mark, value)| store.set_mark(mark, value))?;
+            store.expire_traces(now.minus_days(keep.trace_days), now.minus_days(keep.event_days), only)?;
+        store.set_mark(EVENT_CURSOR, 0)?;
+        store.set_mark(MEMORY_CURSOR, 0)?;
+        if only.is_none() {
+            store.set_mark(LAST_ROUND, now.0)?;
+            store.set_mark(AGED_TO, aged_to.0)?;
+        }
     }
     Ok(is_complete)
 }
@@ -141,12 +158,12 @@ fn cautious_time(store: &Store, now: Timestamp) -> Result<Timestamp> {
 }
 
 /// Rows of live memories that say the same. Edits, imports and merged scopes bring these about.
-fn duplicates(store: &Store) -> Result<Vec<Vec<i64>>> {
+fn duplicates(store: &Store, only: Option<ScopeId>) -> Result<Vec<Vec<i64>>> {
     let mut groups: HashMap<_, Vec<i64>> = HashMap::new();
     store.each_memory(|memory| {
         let meaning: Option<Fingerprint> =
             if memory.kind == Kind::Lesson { Some(memory.key) } else { admit::meaning(&memory) };
-        if let Some(meaning) = meaning.filter(|_| memory.is_live()) {
+        if let Some(meaning) = meaning.filter(|_| memory.is_live() && only.is_none_or(|only| only == memory.scope)) {
             groups.entry((memory.scope, meaning)).or_default().push(memory.row);
         }
         Ok(())

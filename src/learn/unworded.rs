@@ -110,7 +110,7 @@ pub fn word(
         card.evidence = Evidence::AgentInferred;
         card.hold_for_review(why);
         author.store.save_memory(&mut card)?;
-        author.audit(&card, Action::Edit, Some(State::Archived), card.reason.clone(), Vec::new())?;
+        author.audit(&card, Action::Edit, Some(State::Archived), card.reason.as_ref().map(Into::into), Vec::new())?;
     } else {
         card.evidence = Evidence::OutcomeConfirmed;
         author.change(&mut card, Action::Revive, Some("the agent that overcame it said how"))?;

@@ -7,13 +7,12 @@ use super::sentences::Sentence;
 use super::{Author, admit, claims};
 use crate::error::{Error, Result};
 use crate::model::{
-    Action, Attempt, Body, Case, Detail, Event, Evidence, Fix, Kind, Memory, Moment, NewEvent, Report, ReportKind,
-    Session, SessionStatus, State, Tag, TagKind,
+    Action, Attempt, Body, Case, Detail, Event, Evidence, Fix, Kind, Memory, Moment, NewEvent, Reason, Report,
+    ReportKind, Session, SessionStatus, State, Tag, TagKind,
 };
 use crate::shell::{Call, Place, Script, Signature, signatures_in};
 use crate::text::Redacted;
 
-const AWAITS_SUCCESS: &str = "it was reported in a session that has not succeeded";
 const UNWANTED: &str = "user does not want|user doesn't want|user did not want|user prefers|user wants|user asked|\
     user said|user rejected|user declined|user vetoed|not wanted|team does not want|team prefers";
 const MAX_ATTEMPTS: usize = 3;
@@ -74,7 +73,7 @@ pub fn report(author: &Author, session: &mut Session, report: Report, ceiling: E
     let mut claim = claims::claim(author, session.scope, kind, report.text.clone(), evidence, &[]);
     claim.add_tags(report.tags);
     if !claim.is_live() && kind != Kind::Note {
-        claim.hold_for_review(AWAITS_SUCCESS);
+        claim.hold_for_review(Reason::AwaitsSuccess);
     }
     let memory = admit::admit(author, claim)?.map(|admitted| admitted.memory).filter(|memory| !memory.forgotten);
     memory.iter().try_for_each(|memory| author.store.add_sources(memory, &[event.seq]))?;
@@ -133,7 +132,7 @@ fn credit(author: &Author, session: &Session, is_success: bool) -> Result<Vec<Me
 fn confirm(author: &Author, claims: Vec<Memory>) -> Result<Vec<Memory>> {
     let mut confirmed = Vec::new();
     for mut claim in
-        claims.into_iter().filter(|claim| claim.state == State::Raw && claim.reason.as_deref() == Some(AWAITS_SUCCESS))
+        claims.into_iter().filter(|claim| claim.state == State::Raw && claim.reason == Some(Reason::AwaitsSuccess))
     {
         claim.evidence = Evidence::OutcomeConfirmed;
         // To have rejected something dangerous is no danger.

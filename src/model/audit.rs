@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Action, Channel, Evidence, Id, State};
+use super::{Action, Channel, Evidence, Id, Reason, State};
 use crate::config::Timestamp;
 use crate::text::Redacted;
 
@@ -46,7 +46,8 @@ pub struct AuditDetail {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Waiting {
-    pub reason: Option<Redacted>,
+    #[schemars(with = "Option<String>")]
+    pub reason: Option<Reason>,
     pub evidence: Evidence,
     pub confirmed_at: Timestamp,
 }

@@ -28,7 +28,7 @@ impl Embedding {
         is_sound.then(|| Self { space, data: numbers.iter().map(byte).collect() })
     }
 
-    /// What a memory has until a provider has seen it.
+    /// For `recall.hashed_vectors`.
     pub fn hashed(text: &str) -> Self {
         Self {
             space: Space { provider: vector::PROVIDER.into(), model: vector::MODEL.into() },

@@ -4,7 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Case, Cue, Id, Lesson, LessonKind, Prefix, Rule, ScopeId, Session, Standing, State, Tag, TagKind, named_enum,
+    Case, Cue, Id, Lesson, LessonKind, Prefix, Reason, Rule, ScopeId, Session, Standing, State, Tag, TagKind,
+    named_enum,
 };
 use crate::config::Timestamp;
 use crate::shell::{Nature, Signature};
@@ -124,7 +125,7 @@ pub struct Memory {
     pub tags: Vec<Tag>,
     pub source: Source,
     /// Why it is in its present state, when that needs saying.
-    pub reason: Option<Redacted>,
+    pub reason: Option<Reason>,
     pub standing: Standing,
     pub created_at: Timestamp,
     /// When evidence last spoke for it.
@@ -166,7 +167,7 @@ impl Memory {
     }
 
     /// Sends it to the inbox, whatever its evidence.
-    pub fn hold_for_review(&mut self, reason: &str) {
+    pub fn hold_for_review(&mut self, reason: impl Into<Reason>) {
         self.state = State::Raw;
         self.reason = Some(reason.into());
     }
@@ -293,10 +294,20 @@ impl Memory {
         self.detail = Detail::Lesson(lesson);
     }
 
-    /// The text that a provider embeds. A lesson's goal is worded the way prompts are.
+    /// The text that a provider embeds. A lesson's command, attempts and proof would blur what it is about.
     pub fn gist(&self) -> String {
-        let goal = self.lesson().and_then(|lesson| lesson.goal.as_ref());
-        goal.map_or_else(|| self.content.to_string(), |goal| format!("{goal}\n{}", self.content))
+        match self.lesson() {
+            Some(lesson) => {
+                format!("{}. {}", lesson.lead().failure().trim_end_matches('.'), lesson.fix_of(lesson.lead()))
+            }
+            None => self.content.to_string(),
+        }
+    }
+
+    /// Whether search finds both under the same terms.
+    pub fn has_words_of(&self, other: &Self) -> bool {
+        let goals = [self, other].map(|memory| memory.lesson().and_then(|lesson| lesson.goal.as_ref()));
+        self.content == other.content && self.tags == other.tags && goals[0] == goals[1]
     }
 
     /// The terms under which search finds it.

@@ -193,7 +193,7 @@ impl Operation for Rebuild {
     fn run(self, app: &App) -> Result<Rebuilt> {
         let store = app.store()?;
         let dimensions = probe(&app.config.settings)?;
-        store.write(|store| if self.all { store.discard_embeddings() } else { store.mend_vectors() })?;
+        store.write(|store| if self.all { store.discard_embeddings() } else { store.drop_bad_vectors() })?;
         let embedded = embed_waiting(app, &store, dimensions)?;
         Ok(Rebuilt { embedded, coverage: Coverage::of(&store, &app.config.settings.embeddings, dimensions)? })
     }
@@ -219,9 +219,9 @@ pub fn embed_waiting(app: &App, store: &Store, dimensions: Option<usize>) -> Res
 impl Show for Rebuilt {
     fn show(&self, now: Timestamp) -> View {
         match self.coverage.provider {
-            EmbeddingProvider::Hashed => {
-                View::default().text("The hashed vectors are current.").hint("`engram embeddings enable` adds a model.")
-            }
+            EmbeddingProvider::Hashed => View::default()
+                .text("No embedding provider is in use.")
+                .hint("`engram embeddings enable` adds a model."),
             _ => self.coverage.show(now).text(format!("Embedded {}.", count(self.embedded, "memory"))),
         }
     }

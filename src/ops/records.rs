@@ -134,7 +134,7 @@ impl From<Memory> for MemoryRecord {
             evidence,
             pinned,
             forgotten,
-            reason,
+            reason: reason.as_ref().map(Into::into),
             tags,
             source,
             global: memory.scope == ScopeId::GLOBAL,

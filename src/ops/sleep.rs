@@ -11,12 +11,16 @@ use crate::config::Timestamp;
 use crate::error::{Error, Result};
 use crate::learn::consolidate::{Consolidated, consolidate};
 use crate::learn::sleep::{self, Swept};
+use crate::model::ScopeId;
 use crate::providers::LanguageModel;
 use crate::store::Store;
 use crate::text::count;
 
 #[derive(Deserialize, JsonSchema)]
-pub struct Sleep {}
+pub struct Sleep {
+    /// A name, a folder or `global`; by default every scope
+    scope: Option<String>,
+}
 
 #[derive(Serialize, JsonSchema)]
 pub struct Slept {
@@ -33,6 +37,7 @@ pub struct Slept {
 impl Operation for Sleep {
     const SPEC: Spec =
         Spec::new(Group::Upkeep, "sleep", "Merge duplicates, archive the stale, expire old events and free space")
+            .example("--scope .")
             .tool("sleep")
             .writes()
             .routes(&[Route::post("sleep")]);
@@ -40,24 +45,26 @@ impl Operation for Sleep {
 
     fn run(self, app: &App) -> Result<Slept> {
         let store = app.store()?;
-        let sweep = || sleep::sleep(&store, &app.config.settings, app.now());
+        let only =
+            self.scope.as_deref().map(|name| app.scope(&store, Some(name), None)).transpose()?.map(|scope| scope.id);
+        let sweep = || sleep::sleep(&store, &app.config.settings, only, app.now());
         // An agent must neither wait minutes for a tool nor spend the user's tokens.
         if app.caller.channel.is_agent() {
             return Ok(Slept { swept: sweep()?, embedded: 0, consolidation: None, problems: Vec::new() });
         }
         // The model reads old events before they expire.
-        let (consolidation, mut problems) = consult(app, &store).unwrap_or_else(|error| (None, vec![error]));
+        let (consolidation, mut problems) = consult(app, &store, only).unwrap_or_else(|error| (None, vec![error]));
         let swept = sweep()?;
         let embedded = embed_waiting(app, &store, None).map_err(|error| problems.push(error)).unwrap_or_default();
         Ok(Slept { swept, embedded, consolidation, problems: problems.iter().map(ToString::to_string).collect() })
     }
 }
 
-fn consult(app: &App, store: &Store) -> Result<(Option<Consolidated>, Vec<Error>)> {
+fn consult(app: &App, store: &Store, only: Option<ScopeId>) -> Result<(Option<Consolidated>, Vec<Error>)> {
     let settings = &app.config.settings.consolidation;
     let Some(model) = LanguageModel::new(settings)? else { return Ok((None, Vec::new())) };
     let bar = progress_bar("Consolidating", "sessions", 0);
-    let (done, problems) = consolidate(store, &model, settings.token_cap, app.now(), |through, sessions| {
+    let (done, problems) = consolidate(store, &model, settings.token_cap, only, app.now(), |through, sessions| {
         bar.set_length(sessions as u64);
         bar.set_position(through as u64);
     })?;

@@ -1,6 +1,7 @@
 //! How a result reads to a person, as blocks that the terminal surface lays out.
 
 use std::fmt::Display;
+use std::path::Path;
 
 use crate::config::Timestamp;
 
@@ -21,6 +22,8 @@ pub enum Block {
     Heading(String),
     /// Printed as it is, line breaks included.
     Text(String),
+    /// The same for a change to a file.
+    Diff(String),
     /// What to do next.
     Hint(String),
     Fields(Vec<(&'static str, String)>),
@@ -37,6 +40,14 @@ impl View {
 
     pub fn text(self, text: impl Display) -> Self {
         self.with(Block::Text(text.to_string()))
+    }
+
+    pub fn diff(self, file: &Path, diff: &str) -> Self {
+        self.heading(file.display()).with(Block::Diff(diff.to_owned()))
+    }
+
+    pub fn has_diff(&self) -> bool {
+        self.0.iter().any(|block| matches!(block, Block::Diff(_)))
     }
 
     pub fn hint(self, text: impl Display) -> Self {

@@ -27,7 +27,9 @@ impl Recall<'_> {
             if selection.len() < MAX_TOLD && self.is_news(best, case, nth == 0) {
                 selection.offer(best, 1.0, "its error has just happened", self.wordings(best, case, Style::FULL));
             }
-            others.iter().for_each(|other| selection.pass_over(other, 0.5, "another lesson fits better"));
+            for other in others.iter() {
+                selection.pass_over(other, 0.5, "another lesson fits better");
+            }
         }
         Ok(selection.finish())
     }

@@ -10,10 +10,14 @@ use crate::store::Store;
 
 /// With fewer vectors, there is no telling what an ordinary cosine is.
 const FEWEST_VECTORS: usize = 3;
-const STANDS_OUT: f64 = 0.15;
-/// Set with all-MiniLM-L6-v2 on the anti-repeat dataset's dev part. Meaning alone clears a prompt's floor at a lift of a third.
+const STANDS_OUT: f64 = 0.2;
+// These were set with all-MiniLM-L6-v2 on the anti-repeat dataset's dev part.
 const WORDS_WEIGHT: f64 = 0.3;
-const LIFT_WEIGHT: f64 = 1.2;
+const LIFT_WEIGHT: f64 = 0.9;
+/// A shared word raises a cosine whether or not the meaning is shared, so the same lift says more without one.
+const LIFT_WEIGHT_WITHOUT_WORDS: f64 = 1.36;
+/// Among more vectors than this, the closest is closer by chance alone.
+const FEW_VECTORS: f64 = 20.0;
 /// Above this, words stand whatever the vectors say.
 const SURE_BY_WORDS: f64 = 0.7;
 const BELOW_A_QUOTED_ERROR: f64 = 0.95;
@@ -21,7 +25,7 @@ const BELOW_A_QUOTED_ERROR: f64 = 0.95;
 /// How far each memory stands out from the store in its closeness to a cue. Empty when there are no vectors to go by.
 #[derive(Default)]
 pub struct Meaning {
-    /// Zero at the store's median cosine and one at a cosine of one, which puts all models on one scale. Highest first.
+    /// Zero at the cosine that nine in ten memories exceed, and one at a cosine of one, which puts all models on one scale. Highest first.
     lifts: Vec<(i64, f64)>,
     /// Why the provider was not heard, if one is set.
     pub fallback: Option<Error>,
@@ -46,10 +50,10 @@ impl Meaning {
             }
         };
         let all = closeness(store, scopes, &embedding)?;
-        let Some(median) = all.get(all.len() / 2).filter(|_| all.len() >= FEWEST_VECTORS).map(|it| it.cosine) else {
+        let Some(far) = all.get(all.len() * 9 / 10).filter(|_| all.len() >= FEWEST_VECTORS).map(|it| it.cosine) else {
             return Ok(Self::default());
         };
-        let lifts = all.iter().map(|it| (it.row, (it.cosine - median) / (1.0 - median).max(0.05))).collect();
+        let lifts = all.iter().map(|it| (it.row, (it.cosine - far) / (1.0 - far).max(0.05))).collect();
         Ok(Self { lifts, fallback: None })
     }
 
@@ -65,6 +69,15 @@ impl Meaning {
             let sum = (WORDS_WEIGHT * by_words + LIFT_WEIGHT * lift.max(0.0)).min(BELOW_A_QUOTED_ERROR);
             if by_words > SURE_BY_WORDS { sum.max(by_words) } else { sum }
         })
+    }
+
+    /// The relevance of the closest memory to a report of trouble that shares no telling word with it.
+    pub(super) fn of_rewording(&self, row: i64) -> f64 {
+        const TIE: f64 = 0.03;
+        let best = self.lifts.first().map_or(0.0, |(_, lift)| *lift);
+        let own = self.lifts.iter().take_while(|(_, lift)| *lift >= best - TIE).find(|(own, _)| *own == row);
+        let by_chance = 0.15 * (self.lifts.len() as f64 / FEW_VECTORS).max(1.0).log10();
+        own.map_or(0.0, |(_, lift)| (LIFT_WEIGHT_WITHOUT_WORDS * (lift - by_chance)).min(BELOW_A_QUOTED_ERROR))
     }
 
     /// Rows by the sum of their z-scores for words and for meaning, the best first. `by_words` comes that way too.

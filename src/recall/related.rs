@@ -33,7 +33,6 @@ const CLOSE: f64 = 0.7;
 const BY_GIVEN_TAG: f64 = 0.8;
 const GIVEN: &str = "it has a given file or symbol";
 const ASKED_FOR: Occasion = Occasion { why: "the prompt asks for its command", floor: WEIGHTS.floor_at_start, most: 1 };
-const REPLACED: &str = "a later lesson found that its fix did not help";
 
 pub struct Related {
     pub memory: Memory,
@@ -45,16 +44,21 @@ pub struct Related {
     pub case: usize,
     /// How the graph led to it, if it did.
     pub path: Vec<Redacted>,
+    pub is_replaced: bool,
 }
 
 impl Related {
     pub fn new(memory: Memory, relevance: f64, why: &'static str) -> Self {
-        Self { memory, relevance, score: relevance, why, case: 0, path: Vec::new() }
+        Self { memory, relevance, score: relevance, why, case: 0, path: Vec::new(), is_replaced: false }
     }
 
     /// For one that is below the floor.
     pub fn why_not(&self) -> &'static str {
-        if self.why == REPLACED { REPLACED } else { "it is below the relevance floor" }
+        if self.is_replaced {
+            "a later lesson found that its fix did not help"
+        } else {
+            "it is below the relevance floor"
+        }
     }
 
     /// Whether `other` is a lesson that says all of it.
@@ -94,6 +98,8 @@ impl Recall<'_> {
                 Some("a lesson from a command waits for its error, or a short prompt about that")
             } else if is_repeat(found) {
                 Some("a lesson says it, and with its context")
+            } else if memory.is_standing_rule() && prompt.contains(memory.content.as_str()) {
+                Some("the prompt itself says it")
             } else if self.has_heard(memory) {
                 Some("it was already said in this context")
             } else if best.iter().all(|own| own.memory.row != memory.row) || *score < 0.6 * best[0].score {
@@ -119,7 +125,9 @@ impl Recall<'_> {
     ) -> bool {
         let Related { memory, score, why, case, path, .. } = related;
         let told = memory.lesson().and_then(|lesson| lesson.cases.get(*case));
-        objection.into_iter().for_each(|objection| selection.pass_over(memory, *score, objection));
+        if let Some(objection) = objection {
+            selection.pass_over(memory, *score, objection);
+        }
         let is_kept = objection.is_none() && selection.offer(memory, *score, why, self.wordings(memory, told, style));
         if let Some(candidate) = selection.candidate(memory) {
             (candidate.case, candidate.path) = (Some(*case).filter(|case| *case > 0), path.clone());
@@ -169,7 +177,10 @@ impl Recall<'_> {
                 entries.push(Activated { memory: memory.clone(), activation: 1.0, path });
             }
             let by_words = asked.by_words(&memory);
-            let fused = meaning.fused(row, by_words);
+            let mut fused = meaning.fused(row, by_words);
+            if asked.may_reword(&memory) {
+                fused = fused.max(meaning.of_rewording(row));
+            }
             found.push(match (given, named) {
                 (Some(_), _) => Related::new(memory, fused.max(BY_GIVEN_TAG), GIVEN),
                 (_, Some(_)) if asked.by_name() > fused => {
@@ -216,7 +227,7 @@ impl Recall<'_> {
         found.dedup_by_key(|related| related.memory.row);
         for related in &mut found {
             if replaced.contains(&related.memory.row) {
-                (related.relevance, related.why) = (0.0, REPLACED);
+                (related.relevance, related.is_replaced) = (0.0, true);
             } else if !self.holds_here(&related.memory) {
                 related.relevance = 0.0;
             }

@@ -22,6 +22,7 @@ pub struct Asked {
     /// The terms of the files and symbols that were given with it.
     given: Vec<String>,
     tells_of_trouble: bool,
+    is_request: bool,
 }
 
 impl Asked {
@@ -29,7 +30,8 @@ impl Asked {
     pub fn new(text: &str, terms: Vec<String>, commonness: &[f32], given: &[Tag]) -> Self {
         let weights = terms.iter().zip(commonness).map(|(term, commonness)| weight(term, *commonness)).collect();
         let given = given.iter().flat_map(|tag| terms::terms(&tag.value)).collect();
-        Self { terms, weights, names: names_in(text), given, tells_of_trouble: vocabulary::tells_of_trouble(text) }
+        let (tells_of_trouble, is_request) = (vocabulary::tells_of_trouble(text), vocabulary::is_request(text));
+        Self { terms, weights, names: names_in(text), given, tells_of_trouble, is_request }
     }
 
     /// How much of the prompt a memory covers, or, for a long prompt, how much of the memory the prompt does.
@@ -48,6 +50,13 @@ impl Asked {
         // One shared word is a coincidence unless it is most of the prompt.
         let evidence = (shared / if self.tells_of_trouble { ENOUGH_FOR_TROUBLE } else { ENOUGH }).min(1.0);
         (of_prompt.max(of_memory) * evidence * evidence.max(of_prompt)).sqrt() * 0.85
+    }
+
+    /// Whether the prompt describes something, in none of the memory's telling words.
+    pub fn may_reword(&self, memory: &Memory) -> bool {
+        const DESCRIPTION: std::ops::RangeInclusive<usize> = 4..=30;
+        let is_shared = |term: &String| !vocabulary::is_everyday(term) && self.terms.binary_search(term).is_ok();
+        !self.is_request && DESCRIPTION.contains(&self.terms.len()) && !memory.terms().iter().any(is_shared)
     }
 
     /// The relevance of a memory that has one of the names. In a long text, one name among many says less.

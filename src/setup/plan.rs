@@ -104,7 +104,9 @@ impl Plan {
                 }
                 Choice::None => {}
             }
-            wiring.note.into_iter().for_each(|note| self.note(agent, note));
+            if let Some(note) = wiring.note {
+                self.note(agent, note);
+            }
             // The permission goes by the server's name, which must not be another program's.
             match wiring.permission.filter(|_| !wiring.parts.iter().any(is_name_taken)) {
                 Some(part) if self.allows_remember => claims.add(agent.name, part),
@@ -144,7 +146,9 @@ impl Plan {
             }
         }
         for agent in named.map_or(AGENTS, std::slice::from_ref) {
-            (agent.wiring)(user_wide).parts.into_iter().for_each(|part| claims.add(agent.name, part));
+            for part in (agent.wiring)(user_wide).parts {
+                claims.add(agent.name, part);
+            }
         }
         for (file, claims) in claims.0 {
             let record = self.ledger.files.get(&file);

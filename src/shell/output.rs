@@ -65,18 +65,13 @@ fn shortened(line: &str) -> &str {
 }
 
 pub fn without_escapes(output: &str) -> String {
-    let mut pieces = output.split('\x1b');
-    let mut text = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        let after = |end: Option<usize>| end.map_or("", |end| &piece[end + 2..]);
-        text.push_str(match piece.as_bytes().first() {
-            Some(b'[') => after(piece[1..].find(|c| ('@'..='~').contains(&c))),
-            Some(b']') => after(piece[1..].find(['\x07', '\n'])),
-            Some(b'(') => piece.get(2..).unwrap_or_default(),
-            _ => piece.get(1..).unwrap_or_default(),
-        });
+    // By the line, so that a sequence that was cut short swallows no more than its own.
+    let plain = |line: &str| anstream::adapter::strip_str(line).to_string();
+    if output.contains('\x1b') {
+        output.split('\n').map(plain).collect::<Vec<_>>().join("\n")
+    } else {
+        output.to_owned()
     }
-    text
 }
 
 /// `gh run view --log` and `cat -v` spell the escape character as `^[`. A pattern such as `^[[:space:]]` stays.

@@ -180,7 +180,9 @@ impl Flattener {
             CompoundCommand::Arithmetic(_) | CompoundCommand::Coprocess(_) => Vec::new(),
         };
         let first = self.commands.len();
-        lists.into_iter().for_each(|list| self.list(list, Joint::Then));
+        for list in lists {
+            self.list(list, Joint::Then);
+        }
         self.detach_from(first);
     }
 

@@ -5,16 +5,16 @@ use super::events::{EVENTS, event};
 use super::sessions::session;
 use crate::config::Timestamp;
 use crate::error::Result;
-use crate::model::{Event, Memory, Session};
+use crate::model::{Event, Memory, ScopeId, Session};
 
 impl Store {
     /// Those that are over, or silent since `quiet`, in scopes that are not paused. The latest first.
-    pub fn unconsolidated_sessions(&self, quiet: Timestamp) -> Result<Vec<Session>> {
+    pub fn unconsolidated_sessions(&self, quiet: Timestamp, only: Option<ScopeId>) -> Result<Vec<Session>> {
         let sql = "SELECT id, body FROM sessions
-            WHERE (body ->> 'status' != 'open' OR last_at < ?) AND scope IN (SELECT id FROM scopes WHERE NOT paused)
+            WHERE (body ->> 'status' != 'open' OR last_at < ?) AND scope IN (SELECT id FROM scopes WHERE NOT paused AND id = coalesce(?, id))
               AND (SELECT max(seq) FROM events WHERE session = sessions.id) > coalesce(body ->> 'consolidated_seq', 0)
             ORDER BY last_at DESC, id DESC";
-        self.rows(sql, [quiet], session)
+        self.rows(sql, (quiet, only), session)
     }
 
     pub fn event_at(&self, seq: i64) -> Result<Option<Event>> {

@@ -84,7 +84,7 @@ impl Writer<'_> {
         let place = |memory: &Memory| (shelf(memory.scope, memory.is_live()), memory.forgotten);
         match before.zip(after) {
             // Most changes only count something, and stemming the same words again would be most of their cost.
-            Some((old, new)) if place(old) == place(new) && old.tags == new.tags && old.gist() == new.gist() => {
+            Some((old, new)) if place(old) == place(new) && old.has_words_of(new) => {
                 let (shelf, old, new) = (place(new).0, old.cues(), new.cues());
                 self.set_cues(shelf, row, old.iter().filter(|cue| !new.contains(cue)), false)?;
                 self.set_cues(shelf, row, new.iter().filter(|cue| !old.contains(cue)), true)?;
@@ -94,11 +94,8 @@ impl Writer<'_> {
                 after.map_or(Ok(()), |new| self.apply(row, Entries::of(new), true))?;
             }
         }
-        match after {
-            Some(memory) if before.is_none_or(|before| before.gist() != memory.gist()) => self.hash_vector(memory),
-            Some(_) => Ok(()),
-            None => self.run("DELETE FROM vectors WHERE memory = ?", [row]).map(drop),
-        }
+        let is_outdated = before.is_some_and(|before| after.is_none_or(|after| after.gist() != before.gist()));
+        if is_outdated { self.drop_vector(row) } else { Ok(()) }
     }
 
     pub(super) fn set_cues<'a>(

@@ -55,8 +55,12 @@ impl Store {
         let mut shelves: HashMap<i64, (i64, i64)> = HashMap::new();
         self.each_memory(|memory| {
             let Entries { shelf, cues, postings, length } = Entries::of(&memory);
-            cues.iter().for_each(|cue| expected.add(memory.row, (shelf, cue)));
-            postings.iter().for_each(|(term, posting)| expected.add(memory.row, (shelf, term, posting)));
+            for cue in cues.iter() {
+                expected.add(memory.row, (shelf, cue));
+            }
+            for (term, posting) in postings.iter() {
+                expected.add(memory.row, (shelf, term, posting));
+            }
             let totals = shelves.entry(shelf).or_default();
             *totals = (totals.0 + 1, totals.1 + integer(length));
             Ok(())
@@ -115,7 +119,7 @@ impl Writer<'_> {
                 self.flush_postings()?;
             }
             self.apply(memory.row, Entries::of(&memory), true)?;
-            self.mend_vector(&memory)
+            self.drop_bad_vector(&memory)
         })?;
         Ok(indexed)
     }

@@ -7,8 +7,8 @@ use super::columns::{Json, integer};
 use super::{Store, Writer};
 use crate::config::Timestamp;
 use crate::error::{Error, Result};
-use crate::model::{Detail, Evidence, Id, Kind, Memory, ScopeId, Session, Source, Standing, Tag};
-use crate::text::{Fingerprint, Redacted};
+use crate::model::{Detail, Evidence, Id, Kind, Memory, Reason, ScopeId, Session, Source, Standing, Tag};
+use crate::text::Fingerprint;
 
 pub(super) const MEMORIES: &str =
     "SELECT id, uid, scope, kind, state, forgotten, key, created_at, confirmed_at, content, body FROM memories";
@@ -21,7 +21,7 @@ struct Body {
     detail: Detail,
     tags: Vec<Tag>,
     source: Source,
-    reason: Option<Redacted>,
+    reason: Option<Reason>,
     standing: Standing,
 }
 

@@ -7,6 +7,7 @@ use rusqlite::OpenFlags;
 use super::index::shelf;
 use super::{Patience, Store, Writer, files};
 use crate::error::{AtPath, Error, ErrorKind, Result};
+use crate::text::Fingerprint;
 
 /// Each is one transaction: its SQL, then whatever SQL cannot do.
 type Migration = (&'static str, fn(&Writer) -> Result<()>);
@@ -95,6 +96,8 @@ fn key_lessons_by_remedy(writer: &Writer) -> Result<()> {
         let Some(card) = writer.memory_at(row)? else { continue };
         let key = card.lesson().map_or(card.key, |lesson| lesson.lead().remedy());
         writer.run("UPDATE memories SET key = ?, heat = ? WHERE id = ?", (key, card.heat(), row))?;
+        // Its vector was made from more of the card, and is still good.
+        writer.run("UPDATE vectors SET content_key = ? WHERE memory = ?", (Fingerprint::of([card.gist()]), row))?;
         writer.set_cues(shelf(card.scope, card.is_live()), row, &card.cues(), true)?;
     }
     Ok(())

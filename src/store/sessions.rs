@@ -81,9 +81,10 @@ impl Store {
         Ok(failed.max(self.count(sql, (session.scope, session.row))?))
     }
 
-    pub fn open_sessions_before(&self, before: Timestamp, limit: usize) -> Result<Vec<Session>> {
-        let sql = "SELECT id, body FROM sessions WHERE last_at < ? AND body ->> 'status' = 'open' LIMIT ?";
-        self.rows(sql, (before, integer(limit)), session)
+    pub fn open_sessions_before(&self, before: Timestamp, only: Option<ScopeId>, limit: usize) -> Result<Vec<Session>> {
+        let sql = "SELECT id, body FROM sessions WHERE last_at < ? AND body ->> 'status' = 'open'
+            AND scope = coalesce(?, scope) LIMIT ?";
+        self.rows(sql, (before, only, integer(limit)), session)
     }
 
     pub fn first_session_start(&self) -> Result<Option<Timestamp>> {

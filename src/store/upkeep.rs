@@ -8,7 +8,7 @@ use super::memories::{MEMORIES, memory};
 use super::{Store, Writer};
 use crate::config::Timestamp;
 use crate::error::{Error, ErrorKind, Result};
-use crate::model::Memory;
+use crate::model::{Memory, ScopeId};
 
 const PAGES_PER_RELEASE: i64 = 256;
 
@@ -39,13 +39,15 @@ impl Store {
         rows: RangeInclusive<i64>,
         inbox: Timestamp,
         stale: Timestamp,
+        only: Option<ScopeId>,
         limit: usize,
     ) -> Result<Vec<Memory>> {
         let sql = format!(
             "{MEMORIES} WHERE id BETWEEN ? AND ? AND NOT forgotten AND (state = 'raw' AND confirmed_at < ?
-                OR live AND kind IN ('lesson', 'error', 'warning', 'open_loop') AND confirmed_at < ?) ORDER BY id LIMIT ?"
+                OR live AND kind IN ('lesson', 'error', 'warning', 'open_loop') AND confirmed_at < ?)
+                AND scope = coalesce(?, scope) ORDER BY id LIMIT ?"
         );
-        self.rows(&sql, (rows.start(), rows.end(), inbox, stale, integer(limit)), memory)
+        self.rows(&sql, (rows.start(), rows.end(), inbox, stale, only, integer(limit)), memory)
     }
 
     /// A pause between two transactions of a long job, long enough for a waiting hook to take its turn.
@@ -69,26 +71,30 @@ impl Store {
 
 impl Writer<'_> {
     /// Looks at the `rows` events after `cursor`. The newest event always stays, so that no number is used twice.
-    pub fn expire_events(&self, cursor: i64, rows: i64, before: Timestamp) -> Result<ExpiredStretch> {
+    pub fn expire_events(
+        &self,
+        cursor: i64,
+        rows: i64,
+        before: Timestamp,
+        only: Option<ScopeId>,
+    ) -> Result<ExpiredStretch> {
         let sql = "SELECT max(seq), min(at) FROM (SELECT seq, at FROM events WHERE seq > ? ORDER BY seq LIMIT ?)";
         let bounds = self.row(sql, (cursor, rows), |row| {
             Ok(row.get::<_, Option<i64>>(0)?.zip(row.get::<_, Option<Timestamp>>(1)?))
         })?;
         let (end, oldest) = bounds.flatten().unwrap_or((i64::MAX, before));
         let sql = "DELETE FROM events WHERE seq > ? AND seq <= ? AND at < ? AND seq < (SELECT max(seq) FROM events)
-            AND NOT EXISTS (SELECT 1 FROM sources WHERE event = seq)";
-        Ok(ExpiredStretch { end, expired: self.run(sql, (cursor, end, before))?, had_old: oldest < before })
+            AND NOT EXISTS (SELECT 1 FROM sources WHERE event = seq) AND scope = coalesce(?, scope)";
+        Ok(ExpiredStretch { end, expired: self.run(sql, (cursor, end, before, only))?, had_old: oldest < before })
     }
 
     /// Also drops the working state of sessions that ended before `sessions`.
-    pub fn expire_traces(&self, traces: Timestamp, sessions: Timestamp) -> Result<usize> {
+    pub fn expire_traces(&self, traces: Timestamp, sessions: Timestamp, only: Option<ScopeId>) -> Result<usize> {
         for table in ["episodes", "once"] {
-            self.run(
-                &format!("DELETE FROM {table} WHERE (SELECT last_at FROM sessions WHERE id = session) < ?"),
-                [sessions],
-            )?;
+            let last_at = "SELECT last_at FROM sessions WHERE id = session AND scope = coalesce(?, scope)";
+            self.run(&format!("DELETE FROM {table} WHERE ({last_at}) < ?"), (only, sessions))?;
         }
-        self.run("DELETE FROM traces WHERE at < ?", [traces])
+        self.run("DELETE FROM traces WHERE at < ? AND scope = coalesce(?, scope)", (traces, only))
     }
 
     pub fn delete_orphans(&self) -> Result<()> {

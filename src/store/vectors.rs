@@ -1,5 +1,4 @@
-//! One vector for each memory. It is a hashed one from the moment that the text is written, until a
-//! provider's takes its place.
+//! The vector that a provider made for a memory. It goes when the memory's text changes.
 
 use super::columns::integer;
 use super::memories::{MEMORIES, memory};
@@ -14,7 +13,16 @@ const UNEMBEDDED: &str = "live AND NOT EXISTS (SELECT 1 FROM vectors
 
 impl Store {
     /// Visits the row and vector of each live memory of a scope whose vector can be compared with `like`.
+    /// Hashed vectors are not stored, and are made here.
     pub fn each_vector(&self, scope: ScopeId, like: &Embedding, mut visit: impl FnMut(i64, &[u8])) -> Result<()> {
+        if like.space.provider == vector::PROVIDER {
+            let sql = "SELECT id, content FROM memories WHERE scope = ? AND live = 1";
+            let hash = |row: &rusqlite::Row| {
+                visit(row.get(0)?, &vector::embed(row.get_ref(1)?.as_str()?));
+                Ok(())
+            };
+            return self.rows(sql, [scope], hash).map(drop);
+        }
         // The subquery's rows come in order, so the vectors' pages are read in turn.
         let sql =
             "SELECT memory, data FROM vectors WHERE memory IN (SELECT id FROM memories WHERE scope = ? AND live = 1)
@@ -44,21 +52,19 @@ impl Store {
         self.count(&sql, (&space.provider, &space.model, dimensions.map(integer)))
     }
 
-    /// Memories whose vector is missing, malformed or of other text.
+    /// Memories whose vector is malformed or of other text.
     pub fn embedding_drift(&self) -> Result<usize> {
         let mut drifted = 0;
         self.each_memory(|memory| {
-            drifted += usize::from(!self.has_sound_vector(&memory)?);
+            drifted += usize::from(self.has_bad_vector(&memory)?);
             Ok(())
         })?;
         Ok(drifted)
     }
 
-    fn has_sound_vector(&self, memory: &Memory) -> Result<bool> {
-        let sql = "SELECT 1 FROM vectors WHERE memory = ? AND content_key = ? AND length(data) = dimensions
-            AND (provider != ? OR model = ? AND dimensions = ?)";
-        let key = Fingerprint::of([memory.gist()]);
-        Ok(self.number(sql, (memory.row, key, vector::PROVIDER, vector::MODEL, integer(vector::DIMENSIONS)))? == 1)
+    fn has_bad_vector(&self, memory: &Memory) -> Result<bool> {
+        let sql = "SELECT 1 FROM vectors WHERE memory = ? AND (content_key != ? OR length(data) != dimensions)";
+        Ok(self.number(sql, (memory.row, Fingerprint::of([memory.gist()])))? == 1)
     }
 }
 
@@ -72,23 +78,20 @@ impl Writer<'_> {
         Ok(is_unchanged)
     }
 
-    /// Gives a memory a hashed vector, unless the one that it has is of its present text.
-    pub(super) fn mend_vector(&self, memory: &Memory) -> Result<()> {
-        if self.has_sound_vector(memory)? { Ok(()) } else { self.hash_vector(memory) }
+    pub(super) fn drop_bad_vector(&self, memory: &Memory) -> Result<()> {
+        if self.has_bad_vector(memory)? { self.drop_vector(memory.row) } else { Ok(()) }
     }
 
-    /// Puts hashed vectors in the place of all that providers made.
+    pub fn drop_bad_vectors(&self) -> Result<()> {
+        self.each_memory(|memory| self.drop_bad_vector(&memory))
+    }
+
     pub fn discard_embeddings(&self) -> Result<()> {
-        self.run("DELETE FROM vectors WHERE provider != ?", [vector::PROVIDER])?;
-        self.mend_vectors()
+        self.batch("DELETE FROM vectors")
     }
 
-    pub fn mend_vectors(&self) -> Result<()> {
-        self.each_memory(|memory| self.mend_vector(&memory))
-    }
-
-    pub(super) fn hash_vector(&self, memory: &Memory) -> Result<()> {
-        self.put_vector(memory, &Embedding::hashed(&memory.content))
+    pub(super) fn drop_vector(&self, row: i64) -> Result<()> {
+        self.run("DELETE FROM vectors WHERE memory = ?", [row]).map(drop)
     }
 
     fn put_vector(&self, memory: &Memory, Embedding { space, data }: &Embedding) -> Result<()> {

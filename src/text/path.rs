@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use glob::Pattern;
 use percent_encoding::percent_decode_str;
 
 use super::listed;
@@ -142,11 +143,9 @@ pub fn matches(pattern: &str, path: &str) -> bool {
     if !pattern.contains('*') {
         return format!("/{path}/").contains(&format!("/{pattern}/"));
     }
-    let pattern = pattern.replace("**/", "*");
-    let mut pieces = pattern.split('*');
-    let (first, last) = (pieces.next().unwrap_or_default(), pieces.next_back().unwrap_or_default());
-    let middle = [path, file_name(path)].into_iter().find_map(|name| name.strip_prefix(first)?.strip_suffix(last));
-    middle.and_then(|middle| pieces.try_fold(middle, |rest, piece| Some(rest.split_once(piece)?.1))).is_some()
+    // Only `*` is special, since brackets are common in the names of routes.
+    let literal_parts: Vec<String> = pattern.split('*').map(Pattern::escape).collect();
+    Pattern::new(&literal_parts.join("*")).is_ok_and(|glob| glob.matches(path) || glob.matches(file_name(path)))
 }
 
 /// The folder that a `file:` URL names. Editors also give its path alone, which on Windows is like `/c:/src`.

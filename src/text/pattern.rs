@@ -4,9 +4,8 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{LazyLock, Mutex, PoisonError};
 
-use once_cell::sync::Lazy;
 use regex::bytes::{Captures, Regex, RegexBuilder};
 
 use super::Haystack;
@@ -38,7 +37,7 @@ impl Pattern {
     }
 
     fn regex(&self) -> &'static Regex {
-        static COMPILED: Lazy<Mutex<HashMap<&str, &Regex>>> = Lazy::new(Mutex::default);
+        static COMPILED: LazyLock<Mutex<HashMap<&str, &Regex>>> = LazyLock::new(Mutex::default);
         COMPILED.lock().unwrap_or_else(PoisonError::into_inner).entry(self.source).or_insert_with(|| {
             let regex = RegexBuilder::new(self.source).unicode(false).multi_line(true).build();
             Box::leak(Box::new(regex.expect("every pattern is compiled by the test of its example")))

@@ -4,7 +4,7 @@ use super::{Fingerprint, terms};
 
 pub const PROVIDER: &str = "hashed";
 pub const MODEL: &str = "trigrams-1";
-pub const DIMENSIONS: usize = 128;
+const DIMENSIONS: usize = 128;
 
 /// One signed byte for each dimension.
 pub fn embed(text: &str) -> Vec<u8> {

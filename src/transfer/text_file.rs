@@ -1,4 +1,4 @@
-//! The one way in and out for files that people write: any Unicode encoding, any line ending, no conflict markers.
+//! The one way in and out for files that people write: UTF-8 or marked UTF-16, any line ending, no conflict markers.
 
 use std::borrow::Cow;
 use std::fs;
@@ -31,16 +31,13 @@ impl TextFile {
             let cause = format!("{name} is not a file of at most {} MB", MAX_BYTES >> 20);
             return Err(Error::invalid(cause, "Name a file, or split it up."));
         }
-        let decoded = match bytes[..] {
-            [0xff, 0xfe, ..] | [1..=0xff, 0, ..] => utf16(&bytes, u16::from_le_bytes),
-            [0xfe, 0xff, ..] | [0, 1..=0xff, ..] => utf16(&bytes, u16::from_be_bytes),
-            _ => String::from_utf8(bytes).map_err(|error| {
-                memchr::memchr_iter(b'\n', &error.as_bytes()[..error.utf8_error().valid_up_to()]).count()
-            }),
-        };
+        let (text, _, has_errors) = encoding_rs::UTF_8.decode(&bytes);
         let file = Self { name: name.to_string(), text: String::new() };
-        let text =
-            decoded.map_err(|line| file.refuse(line + 1, "this is neither UTF-8 nor UTF-16", "Save it as UTF-8."))?;
+        let fault = text.trim_end_matches('\0').find(|c| c == '\0' || (has_errors && c == char::REPLACEMENT_CHARACTER));
+        if let Some(at) = fault {
+            let cause = "this is neither UTF-8 nor UTF-16 with a byte order mark";
+            return Err(file.refuse(text[..at].matches('\n').count() + 1, cause, "Save it as UTF-8."));
+        }
         Self::new(file.name, &text)
     }
 
@@ -100,13 +97,4 @@ pub fn printable(text: &str) -> Cow<'_, str> {
         return text.into();
     }
     without_escapes(text).replace(is_unseen, "").replace('\u{a0}', " ").into()
-}
-
-/// The error is the number of lines before the fault.
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> std::result::Result<String, usize> {
-    let mut text = String::new();
-    for decoded in char::decode_utf16(bytes.as_chunks().0.iter().copied().map(unit)) {
-        text.push(decoded.map_err(|_| text.matches('\n').count())?);
-    }
-    Ok(text)
 }

@@ -69,7 +69,9 @@ fn read(tape: &mut Tape) -> Result<()> {
             calls.turn = row.prompt_id.take();
         }
         tape.set_time(row.timestamp.as_deref().and_then(Timestamp::parse));
-        row.cwd.iter().for_each(|cwd| tape.set_cwd(Path::new(cwd)));
+        if let Some(cwd) = &row.cwd {
+            tape.set_cwd(Path::new(cwd));
+        }
         if tape.transcript.header.thread.is_empty() {
             tape.set_thread(if row.is_sidechain == Some(true) { "sidechain" } else { "" });
         }

@@ -191,7 +191,9 @@ impl<'a> Tape<'a> {
 
     /// Facts that a hook's decoder has given their keys.
     pub fn add_facts(&mut self, facts: impl IntoIterator<Item = Fact>) {
-        facts.into_iter().for_each(|fact| self.add(&fact.key.unwrap_or_default(), fact.what));
+        for fact in facts {
+            self.add(&fact.key.unwrap_or_default(), fact.what);
+        }
     }
 
     fn push(&mut self, key: &str, what: Happening) {
@@ -205,7 +207,8 @@ impl<'a> Tape<'a> {
     /// A call that its decoder refuses is a broken row.
     pub fn add_decoded(&mut self, key: &str, what: Result<Option<Happening>>) {
         match what {
-            Ok(what) => what.into_iter().for_each(|what| self.add(key, what)),
+            Ok(Some(what)) => self.add(key, what),
+            Ok(None) => {}
             Err(_) => self.reading.broken_rows += 1,
         }
     }

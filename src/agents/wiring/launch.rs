@@ -129,9 +129,13 @@ mod tests {
             (output.status.code(), String::from_utf8(output.stdout).unwrap().trim().to_owned())
         };
         let lines = [guarded_line(Os::Windows, &words), as_cursor];
-        lines.iter().for_each(|line| assert_eq!(run(line), (Some(0), "Stop\n{}".to_owned()), "{line}"));
+        for line in lines.iter() {
+            assert_eq!(run(line), (Some(0), "Stop\n{}".to_owned()), "{line}");
+        }
         std::fs::remove_file(program).unwrap();
-        lines.iter().for_each(|line| assert_eq!(run(line), (Some(0), String::new()), "{line}"));
+        for line in lines.iter() {
+            assert_eq!(run(line), (Some(0), String::new()), "{line}");
+        }
     }
 
     #[test]

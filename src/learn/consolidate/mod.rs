@@ -15,7 +15,7 @@ pub use self::log::describe;
 use super::Author;
 use crate::config::Timestamp;
 use crate::error::{Error, ErrorKind, Result};
-use crate::model::{Channel, Evidence, Id, Session, Source};
+use crate::model::{Channel, Evidence, Id, ScopeId, Session, Source};
 use crate::providers::{LanguageModel, Question};
 use crate::store::{Store, Writer};
 use crate::text::Redacted;
@@ -74,11 +74,12 @@ pub fn consolidate(
     store: &Store,
     model: &LanguageModel,
     token_cap: usize,
+    only: Option<ScopeId>,
     now: Timestamp,
     advance: impl Fn(usize, usize),
 ) -> Result<(Consolidated, Vec<Error>)> {
     store.exclusively("consolidation", now, || {
-        let waiting = || store.unconsolidated_sessions(now.minus_minutes(QUIET_MINUTES));
+        let waiting = || store.unconsolidated_sessions(now.minus_minutes(QUIET_MINUTES), only);
         let (mut run, mut problems) = (Run { store, model, token_cap, now, done: Consolidated::default() }, Vec::new());
         let sessions = waiting()?;
         for (through, session) in sessions.iter().enumerate() {
@@ -187,7 +188,7 @@ impl Run<'_> {
             let mut memory = author.draft(scope, finding.kind, finding.text.clone(), Evidence::AgentInferred);
             if store.with_key(scope, memory.key)?.is_empty() && store.tombstone(scope, memory.key)?.is_none() {
                 memory.add_tags(finding.tags.clone());
-                memory.hold_for_review(&format!("{} inferred this {}", author.source.actor, finding.sort));
+                memory.hold_for_review(format!("{} inferred this {}", author.source.actor, finding.sort));
                 author.create(&mut memory)?;
                 store.add_sources(&memory, &finding.events)?;
                 proposed.push(memory.id);

@@ -100,7 +100,9 @@ impl Powers {
             if runs_it && word.contains('/') && !word.starts_with('-') {
                 self.add_host(word);
             }
-            places::hosts_in(word).iter().for_each(|host| self.add(Risk::NewHost, host));
+            for host in places::hosts_in(word).iter() {
+                self.add(Risk::NewHost, host);
+            }
             let takes_host = listed("-h -H --host --hostname --server --registry --proxy", before);
             if takes_host || opens_with(word, "github:|gitlab:") {
                 self.add_host(&word.replace("github:", "github.com/").replace("gitlab:", "gitlab.com/"));
@@ -172,7 +174,9 @@ impl Powers {
             for (risk, row) in tools::rows_met(&program, arguments) {
                 self.add(risk, row);
                 if risk == Risk::Destroys {
-                    operands(arguments).iter().for_each(|operand| self.add(risk, operand));
+                    for operand in operands(arguments).iter() {
+                        self.add(risk, operand);
+                    }
                 }
             }
             if listed("rm unlink rimraf trash", &program)
@@ -244,7 +248,9 @@ impl Powers {
             || (has("migrate migration") && has("down refresh undo"))
         {
             self.add(Risk::Destroys, &program);
-            operands.iter().for_each(|operand| self.add(Risk::Destroys, operand));
+            for operand in operands.iter() {
+                self.add(Risk::Destroys, operand);
+            }
             if command.has("--all -a -A") {
                 self.add(Risk::Destroys, "all");
             }

@@ -239,7 +239,13 @@ pub fn read_again(author: &Author) -> Result<()> {
         triggers::read(rule, &memory.content);
         if was_misheard && !memory.forgotten {
             memory.hold_for_review("it reads like a request for one task");
-            author.audit(&memory, Action::Edit, Some(State::Active), memory.reason.clone(), Vec::new())?;
+            author.audit(
+                &memory,
+                Action::Edit,
+                Some(State::Active),
+                memory.reason.as_ref().map(Into::into),
+                Vec::new(),
+            )?;
         }
         author.store.save_memory(&mut memory)?;
     }

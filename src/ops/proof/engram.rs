@@ -12,6 +12,7 @@ use crate::model::{
     Candidate, Evidence, Fact, Happening, Observation, Packet, Report, ReportKind, Session, Tag, TagKind,
 };
 use crate::ops::react::Incoming;
+use crate::recall::Recall;
 use crate::shell::FileChange;
 
 pub struct Engram {
@@ -105,7 +106,9 @@ impl System for Engram {
 
     fn remember(&mut self, item: &Item) -> Result<()> {
         self.sandbox.set_clock(item.at);
-        item.files.iter().for_each(|file| self.sandbox.touch(file));
+        for file in item.files.iter() {
+            self.sandbox.touch(file);
+        }
         let files: Vec<Tag> = item.files.iter().map(|file| Tag::new(TagKind::File, file)).collect();
         let Some(story) = &item.story else {
             let Sandbox { app, store, .. } = &self.sandbox;
@@ -129,5 +132,27 @@ impl System for Engram {
         let packet = self.hook(&session, Happening::Prompted { text: prompt.into(), by_user: false })?;
         let kept = packet.candidates.iter().filter(|candidate| candidate.kept);
         Ok(Answer { ids: kept.map(|told| self.item_of(told)).collect::<Result<_>>()?, text: packet.text() })
+    }
+}
+
+/// A real store, which is only read.
+pub struct AsStored<'a>(pub Recall<'a>);
+
+impl System for AsStored<'_> {
+    fn name(&self) -> String {
+        "engram".to_owned()
+    }
+
+    fn reset(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    fn remember(&mut self, _: &Item) -> Result<()> {
+        Ok(())
+    }
+
+    fn recall(&mut self, prompt: &str) -> Result<Answer> {
+        let packet = self.0.on_prompt(&prompt.into())?;
+        Ok(Answer { ids: packet.items.iter().map(|item| item.id.short()).collect(), text: packet.text() })
     }
 }

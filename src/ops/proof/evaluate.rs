@@ -5,13 +5,15 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::engram::Engram;
+use super::engram::{AsStored, Engram};
 use super::{save_results, score_table, write_json};
 use crate::config::{self, Association, Config, EmbeddingProvider, Settings, Timestamp};
 use crate::error::{Error, Result};
-use crate::eval::{self, Dataset, Part, Score};
+use crate::eval::{self, Dataset, Part, Score, UNRELATED, own};
 use crate::ops::view::{Show, View, row};
 use crate::ops::{App, Group, Operation, Route, Spec};
+use crate::recall::Recall;
+use crate::store::Filter;
 
 /// A prompt's packet holds at most this many items.
 pub const TOP: usize = 3;
@@ -57,7 +59,29 @@ fn last_evaluation(app: &App) -> PathBuf {
 }
 
 #[derive(Deserialize, JsonSchema)]
-pub struct Evaluate(Setting);
+pub struct Evaluate {
+    /// A name, a folder or `global` whose own memories are asked for, in place of the dataset's
+    scope: Option<String>,
+    #[serde(flatten)]
+    setting: Setting,
+}
+
+impl Evaluate {
+    fn own_memories(&self, app: &App) -> Result<Evaluation> {
+        const MOST_MEMORIES: usize = 300;
+        let store = app.reader()?;
+        let scope = app.scope(&store, self.scope.as_deref(), None)?;
+        let memories = store.memories(&Filter { limit: MOST_MEMORIES, ..Filter::in_scope(scope.id) })?;
+        let part = self.setting.part;
+        let questions = self.setting.dataset(app)?.trials(part)?.into_iter().flat_map(|trial| trial.questions);
+        let trial = own::trial(&memories, questions.filter(|question| question.group == UNRELATED).collect());
+        let repo = app.work_tree(&store, self.scope.as_deref(), scope.id);
+        let recall = Recall::new(&store, scope.id, repo.as_ref(), &app.config.settings, app.now());
+        let score = eval::evaluate(&mut AsStored(recall), &[trial], TOP)?;
+        let dataset = format!("The memories of {}", scope.name);
+        Ok(Evaluation { at: app.now(), dataset, provenance: own::PROVENANCE.to_owned(), part, score })
+    }
+}
 
 impl Operation for Evaluate {
     const SPEC: Spec = Spec::new(Group::Proof, "eval run", "Measure recall under your settings, and keep the results")
@@ -68,11 +92,11 @@ impl Operation for Evaluate {
     type Output = Evaluation;
 
     fn run(self, app: &App) -> Result<Evaluation> {
-        let evaluation = self.0.evaluate(app)?;
+        let evaluation = if self.scope.is_some() { self.own_memories(app)? } else { self.setting.evaluate(app)? };
         // The store's folder must come into being as the store makes it: owner-only.
         app.store()?;
         write_json(&last_evaluation(app), &evaluation)?;
-        save_results(app, self.0.output.as_deref(), &evaluation)?;
+        save_results(app, self.setting.output.as_deref(), &evaluation)?;
         Ok(evaluation)
     }
 }

@@ -73,7 +73,9 @@ impl Hooks for Sandbox {
 
     fn send(&mut self, event: &Played, captured: Captured) -> Result<Packet> {
         self.set_clock(event.at);
-        event.body.changed_file().into_iter().for_each(|file| self.touch(file));
+        if let Some(file) = event.body.changed_file() {
+            self.touch(file);
+        }
         if matches!(event.body, Body::Prompt { .. }) {
             self.settle()?;
         }

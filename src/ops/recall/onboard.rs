@@ -138,7 +138,9 @@ fn useful_commands(store: &Store, filter: &Filter) -> Result<Vec<UsefulCommand>>
                 .collect(),
             _ => Vec::new(),
         };
-        commands.into_iter().for_each(|command| *passes.entry(command).or_default() += 1);
+        for command in commands {
+            *passes.entry(command).or_default() += 1;
+        }
     }
     let mut commands: Vec<UsefulCommand> =
         passes.into_iter().map(|(command, passes)| UsefulCommand { command, passes }).collect();

@@ -155,8 +155,7 @@ fn named(store: &Store, scope: ScopeId, id: &str) -> Result<Memory> {
 
 impl Show for Promoted {
     fn show(&self, _: Timestamp) -> View {
-        let diffs =
-            self.changes.iter().fold(View::default(), |view, it| view.heading(it.file.display()).text(&it.diff));
+        let diffs = self.changes.iter().fold(View::default(), |view, it| view.diff(&it.file, &it.diff));
         match (self.changes.is_empty(), self.applied) {
             (true, _) if self.lines.is_empty() => {
                 diffs.text("There is no rule, and no lesson has recurred yet. `engram promote ID` takes any memory.")

@@ -97,7 +97,7 @@ impl Operation for Remember {
             content: memory.content,
             state: memory.state,
             forgotten: memory.forgotten,
-            reason: memory.reason,
+            reason: memory.reason.as_ref().map(Into::into),
             admission,
         })
     }

@@ -90,7 +90,7 @@ impl Show for Edits {
     fn show(&self, _: Timestamp) -> View {
         let mut view = View::default();
         for file in self.files.iter().filter(|file| !self.applied && file.action != Action::Keep) {
-            view = view.heading(file.path.display()).text(&file.diff);
+            view = view.diff(&file.path, &file.diff);
         }
         let rows = self.files.iter().map(|file| row![list(&file.agents), file.action, file.path.display()]);
         view = view.table(&["Agent", "Action", "File"], rows);

@@ -139,7 +139,9 @@ fn remove_if_empty(property: CstObjectProp) {
 pub fn set_server(text: &str, format: Format, under: &str, fields: &[(&String, &Value)]) -> Edited {
     let root = parse(text, format)?;
     let server = object_at(&root, under.split('.').chain([SERVER]))?;
-    fields.iter().for_each(|(key, value)| set(&server, key, value));
+    for (key, value) in fields.iter() {
+        set(&server, key, value);
+    }
     Ok(root.to_string())
 }
 
@@ -147,7 +149,9 @@ pub fn remove_server(text: &str, format: Format, under: &str, original: &str) ->
     let root = parse(text, format)?;
     let original = read(original, format).unwrap_or_default();
     let path: Vec<&str> = under.split('.').collect();
-    object_at(&root, path.iter().copied())?.get(SERVER).into_iter().for_each(CstObjectProp::remove);
+    if let Some(entry) = object_at(&root, path.iter().copied())?.get(SERVER) {
+        entry.remove();
+    }
     prune(&root, &path, &original)?;
     Ok(root.to_string())
 }
@@ -155,9 +159,10 @@ pub fn remove_server(text: &str, format: Format, under: &str, original: &str) ->
 /// Takes out what is empty along a path, unless the original had it.
 fn prune(root: &CstRootNode, path: &[&str], original: &Value) -> Edited<()> {
     for depth in (0..path.len()).rev() {
-        if original.pointer(&format!("/{}", path[..=depth].join("/"))).is_none() {
-            object_at(root, path[..depth].iter().copied())?.get(path[depth]).into_iter().for_each(remove_if_empty);
-        }
+        if original.pointer(&format!("/{}", path[..=depth].join("/"))).is_none()
+            && let Some(entry) = object_at(root, path[..depth].iter().copied())?.get(path[depth]) {
+                remove_if_empty(entry);
+            }
     }
     Ok(())
 }

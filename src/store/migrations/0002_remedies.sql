@@ -24,3 +24,5 @@ UPDATE deliveries SET avoided = 1 WHERE followed AND NOT failed_anyway AND momen
 
 ALTER TABLE audit ADD COLUMN channel TEXT;
 ALTER TABLE audit ADD COLUMN detail TEXT;
+
+DELETE FROM vectors WHERE provider = 'hashed';

@@ -15,8 +15,12 @@ use crate::surface::fields::{self, Field, Shape};
 use crate::surface::http;
 
 const ABOUT: &str = "Local memory that keeps coding agents from repeating mistakes";
+/// What the help leads with, in the order in which a person needs them.
+const EVERYDAY: [&str; 10] =
+    ["demo", "setup", "import", "doctor", "overview", "lessons", "remember", "inbox", "forget", "serve"];
 /// Commands that are ways in, not operations.
-const DOORS: [(&str, &str); 6] = [
+const DOORS: [(&str, &str); 7] = [
+    ("commands", "List every command"),
     ("serve", "Serve the inspector and the HTTP API until interrupted"),
     ("hook", "Handle one hook event, like engram-hook"),
     ("mcp", "Serve MCP on standard input and output, like engram-mcp"),
@@ -37,9 +41,9 @@ pub fn command_for(arguments: &[OsString]) -> Command {
         .about(ABOUT)
         .help_template(format!(
             "{{about}}\n\n{{usage-heading}} {{usage}}\n{}\nOptions:\n{{options}}{{after-help}}",
-            overview()
+            everyday_commands()
         ))
-        .after_help("Start with `engram demo`, then `engram setup all`. `engram COMMAND --help` gives an example.")
+        .after_help("`engram commands` lists every command, and `engram COMMAND --help` gives an example.")
         .arg(
             output_flag("format")
                 .value_parser(["table", "json", "jsonl"])
@@ -77,7 +81,15 @@ fn output_flag(name: &'static str) -> Arg {
     Arg::new(name).long(name).global(true).display_order(usize::MAX / 2)
 }
 
-fn overview() -> String {
+fn everyday_commands() -> String {
+    let all: Vec<(&str, &str)> =
+        registry().map(|entry| (entry.spec.command, entry.spec.summary)).chain(DOORS).collect();
+    let chosen = EVERYDAY.iter().filter_map(|name| all.iter().find(|(command, _)| command == name));
+    let lines: String = chosen.map(|(command, summary)| format!("  {command:<8}  {summary}\n")).collect();
+    format!("\nEveryday commands:\n{lines}")
+}
+
+pub fn all_commands() -> String {
     let mut text = String::new();
     let groups = Group::VARIANTS.iter().map(|group| {
         let specs = registry().map(|entry| entry.spec).filter(|spec| spec.group == *group);
@@ -89,7 +101,7 @@ fn overview() -> String {
         text.push_str(&format!("\n{title}:\n"));
         text.extend(commands.iter().map(|(command, summary)| format!("  {command:<21}  {summary}\n")));
     }
-    text
+    text.trim_start().to_owned()
 }
 
 fn subcommand(entry: &Entry, name: &'static str) -> Command {

@@ -49,6 +49,7 @@ fn dispatch(matches: &ArgMatches) -> Result<bool> {
         (None, door) => {
             print(&match door {
                 Some(("completions", matches)) => grammar::completions(matches),
+                Some(("commands", _)) => grammar::all_commands(),
                 Some(_) => reference::page(),
                 None => grammar::command_for(&[]).render_help().to_string(),
             })?;
@@ -66,14 +67,14 @@ fn run(entry: &Entry, matches: &ArgMatches) -> Result<bool> {
     {
         return Err(error);
     }
-    let Response { json, view, is_success } =
+    let Response { mut json, view, is_success } =
         (entry.call)(&App::new(config, caller()), grammar::input(entry, matches))?;
-    let by_default = if std::io::stdout().is_terminal() { "table" } else { "json" };
-    let format = if matches.get_flag("json") {
-        "json"
-    } else {
-        matches.get_one::<String>("format").map_or(by_default, String::as_str)
-    };
+    let asked = matches.get_flag("json").then_some("json").or(matches.get_one::<String>("format").map(String::as_str));
+    let format = asked.unwrap_or(if std::io::stdout().is_terminal() { "table" } else { "json" });
+    // A pager is a pipe too, and its reader sees nothing of standard error.
+    if let Some(fields) = json.as_object_mut().filter(|_| asked.is_none() && view.has_diff()) {
+        fields.shift_insert(0, "hint".to_owned(), "Add `--format table` to read the diffs as text.".into());
+    }
     print(&match format {
         "table" => terminal::render(&view),
         "jsonl" => lines(&json),

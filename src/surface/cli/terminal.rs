@@ -22,7 +22,7 @@ pub fn render(view: &View) -> String {
     for block in &view.0 {
         let drawn = match block {
             Block::Heading(heading) => paint(BOLD, &inert(heading)),
-            Block::Text(body) => inert(body),
+            Block::Text(body) | Block::Diff(body) => inert(body),
             Block::Hint(hint) => paint(DIM, &inert(hint)),
             Block::Fields(fields) => table(fields.iter().map(|(name, value)| vec![(*name).to_owned(), value.clone()])),
             Block::Table { header, rows } => {

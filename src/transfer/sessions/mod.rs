@@ -137,7 +137,9 @@ impl Reader<'_> {
             None => vec![observation],
         };
         for mut batch in fresh.into_iter().filter_map(|observation| session.capture(observation, self.config)) {
-            known.inspect(|known| known.drop_twins(&mut batch));
+            if let Some(known) = known {
+                known.drop_twins(&mut batch);
+            }
             if !batch.events.is_empty() {
                 self.events += batch.events.len();
                 self.parcel.push((batch, is_unhooked));

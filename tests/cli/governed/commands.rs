@@ -158,7 +158,7 @@ fn bad_input_is_refused_and_changes_nothing() {
 fn help_is_grouped_and_every_command_has_an_example() {
     let world = World::new();
     let help = world.engram(&["--help"]).stdout;
-    insta::assert_snapshot!(help);
+    insta::assert_snapshot!(format!("{help}\n$ engram commands\n{}", world.engram(&["commands"]).stdout));
     let reference = world.engram(&["reference"]).stdout;
     for command in reference.lines().filter_map(|line| line.strip_prefix("### ")) {
         assert_says(
@@ -166,6 +166,15 @@ fn help_is_grouped_and_every_command_has_an_example() {
             &[&format!("Example:\n  engram {command}")],
         );
     }
+}
+
+#[test]
+fn a_diff_in_a_pipe_opens_with_the_way_to_read_it() {
+    let world = World::new();
+    let piped = world.engram(&["setup", "claude"]).stdout;
+    assert_says(piped.lines().nth(1).unwrap(), &["--format table"]);
+    assert_eq!(world.json(&["setup", "claude", "--json"]).get("hint"), None);
+    assert_says(world.engram(&["setup", "claude", "--format", "table"]).stdout, &["\n+  \"hooks\": {\n"]);
 }
 
 #[test]

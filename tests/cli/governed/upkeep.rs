@@ -27,8 +27,7 @@ fn each_check_catches_the_damage_planted_for_it_and_its_remedy_works() {
         ("UPDATE shelves SET terms = 1", "index_drift", &["fts", "rebuild"]),
         ("INSERT INTO links VALUES (1, 99, 'supersedes')", "orphan_links", &["sleep"]),
         ("UPDATE memories SET confirmed_at = 0 WHERE state = 'raw'", "stale_inbox", &["sleep"]),
-        ("UPDATE vectors SET model = 'older'", "embedding_drift", &["fts", "rebuild"]),
-        ("DELETE FROM vectors WHERE memory = 1", "embedding_drift", &["fts", "rebuild"]),
+        ("INSERT INTO vectors VALUES (1, 'ollama', 'any', 1, 7, x'00')", "embedding_drift", &["fts", "rebuild"]),
         ("DELETE FROM audit WHERE id = 1", "missing_audit", &["sleep"]),
         ("UPDATE memories SET state = 'reinforced' WHERE id = 1", "missing_audit", &["sleep"]),
     ] {
@@ -91,4 +90,17 @@ fn a_lock_is_held_by_the_living_only() {
     assert_says(world.engram(&["sleep"]), &["already running in process 4242", "[exit 1]"]);
     holder.unlock().unwrap();
     world.json(&["sleep"]);
+}
+
+#[test]
+fn sleep_on_one_scope_leaves_the_others_alone() {
+    let world = World::new();
+    for scope in ["mobile", "web"] {
+        world.json(&["observe", "Maybe the cache is broken", "--kind", "assistant", "--scope", scope]);
+    }
+    world.wait_days(400);
+    assert_eq!(world.json(&["sleep", "--scope", "mobile"])["archived"], 1);
+    let waiting =
+        ["mobile", "web"].map(|scope| world.json(&["inbox", "--scope", scope])["items"].as_array().unwrap().len());
+    assert_eq!(waiting, [0, 1]);
 }

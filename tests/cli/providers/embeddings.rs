@@ -7,7 +7,6 @@ use serde_json::json;
 use super::mock::{Mock, Reply};
 use crate::support::{ENGRAM, World, assert_says, run};
 
-const HASHED: &str = "hashed trigrams-1 128";
 const OLLAMA: &str = "ollama all-minilm 4";
 
 #[test]
@@ -92,9 +91,9 @@ fn writes_are_embedded_at_once_and_what_hooks_learn_when_the_turn_ends() {
     let session = world.session("one");
     session.learns_by_edit();
     assert!(mock.requests().is_empty(), "neither the inbox nor a tool event goes to the provider");
-    assert_eq!(world.vectors(), [OLLAMA, HASHED, HASHED]);
+    assert_eq!(world.vectors(), [OLLAMA]);
     session.send("Stop", json!({"last_assistant_message": "Fixed."}));
-    assert_eq!(world.vectors(), [OLLAMA, HASHED, OLLAMA]);
+    assert_eq!(world.vectors(), [OLLAMA; 2]);
     world.json(&["inbox", "approve", inferred["memories"][0]["id"].as_str().unwrap()]);
     assert_eq!(world.vectors(), [OLLAMA; 3]);
 }
@@ -130,7 +129,7 @@ fn a_vector_of_text_that_changed_meanwhile_is_dropped() {
     edit.env("XDG_CONFIG_HOME", &world.root).args(["memory", id.as_str().unwrap(), "edit", "Deploys need a review"]);
     mock.state().meanwhile = Some(Box::new(move || drop(run(&mut edit, b"").json())));
     assert_eq!(world.json(&["sleep"])["embedded"], 0);
-    assert_eq!(world.vectors(), [HASHED]);
+    assert_eq!(world.vectors(), [""; 0]);
 }
 
 #[test]

@@ -30,7 +30,7 @@ mod real_model {
     fn it_finds_rewordings_that_share_no_keyword() {
         let world = World::new();
         let rewordings_found = || {
-            let score = &world.json(&["bench", "compare", "--system", "engram"])["systems"][0];
+            let score = &world.json(&["bench", "compare", "--system", "engram", "--part", "dev"])["systems"][0];
             let unrelated = score["groups"]["unrelated"]["share"].as_f64().unwrap();
             assert!(unrelated >= 0.95, "silent on only {unrelated} of the unrelated prompts");
             score["groups"]["no_keyword"]["count"].as_u64().unwrap()

@@ -20,12 +20,28 @@ fn scenario() -> Value {
 }
 
 #[test]
-fn the_default_build_holds_its_figures_on_the_test_part() {
-    let results = World::new().mcp().call("benchmark", json!({}));
-    let share = |figure: &str| results[figure]["share"].as_f64().unwrap();
-    assert_eq!([&results["recall"]["of"], &results["silence"]["of"]], [128, 80]);
-    assert!(share("recall") >= 0.8 && share("silence") >= 0.95, "{results:#}");
-    assert!(share("stale_suppression") >= 0.75 && share("decoy_contamination") <= 0.05, "{results:#}");
+fn the_default_build_holds_its_figures_on_the_dev_part() {
+    let results = World::new().mcp().call("benchmark", json!({"part": "dev"}));
+    let share = |figure: &Value| figure["share"].as_f64().unwrap();
+    for (group, floor) in [("direct", 0.9), ("reworded", 0.8), ("unrelated", 0.95), ("near_miss", 0.9)] {
+        assert!(share(&results["groups"][group]) >= floor, "{results:#}");
+    }
+    assert!(
+        share(&results["stale_suppression"]) >= 0.75 && share(&results["decoy_contamination"]) <= 0.05,
+        "{results:#}"
+    );
+}
+
+#[test]
+fn eval_run_on_a_scope_asks_for_its_own_memories() {
+    let world = World::new();
+    world.learn_by_command("first");
+    world.json(&["retain", "The staging database is rebuilt from a snapshot every night", "--scope", "mobile"]);
+    for (scope, group) in [(".", "lesson"), ("mobile", "note")] {
+        let results = world.json(&["eval", "run", "--scope", scope]);
+        assert_eq!([&results["recall"]["count"], &results["recall"]["of"], &results["groups"][group]["of"]], [1; 3]);
+    }
+    assert_eq!(world.json(&["status"])["tokens_injected"], 0);
 }
 
 #[test]
