@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::{Decoded, payload};
 use crate::error::Result;
-use crate::model::{Fact, Happening, Hearing, Observation, Reply};
+use crate::model::{AgentEvent, Fact, Observation, Reply, Visibility};
 
 const EVENTS: [&str; 10] = [
     "SessionStart",
@@ -62,7 +62,7 @@ impl Payload {
         self.tool_name.as_deref().ok_or_else(|| payload::malformed("`tool_name` is missing"))
     }
 
-    pub fn tool_fact(&self, what: Option<Happening>) -> Vec<Fact> {
+    pub fn tool_fact(&self, what: Option<AgentEvent>) -> Vec<Fact> {
         what.map(|what| Fact::new(self.tool_use_id.as_deref(), what)).into_iter().collect()
     }
 
@@ -70,7 +70,7 @@ impl Payload {
     pub fn prompt_fact(&self, by_user: bool) -> Result<Fact> {
         let text = self.prompt.clone().ok_or_else(|| payload::malformed("`prompt` is missing"))?;
         let key = self.prompt_id.as_ref().or(self.turn_id.as_ref()).map(|turn| payload::prompt_key(turn, &text));
-        Ok(Fact::new(key.as_deref(), Happening::Prompted { text, by_user: by_user && self.agent_id.is_none() }))
+        Ok(Fact::new(key.as_deref(), AgentEvent::Prompted { text, by_user: by_user && self.agent_id.is_none() }))
     }
 
     /// The facts of every event that is not about a tool.
@@ -78,28 +78,28 @@ impl Payload {
         let unkeyed = |what| Fact::new(None, what);
         Ok(match event {
             "SessionStart" if self.source.as_deref() == Some("compact") => {
-                vec![unkeyed(Happening::Compacted), unkeyed(Happening::Started)]
+                vec![unkeyed(AgentEvent::Compacted), unkeyed(AgentEvent::Started)]
             }
-            "SessionStart" | "SubagentStart" => vec![unkeyed(Happening::Started)],
+            "SessionStart" | "SubagentStart" => vec![unkeyed(AgentEvent::Started)],
             "UserPromptSubmit" => {
                 vec![self.prompt_fact(true)?]
             }
             // Compaction reports its summary as the stop of a subagent without a type.
             "SubagentStop" if self.agent_type.as_deref() == Some("") => Vec::new(),
             "Stop" | "SubagentStop" => {
-                vec![unkeyed(Happening::Answered { text: self.last_assistant_message.clone().unwrap_or_default() })]
+                vec![unkeyed(AgentEvent::Answered { text: self.last_assistant_message.clone().unwrap_or_default() })]
             }
-            "PreCompact" => vec![unkeyed(Happening::Compacted)],
-            "SessionEnd" => vec![unkeyed(Happening::Ended)],
+            "PreCompact" => vec![unkeyed(AgentEvent::Compacted)],
+            "SessionEnd" => vec![unkeyed(AgentEvent::Ended)],
             _ => Vec::new(),
         })
     }
 
     pub fn decoded(self, event: String, facts: Vec<Fact>) -> Decoded {
-        let hearing = match event.as_str() {
-            "Stop" if self.stop_hook_active != Some(true) => Hearing::OnlyDenials,
-            "Stop" | "SubagentStop" | "PreCompact" | "SessionEnd" => Hearing::Nothing,
-            _ => Hearing::Everything,
+        let visibility = match event.as_str() {
+            "Stop" if self.stop_hook_active != Some(true) => Visibility::OnlyDenials,
+            "Stop" | "SubagentStop" | "PreCompact" | "SessionEnd" => Visibility::Nothing,
+            _ => Visibility::Everything,
         };
         let (session, thread) = (self.session_id, self.agent_id.unwrap_or_default());
         let observation = Observation {
@@ -110,7 +110,7 @@ impl Payload {
             cwd: self.cwd,
             transcript: self.transcript_path,
             facts,
-            hearing,
+            visibility,
         };
         Decoded { event, observation, can_deny: true }
     }

@@ -6,7 +6,7 @@ use super::payload::{self, INTERRUPTED, required, text, unkeyed};
 use super::wiring::{Format, Part, Site, TIMEOUT, WORKSPACE_VARIABLE, Wiring, paths};
 use super::{Agent, Decoded};
 use crate::error::Result;
-use crate::model::{Fact, Happening, Hearing, Intent, Reply};
+use crate::model::{AgentEvent, Fact, Intent, Reply, Visibility};
 use crate::shell::FileChange;
 use crate::text::path;
 
@@ -62,44 +62,45 @@ fn decode(named: &str, input: &str) -> Result<Decoded> {
     let event = payload::lower_camel(text(&payload, "hook_event_name").unwrap_or(named));
     let (arguments, key) = (payload::unpacked(&payload["tool_input"]), text(&payload, "tool_use_id"));
     let intent = || intent(required(&payload, "tool_name")?, &arguments);
-    let (facts, hearing) = match event.as_str() {
-        "sessionStart" => (unkeyed([Happening::Started]), Hearing::Everything),
+    let (facts, visibility) = match event.as_str() {
+        "sessionStart" => (unkeyed([AgentEvent::Started]), Visibility::Everything),
         "beforeSubmitPrompt" | "userPromptSubmit" => {
-            let prompted = Happening::Prompted { text: required(&payload, "prompt")?.to_owned(), by_user: true };
-            (unkeyed([prompted]), Hearing::Nothing)
+            let prompted = AgentEvent::Prompted { text: required(&payload, "prompt")?.to_owned(), by_user: true };
+            (unkeyed([prompted]), Visibility::Nothing)
         }
-        "preToolUse" => (unkeyed(intent()?.map(Happening::Intends)), Hearing::OnlyDenials),
+        "preToolUse" => (unkeyed(intent()?.map(AgentEvent::Intends)), Visibility::OnlyDenials),
         "postToolUse" => {
             let facts = match intent()? {
                 // `afterFileEdit` records the edit, with its old and new text. Claude Code's hooks never get that event.
-                Some(edit @ Intent::Edit(_)) if named == event => unkeyed([Happening::Intends(edit)]),
+                Some(edit @ Intent::Edit(_)) if named == event => unkeyed([AgentEvent::Intends(edit)]),
                 Some(intent) => payload::with_late_advice(key, payload::done(intent, || ran(&payload))),
                 None => Vec::new(),
             };
-            (facts, Hearing::Everything)
+            (facts, Visibility::Everything)
         }
         "postToolUseFailure" => {
             let command = intent()?.filter(|intent| matches!(intent, Intent::Run(_)));
             let fact = command.map(|command| Fact::new(key, payload::done(command, || failed(&payload))));
-            (fact.into_iter().collect(), Hearing::Everything)
+            (fact.into_iter().collect(), Visibility::Everything)
         }
         "afterFileEdit" => {
             let (file, edits) = (required(&payload, "file_path")?, payload["edits"].as_array().into_iter().flatten());
             let changes = edits.map(|edit| payload::replacement(file, edit, "old_string", "new_string")).collect();
-            (unkeyed([Happening::Edited(changes)]), Hearing::Nothing)
+            (unkeyed([AgentEvent::Edited(changes)]), Visibility::Nothing)
         }
-        "afterAgentResponse" => {
-            (unkeyed(text(&payload, "text").map(|text| Happening::Answered { text: text.into() })), Hearing::Nothing)
-        }
-        "preCompact" => (unkeyed([Happening::Compacted]), Hearing::Nothing),
-        "sessionEnd" => (unkeyed([Happening::Ended]), Hearing::Nothing),
-        _ => (Vec::new(), Hearing::Nothing),
+        "afterAgentResponse" => (
+            unkeyed(text(&payload, "text").map(|text| AgentEvent::Answered { text: text.into() })),
+            Visibility::Nothing,
+        ),
+        "preCompact" => (unkeyed([AgentEvent::Compacted]), Visibility::Nothing),
+        "sessionEnd" => (unkeyed([AgentEvent::Ended]), Visibility::Nothing),
+        _ => (Vec::new(), Visibility::Nothing),
     };
     // User-wide hooks start in Cursor's own folder, not in the project.
     let root = path::of_url(payload["workspace_roots"][0].as_str().unwrap_or_default());
     let cwd = root.join(text(&arguments, "working_directory").or(text(&payload, "cwd")).unwrap_or_default());
     let session = text(&payload, "conversation_id").map_or_else(|| required(&payload, "session_id"), Ok)?;
-    Ok(Decoded { can_deny: event == "preToolUse", ..Decoded::new(&event, session, Some(cwd), facts, hearing) })
+    Ok(Decoded { can_deny: event == "preToolUse", ..Decoded::new(&event, session, Some(cwd), facts, visibility) })
 }
 
 /// The fields of its file tools are not documented, so a call without the likely ones is passed over.

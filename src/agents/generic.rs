@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::{Decoded, payload};
 use crate::error::Result;
-use crate::model::{Fact, Happening, Hearing, Intent, Reply};
+use crate::model::{AgentEvent, Fact, Intent, Reply, Visibility};
 use crate::shell::FileChange;
 
 #[derive(Deserialize)]
@@ -44,23 +44,25 @@ impl Event {
 pub fn decode(name: &str, input: &str) -> Result<Decoded> {
     let event: Event = payload::parse(input)?;
     let text = || event.text.clone().ok_or_else(|| payload::malformed("`text` is missing"));
-    let (what, hearing) = match name {
-        "start" => (Happening::Started, Hearing::Everything),
-        "prompt" => (Happening::Prompted { text: text()?, by_user: event.subagent_id.is_none() }, Hearing::Everything),
-        "before-tool" => (Happening::Intends(event.intent()?), Hearing::Everything),
-        "after-tool" => {
-            (payload::done(event.intent()?, || (event.output.clone(), event.exit_code)), Hearing::Everything)
+    let (what, visibility) = match name {
+        "start" => (AgentEvent::Started, Visibility::Everything),
+        "prompt" => {
+            (AgentEvent::Prompted { text: text()?, by_user: event.subagent_id.is_none() }, Visibility::Everything)
         }
-        "compact" => (Happening::Compacted, Hearing::Nothing),
-        "stop" => (Happening::Answered { text: text().unwrap_or_default() }, Hearing::Nothing),
-        "end" => (Happening::Ended, Hearing::Nothing),
+        "before-tool" => (AgentEvent::Intends(event.intent()?), Visibility::Everything),
+        "after-tool" => {
+            (payload::done(event.intent()?, || (event.output.clone(), event.exit_code)), Visibility::Everything)
+        }
+        "compact" => (AgentEvent::Compacted, Visibility::Nothing),
+        "stop" => (AgentEvent::Answered { text: text().unwrap_or_default() }, Visibility::Nothing),
+        "end" => (AgentEvent::Ended, Visibility::Nothing),
         _ => {
             let known = "start, prompt, before-tool, after-tool, compact, stop, end";
             return Err(payload::malformed(&format!("`{name}` is not one of the events {known}")));
         }
     };
     let facts = vec![Fact::new(event.id.as_deref(), what)];
-    let mut decoded = Decoded::new(name, &event.session_id, event.cwd, facts, hearing);
+    let mut decoded = Decoded::new(name, &event.session_id, event.cwd, facts, visibility);
     decoded.observation.agent = event.agent.unwrap_or_default();
     decoded.observation.thread = event.subagent_id.unwrap_or_default();
     decoded.can_deny = name == "before-tool";

@@ -26,10 +26,12 @@ mod workbuddy;
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
+pub use self::claude::history::memory_folder as claude_memory_folder;
+pub use self::codex::history::memory_folder as codex_memory_folder;
 use self::wiring::{Site, Wiring};
 use crate::config::var;
 use crate::error::{Error, Result};
-use crate::model::{Fact, Happening, Hearing, Observation, Reply};
+use crate::model::{AgentEvent, Fact, Observation, Reply, Visibility};
 
 pub struct Agent {
     pub name: &'static str,
@@ -108,8 +110,8 @@ pub struct Decoded {
 
 impl Decoded {
     /// A report of the main agent.
-    fn new(event: &str, session: &str, cwd: Option<PathBuf>, facts: Vec<Fact>, hearing: Hearing) -> Self {
-        let observation = Observation { session: session.to_owned(), cwd, facts, hearing, ..Observation::default() };
+    fn new(event: &str, session: &str, cwd: Option<PathBuf>, facts: Vec<Fact>, visibility: Visibility) -> Self {
+        let observation = Observation { session: session.to_owned(), cwd, facts, visibility, ..Observation::default() };
         Self { event: event.to_owned(), observation, can_deny: true }
     }
 }
@@ -135,7 +137,7 @@ pub const AGENTS: &[Agent] = &[
 
 /// What the user has lately typed when refusing a call, going by a session's transcript.
 pub fn typed_at_refusals(transcript: &str) -> Vec<String> {
-    let typed = |fact: Fact| if let Happening::Prompted { text, .. } = fact.what { Some(text) } else { None };
+    let typed = |fact: Fact| if let AgentEvent::Prompted { text, .. } = fact.what { Some(text) } else { None };
     claude::refusal::in_last_turn(transcript).into_iter().filter_map(typed).collect()
 }
 

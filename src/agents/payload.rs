@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::error::{Error, Result};
-use crate::model::{Fact, Happening, Intent};
+use crate::model::{AgentEvent, Fact, Intent};
 use crate::shell::FileChange;
 use crate::text::{Haystack, Pattern, one_line};
 
@@ -100,35 +100,35 @@ pub fn replacement(file: &str, input: &Value, old: &str, new: &str) -> FileChang
 }
 
 /// What a tool call comes to once it is done. `ran` gives a command's output and exit code.
-pub fn done(intent: Intent, ran: impl FnOnce() -> (String, Option<i32>)) -> Happening {
+pub fn done(intent: Intent, ran: impl FnOnce() -> (String, Option<i32>)) -> AgentEvent {
     match intent {
-        Intent::Read(path) => Happening::Read { path },
-        Intent::Edit(changes) => Happening::Edited(changes),
+        Intent::Read(path) => AgentEvent::Read { path },
+        Intent::Edit(changes) => AgentEvent::Edited(changes),
         Intent::Run(command) => {
             let (output, exit) = ran();
-            Happening::Ran { command, output, exit, began: None, description: None }
+            AgentEvent::Ran { command, output, exit, began: None, description: None }
         }
     }
 }
 
 /// For a client that hears nothing but denials before a tool: asks for that advice along with the result.
 /// After a failure, the lesson of the failure is the one thing to say.
-pub fn with_late_advice(key: Option<&str>, result: Happening) -> Vec<Fact> {
+pub fn with_late_advice(key: Option<&str>, result: AgentEvent) -> Vec<Fact> {
     let intent = match &result {
-        Happening::Ran { command, exit: Some(0), .. } => Some(Intent::Run(command.clone())),
-        Happening::Edited(changes) => Some(Intent::Edit(changes.clone())),
-        Happening::Read { path } => Some(Intent::Read(path.clone())),
+        AgentEvent::Ran { command, exit: Some(0), .. } => Some(Intent::Run(command.clone())),
+        AgentEvent::Edited(changes) => Some(Intent::Edit(changes.clone())),
+        AgentEvent::Read { path } => Some(Intent::Read(path.clone())),
         _ => None,
     };
-    intent.map(Happening::Intends).into_iter().chain([result]).map(|what| Fact::new(key, what)).collect()
+    intent.map(AgentEvent::Intends).into_iter().chain([result]).map(|what| Fact::new(key, what)).collect()
 }
 
 /// The result of the background command whose `Launched` fact had the key `launch`.
 pub fn finished(launch: &str, output: String, exit: Option<i32>) -> Fact {
-    Fact::new(Some(&format!("{launch} finished")), Happening::Finished { launch: launch.to_owned(), output, exit })
+    Fact::new(Some(&format!("{launch} finished")), AgentEvent::Finished { launch: launch.to_owned(), output, exit })
 }
 
-pub fn unkeyed(happenings: impl IntoIterator<Item = Happening>) -> Vec<Fact> {
+pub fn unkeyed(happenings: impl IntoIterator<Item = AgentEvent>) -> Vec<Fact> {
     happenings.into_iter().map(|what| Fact::new(None, what)).collect()
 }
 

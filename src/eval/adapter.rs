@@ -9,7 +9,7 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Answer, Item, System};
+use super::{Item, Recalled, System};
 use crate::error::{Error, Result};
 use crate::text::clip;
 
@@ -103,14 +103,14 @@ impl System for Adapter {
             .map(drop)
     }
 
-    fn recall(&mut self, prompt: &str) -> Result<Answer> {
+    fn recall(&mut self, prompt: &str) -> Result<Recalled> {
         let reply = self.ask(json!({"op": "recall", "prompt": prompt, "limit": self.limit}))?;
         let mut ids = reply.ids.ok_or_else(|| self.failure("answered \"recall\" without `ids`"))?;
         // Naming an item twice must not count twice.
         let mut seen = HashSet::new();
         ids.retain(|id| seen.insert(id.clone()));
-        let whole_items = || self.items.iter().filter(|item| seen.contains(&item.id)).collect::<Answer>().text;
-        Ok(Answer { text: reply.text.unwrap_or_else(whole_items), ids })
+        let whole_items = || self.items.iter().filter(|item| seen.contains(&item.id)).collect::<Recalled>().text;
+        Ok(Recalled { text: reply.text.unwrap_or_else(whole_items), ids })
     }
 }
 

@@ -4,11 +4,11 @@ use std::collections::{BTreeSet, HashMap};
 
 use rust_stemmers::{Algorithm, Stemmer};
 
-use super::{Answer, Item, System};
+use super::{Item, Recalled, System};
 use crate::error::Result;
 use crate::text::terms::is_stop_word;
 
-impl<'a> FromIterator<&'a Item> for Answer {
+impl<'a> FromIterator<&'a Item> for Recalled {
     fn from_iter<I: IntoIterator<Item = &'a Item>>(items: I) -> Self {
         let (ids, texts): (Vec<String>, Vec<&str>) =
             items.into_iter().map(|item| (item.id.clone(), item.text.as_str())).unzip();
@@ -31,8 +31,8 @@ impl System for NoMemory {
         Ok(())
     }
 
-    fn recall(&mut self, _: &str) -> Result<Answer> {
-        Ok(Answer::default())
+    fn recall(&mut self, _: &str) -> Result<Recalled> {
+        Ok(Recalled::default())
     }
 }
 
@@ -55,7 +55,7 @@ impl System for FullHistory {
         Ok(())
     }
 
-    fn recall(&mut self, _: &str) -> Result<Answer> {
+    fn recall(&mut self, _: &str) -> Result<Recalled> {
         Ok(self.0.iter().rev().collect())
     }
 }
@@ -97,7 +97,7 @@ impl System for Bm25 {
         Ok(())
     }
 
-    fn recall(&mut self, prompt: &str) -> Result<Answer> {
+    fn recall(&mut self, prompt: &str) -> Result<Recalled> {
         let count = self.items.len() as f64;
         let mean_length = self.items.iter().map(|(_, length)| length).sum::<f64>() / count;
         let mut scores: HashMap<usize, f64> = HashMap::new();

@@ -57,7 +57,7 @@ struct Project {
 struct Scenario {
     id: String,
     #[serde(flatten)]
-    story: Story,
+    story: Incident,
     supersedes: Option<String>,
     #[serde(default)]
     decoys: Vec<String>,
@@ -77,18 +77,18 @@ struct Note {
 
 /// A command fails, something may be tried in vain, and a fix makes it pass.
 #[derive(Debug, Clone, Deserialize)]
-pub struct Story {
+pub struct Incident {
     pub goal: String,
     pub command: String,
     pub error: String,
     pub file: Option<String>,
-    pub wrong: Option<Step>,
-    pub fix: Step,
+    pub wrong: Option<Attempted>,
+    pub fix: Attempted,
 }
 
 #[derive(Debug, Clone, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Step {
+pub enum Attempted {
     /// The old and the new text in the story's file.
     Edit(String, String),
     /// A command in place of the story's.
@@ -139,7 +139,8 @@ impl Project {
             if let Some(unknown) = supersedes.iter().chain(decoys).find(|other| !ids.contains(other)) {
                 return refuse(format!("has no `{unknown}`, which `{id}` refers to"), "Correct the id.");
             }
-            if story.file.is_none() && story.wrong.iter().chain([&story.fix]).any(|step| matches!(step, Step::Edit(..)))
+            if story.file.is_none()
+                && story.wrong.iter().chain([&story.fix]).any(|step| matches!(step, Attempted::Edit(..)))
             {
                 return refuse(format!("has an edit without a file in `{id}`"), "Give that scenario a `file`.");
             }
@@ -184,7 +185,7 @@ impl Project {
     }
 }
 
-impl Story {
+impl Incident {
     fn prose(&self) -> String {
         let Self { goal, command, error, file, wrong, fix } = self;
         let place = file.as_ref().map(|file| format!(" ({file})")).unwrap_or_default();
@@ -193,7 +194,7 @@ impl Story {
     }
 }
 
-impl Step {
+impl Attempted {
     pub fn prose(&self) -> String {
         match self {
             Self::Edit(old, new) => format!("change `{old}` to `{new}`"),

@@ -141,7 +141,7 @@ pub(super) fn rounded(figure: f64) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::eval::{Answer, Item};
+    use crate::eval::{Item, Recalled};
 
     /// Answers with the words of the prompt as ids, and with a text that names the right item whatever they are.
     struct Echo;
@@ -159,8 +159,8 @@ mod tests {
             Ok(())
         }
 
-        fn recall(&mut self, prompt: &str) -> Result<Answer> {
-            Ok(Answer { ids: prompt.split_whitespace().map(Into::into).collect(), text: "right".into() })
+        fn recall(&mut self, prompt: &str) -> Result<Recalled> {
+            Ok(Recalled { ids: prompt.split_whitespace().map(Into::into).collect(), text: "right".into() })
         }
     }
 

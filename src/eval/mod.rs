@@ -11,6 +11,6 @@ mod system;
 
 pub use adapter::Adapter;
 pub use baselines::{Bm25, FullHistory, NoMemory};
-pub use dataset::{Dataset, Part, Step, Story, UNRELATED};
+pub use dataset::{Attempted, Dataset, Incident, Part, UNRELATED};
 pub use judge::{Score, evaluate};
-pub use system::{Answer, Item, Question, System, Trial};
+pub use system::{Item, Question, Recalled, System, Trial};

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::judge::Rate;
 use crate::config::Timestamp;
 use crate::error::{Error, Result};
-use crate::learn::{Captured, Intended, Question};
+use crate::learn::{Captured, Intended, RecallRequest};
 use crate::model::{Aliases, Batch, Began, Body, Cue, Kind, Moment, NewEvent, Packet, Run, ScopeId};
 use crate::shell::Outcome;
 use crate::store::Store;
@@ -159,14 +159,14 @@ impl Played {
             Captured { batch, questions }
         };
         let (intended, question) = match &self.body {
-            Body::Start => (None, Some(Question::Start)),
-            Body::Prompt { text, .. } => (None, Some(Question::Prompt(text.clone()))),
+            Body::Start => (None, Some(RecallRequest::Start)),
+            Body::Prompt { text, .. } => (None, Some(RecallRequest::Prompt(text.clone()))),
             Body::Run(run) => (Some(Intended { calls: run.verdict.calls.clone(), ..Intended::default() }), None),
             Body::Edit(edit) => (Some(Intended { edits: vec![edit.clone()], ..Intended::default() }), None),
             Body::Touch { path, .. } => (Some(Intended { reads: vec![path.clone()], ..Intended::default() }), None),
             _ => (None, None),
         };
-        let before = intended.map(|intended| capture(Vec::new(), vec![Question::Action(intended)]));
+        let before = intended.map(|intended| capture(Vec::new(), vec![RecallRequest::Action(intended)]));
         let after = capture(vec![NewEvent::unkeyed(self.at, self.body.clone())], question.into_iter().collect());
         before.into_iter().chain([after]).collect()
     }

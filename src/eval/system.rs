@@ -1,6 +1,6 @@
 //! A memory system under test, and what it is given: a history, then questions about it.
 
-use super::Story;
+use super::Incident;
 use crate::config::Timestamp;
 use crate::error::Result;
 
@@ -14,7 +14,7 @@ pub trait System {
     fn remember(&mut self, item: &Item) -> Result<()>;
 
     /// What it would put in front of an agent that was given this prompt.
-    fn recall(&mut self, prompt: &str) -> Result<Answer>;
+    fn recall(&mut self, prompt: &str) -> Result<Recalled>;
 }
 
 #[derive(Debug, Clone)]
@@ -25,12 +25,12 @@ pub struct Item {
     pub text: String,
     pub files: Vec<String>,
     /// The same as steps, for a system that watches an agent work. A plain note has none.
-    pub story: Option<Story>,
+    pub story: Option<Incident>,
 }
 
 /// Both are empty when the system stays silent.
 #[derive(Debug, Default)]
-pub struct Answer {
+pub struct Recalled {
     /// Of the items that it tells, best first.
     pub ids: Vec<String>,
     /// What the agent would read. Only its size counts.

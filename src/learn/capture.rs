@@ -1,7 +1,7 @@
 //! Turns what an agent reported into events: redacted first, then made relative, then cut to size.
 
 use crate::config::Config;
-use crate::model::{Batch, Began, Body, Edit, Event, Fact, Happening, Intent, NewEvent, Observation, Run, Touch};
+use crate::model::{AgentEvent, Batch, Began, Body, Edit, Event, Fact, Intent, NewEvent, Observation, Run, Touch};
 use crate::repo::Repo;
 use crate::shell::{self, Call, FileChange, Outcome, Place, Script, Simple, Verdict};
 use crate::text::{Fingerprint, Redacted, one_line};
@@ -18,10 +18,10 @@ const MAX_FILES: usize = 64;
 pub struct Captured {
     pub batch: Batch,
     /// What recall is asked, apart from failures, which it learns from the stored events.
-    pub questions: Vec<Question>,
+    pub questions: Vec<RecallRequest>,
 }
 
-pub enum Question {
+pub enum RecallRequest {
     Start,
     Prompt(Redacted),
     Action(Intended),
@@ -54,7 +54,7 @@ pub fn capture(
     launched: impl Fn(Fingerprint) -> Option<Event>,
 ) -> Captured {
     let name = |text: &str| Redacted::new(text).clip(NAME_CHARS);
-    let starts = observation.facts.iter().any(|fact| matches!(fact.what, Happening::Started));
+    let starts = observation.facts.iter().any(|fact| matches!(fact.what, AgentEvent::Started));
     let batch = Batch {
         scope: repo.aliases(),
         agent: name(&observation.agent),
@@ -93,41 +93,41 @@ struct Capture {
 }
 
 impl Capture {
-    fn bodies(&mut self, what: Happening, launched: &impl Fn(Fingerprint) -> Option<Event>) -> Vec<Body> {
+    fn bodies(&mut self, what: AgentEvent, launched: &impl Fn(Fingerprint) -> Option<Event>) -> Vec<Body> {
         match what {
-            Happening::Started => {
-                self.captured.questions.push(Question::Start);
+            AgentEvent::Started => {
+                self.captured.questions.push(RecallRequest::Start);
                 vec![Body::Start]
             }
-            Happening::Compacted => vec![Body::Compaction],
-            Happening::Prompted { text, by_user } => {
+            AgentEvent::Compacted => vec![Body::Compaction],
+            AgentEvent::Prompted { text, by_user } => {
                 let text = self.redact(&text);
-                self.captured.questions.push(Question::Prompt(text.clip(QUESTION_CHARS)));
+                self.captured.questions.push(RecallRequest::Prompt(text.clip(QUESTION_CHARS)));
                 vec![Body::Prompt { text: text.clip(PROMPT_CHARS), by_user }]
             }
-            Happening::Scheduled { prompt } => {
+            AgentEvent::Scheduled { prompt } => {
                 self.captured.batch.scheduled.push(self.redact(&prompt).clip(PROMPT_CHARS));
                 Vec::new()
             }
-            Happening::Interrupted { refused } => {
+            AgentEvent::Interrupted { refused } => {
                 vec![Body::Interrupt { refused: refused.map(|command| self.redact(&command).clip(COMMAND_CHARS)) }]
             }
-            Happening::Intends(intent) => {
+            AgentEvent::Intends(intent) => {
                 let intended = self.intended(intent);
-                self.captured.questions.push(Question::Action(intended));
+                self.captured.questions.push(RecallRequest::Action(intended));
                 Vec::new()
             }
-            Happening::Ran { command, output, exit, began, description } => {
+            AgentEvent::Ran { command, output, exit, began, description } => {
                 let description = description.map(|text| self.redact(&text).clip(DESCRIPTION_CHARS));
                 self.ran(&command.into(), &output, exit, began.map(Began::At), description)
             }
-            Happening::Blocked { command, reason } => {
+            AgentEvent::Blocked { command, reason } => {
                 let (command, reason) = (Redacted::new(&command), self.redact(&one_line(&reason)).clip(NAME_CHARS));
                 let verdict = Verdict::refused(Script::read(&command, &self.place), &reason);
                 let command = self.redact(&command).clip(COMMAND_CHARS);
                 vec![Body::Run(Run { command, exit: None, verdict, description: None, began: None })]
             }
-            Happening::Launched { command } => {
+            AgentEvent::Launched { command } => {
                 let command = Redacted::new(&command);
                 let verdict = Verdict::unknown(Script::read(&command, &self.place));
                 vec![Body::Run(Run {
@@ -138,16 +138,18 @@ impl Capture {
                     began: None,
                 })]
             }
-            Happening::Finished { launch, output, exit } => match launched(Fingerprint::of([launch.as_str(), "run"])) {
-                Some(Event { seq, body: Body::Run(run), .. }) if run.verdict.is_unfinished() => {
-                    self.ran(&run.command, &output, exit, Some(Began::With(seq)), run.description)
+            AgentEvent::Finished { launch, output, exit } => {
+                match launched(Fingerprint::of([launch.as_str(), "run"])) {
+                    Some(Event { seq, body: Body::Run(run), .. }) if run.verdict.is_unfinished() => {
+                        self.ran(&run.command, &output, exit, Some(Began::With(seq)), run.description)
+                    }
+                    _ => Vec::new(),
                 }
-                _ => Vec::new(),
-            },
-            Happening::Edited(changes) => self.edits(self.resolved(changes)).into_iter().map(Body::Edit).collect(),
-            Happening::Read { path } => vec![Body::Touch { path: self.path(&path), how: Touch::Read }],
-            Happening::Answered { text } => vec![Body::Answer { text: self.redact(&text).clip(ANSWER_CHARS) }],
-            Happening::Ended => vec![Body::End],
+            }
+            AgentEvent::Edited(changes) => self.edits(self.resolved(changes)).into_iter().map(Body::Edit).collect(),
+            AgentEvent::Read { path } => vec![Body::Touch { path: self.path(&path), how: Touch::Read }],
+            AgentEvent::Answered { text } => vec![Body::Answer { text: self.redact(&text).clip(ANSWER_CHARS) }],
+            AgentEvent::Ended => vec![Body::End],
         }
     }
 

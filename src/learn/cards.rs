@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::extract::{Conclusion, Failure, Finding, Open};
+use super::extract::{Conclusion, Extraction, Failure, Open};
 use super::outcomes::{self, is_dormant};
 use super::risk::Risk;
 use super::{Author, machine, unworded};
@@ -27,7 +27,7 @@ struct Thread {
 }
 
 /// One remedy, with the errors that it overcame.
-pub struct Found {
+pub struct NewLesson {
     pub cases: Vec<Case>,
     pub evidence: Evidence,
     /// Why it must wait for review.
@@ -52,7 +52,7 @@ pub fn follow(author: &Author, context: &Context, event: &Event) -> Result<()> {
         }
         Ok([events, since].concat())
     })?;
-    let mut found: Vec<(ScopeId, Found)> = Vec::new();
+    let mut found: Vec<(ScopeId, NewLesson)> = Vec::new();
     for conclusion in conclusions {
         let Some((scope, new)) = settle(author, context, event, conclusion)? else { continue };
         match found.iter_mut().find(|(_, known)| is_one_remedy(&known.cases[0], &new.cases[0])) {
@@ -89,7 +89,7 @@ fn settle(
     context: &Context,
     event: &Event,
     conclusion: Conclusion,
-) -> Result<Option<(ScopeId, Found)>> {
+) -> Result<Option<(ScopeId, NewLesson)>> {
     let (failure, result) = match conclusion {
         Conclusion::Stayed(failure, attempts) => return outcomes::stayed(author, &failure, &attempts).map(|()| None),
         Conclusion::Left(failure, result) => (failure, result),
@@ -106,19 +106,19 @@ fn settle(
     };
     author.store.explain_failure(failure.scope, context.session, &failure.error, result.as_ref().err().copied())?;
     match result {
-        Ok(Finding::Lesson { case, evidence, risk, sources }) => {
-            Ok(Some((failure.scope, Found { cases: vec![*case], evidence, risk, sources })))
+        Ok(Extraction::Lesson { case, evidence, risk, sources }) => {
+            Ok(Some((failure.scope, NewLesson { cases: vec![*case], evidence, risk, sources })))
         }
-        Ok(Finding::Flaky) if !author.store.others_edited(context, failure.scope, failure.last..=event.seq)? => {
+        Ok(Extraction::Flaky) if !author.store.others_edited(context, failure.scope, failure.last..=event.seq)? => {
             note_flaky(author, &failure).map(|()| None)
         }
-        Ok(Finding::Flaky) | Err(_) => Ok(None),
+        Ok(Extraction::Flaky) | Err(_) => Ok(None),
     }
 }
 
 /// Nothing if a person has forgotten, purged or set aside this remedy.
-pub fn file(author: &Author, scope: ScopeId, found: Found) -> Result<Option<Memory>> {
-    let Found { cases, evidence, risk, sources } = found;
+pub fn file(author: &Author, scope: ScopeId, found: NewLesson) -> Result<Option<Memory>> {
+    let NewLesson { cases, evidence, risk, sources } = found;
     if purged_at(author, scope, &cases[0])?.is_some_and(|purged| purged >= author.now) {
         return Ok(None);
     }

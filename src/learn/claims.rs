@@ -4,7 +4,7 @@ use super::admit::{self, Admitted};
 use super::sentences::{self, Sentence};
 use super::{Author, rules};
 use crate::error::Result;
-use crate::model::{Detail, Evidence, Kind, Memory, ScopeId, Tag, TagKind, named_enum};
+use crate::model::{Evidence, Kind, ScopeId, Tag, named_enum};
 use crate::shell::{is_known_program, signatures_in};
 use crate::text::{Redacted, listed, opens_with, path, terms};
 
@@ -39,7 +39,8 @@ pub fn observe(author: &Author, statement: &Statement) -> Result<Vec<Admitted>> 
     });
     let mut admitted = Vec::new();
     for (kind, sentence) in claims(statement).into_iter().take(MAX_CLAIMS) {
-        let mut memory = claim(author, statement.scope, kind, sentence.text.as_str().into(), evidence, &statement.tags);
+        let mut memory =
+            rules::claim(author, statement.scope, kind, sentence.text.as_str().into(), evidence, &statement.tags);
         if memory.is_live()
             && kind != Kind::OpenLoop
             && sentence.says("maybe|perhaps|might|probably|i think|i guess|not sure|seems")
@@ -62,29 +63,6 @@ pub fn retain(
     let mut note = author.draft(scope, Kind::Note, text, evidence);
     note.add_tags(tags);
     admit::keep(author, note)
-}
-
-/// A memory that is not saved yet, with the files that it names and the actions that trigger it.
-pub(super) fn claim(
-    author: &Author,
-    scope: ScopeId,
-    kind: Kind,
-    text: Redacted,
-    evidence: Evidence,
-    tags: &[Tag],
-) -> Memory {
-    let mut memory = author.draft(scope, kind, text.clone(), evidence);
-    memory.add_tags(tags.iter().cloned());
-    let words =
-        text.split(|c: char| c.is_whitespace() || "`'\"(),;".contains(c)).map(|word| word.trim_end_matches(['.', ':']));
-    let is_file = |word: &&str| {
-        word.contains('/') && path::extension(word).is_some() && !word.contains([':', '*']) && !path::is_outside(word)
-    };
-    memory.add_tags(words.filter(is_file).map(|file| Tag::new(TagKind::File, file)));
-    if kind.can_be_broken() {
-        memory.detail = Detail::Rule(rules::read(&text, tags));
-    }
-    memory
 }
 
 fn claims(statement: &Statement) -> Vec<(Kind, Sentence)> {

@@ -1,6 +1,6 @@
 //! Tells apart background commands that a client gave the same name, as Copilot does with its shells.
 
-use crate::model::{Event, Fact, Happening};
+use crate::model::{AgentEvent, Event, Fact};
 use crate::text::Fingerprint;
 
 /// Gives each launch after the first under one key a number, and a result the number of the last launch before it.
@@ -11,8 +11,8 @@ pub fn numbered(mut fact: Fact, launched: &impl Fn(Fingerprint) -> Option<Event>
         (0..).map_while(|number| launched(Fingerprint::of([&nth(key, number), "run"]))).collect()
     };
     match (&mut fact.key, &mut fact.what) {
-        (Some(key), Happening::Launched { .. }) => *key = nth(key, launches(key).len()),
-        (Some(key), Happening::Finished { launch, .. }) => {
+        (Some(key), AgentEvent::Launched { .. }) => *key = nth(key, launches(key).len()),
+        (Some(key), AgentEvent::Finished { launch, .. }) => {
             let number = launches(launch).iter().rposition(|it| fact.at.is_none_or(|at| it.at <= at)).unwrap_or(0);
             (*key, *launch) = (nth(key, number), nth(launch, number));
         }

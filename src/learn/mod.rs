@@ -21,11 +21,12 @@ pub mod review;
 mod risk;
 pub mod rules;
 pub mod sentences;
+pub mod shared_rules;
 pub mod sleep;
 pub mod unworded;
 pub mod work;
 
 pub use admit::{Admission, Admitted};
 pub use author::Author;
-pub use capture::{Captured, Intended, Question, capture};
+pub use capture::{Captured, Intended, RecallRequest, capture};
 pub use record::{Recorded, agent_session, record};

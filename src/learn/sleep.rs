@@ -32,7 +32,7 @@ pub struct Swept {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Round {
-    /// A hook's. It stops at the first stretch of recent events.
+    /// A hook's. It stops at the first batch of recent events.
     Unattended,
     /// `sleep`, on one scope or on all.
     Asked(Option<ScopeId>),
@@ -100,9 +100,9 @@ fn slice(author: &Author, settings: &Settings, round: Round, swept: &mut Swept) 
 
     let cursor = store.mark(EVENT_CURSOR)?;
     if cursor < last_event {
-        let stretch = store.expire_events(cursor, ROWS_PER_SLICE, now.minus_days(keep.event_days), only)?;
-        swept.events_expired += stretch.expired;
-        store.set_mark(EVENT_CURSOR, if stretch.had_old || thorough { stretch.end } else { last_event })?;
+        let batch = store.expire_events(cursor, ROWS_PER_SLICE, now.minus_days(keep.event_days), only)?;
+        swept.events_expired += batch.expired;
+        store.set_mark(EVENT_CURSOR, if batch.had_old || thorough { batch.end } else { last_event })?;
         store.release_space()?;
         if store.mark(EVENT_CURSOR)? < last_event {
             return Ok(false);

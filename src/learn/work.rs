@@ -1,10 +1,10 @@
 //! Work sessions that are reported by hand or over MCP. What an agent reports waits in the inbox
 //! until its session succeeds.
 
-use super::cards::{self, Found};
+use super::cards::{self, NewLesson};
 use super::risk::{self, Risk};
 use super::sentences::Sentence;
-use super::{Author, admit, claims};
+use super::{Author, admit, rules};
 use crate::error::{Error, Result};
 use crate::model::{
     Action, Attempt, Body, Case, Detail, Event, Evidence, Fix, Kind, Memory, Moment, NewEvent, Reason, Report,
@@ -70,7 +70,7 @@ pub fn report(author: &Author, session: &mut Session, report: Report, ceiling: E
             return Ok(None);
         }
     };
-    let mut claim = claims::claim(author, session.scope, kind, report.text.clone(), evidence, &[]);
+    let mut claim = rules::claim(author, session.scope, kind, report.text.clone(), evidence, &[]);
     claim.add_tags(report.tags);
     if !claim.is_live() && kind != Kind::Note {
         claim.hold_for_review(Reason::AwaitsSuccess);
@@ -203,7 +203,7 @@ fn card(
                 cards::file(
                     author,
                     session.scope,
-                    Found { cases, evidence: Evidence::OutcomeConfirmed, risk, sources },
+                    NewLesson { cases, evidence: Evidence::OutcomeConfirmed, risk, sources },
                 )?
             }
         }

@@ -1,12 +1,11 @@
 //! The one line that tells a lesson to an agent: what to do, and the error that it avoids.
 //! An error may be shortened. A remedy never is.
 
-use super::describe::code;
+use super::describe::{WAIT_OTHERWISE, code};
 use super::{Case, Change, Lesson, LessonKind, Part, Patch};
 use crate::shell::{Call, Nature};
 use crate::text::{clip, listed, path};
 
-pub(super) const WAIT_OTHERWISE: &str = "run it in the background or give it a longer timeout";
 const ERROR_CHARS: usize = 80;
 /// For an error that is itself the advice.
 const MESSAGE_CHARS: usize = 220;

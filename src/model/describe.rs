@@ -5,6 +5,8 @@ use super::{Attempt, Case, Change, Lesson, LessonKind, Patch};
 use crate::shell::Nature;
 use crate::text::path;
 
+pub(super) const WAIT_OTHERWISE: &str = "run it in the background or give it a longer timeout";
+
 impl Lesson {
     pub fn fix_of(&self, case: &Case) -> String {
         self.reworded_fix.as_ref().map_or_else(|| case.describe_fix(), ToString::to_string)
@@ -28,7 +30,7 @@ impl Case {
         let fix = &self.fix;
         match self.kind() {
             LessonKind::Lint if fix.is_empty() => return "keep to this rule".to_owned(),
-            LessonKind::Limit if self.error.nature == Nature::Hang => return super::advice::WAIT_OTHERWISE.to_owned(),
+            LessonKind::Limit if self.error.nature == Nature::Hang => return WAIT_OTHERWISE.to_owned(),
             LessonKind::Limit => return "do as the message says".to_owned(),
             LessonKind::DeadEnd => return "none found yet".to_owned(),
             _ => {}

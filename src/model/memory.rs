@@ -348,7 +348,7 @@ impl Memory {
 
     /// A number that orders memories by how often and how lately they came up, whenever it is read:
     /// the logarithm of a sum of sightings that each grow with time.
-    pub fn heat(&self) -> f64 {
+    pub fn priority(&self) -> f64 {
         const DAYS_TO_GROW_E_FOLD: f64 = 21.0;
         const PINNED: f64 = 1e6;
         /// A broken test or build, once mended, seldom comes back.

@@ -36,7 +36,7 @@ pub use id::{Id, Prefix};
 pub use lesson::{Attempt, Case, Fix, Lesson, LessonKind, Patch};
 pub use lifecycle::{Action, State};
 pub use memory::{Channel, Detail, Evidence, Kind, Memory, Source};
-pub use observation::{Fact, Happening, Hearing, Intent, Observation};
+pub use observation::{AgentEvent, Fact, Intent, Observation, Visibility};
 pub use packet::{Candidate, Delivery, Moment, Packet, Reply, Told};
 pub use reason::Reason;
 pub use rule::{Rule, RuleFile};

@@ -15,14 +15,14 @@ pub struct Observation {
     pub cwd: Option<PathBuf>,
     pub transcript: Option<String>,
     pub facts: Vec<Fact>,
-    pub hearing: Hearing,
+    pub visibility: Visibility,
     /// Whether the client can show its user a line that the model does not see.
     pub shows_notices: bool,
 }
 
 /// What the agent would pass on to its model from a reply to this report.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Hearing {
+pub enum Visibility {
     #[default]
     Everything,
     OnlyDenials,
@@ -35,17 +35,17 @@ pub struct Fact {
     pub key: Option<String>,
     /// When it happened, if that was not just now.
     pub at: Option<Timestamp>,
-    pub what: Happening,
+    pub what: AgentEvent,
 }
 
 impl Fact {
-    pub fn new(key: Option<&str>, what: Happening) -> Self {
+    pub fn new(key: Option<&str>, what: AgentEvent) -> Self {
         Self { key: key.map(str::to_owned), at: None, what }
     }
 }
 
 #[derive(Debug, Clone)]
-pub enum Happening {
+pub enum AgentEvent {
     /// A session or subagent starts or resumes.
     Started,
     /// The context is about to be compacted, or just was.

@@ -1,4 +1,4 @@
-//! One agent's stretch of work, and the contexts in it that hear packets.
+//! One agent's session, and the contexts in it that hear packets.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

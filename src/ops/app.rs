@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::learn::{Author, links};
 use crate::model::{Aliases, Channel, Evidence, Memory, Scope, ScopeId, Session, SessionStatus, Source};
 use crate::repo::Repo;
-use crate::store::{Filter, Patience, Store, Writer};
+use crate::store::{Filter, LockWait, Store, Writer};
 use crate::text::{Redacted, path};
 
 /// Set by the surface. Nothing in an operation's input can change it.
@@ -84,7 +84,7 @@ impl App {
 
     /// For writing, created if need be.
     pub fn store(&self) -> Result<Store> {
-        let store = Store::open(&self.store_path(), Patience::Command)?;
+        let store = Store::open(&self.store_path(), LockWait::Command)?;
         self.has_written.set(true);
         super::react::drain_spool(&store, &self.config, usize::MAX)?;
         Ok(store)
@@ -118,7 +118,7 @@ impl App {
     /// Links what a write has just added. The write stands whatever happens, and `sleep` makes up for a miss.
     pub(super) fn link_newest(&self) {
         if self.store_path().exists() {
-            let _ = Store::open(&self.store_path(), Patience::Hook).and_then(|store| links::link_newest(&store));
+            let _ = Store::open(&self.store_path(), LockWait::Hook).and_then(|store| links::link_newest(&store));
         }
     }
 

@@ -1,16 +1,15 @@
 //! Everything that Engram can be asked to do. Each operation declares its input, its output and its
 //! names once; the CLI, the MCP tools, the HTTP routes and the reference page all come from the registry.
 
+mod admin;
 mod app;
 mod consolidation;
 mod embeddings;
+mod eval;
 mod govern;
 mod inputs;
-mod local;
-mod moving;
 mod operation;
 mod progress;
-mod proof;
 pub mod react;
 mod recall;
 mod records;
@@ -18,6 +17,7 @@ mod relearn;
 mod rules;
 mod salvage;
 mod sleep;
+mod transfer;
 mod upkeep;
 pub mod view;
 mod wiring;
@@ -31,17 +31,17 @@ pub use operation::{Effect, Entry, Group, Method, Operation, Response, Route, Sp
 pub fn registry() -> impl Iterator<Item = &'static Entry> {
     [
         wiring::OPERATIONS,
-        local::OPERATIONS,
+        admin::OPERATIONS,
         write::OPERATIONS,
         rules::OPERATIONS,
         work::OPERATIONS,
         recall::OPERATIONS,
         govern::OPERATIONS,
-        moving::OPERATIONS,
+        transfer::OPERATIONS,
         upkeep::OPERATIONS,
         embeddings::OPERATIONS,
         consolidation::OPERATIONS,
-        proof::OPERATIONS,
+        eval::OPERATIONS,
     ]
     .into_iter()
     .flatten()

@@ -20,14 +20,14 @@ pub trait Operation: DeserializeOwned + JsonSchema {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display, strum::VariantArray)]
 pub enum Group {
-    Wiring,
+    Setup,
     Write,
     Work,
     Recall,
     Govern,
-    Move,
+    Transfer,
     Upkeep,
-    Proof,
+    Measure,
 }
 
 /// The most that an operation does when an agent calls it.
@@ -177,7 +177,7 @@ fn call<O: Operation>(app: &App, input: Value) -> Result<Response> {
     let operation: O =
         serde_json::from_value(input).map_err(|error| Error::invalid(format!("bad arguments: {error}"), help()))?;
     let output = operation.run(app)?;
-    if app.has_written.get() && matches!(O::SPEC.group, Group::Write | Group::Work | Group::Govern | Group::Move) {
+    if app.has_written.get() && matches!(O::SPEC.group, Group::Write | Group::Work | Group::Govern | Group::Transfer) {
         app.link_newest();
         app.embed_newest();
     }

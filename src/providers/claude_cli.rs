@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::language_model::{Answer, Question, Usage};
+use super::completion::{ModelAnswer, ModelRequest, Usage};
 use crate::config::find_program;
 use crate::error::{AtPath, Error, Result};
 use crate::text::{Redacted, one_line};
@@ -37,7 +37,7 @@ struct Printed {
     usage: Option<Usage>,
 }
 
-pub fn ask(question: &Question, timeout: Duration) -> Result<Answer> {
+pub fn ask(question: &ModelRequest, timeout: Duration) -> Result<ModelAnswer> {
     let program = find_program("claude").ok_or_else(|| {
         Error::unavailable("there is no `claude` on PATH", "Install Claude Code, or use the anthropic provider.")
     })?;
@@ -68,7 +68,7 @@ pub fn ask(question: &Question, timeout: Duration) -> Result<Answer> {
     let said = match parse(&read(&output)) {
         Some(Printed { result, is_error: false, stop_reason, usage }) => {
             let cut_short = stop_reason.filter(|reason| reason != "end_turn");
-            return Ok(Answer { text: result.into(), tokens: usage.and_then(Usage::total), cut_short });
+            return Ok(ModelAnswer { text: result.into(), tokens: usage.and_then(Usage::total), cut_short });
         }
         Some(failed) => failed.result,
         None => read(&errors) + &read(&output),

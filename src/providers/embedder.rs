@@ -5,8 +5,9 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use super::embedding_api::EmbeddingApi;
+use super::embedding_api::Purpose;
 use super::local;
-use super::service::Patience;
+use super::service::RetryPolicy;
 use crate::config::{EmbeddingProvider, Embeddings};
 use crate::error::{Error, Result};
 use crate::model::{Embedding, Space};
@@ -15,14 +16,8 @@ use crate::text::Redacted;
 /// A token is at least a byte, and OpenAI refuses a text of over 8,192 tokens.
 const MAX_TEXT_BYTES: usize = 8000;
 /// Ollama may have to load the model first.
-const PATIENT: Patience = Patience { timeout: Duration::from_secs(120), retries: 3 };
-const PROBING: Patience = Patience { timeout: Duration::from_secs(30), retries: 1 };
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Purpose {
-    Query,
-    Document,
-}
+const PATIENT: RetryPolicy = RetryPolicy { timeout: Duration::from_secs(120), retries: 3 };
+const PROBING: RetryPolicy = RetryPolicy { timeout: Duration::from_secs(30), retries: 1 };
 
 /// Making one reads no file and opens no connection.
 #[derive(Clone)]
@@ -77,9 +72,9 @@ impl Embedder {
     /// On a thread of its own, since neither a name lookup nor the local model can be interrupted.
     fn within(&self, texts: Vec<Redacted>, purpose: Purpose, deadline: Duration) -> Result<Vec<Embedding>> {
         let ((answer, answered), embedder) = (mpsc::channel(), self.clone());
-        let patience = Patience { timeout: deadline.saturating_mul(2), retries: 0 };
+        let policy = RetryPolicy { timeout: deadline.saturating_mul(2), retries: 0 };
         // If no thread can be started, the channel closes and that reads as no answer.
-        let _ = std::thread::Builder::new().spawn(move || answer.send(embedder.embed(&texts, purpose, patience)));
+        let _ = std::thread::Builder::new().spawn(move || answer.send(embedder.embed(&texts, purpose, policy)));
         answered.recv_timeout(deadline).unwrap_or_else(|_| {
             Err(Error::unavailable(
                 format!("the {} embeddings did not come within {} ms", self.space.provider, deadline.as_millis()),
@@ -88,11 +83,11 @@ impl Embedder {
         })
     }
 
-    fn embed(&self, texts: &[Redacted], purpose: Purpose, patience: Patience) -> Result<Vec<Embedding>> {
+    fn embed(&self, texts: &[Redacted], purpose: Purpose, policy: RetryPolicy) -> Result<Vec<Embedding>> {
         let texts: Vec<&str> = texts.iter().map(|text| sendable(text)).collect();
         let vectors = match self.settings.provider {
             EmbeddingProvider::Local => local::embed(Path::new(&self.settings.folder), &texts)?,
-            _ => EmbeddingApi::new(&self.settings, &self.space.model)?.embed(&texts, purpose, patience)?,
+            _ => EmbeddingApi::new(&self.settings, &self.space.model)?.embed(&texts, purpose, policy)?,
         };
         let are_alike = vectors.windows(2).all(|pair| pair[0].len() == pair[1].len());
         let embeddings: Option<Vec<Embedding>> =

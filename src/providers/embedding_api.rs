@@ -3,10 +3,15 @@
 use serde::Deserialize;
 use serde_json::json;
 
-use super::embedder::Purpose;
-use super::service::{Patience, Service, Vendor};
+use super::service::{RetryPolicy, Service, Vendor};
 use crate::config::{EmbeddingProvider, Embeddings};
 use crate::error::{ErrorKind, Result};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Query,
+    Document,
+}
 
 /// A token is at least a byte, and Voyage's larger models take 120,000 tokens a request.
 const MAX_REQUEST_BYTES: usize = 100_000;
@@ -62,25 +67,25 @@ impl EmbeddingApi {
     }
 
     /// Compatible servers have limits of their own, so what is refused is asked again in halves.
-    pub fn embed(&self, texts: &[&str], purpose: Purpose, patience: Patience) -> Result<Vec<Vec<f32>>> {
+    pub fn embed(&self, texts: &[&str], purpose: Purpose, policy: RetryPolicy) -> Result<Vec<Vec<f32>>> {
         let in_halves = || {
             let (first, second) = texts.split_at(texts.len() / 2);
-            Ok([self.embed(first, purpose, patience)?, self.embed(second, purpose, patience)?].concat())
+            Ok([self.embed(first, purpose, policy)?, self.embed(second, purpose, policy)?].concat())
         };
         let bytes: usize = texts.iter().map(|text| text.len()).sum();
         if texts.len() > 1 && (texts.len() > MAX_REQUEST_TEXTS || bytes > MAX_REQUEST_BYTES) {
             return in_halves();
         }
-        match (self.request(texts, purpose, patience), texts) {
+        match (self.request(texts, purpose, policy), texts) {
             (Err(error), [_, _, ..]) if error.kind == ErrorKind::Invalid => in_halves(),
             (Err(error), [text]) if error.kind == ErrorKind::Invalid && bytes > SHORT_TEXT_BYTES => {
-                self.embed(&[&text[..text.floor_char_boundary(bytes / 2)]], purpose, patience)
+                self.embed(&[&text[..text.floor_char_boundary(bytes / 2)]], purpose, policy)
             }
             (answer, _) => answer,
         }
     }
 
-    fn request(&self, texts: &[&str], purpose: Purpose, patience: Patience) -> Result<Vec<Vec<f32>>> {
+    fn request(&self, texts: &[&str], purpose: Purpose, policy: RetryPolicy) -> Result<Vec<Vec<f32>>> {
         let mut body = json!({"model": self.model, "input": texts});
         match self.provider {
             EmbeddingProvider::Ollama => body["truncate"] = true.into(),
@@ -91,9 +96,9 @@ impl EmbeddingApi {
             _ => body["encoding_format"] = "float".into(),
         }
         let vectors = if self.provider == EmbeddingProvider::Ollama {
-            self.service.post::<InOrder>("/api/embed", &body, patience)?.embeddings
+            self.service.post::<InOrder>("/api/embed", &body, policy)?.embeddings
         } else {
-            let mut items = self.service.post::<Indexed>("/embeddings", &body, patience)?.data;
+            let mut items = self.service.post::<Indexed>("/embeddings", &body, policy)?.data;
             items.sort_by_key(|item| item.index);
             if items.iter().enumerate().any(|(place, item)| item.index != place) {
                 return Err(self.service.nonsense("its vectors are not numbered like the texts"));

@@ -6,10 +6,10 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::claude_cli;
-use super::service::{Patience, Service, Vendor};
+use super::completion::{ModelAnswer, ModelRequest, Usage};
+use super::service::{RetryPolicy, Service, Vendor};
 use crate::config::{Consolidation, ModelProvider};
 use crate::error::{ErrorKind, Result};
-use crate::text::Redacted;
 
 const ANTHROPIC: Vendor = Vendor {
     name: "the Anthropic API",
@@ -21,25 +21,9 @@ const ANTHROPIC: Vendor = Vendor {
     ..Vendor::OPENAI
 };
 
-pub struct Question<'a> {
-    pub model: &'a str,
-    pub instructions: &'static str,
-    pub text: &'a Redacted,
-    /// Of the answer, with whatever thinking comes before it.
-    pub max_tokens: usize,
-}
-
-pub struct Answer {
-    pub text: Redacted,
-    /// Sent and received, if the service says.
-    pub tokens: Option<usize>,
-    /// Why the model stopped, if it was not because it had finished.
-    pub cut_short: Option<String>,
-}
-
 pub struct LanguageModel {
     route: Route,
-    patience: Patience,
+    policy: RetryPolicy,
     pub narrative_model: String,
     pub extraction_model: String,
 }
@@ -48,26 +32,6 @@ enum Route {
     Anthropic(Service),
     Openai(Service),
     ClaudeCli,
-}
-
-/// The services' names for what they count. Each sends only its own.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub(super) struct Usage {
-    #[serde(alias = "prompt_tokens")]
-    input_tokens: Option<usize>,
-    #[serde(alias = "completion_tokens")]
-    output_tokens: Option<usize>,
-    cache_creation_input_tokens: Option<usize>,
-    cache_read_input_tokens: Option<usize>,
-}
-
-impl Usage {
-    pub(super) fn total(self) -> Option<usize> {
-        let counts =
-            [self.input_tokens, self.output_tokens, self.cache_creation_input_tokens, self.cache_read_input_tokens];
-        counts.into_iter().flatten().reduce(usize::saturating_add).filter(|total| *total > 0)
-    }
 }
 
 impl LanguageModel {
@@ -85,7 +49,7 @@ impl LanguageModel {
         let chosen = |set: &str, usual: &str| if set.is_empty() { usual } else { set }.to_owned();
         Ok(Some(Self {
             route,
-            patience: Patience { timeout: Duration::from_secs(settings.timeout_s), retries: 3 },
+            policy: RetryPolicy { timeout: Duration::from_secs(settings.timeout_s), retries: 3 },
             narrative_model: chosen(&settings.narrative_model, small),
             extraction_model: chosen(&settings.extraction_model, large),
         }))
@@ -96,22 +60,27 @@ impl LanguageModel {
         let mut models = vec![&self.narrative_model, &self.extraction_model];
         models.dedup();
         models.into_iter().try_for_each(|model| {
-            self.ask(&Question { model, instructions: "Answer in one word.", text: &"Ready?".into(), max_tokens: 256 })
-                .map(drop)
+            self.ask(&ModelRequest {
+                model,
+                instructions: "Answer in one word.",
+                text: &"Ready?".into(),
+                max_tokens: 256,
+            })
+            .map(drop)
         })
     }
 
     /// The error is `Invalid` when the service refused this question, and another might do.
-    pub fn ask(&self, question: &Question) -> Result<Answer> {
+    pub fn ask(&self, question: &ModelRequest) -> Result<ModelAnswer> {
         match &self.route {
-            Route::Anthropic(service) => message(service, question, self.patience),
-            Route::Openai(service) => chat_completion(service, question, self.patience),
-            Route::ClaudeCli => claude_cli::ask(question, self.patience.timeout),
+            Route::Anthropic(service) => message(service, question, self.policy),
+            Route::Openai(service) => chat_completion(service, question, self.policy),
+            Route::ClaudeCli => claude_cli::ask(question, self.policy.timeout),
         }
     }
 }
 
-fn message(service: &Service, question: &Question, patience: Patience) -> Result<Answer> {
+fn message(service: &Service, question: &ModelRequest, policy: RetryPolicy) -> Result<ModelAnswer> {
     #[derive(Deserialize)]
     struct Message {
         content: Vec<Block>,
@@ -123,19 +92,19 @@ fn message(service: &Service, question: &Question, patience: Patience) -> Result
     struct Block {
         text: Option<String>,
     }
-    let Question { model, instructions, text, max_tokens } = question;
+    let ModelRequest { model, instructions, text, max_tokens } = question;
     let body = json!({
         "model": model, "max_tokens": max_tokens, "system": instructions, "messages": [{"role": "user", "content": text}],
     });
-    let message: Message = service.post("/v1/messages", &body, patience)?;
-    Ok(Answer {
+    let message: Message = service.post("/v1/messages", &body, policy)?;
+    Ok(ModelAnswer {
         text: service.without_key(&message.content.into_iter().filter_map(|block| block.text).collect::<String>()),
         tokens: message.usage.and_then(Usage::total),
         cut_short: message.stop_reason.filter(|reason| reason != "end_turn"),
     })
 }
 
-fn chat_completion(service: &Service, question: &Question, patience: Patience) -> Result<Answer> {
+fn chat_completion(service: &Service, question: &ModelRequest, policy: RetryPolicy) -> Result<ModelAnswer> {
     #[derive(Deserialize)]
     struct Completion {
         choices: (Choice,),
@@ -152,17 +121,17 @@ fn chat_completion(service: &Service, question: &Question, patience: Patience) -
     }
     // OpenAI's reasoning models refuse the older name, and some compatible servers ignore the newer.
     const LIMIT: &str = "max_completion_tokens";
-    let Question { model, instructions, text, max_tokens } = question;
+    let ModelRequest { model, instructions, text, max_tokens } = question;
     let post = |limit: &str| {
         let messages = json!([{"role": "system", "content": instructions}, {"role": "user", "content": text}]);
-        service.post("/chat/completions", &json!({"model": model, "messages": messages, limit: max_tokens}), patience)
+        service.post("/chat/completions", &json!({"model": model, "messages": messages, limit: max_tokens}), policy)
     };
     let Completion { choices: (choice,), usage } =
         match post(if service.is_vendors_own() { LIMIT } else { "max_tokens" }) {
             Err(error) if error.kind == ErrorKind::Invalid && error.cause.contains(LIMIT) => post(LIMIT),
             answer => answer,
         }?;
-    Ok(Answer {
+    Ok(ModelAnswer {
         text: service.without_key(&choice.message.content.unwrap_or_default()),
         tokens: usage.and_then(Usage::total),
         cut_short: choice.finish_reason.filter(|reason| reason != "stop"),

@@ -2,6 +2,7 @@
 //! takes only `Redacted` text. It knows nothing of the store.
 
 mod claude_cli;
+mod completion;
 mod embedder;
 mod embedding_api;
 mod http;
@@ -13,6 +14,7 @@ mod local;
 mod local;
 mod service;
 
+pub use completion::ModelRequest;
 pub use embedder::{Embedder, embed_cue};
-pub use language_model::{LanguageModel, Question};
+pub use language_model::LanguageModel;
 pub use local::fetch as fetch_local_model;

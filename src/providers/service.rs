@@ -43,7 +43,7 @@ impl Vendor {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub struct Patience {
+pub struct RetryPolicy {
     /// For each attempt.
     pub timeout: Duration,
     pub retries: u32,
@@ -82,16 +82,16 @@ impl Service {
     }
 
     /// The error is `Invalid` when the service refused this request, and another might do.
-    pub fn post<T: DeserializeOwned>(&self, path: &str, body: &Value, patience: Patience) -> Result<T> {
+    pub fn post<T: DeserializeOwned>(&self, path: &str, body: &Value, policy: RetryPolicy) -> Result<T> {
         let (body, mut retries) = (body.to_string(), 0);
         loop {
-            match self.attempt(path, &body, patience.timeout) {
+            match self.attempt(path, &body, policy.timeout) {
                 Ok(answer) => {
                     return serde_json::from_slice(&answer).map_err(|error| self.nonsense(&error.to_string()));
                 }
                 Err(Failure { error, may_pass, pause_asked }) => {
                     let pause = pause_asked.unwrap_or(FIRST_PAUSE * (1 << retries));
-                    if !may_pass || retries == patience.retries || pause > LONGEST_PAUSE {
+                    if !may_pass || retries == policy.retries || pause > LONGEST_PAUSE {
                         return Err(error);
                     }
                     std::thread::sleep(pause);

@@ -61,7 +61,7 @@ impl Recall<'_> {
     fn ahead_wording(&self, card: &Memory) -> Vec<String> {
         match card.lesson().filter(|_| is_rule(card)) {
             Some(lesson) => vec![format!("{} {}", lesson.lead().rule(), self.citation(card))],
-            None => self.wordings(card, None, super::wording::Style::BRIEF),
+            None => self.wordings(card, None, super::render::Style::BRIEF),
         }
     }
 

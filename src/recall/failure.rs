@@ -2,8 +2,8 @@
 
 use super::Recall;
 use super::ahead::preference;
+use super::render::Style;
 use super::selection::Selection;
-use super::wording::Style;
 use crate::error::Result;
 use crate::model::{Case, Cue, Delivery, Detail, LessonKind, Memory, Moment, Packet};
 use crate::shell::{Call, Nature, Signature, Verdict};

@@ -2,8 +2,8 @@
 
 use super::Recall;
 use super::ahead::preference;
+use super::render::Style;
 use super::selection::Selection;
-use super::wording::Style;
 use crate::error::Result;
 use crate::model::{Attempt, Case, Cue, Edit, LessonKind, Memory, Moment, Packet};
 use crate::shell::Call;

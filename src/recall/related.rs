@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use super::ahead::Occasion;
 use super::graph::{Activated, strength};
+use super::keywords::Asked;
+use super::render::Style;
 use super::score::WEIGHTS;
 use super::selection::Selection;
-use super::wording::Style;
-use super::words::Asked;
 use super::{Meaning, Recall};
 use crate::error::Result;
 use crate::model::{Cue, Kind, LessonKind, Memory, Moment, Packet, Tag};

@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 
 use super::Recall;
+use super::render::Style;
 use super::selection::Selection;
-use super::wording::Style;
 use crate::error::Result;
 use crate::model::{Cue, Kind, Memory, Moment, Packet, Rule, ScopeId, ToolCall};
 use crate::text::tokens::Profile;
@@ -66,9 +66,9 @@ impl Recall<'_> {
 
     /// Rules and corrections, those that came up most often and most lately first.
     pub(super) fn standing_rules(&self, limit: usize) -> Result<Vec<Memory>> {
-        let mut rules = self.in_scopes(|scope| self.store.hottest(scope, Kind::Preference, limit))?;
-        rules.extend(self.in_scopes(|scope| self.store.hottest(scope, Kind::Correction, limit))?);
-        rules.sort_by(|a, b| b.heat().total_cmp(&a.heat()));
+        let mut rules = self.in_scopes(|scope| self.store.top_memories(scope, Kind::Preference, limit))?;
+        rules.extend(self.in_scopes(|scope| self.store.top_memories(scope, Kind::Correction, limit))?);
+        rules.sort_by(|a, b| b.priority().total_cmp(&a.priority()));
         rules.truncate(limit);
         let overridden: Vec<i64> = rules.iter().filter(|it| is_overridden(it, &rules)).map(|it| it.row).collect();
         rules.retain(|rule| !overridden.contains(&rule.row));

@@ -30,15 +30,15 @@ pub fn search(store: &Store, query: Option<&str>, filter: &Filter, meaning: &Mea
         hits.retain(|hit| rows.contains(&hit.row));
     }
     let ranking = meaning.fused_ranking(hits.iter().map(|hit| (hit.row, f64::from(hit.score))).collect());
-    for stretch in ranking.chunks(ROWS_AT_ONCE) {
+    for chunk in ranking.chunks(ROWS_AT_ONCE) {
         if found.len() >= wanted {
             break;
         }
-        let rows: Vec<i64> = stretch.iter().map(|(row, _)| *row).collect();
+        let rows: Vec<i64> = chunk.iter().map(|(row, _)| *row).collect();
         let mut allowed: HashMap<i64, Memory> =
             store.memories_among(filter, &rows)?.into_iter().map(|memory| (memory.row, memory)).collect();
         found.extend(
-            stretch
+            chunk
                 .iter()
                 .filter_map(|(row, score)| allowed.remove(row).map(|memory| (score * memory.standing.merit(), memory))),
         );

@@ -1,8 +1,8 @@
 //! The packet for a goal that an agent or a person asks about on purpose.
 
 use super::related::Related;
+use super::render::Style;
 use super::selection::Selection;
-use super::wording::Style;
 use super::{Meaning, Recall};
 use crate::error::Result;
 use crate::model::{Kind, Memory, Moment, Packet, Tag, named_enum};

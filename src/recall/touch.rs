@@ -2,9 +2,9 @@
 
 use super::Recall;
 use super::ahead::Occasion;
+use super::render::Style;
 use super::score::WEIGHTS;
 use super::selection::Selection;
-use super::wording::Style;
 use crate::error::Result;
 use crate::model::{Cue, Edit, Moment, Packet};
 use crate::shell::Call;

@@ -64,7 +64,7 @@ enum Key {
     Error(Fingerprint),
 }
 
-struct Trap {
+struct TrapHistory {
     record: TrapRecord,
     is_forgotten: bool,
     /// By session.
@@ -75,7 +75,7 @@ struct Collector<'a> {
     store: &'a Store,
     scope: ScopeId,
     keys: HashMap<Fingerprint, Key>,
-    traps: BTreeMap<Key, Trap>,
+    traps: BTreeMap<Key, TrapHistory>,
 }
 
 pub fn traps(store: &Store, scope: ScopeId, since: Timestamp) -> Result<Traps> {
@@ -107,7 +107,7 @@ pub fn traps(store: &Store, scope: ScopeId, since: Timestamp) -> Result<Traps> {
     }
 
     let mut all = Traps { records: Vec::new(), timeline: Vec::new() };
-    for Trap { mut record, is_forgotten, encounters } in collector.traps.into_values() {
+    for TrapHistory { mut record, is_forgotten, encounters } in collector.traps.into_values() {
         let met = encounters.iter().filter(|(_, (_, encounter))| encounter.failures > 0);
         let last_session = met.max_by_key(|(_, (at, _))| *at).map(|(session, _)| *session);
         for (at, mut encounter) in encounters.into_values().filter(|(at, _)| *at >= since) {
@@ -125,7 +125,7 @@ pub fn traps(store: &Store, scope: ScopeId, since: Timestamp) -> Result<Traps> {
 }
 
 impl Collector<'_> {
-    fn trap_of(&mut self, sighting: &Sighting) -> Result<&mut Trap> {
+    fn trap_of(&mut self, sighting: &Sighting) -> Result<&mut TrapHistory> {
         let mut cards = Vec::new();
         if !self.keys.contains_key(&sighting.identity) {
             let cues = [sighting.identity, sighting.shape].map(Cue::Error);
@@ -137,11 +137,11 @@ impl Collector<'_> {
         let best = cards.into_iter().max_by_key(|card| (card.is_live(), card.forgotten, preference(card)));
         let own = best.as_ref().map_or(Key::Error(sighting.identity), |card| Key::Lesson(card.row));
         let key = *self.keys.entry(sighting.identity).or_insert(own);
-        Ok(self.traps.entry(key).or_insert_with(|| Trap::new(sighting, best)))
+        Ok(self.traps.entry(key).or_insert_with(|| TrapHistory::new(sighting, best)))
     }
 }
 
-impl Trap {
+impl TrapHistory {
     fn new(sighting: &Sighting, card: Option<Memory>) -> Self {
         let is_dead_end = |card: &Memory| {
             !card.is_users_choice() && card.lesson().is_some_and(|lesson| lesson.lead().kind() == LessonKind::DeadEnd)

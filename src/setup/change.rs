@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::ledger::{Claim, Ledger, Record};
+use super::receipts::{Claim, Receipts, Record};
 use super::{files, formats};
 use crate::agents::wiring::Part;
 use crate::atomic;
@@ -10,7 +10,7 @@ use crate::config::read_optional;
 use crate::error::{AtPath, Error, Result};
 use crate::text::Redacted;
 
-pub struct Change {
+pub struct FileUpdate {
     /// With links resolved.
     pub file: PathBuf,
     /// What is put in or taken out.
@@ -37,7 +37,7 @@ fn remove_all(text: &str, claims: &[Claim], original: &str) -> formats::Edited {
     claims.iter().try_fold(text.to_owned(), |text, claim| formats::remove(&text, &claim.content, original))
 }
 
-impl Change {
+impl FileUpdate {
     pub(super) fn adding(file: &Path, claims: &[Claim]) -> Result<Self> {
         let before = read_optional(file)?;
         let after = add_all(before.as_deref().unwrap_or_default(), claims).map_err(|why| {
@@ -99,20 +99,20 @@ impl Change {
     }
 
     /// Returns the backup, if there was something to back up.
-    pub(super) fn apply(&self, ledger: &mut Ledger, data_dir: &Path) -> Result<Option<PathBuf>> {
+    pub(super) fn apply(&self, receipts: &mut Receipts, data_dir: &Path) -> Result<Option<PathBuf>> {
         let backup = self.before.as_deref().filter(|_| self.is_needed());
         let backup = backup.map(|text| files::back_up(&data_dir.join("backups"), &self.file, text)).transpose()?;
         // The record comes first: one without its edit is harmless, an edit without its record is not undone.
         if !self.is_removal {
-            self.record(ledger, backup.clone());
-            ledger.save(data_dir)?;
+            self.record(receipts, backup.clone());
+            receipts.save(data_dir)?;
         }
         if self.is_needed() {
             self.write()?;
         }
         if self.is_removal {
-            self.forget(ledger);
-            ledger.save(data_dir)?;
+            self.forget(receipts);
+            receipts.save(data_dir)?;
         }
         Ok(backup)
     }
@@ -135,14 +135,14 @@ impl Change {
         }
     }
 
-    fn record(&self, ledger: &mut Ledger, backup: Option<PathBuf>) {
+    fn record(&self, receipts: &mut Receipts, backup: Option<PathBuf>) {
         // What a teammate committed was not put in by this setup.
-        if !self.is_needed() && !ledger.files.contains_key(&self.file) {
+        if !self.is_needed() && !receipts.files.contains_key(&self.file) {
             return;
         }
-        ledger.folders.extend(files::missing_folders(&self.file));
-        let is_first = !ledger.files.contains_key(&self.file);
-        let record = ledger.files.entry(self.file.clone()).or_default();
+        receipts.folders.extend(files::missing_folders(&self.file));
+        let is_first = !receipts.files.contains_key(&self.file);
+        let record = receipts.files.entry(self.file.clone()).or_default();
         if is_first || self.before.as_deref().is_none_or(|text| !text.contains("engram")) {
             record.original = backup;
         }
@@ -150,15 +150,15 @@ impl Change {
         record.claims.extend(self.claims.iter().cloned());
     }
 
-    fn forget(&self, ledger: &mut Ledger) {
-        if let Some(record) = ledger.files.get_mut(&self.file) {
+    fn forget(&self, receipts: &mut Receipts) {
+        if let Some(record) = receipts.files.get_mut(&self.file) {
             record.claims.retain(|old| self.claims.iter().all(|leaving| leaving.agent != old.agent));
         }
-        ledger.files.retain(|_, record| !record.claims.is_empty());
+        receipts.files.retain(|_, record| !record.claims.is_empty());
         for folder in self.file.ancestors() {
             // This fails for a folder that has come to hold something else, which then stays.
-            if ledger.folders.contains(folder) && std::fs::remove_dir(folder).is_ok() {
-                ledger.folders.remove(folder);
+            if receipts.folders.contains(folder) && std::fs::remove_dir(folder).is_ok() {
+                receipts.folders.remove(folder);
             }
         }
     }

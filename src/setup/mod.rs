@@ -6,20 +6,20 @@ mod files;
 mod formats;
 mod inspect;
 mod instructions;
-mod ledger;
 #[cfg(test)]
 mod manifests;
 mod plan;
 mod probe;
 pub mod promoted;
+mod receipts;
 
 use std::path::Path;
 
-pub use change::{Change, Refusal};
+pub use change::{FileUpdate, Refusal};
 #[cfg(any(test, fuzzing))]
 pub use formats::properties as format_properties;
 pub use inspect::{Inspected, State, has_plugin, has_server, inspect, unapproved};
-pub use plan::{Outcome, Plan};
+pub use plan::{Plan, SetupResult};
 pub use probe::{Probed, Scratch};
 
 use crate::agents::wiring::{Origin, Site, Wiring};

@@ -3,10 +3,10 @@
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use super::change::{Change, Refusal};
+use super::change::{FileUpdate, Refusal};
 use super::inspect::is_name_taken;
 use super::instructions::{self, Choice};
-use super::ledger::{Claim, Ledger};
+use super::receipts::{Claim, Receipts};
 use super::{files, formats, is_installed};
 use crate::agents::wiring::{Content, Origin, Part, Site};
 use crate::agents::{AGENTS, Agent};
@@ -19,19 +19,19 @@ const OFFER: &str = "It will ask you each time before it keeps a rule. Add --all
 
 pub struct Plan {
     data_dir: PathBuf,
-    ledger: Ledger,
+    receipts: Receipts,
     /// Held from the first read to the last write. A preview has none, and writes nothing at all.
     lock: Option<File>,
     allows_remember: bool,
-    changes: Vec<Change>,
-    outcome: Outcome,
+    changes: Vec<FileUpdate>,
+    outcome: SetupResult,
 }
 
 #[derive(Default)]
-pub struct Outcome {
+pub struct SetupResult {
     pub agents: Vec<&'static str>,
     /// Each with its backup.
-    pub changes: Vec<(Change, Option<PathBuf>)>,
+    pub changes: Vec<(FileUpdate, Option<PathBuf>)>,
     pub refusals: Vec<Refusal>,
     pub notes: Vec<String>,
 }
@@ -62,15 +62,15 @@ fn is_in_place(part: &Part) -> bool {
 
 impl Plan {
     pub fn new(data_dir: &Path, is_for_real: bool) -> Result<Self> {
-        let lock = is_for_real.then(|| Ledger::lock(data_dir)).transpose()?;
-        let ledger = Ledger::read(data_dir)?;
+        let lock = is_for_real.then(|| Receipts::lock(data_dir)).transpose()?;
+        let receipts = Receipts::read(data_dir)?;
         Ok(Self {
             data_dir: data_dir.to_owned(),
-            ledger,
+            receipts,
             lock,
             allows_remember: false,
             changes: Vec::new(),
-            outcome: Outcome::default(),
+            outcome: SetupResult::default(),
         })
     }
 
@@ -80,7 +80,7 @@ impl Plan {
     }
 
     /// Wires one agent, or all that are installed.
-    pub fn wire(mut self, named: Option<&'static Agent>, site: &Site) -> Result<Outcome> {
+    pub fn wire(mut self, named: Option<&'static Agent>, site: &Site) -> Result<SetupResult> {
         if site.origin == Origin::Project && !instructions::is_project(site) {
             return Err(Error::invalid("this folder is not a project", "Run it inside one, or leave out --project."));
         }
@@ -129,7 +129,7 @@ impl Plan {
             }
         }
         for (file, claims) in claims.0 {
-            match Change::adding(&file, &claims) {
+            match FileUpdate::adding(&file, &claims) {
                 Ok(change) => self.changes.push(change),
                 Err(error) => self.outcome.refusals.push(Refusal::new(&file, error, &claims)),
             }
@@ -137,10 +137,10 @@ impl Plan {
         Ok(self.finish())
     }
 
-    /// Unwires one agent or all: whatever the ledger lists in any project, and their user-wide files in any case.
-    pub fn unwire(mut self, named: Option<&'static Agent>, user_wide: &Site) -> Outcome {
+    /// Unwires one agent or all: whatever the receipts lists in any project, and their user-wide files in any case.
+    pub fn unwire(mut self, named: Option<&'static Agent>, user_wide: &Site) -> SetupResult {
         let mut claims = Claims::default();
-        for (file, record) in &self.ledger.files {
+        for (file, record) in &self.receipts.files {
             for claim in record.claims.iter().filter(|claim| named.is_none_or(|agent| agent.name == claim.agent)) {
                 claims.add(&claim.agent, Part { file: file.clone(), content: claim.content.clone() });
             }
@@ -151,8 +151,8 @@ impl Plan {
             }
         }
         for (file, claims) in claims.0 {
-            let record = self.ledger.files.get(&file);
-            match Change::removing(&file, &claims, record) {
+            let record = self.receipts.files.get(&file);
+            match FileUpdate::removing(&file, &claims, record) {
                 Ok(change) if change.is_needed() || record.is_some() => self.changes.push(change),
                 Ok(_) => {}
                 Err(error) => self.outcome.refusals.push(Refusal::new(&file, error, &[])),
@@ -168,9 +168,9 @@ impl Plan {
         self.outcome.notes.push(format!("{}: {note}", agent.name));
     }
 
-    fn finish(mut self) -> Outcome {
+    fn finish(mut self) -> SetupResult {
         for change in self.changes {
-            let applied = if self.lock.is_some() { change.apply(&mut self.ledger, &self.data_dir) } else { Ok(None) };
+            let applied = if self.lock.is_some() { change.apply(&mut self.receipts, &self.data_dir) } else { Ok(None) };
             match applied {
                 Ok(backup) => self.outcome.changes.push((change, backup)),
                 Err(error) => {

@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::{Change, files, formats, instructions};
+use super::{FileUpdate, files, formats, instructions};
 use crate::agents::wiring::Site;
 use crate::config::read_optional;
 use crate::error::{Error, Result};
@@ -44,7 +44,7 @@ pub fn ids_in(text: &str) -> Vec<&str> {
 }
 
 /// Lines of other ids, and lines without one, stay as they are.
-pub fn plan(file: &Path, lines: &[Line]) -> Result<Change> {
+pub fn plan(file: &Path, lines: &[Line]) -> Result<FileUpdate> {
     let file = files::resolve(file);
     let before = read_optional(&file)?;
     let rewrite = |old: Option<&str>| {
@@ -66,7 +66,7 @@ pub fn plan(file: &Path, lines: &[Line]) -> Result<Change> {
         Error::invalid(format!("{} was left untouched: {why}", file.display()), "Mend the file and try again.")
     })?;
     let after = (before.is_some() || !after.is_empty()).then_some(after);
-    Change { file, claims: Vec::new(), before, after, is_removal: false }.checked()
+    FileUpdate { file, claims: Vec::new(), before, after, is_removal: false }.checked()
 }
 
 /// A list item in which the text can neither end the section nor, through `@`, import a file.

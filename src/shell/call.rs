@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::Outcome;
-use super::programs::{self, Reading, Role};
+use super::programs::{self, Invocation, Role};
 use super::toolchains::lists;
 use crate::text::{Redacted, listed, path};
 
@@ -45,7 +45,7 @@ pub struct Call {
 /// How much of a call's output reached the agent.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum View {
+pub enum OutputFilter {
     #[default]
     Whole,
     Head(usize),
@@ -53,7 +53,7 @@ pub enum View {
     Filtered,
 }
 
-impl View {
+impl OutputFilter {
     /// Clients trim blank lines, so output just under the limit may have been cut.
     pub fn shows_all(self, lines: usize) -> bool {
         match self {
@@ -78,7 +78,7 @@ pub struct Visibility {
     #[serde(skip_serializing_if = "is_default")]
     pub muted: bool,
     #[serde(skip_serializing_if = "is_default")]
-    pub view: View,
+    pub view: OutputFilter,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -87,7 +87,7 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 
 /// Which part of the project a check looks at.
 #[derive(Default)]
-struct Reach<'a> {
+struct CheckedPart<'a> {
     paths: Vec<String>,
     /// Names and patterns that pick some tests or packages.
     filters: Vec<&'a str>,
@@ -164,7 +164,7 @@ impl Call {
 
     /// The words up to the end of the head, as typed: `npx tsc`, `npm run lint`.
     pub fn typed_head(&self) -> &[Redacted] {
-        let Reading { head, arguments } = programs::read(&self.words);
+        let Invocation { head, arguments } = programs::read(&self.words);
         let launcher = self.words.len() - programs::launched(&self.words).len();
         let last =
             self.words.iter().skip(launcher + 1).position(|word| head.len() > 1 && Some(&word.as_str()) == head.last());
@@ -287,8 +287,8 @@ impl Call {
             || (own.paths.len() < theirs.paths.len() && own.paths.iter().all(|target| theirs.paths.contains(target)))
     }
 
-    fn reach(&self) -> Reach<'_> {
-        let mut reach = Reach::default();
+    fn reach(&self) -> CheckedPart<'_> {
+        let mut reach = CheckedPart::default();
         let mut is_value = false;
         for argument in self.arguments().into_iter().filter(|argument| !self.is_cosmetic(argument)) {
             if argument.starts_with('-') {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::signature::{self, Located, Nature, Signature};
 use super::summary::{self, Summary};
-use super::{Call, Role, Script, View, complaint, output};
+use super::{Call, OutputFilter, Role, Script, complaint, output};
 use crate::text::{Fingerprint, Redacted, listed, mentions};
 
 /// Raised when output is read differently, so that `relearn` knows which stored readings are out of date.
@@ -248,7 +248,7 @@ fn judge_by_output(
     let is_silent = has_no_error && !mentions(&text.to_ascii_lowercase(), "error|fail|fatal|panic|usage");
     verdict = verdict.settled(|call| {
         let saw_all = call.seen.view.shows_all(lines);
-        let saw_end = saw_all || matches!(call.seen.view, View::Tail(_));
+        let saw_end = saw_all || matches!(call.seen.view, OutputFilter::Tail(_));
         let silent_on_success = matches!(call.role, Role::Lint | Role::Build | Role::Format | Role::Probe);
         let shown_by_output =
             (saw_end && summary.says_passed) || (saw_all && silent_on_success && exit == Some(0) && is_silent);
@@ -257,7 +257,7 @@ fn judge_by_output(
     let was_lost = exit.is_none() && lines == 0;
     if has_no_error && !was_lost && !summary.ran_nothing && !complaint::ends_in_trouble(text) {
         for call in verdict.calls.iter_mut().filter(|call| call.outcome == Outcome::Unknown) {
-            call.quiet = call.seen.view != View::Filtered || (!call.role.does_work() && !call.seen.muted);
+            call.quiet = call.seen.view != OutputFilter::Filtered || (!call.role.does_work() && !call.seen.muted);
         }
     }
     verdict

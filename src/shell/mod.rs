@@ -13,15 +13,16 @@ mod programs;
 mod script;
 mod signature;
 mod summary;
+mod syntax;
 mod toolchains;
 mod writes;
 
-pub use call::{Call, View};
+pub use call::{Call, OutputFilter};
 pub use judge::{Outcome, Verdict, judge};
 pub use output::without_escapes;
-pub use parse::{Joint, Simple};
 pub use place::Place;
 pub use programs::{Role, are_alternatives, is_known_program, is_package_manager, launched, program_name};
 pub use script::Script;
 pub use signature::{Nature, Signature, signatures_in};
+pub use syntax::{Joint, Simple};
 pub use writes::FileChange;

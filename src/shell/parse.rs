@@ -3,50 +3,12 @@
 use brush_parser::ast::{self, AndOr, CommandPrefixOrSuffixItem as Item, CompoundCommand, IoRedirect};
 use brush_parser::{ParserOptions, Token, TokenizerOptions};
 
+use super::syntax::{Joint, Redirect, Simple, is_assignment};
+
 /// The parser recurses and backtracks, so anything larger or deeper is read by its first line alone.
 const MAX_BYTES: usize = 256 * 1024;
 const MAX_DEPTH: usize = 12;
 const MAX_COMPOUNDS: usize = 48;
-
-/// What ties a command to the one before it.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Joint {
-    #[default]
-    Then,
-    And,
-    Or,
-    Pipe,
-}
-
-#[derive(Debug, Clone, Default)]
-pub struct Simple {
-    pub joint: Joint,
-    /// `NAME=value` prefixes.
-    pub env: Vec<String>,
-    /// Unquoted, not expanded.
-    pub words: Vec<String>,
-    /// Those of them that the shell would have expanded, had they not been quoted.
-    pub quoted: Vec<String>,
-    /// Whether an argument has a backtick inside double quotes.
-    pub has_backticks: bool,
-    /// A program that only watched over it, such as `timeout`.
-    pub wrapper: Option<String>,
-    /// The file that takes standard output.
-    pub output: Option<Redirect>,
-    /// A here-document or here-string.
-    pub input: Option<String>,
-    pub drops_stderr: bool,
-    /// In a loop, a condition or the background, where the final status says nothing about it.
-    pub detached: bool,
-    /// How many subshells enclose it; a `cd` lasts only as long as its subshell.
-    pub subshells: usize,
-}
-
-#[derive(Debug, Clone)]
-pub struct Redirect {
-    pub path: String,
-    pub appends: bool,
-}
 
 pub fn parse(text: &str) -> Vec<Simple> {
     if let Some(commands) = super::powershell::parse_if_meant(text) {
@@ -68,13 +30,6 @@ fn by_white_space(line: &str, detached: bool) -> Vec<Simple> {
     let mut words: Vec<String> = line.split_whitespace().take(256).map(str::to_owned).collect();
     let env = words.drain(..words.iter().take_while(|word| is_assignment(word)).count()).collect();
     vec![Simple { env, words, detached, ..Simple::default() }]
-}
-
-pub fn is_assignment(word: &str) -> bool {
-    word.split_once('=').is_some_and(|(name, _)| {
-        name.starts_with(|c: char| !c.is_ascii_digit())
-            && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
-    })
 }
 
 fn syntax_tree(text: &str) -> Option<ast::Program> {

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::parse::is_assignment;
 use super::powershell::cmdlets;
+use super::syntax::is_assignment;
 use super::toolchains::{self, lists};
 use crate::text::{listed, path, terms};
 
@@ -134,13 +134,13 @@ fn is_unknown(program: &str) -> bool {
 }
 
 /// A launched command, split into what it does and the rest.
-pub struct Reading<'a> {
+pub struct Invocation<'a> {
     /// The program and its subcommands or task: `cargo test`, `npm lint`, `gh pr diff`.
     pub head: Vec<&'a str>,
     pub arguments: Vec<&'a str>,
 }
 
-pub fn read<S: AsRef<str>>(words: &[S]) -> Reading<'_> {
+pub fn read<S: AsRef<str>>(words: &[S]) -> Invocation<'_> {
     const TAKES_VALUE: &str =
         "-C -c -f -F -w -p --filter --prefix --cwd --dir --workspace --manifest-path --project --repo -pl -j";
     let mut words = launched(words).iter().map(AsRef::as_ref);
@@ -155,7 +155,7 @@ pub fn read<S: AsRef<str>>(words: &[S]) -> Reading<'_> {
         _ if has_subcommands(program) || is_interpreter || is_unknown(program) => 1,
         _ => 0,
     };
-    let mut reading = Reading { head: vec![program], arguments: Vec::new() };
+    let mut reading = Invocation { head: vec![program], arguments: Vec::new() };
     while let Some(word) = words.next() {
         if wanted == 0 || word.starts_with(['-', '+']) {
             reading.arguments.push(word);
@@ -176,7 +176,7 @@ pub fn read<S: AsRef<str>>(words: &[S]) -> Reading<'_> {
 }
 
 pub fn role<S: AsRef<str>>(words: &[S], reads_stdin: bool) -> Role {
-    let Reading { head, arguments } = read(words);
+    let Invocation { head, arguments } = read(words);
     let (program, task) = (head[0], head.get(1).copied().unwrap_or_default());
     let has = |flags: &str| arguments.iter().any(|argument| listed(flags, argument));
     let is = |list: &str| listed(list, program);

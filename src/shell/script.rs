@@ -1,8 +1,9 @@
 //! A command line as the calls it makes, where each runs, and how much of each result can be seen.
 
-use super::call::{Call, ELIDED, View, Visibility};
-use super::parse::{Joint, Simple, is_assignment, parse};
+use super::call::{Call, ELIDED, OutputFilter, Visibility};
+use super::parse::parse;
 use super::programs::{self, Role};
+use super::syntax::{Joint, Simple, is_assignment};
 use super::writes::{self, FileChange};
 use super::{Outcome, Place};
 use crate::text::{Redacted, listed, path};
@@ -168,27 +169,27 @@ fn visibility(rest: &[Simple], pipefail: bool, errexit: bool) -> Visibility {
     let stops_on_failure = |joint: Joint| joint == Joint::And || (errexit && joint == Joint::Then);
     let own_status = !rest[0].detached && (filters == 0 || pipefail);
     let hidden = rest[0].drops_stderr || pipeline.iter().any(|simple| simple.output.is_some());
-    let mut views = pipeline[1..].iter().map(view_through).filter(|view| *view != View::Whole);
+    let mut views = pipeline[1..].iter().map(view_through).filter(|view| *view != OutputFilter::Whole);
     Visibility {
         masked: !(own_status && joints().all(stops_on_failure)),
         muted: rest[0].drops_stderr,
         gates_next: own_status && joints().next().is_some_and(stops_on_failure),
         view: match (views.next(), views.next()) {
-            (view, None) if !hidden => view.unwrap_or(View::Whole),
-            _ => View::Filtered,
+            (view, None) if !hidden => view.unwrap_or(OutputFilter::Whole),
+            _ => OutputFilter::Filtered,
         },
     }
 }
 
-fn view_through(filter: &Simple) -> View {
+fn view_through(filter: &Simple) -> OutputFilter {
     let lines =
         filter.words.iter().skip(1).find_map(|word| word.trim_start_matches(['-', 'n']).parse().ok()).unwrap_or(10);
     match filter.words.first().map(String::as_str) {
-        _ if filter.words.iter().any(|word| word == "-c") => View::Filtered,
-        Some("cat" | "tee") => View::Whole,
-        Some("head") => View::Head(lines),
-        Some("tail") => View::Tail(lines),
-        _ => View::Filtered,
+        _ if filter.words.iter().any(|word| word == "-c") => OutputFilter::Filtered,
+        Some("cat" | "tee") => OutputFilter::Whole,
+        Some("head") => OutputFilter::Head(lines),
+        Some("tail") => OutputFilter::Tail(lines),
+        _ => OutputFilter::Filtered,
     }
 }
 

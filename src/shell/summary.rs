@@ -17,7 +17,7 @@ pub fn read(text: &str) -> Summary {
     let mut summary = Summary::default();
     let (mut passed_tests, mut said_none) = (0_u64, false);
     for line in text.lines().map(str::trim).filter(|line| (2..240).contains(&line.len())) {
-        if let Some(tally) = Tally::of(line) {
+        if let Some(tally) = TestCounts::of(line) {
             summary.says_failed |= tally.failed > 0;
             summary.says_passed |= tally.failed == 0 && (tally.passed > 0 || tally.counts_failures);
             passed_tests = tally.passed.saturating_add(passed_tests);
@@ -58,14 +58,14 @@ fn is_success(line: &str) -> bool {
 
 /// A line of counts and nothing else, such as `2 failed, 10 passed in 0.3s` or `# fail 0`.
 #[derive(Default)]
-struct Tally {
+struct TestCounts {
     passed: u64,
     failed: u64,
     counts_passes: bool,
     counts_failures: bool,
 }
 
-impl Tally {
+impl TestCounts {
     fn of(line: &str) -> Option<Self> {
         const PASSED: &str = "passed pass passing";
         const FAILED: &str = "failed fail failing failure failures error errors issue issues offense offenses";

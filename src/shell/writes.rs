@@ -1,8 +1,8 @@
 //! Edits made through the shell: redirections, `sed -i`, `tee`, patches and inline scripts.
 
-use super::parse::{Joint, Simple};
 use super::powershell::cmdlets;
 use super::programs::{self, Role};
+use super::syntax::{Joint, Simple};
 use crate::text::{listed, mentions, path};
 
 /// Text replaced in a file. When both sides are empty, only the file is known.

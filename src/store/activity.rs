@@ -11,7 +11,7 @@ use crate::model::{Id, ScopeId};
 use crate::text::Redacted;
 
 #[derive(Debug, Default, Clone, Copy, Serialize, JsonSchema)]
-pub struct Effect {
+pub struct ToldCounts {
     /// Memories put in front of an agent, each time that one was.
     pub delivered: i64,
     /// Of those, how many had their fix carried out, before or after the failure.
@@ -29,7 +29,7 @@ pub struct Service {
     /// What it was last told as.
     pub words: Option<Redacted>,
     #[serde(flatten)]
-    pub told: Effect,
+    pub told: ToldCounts,
 }
 
 impl Store {
@@ -41,14 +41,14 @@ impl Store {
     }
 
     /// What was told and followed, at a time within each day on which any was. `failed_anyway` is left at zero.
-    pub fn told_by_day(&self, scope: ScopeId, since: Timestamp) -> Result<Vec<(Timestamp, Effect)>> {
+    pub fn told_by_day(&self, scope: ScopeId, since: Timestamp) -> Result<Vec<(Timestamp, ToldCounts)>> {
         let sql = "SELECT at, sum(items), sum(followed), sum(tokens) FROM (
                 SELECT session, at, items, 0 AS followed, tokens FROM tellings
                 UNION ALL SELECT session, at, 0, 1, 0 FROM deliveries WHERE followed)
             WHERE session IN (SELECT id FROM sessions WHERE scope = ?) AND at >= ? GROUP BY at / 86400000";
         self.rows(sql, (scope, since), |row| {
             let (at, delivered, followed, tokens_injected) = row.try_into()?;
-            Ok((at, Effect { delivered, followed, tokens_injected, failed_anyway: 0 }))
+            Ok((at, ToldCounts { delivered, followed, tokens_injected, failed_anyway: 0 }))
         })
     }
 
@@ -67,7 +67,7 @@ impl Store {
             WHERE NOT forgotten ORDER BY 4 DESC, 5 DESC, memories.id LIMIT ?3";
         self.rows(sql, (scope, since, integer(limit)), |row| {
             let (memory_id, content, words, delivered, followed, failed_anyway, tokens_injected) = row.try_into()?;
-            let told = Effect { delivered, followed, failed_anyway, tokens_injected };
+            let told = ToldCounts { delivered, followed, failed_anyway, tokens_injected };
             Ok(Service { memory_id, content, words, told })
         })
     }

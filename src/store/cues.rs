@@ -2,7 +2,7 @@
 
 use super::Store;
 use super::columns::{Json, integer};
-use super::index::shelf;
+use super::index::shard;
 use crate::error::Result;
 use crate::model::{Cue, Memory, ScopeId};
 
@@ -10,55 +10,54 @@ use crate::model::{Cue, Memory, ScopeId};
 const NEWEST: usize = 64;
 
 impl Store {
-    /// The hottest live memories under a cue.
+    /// The top live memories under a cue.
     pub fn cued(&self, scope: ScopeId, cue: Cue, limit: usize) -> Result<Vec<Memory>> {
         self.cued_by_any(scope, &[cue], limit)
     }
 
     /// The same under any of several.
     pub fn cued_by_any(&self, scope: ScopeId, cues: &[Cue], limit: usize) -> Result<Vec<Memory>> {
-        self.hottest_under(shelf(scope, true), cues, limit)
+        self.top_under(shard(scope, true), cues, limit)
     }
 
     /// Also those in the inbox, out of use or forgotten, which come after the live ones.
     pub fn cued_in_any_state(&self, scope: ScopeId, cues: &[Cue], limit: usize) -> Result<Vec<Memory>> {
         let mut memories = self.cued_by_any(scope, cues, limit)?;
-        memories.extend(self.hottest_under(shelf(scope, false), cues, limit)?);
+        memories.extend(self.top_under(shard(scope, false), cues, limit)?);
         Ok(memories)
     }
 
     /// The rows of the newest live memories under a cue, without reading the memories.
     pub fn cued_rows(&self, scopes: &[ScopeId], cue: Cue, limit: usize) -> Result<Vec<i64>> {
         let rows: Result<Vec<_>> =
-            scopes.iter().map(|scope| self.newest_under(shelf(*scope, true), cue, limit)).collect();
+            scopes.iter().map(|scope| self.newest_under(shard(*scope, true), cue, limit)).collect();
         Ok(rows?.concat())
     }
 
     /// Whether the memory at `row` is live and under this cue.
     pub fn has_cue(&self, scope: ScopeId, cue: Cue, row: i64) -> Result<bool> {
-        let sql = "SELECT 1 FROM cues WHERE shelf = ? AND cue = ? AND memory = ?";
-        Ok(self.count(sql, (shelf(scope, true), cue.key(), row))? == 1)
+        let sql = "SELECT 1 FROM cues WHERE shard = ? AND cue = ? AND memory = ?";
+        Ok(self.count(sql, (shard(scope, true), cue.key(), row))? == 1)
     }
 
-    fn newest_under(&self, shelf: i64, cue: Cue, limit: usize) -> Result<Vec<i64>> {
-        let sql = "SELECT memory FROM cues WHERE shelf = ? AND cue = ? ORDER BY memory DESC LIMIT ?";
-        self.rows(sql, (shelf, cue.key(), integer(limit)), |row| row.get(0))
+    fn newest_under(&self, shard: i64, cue: Cue, limit: usize) -> Result<Vec<i64>> {
+        let sql = "SELECT memory FROM cues WHERE shard = ? AND cue = ? ORDER BY memory DESC LIMIT ?";
+        self.rows(sql, (shard, cue.key(), integer(limit)), |row| row.get(0))
     }
 
-    fn hottest_under(&self, shelf: i64, cues: &[Cue], limit: usize) -> Result<Vec<Memory>> {
-        let rows: Result<Vec<_>> = cues.iter().map(|cue| self.newest_under(shelf, *cue, NEWEST)).collect();
+    fn top_under(&self, shard: i64, cues: &[Cue], limit: usize) -> Result<Vec<Memory>> {
+        let rows: Result<Vec<_>> = cues.iter().map(|cue| self.newest_under(shard, *cue, NEWEST)).collect();
         let mut rows = rows?.concat();
         rows.sort_unstable_by(|a, b| b.cmp(a));
         rows.dedup();
         if rows.len() > limit {
-            let sql =
-                "SELECT memories.id FROM json_each(?) JOIN memories ON memories.id = value ORDER BY heat DESC LIMIT ?";
+            let sql = "SELECT memories.id FROM json_each(?) JOIN memories ON memories.id = value ORDER BY priority DESC LIMIT ?";
             rows = self.rows(sql, (Json(&rows), integer(limit)), |row| row.get(0))?;
         }
         let memories: Result<Vec<Memory>> =
             rows.into_iter().filter_map(|row| self.memory_at(row).transpose()).collect();
         let mut memories = memories?;
-        memories.sort_by(|a, b| b.heat().total_cmp(&a.heat()));
+        memories.sort_by(|a, b| b.priority().total_cmp(&a.priority()));
         Ok(memories)
     }
 }

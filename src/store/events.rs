@@ -81,7 +81,7 @@ impl Store {
         self.row(&format!("{EVENTS} WHERE session = ? AND source_key = ?"), (session, source_key), event)
     }
 
-    /// Whether another session or subagent edited in the scope during that stretch.
+    /// Whether another session or subagent edited in the scope between those events.
     pub fn others_edited(&self, context: &Context, scope: ScopeId, seqs: RangeInclusive<i64>) -> Result<bool> {
         let sql = "SELECT 1 FROM events WHERE seq BETWEEN ? AND ? AND scope = ? AND kind = 'edit' AND (session, thread) != (?, ?) LIMIT 1";
         Ok(self.number(sql, (seqs.start(), seqs.end(), scope, context.session, &context.thread))? == 1)

@@ -14,7 +14,7 @@ use crate::text::Fingerprint;
 pub const BLOCK: i64 = 4096;
 
 /// Live memories are indexed apart from the others, so that a large inbox cannot slow or drown recall.
-pub fn shelf(scope: ScopeId, live: bool) -> i64 {
+pub fn shard(scope: ScopeId, live: bool) -> i64 {
     2 * scope.0 + i64::from(live)
 }
 
@@ -49,7 +49,7 @@ impl Posting {
 
 /// What one memory puts into the indexes.
 pub struct Entries {
-    pub shelf: i64,
+    pub shard: i64,
     pub cues: Vec<Fingerprint>,
     pub postings: BTreeMap<String, Posting>,
     pub length: usize,
@@ -67,7 +67,7 @@ impl Entries {
                 postings.entry(term).or_insert(Posting { offset: offset_of(memory.row), frequency: 0, length_code });
             posting.frequency = posting.frequency.saturating_add(1);
         }
-        Self { shelf: shelf(memory.scope, memory.is_live()), cues: memory.cues(), postings, length }
+        Self { shard: shard(memory.scope, memory.is_live()), cues: memory.cues(), postings, length }
     }
 }
 
@@ -75,19 +75,19 @@ fn offset_of(row: i64) -> u16 {
     u16::try_from(row.rem_euclid(BLOCK)).unwrap_or_default()
 }
 
-/// Changes to postings, by shelf, term and block. Gathering them lets a bulk write touch each row once.
+/// Changes to postings, by shard, term and block. Gathering them lets a bulk write touch each row once.
 pub type PendingPostings = BTreeMap<(i64, String, i64), BTreeMap<u16, Option<Posting>>>;
 
 impl Writer<'_> {
     pub(super) fn reindex(&self, before: Option<&Memory>, after: Option<&Memory>) -> Result<()> {
         let Some(row) = before.or(after).map(|memory| memory.row) else { return Ok(()) };
-        let place = |memory: &Memory| (shelf(memory.scope, memory.is_live()), memory.forgotten);
+        let place = |memory: &Memory| (shard(memory.scope, memory.is_live()), memory.forgotten);
         match before.zip(after) {
             // Most changes only count something, and stemming the same words again would be most of their cost.
             Some((old, new)) if place(old) == place(new) && old.has_words_of(new) => {
-                let (shelf, old, new) = (place(new).0, old.cues(), new.cues());
-                self.set_cues(shelf, row, old.iter().filter(|cue| !new.contains(cue)), false)?;
-                self.set_cues(shelf, row, new.iter().filter(|cue| !old.contains(cue)), true)?;
+                let (shard, old, new) = (place(new).0, old.cues(), new.cues());
+                self.set_cues(shard, row, old.iter().filter(|cue| !new.contains(cue)), false)?;
+                self.set_cues(shard, row, new.iter().filter(|cue| !old.contains(cue)), true)?;
             }
             _ => {
                 before.map_or(Ok(()), |old| self.apply(row, Entries::of(old), false))?;
@@ -100,7 +100,7 @@ impl Writer<'_> {
 
     pub(super) fn set_cues<'a>(
         &self,
-        shelf: i64,
+        shard: i64,
         row: i64,
         cues: impl IntoIterator<Item = &'a Fingerprint>,
         present: bool,
@@ -108,20 +108,20 @@ impl Writer<'_> {
         let sql = if present {
             "INSERT OR IGNORE INTO cues VALUES (?, ?, ?)"
         } else {
-            "DELETE FROM cues WHERE shelf = ? AND cue = ? AND memory = ?"
+            "DELETE FROM cues WHERE shard = ? AND cue = ? AND memory = ?"
         };
-        cues.into_iter().try_for_each(|cue| self.run(sql, (shelf, cue, row)).map(drop))
+        cues.into_iter().try_for_each(|cue| self.run(sql, (shard, cue, row)).map(drop))
     }
 
     pub(super) fn apply(&self, row: i64, entries: Entries, present: bool) -> Result<()> {
-        self.set_cues(entries.shelf, row, &entries.cues, present)?;
+        self.set_cues(entries.shard, row, &entries.cues, present)?;
         let sign = if present { 1 } else { -1 };
-        let sql = "INSERT INTO shelves VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET memories = memories + ?2, terms = terms + ?3";
-        self.run(sql, (entries.shelf, sign, sign * integer(entries.length)))?;
+        let sql = "INSERT INTO shards VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET memories = memories + ?2, terms = terms + ?3";
+        self.run(sql, (entries.shard, sign, sign * integer(entries.length)))?;
         let mut pending = self.postings.borrow_mut();
         for (term, posting) in entries.postings {
             pending
-                .entry((entries.shelf, term, row / BLOCK))
+                .entry((entries.shard, term, row / BLOCK))
                 .or_default()
                 .insert(posting.offset, present.then_some(posting));
         }
@@ -130,16 +130,16 @@ impl Writer<'_> {
 
     /// Until then, a search within the transaction sees the index as it was.
     pub fn flush_postings(&self) -> Result<()> {
-        for ((shelf, term, block), changes) in self.postings.take() {
-            let key = (shelf, &term, block);
-            let sql = "SELECT data FROM postings WHERE shelf = ? AND term = ? AND block = ?";
+        for ((shard, term, block), changes) in self.postings.take() {
+            let key = (shard, &term, block);
+            let sql = "SELECT data FROM postings WHERE shard = ? AND term = ? AND block = ?";
             let stored: Vec<u8> = self.row(sql, key, |row| row.get(0))?.unwrap_or_default();
             let kept = Posting::all_in(&stored).filter(|posting| !changes.contains_key(&posting.offset));
             let data: Vec<u8> = kept.chain(changes.values().flatten().copied()).flat_map(Posting::bytes).collect();
             if data.is_empty() {
-                self.run("DELETE FROM postings WHERE shelf = ? AND term = ? AND block = ?", key)?;
+                self.run("DELETE FROM postings WHERE shard = ? AND term = ? AND block = ?", key)?;
             } else if data != stored {
-                self.run("INSERT OR REPLACE INTO postings VALUES (?, ?, ?, ?)", (shelf, &term, block, data))?;
+                self.run("INSERT OR REPLACE INTO postings VALUES (?, ?, ?, ?)", (shard, &term, block, data))?;
             }
         }
         Ok(())

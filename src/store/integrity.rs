@@ -49,38 +49,38 @@ impl Store {
         Ok(findings.iter().filter(|finding| *finding != "ok").count())
     }
 
-    /// How many memories and shelves the index has wrong.
+    /// How many memories and shards the index has wrong.
     pub fn index_drift(&self) -> Result<usize> {
         let (mut expected, mut stored) = (Sums::default(), Sums::default());
-        let mut shelves: HashMap<i64, (i64, i64)> = HashMap::new();
+        let mut shards: HashMap<i64, (i64, i64)> = HashMap::new();
         self.each_memory(|memory| {
-            let Entries { shelf, cues, postings, length } = Entries::of(&memory);
+            let Entries { shard, cues, postings, length } = Entries::of(&memory);
             for cue in cues.iter() {
-                expected.add(memory.row, (shelf, cue));
+                expected.add(memory.row, (shard, cue));
             }
             for (term, posting) in postings.iter() {
-                expected.add(memory.row, (shelf, term, posting));
+                expected.add(memory.row, (shard, term, posting));
             }
-            let totals = shelves.entry(shelf).or_default();
+            let totals = shards.entry(shard).or_default();
             *totals = (totals.0 + 1, totals.1 + integer(length));
             Ok(())
         })?;
-        self.rows("SELECT shelf, cue, memory FROM cues", [], |row| {
+        self.rows("SELECT shard, cue, memory FROM cues", [], |row| {
             stored.add(row.get(2)?, (row.get::<_, i64>(0)?, row.get::<_, Fingerprint>(1)?));
             Ok(())
         })?;
-        self.rows("SELECT shelf, term, block, CAST(data AS BLOB) FROM postings", [], |row| {
-            let (shelf, term, block, data): (i64, String, i64, Vec<u8>) = row.try_into()?;
+        self.rows("SELECT shard, term, block, CAST(data AS BLOB) FROM postings", [], |row| {
+            let (shard, term, block, data): (i64, String, i64, Vec<u8>) = row.try_into()?;
             Posting::all_in(&data)
-                .for_each(|posting| stored.add(block * BLOCK + i64::from(posting.offset), (shelf, &term, posting)));
+                .for_each(|posting| stored.add(block * BLOCK + i64::from(posting.offset), (shard, &term, posting)));
             Ok(())
         })?;
-        let totals = self.rows("SELECT shelf, memories, terms FROM shelves", [], |row| {
+        let totals = self.rows("SELECT shard, memories, terms FROM shards", [], |row| {
             Ok((row.get(0)?, (row.get(1)?, row.get(2)?)))
         })?;
         let wrong_totals =
-            totals.iter().filter(|(shelf, totals)| shelves.remove(shelf).unwrap_or_default() != *totals).count();
-        Ok(expected.differences(&stored) + wrong_totals + shelves.len())
+            totals.iter().filter(|(shard, totals)| shards.remove(shard).unwrap_or_default() != *totals).count();
+        Ok(expected.differences(&stored) + wrong_totals + shards.len())
     }
 
     pub fn orphan_count(&self) -> Result<usize> {
@@ -111,7 +111,7 @@ impl Store {
 impl Writer<'_> {
     /// Returns how many memories were indexed. Sound vectors stay, since a provider may have been paid for them.
     pub fn rebuild_indexes(&self) -> Result<usize> {
-        self.batch("DELETE FROM cues; DELETE FROM postings; DELETE FROM shelves")?;
+        self.batch("DELETE FROM cues; DELETE FROM postings; DELETE FROM shards")?;
         let mut indexed = 0;
         self.each_memory(|memory| {
             indexed += 1;

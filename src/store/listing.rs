@@ -13,9 +13,9 @@ const HAS_PREFIX: &str =
     "substr(content, 1, 8) COLLATE NOCASE BETWEEN substr(?10, 1, 8) AND substr(?10, 1, 8) || char(1114111)
     AND substr(content, 1, length(?10)) = ?10 COLLATE NOCASE";
 const MAY_HAVE_TAGS: &str =
-    "+id IN (SELECT memory FROM cues WHERE shelf IN (SELECT shelf FROM shelves) AND cue = ?11 ->> 0)";
+    "+id IN (SELECT memory FROM cues WHERE shard IN (SELECT shard FROM shards) AND cue = ?11 ->> 0)";
 const HAS_TAGS: &str = "NOT EXISTS (SELECT 1 FROM json_each(?11) WHERE NOT EXISTS (
-    SELECT 1 FROM cues WHERE shelf = 2 * scope + live AND cue = value AND memory = memories.id))";
+    SELECT 1 FROM cues WHERE shard = 2 * scope + live AND cue = value AND memory = memories.id))";
 
 /// What a listing is narrowed to. An empty list or a `None` allows everything.
 #[derive(Debug, Clone)]
@@ -79,7 +79,8 @@ impl Store {
         if filter.forgotten || !filter.has_only_live_states() || filter.scopes.is_empty() || filter.kinds.is_empty() {
             return Ok(None);
         }
-        let sql = "SELECT id FROM memories INDEXED BY memories_by_heat WHERE scope IN (SELECT value FROM json_each(?))
+        let sql =
+            "SELECT id FROM memories INDEXED BY memories_by_priority WHERE scope IN (SELECT value FROM json_each(?))
             AND live = 1 AND kind IN (SELECT value FROM json_each(?)) LIMIT ?";
         let rows = self.rows(sql, (Json(&filter.scopes), Json(&filter.kinds), integer(FEW + 1)), |row| row.get(0))?;
         Ok(Some(rows).filter(|rows| rows.len() <= FEW))

@@ -75,8 +75,8 @@ impl Store {
     }
 
     /// Live memories of one kind, those that came up most often and most lately first.
-    pub fn hottest(&self, scope: ScopeId, kind: Kind, limit: usize) -> Result<Vec<Memory>> {
-        let sql = format!("{MEMORIES} WHERE scope = ? AND live = 1 AND kind = ? ORDER BY heat DESC LIMIT ?");
+    pub fn top_memories(&self, scope: ScopeId, kind: Kind, limit: usize) -> Result<Vec<Memory>> {
+        let sql = format!("{MEMORIES} WHERE scope = ? AND live = 1 AND kind = ? ORDER BY priority DESC LIMIT ?");
         self.rows(&sql, (scope, kind, integer(limit)), memory)
     }
 
@@ -135,7 +135,7 @@ impl Writer<'_> {
             memory.state,
             memory.forgotten,
             memory.is_live(),
-            memory.heat(),
+            memory.priority(),
             memory.key,
             &memory.source.session_id,
             &memory.source.project,

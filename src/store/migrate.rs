@@ -4,8 +4,8 @@ use std::path::Path;
 
 use rusqlite::OpenFlags;
 
-use super::index::shelf;
-use super::{Patience, Store, Writer, files};
+use super::index::shard;
+use super::{LockWait, Store, Writer, files};
 use crate::error::{AtPath, Error, ErrorKind, Result};
 use crate::text::Fingerprint;
 
@@ -35,7 +35,7 @@ pub fn is_current(store: &Store) -> Result<bool> {
 }
 
 /// Switching to WAL does not wait for SQLite's locks, so processes that create or replace the file take turns.
-pub fn in_turn<T>(path: &Path, patience: Patience, work: impl FnOnce() -> Result<T>) -> Result<T> {
+pub fn in_turn<T>(path: &Path, wait: LockWait, work: impl FnOnce() -> Result<T>) -> Result<T> {
     let lock_path = files::sibling(path, ".lock");
     let mut lock = fd_lock::RwLock::new(files::open_private(&lock_path).at("create", &lock_path)?);
     let mut tries = 0;
@@ -44,7 +44,7 @@ pub fn in_turn<T>(path: &Path, patience: Patience, work: impl FnOnce() -> Result
             break turn;
         }
         tries += 1;
-        if !patience.wait(tries) {
+        if !wait.wait(tries) {
             return Err(Error::new(
                 ErrorKind::Busy,
                 "another process is upgrading the store",
@@ -56,11 +56,11 @@ pub fn in_turn<T>(path: &Path, patience: Patience, work: impl FnOnce() -> Result
 }
 
 /// Call it `in_turn`.
-pub fn create_or_upgrade(path: &Path, patience: Patience) -> Result<Store> {
+pub fn create_or_upgrade(path: &Path, wait: LockWait) -> Result<Store> {
     if !path.exists() {
         files::open_private(path).at("create", path)?;
     }
-    let store = Store::connect(path, path, OpenFlags::SQLITE_OPEN_READ_WRITE, patience)?;
+    let store = Store::connect(path, path, OpenFlags::SQLITE_OPEN_READ_WRITE, wait)?;
     if version(&store)? == 0 {
         if store.number("SELECT count(*) FROM sqlite_schema", [])? > 0 {
             let cause = format!("{} is another program's database", path.display());
@@ -69,7 +69,7 @@ pub fn create_or_upgrade(path: &Path, patience: Patience) -> Result<Store> {
         let mut tries = 0;
         while let Err(error) = store.batch("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL") {
             tries += 1;
-            if error.kind != ErrorKind::Busy || !patience.wait(tries) {
+            if error.kind != ErrorKind::Busy || !wait.wait(tries) {
                 return Err(error);
             }
         }
@@ -95,10 +95,10 @@ fn key_lessons_by_remedy(writer: &Writer) -> Result<()> {
     for row in rows {
         let Some(card) = writer.memory_at(row)? else { continue };
         let key = card.lesson().map_or(card.key, |lesson| lesson.lead().remedy());
-        writer.run("UPDATE memories SET key = ?, heat = ? WHERE id = ?", (key, card.heat(), row))?;
+        writer.run("UPDATE memories SET key = ?, priority = ? WHERE id = ?", (key, card.priority(), row))?;
         // Its vector was made from more of the card, and is still good.
         writer.run("UPDATE vectors SET content_key = ? WHERE memory = ?", (Fingerprint::of([card.gist()]), row))?;
-        writer.set_cues(shelf(card.scope, card.is_live()), row, &card.cues(), true)?;
+        writer.set_cues(shard(card.scope, card.is_live()), row, &card.cues(), true)?;
     }
     Ok(())
 }

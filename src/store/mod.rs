@@ -42,12 +42,12 @@ use std::sync::atomic::AtomicBool;
 
 use rusqlite::{Connection, Params, Row};
 
-pub use self::activity::{Effect, Service};
+pub use self::activity::{Service, ToldCounts};
 pub use self::failures::{Recurrence, Sighting};
 pub use self::files::{create_private_dir, open_private};
 pub use self::ledger::LedgerEntry;
 pub use self::listing::Filter;
-pub use self::open::Patience;
+pub use self::open::LockWait;
 pub use self::purge::Erasure;
 pub use self::search::{Hit, Reach};
 pub use self::sessions::SessionFilter;

@@ -17,14 +17,14 @@ const MAX_LOG_BYTES: u64 = 256 * 1024;
 
 /// How long to wait for another process's lock.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Patience {
+pub enum LockWait {
     /// About half a second. A hook then spools its events.
     Hook,
     /// About ten seconds.
     Command,
 }
 
-impl Patience {
+impl LockWait {
     /// SQLite's own handler backs off to 100 ms a try, which starves a waiter among many short writers.
     pub(super) fn wait(self, tries: i32) -> bool {
         std::thread::sleep(Duration::from_millis(2));
@@ -34,42 +34,42 @@ impl Patience {
 
 impl Store {
     /// Opens the store, creating or upgrading it first if need be.
-    pub fn open(path: &Path, patience: Patience) -> Result<Self> {
-        if let Ok(store) = Self::connect(path, path, OpenFlags::SQLITE_OPEN_READ_WRITE, patience)
+    pub fn open(path: &Path, wait: LockWait) -> Result<Self> {
+        if let Ok(store) = Self::connect(path, path, OpenFlags::SQLITE_OPEN_READ_WRITE, wait)
             && migrate::is_current(&store)
                 .or_else(|error| if error.kind == ErrorKind::Busy { Ok(false) } else { Err(error) })?
         {
             return store.tuned();
         }
-        migrate::in_turn(path, patience, || migrate::create_or_upgrade(path, patience))?.tuned()
+        migrate::in_turn(path, wait, || migrate::create_or_upgrade(path, wait))?.tuned()
     }
 
     /// Opens the store without creating it, also where nothing can be written, as in an agent's sandbox.
     pub fn open_to_read(path: &Path) -> Result<Self> {
         if !path.exists() {
             let store =
-                Self::connect(Path::new(":memory:"), path, OpenFlags::SQLITE_OPEN_READ_WRITE, Patience::Command)?;
+                Self::connect(Path::new(":memory:"), path, OpenFlags::SQLITE_OPEN_READ_WRITE, LockWait::Command)?;
             migrate::upgrade(&store)?;
             return Ok(store);
         }
-        Self::open(path, Patience::Command).or_else(|error| {
+        Self::open(path, LockWait::Command).or_else(|error| {
             // Without its log, SQLite must be told that the file cannot change. With one, that would hide recent writes.
             if files::sibling(path, "-wal").exists() {
                 return Err(error);
             }
             let name = path.to_string_lossy().replace('%', "%25").replace('?', "%3f").replace('#', "%23");
             let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
-            let frozen = Self::connect(Path::new(&format!("file:{name}?immutable=1")), path, flags, Patience::Command);
+            let frozen = Self::connect(Path::new(&format!("file:{name}?immutable=1")), path, flags, LockWait::Command);
             frozen.ok().filter(|store| migrate::is_current(store).unwrap_or(false)).ok_or(error)
         })
     }
 
-    pub(super) fn connect(name: &Path, path: &Path, flags: OpenFlags, patience: Patience) -> Result<Self> {
+    pub(super) fn connect(name: &Path, path: &Path, flags: OpenFlags, wait: LockWait) -> Result<Self> {
         let waits = Arc::new(AtomicBool::new(true));
         let connect = || {
             let mut connection = Connection::open_with_flags(name, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
             let waits = Arc::clone(&waits);
-            connection.busy_handler(Some(move |tries| waits.load(Relaxed) && patience.wait(tries)))?;
+            connection.busy_handler(Some(move |tries| waits.load(Relaxed) && wait.wait(tries)))?;
             connection.set_prepared_statement_cache_capacity(64);
             // Every hook is the last connection; a checkpoint on close would cost each of them four syncs.
             connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;

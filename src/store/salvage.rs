@@ -8,18 +8,18 @@ use rusqlite::types::Value;
 use rusqlite::{OpenFlags, Row, params_from_iter};
 
 use super::memories::{MEMORIES, memory};
-use super::{Patience, Store, Writer, events, files, migrate, sessions};
+use super::{LockWait, Store, Writer, events, files, migrate, sessions};
 use crate::config::Timestamp;
 use crate::error::{AtPath, Error, Result};
 
 const PAGE_BYTES: usize = 4096;
 /// Rebuilt from the memories, or of no use once their holder is gone.
-const DERIVED: &str = "'cues', 'postings', 'shelves', 'runtime_locks'";
+const DERIVED: &str = "'cues', 'postings', 'shards', 'runtime_locks'";
 
 impl Store {
     /// Replaces the store at `path`, and returns where the damaged one now lies.
     pub fn salvage(path: &Path, now: Timestamp) -> Result<PathBuf> {
-        let damaged = Self::open(path, Patience::Command);
+        let damaged = Self::open(path, LockWait::Command);
         if let Ok(store) = &damaged {
             if store.damaged_pages().is_ok_and(|pages| pages == 0) && store.each_memory(|_| Ok(())).is_ok() {
                 return Err(Error::conflict("the store is not damaged", "`engram integrity verify` checks the rest."));
@@ -30,7 +30,7 @@ impl Store {
         let folder = path.parent().unwrap_or(path);
         let workbench = tempfile::tempdir_in(folder).at("write in", folder)?;
         let (copy, mended) = (workbench.path().join("damaged"), workbench.path().join("mended"));
-        let new = Self::open(&mended, Patience::Command)?;
+        let new = Self::open(&mended, LockWait::Command)?;
         new.empty_log()?;
         let old = readable_copy(path, &copy, &mended)?;
         new.write(|writer| writer.rescue(&old))?;
@@ -42,7 +42,7 @@ impl Store {
         if aside.exists() {
             return Err(Error::conflict(format!("{} already exists", aside.display()), "Try again in a second."));
         }
-        migrate::in_turn(path, Patience::Command, || {
+        migrate::in_turn(path, LockWait::Command, || {
             copy_log(path, &aside)?;
             if cfg!(windows) {
                 // It refuses to move a file that is open.
@@ -66,7 +66,7 @@ fn copy_log(from: &Path, to: &Path) -> Result<()> {
 /// Tables start on the same pages in every store, so the first page of an `empty` one can stand in for a lost one.
 fn readable_copy(path: &Path, copy: &Path, empty: &Path) -> Result<Store> {
     let open = || {
-        let store = Store::connect(copy, path, OpenFlags::SQLITE_OPEN_READ_WRITE, Patience::Command)?;
+        let store = Store::connect(copy, path, OpenFlags::SQLITE_OPEN_READ_WRITE, LockWait::Command)?;
         // SQLite then reads a file that is shorter than its header says.
         store.batch("PRAGMA writable_schema = ON")?;
         store.number("SELECT count(*) FROM sqlite_schema", []).map(|_| store)
@@ -110,7 +110,7 @@ impl Writer<'_> {
         self.rebuild_indexes().map(drop)
     }
 
-    /// Reads in the order of `key`, and steps over each damaged stretch in growing strides.
+    /// Reads in the order of `key`, and steps over each damaged range in growing strides.
     fn rescue_table(&self, old: &Store, table: &str, key: &str) -> Result<()> {
         const LONGEST_STRIDE: i64 = 1 << 32;
         let (mut from, mut stride) = (i64::MIN, 1);

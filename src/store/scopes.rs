@@ -20,7 +20,7 @@ pub(super) fn spellings(aliases: &Aliases) -> [Option<String>; 4] {
     all.map(|(kind, alias)| alias.as_ref().map(|alias| format!("{kind}:{alias}")))
 }
 
-enum Found {
+enum Resolution {
     Nothing,
     /// The user chose it, whatever the remote says.
     Chosen(Scope),
@@ -42,10 +42,10 @@ impl Store {
     pub fn find_scope(&self, aliases: &Aliases) -> Result<Scope> {
         let unseen = |paused| Scope { id: ScopeId::UNSEEN, name: aliases.display_name(), paused };
         Ok(match self.find(aliases, self.by_alias(aliases)?)? {
-            Found::Nothing => unseen(false),
-            Found::Chosen(scope) | Found::Known(scope) => scope,
-            Found::Renamed { own, named } => named.unwrap_or(own),
-            Found::Left { own, named } => named.unwrap_or_else(|| unseen(own.paused)),
+            Resolution::Nothing => unseen(false),
+            Resolution::Chosen(scope) | Resolution::Known(scope) => scope,
+            Resolution::Renamed { own, named } => named.unwrap_or(own),
+            Resolution::Left { own, named } => named.unwrap_or_else(|| unseen(own.paused)),
         })
     }
 
@@ -71,18 +71,18 @@ impl Store {
         Ok([checkout?, name?, folder?, path?])
     }
 
-    fn find(&self, aliases: &Aliases, [chosen, named, own, at_path]: [Option<Scope>; 4]) -> Result<Found> {
+    fn find(&self, aliases: &Aliases, [chosen, named, own, at_path]: [Option<Scope>; 4]) -> Result<Resolution> {
         if let Some(chosen) = chosen {
-            return Ok(Found::Chosen(chosen));
+            return Ok(Resolution::Chosen(chosen));
         }
         let Some(own) = own else {
             return Ok(match (named, at_path) {
-                (Some(named), _) => Found::Known(named),
+                (Some(named), _) => Resolution::Known(named),
                 // Another repository in the place of a deleted clone is a namesake.
                 (None, Some(found)) if aliases.checkout.is_none() || self.aliases_of(found.id, "name")? == 0 => {
-                    Found::Known(found)
+                    Resolution::Known(found)
                 }
-                _ => Found::Nothing,
+                _ => Resolution::Nothing,
             });
         };
         let is_same = match (&named, &aliases.name) {
@@ -92,11 +92,11 @@ impl Store {
             (None, None) => self.aliases_of(own.id, "name")? == 0,
         };
         Ok(if is_same {
-            Found::Known(own)
+            Resolution::Known(own)
         } else if self.aliases_of(own.id, "name")? == 0 || self.aliases_of(own.id, "folder")? == 1 {
-            Found::Renamed { own, named }
+            Resolution::Renamed { own, named }
         } else {
-            Found::Left { own, named }
+            Resolution::Left { own, named }
         })
     }
 
@@ -109,10 +109,10 @@ impl Writer<'_> {
     pub fn ensure_scope(&self, aliases: &Aliases) -> Result<Scope> {
         let known = self.by_alias(aliases)?;
         let mut scope = match self.find(aliases, known.clone())? {
-            Found::Chosen(scope) => return Ok(scope),
-            Found::Known(scope) => scope,
-            Found::Nothing => self.add_scope(aliases.display_name(), false)?,
-            Found::Renamed { own, named } => {
+            Resolution::Chosen(scope) => return Ok(scope),
+            Resolution::Known(scope) => scope,
+            Resolution::Nothing => self.add_scope(aliases.display_name(), false)?,
+            Resolution::Renamed { own, named } => {
                 // The next clone of the old remote, which may be a template, is another project.
                 self.run("DELETE FROM scope_aliases WHERE scope = ? AND alias LIKE 'name:%'", [own.id])?;
                 match named {
@@ -120,7 +120,7 @@ impl Writer<'_> {
                     None => self.rename_scope(own, aliases.display_name())?,
                 }
             }
-            Found::Left { own, named } => {
+            Resolution::Left { own, named } => {
                 let new = named.map_or_else(|| self.add_scope(aliases.display_name(), own.paused), Ok)?;
                 self.move_checkout(aliases, own.id, new.id)?;
                 new

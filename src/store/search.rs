@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::columns::{Json, integer};
-use super::index::{BLOCK, Posting, shelf};
+use super::index::{BLOCK, Posting, shard};
 use super::{Filter, Store};
 use crate::error::Result;
 use crate::model::ScopeId;
@@ -46,21 +46,21 @@ impl Store {
 
     /// The index's terms that hold `part`, the shortest first.
     pub fn terms_with(&self, scopes: &[ScopeId], part: &str) -> Result<Vec<String>> {
-        let sql = "SELECT DISTINCT term FROM postings WHERE shelf IN (SELECT value FROM json_each(?1))
+        let sql = "SELECT DISTINCT term FROM postings WHERE shard IN (SELECT value FROM json_each(?1))
             AND instr(term, ?2) ORDER BY length(term) LIMIT ?3";
-        let shelves: Vec<i64> = scopes.iter().flat_map(|scope| [true, false].map(|live| shelf(*scope, live))).collect();
-        self.rows(sql, (Json(shelves), part, integer(MAX_QUERY_TERMS)), |row| row.get(0))
+        let shards: Vec<i64> = scopes.iter().flat_map(|scope| [true, false].map(|live| shard(*scope, live))).collect();
+        self.rows(sql, (Json(shards), part, integer(MAX_QUERY_TERMS)), |row| row.get(0))
     }
 
     pub fn rank(&self, scopes: &[ScopeId], reach: Reach, terms: &[String], limit: usize) -> Result<Ranking> {
         let sides: &[bool] = if reach == Reach::Live { &[true] } else { &[true, false] };
-        let (mut shelves, mut memories, mut total_length) = (Vec::new(), 0.0, 0.0);
-        for shelf in scopes.iter().flat_map(|scope| sides.iter().map(|live| shelf(*scope, *live))) {
-            let sql = "SELECT memories, terms FROM shelves WHERE shelf = ? AND memories > 0";
+        let (mut shards, mut memories, mut total_length) = (Vec::new(), 0.0, 0.0);
+        for shard in scopes.iter().flat_map(|scope| sides.iter().map(|live| shard(*scope, *live))) {
+            let sql = "SELECT memories, terms FROM shards WHERE shard = ? AND memories > 0";
             if let Some((count, length)) =
-                self.row(sql, [shelf], |row| Ok((row.get::<_, f32>(0)?, row.get::<_, f32>(1)?)))?
+                self.row(sql, [shard], |row| Ok((row.get::<_, f32>(0)?, row.get::<_, f32>(1)?)))?
             {
-                shelves.push(shelf);
+                shards.push(shard);
                 (memories, total_length) = (memories + count, total_length + length);
             }
         }
@@ -70,9 +70,9 @@ impl Store {
         let mut commonness = vec![1.0; terms.len()];
         for (term, commonness) in terms.iter().zip(&mut commonness).take(MAX_QUERY_TERMS) {
             let mut blocks: Vec<(i64, Vec<u8>)> = Vec::new();
-            for shelf in &shelves {
-                let sql = "SELECT block, data FROM postings WHERE shelf = ? AND term = ?";
-                blocks.extend(self.rows(sql, (shelf, term), |row| Ok((row.get(0)?, row.get(1)?)))?);
+            for shard in &shards {
+                let sql = "SELECT block, data FROM postings WHERE shard = ? AND term = ?";
+                blocks.extend(self.rows(sql, (shard, term), |row| Ok((row.get(0)?, row.get(1)?)))?);
             }
             let holders = blocks.iter().map(|(_, data)| data.len() / size_of::<Posting>()).sum::<usize>() as f32;
             *commonness = (holders - 1.0).max(0.0) / memories.max(FEW_MEMORIES);

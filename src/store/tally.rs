@@ -48,7 +48,7 @@ impl Store {
         let warnings = |which: &str| {
             of_sessions(&format!("count(DISTINCT session || ' ' || memory) FROM deliveries WHERE {which} AND"))
         };
-        let memories = |which: &str| count(&format!("memories INDEXED BY memories_by_heat WHERE {which} AND"));
+        let memories = |which: &str| count(&format!("memories INDEXED BY memories_by_priority WHERE {which} AND"));
         Ok(Tally {
             session_count: count("sessions WHERE")?,
             event_count: of_sessions("count(*) FROM events WHERE")?,

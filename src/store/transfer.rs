@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::columns::{Json, integer};
-use super::index::shelf;
+use super::index::shard;
 use super::{Store, Writer};
 use crate::error::{AtPath, Error, Result};
 use crate::model::{ScopeId, Session};
@@ -79,9 +79,9 @@ impl Store {
             for rows in by_scope.into_iter().chain(whole.map(|table| format!("{table} WHERE scope = ?1"))) {
                 writer.run(&format!("DELETE FROM {rows}"), [scope])?;
             }
-            for table in ["cues", "postings", "shelves"] {
-                let shelves = [shelf(scope, false), shelf(scope, true)];
-                writer.run(&format!("DELETE FROM {table} WHERE shelf IN (?, ?)"), shelves)?;
+            for table in ["cues", "postings", "shards"] {
+                let shards = [shard(scope, false), shard(scope, true)];
+                writer.run(&format!("DELETE FROM {table} WHERE shard IN (?, ?)"), shards)?;
             }
             writer.set_trusted(scope, false)
         })?;

@@ -20,7 +20,7 @@ pub(super) const ORPHANS: [&str; 4] = [
     "deliveries WHERE memory NOT IN (SELECT id FROM memories)",
 ];
 
-pub struct ExpiredStretch {
+pub struct ExpiredBatch {
     pub end: i64,
     pub expired: usize,
     /// Whether any of its events was old, kept or not.
@@ -77,7 +77,7 @@ impl Writer<'_> {
         rows: i64,
         before: Timestamp,
         only: Option<ScopeId>,
-    ) -> Result<ExpiredStretch> {
+    ) -> Result<ExpiredBatch> {
         let sql = "SELECT max(seq), min(at) FROM (SELECT seq, at FROM events WHERE seq > ? ORDER BY seq LIMIT ?)";
         let bounds = self.row(sql, (cursor, rows), |row| {
             Ok(row.get::<_, Option<i64>>(0)?.zip(row.get::<_, Option<Timestamp>>(1)?))
@@ -85,7 +85,7 @@ impl Writer<'_> {
         let (end, oldest) = bounds.flatten().unwrap_or((i64::MAX, before));
         let sql = "DELETE FROM events WHERE seq > ? AND seq <= ? AND at < ? AND seq < (SELECT max(seq) FROM events)
             AND NOT EXISTS (SELECT 1 FROM sources WHERE event = seq) AND scope = coalesce(?, scope)";
-        Ok(ExpiredStretch { end, expired: self.run(sql, (cursor, end, before, only))?, had_old: oldest < before })
+        Ok(ExpiredBatch { end, expired: self.run(sql, (cursor, end, before, only))?, had_old: oldest < before })
     }
 
     /// Also drops the working state of sessions that ended before `sessions`.

@@ -5,3 +5,4 @@ mod fields;
 pub mod hook;
 mod http;
 pub mod mcp;
+mod stdout;

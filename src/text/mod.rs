@@ -15,7 +15,7 @@ pub mod vocabulary;
 
 pub use fingerprint::Fingerprint;
 pub use lists::{Haystack, listed, mentions, opens_with};
-pub use pattern::{Found, Pattern};
+pub use pattern::{Match, Pattern};
 pub use prose::Prose;
 pub use redact::{Redacted, may_be_secret};
 

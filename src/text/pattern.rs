@@ -26,14 +26,14 @@ impl Pattern {
     }
 
     /// The matches, if the text holds a keyword.
-    pub fn find<'a>(&'a self, haystack: &Haystack<'a>) -> impl Iterator<Item = Found<'a>> + use<'a> {
+    pub fn find<'a>(&'a self, haystack: &Haystack<'a>) -> impl Iterator<Item = Match<'a>> + use<'a> {
         // Boxed, since nearly every pattern is ruled out and the search's state is large.
         self.may_match(haystack).then(|| Box::new(self.scan(haystack.text))).into_iter().flatten()
     }
 
     /// The matches, without looking for keywords first.
-    pub fn scan<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Found<'a>> {
-        self.regex().captures_iter(text.as_bytes()).map(move |captures| Found { text, captures })
+    pub fn scan<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Match<'a>> {
+        self.regex().captures_iter(text.as_bytes()).map(move |captures| Match { text, captures })
     }
 
     fn regex(&self) -> &'static Regex {
@@ -45,12 +45,12 @@ impl Pattern {
     }
 }
 
-pub struct Found<'a> {
+pub struct Match<'a> {
     text: &'a str,
     captures: Captures<'a>,
 }
 
-impl<'a> Found<'a> {
+impl<'a> Match<'a> {
     pub fn range(&self) -> Range<usize> {
         self.on_boundaries(self.captures.get_match().range())
     }

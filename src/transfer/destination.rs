@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 
 use crate::error::{AtPath, Result};
-use crate::store::{Patience, Store};
+use crate::store::{LockWait, Store};
 
 pub struct Destination {
     /// Holds the copies of a preview.
@@ -22,7 +22,7 @@ impl Destination {
 
     /// The store at `path`, or its stand-in.
     pub fn open(&mut self, path: &Path) -> Result<Store> {
-        let Some(scratch) = &self.scratch else { return Store::open(path, Patience::Command) };
+        let Some(scratch) = &self.scratch else { return Store::open(path, LockWait::Command) };
         if !self.copies.contains_key(path) {
             let copy = scratch.path().join(format!("{}.sqlite3", self.copies.len()));
             if path.exists() {
@@ -30,6 +30,6 @@ impl Destination {
             }
             self.copies.insert(path.to_owned(), copy);
         }
-        Store::open(&self.copies[path], Patience::Command)
+        Store::open(&self.copies[path], LockWait::Command)
     }
 }

@@ -35,7 +35,7 @@ named_enum! {
 }
 
 #[derive(Serialize, JsonSchema)]
-pub struct Finding {
+pub struct HistoryNote {
     pub sort: Sort,
     pub content: Redacted,
     pub files: Vec<String>,
@@ -51,7 +51,7 @@ pub struct Finding {
 #[derive(Serialize, JsonSchema)]
 pub struct Findings {
     pub commits_read: usize,
-    pub findings: Vec<Finding>,
+    pub findings: Vec<HistoryNote>,
 }
 
 impl Findings {
@@ -62,7 +62,7 @@ impl Findings {
             let is_sweep = commit.files.len() > MAX_FILES_PER_COMMIT;
             commit.files.retain(|file| !is_sweep && tracked.contains(file) && !is_bookkeeping(file));
         }
-        let mut findings: Vec<Finding> = [reverts(&commits), fragile_files(&commits), pairs(&commits)]
+        let mut findings: Vec<HistoryNote> = [reverts(&commits), fragile_files(&commits), pairs(&commits)]
             .into_iter()
             .flat_map(|findings| findings.into_iter().take(MAX_PER_SORT))
             .collect();
@@ -121,7 +121,7 @@ fn reverted_subject(subject: &str) -> Option<&str> {
 }
 
 /// The latest first. An approach that came back afterwards was not rejected.
-fn reverts(commits: &[Commit]) -> Vec<Finding> {
+fn reverts(commits: &[Commit]) -> Vec<HistoryNote> {
     let finding = |(nth, commit): (usize, &Commit)| {
         let approach = reverted_subject(&commit.subject).filter(|subject| reverted_subject(subject).is_none())?;
         let brings_back = |later: &Commit| later.subject.contains(approach) || later.body.contains(&commit.hash);
@@ -132,7 +132,7 @@ fn reverts(commits: &[Commit]) -> Vec<Finding> {
             |line: &&str| opens_with(&line.to_lowercase(), "this reverts commit|signed-off-by|co-authored-by");
         let why = quoted(&commit.body.lines().filter(|line| !is_trailer(line)).collect::<Vec<_>>().join(" "));
         let why = if why.is_empty() { ".".to_owned() } else { format!(": \"{why}\"") };
-        Some(Finding {
+        Some(HistoryNote {
             sort: Sort::Revert,
             kind: Kind::RejectedApproach,
             content: format!("\"{}\" was tried and reverted in {:.7}{why}", quoted(approach), commit.hash).into(),
@@ -152,7 +152,7 @@ fn is_fix(commit: &Commit) -> bool {
 }
 
 /// The most fixed first.
-fn fragile_files(commits: &[Commit]) -> Vec<Finding> {
+fn fragile_files(commits: &[Commit]) -> Vec<HistoryNote> {
     let mut fixes: BTreeMap<&String, Vec<&Commit>> = BTreeMap::new();
     for commit in commits.iter().filter(|commit| is_fix(commit)) {
         commit
@@ -163,7 +163,7 @@ fn fragile_files(commits: &[Commit]) -> Vec<Finding> {
     }
     let mut fixes: Vec<_> = fixes.into_iter().filter(|(_, commits)| commits.len() >= FEWEST_FIXES).collect();
     fixes.sort_by_key(|(_, commits)| std::cmp::Reverse(commits.len()));
-    let finding = |(file, commits): (&String, Vec<&Commit>)| Finding {
+    let finding = |(file, commits): (&String, Vec<&Commit>)| HistoryNote {
         sort: Sort::FragileFile,
         kind: Kind::Error,
         content: format!(
@@ -180,7 +180,7 @@ fn fragile_files(commits: &[Commit]) -> Vec<Finding> {
 }
 
 /// Files that shared at least two thirds of the commits that changed either, the most frequent first.
-fn pairs(commits: &[Commit]) -> Vec<Finding> {
+fn pairs(commits: &[Commit]) -> Vec<HistoryNote> {
     let mut changes: HashMap<&String, usize> = HashMap::new();
     let mut shared: BTreeMap<[&String; 2], Vec<&Commit>> = BTreeMap::new();
     for commit in commits {
@@ -196,7 +196,7 @@ fn pairs(commits: &[Commit]) -> Vec<Finding> {
     shared
         .retain(|(pair, both)| both.len() >= FEWEST_SHARED_COMMITS && 3 * both.len() >= 2 * either(*pair, both.len()));
     shared.sort_by_key(|(_, both)| std::cmp::Reverse(both.len()));
-    let finding = |(pair @ [one, other], both): ([&String; 2], Vec<&Commit>)| Finding {
+    let finding = |(pair @ [one, other], both): ([&String; 2], Vec<&Commit>)| HistoryNote {
         sort: Sort::ChangeTogether,
         kind: Kind::Fact,
         content: format!("{one} and {other} change together ({} of {} commits).", both.len(), either(pair, both.len()))
@@ -219,7 +219,7 @@ fn is_decision_record(file: &str) -> bool {
 }
 
 /// Nothing for a record that is only proposed, or no longer holds.
-fn decision(name: &str, file: &TextFile) -> Option<Finding> {
+fn decision(name: &str, file: &TextFile) -> Option<HistoryNote> {
     let passages = markdown::passages(file);
     let under = |titles: &str| {
         let is_wanted =
@@ -236,7 +236,7 @@ fn decision(name: &str, file: &TextFile) -> Option<Finding> {
         return None;
     }
     let title = file.text.lines().find_map(|line| line.trim().strip_prefix("# ")).map_or(name.into(), quoted);
-    Some(Finding {
+    Some(HistoryNote {
         sort: Sort::DecisionRecord,
         kind: if status.says("rejected") { Kind::RejectedApproach } else { Kind::Decision },
         content: format!("{title}: {text}").into(),

@@ -11,6 +11,7 @@ pub mod repeats;
 pub mod resume;
 pub mod sessions;
 pub mod shared_rules;
+pub mod synced;
 mod text_file;
 
 use std::fs;

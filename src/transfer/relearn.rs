@@ -11,7 +11,7 @@ use crate::error::{AtPath, Result};
 use crate::learn::relearn::{self, Relearned};
 use crate::learn::{self, Author};
 use crate::model::{Aliases, Batch, Body, Event, NewEvent, ScopeId, Session, Source};
-use crate::store::{Filter, Patience, Store};
+use crate::store::{Filter, LockWait, Store};
 use crate::text::Redacted;
 
 /// `progress` is told how many sessions are done, and of how many.
@@ -23,7 +23,7 @@ pub fn relearn(
     progress: &dyn Fn(usize, usize),
 ) -> Result<Relearned> {
     let folder = tempfile::tempdir().at("make", Path::new("a temporary folder"))?;
-    let scratch = Store::open(&folder.path().join("relearn.sqlite3"), Patience::Command)?;
+    let scratch = Store::open(&folder.path().join("relearn.sqlite3"), LockWait::Command)?;
     let aliases = Aliases::named("relearn");
     let scratch_scope = scratch.write(|writer| writer.ensure_scope(&aliases))?.id;
 

@@ -94,10 +94,10 @@ impl Repeats {
             let (failure, fix) = (lesson.lead().error.line.clone(), lesson.fix_of(lesson.lead()));
             Some(KnownLesson { id: card.id.clone(), sessions: card.standing.sessions, failure, fix })
         };
-        let hottest = store.hottest(scope.id, Kind::Lesson, 8 * SHOWN)?;
+        let top = store.top_memories(scope.id, Kind::Lesson, 8 * SHOWN)?;
         self.traps.sort_by_key(|trap| std::cmp::Reverse(trap.sessions));
         self.traps.truncate(SHOWN);
-        self.lessons.extend(hottest.iter().filter_map(known));
+        self.lessons.extend(top.iter().filter_map(known));
         self.lessons.sort_by_key(|lesson| std::cmp::Reverse(lesson.sessions));
         let mut failures = HashSet::new();
         self.lessons.retain(|lesson| failures.insert(lesson.failure.clone()));

@@ -6,13 +6,13 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::lessons::sync::{Outcome, Step, Synced};
+use super::synced::{SyncOutcome, SyncStep, Synced};
 use super::{TextFile, outbound};
 use crate::atomic;
 use crate::error::{Error, Result};
 use crate::learn::Author;
 use crate::learn::imported::{self, Adoption, Trust};
-use crate::learn::rules::sharing;
+use crate::learn::shared_rules as sharing;
 use crate::model::{Memory, RuleFile, ScopeId, Tag, TagKind};
 use crate::repo::Repo;
 use crate::shell::Place;
@@ -128,9 +128,9 @@ impl<'a> RuleFolder<'a> {
         author: &Author,
         scope: ScopeId,
         resends: bool,
-        outcome: &mut Outcome,
+        outcome: &mut SyncOutcome,
     ) -> Result<Vec<(String, String)>> {
-        let mut run = Run { folder: self, author, outcome, writes: Vec::new() };
+        let mut run = RuleSync { folder: self, author, outcome, writes: Vec::new() };
         let linked = author.store.rules_with_files(scope)?;
         for (name, rule) in &self.files {
             let has_name = |memory: &&Memory| file_of(memory).is_some_and(|file| *file.name == **name);
@@ -148,7 +148,7 @@ impl<'a> RuleFolder<'a> {
                 continue;
             }
             if file_of(&memory).is_none() || resends {
-                run.send(&name, &rule, &mut memory, Step::Written)?;
+                run.send(&name, &rule, &mut memory, SyncStep::Written)?;
             } else {
                 run.outcome.absent_count += 1;
             }
@@ -166,14 +166,14 @@ impl<'a> RuleFolder<'a> {
     }
 }
 
-struct Run<'a> {
+struct RuleSync<'a> {
     folder: &'a RuleFolder<'a>,
     author: &'a Author<'a>,
-    outcome: &'a mut Outcome,
+    outcome: &'a mut SyncOutcome,
     writes: Vec<(String, String)>,
 }
 
-impl Run<'_> {
+impl RuleSync<'_> {
     fn receive(&mut self, name: &str, rule: &SharedRule, scope: ScopeId) -> Result<()> {
         let (adoption, memory) = rule.adopt(self.author, scope, self.folder.trust_in(name))?;
         // What was forgotten before it was ever shared is this user's affair, and deletes nothing for the team.
@@ -194,12 +194,12 @@ impl Run<'_> {
         match rule {
             Some(_) if is_withdrawn_here => {
                 self.writes.push((name.to_owned(), TOMBSTONE.to_owned()));
-                self.note(Step::Tombstoned, name, &memory);
+                self.note(SyncStep::Tombstoned, name, &memory);
                 self.link(name, None, &mut memory)?;
             }
             None if has_changed => {
                 if imported::withdraw(self.author, &mut memory)? {
-                    self.note(Step::Archived, name, &memory);
+                    self.note(SyncStep::Archived, name, &memory);
                 }
                 self.link(name, None, &mut memory)?;
             }
@@ -219,7 +219,7 @@ impl Run<'_> {
             // Edited here, or restored after its deletion.
             _ if rule.is_none() || last.words != words_of(&memory) => {
                 if let Some(own) = SharedRule::of(&memory, &self.folder.place) {
-                    self.send(name, &own, &mut memory, Step::Rewritten)?;
+                    self.send(name, &own, &mut memory, SyncStep::Rewritten)?;
                 }
             }
             _ => {}
@@ -227,7 +227,7 @@ impl Run<'_> {
         Ok(())
     }
 
-    fn send(&mut self, name: &str, rule: &SharedRule, memory: &mut Memory, step: Step) -> Result<()> {
+    fn send(&mut self, name: &str, rule: &SharedRule, memory: &mut Memory, step: SyncStep) -> Result<()> {
         let text = rule.render();
         let read_back = SharedRule::parse(&TextFile::new(shown(name), &text)?)?;
         self.writes.push((name.to_owned(), text));
@@ -241,10 +241,10 @@ impl Run<'_> {
     }
 
     fn note_arrival(&mut self, name: &str, memory: &Memory) {
-        self.note(if memory.is_live() { Step::Activated } else { Step::Inbox }, name, memory);
+        self.note(if memory.is_live() { SyncStep::Activated } else { SyncStep::Inbox }, name, memory);
     }
 
-    fn note(&mut self, step: Step, name: &str, memory: &Memory) {
+    fn note(&mut self, step: SyncStep, name: &str, memory: &Memory) {
         self.outcome.changes.push(Synced { step, file: shown(name), id: memory.id.clone() });
     }
 }

@@ -9,11 +9,11 @@ use serde_json::value::RawValue;
 use super::row::{Block, Response, Row};
 use super::{background, hooks, prompt, refusal};
 use crate::agents::history::files::{agent_home, first_rows, prose, time};
-use crate::agents::history::{Format, Header, Tape};
+use crate::agents::history::{FactWriter, Format, Header};
 use crate::agents::payload::text;
 use crate::config::Timestamp;
 use crate::error::Result;
-use crate::model::Happening;
+use crate::model::AgentEvent;
 use crate::text::opens_with;
 
 pub(super) const FORMAT: Format = Format { places: |home| vec![projects(home)], list, read };
@@ -57,44 +57,44 @@ struct Calls {
     waiting: HashMap<String, (String, Value)>,
 }
 
-fn read(tape: &mut Tape) -> Result<()> {
+fn read(out: &mut FactWriter) -> Result<()> {
     let mut calls = Calls::default();
-    tape.rows(|tape, line| {
+    out.rows(|out, line| {
         let mut row: Row = serde_json::from_str(line)?;
         let Some(blocks) = row.take_blocks()? else {
-            tape.reading.unknown_rows += usize::from(!row.is_bookkeeping());
+            out.stats.unknown_rows += usize::from(!row.is_bookkeeping());
             return Ok(());
         };
         if row.r#type == "user" {
             calls.turn = row.prompt_id.take();
         }
-        tape.set_time(row.timestamp.as_deref().and_then(Timestamp::parse));
+        out.set_time(row.timestamp.as_deref().and_then(Timestamp::parse));
         if let Some(cwd) = &row.cwd {
-            tape.set_cwd(Path::new(cwd));
+            out.set_cwd(Path::new(cwd));
         }
-        if tape.transcript.header.thread.is_empty() {
-            tape.set_thread(if row.is_sidechain == Some(true) { "sidechain" } else { "" });
+        if out.transcript.header.thread.is_empty() {
+            out.set_thread(if row.is_sidechain == Some(true) { "sidechain" } else { "" });
         }
         if let Some(branch) = row.git_branch.take().filter(|branch| !branch.is_empty()) {
-            tape.reading.branch = (branch != "HEAD").then_some(branch);
+            out.stats.branch = (branch != "HEAD").then_some(branch);
         }
-        calls.take_in(tape, &row, blocks)
+        calls.take_in(out, &row, blocks)
     })
 }
 
 impl Calls {
-    fn take_in(&mut self, tape: &mut Tape, row: &Row, blocks: Vec<Block>) -> serde_json::Result<()> {
+    fn take_in(&mut self, out: &mut FactWriter, row: &Row, blocks: Vec<Block>) -> serde_json::Result<()> {
         let mut words = Vec::new();
         for block in blocks {
             match block.r#type.as_str() {
                 "tool_use" => {
                     words.clear();
-                    tape.calls_tool();
+                    out.calls_tool();
                     self.waiting.insert(block.id, (block.name, block.input));
                 }
-                "tool_result" => self.result(tape, row, &block)?,
+                "tool_result" => self.result(out, row, &block)?,
                 _ if row.r#type == "user" && refusal::is_interrupt(&block.text) => {
-                    tape.add(&format!("interrupt {}", tape.now()), Happening::Interrupted { refused: None });
+                    out.add(&format!("interrupt {}", out.now()), AgentEvent::Interrupted { refused: None });
                 }
                 _ if prompt::is_slash_request(&block.text) => words.push(block.text),
                 _ if block.text.is_empty() || opens_with(block.text.trim_start(), MACHINE_TEXT) => {}
@@ -106,26 +106,26 @@ impl Calls {
             return Ok(());
         }
         if row.r#type == "assistant" && row.is_meta != Some(true) {
-            tape.says(words);
+            out.says(words);
         } else if background::is_notice(&words) {
-            tape.ends_turn();
-            tape.add_facts(background::results(&words));
+            out.ends_turn();
+            out.add_facts(background::results(&words));
         } else if row.is_from_program() || prompt::is_relayed(&words) {
-            tape.prompt_from_program(self.turn.as_deref(), prompt::typed(&words));
+            out.prompt_from_program(self.turn.as_deref(), prompt::typed(&words));
         } else if row.is_meta != Some(true) {
-            tape.prompt(self.turn.as_deref(), prompt::typed(&words));
+            out.prompt(self.turn.as_deref(), prompt::typed(&words));
         }
         Ok(())
     }
 
-    fn result(&mut self, tape: &mut Tape, row: &Row, block: &Block) -> serde_json::Result<()> {
+    fn result(&mut self, out: &mut FactWriter, row: &Row, block: &Block) -> serde_json::Result<()> {
         let Some((tool, input)) = self.waiting.get(&block.tool_use_id) else { return Ok(()) };
         let decoded = |raw: Option<&RawValue>| raw.map_or(Ok(Value::Null), |raw| serde_json::from_str(raw.get()));
         let what = if block.is_error == Some(true) {
             // Anything else is a refusal by the user, a hook or the client, and no command ran.
             let error = prose(&decoded(block.content)?);
             for fact in refusal::facts(&block.tool_use_id, input, &error, row.is_sidechain != Some(true)) {
-                tape.add(&fact.key.unwrap_or_default(), fact.what);
+                out.add(&fact.key.unwrap_or_default(), fact.what);
             }
             let ran = row.tool_denial_kind.is_none() && error.starts_with("Exit code ");
             if ran { hooks::failure(tool, input, Some(&error), false) } else { Ok(None) }
@@ -139,7 +139,7 @@ impl Calls {
             }
         };
         self.waiting.remove(&block.tool_use_id);
-        tape.add_decoded(&block.tool_use_id, what);
+        out.add_decoded(&block.tool_use_id, what);
         Ok(())
     }
 }

@@ -8,7 +8,7 @@ use crate::agents::Decoded;
 use crate::agents::claude_style::Payload;
 use crate::agents::payload::{self, INTERRUPTED, MAX_OUTPUT_FILE_BYTES, required, text};
 use crate::error::Result;
-use crate::model::{Fact, Happening, Intent};
+use crate::model::{AgentEvent, Fact, Intent};
 use crate::shell::{FileChange, Verdict, patch};
 use crate::text::mentions;
 
@@ -20,7 +20,7 @@ pub fn decode(named: &str, input: &str) -> Result<Decoded> {
         ("PostToolUse", _) if matches!(payload.tool()?, "CronCreate" | "ScheduleWakeup") => {
             schedule::requested(&payload)
         }
-        ("PreToolUse", _) => payload.tool_fact(intent(payload.tool()?, &payload.tool_input)?.map(Happening::Intends)),
+        ("PreToolUse", _) => payload.tool_fact(intent(payload.tool()?, &payload.tool_input)?.map(AgentEvent::Intends)),
         ("PostToolUse", _) => payload.tool_fact(success(payload.tool()?, &payload.tool_input, &payload.tool_response)?),
         ("PostToolUseFailure", _) => {
             let (error, is_interrupt) = (payload.error.as_deref(), payload.is_interrupt == Some(true));
@@ -28,7 +28,7 @@ pub fn decode(named: &str, input: &str) -> Result<Decoded> {
         }
         ("UserPromptSubmit", Some(prompt)) if background::is_notice(prompt) => background::results(prompt),
         ("UserPromptSubmit", Some(prompt)) if refusal::is_interrupt(prompt) => {
-            vec![Fact::new(None, Happening::Interrupted { refused: None })]
+            vec![Fact::new(None, AgentEvent::Interrupted { refused: None })]
         }
         ("UserPromptSubmit", Some(prompt)) => {
             let is_typed = matches!(payload.source.as_deref(), None | Some("user" | "sdk"));
@@ -69,14 +69,14 @@ fn intent(tool: &str, input: &Value) -> Result<Option<Intent>> {
 /// All that `success` reads of a response.
 pub const RESPONSE_FIELDS: &str = "stdout stderr interrupted returnCodeInterpretation persistedOutputPath backgroundTaskId timedOutAfterMs structuredPatch";
 
-pub fn success(tool: &str, input: &Value, response: &Value) -> Result<Option<Happening>> {
+pub fn success(tool: &str, input: &Value, response: &Value) -> Result<Option<AgentEvent>> {
     Ok(intent(tool, input)?.map(|intent| match intent {
-        Intent::Read(path) => Happening::Read { path },
+        Intent::Read(path) => AgentEvent::Read { path },
         Intent::Edit(asked) => {
-            Happening::Edited(asked.first().and_then(|change| applied(&change.path, response)).unwrap_or(asked))
+            AgentEvent::Edited(asked.first().and_then(|change| applied(&change.path, response)).unwrap_or(asked))
         }
         // The client moved it to the background because it did not end in time.
-        Intent::Run(command) if response.get("timedOutAfterMs").is_some() => Happening::Ran {
+        Intent::Run(command) if response.get("timedOutAfterMs").is_some() => AgentEvent::Ran {
             command,
             output: String::new(),
             exit: Some(Verdict::TIMED_OUT),
@@ -84,7 +84,7 @@ pub fn success(tool: &str, input: &Value, response: &Value) -> Result<Option<Hap
             description: description(input),
         },
         Intent::Run(command) if tool == "Monitor" || response.get("backgroundTaskId").is_some() => {
-            Happening::Launched { command }
+            AgentEvent::Launched { command }
         }
         Intent::Run(command) => {
             // `stdout` stops at 30,000 characters, and a hidden failure is usually at the end.
@@ -103,7 +103,7 @@ pub fn success(tool: &str, input: &Value, response: &Value) -> Result<Option<Hap
             } else {
                 i32::from(text(response, "returnCodeInterpretation").is_some())
             };
-            Happening::Ran {
+            AgentEvent::Ran {
                 command,
                 output: whole.unwrap_or_else(streams),
                 exit: Some(exit),
@@ -129,7 +129,7 @@ fn applied(file: &str, response: &Value) -> Option<Vec<FileChange>> {
     Some(patch::changes(&diff))
 }
 
-pub fn failure(tool: &str, input: &Value, error: Option<&str>, is_interrupt: bool) -> Result<Option<Happening>> {
+pub fn failure(tool: &str, input: &Value, error: Option<&str>, is_interrupt: bool) -> Result<Option<AgentEvent>> {
     let Some(Intent::Run(command)) = intent(tool, input)? else { return Ok(None) };
     let error = error.ok_or_else(|| payload::malformed("`error` is missing"))?;
     let (first_line, rest) = error.split_once('\n').unwrap_or((error, ""));
@@ -142,7 +142,7 @@ pub fn failure(tool: &str, input: &Value, error: Option<&str>, is_interrupt: boo
         }
         None => (1, error),
     };
-    Ok(Some(Happening::Ran {
+    Ok(Some(AgentEvent::Ran {
         command,
         output: output.to_owned(),
         exit: Some(exit),

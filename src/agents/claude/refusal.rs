@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use crate::agents::history::files::prose;
 use crate::agents::payload::{self, text};
-use crate::model::{Fact, Happening};
+use crate::model::{AgentEvent, Fact};
 
 const REFUSED: &str = "The user doesn't want to proceed with this tool use.";
 const BLOCKED_BY_CLIENT: &str = "<tool_use_error>Blocked: ";
@@ -21,18 +21,18 @@ pub fn facts(id: &str, input: &Value, result: &str, is_main_agent: bool) -> Vec<
     if !result.starts_with(REFUSED) {
         let blocked = text(input, "command").zip(why_blocked(result));
         let fact = |(command, reason): (&str, String)| {
-            Fact::new(Some(id), Happening::Blocked { command: command.to_owned(), reason })
+            Fact::new(Some(id), AgentEvent::Blocked { command: command.to_owned(), reason })
         };
         return blocked.map(fact).into_iter().collect();
     }
     let refused = text(input, "command").map(str::to_owned);
-    let mut facts = vec![Fact::new(Some(id), Happening::Interrupted { refused })];
+    let mut facts = vec![Fact::new(Some(id), AgentEvent::Interrupted { refused })];
     // The client may add advice of its own for the model.
     let typed = result.split_once("the user said:").and_then(|(_, said)| said.split("\n\nNote: The user's").next());
     if let Some(typed) = typed.map(str::trim).filter(|typed| !typed.is_empty()) {
         facts.push(Fact::new(
             Some(&format!("{id} said")),
-            Happening::Prompted { text: typed.to_owned(), by_user: is_main_agent },
+            AgentEvent::Prompted { text: typed.to_owned(), by_user: is_main_agent },
         ));
     }
     facts
@@ -67,7 +67,7 @@ pub fn in_last_turn(transcript: &str) -> Vec<Fact> {
 /// The call that was refused without a word, just before the prompt that is arriving.
 pub fn before_prompt(transcript: &str) -> Option<Fact> {
     let mut facts = in_tail(&payload::tail(transcript, CALL_BYTES)?);
-    facts.pop().filter(|last| matches!(last.what, Happening::Interrupted { .. }))
+    facts.pop().filter(|last| matches!(last.what, AgentEvent::Interrupted { .. }))
 }
 
 fn in_tail(rows: &str) -> Vec<Fact> {

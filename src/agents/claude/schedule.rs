@@ -9,18 +9,18 @@ use super::prompt::typed;
 use crate::agents::claude_style::Payload;
 use crate::agents::history::files::{document, items};
 use crate::agents::payload::{text, unkeyed};
-use crate::model::{Fact, Happening};
+use crate::model::{AgentEvent, Fact};
 
 const SAVED_TASKS: &str = ".claude/scheduled_tasks.json";
 
 /// What a call of one of the scheduling tools asks for.
 pub fn requested(call: &Payload) -> Vec<Fact> {
-    unkeyed(text(&call.tool_input, "prompt").map(|prompt| Happening::Scheduled { prompt: typed(prompt) }))
+    unkeyed(text(&call.tool_input, "prompt").map(|prompt| AgentEvent::Scheduled { prompt: typed(prompt) }))
 }
 
 /// Those that a `Stop` event lists as still to come, which includes any that a resumed session brought along.
 pub fn pending(stop: &Payload) -> Vec<Fact> {
-    unkeyed(prompts(&stop.session_crons).map(|prompt| Happening::Scheduled { prompt }))
+    unkeyed(prompts(&stop.session_crons).map(|prompt| AgentEvent::Scheduled { prompt }))
 }
 
 /// Whether the project keeps this prompt as a task that outlasts the session which made it.

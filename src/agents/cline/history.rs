@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::tools;
 use crate::agents::history::files::{agent_home, document, items, prose, time};
-use crate::agents::history::{Format, Header, Tape};
+use crate::agents::history::{FactWriter, Format, Header};
 use crate::agents::payload::{text, unpacked};
 use crate::config::var;
 use crate::error::Result;
@@ -31,27 +31,27 @@ fn list(file: &Path) -> Vec<Header> {
     header().into_iter().collect()
 }
 
-fn read(tape: &mut Tape) -> Result<()> {
-    let document = tape.document();
+fn read(out: &mut FactWriter) -> Result<()> {
+    let document = out.document();
     let mut calls = HashMap::new();
     for message in items(&document["messages"]).filter(|message| message["metadata"]["displayRole"] != "system") {
-        tape.set_time(time(&message["ts"]));
+        out.set_time(time(&message["ts"]));
         for block in items(&message["content"]) {
             match text(block, "type") {
-                Some("text") if message["role"] == "assistant" => tape.says(prose(block)),
+                Some("text") if message["role"] == "assistant" => out.says(prose(block)),
                 Some("text") => {
-                    tape.prompt(text(message, "id"), tools::typed(&prose(block)).unwrap_or_default().to_owned())
+                    out.prompt(text(message, "id"), tools::typed(&prose(block)).unwrap_or_default().to_owned())
                 }
                 Some("tool_use") => {
-                    tape.calls_tool();
+                    out.calls_tool();
                     calls.insert(text(block, "id"), block);
                 }
                 Some("tool_result") => {
                     let Some(call) = calls.remove(&text(block, "tool_use_id")) else { continue };
                     let (id, tool) = (text(call, "id"), text(call, "name").unwrap_or_default());
                     let facts = tools::completed(id, tool, &call["input"], &unpacked(&block["content"]));
-                    tape.reading.broken_rows += usize::from(facts.is_err());
-                    tape.add_facts(facts.into_iter().flatten());
+                    out.stats.broken_rows += usize::from(facts.is_err());
+                    out.add_facts(facts.into_iter().flatten());
                 }
                 _ => {}
             }

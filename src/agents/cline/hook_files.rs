@@ -6,7 +6,7 @@ use super::tools;
 use crate::agents::Decoded;
 use crate::agents::payload::{self, required, text, unkeyed};
 use crate::error::Result;
-use crate::model::{Happening, Hearing, Reply};
+use crate::model::{AgentEvent, Reply, Visibility};
 
 /// All hook files answer alike.
 pub const EVENT: &str = "hook-file";
@@ -16,10 +16,10 @@ const LOST_RESULT: &str = "[object Object]";
 pub fn decode(payload: &Value) -> Result<Decoded> {
     let event = required(payload, "hookName")?;
     let facts = match event {
-        "agent_start" | "TaskStart" | "TaskResume" => unkeyed([Happening::Started]),
+        "agent_start" | "TaskStart" | "TaskResume" => unkeyed([AgentEvent::Started]),
         "UserPromptSubmit" => {
             let prompt = required(&payload["userPromptSubmit"], "prompt")?;
-            unkeyed([Happening::Prompted { text: tools::typed(prompt).unwrap_or(prompt).to_owned(), by_user: true }])
+            unkeyed([AgentEvent::Prompted { text: tools::typed(prompt).unwrap_or(prompt).to_owned(), by_user: true }])
         }
         "tool_call" => tools::intended(required(&payload["tool_call"], "name")?, &payload["tool_call"]["input"])?,
         "tool_result" => {
@@ -34,15 +34,15 @@ pub fn decode(payload: &Value) -> Result<Decoded> {
             tools::completed(None, required(call, "toolName")?, &input(call), &output)?
         }
         "agent_end" | "TaskComplete" => {
-            unkeyed([Happening::Answered { text: text(&payload["turn"], "outputText").unwrap_or_default().into() }])
+            unkeyed([AgentEvent::Answered { text: text(&payload["turn"], "outputText").unwrap_or_default().into() }])
         }
         _ => Vec::new(),
     };
     let is_heard = matches!(event, "tool_call" | "tool_result" | "PreToolUse" | "PostToolUse");
-    let hearing = if is_heard { Hearing::Everything } else { Hearing::Nothing };
+    let visibility = if is_heard { Visibility::Everything } else { Visibility::Nothing };
     let session = text(&payload["sessionContext"], "rootSessionId").map_or_else(|| required(payload, "taskId"), Ok)?;
     let cwd = payload["workspaceRoots"][0].as_str().map(Into::into);
-    let mut decoded = Decoded { can_deny: false, ..Decoded::new(EVENT, session, cwd, facts, hearing) };
+    let mut decoded = Decoded { can_deny: false, ..Decoded::new(EVENT, session, cwd, facts, visibility) };
     decoded.observation.thread =
         text(payload, "parent_agent_id").and(text(payload, "agent_id")).unwrap_or_default().into();
     Ok(decoded)

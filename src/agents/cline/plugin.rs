@@ -6,7 +6,7 @@ use super::tools;
 use crate::agents::Decoded;
 use crate::agents::payload::{self, required, text, unkeyed};
 use crate::error::Result;
-use crate::model::{Fact, Happening, Hearing};
+use crate::model::{AgentEvent, Fact, Visibility};
 
 pub fn decode(payload: &Value) -> Result<Decoded> {
     let (event, snapshot, call) = (required(payload, "hook")?, &payload["snapshot"], &payload["toolCall"]);
@@ -16,13 +16,13 @@ pub fn decode(payload: &Value) -> Result<Decoded> {
         "beforeRun" => prompt(snapshot, subagent.is_none()),
         "beforeTool" => tools::intended(tool, &payload["input"])?,
         "afterTool" => tools::completed(text(call, "toolCallId"), tool, &payload["input"], &result["output"])?,
-        "afterRun" => unkeyed([Happening::Answered { text: text(result, "outputText").unwrap_or_default().into() }]),
+        "afterRun" => unkeyed([AgentEvent::Answered { text: text(result, "outputText").unwrap_or_default().into() }]),
         _ => Vec::new(),
     };
     let session = text(payload, "sessionId").or(text(snapshot, "conversationId")).or(facts.is_empty().then_some(""));
     let session = session.ok_or_else(|| payload::malformed("`sessionId` is missing"))?;
-    let hearing = if event == "afterRun" { Hearing::Nothing } else { Hearing::Everything };
-    let mut decoded = Decoded::new(event, session, text(payload, "cwd").map(Into::into), facts, hearing);
+    let visibility = if event == "afterRun" { Visibility::Nothing } else { Visibility::Everything };
+    let mut decoded = Decoded::new(event, session, text(payload, "cwd").map(Into::into), facts, visibility);
     decoded.observation.thread = subagent.unwrap_or_default().to_owned();
     decoded.can_deny = event == "beforeTool";
     Ok(decoded)
@@ -35,7 +35,7 @@ fn prompt(snapshot: &Value, is_main_agent: bool) -> Vec<Fact> {
     let all = blocks.filter_map(|block| text(block, "text")).collect::<Vec<_>>().join("\n");
     let typed = tools::typed(&all);
     let prompt =
-        Happening::Prompted { text: typed.unwrap_or(&all).to_owned(), by_user: is_main_agent && typed.is_some() };
-    let happenings = [Happening::Started].into_iter().chain((!all.is_empty()).then_some(prompt));
+        AgentEvent::Prompted { text: typed.unwrap_or(&all).to_owned(), by_user: is_main_agent && typed.is_some() };
+    let happenings = [AgentEvent::Started].into_iter().chain((!all.is_empty()).then_some(prompt));
     happenings.map(|what| Fact::new(text(message, "id"), what)).collect()
 }

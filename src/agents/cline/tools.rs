@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use crate::agents::payload::{self, INTERRUPTED, required, text};
 use crate::error::Result;
-use crate::model::{Fact, Happening, Intent};
+use crate::model::{AgentEvent, Fact, Intent};
 use crate::shell::{FileChange, patch};
 use crate::text::mentions;
 
@@ -58,7 +58,7 @@ pub fn intended(tool: &str, input: &Value) -> Result<Vec<Fact>> {
         (Intent::Run(first), Intent::Run(next)) => Intent::Run(format!("{first}\n{next}")),
         (first, _) => first,
     });
-    Ok(payload::unkeyed(whole.map(Happening::Intends)))
+    Ok(payload::unkeyed(whole.map(AgentEvent::Intends)))
 }
 
 /// The facts of a finished call. All but the first add their position to the call's id.

@@ -11,11 +11,11 @@ use super::hooks;
 use super::rollout::USUAL_WAIT_MS;
 use super::script::{self, Printed};
 use crate::agents::history::files::{agent_home, first_rows, prose, time};
-use crate::agents::history::{Format, Header, Tape};
+use crate::agents::history::{FactWriter, Format, Header};
 use crate::agents::payload::{exit_code, text, unpacked};
 use crate::config::Timestamp;
 use crate::error::Result;
-use crate::model::{GitState, Happening};
+use crate::model::{AgentEvent, GitState};
 use crate::shell::{FileChange, patch};
 use crate::text::{listed, path};
 
@@ -101,66 +101,66 @@ struct Script {
     printed: Vec<String>,
 }
 
-fn read(tape: &mut Tape) -> Result<()> {
-    let mut rollout = Rollout { cwd: tape.transcript.header.cwd.clone(), ..Rollout::default() };
-    tape.rows(|tape, line| {
+fn read(out: &mut FactWriter) -> Result<()> {
+    let mut rollout = Rollout { cwd: out.transcript.header.cwd.clone(), ..Rollout::default() };
+    out.rows(|out, line| {
         let outline: Outline = serde_json::from_str(line)?;
         let kind = outline.payload.as_ref().map_or("", |payload| &payload.r#type);
-        let take_in: fn(&mut Rollout, &mut Tape, &Value) = match (&*outline.r#type, kind) {
+        let take_in: fn(&mut Rollout, &mut FactWriter, &Value) = match (&*outline.r#type, kind) {
             ("turn_context", _) | ("event_msg", "task_started") => Rollout::start_turn,
             ("event_msg", "item_completed") => Rollout::item,
-            ("event_msg", "task_complete") => |_, tape, _| tape.ends_turn(),
+            ("event_msg", "task_complete") => |_, out, _| out.ends_turn(),
             ("event_msg" | "response_item", _) if rollout.has_items => return Ok(()),
-            ("event_msg", "user_message") => |rollout, tape, event| rollout.prompt(tape, &event["message"]),
-            ("event_msg", "agent_message") => |_, tape, event| tape.says(prose(&event["message"])),
+            ("event_msg", "user_message") => |rollout, out, event| rollout.prompt(out, &event["message"]),
+            ("event_msg", "agent_message") => |_, out, event| out.says(prose(&event["message"])),
             ("event_msg", "patch_apply_end") => Rollout::patch_from_script,
             ("response_item", "function_call" | "custom_tool_call" | "local_shell_call") => Rollout::call,
             ("response_item", "function_call_output" | "custom_tool_call_output") => Rollout::output,
             (other, _) => {
-                tape.reading.unknown_rows += usize::from(!listed(ROW_TYPES, other));
+                out.stats.unknown_rows += usize::from(!listed(ROW_TYPES, other));
                 return Ok(());
             }
         };
         let row: Value = serde_json::from_str(line)?;
-        tape.set_time(time(&row["timestamp"]));
-        take_in(&mut rollout, tape, &row["payload"]);
+        out.set_time(time(&row["timestamp"]));
+        take_in(&mut rollout, out, &row["payload"]);
         Ok(())
     })
 }
 
 impl Rollout {
-    fn start_turn(&mut self, _: &mut Tape, turn: &Value) {
+    fn start_turn(&mut self, _: &mut FactWriter, turn: &Value) {
         self.turn = text(turn, "turn_id").map(str::to_owned).or(self.turn.take());
         if let Some(cwd) = text(turn, "cwd") {
             self.cwd = cwd.into();
         }
     }
 
-    fn prompt(&self, tape: &mut Tape, content: &Value) {
-        tape.set_cwd(&self.cwd);
-        tape.prompt(self.turn.as_deref(), hooks::typed(&prose(content)).to_owned());
+    fn prompt(&self, out: &mut FactWriter, content: &Value) {
+        out.set_cwd(&self.cwd);
+        out.prompt(self.turn.as_deref(), hooks::typed(&prose(content)).to_owned());
     }
 
-    fn item(&mut self, tape: &mut Tape, event: &Value) {
+    fn item(&mut self, out: &mut FactWriter, event: &Value) {
         let item = &event["item"];
         let id = text(item, "id").unwrap_or_default();
         match text(item, "type") {
             Some("UserMessage") => {
-                self.start_turn(tape, event);
-                self.prompt(tape, &item["content"]);
+                self.start_turn(out, event);
+                self.prompt(out, &item["content"]);
             }
-            Some("AgentMessage") => tape.says(prose(&item["content"])),
+            Some("AgentMessage") => out.says(prose(&item["content"])),
             Some("CommandExecution") => {
                 let Some(command) = command_line(&item["command"]).filter(|_| item["status"] != "declined") else {
                     return;
                 };
-                let took_long = |began: &Timestamp| tape.now().0 - began.0 >= USUAL_WAIT_MS;
+                let took_long = |began: &Timestamp| out.now().0 - began.0 >= USUAL_WAIT_MS;
                 let began = time(&event["started_at_ms"]).filter(took_long);
                 let exit = exit_code(&item["exit_code"]);
-                tape.set_cwd(&text(item, "cwd").map_or_else(|| self.cwd.clone(), path::of_url));
-                tape.add(
+                out.set_cwd(&text(item, "cwd").map_or_else(|| self.cwd.clone(), path::of_url));
+                out.add(
                     id,
-                    Happening::Ran {
+                    AgentEvent::Ran {
                         command,
                         output: prose(&item["aggregated_output"]),
                         exit,
@@ -169,28 +169,28 @@ impl Rollout {
                     },
                 );
             }
-            Some("FileChange") if item["status"] == "completed" => self.edited(tape, id, item),
+            Some("FileChange") if item["status"] == "completed" => self.edited(out, id, item),
             _ => return,
         }
         self.has_items = true;
     }
 
-    fn edited(&self, tape: &mut Tape, id: &str, patch: &Value) {
+    fn edited(&self, out: &mut FactWriter, id: &str, patch: &Value) {
         let changes = patch["changes"].as_object().into_iter().flatten();
-        tape.set_cwd(&self.cwd);
-        tape.add(id, Happening::Edited(changes.flat_map(|(file, change)| changes_to(file, change)).collect()));
+        out.set_cwd(&self.cwd);
+        out.add(id, AgentEvent::Edited(changes.flat_map(|(file, change)| changes_to(file, change)).collect()));
     }
 
     /// A patch that the model sent itself is read from its call.
-    fn patch_from_script(&mut self, tape: &mut Tape, event: &Value) {
+    fn patch_from_script(&mut self, out: &mut FactWriter, event: &Value) {
         let id = text(event, "call_id").unwrap_or_default();
         if event["success"] == true && !self.patches.contains_key(id) {
-            self.edited(tape, id, event);
+            self.edited(out, id, event);
         }
     }
 
-    fn call(&mut self, tape: &mut Tape, call: &Value) {
-        tape.calls_tool();
+    fn call(&mut self, out: &mut FactWriter, call: &Value) {
+        out.calls_tool();
         let id = text(call, "call_id").unwrap_or_default().to_owned();
         let arguments = unpacked(call.get("arguments").unwrap_or(&call["action"]));
         match text(call, "name").unwrap_or("shell") {
@@ -199,7 +199,7 @@ impl Rollout {
             }
             "exec" => {
                 let calls = script::calls(&prose(&call["input"]));
-                self.scripts.insert(id.clone(), Script { call: id, calls, began: tape.now(), printed: Vec::new() });
+                self.scripts.insert(id.clone(), Script { call: id, calls, began: out.now(), printed: Vec::new() });
             }
             "wait" => {
                 let awaited = self.cells.remove(arguments["cell_id"].to_string().trim_matches('"'));
@@ -225,61 +225,61 @@ impl Rollout {
         }
     }
 
-    fn output(&mut self, tape: &mut Tape, result: &Value) {
+    fn output(&mut self, out: &mut FactWriter, result: &Value) {
         let id = text(result, "call_id").unwrap_or_default();
         if let Some(sent) = self.patches.remove(id) {
-            let told = Told::read(&result["output"]);
+            let told = ToolResult::read(&result["output"]);
             if told.exit == Some(0) || told.output.starts_with("Success") {
-                tape.set_cwd(&self.cwd);
-                tape.add(id, Happening::Edited(patch::changes(&sent)));
+                out.set_cwd(&self.cwd);
+                out.add(id, AgentEvent::Edited(patch::changes(&sent)));
             }
         } else if let Some(running) = self.commands.remove(id) {
-            let told = Told::read(&result["output"]);
+            let told = ToolResult::read(&result["output"]);
             if told.exit.is_some() || told.goes_on_as.is_some() {
-                self.advance(tape, running, told);
+                self.advance(out, running, told);
             }
         } else if let Some(mut script) = self.scripts.remove(id) {
             let Printed { texts, cell, is_complete } = Printed::read(&result["output"]);
             script.printed.extend(texts);
             match cell {
                 Some(cell) => drop(self.cells.insert(cell, script)),
-                None if is_complete => self.script_completed(tape, &script),
+                None if is_complete => self.script_completed(out, &script),
                 None => {}
             }
         }
     }
 
-    fn script_completed(&mut self, tape: &mut Tape, script: &Script) {
+    fn script_completed(&mut self, out: &mut FactWriter, script: &Script) {
         let results = script::results(script.calls.len(), &script.printed);
         for (index, (call, result)) in script.calls.iter().zip(results).enumerate() {
             if let Some(mut running) = self.running(&script::key(&script.call, index), call.tool, &call.arguments) {
                 running.began = running.began.or(call.precedes_patch.then_some(script.began));
-                self.advance(tape, running, Told::read(&result));
+                self.advance(out, running, ToolResult::read(&result));
             }
         }
     }
 
-    fn advance(&mut self, tape: &mut Tape, mut running: Running, told: Told) {
+    fn advance(&mut self, out: &mut FactWriter, mut running: Running, told: ToolResult) {
         running.output.push_str(&told.output);
         if let Some(number) = told.goes_on_as {
-            running.began = running.began.or(Some(tape.now()));
+            running.began = running.began.or(Some(out.now()));
             self.background.insert(number, running);
         } else {
             let Running { call, command, cwd, output, began } = running;
-            tape.set_cwd(&cwd);
-            tape.add(&call, Happening::Ran { command, output, exit: told.exit, began, description: None });
+            out.set_cwd(&cwd);
+            out.add(&call, AgentEvent::Ran { command, output, exit: told.exit, began, description: None });
         }
     }
 }
 
 /// A tool's result as the model was told it. One without an exit code was refused or is still running.
-struct Told {
+struct ToolResult {
     exit: Option<i32>,
     goes_on_as: Option<String>,
     output: String,
 }
 
-impl Told {
+impl ToolResult {
     fn read(result: &Value) -> Self {
         let told = prose(result);
         let json = serde_json::from_str(&told).unwrap_or_else(|_| result.clone());

@@ -5,7 +5,7 @@ use crate::agents::Decoded;
 use crate::agents::claude_style::Payload;
 use crate::agents::payload::{self, required};
 use crate::error::Result;
-use crate::model::{Fact, Happening, Intent};
+use crate::model::{AgentEvent, Fact, Intent};
 use crate::shell::patch;
 use crate::text::opens_with;
 
@@ -18,9 +18,9 @@ pub fn decode(named: &str, input: &str) -> Result<Decoded> {
     let late_results = || payload.transcript_path.as_deref().map(rollout::script_results).unwrap_or_default();
     let facts = match event.as_str() {
         _ if is_memory_agent => Vec::new(),
-        "PreToolUse" => [late_results(), payload.tool_fact(intent(&payload)?.map(Happening::Intends))].concat(),
+        "PreToolUse" => [late_results(), payload.tool_fact(intent(&payload)?.map(AgentEvent::Intends))].concat(),
         "PostToolUse" => match (result(&payload)?, &payload.transcript_path) {
-            (Some(ran @ Happening::Ran { exit: None, .. }), Some(transcript)) => {
+            (Some(ran @ AgentEvent::Ran { exit: None, .. }), Some(transcript)) => {
                 let key = rollout::key_in_script(transcript, required(&payload.tool_input, "command")?);
                 vec![Fact::new(key.as_deref().or(payload.tool_use_id.as_deref()), ran)]
             }
@@ -55,12 +55,12 @@ fn intent(payload: &Payload) -> Result<Option<Intent>> {
     })
 }
 
-fn result(payload: &Payload) -> Result<Option<Happening>> {
+fn result(payload: &Payload) -> Result<Option<AgentEvent>> {
     let Some(intent) = intent(payload)? else { return Ok(None) };
     let shown = payload.tool_response.as_str().ok_or_else(|| payload::malformed("`tool_response` is not a string"))?;
     Ok(match intent {
         Intent::Edit(changes) => (shown.starts_with("Exit code: 0") || !shown.starts_with("Exit code: "))
-            .then_some(Happening::Edited(changes)),
+            .then_some(AgentEvent::Edited(changes)),
         Intent::Run(command) => {
             let recorded = payload
                 .transcript_path
@@ -70,7 +70,7 @@ fn result(payload: &Payload) -> Result<Option<Happening>> {
             Some(match recorded {
                 Some(recorded) => recorded.completing(command, shown),
                 None => {
-                    Happening::Ran { command, output: shown.to_owned(), exit: None, began: None, description: None }
+                    AgentEvent::Ran { command, output: shown.to_owned(), exit: None, began: None, description: None }
                 }
             })
         }

@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::script::{self, Printed};
 use crate::agents::payload::{self, text};
 use crate::config::Timestamp;
-use crate::model::{Fact, Happening};
+use crate::model::{AgentEvent, Fact};
 
 /// The row is nearly always the last one, but each can hold 64 KB of output.
 const TAIL_SIZES: [u64; 3] = [16 << 10, 512 << 10, 8 << 20];
@@ -46,12 +46,12 @@ impl Completed {
     }
 
     /// Adds what the hook lacks: the exit code, and the output before the last chunk of a long run.
-    pub fn completing(self, command: String, shown: &str) -> Happening {
+    pub fn completing(self, command: String, shown: &str) -> AgentEvent {
         let (began, at) = self.span();
         let began = (at.0 - began.0 >= USUAL_WAIT_MS).then_some(began);
         let output =
             self.item.aggregated_output.filter(|whole| whole.len() > shown.len()).unwrap_or_else(|| shown.to_owned());
-        Happening::Ran { command, output, exit: self.item.exit_code, began, description: None }
+        AgentEvent::Ran { command, output, exit: self.item.exit_code, began, description: None }
     }
 }
 
@@ -74,7 +74,7 @@ pub fn command(transcript: &str, id: &str) -> Option<Completed> {
 pub fn slow_commands(transcript: &str) -> Vec<Fact> {
     let fact = |mut row: Completed| {
         let (began, at) = row.span();
-        let what = Happening::Ran {
+        let what = AgentEvent::Ran {
             command: row.item.command.pop()?,
             output: row.item.aggregated_output.unwrap_or_default(),
             exit: row.item.exit_code,

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::{log, tools};
 use crate::agents::history::files::{first_rows, prose, time};
-use crate::agents::history::{Format, Header, Tape};
+use crate::agents::history::{FactWriter, Format, Header};
 use crate::agents::payload::{text, unpacked};
 use crate::error::Result;
 use crate::model::{GitState, Intent};
@@ -34,23 +34,23 @@ fn list(file: &Path) -> Vec<Header> {
     first_rows(file).take(1).filter_map(header).collect()
 }
 
-fn read(tape: &mut Tape) -> Result<()> {
+fn read(out: &mut FactWriter) -> Result<()> {
     let mut calls = HashMap::new();
-    tape.values(|tape, row| {
+    out.values(|out, row| {
         let (data, id) = (&row["data"], text(&row["data"], "toolCallId").unwrap_or_default());
         let kind = text(row, "type").unwrap_or_default();
-        tape.set_time(time(&row["timestamp"]));
+        out.set_time(time(&row["timestamp"]));
         if opens_with(kind, "user.|assistant.message|tool.") {
-            tape.set_thread(text(row, "agentId").or(text(data, "parentToolCallId")).unwrap_or_default());
+            out.set_thread(text(row, "agentId").or(text(data, "parentToolCallId")).unwrap_or_default());
         }
         match kind {
             "user.message" if text(data, "source").is_some_and(|source| source != "user") => {
-                tape.prompt_from_program(text(row, "id"), prose(&data["content"]));
+                out.prompt_from_program(text(row, "id"), prose(&data["content"]));
             }
-            "user.message" => tape.prompt(text(row, "id"), prose(&data["content"])),
-            "assistant.message" => tape.says(prose(&data["content"])),
+            "user.message" => out.prompt(text(row, "id"), prose(&data["content"])),
+            "assistant.message" => out.says(prose(&data["content"])),
             "tool.execution_start" => {
-                tape.calls_tool();
+                out.calls_tool();
                 calls.insert(id.to_owned(), (prose(&data["toolName"]), unpacked(&data["arguments"])));
             }
             "tool.execution_complete" => {
@@ -58,10 +58,10 @@ fn read(tape: &mut Tape) -> Result<()> {
                 let shown = text(&data["result"], "content").or(text(&data["error"], "message")).unwrap_or_default();
                 let is_command = matches!(tools::intent(&tool, &input), Some(Intent::Run(_)));
                 if data["success"] != false || (is_command && data["error"]["code"] != "denied") {
-                    tape.add_facts(tools::completed(Some(id), &tool, &input, shown));
+                    out.add_facts(tools::completed(Some(id), &tool, &input, shown));
                 }
             }
-            other => tape.reading.unknown_rows += usize::from(!opens_with(other, BOOKKEEPING)),
+            other => out.stats.unknown_rows += usize::from(!opens_with(other, BOOKKEEPING)),
         }
     })
 }

@@ -8,7 +8,7 @@ use crate::agents::Decoded;
 use crate::agents::payload::{self, required, text, unkeyed};
 use crate::agents::sender::Fields;
 use crate::error::Result;
-use crate::model::{Fact, Happening, Hearing, Intent, Reply};
+use crate::model::{AgentEvent, Fact, Intent, Reply, Visibility};
 
 /// VS Code, Qwen Code and Grok also add a time to Claude Code's fields, but each has some that Copilot lacks.
 pub fn sent(fields: &Fields) -> bool {
@@ -35,45 +35,45 @@ pub fn decode(named: &str, input: &str) -> Result<Decoded> {
     let log = || Log::open(session, transcript);
     // Calls have no id.
     let key = payload.get("timestamp").map(|time| format!("{time} {arguments}"));
-    let answered = |text: Option<String>| unkeyed([Happening::Answered { text: text.unwrap_or_default() }]);
-    let (facts, hearing) = match event.as_str() {
-        "sessionStart" | "subagentStart" => (unkeyed([Happening::Started]), Hearing::Everything),
+    let answered = |text: Option<String>| unkeyed([AgentEvent::Answered { text: text.unwrap_or_default() }]);
+    let (facts, visibility) = match event.as_str() {
+        "sessionStart" | "subagentStart" => (unkeyed([AgentEvent::Started]), Visibility::Everything),
         // The client wakes its model with a notice when background work ends.
         _ if text(&payload, "prompt").is_some_and(|it| it.starts_with("<system_notification>")) => {
-            (Vec::new(), Hearing::Nothing)
+            (Vec::new(), Visibility::Nothing)
         }
         "userPromptSubmitted" | "userPromptSubmit" => {
             let text = required(&payload, "prompt")?.to_owned();
             (
-                vec![Fact::new(key.as_deref(), Happening::Prompted { text, by_user: subagent.is_none() })],
-                Hearing::Everything,
+                vec![Fact::new(key.as_deref(), AgentEvent::Prompted { text, by_user: subagent.is_none() })],
+                Visibility::Everything,
             )
         }
         "preToolUse" => {
-            let intended = unkeyed(tools::intent(tool, &arguments).map(Happening::Intends));
-            ([log().unreported_results(subagent), intended].concat(), Hearing::Everything)
+            let intended = unkeyed(tools::intent(tool, &arguments).map(AgentEvent::Intends));
+            ([log().unreported_results(subagent), intended].concat(), Visibility::Everything)
         }
         "postToolUse" => {
             let result = either("toolResult", "tool_result");
             let shown = text(result, "textResultForLlm").or(text(result, "text_result_for_llm")).unwrap_or_default();
-            (Vec::from_iter(tools::completed(key.as_deref(), tool, &arguments, shown)), Hearing::Everything)
+            (Vec::from_iter(tools::completed(key.as_deref(), tool, &arguments, shown)), Visibility::Everything)
         }
         "postToolUseFailure" if matches!(tools::intent(tool, &arguments), Some(Intent::Run(_))) => {
             let error = text(&payload, "error").unwrap_or_default();
-            (Vec::from_iter(tools::completed(key.as_deref(), tool, &arguments, error)), Hearing::Everything)
+            (Vec::from_iter(tools::completed(key.as_deref(), tool, &arguments, error)), Visibility::Everything)
         }
         "agentStop" | "stop" if subagent.is_none() => {
             let log = log();
-            ([log.unreported_results(None), answered(log.answer())].concat(), Hearing::Nothing)
+            ([log.unreported_results(None), answered(log.answer())].concat(), Visibility::Nothing)
         }
         "subagentStop" => {
-            (answered(either("response", "last_assistant_message").as_str().map(str::to_owned)), Hearing::Nothing)
+            (answered(either("response", "last_assistant_message").as_str().map(str::to_owned)), Visibility::Nothing)
         }
-        "preCompact" => (unkeyed([Happening::Compacted]), Hearing::Nothing),
-        "sessionEnd" if subagent.is_none() => (unkeyed([Happening::Ended]), Hearing::Nothing),
-        _ => (Vec::new(), Hearing::Nothing),
+        "preCompact" => (unkeyed([AgentEvent::Compacted]), Visibility::Nothing),
+        "sessionEnd" if subagent.is_none() => (unkeyed([AgentEvent::Ended]), Visibility::Nothing),
+        _ => (Vec::new(), Visibility::Nothing),
     };
-    let mut decoded = Decoded::new(&event, session, text(&payload, "cwd").map(Into::into), facts, hearing);
+    let mut decoded = Decoded::new(&event, session, text(&payload, "cwd").map(Into::into), facts, visibility);
     decoded.observation.thread = subagent.unwrap_or_default().to_owned();
     decoded.observation.transcript = transcript.map(str::to_owned);
     decoded.can_deny = event == "preToolUse";

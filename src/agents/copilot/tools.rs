@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::agents::payload::{self, MAX_OUTPUT_FILE_BYTES, text};
-use crate::model::{Fact, Happening, Intent};
+use crate::model::{AgentEvent, Fact, Intent};
 use crate::shell::{FileChange, patch};
 
 /// Through Claude Code's hooks, the tools have that client's names.
@@ -29,7 +29,7 @@ pub fn completed(key: Option<&str>, tool: &str, input: &Value, shown: &str) -> O
     let (output, state) = split(shown);
     Some(match (intent(tool, input)?, shell_key(state)) {
         (Intent::Run(command), Some(shell)) if state.starts_with("command ") && exit_code(state).is_none() => {
-            Fact::new(Some(&shell), Happening::Launched { command })
+            Fact::new(Some(&shell), AgentEvent::Launched { command })
         }
         (intent, _) => Fact::new(key, payload::done(intent, || (whole(output), exit_code(state)))),
     })

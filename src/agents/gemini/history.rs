@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::tools;
 use crate::agents::history::files::{agent_home, document, first_rows, has_extension, items, prose, time};
-use crate::agents::history::{Format, Header, Tape};
+use crate::agents::history::{FactWriter, Format, Header};
 use crate::agents::payload::text;
 use crate::error::Result;
 
@@ -42,42 +42,42 @@ fn list(file: &Path) -> Vec<Header> {
     header().into_iter().collect()
 }
 
-fn read(tape: &mut Tape) -> Result<()> {
+fn read(out: &mut FactWriter) -> Result<()> {
     let mut done = HashSet::new();
-    if has_extension(&tape.transcript.path, "json") {
-        items(&tape.document()["messages"]).for_each(|message| take_in(tape, message, &mut done));
+    if has_extension(&out.transcript.path, "json") {
+        items(&out.document()["messages"]).for_each(|message| take_in(out, message, &mut done));
         return Ok(());
     }
-    tape.values(|tape, row| match row.get("type") {
-        Some(_) => take_in(tape, row, &mut done),
+    out.values(|out, row| match row.get("type") {
+        Some(_) => take_in(out, row, &mut done),
         None => {
             let is_known = ["sessionId", "$set", "$patch", "$rewindTo"].iter().any(|key| row.get(key).is_some());
-            tape.reading.unknown_rows += usize::from(!is_known);
+            out.stats.unknown_rows += usize::from(!is_known);
         }
     })
 }
 
 /// `done` holds the ids of the prompts and calls that have been taken.
-fn take_in(tape: &mut Tape, message: &Value, done: &mut HashSet<String>) {
+fn take_in(out: &mut FactWriter, message: &Value, done: &mut HashSet<String>) {
     let (id, words) = (text(message, "id").unwrap_or_default(), prose(&message["content"]));
-    tape.set_time(time(&message["timestamp"]));
+    out.set_time(time(&message["timestamp"]));
     match text(message, "type") {
         Some("user") if !words.starts_with("<session_context>") && done.insert(id.to_owned()) => {
             let typed = tools::typed(&words);
-            tape.prompt(Some(id), typed.split("<hook_context>").next().unwrap_or(typed).trim_end().to_owned());
+            out.prompt(Some(id), typed.split("<hook_context>").next().unwrap_or(typed).trim_end().to_owned());
         }
-        Some("gemini") => tape.says(words),
+        Some("gemini") => out.says(words),
         _ => {}
     }
     for call in items(&message["toolCalls"]) {
-        tape.calls_tool();
+        out.calls_tool();
         let id = text(call, "id").unwrap_or(id);
         if call["status"] == "success" && done.insert(id.to_owned()) {
             let shown = text(&call["result"][0]["functionResponse"]["response"], "output").unwrap_or_default();
             let shown = shown.split("<hook_context>").next().unwrap_or(shown);
-            tape.set_time(time(&call["timestamp"]));
-            tape.set_cwd(&tape.transcript.header.cwd.join(text(&call["args"], "dir_path").unwrap_or_default()));
-            tape.add_decoded(id, tools::completed(text(call, "name").unwrap_or_default(), &call["args"], shown));
+            out.set_time(time(&call["timestamp"]));
+            out.set_cwd(&out.transcript.header.cwd.join(text(&call["args"], "dir_path").unwrap_or_default()));
+            out.add_decoded(id, tools::completed(text(call, "name").unwrap_or_default(), &call["args"], shown));
         }
     }
 }

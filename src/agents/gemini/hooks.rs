@@ -9,7 +9,7 @@ use super::tools;
 use crate::agents::Decoded;
 use crate::agents::payload::{self, text, unkeyed};
 use crate::error::Result;
-use crate::model::{Fact, Happening, Hearing, Reply};
+use crate::model::{AgentEvent, Fact, Reply, Visibility};
 
 #[derive(Deserialize)]
 struct Payload {
@@ -34,30 +34,30 @@ pub fn decode(named: &str, input: &str) -> Result<Decoded> {
     let tool = || payload.tool_name.as_deref().ok_or_else(|| payload::malformed("`tool_name` is missing"));
     // Calls have no id, and parallel ones can share their time.
     let key = payload.timestamp.as_ref().map(|time| format!("{time} {arguments}"));
-    let (facts, hearing) = match event {
-        "SessionStart" => (unkeyed([Happening::Started]), Hearing::Everything),
+    let (facts, visibility) = match event {
+        "SessionStart" => (unkeyed([AgentEvent::Started]), Visibility::Everything),
         "BeforeAgent" => {
             let prompt = payload.prompt.as_deref().ok_or_else(|| payload::malformed("`prompt` is missing"))?;
-            let prompted = Happening::Prompted { text: tools::typed(prompt).to_owned(), by_user: true };
-            (vec![Fact::new(key.as_deref(), prompted)], Hearing::Everything)
+            let prompted = AgentEvent::Prompted { text: tools::typed(prompt).to_owned(), by_user: true };
+            (vec![Fact::new(key.as_deref(), prompted)], Visibility::Everything)
         }
-        "BeforeTool" => (unkeyed(tools::intent(tool()?, arguments)?.map(Happening::Intends)), Hearing::OnlyDenials),
+        "BeforeTool" => (unkeyed(tools::intent(tool()?, arguments)?.map(AgentEvent::Intends)), Visibility::OnlyDenials),
         "AfterTool" if payload.tool_response["error"].is_null() => {
             let shown = text(&payload.tool_response, "llmContent").unwrap_or_default();
             let result = tools::completed(tool()?, arguments, shown)?;
             (
                 result.map(|what| payload::with_late_advice(key.as_deref(), what)).unwrap_or_default(),
-                Hearing::Everything,
+                Visibility::Everything,
             )
         }
         "AfterAgent" => {
-            (unkeyed([Happening::Answered { text: payload.prompt_response.unwrap_or_default() }]), Hearing::Nothing)
+            (unkeyed([AgentEvent::Answered { text: payload.prompt_response.unwrap_or_default() }]), Visibility::Nothing)
         }
-        "SessionEnd" => (unkeyed([Happening::Ended]), Hearing::Nothing),
-        _ => (Vec::new(), Hearing::Nothing),
+        "SessionEnd" => (unkeyed([AgentEvent::Ended]), Visibility::Nothing),
+        _ => (Vec::new(), Visibility::Nothing),
     };
     let cwd = payload.cwd.join(text(arguments, "dir_path").unwrap_or_default());
-    let mut decoded = Decoded::new(event, &payload.session_id, Some(cwd), facts, hearing);
+    let mut decoded = Decoded::new(event, &payload.session_id, Some(cwd), facts, visibility);
     decoded.observation.transcript = payload.transcript_path;
     decoded.can_deny = event == "BeforeTool";
     Ok(decoded)

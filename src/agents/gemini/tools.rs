@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::agents::payload::{self, INTERRUPTED, required, text};
 use crate::error::Result;
-use crate::model::{Happening, Intent};
+use crate::model::{AgentEvent, Intent};
 use crate::shell::FileChange;
 use crate::text::opens_with;
 
@@ -20,7 +20,7 @@ pub fn intent(tool: &str, input: &Value) -> Result<Option<Intent>> {
 }
 
 /// A call that ended without an `error`. `shown` is the text that the model got.
-pub fn completed(tool: &str, input: &Value, shown: &str) -> Result<Option<Happening>> {
+pub fn completed(tool: &str, input: &Value, shown: &str) -> Result<Option<AgentEvent>> {
     Ok(intent(tool, input)?.map(|intent| payload::done(intent, || ran(shown))))
 }
 

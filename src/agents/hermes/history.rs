@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::agents::history::calls::{Calls, intent};
 use crate::agents::history::files::{agent_home, items, prose, time};
-use crate::agents::history::{Format, Header, Tape, database};
+use crate::agents::history::{FactWriter, Format, Header, database};
 use crate::agents::payload::{exit_code, text, unpacked};
 use crate::error::Result;
 use crate::text::Fingerprint;
@@ -35,32 +35,32 @@ fn list(file: &Path) -> Vec<Header> {
     })
 }
 
-fn read(tape: &mut Tape) -> Result<()> {
-    let (file, session) = (&tape.transcript.path, &tape.transcript.header.session);
+fn read(out: &mut FactWriter) -> Result<()> {
+    let (file, session) = (&out.transcript.path, &out.transcript.header.session);
     let (mut calls, mut seen) = (Calls::default(), HashSet::new());
     database::query(file, "SELECT * FROM messages WHERE session_id = ? ORDER BY rowid", [session], |row| {
         let columns = ["role", "content", "tool_calls", "tool_call_id"]
             .map(|name| row.get::<_, String>(name).unwrap_or_default());
-        tape.reading.bytes += columns.iter().map(|column| column.len() as u64).sum::<u64>();
+        out.stats.bytes += columns.iter().map(|column| column.len() as u64).sum::<u64>();
         // Compaction copies the messages that it keeps.
         if !seen.insert(Fingerprint::of(&columns)) {
             return Ok(());
         }
         let [role, content, tool_calls, call] = columns;
-        tape.set_time(row.get::<_, f64>("timestamp").ok().and_then(|seconds| time(&seconds.into())));
+        out.set_time(row.get::<_, f64>("timestamp").ok().and_then(|seconds| time(&seconds.into())));
         match role.as_str() {
-            "user" if !content.starts_with("[CONTEXT") => tape.prompt(None, content),
+            "user" if !content.starts_with("[CONTEXT") => out.prompt(None, content),
             "assistant" => {
-                tape.says(content);
+                out.says(content);
                 for call in items(&unpacked(&tool_calls.into())) {
                     let function = &call["function"];
-                    calls.start(tape, text(call, "id"), intent(text(function, "name"), &function["arguments"]));
+                    calls.start(out, text(call, "id"), intent(text(function, "name"), &function["arguments"]));
                 }
             }
             "tool" => {
                 let result: Value = unpacked(&content.into());
                 let exit = exit_code(&result["exit_code"]).filter(|code| *code >= 0);
-                calls.finish(tape, Some(&call), result["error"].is_string(), (prose(&result["output"]), exit));
+                calls.finish(out, Some(&call), result["error"].is_string(), (prose(&result["output"]), exit));
             }
             _ => {}
         }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::Tape;
+use super::FactWriter;
 use super::files::items;
 use crate::agents::payload::{self, text};
 use crate::model::Intent;
@@ -15,16 +15,16 @@ use crate::shell::{FileChange, patch};
 pub struct Calls(HashMap<String, Intent>);
 
 impl Calls {
-    pub fn start(&mut self, tape: &mut Tape, id: Option<&str>, intent: Option<Intent>) {
-        tape.calls_tool();
+    pub fn start(&mut self, out: &mut FactWriter, id: Option<&str>, intent: Option<Intent>) {
+        out.calls_tool();
         self.0.extend(id.map(str::to_owned).zip(intent));
     }
 
     /// `ran` is a command's output and exit code. Any other call that `failed` did nothing.
-    pub fn finish(&mut self, tape: &mut Tape, id: Option<&str>, failed: bool, ran: (String, Option<i32>)) {
+    pub fn finish(&mut self, out: &mut FactWriter, id: Option<&str>, failed: bool, ran: (String, Option<i32>)) {
         let call = id.and_then(|id| self.0.remove_entry(id));
         if let Some((id, intent)) = call.filter(|(_, intent)| !failed || matches!(intent, Intent::Run(_))) {
-            tape.add(&id, payload::done(intent, || ran));
+            out.add(&id, payload::done(intent, || ran));
         }
     }
 }

@@ -3,16 +3,14 @@
 pub(super) mod calls;
 pub(super) mod database;
 pub(super) mod files;
-mod tape;
+mod writer;
 
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
 pub use self::files::files_below;
-pub use self::tape::Reading;
-pub(super) use self::tape::Tape;
-pub use super::claude::history::memory_folder as claude_memory_folder;
-pub use super::codex::history::memory_folder as codex_memory_folder;
+pub(super) use self::writer::FactWriter;
+pub use self::writer::ReadStats;
 use super::{AGENTS, Agent};
 use crate::config::Timestamp;
 use crate::error::Result;
@@ -24,7 +22,7 @@ pub(super) struct Format {
     pub places: fn(home: &Path) -> Vec<PathBuf>,
     /// The threads in a file; none if it is not of this format.
     pub list: fn(file: &Path) -> Vec<Header>,
-    pub read: fn(&mut Tape) -> Result<()>,
+    pub read: fn(&mut FactWriter) -> Result<()>,
 }
 
 /// What a transcript says about itself before its first event.
@@ -61,15 +59,15 @@ impl Transcript {
     }
 
     /// Streams what happened, in order. Every fact has its time and a key.
-    pub fn read(&self, sink: &mut dyn FnMut(Observation)) -> Result<Reading> {
+    pub fn read(&self, sink: &mut dyn FnMut(Observation)) -> Result<ReadStats> {
         self.read_last(u64::MAX, sink)
     }
 
     /// The same for the end of a file of rows.
-    pub fn read_last(&self, max_bytes: u64, sink: &mut dyn FnMut(Observation)) -> Result<Reading> {
-        let mut tape = Tape::new(self, max_bytes, sink);
-        (self.format.read)(&mut tape)?;
-        Ok(tape.finish())
+    pub fn read_last(&self, max_bytes: u64, sink: &mut dyn FnMut(Observation)) -> Result<ReadStats> {
+        let mut out = FactWriter::new(self, max_bytes, sink);
+        (self.format.read)(&mut out)?;
+        Ok(out.finish())
     }
 }
 

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::agents::history::calls::Calls;
 use crate::agents::history::files::{first_rows, has_extension, prose};
-use crate::agents::history::{Format, Header, Tape, database};
+use crate::agents::history::{FactWriter, Format, Header, database};
 use crate::agents::payload::exit_code;
 use crate::agents::pi::history::{header, take_in};
 use crate::error::Result;
@@ -48,16 +48,16 @@ fn event_text(row: &rusqlite::Row) -> String {
     unpacked().or_else(|| row.get("event_json").ok()).unwrap_or_else(|| "unreadable".to_owned())
 }
 
-fn read(tape: &mut Tape) -> Result<()> {
-    let (file, session) = (&tape.transcript.path, &tape.transcript.header.session);
+fn read(out: &mut FactWriter) -> Result<()> {
+    let (file, session) = (&out.transcript.path, &out.transcript.header.session);
     let mut calls = Calls::default();
     let mut read =
-        |tape: &mut Tape, line: &str| serde_json::from_str(line).map(|row| take_in(tape, &row, &mut calls, ran));
+        |out: &mut FactWriter, line: &str| serde_json::from_str(line).map(|row| take_in(out, &row, &mut calls, ran));
     if has_extension(file, "jsonl") {
-        return tape.rows(read);
+        return out.rows(read);
     }
     database::query(file, "SELECT * FROM transcript_events WHERE session_id = ? ORDER BY seq", [session], |row| {
-        tape.row(&event_text(row), &mut read);
+        out.row(&event_text(row), &mut read);
         Ok(())
     })
 }

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::tools;
 use crate::agents::history::files::{agent_home, items, prose, time};
-use crate::agents::history::{Format, Header, Tape, database};
+use crate::agents::history::{FactWriter, Format, Header, database};
 use crate::agents::payload::text;
 use crate::config::{Timestamp, var};
 use crate::error::Result;
@@ -55,8 +55,8 @@ fn own_id(header: &Header) -> &str {
     if header.thread.is_empty() { &header.session } else { &header.thread }
 }
 
-fn read(tape: &mut Tape) -> Result<()> {
-    let (file, id) = (&tape.transcript.path, own_id(&tape.transcript.header));
+fn read(out: &mut FactWriter) -> Result<()> {
+    let (file, id) = (&out.transcript.path, own_id(&out.transcript.header));
     let mut is_version_2 = false;
     // This fails where version 2 has never made its tables.
     let _ = database::query(file, "SELECT 1 FROM session_v2 WHERE id = ?", [id], |_| {
@@ -73,40 +73,40 @@ fn read(tape: &mut Tape) -> Result<()> {
     let take_in = if is_version_2 { take_in_message } else { take_in_part };
     database::query(file, sql, [id], |row| {
         let (data, message, role): (String, String, Option<String>) = (row.get(0)?, row.get(2)?, row.get(3)?);
-        tape.set_time(Some(Timestamp::from_foreign(row.get(1)?)));
-        tape.row(&data, &mut |tape, data| {
-            serde_json::from_str(data).map(|data| take_in(tape, &data, &message, role.as_deref().unwrap_or_default()))
+        out.set_time(Some(Timestamp::from_foreign(row.get(1)?)));
+        out.row(&data, &mut |out, data| {
+            serde_json::from_str(data).map(|data| take_in(out, &data, &message, role.as_deref().unwrap_or_default()))
         });
         Ok(())
     })
 }
 
 /// Version 2 keeps a message whole, with its parts inside.
-fn take_in_message(tape: &mut Tape, message: &Value, id: &str, role: &str) {
+fn take_in_message(out: &mut FactWriter, message: &Value, id: &str, role: &str) {
     match role {
-        "user" => tape.prompt(Some(id), tools::unquoted(&prose(message))),
-        "assistant" => items(&message["content"]).for_each(|part| take_in_part(tape, part, id, role)),
-        "synthetic" => tape.add_facts(tools::finished(message)),
-        "idle" => tape.ends_turn(),
+        "user" => out.prompt(Some(id), tools::unquoted(&prose(message))),
+        "assistant" => items(&message["content"]).for_each(|part| take_in_part(out, part, id, role)),
+        "synthetic" => out.add_facts(tools::finished(message)),
+        "idle" => out.ends_turn(),
         _ => {}
     }
 }
 
-fn take_in_part(tape: &mut Tape, part: &Value, message: &str, role: &str) {
+fn take_in_part(out: &mut FactWriter, part: &Value, message: &str, role: &str) {
     let (words, state) = (text(part, "text").unwrap_or_default(), &part["state"]);
     match text(part, "type") {
         Some("text") if part["synthetic"] == true => {}
-        Some("text") if role == "user" => tape.prompt(Some(message), tools::unquoted(words)),
-        Some("text") => tape.says(words.to_owned()),
+        Some("text") if role == "user" => out.prompt(Some(message), tools::unquoted(words)),
+        Some("text") => out.says(words.to_owned()),
         Some("tool") if state["status"] == "completed" => {
-            tape.calls_tool();
-            tape.set_time(time(&state["time"]["end"]).or(time(&part["time"]["completed"])));
-            tape.set_cwd(&tape.transcript.header.cwd.join(text(&state["input"], "workdir").unwrap_or_default()));
+            out.calls_tool();
+            out.set_time(time(&state["time"]["end"]).or(time(&part["time"]["completed"])));
+            out.set_cwd(&out.transcript.header.cwd.join(text(&state["input"], "workdir").unwrap_or_default()));
             let [key, tool] =
                 [("callID", "id"), ("tool", "name")].map(|(old, new)| text(part, old).or(text(part, new)));
             match tools::completed(key.or(Some(message)), tool.unwrap_or_default(), &state["input"], state) {
-                Ok(fact) => tape.add_facts(fact),
-                Err(_) => tape.reading.broken_rows += 1,
+                Ok(fact) => out.add_facts(fact),
+                Err(_) => out.stats.broken_rows += 1,
             }
         }
         _ => {}

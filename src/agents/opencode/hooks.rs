@@ -10,7 +10,7 @@ use super::tools;
 use crate::agents::Decoded;
 use crate::agents::payload::{self, required, text, unkeyed};
 use crate::error::Result;
-use crate::model::{Fact, Happening, Hearing};
+use crate::model::{AgentEvent, Fact, Visibility};
 
 #[derive(Deserialize)]
 struct Payload {
@@ -35,19 +35,19 @@ pub fn decode(_named: &str, input: &str) -> Result<Decoded> {
     let arguments = input.get("args").unwrap_or(&output["args"]);
     let facts = match event {
         "chat.message" => prompt(&output, root.is_none()),
-        "tool.execute.before" => unkeyed(tools::intent(required(about, "tool")?, arguments)?.map(Happening::Intends)),
+        "tool.execute.before" => unkeyed(tools::intent(required(about, "tool")?, arguments)?.map(AgentEvent::Intends)),
         "tool.execute.after" => {
             Vec::from_iter(tools::completed(text(about, "callID"), required(about, "tool")?, arguments, &output)?)
         }
         "shell.finished" => Vec::from_iter(tools::finished(&output)),
-        "session.compacted" => unkeyed([Happening::Compacted, Happening::Started]),
-        "session.idle" => unkeyed([Happening::Answered { text: answer.unwrap_or_default() }]),
+        "session.compacted" => unkeyed([AgentEvent::Compacted, AgentEvent::Started]),
+        "session.idle" => unkeyed([AgentEvent::Answered { text: answer.unwrap_or_default() }]),
         _ => Vec::new(),
     };
     let own = if facts.is_empty() { "" } else { required(about, "sessionID")? };
     let cwd = directory.unwrap_or_default().join(text(arguments, "workdir").unwrap_or_default());
-    let hearing = if event == "session.idle" { Hearing::Nothing } else { Hearing::Everything };
-    let mut decoded = Decoded::new(event, root.as_deref().unwrap_or(own), Some(cwd), facts, hearing);
+    let visibility = if event == "session.idle" { Visibility::Nothing } else { Visibility::Everything };
+    let mut decoded = Decoded::new(event, root.as_deref().unwrap_or(own), Some(cwd), facts, visibility);
     decoded.observation.thread = root.map(|_| own.to_owned()).unwrap_or_default();
     decoded.can_deny = event == "tool.execute.before";
     Ok(decoded)
@@ -58,6 +58,6 @@ fn prompt(output: &Value, by_user: bool) -> Vec<Fact> {
     let typed = output["parts"].as_array().into_iter().flatten().filter(|part| part["synthetic"] != true);
     let words = typed.filter_map(|part| text(part, "text")).collect::<Vec<_>>().join("\n");
     let id = text(&output["message"], "id");
-    let prompt = (!words.is_empty()).then(|| Happening::Prompted { text: tools::unquoted(&words), by_user });
-    [Happening::Started].into_iter().chain(prompt).map(|what| Fact::new(id, what)).collect()
+    let prompt = (!words.is_empty()).then(|| AgentEvent::Prompted { text: tools::unquoted(&words), by_user });
+    [AgentEvent::Started].into_iter().chain(prompt).map(|what| Fact::new(id, what)).collect()
 }

@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::agents::history::files::prose;
 use crate::agents::payload::{self, INTERRUPTED, MAX_OUTPUT_FILE_BYTES, required, text};
 use crate::error::Result;
-use crate::model::{Fact, Happening, Intent};
+use crate::model::{AgentEvent, Fact, Intent};
 use crate::shell::{FileChange, patch};
 
 pub fn intent(tool: &str, arguments: &Value) -> Result<Option<Intent>> {
@@ -29,7 +29,7 @@ pub fn completed(key: Option<&str>, tool: &str, arguments: &Value, result: &Valu
     };
     Ok(intent(tool, arguments)?.map(|intent| match intent {
         Intent::Run(command) if metadata["status"] == "running" => {
-            Fact::new(text(metadata, "shellID"), Happening::Launched { command })
+            Fact::new(text(metadata, "shellID"), AgentEvent::Launched { command })
         }
         intent => Fact::new(key, payload::done(intent, ran)),
     }))

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::tools;
 use crate::agents::history::calls::{Calls, intent};
 use crate::agents::history::files::{agent_home, first_rows, items, prose, time};
-use crate::agents::history::{Format, Header, Tape};
+use crate::agents::history::{FactWriter, Format, Header};
 use crate::agents::payload::text;
 use crate::config::var;
 use crate::error::Result;
@@ -38,26 +38,26 @@ pub fn header(first_row: &Value) -> Option<Header> {
     })
 }
 
-fn read(tape: &mut Tape) -> Result<()> {
+fn read(out: &mut FactWriter) -> Result<()> {
     let mut calls = Calls::default();
-    tape.values(|tape, row| take_in(tape, row, &mut calls, tools::ran))
+    out.values(|out, row| take_in(out, row, &mut calls, tools::ran))
 }
 
 /// `ran` gives a command's output and exit code from the message with its result.
-pub fn take_in(tape: &mut Tape, row: &Value, calls: &mut Calls, ran: fn(&Value) -> (String, Option<i32>)) {
+pub fn take_in(out: &mut FactWriter, row: &Value, calls: &mut Calls, ran: fn(&Value) -> (String, Option<i32>)) {
     let (message, content) = (&row["message"], &row["message"]["content"]);
-    tape.set_time(time(&row["timestamp"]));
+    out.set_time(time(&row["timestamp"]));
     match text(message, "role") {
-        Some("user") => tape.prompt(text(row, "id"), typed(&prose(content)).to_owned()),
+        Some("user") => out.prompt(text(row, "id"), typed(&prose(content)).to_owned()),
         Some("assistant") => {
-            tape.says(prose(content));
+            out.says(prose(content));
             for call in items(content).filter(|block| block["type"] == "toolCall") {
-                calls.start(tape, text(call, "id"), intent(text(call, "name"), &call["arguments"]));
+                calls.start(out, text(call, "id"), intent(text(call, "name"), &call["arguments"]));
             }
         }
-        Some("toolResult") => calls.finish(tape, text(message, "toolCallId"), message["isError"] == true, ran(message)),
+        Some("toolResult") => calls.finish(out, text(message, "toolCallId"), message["isError"] == true, ran(message)),
         Some(_) => {}
-        None => tape.reading.unknown_rows += usize::from(!listed(BOOKKEEPING, text(row, "type").unwrap_or_default())),
+        None => out.stats.unknown_rows += usize::from(!listed(BOOKKEEPING, text(row, "type").unwrap_or_default())),
     }
 }
 

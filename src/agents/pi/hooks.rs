@@ -10,7 +10,7 @@ use crate::agents::Decoded;
 use crate::agents::history::calls::intent;
 use crate::agents::payload::{self, required, text, unkeyed};
 use crate::error::Result;
-use crate::model::{Fact, Happening, Hearing, Intent};
+use crate::model::{AgentEvent, Fact, Intent, Visibility};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -25,27 +25,27 @@ pub fn decode(_named: &str, input: &str) -> Result<Decoded> {
     let Payload { session_id, cwd, transcript, event } = payload::parse(input)?;
     let (name, intent) = (required(&event, "type")?, intent(text(&event, "toolName"), &event["input"]));
     let facts = match name {
-        "session_start" => unkeyed([Happening::Started]),
-        "session_compact" => unkeyed([Happening::Compacted, Happening::Started]),
+        "session_start" => unkeyed([AgentEvent::Started]),
+        "session_compact" => unkeyed([AgentEvent::Compacted, AgentEvent::Started]),
         "input" => {
             let by_user = event["source"] != "extension";
-            unkeyed([Happening::Prompted { text: required(&event, "text")?.to_owned(), by_user }])
+            unkeyed([AgentEvent::Prompted { text: required(&event, "text")?.to_owned(), by_user }])
         }
-        "tool_call" => unkeyed(intent.map(Happening::Intends)),
+        "tool_call" => unkeyed(intent.map(AgentEvent::Intends)),
         "tool_result" => {
             let done = intent.filter(|intent| event["isError"] != true || matches!(intent, Intent::Run(_)));
             let what = done.map(|intent| payload::done(intent, || tools::ran(&event)));
             Vec::from_iter(what.map(|what| Fact::new(text(&event, "toolCallId"), what)))
         }
         "agent_settled" => {
-            unkeyed([Happening::Answered { text: text(&event, "answer").unwrap_or_default().to_owned() }])
+            unkeyed([AgentEvent::Answered { text: text(&event, "answer").unwrap_or_default().to_owned() }])
         }
-        "session_shutdown" if event["reason"] != "reload" => unkeyed([Happening::Ended]),
+        "session_shutdown" if event["reason"] != "reload" => unkeyed([AgentEvent::Ended]),
         _ => Vec::new(),
     };
-    let hearing =
-        if matches!(name, "agent_settled" | "session_shutdown") { Hearing::Nothing } else { Hearing::Everything };
-    let mut decoded = Decoded::new(name, &session_id, cwd, facts, hearing);
+    let visibility =
+        if matches!(name, "agent_settled" | "session_shutdown") { Visibility::Nothing } else { Visibility::Everything };
+    let mut decoded = Decoded::new(name, &session_id, cwd, facts, visibility);
     decoded.observation.transcript = transcript;
     decoded.can_deny = name == "tool_call";
     Ok(decoded)

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::tools;
 use crate::agents::history::files::{agent_home, first_rows, items, prose, time};
-use crate::agents::history::{Format, Header, Tape};
+use crate::agents::history::{FactWriter, Format, Header};
 use crate::agents::payload::text;
 use crate::config::var;
 use crate::error::Result;
@@ -33,19 +33,19 @@ fn list(file: &Path) -> Vec<Header> {
     first_rows(file).find_map(header).into_iter().collect()
 }
 
-fn read(tape: &mut Tape) -> Result<()> {
+fn read(out: &mut FactWriter) -> Result<()> {
     let mut inputs = HashMap::new();
-    tape.values(|tape, row| {
+    out.values(|out, row| {
         let (parts, id) = (&row["message"]["parts"], text(row, "uuid").unwrap_or_default());
-        tape.set_time(time(&row["timestamp"]));
-        tape.reading.branch = text(row, "gitBranch").map(str::to_owned).or(tape.reading.branch.take());
+        out.set_time(time(&row["timestamp"]));
+        out.stats.branch = text(row, "gitBranch").map(str::to_owned).or(out.stats.branch.take());
         match text(row, "type").unwrap_or_default() {
-            "user" => prompt(tape, row),
+            "user" => prompt(out, row),
             "assistant" => {
                 let spoken = items(parts).filter(|part| part["thought"] != true);
-                tape.says(spoken.filter_map(|part| text(part, "text")).collect());
+                out.says(spoken.filter_map(|part| text(part, "text")).collect());
                 for call in items(parts).filter_map(|part| part.get("functionCall")) {
-                    tape.calls_tool();
+                    out.calls_tool();
                     inputs.insert(call["id"].to_string(), call["args"].clone());
                 }
             }
@@ -54,28 +54,28 @@ fn read(tape: &mut Tape) -> Result<()> {
                     let Some(input) = inputs.remove(&result["id"].to_string()) else { continue };
                     let (tool, error) = (text(result, "name").unwrap_or_default(), text(&result["response"], "error"));
                     let shown = error.or(text(&result["response"], "output")).unwrap_or_default();
-                    let cwd = text(row, "cwd").map_or_else(|| tape.transcript.header.cwd.clone(), PathBuf::from);
-                    tape.set_cwd(&cwd.join(text(&input, "directory").unwrap_or_default()));
-                    tape.add_decoded(
+                    let cwd = text(row, "cwd").map_or_else(|| out.transcript.header.cwd.clone(), PathBuf::from);
+                    out.set_cwd(&cwd.join(text(&input, "directory").unwrap_or_default()));
+                    out.add_decoded(
                         &format!("{id} {}", result["id"]),
                         tools::completed(tool, &input, shown, error.is_some()),
                     );
                 }
             }
-            other => tape.reading.unknown_rows += usize::from(other != "system"),
+            other => out.stats.unknown_rows += usize::from(other != "system"),
         }
     })
 }
 
 /// Attached files and what hooks said are further parts. Timers and notices have a `subtype` of their own.
-fn prompt(tape: &mut Tape, row: &Value) {
+fn prompt(out: &mut FactWriter, row: &Value) {
     let words =
         text(&row["systemPayload"], "displayText").map_or_else(|| prose(&row["message"]["parts"][0]), str::to_owned);
     let is_typed = matches!(text(row, "subtype"), None | Some("mid_turn_user_message"))
         && matches!(text(row, "provenance"), None | Some("real_user"));
     if is_typed {
-        tape.prompt(text(row, "uuid"), words);
+        out.prompt(text(row, "uuid"), words);
     } else {
-        tape.prompt_from_program(text(row, "uuid"), words);
+        out.prompt_from_program(text(row, "uuid"), words);
     }
 }

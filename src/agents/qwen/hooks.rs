@@ -6,7 +6,7 @@ use crate::agents::claude_style::Payload;
 use crate::agents::history::files::prose;
 use crate::agents::payload::{self, text};
 use crate::error::Result;
-use crate::model::{Happening, Hearing};
+use crate::model::{AgentEvent, Visibility};
 
 pub fn decode(named: &str, input: &str) -> Result<Decoded> {
     let mut payload: Payload = payload::parse(input)?;
@@ -15,7 +15,9 @@ pub fn decode(named: &str, input: &str) -> Result<Decoded> {
         payload.cwd = Some(payload.cwd.unwrap_or_default().join(folder));
     }
     let facts = match event.as_str() {
-        "PreToolUse" => payload.tool_fact(tools::intent(payload.tool()?, &payload.tool_input)?.map(Happening::Intends)),
+        "PreToolUse" => {
+            payload.tool_fact(tools::intent(payload.tool()?, &payload.tool_input)?.map(AgentEvent::Intends))
+        }
         "PostToolUse" | "PostToolUseFailure" => {
             let shown = payload.error.clone().unwrap_or_else(|| prose(&payload.tool_response["llmContent"]));
             let result = tools::completed(payload.tool()?, &payload.tool_input, &shown, payload.error.is_some())?;
@@ -32,7 +34,7 @@ pub fn decode(named: &str, input: &str) -> Result<Decoded> {
     };
     let mut decoded = payload.decoded(event, facts);
     if decoded.event == "PreToolUse" {
-        decoded.observation.hearing = Hearing::OnlyDenials;
+        decoded.observation.visibility = Visibility::OnlyDenials;
     }
     Ok(decoded)
 }

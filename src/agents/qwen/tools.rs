@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::agents::payload::{self, INTERRUPTED, MAX_OUTPUT_FILE_BYTES, required, text};
 use crate::error::Result;
-use crate::model::{Happening, Intent};
+use crate::model::{AgentEvent, Intent};
 use crate::shell::FileChange;
 use crate::text::opens_with;
 
@@ -20,7 +20,7 @@ pub fn intent(tool: &str, input: &Value) -> Result<Option<Intent>> {
 }
 
 /// `shown` is the text that the model got, and `failed` whether it got it as an error.
-pub fn completed(tool: &str, input: &Value, shown: &str, failed: bool) -> Result<Option<Happening>> {
+pub fn completed(tool: &str, input: &Value, shown: &str, failed: bool) -> Result<Option<AgentEvent>> {
     let Some(intent) = intent(tool, input)? else { return Ok(None) };
     let was_stopped = opens_with(shown, "Command timed out|Command was cancelled");
     Ok(match (intent, ran(shown)) {
@@ -29,7 +29,7 @@ pub fn completed(tool: &str, input: &Value, shown: &str, failed: bool) -> Result
             Some(payload::done(intent, || (String::new(), Some(INTERRUPTED))))
         }
         _ if failed => None,
-        (Intent::Run(command), None) => Some(Happening::Launched { command }),
+        (Intent::Run(command), None) => Some(AgentEvent::Launched { command }),
         (intent, _) => Some(payload::done(intent, Default::default)),
     })
 }

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::agents::history::calls::{Calls, intent};
 use crate::agents::history::files::{first_rows, prose, time};
-use crate::agents::history::{Format, Header, Tape};
+use crate::agents::history::{FactWriter, Format, Header};
 use crate::agents::payload::text;
 use crate::config::Timestamp;
 use crate::error::Result;
@@ -30,28 +30,26 @@ fn list(file: &Path) -> Vec<Header> {
     first_rows(file).find_map(header).into_iter().collect()
 }
 
-fn read(tape: &mut Tape) -> Result<()> {
+fn read(out: &mut FactWriter) -> Result<()> {
     let mut calls = Calls::default();
-    tape.values(|tape, row| {
-        tape.set_time(time(&row["timestamp"]));
+    out.values(|out, row| {
+        out.set_time(time(&row["timestamp"]));
         match (text(row, "type").unwrap_or_default(), text(row, "role")) {
             ("message", Some("user")) => {
                 let words = prose(&row["content"]);
                 let typed = words.rsplit("</system-reminder>").next().unwrap_or(&words).trim();
-                tape.prompt(
+                out.prompt(
                     text(row, "id"),
                     typed.trim_start_matches("<user_query>").trim_end_matches("</user_query>").to_owned(),
                 );
             }
-            ("message", Some("assistant")) => tape.says(prose(&row["content"])),
-            ("function_call", _) => {
-                calls.start(tape, text(row, "callId"), intent(text(row, "name"), &row["arguments"]))
-            }
+            ("message", Some("assistant")) => out.says(prose(&row["content"])),
+            ("function_call", _) => calls.start(out, text(row, "callId"), intent(text(row, "name"), &row["arguments"])),
             ("function_call_result", _) => {
                 let failed = text(row, "status").is_some_and(|status| status != "completed");
-                calls.finish(tape, text(row, "callId"), failed, ran(&prose(&row["output"])));
+                calls.finish(out, text(row, "callId"), failed, ran(&prose(&row["output"])));
             }
-            (other, _) => tape.reading.unknown_rows += usize::from(!listed(BOOKKEEPING, other)),
+            (other, _) => out.stats.unknown_rows += usize::from(!listed(BOOKKEEPING, other)),
         }
     })
 }

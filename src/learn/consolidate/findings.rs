@@ -14,11 +14,11 @@ const SORTS: [(&str, &str, Kind); 4] = [
     ("patterns", "pattern", Kind::Fact),
     ("graph", "relation", Kind::Fact),
 ];
-/// One stretch must not bury the inbox.
+/// One batch must not bury the inbox.
 const MAX_PER_SORT: usize = 5;
 const MAX_CHARS: usize = 600;
 
-pub struct Finding {
+pub struct Proposal {
     pub sort: &'static str,
     pub kind: Kind,
     pub text: Redacted,
@@ -50,7 +50,7 @@ enum Claim {
 }
 
 /// The findings and how many more were discarded, or nothing if the answer holds none of the lists.
-pub fn parse(answer: &str, stretch: &[Line]) -> Option<(Vec<Finding>, usize)> {
+pub fn parse(answer: &str, batch: &[Line]) -> Option<(Vec<Proposal>, usize)> {
     // Models wrap JSON in fences and remarks.
     let lists = answer.match_indices('{').find_map(|(start, _)| {
         let object =
@@ -61,7 +61,7 @@ pub fn parse(answer: &str, stretch: &[Line]) -> Option<(Vec<Finding>, usize)> {
     for (list, sort, kind) in SORTS {
         let items = lists.get(list).and_then(Value::as_array).map_or(&[][..], Vec::as_slice);
         offered += items.len();
-        let sound = items.iter().filter_map(|item| backed(Item::deserialize(item).ok()?, sort, kind, stretch));
+        let sound = items.iter().filter_map(|item| backed(Item::deserialize(item).ok()?, sort, kind, batch));
         findings.extend(sound.take(MAX_PER_SORT));
     }
     let discarded = offered - findings.len();
@@ -69,12 +69,10 @@ pub fn parse(answer: &str, stretch: &[Line]) -> Option<(Vec<Finding>, usize)> {
 }
 
 /// It must cite an event that the model was shown, and may be tagged only with names that those events hold.
-fn backed(item: Item, sort: &'static str, kind: Kind, stretch: &[Line]) -> Option<Finding> {
-    let events: Vec<i64> = stretch.iter().map(|line| line.seq).filter(|seq| item.events.contains(seq)).collect();
+fn backed(item: Item, sort: &'static str, kind: Kind, batch: &[Line]) -> Option<Proposal> {
+    let events: Vec<i64> = batch.iter().map(|line| line.seq).filter(|seq| item.events.contains(seq)).collect();
     let occurs = |tag: &Tag| {
-        tag.kind != TagKind::Label
-            && !tag.value.is_empty()
-            && stretch.iter().any(|line| line.text.contains(&*tag.value))
+        tag.kind != TagKind::Label && !tag.value.is_empty() && batch.iter().any(|line| line.text.contains(&*tag.value))
     };
     let (text, tags) = match item.claim {
         Claim::Statement { text, about } => (text, about.into_iter().filter(occurs).collect()),
@@ -84,5 +82,5 @@ fn backed(item: Item, sort: &'static str, kind: Kind, stretch: &[Line]) -> Optio
         Claim::Relation { .. } => return None,
     };
     let text = Redacted::new(&one_line(&text)).clip(MAX_CHARS);
-    (!events.is_empty() && !text.is_empty()).then_some(Finding { sort, kind, text, tags, events })
+    (!events.is_empty() && !text.is_empty()).then_some(Proposal { sort, kind, text, tags, events })
 }

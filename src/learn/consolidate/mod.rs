@@ -1,7 +1,7 @@
 //! Consolidation by a model, for `sleep` alone. Pass one tells overlapping windows of a session's events as
 //! narratives; pass two extracts findings from those, and they go to the inbox with the events that they cite.
 //!
-//! A stretch of a session is marked as read in the transaction that stores its findings, so a failure loses nothing.
+//! A batch of a session is marked as read in the transaction that stores its findings, so a failure loses nothing.
 
 mod findings;
 mod log;
@@ -9,20 +9,20 @@ mod log;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use self::findings::Finding;
+use self::findings::Proposal;
 use self::log::Line;
 pub use self::log::describe;
 use super::Author;
 use crate::config::Timestamp;
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::{Channel, Evidence, Id, ScopeId, Session, Source};
-use crate::providers::{LanguageModel, Question};
+use crate::providers::{LanguageModel, ModelRequest};
 use crate::store::{Store, Writer};
 use crate::text::Redacted;
 
 const NARRATE: Pass = Pass { instructions: include_str!("narrate.txt"), max_tokens: 1500 };
 const EXTRACT: Pass = Pass { instructions: include_str!("extract.txt"), max_tokens: 4000 };
-const WINDOWS_PER_STRETCH: usize = 4;
+const WINDOWS_PER_BATCH: usize = 4;
 /// A session that is still open may be in the middle of something.
 const QUIET_MINUTES: u32 = 60;
 /// After this many sessions that the model could not handle, the fault is the model's.
@@ -61,7 +61,7 @@ pub struct Consolidated {
     pub capped: bool,
 }
 
-struct Run<'a> {
+struct Consolidation<'a> {
     store: &'a Store,
     model: &'a LanguageModel,
     token_cap: usize,
@@ -80,7 +80,8 @@ pub fn consolidate(
 ) -> Result<(Consolidated, Vec<Error>)> {
     store.exclusively("consolidation", now, || {
         let waiting = || store.unconsolidated_sessions(now.minus_minutes(QUIET_MINUTES), only);
-        let (mut run, mut problems) = (Run { store, model, token_cap, now, done: Consolidated::default() }, Vec::new());
+        let (mut run, mut problems) =
+            (Consolidation { store, model, token_cap, now, done: Consolidated::default() }, Vec::new());
         let sessions = waiting()?;
         for (through, session) in sessions.iter().enumerate() {
             advance(through, sessions.len());
@@ -95,7 +96,7 @@ pub fn consolidate(
     })
 }
 
-impl Run<'_> {
+impl Consolidation<'_> {
     fn read(&mut self, session: &Session) -> Result<()> {
         let events = self.store.session_events(session.row)?;
         let lines = log::lines(&events);
@@ -103,16 +104,16 @@ impl Run<'_> {
         // A prompt and its answer alone hold no experience.
         let is_eventful = events.iter().any(|event| event.seq > session.consolidated_seq && log::is_deed(event));
         while is_eventful && read < lines.len() {
-            let mut windows = log::windows(read, lines.len(), WINDOWS_PER_STRETCH);
+            let mut windows = log::windows(read, lines.len(), WINDOWS_PER_BATCH);
             let texts: Vec<Redacted> = windows.iter().map(|window| log::text(&lines[window.clone()])).collect();
             windows.truncate(self.affordable(&texts)?);
             let Some((first, last)) = windows.first().zip(windows.last()) else {
                 self.done.capped = true;
                 return Ok(());
             };
-            let stretch = &lines[first.start..last.end];
-            let findings = self.both_passes(&texts[..windows.len()], stretch, session)?;
-            let proposed = self.store.write(|store| self.file(store, session, stretch, &findings))?;
+            let batch = &lines[first.start..last.end];
+            let findings = self.both_passes(&texts[..windows.len()], batch, session)?;
+            let proposed = self.store.write(|store| self.file(store, session, batch, &findings))?;
             self.done.discarded += findings.len() - proposed.len();
             self.done.proposed.extend(proposed);
             self.done.events_read += last.end - read;
@@ -137,7 +138,7 @@ impl Run<'_> {
         Ok((1..=windows.len()).take_while(|count| cost(*count) <= left).count())
     }
 
-    fn both_passes(&mut self, windows: &[Redacted], stretch: &[Line], session: &Session) -> Result<Vec<Finding>> {
+    fn both_passes(&mut self, windows: &[Redacted], batch: &[Line], session: &Session) -> Result<Vec<Proposal>> {
         let model = self.model;
         let mut narratives = String::new();
         for (number, window) in (1..).zip(windows) {
@@ -146,7 +147,7 @@ impl Run<'_> {
             self.done.narratives += 1;
         }
         let answer = self.ask(&model.extraction_model, &EXTRACT, &narratives.into(), session)?;
-        let (findings, discarded) = findings::parse(&answer, stretch)
+        let (findings, discarded) = findings::parse(&answer, batch)
             .ok_or_else(|| unusable(&model.extraction_model, session, "it is not the JSON that was asked for"))?;
         self.done.discarded += discarded;
         Ok(findings)
@@ -160,7 +161,7 @@ impl Run<'_> {
             ));
         }
         let Pass { instructions, max_tokens } = *pass;
-        let answer = self.model.ask(&Question { model, instructions, text, max_tokens })?;
+        let answer = self.model.ask(&ModelRequest { model, instructions, text, max_tokens })?;
         let estimate = || [instructions, text, &answer.text].into_iter().map(tokens_in).sum();
         self.done.tokens = self.done.tokens.saturating_add(answer.tokens.unwrap_or_else(estimate));
         match answer.cut_short {
@@ -171,8 +172,8 @@ impl Run<'_> {
     }
 
     /// Returns the findings that were new. Saying a thing again neither revives nor strengthens it.
-    fn file(&self, store: &Writer, session: &Session, stretch: &[Line], findings: &[Finding]) -> Result<Vec<Id>> {
-        for line in stretch {
+    fn file(&self, store: &Writer, session: &Session, batch: &[Line], findings: &[Proposal]) -> Result<Vec<Id>> {
+        for line in batch {
             if store.event_at(line.seq)?.and_then(|event| describe(&event)).is_none() {
                 return Err(Error::invalid(
                     format!("an event of {} was erased while the model read it", session.id.short()),
@@ -194,7 +195,7 @@ impl Run<'_> {
                 proposed.push(memory.id);
             }
         }
-        mark_read(store, &session.id, stretch.last().map_or(0, |line| line.seq)).map(|()| proposed)
+        mark_read(store, &session.id, batch.last().map_or(0, |line| line.seq)).map(|()| proposed)
     }
 }
 

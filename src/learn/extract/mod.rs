@@ -4,6 +4,7 @@
 //! The first run opens a [`Failure`]. The second is a [`retry`] of it in which the error is gone, so [`remedy`] looks
 //! at what lies between the two, and [`contrast`] finds the smallest difference: one flag for another.
 
+mod attempts;
 mod contrast;
 mod deliberate;
 mod edits;
@@ -18,7 +19,7 @@ mod window;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::remedy::Finding;
+pub use self::remedy::Extraction;
 use self::retry::Retry;
 use self::window::Window;
 use crate::config::Timestamp;
@@ -58,9 +59,9 @@ pub struct Failure {
 
 pub enum Conclusion {
     /// A later run got past it.
-    Overcome(Failure, std::result::Result<Finding, NoLesson>),
+    Overcome(Failure, std::result::Result<Extraction, NoLesson>),
     /// The agent moved on without such a run.
-    Left(Failure, std::result::Result<Finding, NoLesson>),
+    Left(Failure, std::result::Result<Extraction, NoLesson>),
     /// It showed again after these attempts.
     Stayed(Failure, Vec<Attempt>),
 }
@@ -190,7 +191,7 @@ impl Open {
 fn join_recipe(conclusions: &mut [Conclusion]) {
     let mut changes = Vec::new();
     for conclusion in conclusions {
-        if let Conclusion::Overcome(_, Ok(Finding::Lesson { case, .. })) = conclusion {
+        if let Conclusion::Overcome(_, Ok(Extraction::Lesson { case, .. })) = conclusion {
             changes.extend(&mut case.fix.change);
         }
     }

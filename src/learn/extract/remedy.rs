@@ -15,7 +15,7 @@ const MAX_STEPS: usize = 3;
 /// A longer step has too much of the day in it.
 const STEP_CHARS: usize = 120;
 
-pub enum Finding {
+pub enum Extraction {
     Lesson {
         case: Box<Case>,
         evidence: Evidence,
@@ -29,7 +29,7 @@ pub enum Finding {
 }
 
 /// `retry` is the index of the call that went through, in the present event.
-pub fn overcome(window: &Window, retry: usize) -> Result<Finding, NoLesson> {
+pub fn overcome(window: &Window, retry: usize) -> Result<Extraction, NoLesson> {
     let run = window.present().body.as_run().ok_or(NoLesson::NotOvercome)?;
     let pass = Pass { call: &run.verdict.calls[retry], verdict: &run.verdict };
     let (error, between) = (&window.failure.error, window.until_gone(Some(retry)));
@@ -48,7 +48,7 @@ pub fn overcome(window: &Window, retry: usize) -> Result<Finding, NoLesson> {
         let is_blocked = mentions(&window.failed.verdict.excerpt.to_lowercase(), "not permitted|denied|sandbox");
         let is_whole = !window.failure.call.is_abridged() && !run.command.ends_with('…');
         return if error.nature == Nature::Test && is_whole && !is_blocked {
-            Ok(Finding::Flaky)
+            Ok(Extraction::Flaky)
         } else {
             Err(NoLesson::NothingChanged)
         };
@@ -68,11 +68,11 @@ pub fn overcome(window: &Window, retry: usize) -> Result<Finding, NoLesson> {
     let evidence =
         if proves_it && pass.call.outcome == Outcome::Passed { Evidence::TestProven } else { Evidence::ToolObserved };
     let risk = risk_of(window, &between, &case.fix, Some(pass.call));
-    Ok(Finding::Lesson { case: Box::new(case), evidence, risk, sources: window.sources() })
+    Ok(Extraction::Lesson { case: Box::new(case), evidence, risk, sources: window.sources() })
 }
 
 /// What is known of a failure that no run has got past.
-pub fn left(window: &Window) -> Result<Finding, NoLesson> {
+pub fn left(window: &Window) -> Result<Extraction, NoLesson> {
     let (error, wrong) = (&window.failure.error, &window.failure.call);
     let between = window.until_now(None);
     check_it_was_a_mistake(window, &between)?;
@@ -102,7 +102,7 @@ pub fn left(window: &Window) -> Result<Finding, NoLesson> {
         }
     }
     let risk = risk_of(window, &between, &case.fix, None);
-    Ok(Finding::Lesson { case: Box::new(case), evidence: Evidence::ToolObserved, risk, sources: window.sources() })
+    Ok(Extraction::Lesson { case: Box::new(case), evidence: Evidence::ToolObserved, risk, sources: window.sources() })
 }
 
 fn new_case(window: &Window) -> Case {

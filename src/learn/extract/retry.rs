@@ -1,7 +1,7 @@
 //! Whether a run tries again what failed, and what came of it.
 
 use super::Failure;
-use crate::shell::{Call, Nature, Outcome, Role, Signature, Verdict, View, are_alternatives};
+use crate::shell::{Call, Nature, Outcome, OutputFilter, Role, Signature, Verdict, are_alternatives};
 use crate::text::{path, terms};
 
 pub enum Retry<'a> {
@@ -27,7 +27,7 @@ pub fn of<'a>(failure: &Failure, verdict: &'a Verdict) -> Retry<'a> {
     let went_through = |call: &Call| match error.nature {
         Nature::Test | Nature::Compile => call.outcome == Outcome::Passed,
         _ if error.is_about_invocation() => call.went_through(),
-        _ => call.outcome == Outcome::Passed || (call.quiet && !matches!(call.seen.view, View::Head(_))),
+        _ => call.outcome == Outcome::Passed || (call.quiet && !matches!(call.seen.view, OutputFilter::Head(_))),
     };
     if let Some((at, _)) =
         retries().filter(|(_, call)| went_through(call)).min_by_key(|(_, call)| !call.covers(&failure.call))

@@ -7,7 +7,7 @@
 use std::fs;
 use std::path::Path;
 
-use super::{Conclusion, Finding, Open};
+use super::{Conclusion, Extraction, Open};
 use crate::config::Timestamp;
 use crate::model::{Body, Edit, Event, Lesson, Run, ScopeId};
 use crate::shell::{self, FileChange, Place, Script};
@@ -55,12 +55,12 @@ fn concluded(story: &str) -> Vec<String> {
         for conclusion in open.advance(event, |_| Ok(events[..=nth].to_vec())).unwrap() {
             let (Conclusion::Overcome(_, result) | Conclusion::Left(_, result)) = conclusion else { continue };
             said.push(match result {
-                Ok(Finding::Lesson { case, risk, .. }) => {
+                Ok(Extraction::Lesson { case, risk, .. }) => {
                     let lesson = Lesson::new(vec![*case]);
                     let waits = if risk.is_some() { " (waits)" } else { "" };
                     format!("{:?}{waits}: {}", lesson.lead().kind(), lesson.advice(lesson.lead()).remove(0))
                 }
-                Ok(Finding::Flaky) => "flaky".to_owned(),
+                Ok(Extraction::Flaky) => "flaky".to_owned(),
                 Err(why) => why.to_string(),
             });
         }

@@ -1,12 +1,12 @@
 //! The events around one failure: those just before it, and those from it to the present.
 
-use super::{Failure, edits, retry, steps};
-use crate::model::{Attempt, Began, Body, Case, Edit, Event, Run};
+use super::Failure;
+use crate::model::{Began, Body, Edit, Event, Run};
 use crate::shell::Call;
 
 pub struct Window<'a> {
     pub failure: &'a Failure,
-    events: &'a [Event],
+    pub events: &'a [Event],
     /// The run that last showed the error.
     pub failed: &'a Run,
 }
@@ -65,7 +65,7 @@ impl<'a> Window<'a> {
     }
 
     /// A run in the background saw nothing of what happened after it began, so both ends count from their beginnings.
-    fn between(&self, from: i64, to: i64, retry: Option<usize>) -> Between<'a> {
+    pub fn between(&self, from: i64, to: i64, retry: Option<usize>) -> Between<'a> {
         let began = |seq: i64| {
             let run = self.events.iter().find(|event| event.seq == seq).and_then(|event| event.body.as_run());
             run.and_then(|run| run.began).unwrap_or(Began::With(seq))
@@ -88,37 +88,6 @@ impl<'a> Window<'a> {
             }
         }
         between
-    }
-
-    /// What was tried from the run with this number on, and left the error as it was.
-    pub fn attempts_since(&self, since: i64) -> Vec<Attempt> {
-        let error = &self.failure.error;
-        let shown = |event: &'a Event| {
-            let errors = &event.body.as_run()?.verdict.signatures;
-            Some((event.seq, errors.iter().find(|other| retry::is_same(error, other))?))
-        };
-        let in_range = self.events.iter().filter(|event| (since..=self.failure.last).contains(&event.seq));
-        let failures: Vec<_> = in_range.filter_map(shown).collect();
-        let mut attempts = Vec::new();
-        for [(from, earlier), (to, later)] in failures.array_windows() {
-            // Fewer of the same error is progress, and so is a test that says something else.
-            if later.count < earlier.count || earlier.file != later.file || !earlier.has_detail_of(later) {
-                continue;
-            }
-            let between = self.between(*from, *to, None);
-            let patches = edits::lasting(&between.edits, error);
-            // After a formatter, a new edit explains the same error better than a formatter that does not work.
-            if !error.nature.is_rule() || patches.is_empty() {
-                let commands = steps::candidates(&between, self.failure);
-                attempts.extend(commands.iter().map(|(call, _)| Attempt::Command(steps::spelled(call).into())));
-            }
-            if !error.nature.is_rule() && patches.len() <= edits::MAX_PATCHES {
-                attempts.extend(patches.into_iter().filter(|patch| patch.is_quotable()).map(Attempt::Edit));
-            }
-        }
-        attempts.dedup();
-        attempts.truncate(Case::MAX_ATTEMPTS);
-        attempts
     }
 
     /// All edits since the error first showed.

@@ -3,8 +3,9 @@
 //! Asking costs a line and the agent decides, so this leans to recall. The weaker signs are used only while few
 //! prompts have been asked about, which keeps the share the same for a terse user and a talkative one.
 
-use super::hearing::{self, Before};
+use super::detection;
 use super::phrases::{self, ALWAYS_ABROAD, DO_NOT_ABROAD, FROM_NOW_ON, FROM_NOW_ON_ABROAD, HERE, lowered, says};
+use super::strength::Before;
 use super::typed;
 use crate::error::Result;
 use crate::model::{Body, Context, Event};
@@ -57,7 +58,7 @@ pub fn is_worth_asking(store: &Writer, context: &Context, event: &Event) -> Resu
     let Body::Prompt { text, by_user: true } = &event.body else { return Ok(false) };
     let before = super::before(store, context, event)?;
     let mut signs = signs_in(text, &before);
-    if (1..SURE).contains(&signs) && !hearing::hear(text, &before).is_empty() {
+    if (1..SURE).contains(&signs) && !detection::hear(text, &before).is_empty() {
         signs = SURE;
     }
     let mark = format!("asking:{}", event.scope.0);

@@ -1,30 +1,29 @@
 //! The user's rules and corrections: hearing them in prompts, and keeping them.
 
 pub mod asking;
+mod detection;
 mod directive;
 pub mod grounding;
-mod hearing;
 mod marks;
 mod phrases;
-pub mod sharing;
 mod strength;
 mod triggers;
 mod typed;
 mod words;
 
-pub use hearing::is_rule;
+pub use detection::is_rule;
 pub use phrases::{is_for_all_projects, is_negative};
 
-use self::hearing::{Before, Heard};
-use self::strength::Strength;
+use self::detection::Heard;
+use self::strength::{Before, Strength};
+use super::Author;
 use super::admit::{self, Admission, Admitted};
-use super::{Author, claims};
 use crate::error::Result;
 use crate::model::{
     Action, Body, Channel, Context, Detail, Event, Evidence, Kind, Memory, Rule, ScopeId, State, Tag, TagKind, Trigger,
 };
 use crate::store::{Reach, Store};
-use crate::text::{Redacted, terms};
+use crate::text::{Redacted, path, terms};
 
 const SIMILAR: usize = 8;
 const READING_MARK: &str = "rule_reading";
@@ -33,7 +32,7 @@ const READING_MARK: &str = "rule_reading";
 pub fn learn(author: &Author, context: &Context, event: &Event, prompt: &Redacted) -> Result<()> {
     read_again(author)?;
     let author = &author.as_user();
-    for Heard { text, strength } in hearing::hear(prompt, &before(author.store, context, event)?) {
+    for Heard { text, strength } in detection::hear(prompt, &before(author.store, context, event)?) {
         let scope = if is_for_all_projects(&text) { ScopeId::GLOBAL } else { event.scope };
         let rule = draft(author, scope, text.into(), Evidence::UserStated, &[]);
         let kept = match strength {
@@ -177,8 +176,25 @@ pub fn state(
     Ok(Some(admitted))
 }
 
-fn draft(author: &Author, scope: ScopeId, text: Redacted, evidence: Evidence, tags: &[Tag]) -> Memory {
-    claims::claim(author, scope, Kind::Preference, text, evidence, tags)
+pub(super) fn draft(author: &Author, scope: ScopeId, text: Redacted, evidence: Evidence, tags: &[Tag]) -> Memory {
+    claim(author, scope, Kind::Preference, text, evidence, tags)
+}
+
+/// A memory of any kind that is not saved yet, with the files and the triggers that its words name.
+/// A memory that is not saved yet, with the files that it names and the actions that trigger it.
+pub fn claim(author: &Author, scope: ScopeId, kind: Kind, text: Redacted, evidence: Evidence, tags: &[Tag]) -> Memory {
+    let mut memory = author.draft(scope, kind, text.clone(), evidence);
+    memory.add_tags(tags.iter().cloned());
+    let words =
+        text.split(|c: char| c.is_whitespace() || "`'\"(),;".contains(c)).map(|word| word.trim_end_matches(['.', ':']));
+    let is_file = |word: &&str| {
+        word.contains('/') && path::extension(word).is_some() && !word.contains([':', '*']) && !path::is_outside(word)
+    };
+    memory.add_tags(words.filter(is_file).map(|file| Tag::new(TagKind::File, file)));
+    if kind.can_be_broken() {
+        memory.detail = Detail::Rule(read(&text, tags));
+    }
+    memory
 }
 
 /// What triggers a rule with these words. Commands and files among the tags take the place of those in the words.
@@ -235,7 +251,7 @@ pub fn read_again(author: &Author) -> Result<()> {
         let was_misheard = rule.reading == 0
             && is_unreviewed
             && memory.confirmed_at == memory.created_at
-            && hearing::hear(&memory.content, &Before { has_acted: true, ..Before::default() }).is_empty();
+            && detection::hear(&memory.content, &Before { has_acted: true, ..Before::default() }).is_empty();
         triggers::read(rule, &memory.content);
         if was_misheard && !memory.forgotten {
             memory.hold_for_review("it reads like a request for one task");

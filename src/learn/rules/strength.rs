@@ -1,9 +1,19 @@
 //! How surely one clause of a sentence states a rule. Pure.
 
 use super::directive::{self, Directive, Form};
-use super::hearing::Before;
 use super::marks::Marks;
 use super::words::{Clause, Word, find, opening, skip};
+
+/// What the agent had done when the prompt came.
+#[derive(Debug, Default)]
+pub struct Before {
+    /// Whether it had done or said anything in this session.
+    pub has_acted: bool,
+    /// Whether the user stopped it, or refused a call.
+    pub was_interrupted: bool,
+    /// The commands of its last turn, a refused one included.
+    pub commands: Vec<String>,
+}
 
 const CORRECTION_WORDS: usize = 16;
 const POINTERS: &str = "this that these those here there it them above below";
@@ -21,7 +31,7 @@ pub enum Strength {
 }
 
 /// Where a sentence stands.
-pub struct Setting<'a> {
+pub struct Position<'a> {
     pub before: &'a Before,
     /// In a long prompt, "always" and "never" tend to specify its task.
     pub is_short: bool,
@@ -31,7 +41,7 @@ pub struct Setting<'a> {
     pub follows_task: bool,
 }
 
-struct Candidate<'a> {
+struct RuleClause<'a> {
     said: Directive<'a>,
     words: &'a [Word],
     /// The clauses of the sentence before this one.
@@ -39,10 +49,10 @@ struct Candidate<'a> {
     /// Whether "from now on" or "remember:" speaks of this clause.
     is_marked: bool,
     marks: &'a Marks,
-    setting: &'a Setting<'a>,
+    setting: &'a Position<'a>,
 }
 
-pub fn of_clause(clauses: &[&Clause], at: usize, marks: &Marks, setting: &Setting) -> Option<Strength> {
+pub fn of_clause(clauses: &[&Clause], at: usize, marks: &Marks, setting: &Position) -> Option<Strength> {
     let (earlier, words) = (&clauses[..at], &clauses[at].words[..]);
     let mut said = directive::read(words)?;
     // "Use pnpm, not npm"
@@ -55,7 +65,7 @@ pub fn of_clause(clauses: &[&Clause], at: usize, marks: &Marks, setting: &Settin
         let mut between = earlier.iter().filter(|clause| clause.start >= from);
         from <= clauses[at].start && between.all(|clause| is_condition(&clause.words))
     });
-    let candidate = Candidate { said, words, earlier, is_marked, marks, setting };
+    let candidate = RuleClause { said, words, earlier, is_marked, marks, setting };
     if !candidate.is_firm() {
         return candidate.is_correction().then_some(Strength::Likely);
     }
@@ -67,7 +77,7 @@ pub fn of_clause(clauses: &[&Clause], at: usize, marks: &Marks, setting: &Settin
     (object.is_empty() || !skip(skip(object, POINTERS), "again anymore").is_empty()).then_some(Strength::Likely)
 }
 
-impl Candidate<'_> {
+impl RuleClause<'_> {
     /// Whether its words reach beyond the moment.
     fn is_firm(&self) -> bool {
         let Directive { form, is_negative, is_by_us, is_about_work, object } = self.said;
@@ -109,7 +119,7 @@ impl Candidate<'_> {
     /// Whether it reads as the user putting the agent right.
     fn is_correction(&self) -> bool {
         let Directive { form, is_by_us, is_about_work, object, .. } = self.said;
-        let Setting { before, is_short, opens_prompt, .. } = *self.setting;
+        let Position { before, is_short, opens_prompt, .. } = *self.setting;
         if points_at_something(object) || !is_short || self.words.len() > CORRECTION_WORDS {
             return false;
         }

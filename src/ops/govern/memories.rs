@@ -73,7 +73,7 @@ impl Show for MemoryList {
 }
 
 named_enum! {
-    pub enum Change {
+    pub enum Correction {
         Pin,
         Unpin,
         Archive,
@@ -89,7 +89,7 @@ pub struct Inspect {
     /// A memory's id, full or short
     id: String,
     /// Without one, the memory is only shown
-    action: Option<Change>,
+    action: Option<Correction>,
     /// For edit: the new text, or a lesson's new fix
     text: Option<String>,
     /// For edit: the kind that it becomes
@@ -178,13 +178,13 @@ impl Operation for Inspect {
         app.write(|store| {
             let (author, mut memory) = (app.author(store, None), store.memory(&self.id)?);
             let action = match change {
-                Change::Pin => Action::Pin,
-                Change::Unpin => Action::Unpin,
-                Change::Archive => Action::Archive,
-                Change::Reinforce => Action::Reinforce,
-                Change::Supersede => Action::Supersede,
-                Change::Contradict => Action::Contradict,
-                Change::Edit => Action::Edit,
+                Correction::Pin => Action::Pin,
+                Correction::Unpin => Action::Unpin,
+                Correction::Archive => Action::Archive,
+                Correction::Reinforce => Action::Reinforce,
+                Correction::Supersede => Action::Supersede,
+                Correction::Contradict => Action::Contradict,
+                Correction::Edit => Action::Edit,
             };
             if let Some(kind) = self.kind {
                 if action != Action::Edit {

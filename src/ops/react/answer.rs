@@ -3,8 +3,8 @@
 use super::Incoming;
 use crate::config::Config;
 use crate::error::Result;
-use crate::learn::{Intended, Question, Recorded};
-use crate::model::{Body, Context, Hearing, Packet, ToolCall};
+use crate::learn::{Intended, RecallRequest, Recorded};
+use crate::model::{Body, Context, Packet, ToolCall, Visibility};
 use crate::recall::{Objection, RaisedRule, Recall};
 use crate::repo::Repo;
 use crate::store::Store;
@@ -49,8 +49,10 @@ impl Incoming {
         let is_new = recorded.as_ref().is_none_or(|recorded| !recorded.events.is_empty());
         let failure =
             batch.events.iter().filter_map(|event| event.body.as_run()).rfind(|run| !run.verdict.signatures.is_empty());
-        let failure = failure.filter(|_| is_new && self.hearing == Hearing::Everything);
-        if self.hearing == Hearing::Nothing || (self.captured.questions.is_empty() && failure.is_none() && !enforces) {
+        let failure = failure.filter(|_| is_new && self.visibility == Visibility::Everything);
+        if self.visibility == Visibility::Nothing
+            || (self.captured.questions.is_empty() && failure.is_none() && !enforces)
+        {
             return Ok(Answer::default());
         }
         let (scope, session) = match recorded {
@@ -71,10 +73,10 @@ impl Incoming {
         let mut answer = Answer::default();
         for question in &self.captured.questions {
             match question {
-                Question::Start => answer.packet.append(recall.briefing()?),
-                Question::Prompt(_) if self.hearing == Hearing::OnlyDenials => {}
-                Question::Prompt(prompt) => answer.packet.append(recall.on_prompt(prompt)?),
-                Question::Action(action) => {
+                RecallRequest::Start => answer.packet.append(recall.briefing()?),
+                RecallRequest::Prompt(_) if self.visibility == Visibility::OnlyDenials => {}
+                RecallRequest::Prompt(prompt) => answer.packet.append(recall.on_prompt(prompt)?),
+                RecallRequest::Action(action) => {
                     answer = before_action(store, &recall, &self.repo, context, action, enforces)?
                 }
             }
@@ -82,14 +84,18 @@ impl Incoming {
         if let Some(run) = failure {
             answer.packet.append(recall.after_failure(&run.verdict)?);
         }
-        Ok(if self.hearing == Hearing::OnlyDenials && answer.denial.is_none() { Answer::default() } else { answer })
+        Ok(if self.visibility == Visibility::OnlyDenials && answer.denial.is_none() {
+            Answer::default()
+        } else {
+            answer
+        })
     }
 
     /// Whether this is a tool or stop event. Engram's own commands must always get through.
     fn is_work(&self) -> bool {
         let is_tool_or_stop =
             |body: &Body| matches!(body, Body::Run(_) | Body::Edit(_) | Body::Touch { .. } | Body::Answer { .. });
-        let is_foreign = |question: &Question| matches!(question, Question::Action(action) if !action.calls.iter().any(|call| call.program() == "engram"));
+        let is_foreign = |question: &RecallRequest| matches!(question, RecallRequest::Action(action) if !action.calls.iter().any(|call| call.program() == "engram"));
         self.batch().events.iter().any(|event| is_tool_or_stop(&event.body))
             || self.captured.questions.iter().any(is_foreign)
     }

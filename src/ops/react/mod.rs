@@ -12,10 +12,10 @@ use self::asides::Asides;
 use crate::config::{Config, Policy};
 use crate::error::{Error, Result};
 use crate::learn::{self, Captured, Recorded};
-use crate::model::{Aliases, Batch, Body, Hearing, Observation, Packet, Reply, Telling};
+use crate::model::{Aliases, Batch, Body, Observation, Packet, Reply, Telling, Visibility};
 use crate::providers::Embedder;
 use crate::repo::Repo;
-use crate::store::{Patience, Store, Writer, spool};
+use crate::store::{LockWait, Store, Writer, spool};
 use crate::transfer::{bans, resume, sessions};
 
 /// How many spooled batches one hook stores before its own.
@@ -47,7 +47,7 @@ pub struct Incoming {
     store: OnceCell<Result<Store>>,
     store_path: PathBuf,
     captured: Captured,
-    hearing: Hearing,
+    visibility: Visibility,
     shows_notices: bool,
     /// Whether `repo` holds the files that the scope's memories speak of.
     has_work_tree: bool,
@@ -58,14 +58,15 @@ impl Incoming {
         let repo = Repo::around(&config.cwd.join(observation.cwd.as_deref().unwrap_or(Path::new(""))));
         let store_path = repo.store_path(config);
         let store = OnceCell::new();
-        let (hearing, agent, session) = (observation.hearing, observation.agent.clone(), observation.session.clone());
+        let (visibility, agent, session) =
+            (observation.visibility, observation.agent.clone(), observation.session.clone());
         let shows_notices = observation.shows_notices;
         let launched = |key| {
-            let store = store.get_or_init(|| Store::open(&store_path, Patience::Hook)).as_ref().ok()?;
+            let store = store.get_or_init(|| Store::open(&store_path, LockWait::Hook)).as_ref().ok()?;
             store.event_by_key(store.agent_session(&agent, &session).ok()??.row, key).ok()?
         };
         let captured = learn::capture(observation, &repo, config, launched);
-        Self { repo, store, store_path, captured, hearing, shows_notices, has_work_tree: true }
+        Self { repo, store, store_path, captured, visibility, shows_notices, has_work_tree: true }
     }
 
     /// As if it came from a scope's work tree. A scope that is only a name has none.
@@ -90,7 +91,7 @@ impl Incoming {
     }
 
     pub fn react(&self, config: &Config) -> Result<Reaction> {
-        let store = self.store.get_or_init(|| Store::open(&self.store_path, Patience::Hook));
+        let store = self.store.get_or_init(|| Store::open(&self.store_path, LockWait::Hook));
         let store = store.as_ref().map_err(|error| self.spool(error.clone()))?;
         let looked_back = self.look_back(store, config);
         let (mut fault, mut recorded, mut asides) = (None, None, Asides::default());
@@ -201,7 +202,7 @@ impl Incoming {
             _ => {}
         }
         let context = recorded.session.context(&self.batch().thread);
-        let is_heard = self.hearing == Hearing::Everything;
+        let is_heard = self.visibility == Visibility::Everything;
         let asides = Asides::after(writer, &recorded, &context, is_heard, self.shows_notices, &config.settings)?;
         Ok((Some(recorded), asides))
     }

@@ -4,7 +4,7 @@ use super::Incoming;
 use super::answer::{Answer, Denial};
 use crate::config::Timestamp;
 use crate::error::Result;
-use crate::learn::{self, Question};
+use crate::learn::{self, RecallRequest};
 use crate::model::{Batch, Body, Id, Moment, Prefix, Telling};
 use crate::store::{Trace, Writer};
 
@@ -62,7 +62,7 @@ impl Incoming {
             words = format!("{words}\n{}", denial.way_forward()).trim_start().to_owned();
         }
         let call = self.captured.questions.iter().find_map(|question| match question {
-            Question::Action(action) => action.subject(),
+            RecallRequest::Action(action) => action.subject(),
             _ => None,
         });
         Telling {
@@ -75,10 +75,10 @@ impl Incoming {
     fn moment(&self, answer: &Answer) -> Moment {
         let is_touch = answer.packet.items.first().is_some_and(|item| item.moment == Moment::Touch);
         match (self.captured.questions.first(), self.batch().events.last().map(|event| &event.body)) {
-            (Some(Question::Start), _) => Moment::Start,
-            (Some(Question::Prompt(_)), _) => Moment::Prompt,
-            (Some(Question::Action(_)), _) if is_touch => Moment::Touch,
-            (Some(Question::Action(_)), _) => Moment::Action,
+            (Some(RecallRequest::Start), _) => Moment::Start,
+            (Some(RecallRequest::Prompt(_)), _) => Moment::Prompt,
+            (Some(RecallRequest::Action(_)), _) if is_touch => Moment::Touch,
+            (Some(RecallRequest::Action(_)), _) => Moment::Action,
             (None, Some(Body::Run(run))) if !run.verdict.signatures.is_empty() => Moment::Failure,
             (None, Some(Body::Answer { .. })) => Moment::TurnEnd,
             (None, _) => Moment::Command,

@@ -72,20 +72,20 @@ impl Operation for Onboard {
     fn run(self, app: &App) -> Result<Briefing> {
         let store = app.reader()?;
         let filter = self.0.filter(app, &store, 5)?;
-        let hottest = |kind: Kind| -> Result<Vec<Memory>> {
+        let top = |kind: Kind| -> Result<Vec<Memory>> {
             let mut memories = store.memories(&Filter {
                 kinds: vec![kind],
                 states: State::LIVE.to_vec(),
                 limit: filter.limit.max(200),
                 ..filter.clone()
             })?;
-            memories.sort_by(|a, b| b.heat().total_cmp(&a.heat()));
+            memories.sort_by(|a, b| b.priority().total_cmp(&a.priority()));
             Ok(memories.into_iter().take(filter.limit).collect())
         };
-        let records = |kind: Kind| hottest(kind).map(|memories| memories.into_iter().map(Into::into).collect());
+        let records = |kind: Kind| top(kind).map(|memories| memories.into_iter().map(Into::into).collect());
         Ok(Briefing {
             rules: records(Kind::Preference)?,
-            lessons: hottest(Kind::Lesson)?.into_iter().filter_map(LessonRecord::of).collect(),
+            lessons: top(Kind::Lesson)?.into_iter().filter_map(LessonRecord::of).collect(),
             recurring_failures: recurring_failures(&store, &filter)?,
             fragile_files: recall::fragile_files(&store, &filter, app.now())?.into_iter().take(filter.limit).collect(),
             useful_commands: useful_commands(&store, &filter)?,

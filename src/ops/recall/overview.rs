@@ -12,7 +12,7 @@ use crate::model::Id;
 use crate::ops::view::{Show, View, cell, row};
 use crate::ops::{App, Group, Operation, Route, Spec};
 use crate::recall::{self, Encounters, TrapRecord};
-use crate::store::{Effect, Filter, Service};
+use crate::store::{Filter, Service, ToldCounts};
 use crate::text::{Redacted, clip, count};
 
 const LEADERS: usize = 5;
@@ -55,7 +55,7 @@ pub struct Activity {
     #[serde(flatten)]
     encounters: Encounters,
     #[serde(flatten)]
-    told: Effect,
+    told: ToldCounts,
 }
 
 #[derive(Serialize, JsonSchema)]

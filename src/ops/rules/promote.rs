@@ -58,12 +58,13 @@ struct FileDiff {
 }
 
 impl Operation for Promote {
-    const SPEC: Spec = Spec::new(Group::Move, "promote", "Write rules and proven lessons into the instruction file")
-        .example("--apply")
-        .positional(&["ids"])
-        .reserved(&["files"])
-        .writes()
-        .routes(&[Route::post("promote")]);
+    const SPEC: Spec =
+        Spec::new(Group::Transfer, "promote", "Write rules and proven lessons into the instruction file")
+            .example("--apply")
+            .positional(&["ids"])
+            .reserved(&["files"])
+            .writes()
+            .routes(&[Route::post("promote")]);
     type Output = Promoted;
 
     fn run(self, app: &App) -> Result<Promoted> {
@@ -115,7 +116,7 @@ impl Promote {
             is_users && memory.rule().is_none_or(|rule| rule.written_in.is_none())
         });
         chosen.reverse();
-        let lessons = store.hottest(scope, Kind::Lesson, LESSONS_CONSIDERED)?;
+        let lessons = store.top_memories(scope, Kind::Lesson, LESSONS_CONSIDERED)?;
         chosen.extend(lessons.into_iter().filter(is_proven).take(MOST_LESSONS));
         Ok(chosen)
     }

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::config::{Policy, Timestamp};
 use crate::ops::view::{Show, View, cell, list, row};
-use crate::setup::{Change, Outcome, Refusal};
+use crate::setup::{FileUpdate, Refusal, SetupResult};
 use crate::text::Redacted;
 
 #[derive(Serialize, JsonSchema)]
@@ -55,7 +55,7 @@ pub struct Problem {
 }
 
 impl Edits {
-    pub fn new(Outcome { agents, changes, refusals, notes }: Outcome, applied: bool) -> Self {
+    pub fn new(SetupResult { agents, changes, refusals, notes }: SetupResult, applied: bool) -> Self {
         let problem = |Refusal { file, error, snippet }| Problem {
             path: file,
             cause: error.cause,
@@ -73,7 +73,7 @@ impl Edits {
 }
 
 impl FileEdit {
-    fn new(change: Change, backup: Option<PathBuf>) -> Self {
+    fn new(change: FileUpdate, backup: Option<PathBuf>) -> Self {
         let action = match (&change.before, &change.after) {
             _ if !change.is_needed() => Action::Keep,
             (None, _) => Action::Create,

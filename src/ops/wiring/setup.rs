@@ -43,7 +43,7 @@ fn chosen(name: Option<&str>) -> Result<Option<&'static Agent>> {
 }
 
 impl Operation for Setup {
-    const SPEC: Spec = Spec::new(Group::Wiring, "setup", "Wire Engram into your agents, after showing the changes")
+    const SPEC: Spec = Spec::new(Group::Setup, "setup", "Wire Engram into your agents, after showing the changes")
         .example("all --apply")
         .positional(&["agent"])
         .tool("setup")
@@ -85,7 +85,7 @@ impl Operation for Setup {
 }
 
 impl Operation for Uninstall {
-    const SPEC: Spec = Spec::new(Group::Wiring, "uninstall", "Take out what setup put in, and keep the memories")
+    const SPEC: Spec = Spec::new(Group::Setup, "uninstall", "Take out what setup put in, and keep the memories")
         .example("codex --apply")
         .positional(&["agent"]);
     type Output = Edits;

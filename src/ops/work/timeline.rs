@@ -71,6 +71,7 @@ pub struct PlacedTelling {
 }
 
 #[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Telling")]
 pub struct ToldMemory {
     at: Timestamp,
     moment: Moment,

@@ -160,9 +160,10 @@ pub fn remove_server(text: &str, format: Format, under: &str, original: &str) ->
 fn prune(root: &CstRootNode, path: &[&str], original: &Value) -> Edited<()> {
     for depth in (0..path.len()).rev() {
         if original.pointer(&format!("/{}", path[..=depth].join("/"))).is_none()
-            && let Some(entry) = object_at(root, path[..depth].iter().copied())?.get(path[depth]) {
-                remove_if_empty(entry);
-            }
+            && let Some(entry) = object_at(root, path[..depth].iter().copied())?.get(path[depth])
+        {
+            remove_if_empty(entry);
+        }
     }
     Ok(())
 }

@@ -7,7 +7,7 @@ pub mod cmdlets;
 mod tokens;
 
 use self::tokens::{Token, Word, tokens};
-use super::parse::{Joint, Redirect, Simple, is_assignment};
+use super::syntax::{Joint, Redirect, Simple, is_assignment};
 use crate::text::listed;
 
 const MAX_BYTES: usize = 64 << 10;

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 pub(super) use self::epilogue::is_epilogue;
 pub(super) use self::fallback::fallback;
 use super::toolchains::{self, PITFALLS, Pitfall, Row};
-use crate::text::{Fingerprint, Found, Haystack, Redacted, clip, mentions, one_line, path};
+use crate::text::{Fingerprint, Haystack, Match, Redacted, clip, mentions, one_line, path};
 
 const MAX_SIGNATURES: usize = 12;
 const MAX_MATCHES_PER_ROW: usize = 200;
@@ -286,7 +286,7 @@ fn matches_of(rows: impl Iterator<Item = &'static Row>, haystack: &Haystack) -> 
     errors
 }
 
-fn signature_of(row: &Row, found: &Found, text: &str) -> Option<Signature> {
+fn signature_of(row: &Row, found: &Match, text: &str) -> Option<Signature> {
     let error = found.get("error").unwrap_or(&text[found.range()]);
     if is_epilogue(error) {
         return None;

@@ -3,6 +3,15 @@ ALTER TABLE failures ADD COLUMN shape INTEGER;
 -- Why the session's error did not become a lesson, once that is settled.
 ALTER TABLE failures ADD COLUMN no_lesson TEXT;
 
+ALTER TABLE memories RENAME COLUMN heat TO priority;
+DROP INDEX memories_by_heat;
+CREATE INDEX memories_by_priority ON memories (scope, live, kind, priority);
+-- A shard of the indexes holds a scope's live memories, or its others.
+ALTER TABLE shelves RENAME TO shards;
+ALTER TABLE shards RENAME COLUMN shelf TO shard;
+ALTER TABLE cues RENAME COLUMN shelf TO shard;
+ALTER TABLE postings RENAME COLUMN shelf TO shard;
+
 -- Both are derived, and in a form that this schema's code does not read. The lessons' cues are written again next.
 DELETE FROM episodes;
 DELETE FROM cues WHERE memory IN (SELECT id FROM memories WHERE kind = 'lesson');

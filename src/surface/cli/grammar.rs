@@ -18,8 +18,8 @@ const ABOUT: &str = "Local memory that keeps coding agents from repeating mistak
 /// What the help leads with, in the order in which a person needs them.
 const EVERYDAY: [&str; 10] =
     ["demo", "setup", "import", "doctor", "overview", "lessons", "remember", "inbox", "forget", "serve"];
-/// Commands that are ways in, not operations.
-const DOORS: [(&str, &str); 7] = [
+/// Commands of the command line itself, which are no operations.
+const BUILT_INS: [(&str, &str); 7] = [
     ("commands", "List every command"),
     ("serve", "Serve the inspector and the HTTP API until interrupted"),
     ("hook", "Handle one hook event, like engram-hook"),
@@ -62,10 +62,10 @@ pub fn command_for(arguments: &[OsString]) -> Command {
             }
         };
     }
-    root.subcommands(DOORS.map(|(name, about)| door(Command::new(name).about(about))))
+    root.subcommands(BUILT_INS.map(|(name, about)| built_in(Command::new(name).about(about))))
 }
 
-fn door(command: Command) -> Command {
+fn built_in(command: Command) -> Command {
     let required = |name: &'static str| Arg::new(name).required(true).value_name(name.to_uppercase());
     match command.get_name() {
         "serve" => command.args(http::arguments()).after_help(
@@ -83,7 +83,7 @@ fn output_flag(name: &'static str) -> Arg {
 
 fn everyday_commands() -> String {
     let all: Vec<(&str, &str)> =
-        registry().map(|entry| (entry.spec.command, entry.spec.summary)).chain(DOORS).collect();
+        registry().map(|entry| (entry.spec.command, entry.spec.summary)).chain(BUILT_INS).collect();
     let chosen = EVERYDAY.iter().filter_map(|name| all.iter().find(|(command, _)| command == name));
     let lines: String = chosen.map(|(command, summary)| format!("  {command:<8}  {summary}\n")).collect();
     format!("\nEveryday commands:\n{lines}")
@@ -96,7 +96,7 @@ pub fn all_commands() -> String {
         (group.to_string(), specs.map(|spec| (spec.command, spec.summary)).collect::<Vec<_>>())
     });
     for (title, commands) in
-        groups.chain([("Other".to_owned(), DOORS.to_vec())]).filter(|(_, commands)| !commands.is_empty())
+        groups.chain([("Other".to_owned(), BUILT_INS.to_vec())]).filter(|(_, commands)| !commands.is_empty())
     {
         text.push_str(&format!("\n{title}:\n"));
         text.extend(commands.iter().map(|(command, summary)| format!("  {command:<21}  {summary}\n")));

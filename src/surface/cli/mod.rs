@@ -11,9 +11,10 @@ use std::process::ExitCode;
 use clap::ArgMatches;
 use serde_json::Value;
 
+use super::stdout::{print, written};
 use crate::agents;
 use crate::config::Config;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::model::{Channel, Source};
 use crate::ops::{App, Caller, Entry, Response};
 
@@ -46,8 +47,8 @@ fn dispatch(matches: &ArgMatches) -> Result<bool> {
         (Some((entry, matches)), _) => run(entry, matches),
         (None, Some(("serve", matches))) => super::http::serve(matches, caller()).map(|()| true),
         (None, Some(("man", matches))) => grammar::write_man_pages(matches).map(|()| true),
-        (None, door) => {
-            print(&match door {
+        (None, built_in) => {
+            print(&match built_in {
                 Some(("completions", matches)) => grammar::completions(matches),
                 Some(("commands", _)) => grammar::all_commands(),
                 Some(_) => reference::page(),
@@ -96,19 +97,4 @@ fn caller() -> Caller {
 fn lines(json: &Value) -> String {
     let listing = json.as_object().and_then(|fields| fields.values().next()?.as_array());
     listing.map_or(std::slice::from_ref(json), Vec::as_slice).iter().map(|item| format!("{item}\n")).collect()
-}
-
-pub(super) fn print(text: &str) -> Result<()> {
-    written(std::io::stdout().write_all(text.as_bytes()))
-}
-
-/// A reader such as `head` may close the pipe, and that is no error.
-fn written(result: std::io::Result<()>) -> Result<()> {
-    match result.and_then(|()| std::io::stdout().flush()) {
-        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(Error::unavailable(
-            format!("cannot write to standard output: {error}"),
-            "The command did its work, but its output is incomplete. Make room, or send it elsewhere.",
-        )),
-        _ => Ok(()),
-    }
 }

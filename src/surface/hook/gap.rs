@@ -2,7 +2,7 @@
 
 use crate::agents::Agent;
 use crate::config::Config;
-use crate::model::{Batch, Body, Happening, NewEvent, Observation};
+use crate::model::{AgentEvent, Batch, Body, NewEvent, Observation};
 use crate::ops::react::Incoming;
 use crate::store::spool;
 
@@ -17,7 +17,7 @@ impl Owner {
     pub fn of(observation: &Observation) -> Option<Self> {
         let Observation { agent, session, thread, cwd, facts, .. } = observation;
         let (agent, session, thread, cwd) = (agent.clone(), session.clone(), thread.clone(), cwd.clone());
-        let matters = facts.iter().any(|fact| !matches!(fact.what, Happening::Intends(_)));
+        let matters = facts.iter().any(|fact| !matches!(fact.what, AgentEvent::Intends(_)));
         matters.then(|| Self(Observation { agent, session, thread, cwd, ..Observation::default() }))
     }
 

@@ -31,7 +31,7 @@ const TIME_TO_FINISH: Duration = Duration::from_secs(10);
 /// `starter` is whoever ran the command. An agent gains no rights by starting a server.
 pub fn serve(matches: &ArgMatches, starter: Caller) -> Result<()> {
     if matches.get_flag("openapi") {
-        return super::cli::print(&format!("{:#}\n", openapi::document()));
+        return super::stdout::print(&format!("{:#}\n", openapi::document()));
     }
     let options = Options::read(matches)?;
     Config::locate()?.read_settings()?;

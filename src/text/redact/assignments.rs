@@ -3,27 +3,13 @@
 use std::ops::Range;
 
 use super::entropy::has_stray_digit;
+use super::judge::Binding;
 use super::judge::{is_secret, nearby, opens_line};
 use super::names::{self, Kind, Name, word_before};
 use super::value::{Value, ahead, behind, is_sentence};
 use crate::text::{Haystack, listed, mentions, opens_with};
 
 const BLANKS: [char; 2] = [' ', '\t'];
-
-/// What ties a value to its name.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Link {
-    /// `NAME=value`, `--name value`, `<name>value`: in these a bare word is a literal.
-    Literal,
-    /// `name = value`
-    Equals,
-    /// `name: value`
-    Colon,
-    /// `("name", value)`, `setName(value)`, `name value`
-    Beside,
-    /// "the name is value"
-    Verb,
-}
 
 pub fn find(text: &str, lower: &Haystack) -> Vec<Range<usize>> {
     let mut secrets: Vec<Range<usize>> = Vec::new();
@@ -42,35 +28,39 @@ pub fn find(text: &str, lower: &Haystack) -> Vec<Range<usize>> {
 
 fn linked(text: &str, name: &Name) -> Option<Range<usize>> {
     let window = ahead(text, name.range.end);
-    let (link, rest) = link_in(window, name, text)?;
+    let (binding, rest) = link_in(window, name, text)?;
     let offset = |rest: &str| name.range.end + window.len() - rest.len();
     let line = rest.lines().next().unwrap_or_default().trim_end();
-    if link == Link::Colon && name.kind >= Kind::Likely && listed("| |- |+ > >-", line) {
+    if binding == Binding::Colon && name.kind >= Kind::Likely && listed("| |- |+ > >-", line) {
         return yaml_block(text, name.range.start, offset(rest));
     }
-    let is_on_next_line = (matches!(line, "" | "\\" | "(") || line.starts_with("<<")) && link != Link::Beside;
+    let is_on_next_line = (matches!(line, "" | "\\" | "(") || line.starts_with("<<")) && binding != Binding::Beside;
     let rest = if is_on_next_line { rest[line.len()..].trim_start() } else { rest };
     let value = Value::at(text, offset(rest));
     if is_on_next_line && !value.is_quoted() {
         let stands_alone = value.rest_of_line().trim().is_empty() && !value.text.contains(['=', ':', '/']);
-        return (stands_alone && is_secret(text, name, Link::Beside, &value)).then(|| value.range());
+        return (stands_alone && is_secret(text, name, Binding::Beside, &value)).then(|| value.range());
     }
     if let Some(credentials) = after_scheme(text, &value) {
-        return is_secret(text, name, Link::Verb, &credentials).then(|| credentials.range());
+        return is_secret(text, name, Binding::Verb, &credentials).then(|| credentials.range());
     }
-    if !is_secret(text, name, link, &value) {
-        if matches!(link, Link::Beside | Link::Verb) {
+    if !is_secret(text, name, binding, &value) {
+        if matches!(binding, Binding::Beside | Binding::Verb) {
             return None;
         }
-        let (link, rest) = after_fallback(rest).map(|rest| (Link::Equals, rest)).or_else(|| wrapped(rest))?;
+        let (binding, rest) = after_fallback(rest).map(|rest| (Binding::Equals, rest)).or_else(|| wrapped(rest))?;
         let inner = Value::at(text, offset(rest));
-        return (inner.is_quoted() && is_secret(text, name, link, &inner)).then(|| inner.range());
+        return (inner.is_quoted() && is_secret(text, name, binding, &inner)).then(|| inner.range());
     }
     let mut range = value.range();
     // A YAML or INI value runs to the end of its line.
     let tail = value.rest_of_line().split(" #").next().unwrap_or_default().trim_end();
     let is_plain_tail = tail.chars().all(|c| c.is_alphanumeric() || c == ' ') && !is_sentence(tail.trim());
-    if matches!(link, Link::Colon | Link::Equals) && !value.is_quoted() && is_plain_tail && opens_line(text, name) {
+    if matches!(binding, Binding::Colon | Binding::Equals)
+        && !value.is_quoted()
+        && is_plain_tail
+        && opens_line(text, name)
+    {
         range.end += tail.len();
     }
     Some(range)
@@ -80,9 +70,9 @@ fn linked(text: &str, name: &Name) -> Option<Range<usize>> {
 fn named_afterwards(text: &str, name: &Name) -> Option<Range<usize>> {
     let before = behind(text, name.range.start);
     let links = [" as the ", " as your ", " as my ", " as ", " is the ", " is my ", " is your ", " for the "];
-    let (at, link) = links.iter().filter_map(|link| Some((before.rfind(link)?, link))).min()?;
+    let (at, binding) = links.iter().filter_map(|binding| Some((before.rfind(binding)?, binding))).min()?;
     // One word may qualify the name, as in "the admin password".
-    if name.kind < Kind::Secret || before[at + link.len()..].matches([' ', '\n']).count() > 1 {
+    if name.kind < Kind::Secret || before[at + binding.len()..].matches([' ', '\n']).count() > 1 {
         return None;
     }
     let lead = &before[..at];
@@ -92,44 +82,44 @@ fn named_afterwards(text: &str, name: &Name) -> Option<Range<usize>> {
     };
     let value = Value::at(text, name.range.start - before.len() + start);
     let is_literal = value.is_quoted() && !lead.ends_with('`');
-    is_secret(text, name, if is_literal { Link::Equals } else { Link::Beside }, &value).then(|| value.range())
+    is_secret(text, name, if is_literal { Binding::Equals } else { Binding::Beside }, &value).then(|| value.range())
 }
 
-/// The link, and the text from the value on. `window` follows the name.
-fn link_in<'a>(window: &'a str, name: &Name, text: &str) -> Option<(Link, &'a str)> {
+/// The binding, and the text from the value on. `window` follows the name.
+fn link_in<'a>(window: &'a str, name: &Name, text: &str) -> Option<(Binding, &'a str)> {
     let closed = window.trim_start_matches(['\\', '"', '\'', '`', ']', '*']);
     let is_quoted = window.starts_with(['\\', '"', '\'']);
     let spaced = closed.trim_start_matches(BLANKS);
     let after = |mark: &str| spaced.strip_prefix(mark).map(|rest| rest.trim_start_matches(BLANKS));
     let before = behind(text, name.range.start);
     if let Some(rest) = after_value_key(closed) {
-        return Some((Link::Literal, rest));
+        return Some((Binding::Literal, rest));
     }
     if before.ends_with("${") {
         let default = after(":-").or(after(":=")).or(after(":").filter(|rest| rest.starts_with(char::is_alphabetic)));
-        return default.map(|rest| (Link::Literal, rest));
+        return default.map(|rest| (Binding::Literal, rest));
     }
     if before.ends_with(['$', '/']) && !spaced.starts_with('=') || opens_with(spaced, "::|=~|->") {
         return None;
     }
     if let Some(rest) = ["===", "==", "!==", "!="].into_iter().find_map(after) {
-        return Some((Link::Beside, rest));
+        return Some((Binding::Beside, rest));
     }
     if let Some(rest) = [":=", "=>", "?=", "||=", "<-"].into_iter().find_map(after).or_else(|| after_type(spaced)) {
-        return Some((Link::Equals, rest));
+        return Some((Binding::Equals, rest));
     }
     if let Some(rest) = after("=") {
         let is_tight = spaced.len() == closed.len();
         // `TOKEN= make` sets nothing.
-        return Some(if is_tight { (Link::Literal, &spaced[1..]) } else { (Link::Equals, rest) })
+        return Some(if is_tight { (Binding::Literal, &spaced[1..]) } else { (Binding::Equals, rest) })
             .filter(|_| !(is_tight && name.is_upper_case() && opens_with(&spaced[1..], " |\n|\r")));
     }
     let numbered = spaced.trim_start_matches(|c: char| c.is_ascii_digit()).strip_prefix(": ");
     if let Some(rest) = after(":").or(numbered).or_else(|| after("：")) {
-        return Some((Link::Colon, rest.strip_prefix("** ").unwrap_or(rest)));
+        return Some((Binding::Colon, rest.strip_prefix("** ").unwrap_or(rest)));
     }
     if let Some(rest) = element_text(before, closed) {
-        return Some((Link::Literal, rest));
+        return Some((Binding::Literal, rest));
     }
     if let Some(rest) = after(",").filter(|_| is_quoted) {
         // Only a call's first argument names its second.
@@ -138,17 +128,17 @@ fn link_in<'a>(window: &'a str, name: &Name, text: &str) -> Option<(Link, &'a st
             return None;
         }
         let sets = mentions(callee.unwrap_or_default(), "env|Env|define|set|Set|put|Add");
-        return Some((if sets || name.text.starts_with('-') { Link::Equals } else { Link::Beside }, rest));
+        return Some((if sets || name.text.starts_with('-') { Binding::Equals } else { Binding::Beside }, rest));
     }
     if let Some(rest) = closed.strip_prefix('(').filter(|rest| rest.starts_with(['"', '\''])) {
         let sets = opens_with(name.text, "set|with|Set|With") || (before.ends_with('.') && name.text == "password");
-        return Some((if sets { Link::Equals } else { Link::Beside }, rest));
+        return Some((if sets { Binding::Equals } else { Binding::Beside }, rest));
     }
     if let Some(rest) = after_verb(closed) {
-        return Some((Link::Verb, rest));
+        return Some((Binding::Verb, rest));
     }
     if let Some(rest) = after("|") {
-        return Some((Link::Beside, rest));
+        return Some((Binding::Beside, rest));
     }
     let line = before.rsplit('\n').next().unwrap_or_default();
     let is_setting = (name.text.starts_with('-') && !window.starts_with('`'))
@@ -157,8 +147,8 @@ fn link_in<'a>(window: &'a str, name: &Name, text: &str) -> Option<(Link, &'a st
         || (line.contains("machine ") && line.contains(" login "))
         || (name.kind == Kind::Password && name.is_upper_case() && spaced.starts_with('\''))
         || listed("requirepass masterauth rootpw bindpw", name.text);
-    let link = if is_setting { Link::Literal } else { Link::Beside };
-    (spaced.len() < closed.len() && !spaced.starts_with(['-', '<', '>'])).then_some((link, spaced))
+    let binding = if is_setting { Binding::Literal } else { Binding::Beside };
+    (spaced.len() < closed.len() && !spaced.starts_with(['-', '<', '>'])).then_some((binding, spaced))
 }
 
 /// A name and its value as two fields: `name: X` above `value: …`, `key="X" value="…"`, `variable "X" { default = …`.
@@ -227,9 +217,9 @@ fn after_scheme<'a>(text: &'a str, value: &Value<'a>) -> Option<Value<'a>> {
 }
 
 /// The literal in `= String::from("…")`. It may as well be the name of a setting, so it counts for less.
-fn wrapped(rest: &str) -> Option<(Link, &str)> {
+fn wrapped(rest: &str) -> Option<(Binding, &str)> {
     let quote = rest.find(['"', '\'', ' ', '\n']).filter(|at| rest[..*at].contains('('))?;
-    Some((Link::Beside, &rest[quote..]))
+    Some((Binding::Beside, &rest[quote..]))
 }
 
 /// The default in `env.TOKEN || "…"`.

@@ -5,27 +5,41 @@
 
 use std::ops::Range;
 
-use super::assignments::Link;
 use super::entropy::{has_random_part, has_stray_digit, is_hex, runs};
 use super::names::{Kind, Name};
 use super::value::{Look, Value, ahead, behind, is_sentence};
 use crate::text::terms::{identifier_parts, is_stop_word};
 use crate::text::{listed, mentions, opens_with, path};
 
-pub fn is_secret(text: &str, name: &Name, link: Link, value: &Value) -> bool {
+/// What ties a value to its name.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Binding {
+    /// `NAME=value`, `--name value`, `<name>value`: in these a bare word is a literal.
+    Literal,
+    /// `name = value`
+    Equals,
+    /// `name: value`
+    Colon,
+    /// `("name", value)`, `setName(value)`, `name value`
+    Beside,
+    /// "the name is value"
+    Verb,
+}
+
+pub fn is_secret(text: &str, name: &Name, binding: Binding, value: &Value) -> bool {
     const LONG: usize = 16;
-    let is_bound = matches!(link, Link::Literal | Link::Equals | Link::Colon);
-    let is_literal = value.is_quoted() || link == Link::Literal;
+    let is_bound = matches!(binding, Binding::Literal | Binding::Equals | Binding::Colon);
+    let is_literal = value.is_quoted() || binding == Binding::Literal;
     match (value.look(), name.kind) {
         (Look::Reference | Look::Sentence, _) => false,
-        (Look::Number, Kind::Pin) => link != Link::Beside && value.text.len() >= 4 && !value.text.contains('.'),
+        (Look::Number, Kind::Pin) => binding != Binding::Beside && value.text.len() >= 4 && !value.text.contains('.'),
         (_, Kind::Pin) => false,
         (_, Kind::Ambiguous | Kind::Likely) if value.text.contains(' ') => false,
-        _ if link != Link::Literal && !value.is_quoted() && is_pair(value.text) => false,
-        _ if !is_bound && is_something_else(name, link, value.text) => false,
+        _ if binding != Binding::Literal && !value.is_quoted() && is_pair(value.text) => false,
+        _ if !is_bound && is_something_else(name, binding, value.text) => false,
         (Look::Random, Kind::Ambiguous) => is_bound && value.text.len() >= LONG && !value.text.contains(':'),
         (Look::Mixed, Kind::Ambiguous) => {
-            let is_set = link == Link::Literal && !value.is_quoted() || name.is_upper_case();
+            let is_set = binding == Binding::Literal && !value.is_quoted() || name.is_upper_case();
             is_bound && (is_opaque(value.text) || (is_set && is_chosen(value.text)))
         }
         (_, Kind::Ambiguous) => false,
@@ -33,20 +47,20 @@ pub fn is_secret(text: &str, name: &Name, link: Link, value: &Value) -> bool {
         (Look::Mixed, _) if is_bound => is_literal || !names_a_variable(value),
         (Look::Mixed, Kind::Password) => value.text.len() >= 6 && has_stray_digit(value.text),
         (Look::Mixed, _) => {
-            value.text.len() >= if link == Link::Verb { 8 } else { LONG } && has_stray_digit(value.text)
+            value.text.len() >= if binding == Binding::Verb { 8 } else { LONG } && has_stray_digit(value.text)
         }
-        (Look::Number, Kind::Password) => link != Link::Beside && value.text.len() >= 4,
-        (Look::Number, _) => link != Link::Beside && value.text.bytes().filter(u8::is_ascii_digit).count() >= 10,
+        (Look::Number, Kind::Password) => binding != Binding::Beside && value.text.len() >= 4,
+        (Look::Number, _) => binding != Binding::Beside && value.text.bytes().filter(u8::is_ascii_digit).count() >= 10,
         (Look::Words, Kind::Likely) => {
             let is_written_out = is_literal || (opens_line(text, name) && value.rest_of_line().is_empty());
             is_bound && is_written_out && is_made_up(value.text)
         }
-        (Look::Words, _) => are_words_secret(text, name, link, value),
+        (Look::Words, _) => are_words_secret(text, name, binding, value),
     }
 }
 
 /// Plain words under a name that surely means a secret. They may still be a variable or a message.
-fn are_words_secret(text: &str, name: &Name, link: Link, value: &Value) -> bool {
+fn are_words_secret(text: &str, name: &Name, binding: Binding, value: &Value) -> bool {
     const STATES: &str = "wrong incorrect correct invalid valid empty blank missing unset set absent present weak strong \
         short long fine ok okay right bad good same different unknown optional mandatory necessary sent shown \
         hidden visible secret secure safe null unbound command permission error eof passed failed here below above \
@@ -56,25 +70,25 @@ fn are_words_secret(text: &str, name: &Name, link: Link, value: &Value) -> bool 
     let tail = value.rest_of_line().split(" #").next().unwrap_or_default().trim_end();
     let is_last = tail.is_empty() || opens_with(tail, "\"|'|\\n");
     // In a message, a participle describes the password. On a line of configuration, it is one.
-    let is_setting = name.kind == Kind::Password && link != Link::Verb && is_last && opens_line(text, name);
+    let is_setting = name.kind == Kind::Password && binding != Binding::Verb && is_last && opens_line(text, name);
     let is_participle = (lower.ends_with("ed") || lower.ends_with("ing")) && !is_setting;
     let is_state = is_stop_word(&lower) || listed(STATES, &lower) || is_participle;
-    match link {
+    match binding {
         _ if identifier_parts(value.text) == identifier_parts(name.text) => false,
         _ if is_made_up(value.text) && !lower.contains('-') && !is_state => true,
-        Link::Beside => {
+        Binding::Beside => {
             // A line of `.netrc`, or of a server's configuration.
             name.text == "password" && is_last && !is_state && behind(text, name.range.start).contains("login ")
         }
-        Link::Verb => {
+        Binding::Verb => {
             let ends_clause = is_last || tail.starts_with([',', '.']);
             let is_phrase = name.kind == Kind::Password && lower.matches([' ', '-']).count() >= 2;
             let follows_is = text[name.range.end..].starts_with(" is ");
             is_phrase || (name.kind == Kind::Password && follows_is && (value.is_quoted() || ends_clause && !is_state))
         }
         _ if value.is_quoted() => true,
-        Link::Literal if text[name.range.end..].starts_with(' ') && is_state => false,
-        Link::Literal => name.is_upper_case() || !(tail.starts_with([',', ')']) || is_identifier(value.text)),
+        Binding::Literal if text[name.range.end..].starts_with(' ') && is_state => false,
+        Binding::Literal => name.is_upper_case() || !(tail.starts_with([',', ')']) || is_identifier(value.text)),
         _ if is_identifier(value.text) && !name.is_upper_case() => false,
         _ if tail.starts_with([',', ';', ')']) || is_type(name, value) => false,
         _ if opens_line(text, name) && !is_last => {
@@ -83,7 +97,7 @@ fn are_words_secret(text: &str, name: &Name, link: Link, value: &Value) -> bool 
         }
         _ if is_state && lower != "secret" => false,
         _ if opens_line(text, name) => true,
-        _ => link == Link::Colon && (name.is_upper_case() || (is_last && name.kind == Kind::Password)),
+        _ => binding == Binding::Colon && (name.is_upper_case() || (is_last && name.kind == Kind::Password)),
     }
 }
 
@@ -118,11 +132,12 @@ fn is_pair(word: &str) -> bool {
 }
 
 /// A file, a commit, a redirection or a pattern, which only happens to follow the name.
-fn is_something_else(name: &Name, link: Link, word: &str) -> bool {
-    let may_be_commit = link == Link::Beside && name.kind < Kind::Password && !name.text.eq_ignore_ascii_case("bearer");
+fn is_something_else(name: &Name, binding: Binding, word: &str) -> bool {
+    let may_be_commit =
+        binding == Binding::Beside && name.kind < Kind::Password && !name.text.eq_ignore_ascii_case("bearer");
     let is_file = word.split(':').next().and_then(path::extension).is_some();
     (may_be_commit && is_hex(word) && matches!(word.len(), 7..=12 | 40))
-        || (link == Link::Beside && !word.is_ascii())
+        || (binding == Binding::Beside && !word.is_ascii())
         || word.contains(['|', '>', '\\', '{'])
         || word.contains("://")
         || is_file

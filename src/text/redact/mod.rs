@@ -72,14 +72,14 @@ impl Redacted {
 
     /// For JSON from the store, with any amount of text in it. Redacting that again would be half of a hook's work.
     pub fn json_from_store<T: DeserializeOwned>(json: &str) -> serde_json::Result<T> {
-        struct Reading;
-        impl Drop for Reading {
+        struct StoreRead;
+        impl Drop for StoreRead {
             fn drop(&mut self) {
                 IS_READING_STORE.set(false);
             }
         }
         IS_READING_STORE.set(true);
-        let _until_done = Reading;
+        let _until_done = StoreRead;
         serde_json::from_str(json)
     }
 

@@ -5,7 +5,6 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Card, markdown, shareable};
@@ -13,46 +12,17 @@ use crate::atomic;
 use crate::error::{ErrorKind, Result};
 use crate::learn::Author;
 use crate::learn::imported::{self, Adoption, Trust};
-use crate::model::{Id, Memory, ScopeId, named_enum};
+use crate::model::{Id, Memory, ScopeId};
 use crate::repo::Repo;
 use crate::shell::Place;
 use crate::text::{Fingerprint, Redacted};
 use crate::transfer::{TextFile, markdown_files};
 
+use crate::transfer::synced::{SyncOutcome, SyncStep, Synced};
+
 pub const FOLDER: &str = ".engram/lessons";
 const NAME_CHARS: usize = 48;
 const APPROVALS_KEPT: usize = 16;
-
-named_enum! {
-    pub enum Step {
-        /// A lesson of this store got its file.
-        Written,
-        /// A file took over an edit made in this store.
-        Rewritten,
-        /// A file became a tombstone, because its lesson was forgotten here.
-        Tombstoned,
-        /// A file's lesson is now in use.
-        Activated,
-        /// A file's lesson waits for review.
-        Inbox,
-        /// A tombstone archived its lesson.
-        Archived,
-    }
-}
-
-#[derive(Debug, Serialize, JsonSchema)]
-pub struct Synced {
-    pub step: Step,
-    pub file: String,
-    pub id: Id,
-}
-
-#[derive(Debug, Default, Serialize, JsonSchema)]
-pub struct Outcome {
-    pub changes: Vec<Synced>,
-    /// Lessons in use whose file this branch does not have. They stay in use.
-    pub absent_count: usize,
-}
 
 /// What was last seen of a file.
 #[derive(Serialize, Deserialize)]
@@ -100,9 +70,9 @@ impl<'a> Folder<'a> {
     }
 
     /// `resends` also writes the files that this branch lacks.
-    pub fn sync(&self, author: &Author, scope: ScopeId, resends: bool) -> Result<Outcome> {
+    pub fn sync(&self, author: &Author, scope: ScopeId, resends: bool) -> Result<SyncOutcome> {
         let mut links: BTreeMap<Redacted, Link> = author.store.lesson_files(scope)?.into_iter().collect();
-        let mut run = Run { folder: self, author, scope, outcome: Outcome::default(), writes: Vec::new() };
+        let mut run = LessonSync { folder: self, author, scope, outcome: SyncOutcome::default(), writes: Vec::new() };
         let mut present: HashSet<Id> = HashSet::new();
         for (name, card) in &self.files {
             let link = match links.remove(&key(name)) {
@@ -122,7 +92,7 @@ impl<'a> Folder<'a> {
                 let name = earlier.unwrap_or_else(|| name_for(&card));
                 // A file that is already there, a tombstone above all, is never replaced by a new lesson.
                 if !self.files.contains_key(&name) {
-                    let text = Some(run.write(&name, memory, &card, Step::Written)?);
+                    let text = Some(run.write(&name, memory, &card, SyncStep::Written)?);
                     let link = Link {
                         memory: memory.id.clone(),
                         text,
@@ -147,15 +117,15 @@ impl<'a> Folder<'a> {
     }
 }
 
-struct Run<'a> {
+struct LessonSync<'a> {
     folder: &'a Folder<'a>,
     author: &'a Author<'a>,
     scope: ScopeId,
-    outcome: Outcome,
+    outcome: SyncOutcome,
     writes: Vec<(String, String)>,
 }
 
-impl Run<'_> {
+impl LessonSync<'_> {
     fn receive(&mut self, name: &str, card: &Card) -> Result<Option<Link>> {
         let (adoption, memory) = card.adopt(self.author, self.scope, &self.folder.place, self.folder.trust_in(name))?;
         // What was forgotten before it was ever shared is this user's affair, and deletes nothing for the team.
@@ -181,7 +151,7 @@ impl Run<'_> {
         let Some(mut memory) = memory else {
             if card.is_some() {
                 self.writes.push((name.to_owned(), markdown::tombstone()));
-                self.note(Step::Tombstoned, name, &link.memory);
+                self.note(SyncStep::Tombstoned, name, &link.memory);
             }
             return Ok(Link { text: None, ..link });
         };
@@ -196,7 +166,7 @@ impl Run<'_> {
         match card {
             None if text != link.text => {
                 if imported::withdraw(self.author, &mut memory)? {
-                    self.note(Step::Archived, name, &memory.id);
+                    self.note(SyncStep::Archived, name, &memory.id);
                 }
                 link.text = None;
             }
@@ -215,7 +185,7 @@ impl Run<'_> {
             // Edited here, or restored after its deletion.
             _ if memory.is_live() && (is_edited_here || card.is_none()) => {
                 if let Some(own) = memory.lesson().map(|lesson| Card::of(lesson, &self.folder.place)) {
-                    (link.text, link.mirrors) = (Some(self.write(name, &memory, &own, Step::Rewritten)?), true);
+                    (link.text, link.mirrors) = (Some(self.write(name, &memory, &own, SyncStep::Rewritten)?), true);
                 }
             }
             Some(card)
@@ -230,7 +200,7 @@ impl Run<'_> {
     }
 
     /// Returns the fingerprint that reading the file will give.
-    fn write(&mut self, name: &str, memory: &Memory, card: &Card, step: Step) -> Result<Fingerprint> {
+    fn write(&mut self, name: &str, memory: &Memory, card: &Card, step: SyncStep) -> Result<Fingerprint> {
         let text = markdown::render(card);
         let read_back = markdown::parse(&TextFile::new(shown(name), &text)?)?;
         self.writes.push((name.to_owned(), text));
@@ -239,10 +209,10 @@ impl Run<'_> {
     }
 
     fn note_arrival(&mut self, name: &str, memory: &Memory) {
-        self.note(if memory.is_live() { Step::Activated } else { Step::Inbox }, name, &memory.id);
+        self.note(if memory.is_live() { SyncStep::Activated } else { SyncStep::Inbox }, name, &memory.id);
     }
 
-    fn note(&mut self, step: Step, name: &str, id: &Id) {
+    fn note(&mut self, step: SyncStep, name: &str, id: &Id) {
         self.outcome.changes.push(Synced { step, file: shown(name), id: id.clone() });
     }
 }

@@ -15,13 +15,13 @@ use super::sessions::PastSession;
 use crate::agents::history;
 use crate::config::{Config, Timestamp};
 use crate::error::Result;
-use crate::model::{Anchors, Body, Event, GitState, Happening, Id, Report, ScopeId, Session};
+use crate::model::{AgentEvent, Anchors, Body, Event, GitState, Id, Report, ScopeId, Session};
 use crate::repo::Repo;
 use crate::store::{Filter, Store};
 use crate::text::{Redacted, one_line};
 
 /// A session that the store, a transcript or both know of.
-pub struct Candidate {
+pub struct ResumableSession {
     stored: Option<Session>,
     past: Option<PastSession>,
 }
@@ -61,23 +61,23 @@ pub struct Handoff {
 }
 
 /// The repository's sessions, the latest first.
-pub fn candidates(store: &Store, scope: ScopeId, repo: &Repo, config: &Config) -> Result<Vec<Candidate>> {
+pub fn candidates(store: &Store, scope: ScopeId, repo: &Repo, config: &Config) -> Result<Vec<ResumableSession>> {
     let stored = store.sessions(&Filter::in_scope(scope))?;
-    let mut all: Vec<Candidate> =
-        stored.into_iter().map(|stored| Candidate { stored: Some(stored), past: None }).collect();
+    let mut all: Vec<ResumableSession> =
+        stored.into_iter().map(|stored| ResumableSession { stored: Some(stored), past: None }).collect();
     let aliases = repo.aliases();
     for past in PastSession::gather(history::find(&config.home)).into_iter().filter(|past| past.belongs_to(&aliases)) {
-        let is_same = |known: &&mut Candidate| known.agent_session_id() == Some(&past.main().header.session);
+        let is_same = |known: &&mut ResumableSession| known.agent_session_id() == Some(&past.main().header.session);
         match all.iter_mut().find(is_same) {
             Some(known) => known.past = Some(past),
-            None => all.push(Candidate { stored: None, past: Some(past) }),
+            None => all.push(ResumableSession { stored: None, past: Some(past) }),
         }
     }
     all.sort_by_cached_key(|candidate| std::cmp::Reverse(candidate.touched_at()));
     Ok(all)
 }
 
-impl Candidate {
+impl ResumableSession {
     pub fn agent_session_id(&self) -> Option<&str> {
         let stored = self.stored.as_ref().and_then(|stored| stored.external_id.as_deref());
         stored.or(self.past.as_ref().map(|past| past.main().header.session.as_str()))
@@ -95,7 +95,7 @@ impl Candidate {
         if let Some(past) = self.past.as_ref().filter(|_| self.stored.as_ref().is_none_or(|stored| !stored.purged)) {
             let reading = past.read(&mut |mut observation| {
                 let is_main = observation.thread.is_empty();
-                observation.facts.retain(|fact| is_main || !matches!(fact.what, Happening::Answered { .. }));
+                observation.facts.retain(|fact| is_main || !matches!(fact.what, AgentEvent::Answered { .. }));
                 let captured = past.capture(observation, config).into_iter().flat_map(|batch| batch.events);
                 events.extend(captured.map(|event| (event.at, event.body)));
             });

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use crate::agents::history::{Reading, Transcript};
+use crate::agents::history::{ReadStats, Transcript};
 use crate::config::{Config, Timestamp};
 use crate::error::Result;
 use crate::learn;
@@ -69,11 +69,11 @@ impl PastSession {
     }
 
     /// Reads each thread, and returns what was not a fact.
-    pub fn read(&self, sink: &mut dyn FnMut(Observation)) -> Result<Reading> {
-        let mut total = Reading::default();
+    pub fn read(&self, sink: &mut dyn FnMut(Observation)) -> Result<ReadStats> {
+        let mut total = ReadStats::default();
         for thread in &self.threads {
-            let Reading { bytes, broken_rows, unknown_rows, branch } = thread.read(sink)?;
-            total = Reading {
+            let ReadStats { bytes, broken_rows, unknown_rows, branch } = thread.read(sink)?;
+            total = ReadStats {
                 bytes: total.bytes + bytes,
                 broken_rows: total.broken_rows + broken_rows,
                 unknown_rows: total.unknown_rows + unknown_rows,

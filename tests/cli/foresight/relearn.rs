@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-use crate::moving::transcript::Transcript;
 use crate::support::session::{GREEN, RED};
 use crate::support::{World, assert_says};
+use crate::transfer::transcript::Transcript;
 
 fn learn_flag(world: &World, flag: &str) -> String {
     let session = world.session(flag);

@@ -24,7 +24,7 @@ fn each_check_catches_the_damage_planted_for_it_and_its_remedy_works() {
     for (damage, check, remedy) in [
         ("DELETE FROM postings WHERE term = 'port'", "index_drift", &["fts", "rebuild"][..]),
         ("INSERT INTO cues VALUES (5, 42, 99)", "index_drift", &["fts", "rebuild"]),
-        ("UPDATE shelves SET terms = 1", "index_drift", &["fts", "rebuild"]),
+        ("UPDATE shards SET terms = 1", "index_drift", &["fts", "rebuild"]),
         ("INSERT INTO links VALUES (1, 99, 'supersedes')", "orphan_links", &["sleep"]),
         ("UPDATE memories SET confirmed_at = 0 WHERE state = 'raw'", "stale_inbox", &["sleep"]),
         ("INSERT INTO vectors VALUES (1, 'ollama', 'any', 1, 7, x'00')", "embedding_drift", &["fts", "rebuild"]),

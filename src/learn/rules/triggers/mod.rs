@@ -32,7 +32,7 @@ const FOR: &str = "use|uses|using|run|prefer|pass|are on|switch to|stick to|stic
 
 /// Sets the rule's triggers from its text, or from the commands and files that were given with it.
 pub fn read(rule: &mut Rule, text: &str) {
-    let mut found = Found::default();
+    let mut found = Parsed::default();
     let has_exception = Sentence::new(text).says("unless|except|only if|only when");
     for sentence in text.lines().flat_map(sentences::split_line) {
         found.read_sentence(&sentence.replace('’', "'"), has_exception);
@@ -49,7 +49,7 @@ pub fn read(rule: &mut Rule, text: &str) {
 }
 
 #[derive(Default)]
-struct Found {
+struct Parsed {
     triggers: Vec<Trigger>,
     asks_for: Vec<Redacted>,
     /// Programs that are asked for with no condition or purpose.
@@ -58,7 +58,7 @@ struct Found {
     names_banned_tool: bool,
 }
 
-impl Found {
+impl Parsed {
     fn add(&mut self, acts: Vec<Act>, forbids: bool) {
         for trigger in acts.into_iter().map(|act| Trigger { act, forbids }) {
             if !self.triggers.contains(&trigger) {

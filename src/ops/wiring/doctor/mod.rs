@@ -17,7 +17,7 @@ use crate::error::Result;
 use crate::ops::view::{Show, View, row};
 use crate::ops::{App, Group, Operation, Route, Spec};
 use crate::setup::{self, Scratch};
-use crate::store::{AgentActivity, Patience, Store, faults};
+use crate::store::{AgentActivity, LockWait, Store, faults};
 use crate::text::count;
 
 const RECENT_DAYS: u32 = 7;
@@ -42,10 +42,9 @@ pub struct Checkup {
 }
 
 impl Operation for Doctor {
-    const SPEC: Spec =
-        Spec::new(Group::Wiring, "doctor", "Try out each agent's hooks and server, and say what to mend")
-            .example("--strict")
-            .routes(&[Route::get("doctor")]);
+    const SPEC: Spec = Spec::new(Group::Setup, "doctor", "Try out each agent's hooks and server, and say what to mend")
+        .example("--strict")
+        .routes(&[Route::get("doctor")]);
     type Output = Checkup;
 
     fn run(self, app: &App) -> Result<Checkup> {
@@ -93,7 +92,7 @@ fn store(app: &App) -> (Finding, Vec<AgentActivity>) {
     if !path.exists() {
         return (Finding::ok("store", "the first event will create it").detail(path.display()), Vec::new());
     }
-    let opened = Store::open(&path, Patience::Command).and_then(|store| {
+    let opened = Store::open(&path, LockWait::Command).and_then(|store| {
         store.write(|_| Ok(()))?;
         Ok((store.find_scope(&app.repo.aliases())?.paused, store.agent_activity()?))
     });

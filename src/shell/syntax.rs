@@ -1,0 +1,48 @@
+//! One simple command of a command line, as either shell's parser gives it.
+
+/// What ties a command to the one before it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Joint {
+    #[default]
+    Then,
+    And,
+    Or,
+    Pipe,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Simple {
+    pub joint: Joint,
+    /// `NAME=value` prefixes.
+    pub env: Vec<String>,
+    /// Unquoted, not expanded.
+    pub words: Vec<String>,
+    /// Those of them that the shell would have expanded, had they not been quoted.
+    pub quoted: Vec<String>,
+    /// Whether an argument has a backtick inside double quotes.
+    pub has_backticks: bool,
+    /// A program that only watched over it, such as `timeout`.
+    pub wrapper: Option<String>,
+    /// The file that takes standard output.
+    pub output: Option<Redirect>,
+    /// A here-document or here-string.
+    pub input: Option<String>,
+    pub drops_stderr: bool,
+    /// In a loop, a condition or the background, where the final status says nothing about it.
+    pub detached: bool,
+    /// How many subshells enclose it; a `cd` lasts only as long as its subshell.
+    pub subshells: usize,
+}
+
+#[derive(Debug, Clone)]
+pub struct Redirect {
+    pub path: String,
+    pub appends: bool,
+}
+
+pub fn is_assignment(word: &str) -> bool {
+    word.split_once('=').is_some_and(|(name, _)| {
+        name.starts_with(|c: char| !c.is_ascii_digit())
+            && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+    })
+}
