@@ -7,6 +7,7 @@ Needs Linux and GNU time, for peak memory. Exits 1 if a target is missed.
 
 import argparse
 import itertools
+import json
 import os
 import random
 import re
@@ -21,8 +22,8 @@ import history
 from world import LONG_SESSION, Call, World
 
 # Memories and events.
-STORES = {"small": (50, 1_000), "medium": (10_000, 100_000), "large": (100_000, 1_000_000)}
-MAX_MEGABYTES = 20
+STORES = {"small": (50, 1_000), "medium": (10_000, 100_000), "large": (100_000, 1_000_000), "huge": (1_000_000, 100_000)}
+MAX_HOOK_MEGABYTES = 10
 FIXTURES = Path(__file__).resolve().parent.parent / "tests/fixtures/payloads"
 AGENTS = ["claude-code", "codex", "opencode", "cline", "gemini"]
 
@@ -30,8 +31,8 @@ AGENTS = ["claude-code", "codex", "opencode", "cline", "gemini"]
 @dataclass
 class Case:
     name: str
-    # For the small, medium and large store.
-    targets: tuple[int | None, int | None, int | None]
+    # The highest ratio that is acceptable, in every store but the huge one.
+    limit: float | None
     call: Callable[[], Call]
     seconds: list[float] = field(default_factory=list)
     answers: int = 0
@@ -42,6 +43,10 @@ def hook_cases(world: World) -> list[Case]:
     lessons = world.engram("lessons", "--limit", "2000")["lessons"]
     known = [lesson["failure"].split("'")[1] for lesson in lessons if lesson["failure"].startswith("NameError")]
     notes = [memory["content"] for memory in world.engram("memories", "--kind", "note", "--limit", "500")["memories"]]
+
+    world.engram("setup", "claude", "--apply")
+    settings = json.loads((world.home / ".claude/settings.json").read_text())
+    wired_line = settings["hooks"]["PostToolUse"][0]["hooks"][0]["command"]
 
     def hook(event: str, session: str = "", **payload: object) -> Call:
         """Unless one is named, a session lasts for about ten calls of each case."""
@@ -70,19 +75,20 @@ def hook_cases(world: World) -> list[Case]:
         return f"{run}-fresh-{next(numbers)}"
 
     return [
-        Case("before a command", (10, 6, 6), lambda: bash("PreToolUse")),
-        Case("after a command that passes", (10, 6, 6), passed),
-        Case("before an edit", (10, 6, 6), lambda: edit("PreToolUse")),
-        Case("after an edit", (10, 6, 6), lambda: edit("PostToolUse")),
-        Case("after a known failure", (10, 9, 10), lambda: failed(fresh())),
-        Case("session start", (10, 8, 10), lambda: hook("SessionStart", fresh(), source="startup")),
-        Case("prompt of 15 words", (10, 8, 12), lambda: hook("UserPromptSubmit", prompt=words(15))),
-        Case("prompt of 200 words", (10, 12, 20), lambda: hook("UserPromptSubmit", prompt=words(200))),
-        Case("stop", (10, None, None), lambda: hook("Stop", last_assistant_message=words(40))),
-        Case("after an edit, 5,000 steps in", (10, 6, 6), lambda: edit("PostToolUse", LONG_SESSION)),
-        Case("after a known failure, 5,000 steps in", (10, 9, 10), lambda: failed(LONG_SESSION)),
-        Case("stop, 5,000 steps in", (10, None, None), lambda: hook("Stop", LONG_SESSION)),
-        Case("engram think", (20, 20, None), lambda: world.command("think", words(15))),
+        Case("before a command", 4, lambda: bash("PreToolUse")),
+        Case("after a command that passes", 4, passed),
+        Case("before an edit", 4, lambda: edit("PreToolUse")),
+        Case("after an edit", 4, lambda: edit("PostToolUse")),
+        Case("after a known failure", 6.5, lambda: failed(fresh())),
+        Case("session start", 6, lambda: hook("SessionStart", fresh(), source="startup")),
+        Case("prompt of 15 words", 5.5, lambda: hook("UserPromptSubmit", prompt=words(15))),
+        Case("prompt of 200 words", 8, lambda: hook("UserPromptSubmit", prompt=words(200))),
+        Case("stop", None, lambda: hook("Stop", last_assistant_message=words(40))),
+        Case("after an edit, 5,000 steps in", 4, lambda: edit("PostToolUse", LONG_SESSION)),
+        Case("after a known failure, 5,000 steps in", 6.5, lambda: failed(LONG_SESSION)),
+        Case("stop, 5,000 steps in", None, lambda: hook("Stop", LONG_SESSION)),
+        Case("the wired line, shell included", None, lambda: (["/bin/sh", "-c", wired_line], passed()[1])),
+        Case("engram think", 20, lambda: world.command("think", words(15))),
     ]
 
 
@@ -93,14 +99,14 @@ def agent_case(world: World, agent: str) -> Case:
     rounds = (text.replace(session, os.urandom(8).hex()).splitlines() for _ in itertools.count())
     payloads = itertools.chain.from_iterable(rounds)
     command = [str(world.binaries / "engram-hook"), "event", "--agent", agent]
-    return Case(f"a captured session of {agent}", (10, None, None), lambda: (command, next(payloads)))
+    return Case(f"a captured session of {agent}", 10, lambda: (command, next(payloads)))
 
 
 def measure(world: World, store: str, rounds: int) -> bool:
     status = world.engram("status")
     counts = "{memory_count:,} memories, {lesson_count:,} of them lessons, {event_count:,} events".format(**status)
     cases = hook_cases(world) + [agent_case(world, agent) for agent in AGENTS if store == "small"]
-    baseline = Case("/bin/true", (None, None, None), lambda: (["/bin/true"], ""))
+    baseline = Case("/bin/true", None, lambda: (["/bin/true"], ""))
     order = random.Random(2)
     for _ in range(rounds):
         for case in order.sample([baseline, *cases], len(cases) + 1):
@@ -112,9 +118,9 @@ def measure(world: World, store: str, rounds: int) -> bool:
     print(f"  {'':40} {'ratio':>6} {'target':>6} {'p95':>6} {'MB':>5} {'spoke':>6}")
     is_met = True
     for case in cases:
-        ratio, target = statistics.median(case.seconds) / unit, case.targets[list(STORES).index(store)]
+        ratio, target = statistics.median(case.seconds) / unit, None if store == "huge" else case.limit
         slow, peak = statistics.quantiles(case.seconds, n=20)[-1] / unit, world.with_peak(case.call())[1]
-        misses = (target is not None and ratio > target) or peak >= MAX_MEGABYTES
+        misses = (target is not None and ratio > target) or (peak > MAX_HOOK_MEGABYTES and case.name != "engram think" and store != "huge")
         is_met &= not misses
         figures = f"{ratio:6.1f} {target or '':>6} {slow:6.1f} {peak:5.1f} {case.answers / rounds:6.0%}"
         print(f"  {case.name:40} {figures}{'  MISSED' if misses else ''}", flush=True)
@@ -127,7 +133,7 @@ def measure(world: World, store: str, rounds: int) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--binaries", type=Path, default=Path("target/release"))
-    parser.add_argument("--stores", nargs="+", choices=list(STORES), default=list(STORES))
+    parser.add_argument("--stores", nargs="+", choices=list(STORES), default=["small", "medium", "large"])
     parser.add_argument("--rounds", type=int, default=200)
     parser.add_argument("--keep", type=Path, help="a folder in which to keep the stores for the next run")
     arguments = parser.parse_args()
