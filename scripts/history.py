@@ -78,8 +78,8 @@ class Session:
         result = f"Error: {shown}" if code else {"stdout": output, "stderr": "", "interrupted": False}
         return self.call("Bash", {"command": command}, shown, result)
 
-    def edit(self, file: str, source: str) -> Iterator[Row]:
-        old, new = source_lines(self.random, 3), source_lines(self.random, 5)
+    def edit(self, file: str, source: str, removed: int = 3, added: int = 5) -> Iterator[Row]:
+        old, new = source_lines(self.random, removed), source_lines(self.random, added)
         lines = [f"-{line}" for line in old.splitlines()] + [f"+{line}" for line in new.splitlines()]
         result = {"filePath": file, "originalFile": source, "structuredPatch": [{"oldStart": 9, "lines": lines}]}
         return self.call("Edit", {"file_path": file, "old_string": old, "new_string": new}, "Updated.", result)
@@ -89,7 +89,7 @@ class Session:
         roll = self.random.random()
         if roll < 0.7:
             yield from self.bash("pytest -q", failing_test(name), 1)
-            yield from self.edit(file, source)
+            yield from self.edit(file, source, 1, 1)
             yield from self.bash("pytest -q", PASSED)
         elif roll < 0.9:
             rule = int(100 * self.random.random() ** 3)
