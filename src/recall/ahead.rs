@@ -79,22 +79,22 @@ impl Recall<'_> {
 }
 
 fn is_rule(card: &Memory) -> bool {
-    card.lesson().is_some_and(|lesson| lesson.lead().kind() == LessonKind::Lint && lesson.reworded_fix.is_none())
+    let is_lint = |case: &Case| case.error.nature == Nature::Lint && case.kind() == LessonKind::Lint;
+    card.lesson().is_some_and(|lesson| is_lint(lesson.lead()) && lesson.reworded_fix.is_none())
 }
 
 /// Whether `rival` is the better of two cards for the problem of `case`.
 fn outranks(rival: &Memory, card: &Memory, case: &Case) -> bool {
+    let problem = case.problem();
     let is_rival = |other: &Case| {
+        let is_related =
+            other.error.identity() == case.error.identity() || other.problem() == problem || says_the_same(other, case);
         let same_command =
-            other.trigger.as_ref().zip(case.trigger.as_ref()).is_none_or(|(a, b)| a.program() == b.program());
+            || other.trigger.as_ref().zip(case.trigger.as_ref()).is_none_or(|(a, b)| a.program() == b.program());
         // A fixer that once mended a rule does not replace what is mostly mended by hand.
         let is_chance =
-            case.kind() == LessonKind::Lint && other.kind() == LessonKind::Fixer && other.times < case.times;
-        !is_chance
-            && (other.problem() == case.problem()
-                || other.error.identity() == case.error.identity()
-                || says_the_same(other, case))
-            && (same_command || case.error.nature != Nature::Usage)
+            || case.kind() == LessonKind::Lint && other.kind() == LessonKind::Fixer && other.times < case.times;
+        is_related && !is_chance() && (case.error.nature != Nature::Usage || same_command())
     };
     rival.row != card.row
         && rival.lesson().is_some_and(|lesson| lesson.cases.iter().any(is_rival))
@@ -104,10 +104,12 @@ fn outranks(rival: &Memory, card: &Memory, case: &Case) -> bool {
 /// Two wordings of one refusal, or two wrong spellings that have one right one.
 fn says_the_same(one: &Case, other: &Case) -> bool {
     let head = |case: &Case| case.trigger.as_ref().map(Call::head);
-    let is_limit = one.kind() == LessonKind::Limit && other.kind() == LessonKind::Limit;
     let has_one_answer = match (&one.fix.change, &other.fix.change) {
         (Some(a), Some(b)) => !a.added.is_empty() && a.added == b.added && one.error.shape() == other.error.shape(),
-        _ => is_limit && one.error.nature == other.error.nature,
+        (None, None) => {
+            one.error.nature == other.error.nature && [one, other].map(Case::kind) == [LessonKind::Limit; 2]
+        }
+        _ => false,
     };
     has_one_answer && head(one) == head(other)
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Outcome;
 use super::programs::{self, Invocation, Role};
-use super::toolchains::lists;
+use super::toolchains::{List, lists};
 use crate::text::{Redacted, listed, path};
 
 /// Stands for an argument that is prose or code, such as a commit message.
@@ -293,7 +293,7 @@ impl Call {
         for argument in self.arguments().into_iter().filter(|argument| !self.is_cosmetic(argument)) {
             if argument.starts_with('-') {
                 let flag = argument.split('=').next().unwrap_or(argument);
-                if lists(|it| it.filter_flags, flag) { &mut reach.filters } else { &mut reach.options }.push(argument);
+                if lists([List::FilterFlags], flag) { &mut reach.filters } else { &mut reach.options }.push(argument);
                 is_value = !argument.contains('=')
                     && listed("-o -I -l -n -j -c --features --config --tags -tags --timeout -timeout", flag);
             } else if std::mem::take(&mut is_value) {

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::powershell::cmdlets;
 use super::syntax::is_assignment;
-use super::toolchains::{self, lists};
+use super::toolchains::{self, List, lists};
 use crate::text::{listed, path, terms};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -44,15 +44,15 @@ const PROBES: &str = "grep egrep fgrep rg ag ack find fd ls tree test [ [[ which
     perl xargs man engram";
 
 fn is_check_tool(name: &str) -> bool {
-    lists(|it| it.testers, name) || lists(|it| it.linters, name) || lists(|it| it.formatters, name)
+    lists([List::Testers, List::Linters, List::Formatters], name)
 }
 
 fn has_subcommands(name: &str) -> bool {
-    lists(|it| it.with_subcommands, name) || is_package_manager(name)
+    lists([List::WithSubcommands, List::PackageManagers], name)
 }
 
 pub fn is_package_manager(name: &str) -> bool {
-    lists(|it| it.package_managers, name)
+    lists([List::PackageManagers], name)
 }
 
 /// Whether a project would use one of two programs in place of the other.
@@ -62,11 +62,9 @@ pub fn are_alternatives(one: &str, other: &str) -> bool {
 
 pub fn is_known_program(name: &str) -> bool {
     let name = program_name(name);
-    has_subcommands(name)
-        || is_check_tool(name)
-        || lists(|it| it.compilers, name)
-        || lists(|it| it.interpreters, name)
-        || listed("npx bunx sudo curl wget grep rg", name)
+    use List::{Compilers, Formatters, Interpreters, Linters, PackageManagers, Testers, WithSubcommands};
+    lists([WithSubcommands, PackageManagers, Testers, Linters, Formatters, Compilers, Interpreters], name)
+        || matches!(name, "npx" | "bunx" | "sudo" | "curl" | "wget" | "grep" | "rg")
 }
 
 /// `./venv/bin/python3.12` is `python`.
@@ -74,7 +72,7 @@ pub fn program_name(word: &str) -> &str {
     let name = path::file_name(word);
     let name = [".exe", ".cmd", ".bat"].iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(name);
     let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-    if listed("python pip", unversioned) { unversioned } else { name }
+    if matches!(unversioned, "python" | "pip") { unversioned } else { name }
 }
 
 /// How many leading words change nothing about how a command behaves: `time`, `timeout 60`, `env`.
@@ -118,6 +116,9 @@ pub fn launched<S: AsRef<str>>(mut words: &[S]) -> &[S] {
 
 /// How many of the first two words are a launcher, if any.
 fn launcher_length(first: &str, second: &str) -> Option<usize> {
+    if !first.is_empty() && !lists([List::Launchers], first) {
+        return None;
+    }
     let mut launchers = toolchains::phrases(|it| it.launchers).flat_map(|phrases| phrases.split('|'));
     launchers.find_map(|launcher| match launcher.strip_prefix(first)? {
         "" => Some(1),
@@ -130,7 +131,7 @@ fn is_unknown(program: &str) -> bool {
         || cmdlets::role(program).is_some()
         || listed(SHELL, program)
         || listed(PROBES, program)
-        || lists(|it| it.setup, program))
+        || lists([List::Setup], program))
 }
 
 /// A launched command, split into what it does and the rest.
@@ -145,7 +146,7 @@ pub fn read<S: AsRef<str>>(words: &[S]) -> Invocation<'_> {
         "-C -c -f -F -w -p --filter --prefix --cwd --dir --workspace --manifest-path --project --repo -pl -j";
     let mut words = launched(words).iter().map(AsRef::as_ref);
     let program = words.next().map(program_name).unwrap_or_default();
-    let is_interpreter = lists(|it| it.interpreters, program);
+    let is_interpreter = lists([List::Interpreters], program);
     let is_script = |word: &str| is_interpreter && path::extension(word).is_some();
     let is_task = |word: &str| {
         word.starts_with(|c: char| c.is_ascii_alphabetic() || c == ':') && !word.contains(['/', '.', '=', ' '])
@@ -180,7 +181,7 @@ pub fn role<S: AsRef<str>>(words: &[S], reads_stdin: bool) -> Role {
     let (program, task) = (head[0], head.get(1).copied().unwrap_or_default());
     let has = |flags: &str| arguments.iter().any(|argument| listed(flags, argument));
     let is = |list: &str| listed(list, program);
-    let is_setup = lists(|it| it.setup, program);
+    let is_setup = lists([List::Setup], program);
     if let Some(role) = cmdlets::role(program) {
         return role;
     }
@@ -190,7 +191,7 @@ pub fn role<S: AsRef<str>>(words: &[S], reads_stdin: bool) -> Role {
     if is(PROBES) || has("--help --version") || (is_setup && has("list info status")) || task == "help" {
         return Role::Probe;
     }
-    if lists(|it| it.interpreters, program) && task.is_empty() && (has("-c -e -p --eval -") || reads_stdin) {
+    if lists([List::Interpreters], program) && task.is_empty() && (has("-c -e -p --eval -") || reads_stdin) {
         return Role::Inline;
     }
     let role = match program {
@@ -203,10 +204,10 @@ pub fn role<S: AsRef<str>>(words: &[S], reads_stdin: bool) -> Role {
             };
         }
         "node" if has("--test") => Role::Test,
-        _ if lists(|it| it.testers, program) => Role::Test,
-        _ if lists(|it| it.linters, program) => Role::Lint,
-        _ if lists(|it| it.formatters, program) => Role::Format,
-        _ if lists(|it| it.compilers, program) => Role::Build,
+        _ if lists([List::Testers], program) => Role::Test,
+        _ if lists([List::Linters], program) => Role::Lint,
+        _ if lists([List::Formatters], program) => Role::Format,
+        _ if lists([List::Compilers], program) => Role::Build,
         _ if is_setup => Role::Setup,
         "make" | "gradle" | "gradlew" if task.is_empty() => Role::Build,
         "yarn" | "bundle" if task.is_empty() => Role::Setup,

@@ -56,8 +56,8 @@ impl Store {
         }
         let memories: Result<Vec<Memory>> =
             rows.into_iter().filter_map(|row| self.memory_at(row).transpose()).collect();
-        let mut memories = memories?;
-        memories.sort_by(|a, b| b.priority().total_cmp(&a.priority()));
-        Ok(memories)
+        let mut ranked: Vec<(f64, Memory)> = memories?.into_iter().map(|memory| (memory.priority(), memory)).collect();
+        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        Ok(ranked.into_iter().map(|(_, memory)| memory).collect())
     }
 }

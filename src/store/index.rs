@@ -128,6 +128,11 @@ impl Writer<'_> {
         Ok(())
     }
 
+    /// Whether this transaction has added a memory, or moved one into or out of use.
+    pub fn has_moved_memories(&self) -> bool {
+        !self.postings.borrow().is_empty()
+    }
+
     /// Until then, a search within the transaction sees the index as it was.
     pub fn flush_postings(&self) -> Result<()> {
         for ((shard, term, block), changes) in self.postings.take() {

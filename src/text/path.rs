@@ -94,7 +94,7 @@ pub fn is_own(path: &str) -> bool {
 }
 
 pub fn file_name(path: &str) -> &str {
-    path.rsplit(['/', '\\']).next().unwrap_or(path)
+    path.bytes().rposition(|byte| matches!(byte, b'/' | b'\\')).map_or(path, |at| &path[at + 1..])
 }
 
 pub fn extension(path: &str) -> Option<&str> {

@@ -38,7 +38,8 @@ impl Asides {
             asides.request = unworded::take_due(store, &recorded.session)?.and_then(|card| request_for_words(&card));
         }
         let is_shown = match last.body {
-            Body::Prompt { .. } | Body::Run(_) => true,
+            Body::Prompt { .. } => true,
+            Body::Run(_) => store.has_moved_memories(),
             Body::Answer { .. } => context.thread.is_empty(),
             _ => false,
         };

@@ -18,8 +18,11 @@ mod rust;
 mod shell;
 
 pub use self::shell::{BACKTICKS, PITFALLS, Pitfall, UNSPLIT};
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
 use super::Nature;
-use crate::text::{Pattern, listed};
+use crate::text::Pattern;
 
 /// Earlier rows claim a line of output first. `checkers` comes before the compilers whose errors look like its own.
 pub static ALL: [Toolchain; 15] = [
@@ -86,11 +89,52 @@ impl Toolchain {
         rows: &[],
         last_resort: &[],
     };
+
+    fn lists(&self) -> [(List, &'static str); 10] {
+        [
+            (List::Testers, self.testers),
+            (List::Linters, self.linters),
+            (List::Formatters, self.formatters),
+            (List::Compilers, self.compilers),
+            (List::Interpreters, self.interpreters),
+            (List::WithSubcommands, self.with_subcommands),
+            (List::PackageManagers, self.package_managers),
+            (List::Setup, self.setup),
+            (List::FilterFlags, self.filter_flags),
+            (List::Launchers, self.launchers),
+        ]
+    }
 }
 
-/// Whether any toolchain has `word` in this list.
-pub fn lists(list: fn(&Toolchain) -> &'static str, word: &str) -> bool {
-    ALL.iter().any(|toolchain| listed(list(toolchain), word))
+/// The lists of words in a `Toolchain`.
+#[derive(Clone, Copy)]
+pub enum List {
+    Testers,
+    Linters,
+    Formatters,
+    Compilers,
+    Interpreters,
+    WithSubcommands,
+    PackageManagers,
+    Setup,
+    FilterFlags,
+    /// With their second words.
+    Launchers,
+}
+
+/// Whether any toolchain has `word` in one of these lists. A hook asks this thousands of times.
+pub fn lists<const N: usize>(wanted: [List; N], word: &str) -> bool {
+    /// Each word, with a bit for each list that it is in.
+    static INDEX: LazyLock<BTreeMap<&[u8], u16>> = LazyLock::new(|| {
+        let mut index = BTreeMap::new();
+        for (list, words) in ALL.iter().flat_map(|toolchain| toolchain.lists()) {
+            for word in words.as_bytes().split(|byte| matches!(byte, b' ' | b'|')).filter(|word| !word.is_empty()) {
+                *index.entry(word).or_default() |= 1 << list as u16;
+            }
+        }
+        index
+    });
+    INDEX.get(word.as_bytes()).is_some_and(|bits| wanted.iter().any(|list| bits & (1 << *list as u16) != 0))
 }
 
 /// Every toolchain's phrases of one kind.
