@@ -1,4 +1,4 @@
-//! Secrets known by their place: in a key block, a URL, a cookie, or a program's fixed argument.
+//! Secrets known by their place: in a key block, a URL, a cookie, a table, or a program's fixed argument.
 
 use std::ops::Range;
 
@@ -43,14 +43,14 @@ static SHAPES: &[Shape] = shapes! {
         "echo «fake» | docker login --password-stdin";
     "-stdin <<<|--with-token <<<", r#"(?:-stdin|--with-token) <<< *["']?(?<secret>[^\s"']+)"#, "gh auth login --with-token <<< «fake»";
     "htpasswd -", r#"\bhtpasswd (?:-\w*n\w* |(?:-\w+ )+\S+ )\S+ ["']?(?<secret>[^\s"'|>]+)"#, "htpasswd -bc users me «fake»";
-    "rabbitmqctl |vault login |cargo login |add-authtoken |securestring |net user |wpa_passphrase ",
-        r#"(?:(?:rabbitmqctl (?:add_user|change_password)|net user|wpa_passphrase) \S+|(?:vault|cargo) login|add-authtoken|-SecureString(?: -String)?) ["']?(?<secret>[^\s"'-][^\s"']*)"#,
+    "rabbitmqctl |vault login |cargo login |wandb login |add-authtoken |securestring |net user |wpa_passphrase ",
+        r#"(?:(?:rabbitmqctl (?:add_user|change_password)|net user|wpa_passphrase) \S+|(?:vault|cargo|wandb) login|add-authtoken|-SecureString(?: -String)?) ["']?(?<secret>[^\s"'-][^\s"']*)"#,
         "rabbitmqctl add_user me «fake»";
     "sqlplus |expdp |impdp |jdbc:oracle", r"(?:(?:sqlplus|expdp|impdp) (?:-\w+ )*|jdbc:oracle:\w+:)\w+/(?<secret>[^\s@]+)", "sqlplus me/«fake»@db";
     "auth=(|auth = (|basicauth(|credential(|credentials(|.login(|getconnection(|authentication(",
         r#"(?i)(?:auth ?= ?|basicauth|credentials?|login|getconnection|authentication)\((?:[^(),\n]+, *){1,2}["'](?<secret>[^"'\n]+)["'](?:\)|\.toChar)"#,
         "get(url, auth=('me', '«fake»'))";
-    ":5432:|:*:", r"^[\w.*-]+:(?:\d+|\*):[\w*-]+:[\w*-]+:(?<secret>\S+)$", "db:5432:app:me:«fake»";
+    ":543|:6432:|:*:|pgpass", r"^[\w.*-]+:(?:\d+|\*):[\w*-]+:[\w*-]+:(?<secret>\S+)$", "db:5432:app:me:«fake»";
     "\"root\",|'root',|\"admin\",|'admin',", r#"[(,] ?["'](?:root|admin)["'], *["'](?<secret>[^"'\s]*[0-9!@#$%][^"'\s]*)["'][,)]"#,
         "connect(host, 'root', '«fake1»')";
     " /p |/p:|/user:", r#"(?:(?:signtool|freerdp)[^\n]* /p[ :]|net use [^\n]*/user:\S+ )["']?(?<secret>[^\s"'/][^\s"']*)"#, "signtool sign /p «fake» a.exe";
@@ -69,6 +69,9 @@ pub fn find(text: &str, lower: &Haystack) -> Vec<Range<usize>> {
     }
     if lower.contains("kind: secret") {
         secrets.extend(kubernetes_data(text));
+    }
+    if lower.contains("| password") {
+        secrets.extend(password_column(text));
     }
     secrets
 }
@@ -136,6 +139,24 @@ fn kubernetes_data(text: &str) -> Vec<Range<usize>> {
             let value = Value::at(text, end - rest.len());
             if value.look() != Look::Reference {
                 secrets.push(value.range());
+            }
+        }
+    }
+    secrets
+}
+
+/// The cells under the heading "Password" in a table drawn with `|`.
+fn password_column(text: &str) -> Vec<Range<usize>> {
+    let (mut secrets, mut column) = (Vec::new(), None);
+    for line in text.lines().filter(|line| !line.starts_with("+-")) {
+        let mut cells = line.split('|').map(|cell| cell.trim_matches([' ', '`']));
+        match column.filter(|_| line.contains('|')) {
+            None => column = cells.position(|cell| cell.eq_ignore_ascii_case("password")).filter(|nth| *nth > 0),
+            Some(nth) => {
+                let is_value = |cell: &&str| cell.contains(char::is_alphanumeric) && !is_reference(cell);
+                let start = |cell: &str| cell.as_ptr().addr() - text.as_ptr().addr();
+                let cell = cells.nth(nth).filter(is_value).filter(|cell| !cell.contains(' '));
+                secrets.extend(cell.map(|cell| start(cell)..start(cell) + cell.len()));
             }
         }
     }
