@@ -3,12 +3,14 @@
 
 use super::describe::{WAIT_OTHERWISE, code};
 use super::{Case, Change, Lesson, LessonKind, Part, Patch};
-use crate::shell::{Call, Nature};
+use crate::shell::{Call, Nature, instead_of_gnu_option};
 use crate::text::{clip, listed, path};
 
 const ERROR_CHARS: usize = 80;
 /// For an error that is itself the advice.
 const MESSAGE_CHARS: usize = 220;
+/// Leaving one of these out is not the same command with less trouble.
+const ONLY_PRETENDS: &str = "--dry-run --dryrun --dry --check --noop --no-op --simulate --pretend --what-if -WhatIf";
 
 impl Lesson {
     /// Wordings of a case, the fullest first. None if nothing useful can be said of it.
@@ -86,10 +88,13 @@ impl Case {
             }
             (Part::Arguments, Nature::Path) => format!("There is no {} in this repository ({error}).", code(dropped)),
             (Part::Arguments, Nature::Usage) if self.error.line.contains(".gitignore") => {
-                format!("{} is git-ignored, so {command} refuses it; {instruction}.", code(dropped))
+                format!(
+                    "{} is git-ignored, so {command} refuses it; leave it out unless it must be tracked.",
+                    code(dropped)
+                )
             }
             (Part::Arguments, Nature::Usage) if self.error.tool.as_str() == "usage" && self.error.names(dropped) => {
-                format!("{command} has no {} ({error}); {instruction}.", code(dropped))
+                format!("{} has no {} ({error}); {instruction}.", code(&self.refuser(dropped)), code(dropped))
             }
             (Part::Program, _) if let Some(program) = self.error.missing_program().filter(|it| *it == dropped) => {
                 let is_needed = change.added.is_empty() && self.proof.is_empty();
@@ -108,7 +113,17 @@ impl Case {
         let name = self.trigger.as_ref().map(Call::name).unwrap_or_default();
         let (dropped, added) = (change.dropped.join(" "), change.added.join(" "));
         match change.part() {
-            Part::Arguments if added.is_empty() => format!("leave out {}", code(&dropped)),
+            Part::Arguments if let Some(instead) = instead_of_gnu_option(&self.refuser(&dropped), &dropped) => {
+                instead.to_owned()
+            }
+            Part::Arguments if added.is_empty() && listed(ONLY_PRETENDS, &dropped) => {
+                "without it the command runs for real".to_owned()
+            }
+            Part::Arguments if added.is_empty() && self.only_drops(change) => format!("leave out {}", code(&dropped)),
+            Part::Arguments if added.is_empty() => format!("find a way without {}", code(&dropped)),
+            Part::Arguments if dropped.is_empty() && change.added.len() > 1 => {
+                format!("add {}", change.added.iter().map(|flag| code(flag)).collect::<Vec<_>>().join(" and "))
+            }
             Part::Arguments if dropped.is_empty() || self.error.nature == Nature::Usage => {
                 let joint = if self.trigger.as_ref().is_some_and(|call| call.passes_on_flags(&change.right)) {
                     " -- "
@@ -132,6 +147,27 @@ impl Case {
             Part::Directory => format!("run it in {}", code(&format!("{added}/"))),
             Part::Arity => "give it only one positional argument".to_owned(),
             Part::Whole => format!("use {}", code(&change.right)),
+        }
+    }
+
+    /// Whether the command that worked is the one that failed, less the dropped words and nothing else.
+    fn only_drops(&self, change: &Change) -> bool {
+        let wrong = self.trigger.as_ref().map(Call::with_dir).unwrap_or_default();
+        let dropped = change.dropped.join(" ");
+        let kept = wrong.split([' ', ',']).filter(|word| !dropped.split(' ').any(|own| own == *word));
+        change.part.is_none() || kept.eq(change.right.split([' ', ',']))
+    }
+
+    /// The command that has no such flag: the one that signs the error, or the one that the flag follows.
+    fn refuser(&self, flag: &str) -> String {
+        let Some(call) = &self.trigger else { return String::new() };
+        let signer = self.error.line.split_once(": ").map(|(name, _)| name);
+        match signer.filter(|name| call.arguments().contains(name) || call.head().ends_with(&format!(" {name}"))) {
+            Some(name) => name.to_owned(),
+            None if call.words.get(call.launcher().len() + 1).is_some_and(|word| **word == *flag) => {
+                call.program().to_owned()
+            }
+            None => call.name(),
         }
     }
 

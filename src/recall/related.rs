@@ -16,7 +16,7 @@ use crate::providers;
 use crate::shell::{Nature, signatures_in};
 use crate::store::Reach;
 use crate::text::tokens::Profile;
-use crate::text::{Redacted, listed, terms};
+use crate::text::{Redacted, listed, path, terms};
 
 const ITEMS_PER_PROMPT: usize = 3;
 const CONSIDERED: usize = 8;
@@ -242,14 +242,17 @@ impl Recall<'_> {
 /// A plan or a log shares words with any lesson that quotes the same code, and most changes to a command were for the day.
 fn is_about_it(found: &Related, is_long: bool) -> bool {
     let kind = found.memory.lesson().map(|lesson| lesson.lead().kind());
-    let is_about_compiling = found.memory.lesson().is_some_and(|lesson| lesson.lead().error.nature == Nature::Compile);
+    // A slip in new code, or in a test that was being written, is gone once it is mended.
+    let was_a_slip = found.memory.lesson().map(|lesson| lesson.lead()).is_some_and(|case| {
+        case.error.nature == Nature::Compile || case.fix.edits.iter().all(|patch| path::is_test(&patch.file))
+    });
     match kind.filter(|_| found.relevance < 1.0 && !found.memory.is_users_choice()) {
         None | Some(LessonKind::Reported) => true,
         Some(LessonKind::Variant | LessonKind::Limit) => {
             !is_long && (found.relevance >= CLOSE || found.memory.may_be_told_ahead())
         }
         Some(LessonKind::DeadEnd) => !is_long && found.relevance >= CLOSE,
-        Some(LessonKind::Edit) if is_about_compiling => !is_long && found.relevance >= CLOSE,
+        Some(LessonKind::Edit) if was_a_slip => false,
         Some(_) => !is_long,
     }
 }

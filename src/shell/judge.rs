@@ -329,6 +329,7 @@ fn named_culprit(calls: &[Call], signature: &Signature) -> Option<usize> {
         .or_else(|| calls.iter().position(|call| subject.is_some_and(|subject| names(call, subject))))
         .or_else(|| only(&|call| call.program() == speaker))
         .or_else(|| only(&|call| call.head() == *signature.tool || call.program() == signature.tool.as_str()))
+        .or_else(|| only(&|call| call.role.does_work() && call.has_word(&signature.tool)))
         .or_else(|| roles.iter().find_map(|role| only(&|call| call.role == *role)))
         .or_else(|| only(&|call| call.role.does_work()))
 }

@@ -25,4 +25,5 @@ pub use programs::{Role, are_alternatives, is_known_program, is_package_manager,
 pub use script::Script;
 pub use signature::{Nature, Signature, signatures_in};
 pub use syntax::{Joint, Simple};
+pub use toolchains::instead_of_gnu_option;
 pub use writes::FileChange;

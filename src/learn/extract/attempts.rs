@@ -10,14 +10,16 @@ impl<'a> Window<'a> {
         let error = &self.failure.error;
         let shown = |event: &'a Event| {
             let errors = &event.body.as_run()?.verdict.signatures;
-            Some((event.seq, errors.iter().find(|other| retry::is_same(error, other))?))
+            Some((event.seq, errors.len(), errors.iter().find(|other| retry::is_same(error, other))?))
         };
         let in_range = self.events.iter().filter(|event| (since..=self.failure.last).contains(&event.seq));
         let failures: Vec<_> = in_range.filter_map(shown).collect();
         let mut attempts = Vec::new();
-        for [(from, earlier), (to, later)] in failures.array_windows() {
-            // Fewer of the same error is progress, and so is a test that says something else.
-            if later.count < earlier.count || earlier.file != later.file || !earlier.has_detail_of(later) {
+        for [(from, errors_then, earlier), (to, errors_now, later)] in failures.array_windows() {
+            // Fewer errors are progress, and so is a test that says something else.
+            let are_fewer = later.count < earlier.count || errors_now < errors_then;
+            let says_the_same = earlier.has_detail_of(later) && earlier.detail.is_some() == later.detail.is_some();
+            if are_fewer || earlier.file != later.file || !says_the_same {
                 continue;
             }
             let between = self.between(*from, *to, None);

@@ -1,7 +1,7 @@
 //! The smallest difference between a call that failed and one that went through.
 
 use crate::model::{Change, NoLesson, Part};
-use crate::shell::{Call, Nature, Role, Signature};
+use crate::shell::{Call, Nature, Role, Signature, instead_of_gnu_option};
 use crate::text::{Redacted, listed, mentions, path};
 
 /// A longer command has too much of the day in it to be told whole.
@@ -64,7 +64,9 @@ fn choose(
         return Ok(changes.pop());
     }
     let form_changes = changes.iter().filter(|change| change.part() != Part::Arguments).count();
-    let can_be_told = form_changes > 1 && right.with_dir().len() <= RECIPE_CHARS && !right.is_abridged();
+    // What stands in for a flag, such as a folder for `--filter`, is as much of the day as the flag was.
+    let keeps_flags = wrong.flags().iter().all(|flag| wrong.is_cosmetic(flag) || right.has_word(flag));
+    let can_be_told = form_changes > 1 && keeps_flags && right.with_dir().len() <= RECIPE_CHARS && !right.is_abridged();
     let recipe = can_be_told.then(|| Change::new(Part::Whole, wrong, &[], &[]));
     let named = changes.into_iter().find(|change| is_named(change, wrong, error));
     if was_gradual { recipe.or(named) } else { named.or(recipe) }.map(Some).ok_or(NoLesson::Unclear)
@@ -164,6 +166,8 @@ fn of_arguments(wrong: &Call, right: &Call, error: &Signature) -> Option<Change>
         let is_one_cluster = new.len() == 1 || (added_flags.len() == 1 && new.len() <= 3);
         let replacement = match &new[..] {
             _ if !(named.starts_with('-') && others_stayed && is_one_cluster) => None,
+            _ if instead_of_gnu_option(wrong.program(), named).is_some() => None,
+            [] => None,
             [flag] => Some(flag.as_str()),
             _ => added_flags.first().copied(),
         };
@@ -176,8 +180,12 @@ fn of_arguments(wrong: &Call, right: &Call, error: &Signature) -> Option<Change>
     if has_too_many {
         return Some(Change::new(Part::Arity, wrong, &[], &[]));
     }
+    let has_other_operands = dropped.len() > dropped_flags.len() || added.len() > added_flags.len();
+    let has_other_flags = !dropped_flags.is_empty() || !added_flags.is_empty();
     let (dropped, added) = match (&dropped[..], &added[..]) {
-        _ if !dropped_flags.is_empty() || !added_flags.is_empty() => (dropped_flags, added_flags),
+        // Either may have been the fix.
+        _ if has_other_flags && has_other_operands && error.nature == Nature::Other => return None,
+        _ if has_other_flags => (dropped_flags, added_flags),
         ([_], [_]) if wrong.role == Role::Other => (dropped, added),
         _ => return None,
     };

@@ -11,7 +11,8 @@ use crate::shell::{Call, Nature, Outcome, Role};
 use crate::text::suppression::suppression_in;
 use crate::text::{Redacted, listed, mentions, path};
 
-const MAX_STEPS: usize = 3;
+/// More are a series of trials, of which some did nothing.
+const MAX_STEPS: usize = 2;
 /// A longer step has too much of the day in it.
 const STEP_CHARS: usize = 120;
 
@@ -145,10 +146,7 @@ fn of_rule(window: &Window, between: &Between) -> Result<Fix, NoLesson> {
     let error = &window.failure.error;
     let mut patches = edits::lasting(&between.edits, error);
     let is_by_hand = patches.iter().any(|patch| edits::is_in_file(&patch.file, error) || error.file.is_none());
-    let fixers = steps::candidates(between, window.failure);
-    if let Some((fixer, _)) =
-        fixers.last().filter(|_| error.nature == Nature::Format || (!is_by_hand && fixers.len() == 1))
-    {
+    if let Some(fixer) = fixer_of(window, between) {
         return Ok(Fix { steps: vec![steps::spelled(fixer).into()], ..Fix::default() });
     }
     if error.nature == Nature::Format {
@@ -175,11 +173,34 @@ fn of_rule(window: &Window, between: &Between) -> Result<Fix, NoLesson> {
     Ok(Fix { edits: example, ..Fix::default() })
 }
 
+/// A fixer is often run in passing, so it is credited with a lint rule only where nothing else can have mended that.
+fn fixer_of<'a>(window: &Window, between: &Between<'a>) -> Option<&'a Call> {
+    let (error, wrong) = (&window.failure.error, &window.failure.call);
+    let fixers: Vec<&Call> = steps::candidates(between, window.failure).into_iter().map(|(call, _)| call).collect();
+    if error.nature == Nature::Format {
+        let files = wrong.operands();
+        let is_only_prose = !files.is_empty() && files.iter().all(|file| path::is_prose(file));
+        let own = fixers.iter().rfind(|fixer| [wrong.program(), &error.tool].contains(&fixer.program()));
+        return own.or(fixers.last()).copied().filter(|_| !is_only_prose);
+    }
+    // A rule can drop out of a clipped list of errors, so all that happened up to the pass counts.
+    let since = window.until_now(None);
+    // Of a rule that was broken several times, only the first file is known.
+    let may_have_mended =
+        |patch: &Patch| error.count > 1 || error.file.is_none() || edits::is_in_file(&patch.file, error);
+    let has_rival = edits::lasting(&since.edits, error).iter().any(may_have_mended)
+        || since.calls.iter().any(|(call, _)| call.role == Role::Inline || steps::moves_the_tree(call));
+    fixers.first().copied().filter(|_| fixers.len() == 1 && !has_rival)
+}
+
 fn of_error(window: &Window, between: &Between, pass: &Pass) -> Result<Fix, NoLesson> {
     let (error, wrong, right) = (&window.failure.error, &window.failure.call, pass.call);
     let change = contrast::between(wrong, right, error, window.failure.cleared.is_some())?;
     let patches = edits::lasting(&between.edits, error);
     let mut commands = steps::candidates(between, window.failure);
+    // What had just been run when it failed is no cure.
+    let ran_before = &window.failed.verdict.calls[..error.call.unwrap_or(0).min(window.failed.verdict.calls.len())];
+    commands.retain(|(call, _)| !patches.is_empty() || !ran_before.iter().any(|earlier| earlier.words == call.words));
     if checks_less(window, pass, change.as_ref()) {
         return Err(NoLesson::CheckedLess);
     }
@@ -257,9 +278,12 @@ fn wrong_approaches(window: &Window, fix: &Fix) -> Vec<Attempt> {
     if error.nature.is_rule() || fix.change.is_some() {
         return Vec::new();
     }
-    let mut attempts = window.attempts_since(window.failure.first);
-    attempts.retain(|attempt| matches!(attempt, Attempt::Command(_)));
-    attempts.extend(edits::undone(&window.all_edits(), error).into_iter().map(Attempt::Edit));
+    let (tried, mut attempts): (Vec<_>, Vec<_>) =
+        window.attempts_since(window.failure.first).into_iter().partition(|it| matches!(it, Attempt::Edit(_)));
+    // An edit that was replaced before any run is not known to have failed.
+    let was_run =
+        |patch: &Patch| tried.iter().any(|it| matches!(it, Attempt::Edit(own) if own.hunk.repeats(&patch.hunk)));
+    attempts.extend(edits::undone(&window.all_edits(), error).into_iter().filter(was_run).map(Attempt::Edit));
     attempts.retain(|attempt| !fix.includes(attempt));
     attempts.truncate(Case::MAX_ATTEMPTS);
     attempts

@@ -3,7 +3,7 @@
 use super::contrast;
 use super::window::Window;
 use crate::model::{Change, NoLesson, Part};
-use crate::shell::{Call, Nature, Outcome, Verdict};
+use crate::shell::{Call, Nature, Outcome, Role, Verdict};
 use crate::text::{Redacted, listed, mentions, path};
 
 /// The run that got past the error.
@@ -62,14 +62,19 @@ pub fn check_change(window: &Window, change: &Change) -> Result<(), NoLesson> {
     let is_finding = matches!(error.nature, Nature::Test | Nature::Compile);
     let words = || change.dropped.iter().chain(&change.added);
     let is_of_the_day =
-        |word: &Redacted| word.contains(|c: char| c.is_ascii_digit() || c == '$') || word.contains("/tmp/");
+        |word: &Redacted| word.contains(|c: char| c.is_ascii_digit() || c == '$') || mentions(word, "/tmp/|://");
     let is_sound = match change.part() {
         _ if words().any(|word| word.contains('…')) => false,
         Part::Quoting | Part::Arity | Part::Whole => true,
+        Part::Directory if wrong.role == Role::Inline => is_named,
         Part::Directory => is_named || !(listed("git gh", wrong.program()) || path::is_outside(&wrong.dir)),
         _ if is_named => true,
         _ if passed_without => false,
         Part::Variable => error.tool.as_str() != "shell",
+        // The PATH had led to the same file.
+        Part::Program if change.added.iter().any(|it| **it == format!("/usr/bin/{}", wrong.first_word())) => {
+            error.is_about_invocation() || error.nature == Nature::Missing
+        }
         Part::Program => error.tool.as_str() != "shell" || error.missing_program().is_some(),
         Part::Arguments if is_finding && !change.dropped.is_empty() => false,
         Part::Arguments

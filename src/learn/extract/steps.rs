@@ -10,7 +10,7 @@ use crate::text::{listed, opens_with, path};
 /// Git commands that change which code is checked.
 const MOVES_THE_TREE: &str = "stash checkout switch reset restore pull merge rebase revert cherry-pick apply worktree";
 const ONLY_LOOKS: &str =
-    "help version list ls show view get read status info search find query logs ps inspect describe";
+    "help version list ls show view get read status info search find query logs ps inspect describe env";
 
 pub fn moves_the_tree(call: &Call) -> bool {
     let only_branches = call.has_word("-b") || call.has_word("-c");

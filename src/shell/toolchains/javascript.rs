@@ -38,7 +38,7 @@ pub const TOOLCHAIN: Toolchain = Toolchain {
             "[warn] a.js\n[warn] Code style issues found in the above file." => "Code style issues found";
         "markdownlint", Lint, " MD0", r"^(?<file>[^\s:]+):(?<line>\d+)(?::\d+)? (?:error )?(?<error>(?<rule>MD\d+)/[^\[\n]+)",
             "a.md:8 error MD040/fenced-code-language Fenced code needs a language [Context: \"x\"]" => "MD040/fenced-code-language Fenced code needs a language";
-        "jest", Test, "● ", r"^ *● (?<subject>(?:[^CT(\n]|C[^o\n]|Co[^n\n]|Con[^s\n]|T[^e\n]|Te[^s\n]|Tes[^t\n]).*)",
+        "jest", Test, "● ", r"^ *● (?<subject>(?:[^ CT(\n]|C[^o\n]|Co[^n\n]|Con[^s\n]|T[^e\n]|Te[^s\n]|Tes[^t\n]).*)",
             "  ● cart › adds tax\n\n    Expected: 3" => "● cart › adds tax";
         "vitest", Test, " FAIL ", r"^ FAIL +(?:\|\S+\| +)?(?<file>\S+) > (?<subject>.+)",
             " FAIL  src/a.test.ts > cart > adds tax\nAssertionError: expected 2 to be 3" => "FAIL src/a.test.ts > cart > adds tax";

@@ -17,7 +17,7 @@ mod ruby;
 mod rust;
 mod shell;
 
-pub use self::shell::{BACKTICKS, PITFALLS, Pitfall, UNSPLIT};
+pub use self::shell::{BACKTICKS, PITFALLS, Pitfall, UNSPLIT, instead_of_gnu_option};
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 

@@ -11,6 +11,21 @@ pub struct Pitfall {
     pub remedy: &'static str,
 }
 
+/// Options that only GNU's tools have, each with what does the same elsewhere. A retry seldom shows that, since an agent
+/// tends to settle for less: `cat -v` for `cat -A`.
+const GNU_ONLY: [(&str, &str, &str); 6] = [
+    ("cat", "-A", "use `cat -vet`"),
+    ("grep", "-P", "use `grep -E` with a POSIX pattern, or `perl -ne`"),
+    ("date", "-d", "use `date -v` to shift a date and `date -j -f` to parse one"),
+    ("stat", "-c", "use `stat -f` with its own format letters"),
+    ("du", "--max-depth", "use `du -d`"),
+    ("find", "-printf", "use `-print` or `-exec stat`"),
+];
+
+pub fn instead_of_gnu_option(program: &str, flag: &str) -> Option<&'static str> {
+    GNU_ONLY.iter().find(|(own, option, _)| (*own, *option) == (program, flag)).map(|(_, _, instead)| *instead)
+}
+
 pub const BACKTICKS: &str = "backticks ran as a command";
 pub const UNSPLIT: &str = "a variable was not split into words";
 

@@ -5,7 +5,7 @@ use crate::config::Timestamp;
 use crate::error::Result;
 use crate::model::{Anchors, Event, Session};
 use crate::repo::Repo;
-use crate::shell::Outcome;
+use crate::shell::{Outcome, Role};
 use crate::store::{Store, Writer};
 use crate::text::{Redacted, clip, path};
 
@@ -38,6 +38,12 @@ pub fn unfinished_work(store: &Store, last: &Session, repo: &Repo, now: Timestam
     };
     let events =
         store.thread_events_back_to(&last.context(&Redacted::default()), 0..=i64::MAX, LAST_EVENTS, has_check)?;
+    // A fixer may have mended it, and whoever commits is done.
+    let after_check = events.iter().rev().filter_map(|event| event.body.as_run());
+    let mut later = after_check.flat_map(|run| run.verdict.calls.iter().rev()).take_while(|call| !call.role.is_check());
+    if later.any(|call| call.outcome != Outcome::Failed && (call.role == Role::Format || call.has_word("commit"))) {
+        return Ok(None);
+    }
     let events: Vec<_> = events.into_iter().map(|event| (event.at, event.body)).collect();
     let last_check = narrative::last_checks(&events).into_iter().find(|run| run.role.is_check());
     let failing = last_check.filter(|run| run.outcome == Outcome::Failed);

@@ -54,7 +54,7 @@ fn a_store_and_its_config_give_the_same_answers() {
         assert_eq!(schema(&world), schema(&fresh));
         assert_eq!(world.json(&["integrity", "verify"])["ok"], true);
         assert_eq!(world.json(&["config", "get", "budget.start"])["value"], 400);
-        assert_says(world.session("new").start(), &["use pnpm", "数据库", "make lint"]);
+        assert_says(world.session("new").start(), &["use pnpm", "数据库", "leave out `-Q`"]);
     }
 }
 
@@ -63,7 +63,7 @@ fn a_pack_and_lesson_files_bring_their_lessons() {
     for (kept, world) in releases() {
         world.json(&["lessons", "import", kept.join("pack.json").to_str().unwrap(), "--trusted"]);
         assert_eq!(world.lessons().len(), 3);
-        assert_says(world.session("new").fails("make -Q lint", "make: unknown option '-Q'"), &["make lint"]);
+        assert_says(world.session("new").fails("make -Q lint", "make: unknown option '-Q'"), &["leave out `-Q`"]);
     }
     for (kept, world) in releases() {
         for file in fs::read_dir(kept.join("lessons")).unwrap().map(Result::unwrap) {

@@ -140,6 +140,12 @@ fn only_the_session_right_after_unfinished_work_hears_of_it() {
     world.session("stuck").fails("pytest", TEST_FAILS);
     insta::assert_snapshot!("unfinished_work", world.session("next").start());
     assert_eq!([world.session("next").start(), world.session("after").start()], ["", ""]);
+    for (name, way_out) in [("fixed", "ruff check --fix"), ("committed", "git commit -m done")] {
+        let session = world.session(name);
+        session.fails("pytest", TEST_FAILS);
+        session.passes(way_out, "");
+        assert_eq!(world.session(&format!("after {name}")).start(), "");
+    }
     world.session("old").fails("pytest", TEST_FAILS);
     world.wait_days(3);
     assert_eq!(world.session("late").start(), "");
