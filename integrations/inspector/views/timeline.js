@@ -89,9 +89,9 @@ function happened({ at, kind, content, outcome, errors, subagent, mark }) {
   return entry("preview", hasFailed ? "bad" : "", h("h3", "", speaker), foldable("text", content, prose(content)));
 }
 
-/** @type {(telling: Schemas["PlacedTelling"], memories: Schemas["ToldMemory"][]) => Entry} */
+/** @type {(telling: Schemas["PlacedTelling"], memories: Schemas["Telling"][]) => Entry} */
 function said({ at, moment, words, tokens, denied, call, notice, subagent }, memories) {
-  const why = (/** @type {Schemas["ToldMemory"]} */ { memory_id, reason, followed, avoided, failed_anyway }) =>
+  const why = (/** @type {Schemas["Telling"]} */ { memory_id, reason, followed, avoided, failed_anyway }) =>
     facts(
       h("a", { class: "link mono", href: memoryAddress(memory_id) }, shortId(memory_id)),
       reason && sentence(reason),

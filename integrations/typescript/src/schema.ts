@@ -1342,7 +1342,7 @@ export interface components {
             /** @description All that Engram said, in order and as it was said. */
             tellings: components["schemas"]["PlacedTelling"][];
             /** @description The memories in those, with what came of each. */
-            told: components["schemas"]["ToldMemory"][];
+            told: components["schemas"]["Telling"][];
             /** @description What was told in it, and why; see `trace`. */
             trace_ids: string[];
         };
@@ -1420,7 +1420,7 @@ export interface components {
             /** @description Why it was chosen. */
             reason: string | null;
         };
-        ToldMemory: {
+        Telling: {
             /** Format: date-time */
             at: string;
             moment: components["schemas"]["Moment"];
@@ -4505,7 +4505,14 @@ export interface operations {
             path?: never;
             cookie?: never;
         };
-        requestBody?: never;
+        requestBody?: {
+            content: {
+                "application/json": {
+                    /** @description A name, a folder or `global`; by default every scope */
+                    scope?: string | null;
+                };
+            };
+        };
         responses: {
             /** @description The result */
             200: {
@@ -4630,6 +4637,8 @@ export interface operations {
         requestBody?: {
             content: {
                 "application/json": {
+                    /** @description A name, a folder or `global` whose own memories are asked for, in place of the dataset's */
+                    scope?: string | null;
                     /**
                      * @description Which of its projects to use
                      * @default test
