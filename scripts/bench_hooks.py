@@ -22,7 +22,12 @@ import history
 from world import LONG_SESSION, Call, World
 
 # Memories and events.
-STORES = {"small": (50, 1_000), "medium": (10_000, 100_000), "large": (100_000, 1_000_000), "huge": (1_000_000, 100_000)}
+STORES = {
+    "small": (50, 1_000),
+    "medium": (10_000, 100_000),
+    "large": (100_000, 1_000_000),
+    "huge": (1_000_000, 100_000),
+}
 MAX_HOOK_MEGABYTES = 10
 FIXTURES = Path(__file__).resolve().parent.parent / "tests/fixtures/payloads"
 AGENTS = ["claude-code", "codex", "opencode", "cline", "gemini"]
@@ -120,7 +125,8 @@ def measure(world: World, store: str, rounds: int) -> bool:
     for case in cases:
         ratio, target = statistics.median(case.seconds) / unit, None if store == "huge" else case.limit
         slow, peak = statistics.quantiles(case.seconds, n=20)[-1] / unit, world.with_peak(case.call())[1]
-        misses = (target is not None and ratio > target) or (peak > MAX_HOOK_MEGABYTES and case.name != "engram think" and store != "huge")
+        is_heavy = peak > MAX_HOOK_MEGABYTES and case.name != "engram think" and store != "huge"
+        misses = is_heavy or (target is not None and ratio > target)
         is_met &= not misses
         figures = f"{ratio:6.1f} {target or '':>6} {slow:6.1f} {peak:5.1f} {case.answers / rounds:6.0%}"
         print(f"  {case.name:40} {figures}{'  MISSED' if misses else ''}", flush=True)

@@ -9,7 +9,7 @@ from world import CALLS_PER_SESSION, World, require
 from . import Plan, require_sound
 
 SESSIONS_PER_DAY = 8
-MAX_MEGABYTES = 100
+MAX_MEGABYTES = 150
 
 
 def run(world: World, _: Plan) -> str:

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Change, Cue, Edit, Hunk, Part};
 use crate::config::Timestamp;
-use crate::shell::{Call, Nature, Signature, are_alternatives};
+use crate::shell::{Call, Nature, Role, Signature, are_alternatives};
 use crate::text::{Fingerprint, Redacted, path};
 
 /// Raised when the extractor changes, so that `relearn` can tell older cards apart.
@@ -372,7 +372,11 @@ impl Fix {
 
     /// Whether `call` carries out the commands of this fix for `wrong`.
     pub fn is_applied_by(&self, call: &Call, wrong: Option<&Call>) -> bool {
-        let changed = self.change.as_ref().zip(wrong).is_some_and(|(change, wrong)| change.is_applied_in(call, wrong));
+        // Nearly every look-up does without any one flag, warned or not.
+        let shows =
+            |change: &Change| call.role != Role::Probe || change.part() != Part::Arguments || !change.added.is_empty();
+        let changed =
+            self.change.as_ref().zip(wrong).is_some_and(|(it, wrong)| shows(it) && it.is_applied_in(call, wrong));
         changed || self.steps.last().is_some_and(|step| **step == call.with_dir() || **step == call.without_paths())
     }
 

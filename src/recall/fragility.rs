@@ -48,17 +48,12 @@ pub fn fragile_files(store: &Store, filter: &Filter, now: Timestamp) -> Result<V
             entry.memory_ids.push(memory.id.clone());
         }
     }
-    // A tool may print a shorter or longer path than the one that was edited.
-    let mut by_name: HashMap<String, Vec<Redacted>> = HashMap::new();
-    files.keys().for_each(|file| by_name.entry(path::file_name(file).to_owned()).or_default().push(file.clone()));
     for (file, at) in store.failing_files(filter)?.into_iter().filter(|(file, _)| path::is_own(file)) {
-        let namesakes = by_name.entry(path::file_name(&file).to_owned()).or_default();
-        let known = namesakes.iter().find(|known| path::same_file(known, &file)).cloned();
-        namesakes.extend(known.is_none().then(|| file.clone()));
-        let entry = files.entry(known.unwrap_or(file)).or_default();
+        let entry = files.entry(file).or_default();
         entry.score += 0.5_f64.powf(now.days_since(at) / HALF_LIFE_DAYS);
         entry.failures += 1;
     }
+    join_short_paths(&mut files);
     let worst = files.values().map(|entry| entry.score).fold(f64::MIN_POSITIVE, f64::max);
     let finish = |(file, entry): (Redacted, FragileFile)| {
         let filled = ((entry.score / worst * BAR_CELLS as f64).round() as usize).clamp(1, BAR_CELLS);
@@ -72,4 +67,28 @@ pub fn fragile_files(store: &Store, filter: &Filter, now: Timestamp) -> Result<V
     let mut files: Vec<FragileFile> = files.into_iter().map(finish).collect();
     files.sort_by(|a, b| b.score.total_cmp(&a.score));
     Ok(files)
+}
+
+/// A tool that runs in a package prints paths from there. Such a path counts for the one longer path that it can mean.
+fn join_short_paths(files: &mut BTreeMap<Redacted, FragileFile>) {
+    let mut by_name: HashMap<String, Vec<Redacted>> = HashMap::new();
+    for file in files.keys() {
+        by_name.entry(path::file_name(file).to_owned()).or_default().push(file.clone());
+    }
+    for mut namesakes in by_name.into_values() {
+        namesakes.sort_by_key(|file| std::cmp::Reverse(file.len()));
+        let mut whole: Vec<Redacted> = Vec::new();
+        for file in namesakes {
+            let meant: Vec<&Redacted> = whole.iter().filter(|longer| path::same_file(longer, &file)).collect();
+            let [longer] = meant[..] else {
+                whole.push(file);
+                continue;
+            };
+            let (short, entry) = (files.remove(&file).unwrap_or_default(), files.entry(longer.clone()).or_default());
+            entry.score += short.score;
+            entry.failures += short.failures;
+            let new_ids: Vec<Id> = short.memory_ids.into_iter().filter(|id| !entry.memory_ids.contains(id)).collect();
+            entry.memory_ids.extend(new_ids);
+        }
+    }
 }

@@ -278,11 +278,11 @@ fn wrong_approaches(window: &Window, fix: &Fix) -> Vec<Attempt> {
     if error.nature.is_rule() || fix.change.is_some() {
         return Vec::new();
     }
-    let (tried, mut attempts): (Vec<_>, Vec<_>) =
-        window.attempts_since(window.failure.first).into_iter().partition(|it| matches!(it, Attempt::Edit(_)));
+    let mut attempts = window.attempts_since(window.failure.first);
+    attempts.retain(|attempt| matches!(attempt, Attempt::Command(_)));
     // An edit that was replaced before any run is not known to have failed.
-    let was_run =
-        |patch: &Patch| tried.iter().any(|it| matches!(it, Attempt::Edit(own) if own.hunk.repeats(&patch.hunk)));
+    let earlier = || window.events.iter().take_while(|event| event.seq < window.failure.last);
+    let was_run = |patch: &Patch| earlier().filter_map(|event| event.body.as_edit()).any(|edit| patch.is_made_by(edit));
     attempts.extend(edits::undone(&window.all_edits(), error).into_iter().filter(was_run).map(Attempt::Edit));
     attempts.retain(|attempt| !fix.includes(attempt));
     attempts.truncate(Case::MAX_ATTEMPTS);

@@ -52,7 +52,7 @@ fn has_same_purpose(failure: &Failure, call: &Call) -> bool {
         return call.role != Role::Format && call.covers(wrong);
     }
     if error.nature == Nature::Quoting {
-        return call.program() == wrong.program();
+        return call.program() == wrong.program() && call.piped == wrong.piped;
     }
     if call.head() == wrong.head() {
         return !(wrong.role == Role::Probe && error.nature > Nature::Usage) || shares_an_operand(wrong, call);
@@ -81,11 +81,13 @@ fn is_other_tool(wrong: &Call, call: &Call, error: &Signature) -> bool {
     let (own_task, their_task) = (own.split_once(' ').map(|it| it.1), theirs.split_once(' ').map(|it| it.1));
     if wrong.program() == call.program() {
         let extends = theirs.strip_prefix(&own).is_some_and(|rest| rest.starts_with([':', '-']));
-        // Such a variant is as often a part of the task, so it counts only where the surroundings were at fault.
+        // Such a variant is as often a part of the task, so it counts only where the surroundings were at fault,
+        // or there is no such task.
         let is_variable =
             |word: &str| word.contains('_') && word.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_');
         let lacked_setup = error.nature == Nature::Missing || terms::identifiers(&error.line).any(is_variable);
-        return extends && wrong.role == call.role && lacked_setup;
+        let is_unknown = error.nature == Nature::Usage && own_task.is_some_and(|task| error.names(task));
+        return extends && wrong.role == call.role && (lacked_setup || is_unknown);
     }
     if are_alternatives(wrong.program(), call.program()) {
         return operands == call.operands()

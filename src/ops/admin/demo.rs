@@ -23,6 +23,8 @@ const SESSIONS: [&[(&str, Option<&str>)]; 2] = [
     ],
     &[("bun test", Some("error: Cannot find module '@shop/core'")), ("bun run build && bun test", None)],
 ];
+/// What the user says at the end of the last of them.
+const RULE: &str = "Never push to main";
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Demo {}
@@ -61,6 +63,8 @@ impl Operation for Demo {
                 first_session.push(format!("{day:<11}$ {command:<27}{}", error.unwrap_or("ok")));
             }
         }
+        send(&config, "claude-code", 1, json!({"hook_event_name": "UserPromptSubmit", "prompt": RULE}))?;
+        first_session.push(format!("{:<11}> {RULE}", "You say"));
         config.clock = Clock::Fixed(app.now());
         let packet = send(&config, "codex", 0, json!({"hook_event_name": "SessionStart"}))?;
         Ok(Played { first_session, packet })

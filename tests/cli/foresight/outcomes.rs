@@ -38,6 +38,18 @@ fn a_failure_that_merely_recurs_demotes_nothing() {
 }
 
 #[test]
+fn a_look_up_without_the_wrong_flag_is_no_sign_of_heeding() {
+    let world = World::new();
+    let first = world.session("first");
+    first.fails("grep -P 'a+' a.txt", "grep: invalid option -- P");
+    first.passes("grep -E 'a+' a.txt", "aa");
+    let second = world.session("second");
+    assert_says(second.start(), &["`-P`"]);
+    second.passes("grep b b.txt", "b");
+    assert_says(world.json(&["status"]), &["\"followed_count\":0"]);
+}
+
+#[test]
 fn a_fix_that_was_tried_and_failed_is_demoted() {
     let world = World::new();
     learn_step(&world, "first");

@@ -133,3 +133,20 @@ fn fragility_blames_the_projects_own_frame_and_leads_to_its_failures() {
     assert_says(world.json(&["why", "--file", "shop/settings.py"]), &["DATABASE_URL", "bad indent"]);
     assert_eq!(world.json(&["why", "--file", "tings.py"])["failures"], json!([]));
 }
+
+#[test]
+fn fragility_joins_a_path_from_inside_a_package_to_the_one_file_that_it_can_mean() {
+    let world = World::new();
+    for (file, warning) in [
+        ("src/cart.ts", "Warning: totals are rounded twice."),
+        ("web/src/cart.ts", "Warning: coupons expire at midnight."),
+        ("src/index.ts", "Warning: the order of imports matters."),
+        ("web/src/index.ts", "Warning: hydration runs before the polyfills."),
+        ("api/src/index.ts", "Warning: this opens a database pool."),
+    ] {
+        world.json(&["observe", warning, "--file", file]);
+    }
+    let found = world.json(&["fragility"])["files"].clone();
+    let files: Vec<_> = found.as_array().unwrap().iter().map(|entry| entry["file"].as_str().unwrap()).collect();
+    assert_eq!((files[0], files.len()), ("web/src/cart.ts", 4));
+}
