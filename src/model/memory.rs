@@ -294,14 +294,9 @@ impl Memory {
         self.detail = Detail::Lesson(lesson);
     }
 
-    /// The text that a provider embeds. A lesson's command, attempts and proof would blur what it is about.
+    /// The text that a provider embeds. A prompt describes a symptom, and the rest of a lesson would blur it.
     pub fn gist(&self) -> String {
-        match self.lesson() {
-            Some(lesson) => {
-                format!("{}. {}", lesson.lead().failure().trim_end_matches('.'), lesson.fix_of(lesson.lead()))
-            }
-            None => self.content.to_string(),
-        }
+        self.lesson().map_or_else(|| self.content.to_string(), |lesson| lesson.lead().failure())
     }
 
     /// Whether search finds both under the same terms.

@@ -177,9 +177,9 @@ impl Recall<'_> {
                 entries.push(Activated { memory: memory.clone(), activation: 1.0, path });
             }
             let by_words = asked.by_words(&memory);
-            let mut fused = meaning.fused(row, by_words);
-            if asked.may_reword(&memory) {
-                fused = fused.max(meaning.of_rewording(row));
+            let (mut fused, as_rewording) = (meaning.fused(row, by_words), meaning.of_rewording(row));
+            if as_rewording > fused && asked.may_reword(&memory) {
+                fused = as_rewording;
             }
             found.push(match (given, named) {
                 (Some(_), _) => Related::new(memory, fused.max(BY_GIVEN_TAG), GIVEN),
@@ -252,7 +252,7 @@ fn is_about_it(found: &Related, is_long: bool) -> bool {
             !is_long && (found.relevance >= CLOSE || found.memory.may_be_told_ahead())
         }
         Some(LessonKind::DeadEnd) => !is_long && found.relevance >= CLOSE,
-        Some(LessonKind::Edit) if was_a_slip => false,
+        Some(LessonKind::Edit) if was_a_slip => !is_long && found.relevance >= CLOSE,
         Some(_) => !is_long,
     }
 }

@@ -3,7 +3,8 @@
 //! Terms are stored, so a change here needs a migration that rebuilds the index.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::sync::LazyLock;
 
 use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::UnicodeNormalization;
@@ -135,7 +136,8 @@ pub fn is_stop_word(word: &str) -> bool {
         our out over own please re same she should so some such than that the their them then there these they \
         this those through to too under until up us ve very was we were what when where which while who why will \
         with would you your";
-    word.len() <= 7 && super::listed(STOP_WORDS, word)
+    static SET: LazyLock<HashSet<&str>> = LazyLock::new(|| STOP_WORDS.split_ascii_whitespace().collect());
+    word.len() <= 7 && SET.contains(word)
 }
 
 #[cfg(test)]

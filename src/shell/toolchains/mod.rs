@@ -18,7 +18,7 @@ mod rust;
 mod shell;
 
 pub use self::shell::{BACKTICKS, PITFALLS, Pitfall, UNSPLIT, instead_of_gnu_option};
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use super::Nature;
@@ -125,8 +125,8 @@ pub enum List {
 /// Whether any toolchain has `word` in one of these lists. A hook asks this thousands of times.
 pub fn lists<const N: usize>(wanted: [List; N], word: &str) -> bool {
     /// Each word, with a bit for each list that it is in.
-    static INDEX: LazyLock<BTreeMap<&[u8], u16>> = LazyLock::new(|| {
-        let mut index = BTreeMap::new();
+    static INDEX: LazyLock<HashMap<&[u8], u16>> = LazyLock::new(|| {
+        let mut index = HashMap::with_capacity(400);
         for (list, words) in ALL.iter().flat_map(|toolchain| toolchain.lists()) {
             for word in words.as_bytes().split(|byte| matches!(byte, b' ' | b'|')).filter(|word| !word.is_empty()) {
                 *index.entry(word).or_default() |= 1 << list as u16;
