@@ -94,7 +94,8 @@ impl Case {
                 )
             }
             (Part::Arguments, Nature::Usage) if self.error.tool.as_str() == "usage" && self.error.names(dropped) => {
-                format!("{} has no {} ({error}); {instruction}.", code(&self.refuser(dropped)), code(dropped))
+                // A hook or an alias may have put another program in its place, so this claims no more than was seen.
+                format!("{} takes no {} here ({error}); {instruction}.", code(&self.refuser(dropped)), code(dropped))
             }
             (Part::Program, _) if let Some(program) = self.error.missing_program().filter(|it| *it == dropped) => {
                 let is_needed = change.added.is_empty() && self.proof.is_empty();
@@ -110,7 +111,7 @@ impl Case {
 
     /// What to do differently, as a clause.
     pub(super) fn instruction(&self, change: &Change) -> String {
-        let name = self.trigger.as_ref().map(Call::name).unwrap_or_default();
+        let name = self.trigger.as_ref().map(Call::full_name).unwrap_or_default();
         let (dropped, added) = (change.dropped.join(" "), change.added.join(" "));
         match change.part() {
             Part::Arguments if let Some(instead) = instead_of_gnu_option(&self.refuser(&dropped), &dropped) => {
@@ -167,7 +168,7 @@ impl Case {
             None if call.words.get(call.launcher().len() + 1).is_some_and(|word| **word == *flag) => {
                 call.program().to_owned()
             }
-            None => call.name(),
+            None => call.full_name(),
         }
     }
 

@@ -52,11 +52,12 @@ impl Asked {
         (of_prompt.max(of_memory) * evidence * evidence.max(of_prompt)).sqrt() * 0.85
     }
 
-    /// Whether the prompt describes something, in none of the memory's telling words.
+    /// Whether the prompt may describe a lesson's failure, in none of its telling words.
     pub fn may_reword(&self, memory: &Memory) -> bool {
         const DESCRIPTION: std::ops::RangeInclusive<usize> = 4..=30;
         let is_shared = |term: &String| !vocabulary::is_everyday(term) && self.terms.binary_search(term).is_ok();
-        !self.is_request && DESCRIPTION.contains(&self.terms.len()) && !memory.terms().iter().any(is_shared)
+        let is_a_description = !self.is_request && DESCRIPTION.contains(&self.terms.len());
+        is_a_description && memory.lesson().is_some() && !memory.terms().iter().any(is_shared)
     }
 
     /// The relevance of a memory that has one of the names. In a long text, one name among many says less.

@@ -183,6 +183,24 @@ impl Call {
         }
     }
 
+    /// Its name, down to the verb of a nested subcommand, which is what takes the options: `az postgres server create`.
+    pub fn full_name(&self) -> String {
+        const VERBS: &str = "add apply build create delete describe download edit exec get import init inspect install \
+            list login logs ls pull push remove restart rm run send set show start status stop sync update view";
+        let name = self.name();
+        let is_subcommand =
+            |word: &&str| word.split('-').all(|part| !part.is_empty() && part.chars().all(char::is_lowercase));
+        let is_verb = |word: &str| word.split('-').next().is_some_and(|first| listed(VERBS, first));
+        let rest = self.words.iter().skip(self.typed_head().len()).map(Redacted::as_str);
+        let nested: Vec<&str> = rest.take_while(is_subcommand).collect();
+        match nested.iter().position(|word| is_verb(word)) {
+            Some(verb) if self.role == Role::Other && name.rsplit_once(' ').is_some_and(|(_, last)| !is_verb(last)) => {
+                format!("{name} {}", nested[..=verb].join(" "))
+            }
+            _ => name,
+        }
+    }
+
     /// Its flags, with a short cluster such as `-oP` taken apart.
     pub fn flags(&self) -> Vec<String> {
         const LONGEST_CLUSTER: usize = 5;

@@ -46,10 +46,11 @@ pub fn tells_of_trouble(text: &str) -> bool {
     mentions(&format!(" {} ", text.to_lowercase()), TROUBLE)
 }
 
-/// Whether a text opens by telling the agent to do something.
+/// Whether a text opens by telling the agent to do something, or by asking for a fact.
 pub fn is_request(text: &str) -> bool {
     const OPENINGS: &str = "add build bump can change check commit convert could create delete do document draft \
         explain generate give go implement let lets list make merge move now ok okay open please push put refactor \
-        remove rename replace review run set show sort split translate turn update use write yes";
+        remove rename replace review run set show sort split translate turn update use write yes \
+        how what where which who";
     super::terms::identifiers(text).next().is_some_and(|first| listed(OPENINGS, &first.to_lowercase()))
 }
