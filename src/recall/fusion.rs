@@ -15,7 +15,7 @@ const STANDS_OUT: f64 = 0.2;
 const WORDS_WEIGHT: f64 = 0.3;
 const LIFT_WEIGHT: f64 = 0.9;
 /// A shared word raises a cosine whether or not the meaning is shared, so the same lift says more without one.
-const LIFT_WEIGHT_WITHOUT_WORDS: f64 = 1.36;
+const LIFT_WEIGHT_WITHOUT_WORDS: f64 = 1.15;
 /// Among more vectors than this, the closest is closer by chance alone.
 const FEW_VECTORS: f64 = 20.0;
 /// Above this, words stand whatever the vectors say.
