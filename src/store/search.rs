@@ -11,6 +11,9 @@ use crate::model::ScopeId;
 const SATURATION: f32 = 1.2;
 const LENGTH_WEIGHT: f32 = 0.75;
 const MAX_QUERY_TERMS: usize = 256;
+/// A query with more terms leaves out those that so many memories hold: they take most of the time and decide little.
+const LONG_QUERY: usize = 30;
+const MANY_HOLDERS: f32 = 1000.0;
 /// In a store smaller than this, that several memories share a word does not make it a common one.
 const FEW_MEMORIES: f32 = 200.0;
 
@@ -76,6 +79,9 @@ impl Store {
             }
             let holders = blocks.iter().map(|(_, data)| data.len() / size_of::<Posting>()).sum::<usize>() as f32;
             *commonness = (holders - 1.0).max(0.0) / memories.max(FEW_MEMORIES);
+            if terms.len() > LONG_QUERY && holders > MANY_HOLDERS {
+                continue;
+            }
             let rarity = ((memories - holders + 0.5).max(0.5) / (holders + 0.5)).ln_1p();
             for (block, data) in blocks {
                 let scores = scores.entry(block).or_insert_with(|| vec![0.0; BLOCK as usize]);

@@ -29,6 +29,14 @@ pub fn opens_with(text: &str, phrases: &str) -> bool {
     text.first().is_some_and(|first| memchr::memchr_iter(*first, phrases).any(is_at))
 }
 
+/// Those of the `|`-separated phrases that start with `start`, which must not be empty.
+pub fn starting_with<'a>(phrases: &'a str, start: &'a str) -> impl Iterator<Item = &'a str> {
+    let bytes = phrases.as_bytes();
+    let is_at = move |at: &usize| (*at == 0 || bytes[at - 1] == b'|') && bytes[*at..].starts_with(start.as_bytes());
+    let places = memchr::memchr_iter(start.bytes().next().unwrap_or_default(), bytes).filter(is_at);
+    places.filter_map(|at| phrases[at..].split('|').next())
+}
+
 /// A text to look for many phrases in. Knowing its pairs of bytes rules out most of them without a search.
 pub struct Haystack<'a> {
     pub text: &'a str,
@@ -90,6 +98,8 @@ mod tests {
             let table = phrases.join("|");
             assert_eq!(mentions(&text, &table), phrases.iter().any(|it| text.contains(it)), "{text} {table}");
             assert_eq!(opens_with(&text, &table), phrases.iter().any(|it| text.starts_with(it)), "{text} {table}");
+            let start = &phrases[2];
+            assert!(starting_with(&table, start).eq(phrases.iter().filter(|it| it.starts_with(start))), "{table}");
         }
     }
 }

@@ -14,7 +14,7 @@ pub mod vector;
 pub mod vocabulary;
 
 pub use fingerprint::Fingerprint;
-pub use lists::{Haystack, listed, mentions, opens_with};
+pub use lists::{Haystack, listed, mentions, opens_with, starting_with};
 pub use pattern::{Match, Pattern};
 pub use prose::Prose;
 pub use redact::{Redacted, may_be_secret};

@@ -1,7 +1,7 @@
 //! A rule's text as words and clauses, with quoted code kept whole.
 
 use crate::shell::is_known_program;
-use crate::text::{listed, path};
+use crate::text::{listed, path, starting_with};
 
 /// Programs that rules name and that have no role in reading a command's result.
 const EVERYDAY_PROGRAMS: &str = "rm sed awk pkill killall chmod chown brew apt apt-get ssh scp rsync psql uvx pipx jj \
@@ -147,8 +147,8 @@ fn join_lists(mut clauses: Vec<Clause>) -> Vec<Clause> {
 
 /// How many words at the start spell one of the `|`-separated phrases.
 pub fn opening(words: &[Word], phrases: &str) -> Option<usize> {
-    let first = words.first().filter(|word| !word.is_code() && phrases.contains(&word.lower))?;
-    let lengths = phrases.split('|').filter(|phrase| phrase.starts_with(&first.lower)).filter_map(|phrase| {
+    let first = words.first().filter(|word| !word.is_code())?;
+    let lengths = starting_with(phrases, &first.lower).filter_map(|phrase| {
         let length = phrase.split(' ').count();
         phrase.split(' ').eq(words.get(..length)?.iter().map(|word| word.lower.as_str())).then_some(length)
     });
