@@ -13,9 +13,9 @@ const FEWEST_VECTORS: usize = 3;
 const STANDS_OUT: f64 = 0.2;
 // These were set with all-MiniLM-L6-v2 on the anti-repeat dataset's dev part.
 const WORDS_WEIGHT: f64 = 0.3;
-const LIFT_WEIGHT: f64 = 0.9;
+const LIFT_WEIGHT: f64 = 0.7;
 /// A shared word raises a cosine whether or not the meaning is shared, so the same lift says more without one.
-const LIFT_WEIGHT_WITHOUT_WORDS: f64 = 1.15;
+const LIFT_WEIGHT_WITHOUT_WORDS: f64 = 1.36;
 /// Among more vectors than this, the closest is closer by chance alone.
 const FEW_VECTORS: f64 = 20.0;
 /// Above this, words stand whatever the vectors say.

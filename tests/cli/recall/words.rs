@@ -19,3 +19,16 @@ fn a_card_with_several_cases_tells_the_one_that_the_prompt_is_about() {
         assert_says(&world.json(&["think", prompt])["workspace"]["context_packet"], &[name]);
     }
 }
+
+#[test]
+fn a_long_query_goes_by_its_rare_words_and_a_short_one_by_any() {
+    let world = World::new();
+    let mut notes: Vec<String> = (0..1100).map(|nth| format!("Invoice batch n{nth} is archived")).collect();
+    notes.push("The zebra ledger closes early".to_owned());
+    world.file("notes.jsonl", &notes.iter().map(|note| format!("{{\"content\": \"{note}\"}}\n")).collect::<String>());
+    world.json(&["import", "notes.jsonl", "--apply", "--trusted"]);
+    let padding: String = (0..40).map(|nth| format!(" filler{nth}")).collect();
+    let found = world.json(&["search", &format!("invoice zebra{padding}")]).to_string();
+    assert!(found.contains("zebra ledger") && !found.contains("is archived"), "{found}");
+    assert_says(world.json(&["search", "invoice"]).to_string(), &["is archived"]);
+}
