@@ -10,5 +10,7 @@ fn main() {
         // At a fixed address it needs no relocations, which cost a hundred page faults. The libraries, the heap and
         // the stack are still placed at random.
         println!("cargo::rustc-link-arg-bin=engram-hook=-no-pie");
+        // With an unwinder of its own, it has one library fewer to load.
+        println!("cargo::rustc-link-arg-bin=engram-hook=-Wl,--whole-archive,-lgcc_eh,--no-whole-archive");
     }
 }

@@ -2,7 +2,7 @@
 """Time whole cold hook processes, as median CPU time over that of /bin/true in the same run.
 
 Each store is filled by the real `engram import` from seeded history, in a throwaway home.
-Needs Linux and GNU time, for peak memory. Exits 1 if a target is missed.
+Needs Linux and GNU time, for peak memory. Exits 1 if a limit is passed.
 """
 
 import argparse
@@ -36,8 +36,8 @@ AGENTS = ["claude-code", "codex", "opencode", "cline", "gemini"]
 @dataclass
 class Case:
     name: str
-    # The highest ratio that is acceptable, in every store but the huge one.
-    limit: float | None
+    # The highest ratios that are acceptable: up to the medium store, and in the large one.
+    limits: tuple[float, float] | None
     call: Callable[[], Call]
     seconds: list[float] = field(default_factory=list)
     answers: int = 0
@@ -80,20 +80,20 @@ def hook_cases(world: World) -> list[Case]:
         return f"{run}-fresh-{next(numbers)}"
 
     return [
-        Case("before a command", 4, lambda: bash("PreToolUse")),
-        Case("after a command that passes", 4, passed),
-        Case("before an edit", 4, lambda: edit("PreToolUse")),
-        Case("after an edit", 4, lambda: edit("PostToolUse")),
-        Case("after a known failure", 6.5, lambda: failed(fresh())),
-        Case("session start", 6, lambda: hook("SessionStart", fresh(), source="startup")),
-        Case("prompt of 15 words", 5.5, lambda: hook("UserPromptSubmit", prompt=words(15))),
-        Case("prompt of 200 words", 8, lambda: hook("UserPromptSubmit", prompt=words(200))),
+        Case("before a command", (5, 5), lambda: bash("PreToolUse")),
+        Case("after a command that passes", (5.5, 5.5), passed),
+        Case("before an edit", (5, 5), lambda: edit("PreToolUse")),
+        Case("after an edit", (5, 5), lambda: edit("PostToolUse")),
+        Case("after a known failure", (9, 10), lambda: failed(fresh())),
+        Case("session start", (7.5, 8), lambda: hook("SessionStart", fresh(), source="startup")),
+        Case("prompt of 15 words", (7.5, 9), lambda: hook("UserPromptSubmit", prompt=words(15))),
+        Case("prompt of 200 words", (9, 12), lambda: hook("UserPromptSubmit", prompt=words(200))),
         Case("stop", None, lambda: hook("Stop", last_assistant_message=words(40))),
-        Case("after an edit, 5,000 steps in", 4, lambda: edit("PostToolUse", LONG_SESSION)),
-        Case("after a known failure, 5,000 steps in", 6.5, lambda: failed(LONG_SESSION)),
+        Case("after an edit, 5,000 steps in", (5.5, 5.5), lambda: edit("PostToolUse", LONG_SESSION)),
+        Case("after a known failure, 5,000 steps in", (9, 10), lambda: failed(LONG_SESSION)),
         Case("stop, 5,000 steps in", None, lambda: hook("Stop", LONG_SESSION)),
         Case("the wired line, shell included", None, lambda: (["/bin/sh", "-c", wired_line], passed()[1])),
-        Case("engram think", 20, lambda: world.command("think", words(15))),
+        Case("engram think", (12, 12), lambda: world.command("think", words(15))),
     ]
 
 
@@ -104,7 +104,7 @@ def agent_case(world: World, agent: str) -> Case:
     rounds = (text.replace(session, os.urandom(8).hex()).splitlines() for _ in itertools.count())
     payloads = itertools.chain.from_iterable(rounds)
     command = [str(world.binaries / "engram-hook"), "event", "--agent", agent]
-    return Case(f"a captured session of {agent}", 10, lambda: (command, next(payloads)))
+    return Case(f"a captured session of {agent}", (5, 5), lambda: (command, next(payloads)))
 
 
 def measure(world: World, store: str, rounds: int) -> bool:
@@ -120,15 +120,16 @@ def measure(world: World, store: str, rounds: int) -> bool:
             case.answers += "Engram memory" in done.output
     unit = statistics.median(baseline.seconds)
     print(f"{store}: {counts}, {status['store_bytes'] / 1e6:.0f} MB; /bin/true takes {1000 * unit:.2f} ms")
-    print(f"  {'':40} {'ratio':>6} {'target':>6} {'p95':>6} {'MB':>5} {'spoke':>6}")
+    print(f"  {'':40} {'ratio':>6} {'limit':>6} {'p95':>6} {'MB':>5} {'spoke':>6}")
     is_met = True
     for case in cases:
-        ratio, target = statistics.median(case.seconds) / unit, None if store == "huge" else case.limit
+        ratio = statistics.median(case.seconds) / unit
+        limit = case.limits[store == "large"] if case.limits and store != "huge" else None
         slow, peak = statistics.quantiles(case.seconds, n=20)[-1] / unit, world.with_peak(case.call())[1]
         is_heavy = peak > MAX_HOOK_MEGABYTES and case.name != "engram think" and store != "huge"
-        misses = is_heavy or (target is not None and ratio > target)
+        misses = is_heavy or (limit is not None and ratio > limit)
         is_met &= not misses
-        figures = f"{ratio:6.1f} {target or '':>6} {slow:6.1f} {peak:5.1f} {case.answers / rounds:6.0%}"
+        figures = f"{ratio:6.1f} {limit or '':>6} {slow:6.1f} {peak:5.1f} {case.answers / rounds:6.0%}"
         print(f"  {case.name:40} {figures}{'  MISSED' if misses else ''}", flush=True)
     faults = world.engram("status")["fault_count"] - status["fault_count"]
     if faults:

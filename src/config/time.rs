@@ -61,6 +61,11 @@ impl Timestamp {
         self.to_string().split('T').next().unwrap_or_default().to_owned()
     }
 
+    /// In UTC.
+    pub fn start_of_day(self) -> Self {
+        Self(self.0 - self.0.rem_euclid(DAY))
+    }
+
     pub fn minus_days(self, days: u32) -> Self {
         Self(self.0 - i64::from(days) * DAY)
     }

@@ -102,7 +102,7 @@ impl System for Bm25 {
         let mean_length = self.items.iter().map(|(_, length)| length).sum::<f64>() / count;
         let mut scores: HashMap<usize, f64> = HashMap::new();
         for holders in stems(prompt).collect::<BTreeSet<_>>().iter().filter_map(|stem| self.postings.get(stem)) {
-            let rarity = ((count - holders.len() as f64 + 0.5) / (holders.len() as f64 + 0.5)).ln_1p();
+            let rarity = libm::log1p((count - holders.len() as f64 + 0.5) / (holders.len() as f64 + 0.5));
             for (&item, &frequency) in holders {
                 let damping = Self::K1 * (1.0 - Self::B + Self::B * self.items[item].1 / mean_length);
                 *scores.entry(item).or_default() += rarity * frequency * (Self::K1 + 1.0) / (frequency + damping);

@@ -50,7 +50,8 @@ pub fn follow(author: &Author, context: &Context, event: &Event) -> Result<()> {
         if since.len() == MAX_EVENTS {
             events.clear();
         }
-        Ok([events, since].concat())
+        events.extend(since);
+        Ok(events)
     })?;
     let mut found: Vec<(ScopeId, NewLesson)> = Vec::new();
     for conclusion in conclusions {

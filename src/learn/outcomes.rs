@@ -7,8 +7,8 @@ use super::Author;
 use super::extract::Failure;
 use crate::error::Result;
 use crate::model::{
-    Action, Attempt, Case, Context, Cue, Delivery, Edit, Event, LessonKind, Memory, Moment, Part, Reason, Run, ScopeId,
-    State, Tag, TagKind,
+    Action, Attempt, Case, Context, Cue, Edit, Event, LessonKind, Memory, Moment, Part, Reason, Run, ScopeId, State,
+    Tag, TagKind,
 };
 use crate::shell::{Call, Nature, Outcome, Signature};
 
@@ -29,10 +29,9 @@ pub fn after_run(author: &Author, context: &Context, event: &Event, run: &Run) -
             recurred(author, context, event, error, call)?;
         }
     }
-    let mut told = author.store.deliveries(context)?;
     for call in run.verdict.calls.iter().filter(|call| call.role.does_work() || call.went_through()) {
         let applies = |case: &Case| case.fix.is_applied_by(call, case.trigger.as_ref());
-        note_followed(author, context, event, &mut told, &[Cue::Remedy(call.program())], applies)?;
+        note_followed(author, context, event, Cue::Remedy(call.program()), applies)?;
         if call.outcome != Outcome::Passed {
             continue;
         }
@@ -50,8 +49,7 @@ pub fn after_run(author: &Author, context: &Context, event: &Event, run: &Run) -
 
 pub fn after_edit(author: &Author, context: &Context, event: &Event, edit: &Edit) -> Result<()> {
     let file = Tag::new(TagKind::File, &edit.path);
-    let mut told = author.store.deliveries(context)?;
-    note_followed(author, context, event, &mut told, &[Cue::Tag(&file)], |case| case.fix.is_made_by(edit))
+    note_followed(author, context, event, Cue::Tag(&file), |case| case.fix.is_made_by(edit))
 }
 
 /// The error showed again after these attempts. A known fix that was among them has missed.
@@ -119,21 +117,17 @@ fn recurred(author: &Author, context: &Context, event: &Event, error: &Signature
     Ok(())
 }
 
-/// Marks the lessons under these cues that were told in this context, and whose fix has now been carried out.
+/// Marks the lessons under this cue that were told in this context, and whose fix has now been carried out.
 fn note_followed(
     author: &Author,
     context: &Context,
     event: &Event,
-    told: &mut [Delivery],
-    cues: &[Cue],
+    cue: Cue,
     is_carried_out: impl Fn(&Case) -> bool,
 ) -> Result<()> {
-    for delivery in told.iter_mut().filter(|delivery| !delivery.followed) {
-        let is_cued: Result<Vec<bool>> =
-            cues.iter().map(|cue| author.store.has_cue(event.scope, *cue, delivery.memory)).collect();
-        let card = if is_cued?.contains(&true) { author.store.memory_at(delivery.memory)? } else { None };
+    for delivery in author.store.unfollowed(context, event.scope, cue)? {
+        let card = author.store.memory_at(delivery.memory)?;
         let Some(mut card) = card.filter(|card| cases(card).any(&is_carried_out)) else { continue };
-        delivery.followed = true;
         let was_met = author.source.session_id.as_ref().is_some_and(|session| card.standing.was_seen_in(session));
         let in_time = !was_met && !delivery.failed_anyway && delivery.moment != Moment::Failure;
         author.store.note_followed(context, card.row, in_time)?;

@@ -24,6 +24,12 @@ impl Lesson {
         vec![format!("{}. Fix: {}.", case.what_failed(), reworded.trim_end_matches('.'))]
     }
 
+    /// Whether `advice` would give any wording.
+    pub fn has_advice(&self, case: &Case) -> bool {
+        let is_story = matches!(case.kind(), LessonKind::Edit | LessonKind::Reported | LessonKind::DeadEnd);
+        self.reworded_fix.is_some() || !is_story || case.has_story()
+    }
+
     /// The fullest wording of every case. This is what a reviewer approves.
     pub fn all_advice(&self) -> Vec<String> {
         let mut lines: Vec<String> = Vec::new();
@@ -172,15 +178,19 @@ impl Case {
         }
     }
 
+    fn has_story(&self) -> bool {
+        self.fix.edits.iter().all(Patch::is_quotable) && (!self.fix.is_empty() || self.wrong_approach().is_some())
+    }
+
     /// Failure, wrong approach, fix and proof, for a lesson about one place in the code.
     fn story(&self) -> Vec<String> {
-        if !self.fix.edits.iter().all(Patch::is_quotable) {
+        if !self.has_story() {
             return Vec::new();
         }
         let failed = self.what_failed();
         let tried = self.wrong_approach().map(|wrong| format!(" Did not help: {wrong}.")).unwrap_or_default();
         if self.fix.is_empty() {
-            return if tried.is_empty() { Vec::new() } else { vec![format!("{failed}.{tried} No fix is known.")] };
+            return vec![format!("{failed}.{tried} No fix is known.")];
         }
         let fix = format!(" Fix: {}.", self.describe_fix().trim_end_matches('.'));
         let proof = match self.proof.first() {

@@ -353,7 +353,7 @@ impl Memory {
         let sightings = || self.standing.seen.iter().chain([&self.confirmed_at]).map(level);
         let latest = sightings().fold(0.0, f64::max);
         latest
-            + sightings().map(|level| (level - latest).exp()).sum::<f64>().ln()
+            + libm::log(sightings().map(|level| libm::exp(level - latest)).sum())
             + if self.pinned {
                 PINNED
             } else if is_one_off {

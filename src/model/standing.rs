@@ -70,6 +70,6 @@ impl Standing {
         let good = f64::from(self.helpful) + 0.3 * f64::from(self.used + self.avoided);
         let bad = 3.0 * f64::from(self.harmful) + 2.0 * f64::from(self.misses) + 0.3 * f64::from(self.ignored);
         let proofs = f64::from(self.proofs.max(1));
-        (1.0 + 0.25 * good.ln_1p()) * (proofs + good) / (proofs + good + bad)
+        (1.0 + 0.25 * libm::log1p(good)) * (proofs + good) / (proofs + good + bad)
     }
 }

@@ -42,7 +42,7 @@ impl Recall<'_> {
         let is_there = || error.subject.as_deref().zip(self.repo).is_some_and(|(path, repo)| repo.has_file(path));
         let fits = |case: &Case| !case.is_about_a_lost_shell() || is_there();
         self.holds_here(card)
-            && lesson.case_for(error, call).is_some_and(|case| fits(case) && !lesson.advice(case).is_empty())
+            && lesson.case_for(error, call).is_some_and(|case| fits(case) && lesson.has_advice(case))
             && self.replacement(card).is_ok_and(|newer| newer.is_none())
     }
 

@@ -41,7 +41,7 @@ pub fn fragile_files(store: &Store, filter: &Filter, now: Timestamp) -> Result<V
         ..filter.clone()
     })? {
         let weight = if memory.kind == Kind::Lesson { 2.0 } else { 1.0 }
-            * (1.0 + f64::from(memory.standing.sessions.max(1)).ln());
+            * (1.0 + libm::log(memory.standing.sessions.max(1).into()));
         for file in memory.tagged(TagKind::File).filter(|file| path::is_own(file)) {
             let entry = files.entry(file.clone()).or_default();
             entry.score += weight * freshness(&memory, now);
@@ -50,7 +50,7 @@ pub fn fragile_files(store: &Store, filter: &Filter, now: Timestamp) -> Result<V
     }
     for (file, at) in store.failing_files(filter)?.into_iter().filter(|(file, _)| path::is_own(file)) {
         let entry = files.entry(file).or_default();
-        entry.score += 0.5_f64.powf(now.days_since(at) / HALF_LIFE_DAYS);
+        entry.score += libm::exp2(-now.days_since(at) / HALF_LIFE_DAYS);
         entry.failures += 1;
     }
     join_short_paths(&mut files);

@@ -76,7 +76,7 @@ impl Meaning {
         const TIE: f64 = 0.03;
         let best = self.lifts.first().map_or(0.0, |(_, lift)| *lift);
         let own = self.lifts.iter().take_while(|(_, lift)| *lift >= best - TIE).find(|(own, _)| *own == row);
-        let by_chance = 0.15 * (self.lifts.len() as f64 / FEW_VECTORS).max(1.0).log10();
+        let by_chance = 0.15 * libm::log10((self.lifts.len() as f64 / FEW_VECTORS).max(1.0));
         own.map_or(0.0, |(_, lift)| (LIFT_WEIGHT_WITHOUT_WORDS * (lift - by_chance)).min(BELOW_A_QUOTED_ERROR))
     }
 

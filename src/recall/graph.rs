@@ -147,7 +147,7 @@ fn entity_weight(kind: TagKind) -> f64 {
 
 /// A factor on relevance, about one for a fresh lesson that was proven once.
 pub fn strength(memory: &Memory, now: Timestamp) -> f64 {
-    let frequency = 1.0 + 0.05 * f64::from(memory.standing.sessions.max(1)).ln();
+    let frequency = 1.0 + 0.05 * libm::log(memory.standing.sessions.max(1).into());
     let recency = 0.7 + 0.3 * freshness(memory, now);
     let consistency = memory.standing.merit();
     let importance = match (memory.kind, memory.evidence) {

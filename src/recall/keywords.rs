@@ -124,3 +124,32 @@ fn names_in(text: &str) -> Vec<Tag> {
     names.dedup();
     names.into_iter().take(MAX_NAMES).map(|(kind, name)| Tag::new(kind, name)).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::Timestamp;
+    use crate::model::{Channel, Evidence, Kind, ScopeId, Source};
+    use crate::shell::Signature;
+
+    #[test]
+    fn only_a_description_in_other_words_may_reword_a_lesson() {
+        const FAILURE: &str = "deadlock detected in ledger";
+        let source = Source::new(Channel::Cli, Source::USER.into());
+        let note = Memory::new(ScopeId::GLOBAL, Kind::Note, FAILURE.into(), Evidence::UserStated, source, Timestamp(0));
+        let mut card = Memory { kind: Kind::Lesson, ..note.clone() };
+        card.set_lesson(Lesson::new(vec![Case::new(&Signature::described(FAILURE), None, Timestamp(0))]));
+        for (prompt, memory, may_reword) in [
+            ("two transfers freeze each other forever", &card, true),
+            ("two transfers freeze each other forever", &note, false),
+            ("two transfers freeze the ledger forever", &card, false),
+            ("how do two transfers freeze each other forever", &card, false),
+            ("make two transfers freeze each other forever", &card, false),
+            ("transfers freeze", &card, false),
+        ] {
+            let terms = terms::distinct(prompt);
+            let commonness = vec![0.0; terms.len()];
+            assert_eq!(Asked::new(prompt, terms, &commonness, &[]).may_reword(memory), may_reword, "{prompt}");
+        }
+    }
+}

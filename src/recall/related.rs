@@ -75,8 +75,8 @@ impl Recall<'_> {
         let embedded = providers::embed_cue(embeddings, prompt, Duration::from_millis(embeddings.deadline_ms));
         let meaning = Meaning::of(self.store, &self.scope.with_global(), self.settings, prompt, embedded)?;
         let related = self.related(prompt, &[], &meaning, CONSIDERED)?;
-        let lessons =
-            if related.is_empty() { 0 } else { self.store.count_live(self.scope, Kind::Lesson, MANY_LESSONS)? };
+        let has_lesson = related.iter().any(|found| found.relevance >= FLOOR && found.memory.lesson().is_some());
+        let lessons = if has_lesson { self.store.count_live(self.scope, Kind::Lesson, MANY_LESSONS)? } else { 0 };
         let clears = |found: &&Related| found.relevance >= floor_for(&found.memory, lessons);
         let is_long = prompt.split_whitespace().nth(LONG_PROMPT).is_some();
         let is_repeat = |found: &Related| related.iter().any(|other| found.is_part_of(&other.memory));
@@ -120,7 +120,7 @@ impl Recall<'_> {
         &self,
         selection: &mut Selection,
         related: &Related,
-        objection: Option<&str>,
+        objection: Option<&'static str>,
         style: Style,
     ) -> bool {
         let Related { memory, score, why, case, path, .. } = related;
@@ -263,5 +263,5 @@ fn floor_for(memory: &Memory, lessons: usize) -> f64 {
     if memory.lesson().is_none_or(|lesson| lesson.lead().fix.told.is_some()) {
         return FLOOR;
     }
-    FLOOR + 0.3 * (lessons as f64 / FEW_LESSONS).max(1.0).log10()
+    FLOOR + 0.3 * libm::log10((lessons as f64 / FEW_LESSONS).max(1.0))
 }

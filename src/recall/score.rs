@@ -99,5 +99,5 @@ pub fn worth(features: &Features, weights: &Weights) -> f64 {
 pub fn freshness(memory: &Memory, now: Timestamp) -> f64 {
     let half_life = if memory.fades_slowly() { WEIGHTS.long_half_life_days } else { WEIGHTS.half_life_days };
     let latest = memory.standing.seen.last().map_or(memory.confirmed_at, |seen| memory.confirmed_at.max(*seen));
-    0.5_f64.powf(now.days_since(latest) / half_life)
+    libm::exp2(-now.days_since(latest) / half_life)
 }

@@ -1,8 +1,8 @@
 //! Fills a packet up to its budget, noting why each candidate was kept or dropped.
 
 use crate::model::{Candidate, Memory, Moment, Packet, Told};
-use crate::text::fence;
 use crate::text::tokens::Profile;
+use crate::text::{Redacted, fence};
 
 /// Above about 10,000 bytes, clients show only a preview of a packet.
 const MAX_BYTES: usize = 9000;
@@ -28,7 +28,7 @@ impl Selection {
         &mut self,
         memory: &Memory,
         score: f64,
-        why: &str,
+        why: &'static str,
         wordings: impl IntoIterator<Item = String>,
     ) -> bool {
         self.add(None, memory, score, why, wordings.into_iter().collect())
@@ -40,7 +40,7 @@ impl Selection {
         heading: &'static str,
         memory: &Memory,
         score: f64,
-        why: &str,
+        why: &'static str,
         wordings: Vec<String>,
     ) {
         self.add(Some(heading), memory, score, why, wordings);
@@ -51,7 +51,7 @@ impl Selection {
         heading: Option<&'static str>,
         memory: &Memory,
         score: f64,
-        why: &str,
+        why: &'static str,
         mut wordings: Vec<String>,
     ) -> bool {
         let last = self.packet.items.last().and_then(|item| item.heading);
@@ -108,7 +108,7 @@ impl Selection {
         self.packet.left_out = Some(line);
     }
 
-    pub fn pass_over(&mut self, memory: &Memory, score: f64, why: &str) {
+    pub fn pass_over(&mut self, memory: &Memory, score: f64, why: &'static str) {
         if self.packet.candidates.len() < MAX_CANDIDATES {
             self.note(memory, score, false, why);
         }
@@ -131,9 +131,9 @@ impl Selection {
         self.packet
     }
 
-    fn note(&mut self, memory: &Memory, score: f64, kept: bool, why: &str) {
+    fn note(&mut self, memory: &Memory, score: f64, kept: bool, why: &'static str) {
         let score = (score * 1000.0).round() / 1000.0;
-        let (id, reason) = (memory.id.clone(), why.into());
+        let (id, reason) = (memory.id.clone(), Redacted::literal(why));
         self.packet.candidates.push(Candidate { id, score, kept, reason, case: None, path: Vec::new() });
     }
 }

@@ -29,7 +29,7 @@ pub struct Call {
     pub piped: bool,
     pub role: Role,
     pub outcome: Outcome,
-    /// The words that the shell would have expanded, had they not been quoted.
+    /// The words that were quoted, and that look like a glob or a flag.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub quoted: Vec<Redacted>,
     /// A program that only watched over it, such as `timeout`.

@@ -119,8 +119,7 @@ fn launcher_length(first: &str, second: &str) -> Option<usize> {
     if !first.is_empty() && !lists([List::Launchers], first) {
         return None;
     }
-    let mut launchers = toolchains::phrases(|it| it.launchers).flat_map(|phrases| phrases.split('|'));
-    launchers.find_map(|launcher| match launcher.strip_prefix(first)? {
+    toolchains::LAUNCHERS.split('|').find_map(|launcher| match launcher.strip_prefix(first)? {
         "" => Some(1),
         rest => (rest.strip_prefix(' ')? == second).then_some(2),
     })

@@ -1,6 +1,6 @@
 //! What a tool's own closing lines say. They settle a run whose exit status is hidden or lies.
 
-use super::toolchains::phrases;
+use super::toolchains;
 use crate::text::{listed, mentions, opens_with};
 
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -43,7 +43,7 @@ pub fn read(text: &str) -> Summary {
 
 fn is_failure(line: &str) -> bool {
     line == "FAIL"
-        || phrases(|it| it.failed).any(|openings| opens_with(line, openings))
+        || opens_with(line, &toolchains::FAILED)
         || (line.starts_with("make") && line.contains(": *** "))
         || line.ends_with("BUILD FAILURE")
         || (line.starts_with("husky") && mentions(line, "failed|error"))
@@ -51,7 +51,7 @@ fn is_failure(line: &str) -> bool {
 
 fn is_success(line: &str) -> bool {
     matches!(line, "OK" | "PASS")
-        || phrases(|it| it.passed).any(|openings| opens_with(line, openings))
+        || opens_with(line, &toolchains::PASSED)
         || line.ends_with("BUILD SUCCESS")
         || (line.starts_with("Checked ") && mentions(line, "No fixes applied|Fixed "))
 }

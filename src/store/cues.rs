@@ -1,10 +1,13 @@
 //! Finding memories by their cues.
 
+use foldhash::HashMap;
+
 use super::Store;
 use super::columns::{Json, integer};
 use super::index::shard;
 use crate::error::Result;
 use crate::model::{Cue, Memory, ScopeId};
+use crate::text::Fingerprint;
 
 /// Of a very common cue, only this many of the newest memories are weighed.
 const NEWEST: usize = 64;
@@ -34,10 +37,27 @@ impl Store {
         Ok(rows?.concat())
     }
 
-    /// Whether the memory at `row` is live and under this cue.
-    pub fn has_cue(&self, scope: ScopeId, cue: Cue, row: i64) -> Result<bool> {
-        let sql = "SELECT 1 FROM cues WHERE shard = ? AND cue = ? AND memory = ?";
-        Ok(self.count(sql, (shard(scope, true), cue.key(), row))? == 1)
+    /// The rows under each of many cues, in any state.
+    pub fn rows_by_cue(&self, scopes: &[ScopeId], keys: &[Fingerprint]) -> Result<HashMap<Fingerprint, Vec<i64>>> {
+        let sql = "SELECT cue, memory FROM shards CROSS JOIN json_each(?2) CROSS JOIN cues
+            WHERE shards.shard = ?1 AND memories > 0 AND cues.shard = ?1 AND cue = value";
+        let mut found: HashMap<Fingerprint, Vec<i64>> = HashMap::default();
+        for shard in scopes.iter().flat_map(|scope| [true, false].map(|live| shard(*scope, live))) {
+            for (key, row) in self.rows(sql, (shard, Json(keys)), |row| row.try_into())? {
+                found.entry(key).or_default().push(row);
+            }
+        }
+        Ok(found)
+    }
+
+    /// At most `limit` of them: the live ones, then by priority.
+    pub fn top_rows(&self, rows: Vec<i64>, limit: usize) -> Result<Vec<i64>> {
+        if rows.len() <= limit {
+            return Ok(rows);
+        }
+        let sql = "SELECT memories.id FROM json_each(?) JOIN memories ON memories.id = value
+            ORDER BY live DESC, priority DESC LIMIT ?";
+        self.rows(sql, (Json(&rows), integer(limit)), |row| row.get(0))
     }
 
     fn newest_under(&self, shard: i64, cue: Cue, limit: usize) -> Result<Vec<i64>> {
@@ -50,12 +70,8 @@ impl Store {
         let mut rows = rows?.concat();
         rows.sort_unstable_by(|a, b| b.cmp(a));
         rows.dedup();
-        if rows.len() > limit {
-            let sql = "SELECT memories.id FROM json_each(?) JOIN memories ON memories.id = value ORDER BY priority DESC LIMIT ?";
-            rows = self.rows(sql, (Json(&rows), integer(limit)), |row| row.get(0))?;
-        }
         let memories: Result<Vec<Memory>> =
-            rows.into_iter().filter_map(|row| self.memory_at(row).transpose()).collect();
+            self.top_rows(rows, limit)?.into_iter().filter_map(|row| self.memory_at(row).transpose()).collect();
         let mut ranked: Vec<(f64, Memory)> = memories?.into_iter().map(|memory| (memory.priority(), memory)).collect();
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
         Ok(ranked.into_iter().map(|(_, memory)| memory).collect())

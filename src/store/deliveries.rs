@@ -2,10 +2,11 @@
 
 use rusqlite::Row;
 
+use super::index::shard;
 use super::{Store, Writer};
 use crate::config::Timestamp;
 use crate::error::Result;
-use crate::model::{Context, Delivery, ScopeId, Told};
+use crate::model::{Context, Cue, Delivery, ScopeId, Told};
 use crate::text::Fingerprint;
 
 const DELIVERIES: &str = "SELECT memory, moment, followed, failed_anyway, avoided FROM deliveries";
@@ -27,6 +28,16 @@ impl Store {
     pub fn deliveries(&self, context: &Context) -> Result<Vec<Delivery>> {
         let sql = format!("{DELIVERIES} WHERE session = ? AND thread = ? AND compactions = ?");
         self.rows(&sql, (context.session, &context.thread, context.compactions), delivery)
+    }
+
+    /// Of those, the ones whose memory is live, is under this cue and has not been followed yet.
+    pub fn unfollowed(&self, context: &Context, scope: ScopeId, cue: Cue) -> Result<Vec<Delivery>> {
+        let sql = format!(
+            "{DELIVERIES} WHERE session = ? AND thread = ? AND compactions = ? AND NOT followed
+                AND EXISTS (SELECT 1 FROM cues WHERE shard = ? AND cue = ? AND memory = deliveries.memory)"
+        );
+        let values = (context.session, &context.thread, context.compactions, shard(scope, true), cue.key());
+        self.rows(&sql, values, delivery)
     }
 
     pub fn session_deliveries(&self, session: i64) -> Result<Vec<Delivery>> {

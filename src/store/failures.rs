@@ -25,6 +25,7 @@ pub struct Recurrence {
 }
 
 /// One error in one session.
+#[derive(Clone)]
 pub struct Sighting {
     pub identity: Fingerprint,
     pub shape: Fingerprint,

@@ -48,6 +48,12 @@ pub(super) fn memory(row: &Row) -> rusqlite::Result<Memory> {
     })
 }
 
+/// What every column but `priority` and `body` is made from.
+fn indexed(memory: &Memory) -> impl PartialEq + '_ {
+    let Memory { id, scope, kind, state, forgotten, key, source, created_at, confirmed_at, content, .. } = memory;
+    (id, scope, kind, state, forgotten, key, &source.session_id, &source.project, created_at, confirmed_at, content)
+}
+
 impl Store {
     pub fn memory_at(&self, row: i64) -> Result<Option<Memory>> {
         self.row(&format!("{MEMORIES} WHERE id = ?"), [row], memory)
@@ -127,6 +133,12 @@ impl Writer<'_> {
     pub fn save_memory(&self, memory: &mut Memory) -> Result<()> {
         let before = if memory.row == 0 { None } else { self.memory_at(memory.row)? };
         let Memory { evidence, pinned, detail, tags, source, reason, standing, .. } = memory.clone();
+        let body = Json(Body { evidence, pinned, detail, tags, source, reason, standing });
+        // Most changes only count something, and this spares them the pages of three indexes.
+        if before.as_ref().is_some_and(|before| indexed(before) == indexed(memory)) {
+            self.run("UPDATE memories SET priority = ?, body = ? WHERE id = ?", (memory.priority(), body, memory.row))?;
+            return self.reindex(before.as_ref(), Some(memory));
+        }
         let values = (
             (memory.row != 0).then_some(memory.row),
             &memory.id,
@@ -142,7 +154,7 @@ impl Writer<'_> {
             memory.created_at,
             memory.confirmed_at,
             &memory.content,
-            Json(Body { evidence, pinned, detail, tags, source, reason, standing }),
+            body,
         );
         self.run("INSERT OR REPLACE INTO memories VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values)?;
         memory.row = self.connection.last_insert_rowid();

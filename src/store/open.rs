@@ -39,9 +39,9 @@ impl Store {
             && migrate::is_current(&store)
                 .or_else(|error| if error.kind == ErrorKind::Busy { Ok(false) } else { Err(error) })?
         {
-            return store.tuned();
+            return store.tuned(wait);
         }
-        migrate::in_turn(path, wait, || migrate::create_or_upgrade(path, wait))?.tuned()
+        migrate::in_turn(path, wait, || migrate::create_or_upgrade(path, wait))?.tuned(wait)
     }
 
     /// Opens the store without creating it, also where nothing can be written, as in an agent's sandbox.
@@ -82,9 +82,13 @@ impl Store {
             .map_err(|error| explain(&error, path))
     }
 
-    fn tuned(self) -> Result<Self> {
+    fn tuned(self, wait: LockWait) -> Result<Self> {
         // On macOS a plain fsync leaves a checkpoint in the drive's cache.
         self.batch("PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 0; PRAGMA checkpoint_fullfsync = ON")?;
+        if wait == LockWait::Hook {
+            // A hook reads most pages once, and reusing a page's memory is quicker than asking the system for more.
+            self.batch("PRAGMA cache_size = 32; PRAGMA cache_spill = 500")?;
+        }
         Ok(self)
     }
 

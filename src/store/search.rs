@@ -1,6 +1,6 @@
 //! BM25 over the postings. A query is a list of terms, so no text can be a syntax error.
 
-use std::collections::BTreeMap;
+use std::ops::Range;
 
 use super::columns::{Json, integer};
 use super::index::{BLOCK, Posting, shard};
@@ -69,55 +69,98 @@ impl Store {
         }
         let average_length = (total_length / memories).max(1.0);
 
-        let mut scores: BTreeMap<i64, Vec<f32>> = BTreeMap::new();
+        let mut postings = Postings::default();
         let mut commonness = vec![1.0; terms.len()];
         for (term, commonness) in terms.iter().zip(&mut commonness).take(MAX_QUERY_TERMS) {
-            let mut blocks: Vec<(i64, Vec<u8>)> = Vec::new();
+            let (first_run, first_byte) = (postings.runs.len(), postings.data.len());
             for shard in &shards {
-                let sql = "SELECT block, data FROM postings WHERE shard = ? AND term = ?";
-                blocks.extend(self.rows(sql, (shard, term), |row| Ok((row.get(0)?, row.get(1)?)))?);
+                self.rows("SELECT block, data FROM postings WHERE shard = ? AND term = ?", (shard, term), |row| {
+                    postings.push(row.get(0)?, row.get_ref(1)?.as_blob()?);
+                    Ok(())
+                })?;
             }
-            let holders = blocks.iter().map(|(_, data)| data.len() / size_of::<Posting>()).sum::<usize>() as f32;
+            let holders = ((postings.data.len() - first_byte) / size_of::<Posting>()) as f32;
             *commonness = (holders - 1.0).max(0.0) / memories.max(FEW_MEMORIES);
             if terms.len() > LONG_QUERY && holders > MANY_HOLDERS {
-                continue;
+                postings.runs.truncate(first_run);
+                postings.data.truncate(first_byte);
             }
-            let rarity = ((memories - holders + 0.5).max(0.5) / (holders + 0.5)).ln_1p();
-            for (block, data) in blocks {
-                let scores = scores.entry(block).or_insert_with(|| vec![0.0; BLOCK as usize]);
-                for posting in Posting::all_in(&data) {
+            let rarity = libm::log1pf((memories - holders + 0.5).max(0.5) / (holders + 0.5));
+            postings.runs[first_run..].iter_mut().for_each(|run| run.rarity = rarity);
+        }
+        Ok(Ranking { hits: postings.best(average_length, limit), commonness })
+    }
+}
+
+/// The postings of a query's terms.
+#[derive(Default)]
+struct Postings {
+    data: Vec<u8>,
+    runs: Vec<Run>,
+}
+
+/// One term's postings in one block.
+struct Run {
+    block: i64,
+    rarity: f32,
+    bytes: Range<usize>,
+}
+
+impl Postings {
+    fn push(&mut self, block: i64, data: &[u8]) {
+        self.runs.push(Run { block, rarity: 0.0, bytes: self.data.len()..self.data.len() + data.len() });
+        self.data.extend_from_slice(data);
+    }
+
+    /// Scores one block at a time, so that the work follows the postings and not the size of the store.
+    fn best(mut self, average_length: f32, limit: usize) -> Vec<Hit> {
+        self.runs.sort_unstable_by_key(|run| (std::cmp::Reverse(run.block), run.bytes.start));
+        let (mut scores, mut touched) = (vec![0.0_f32; BLOCK as usize], Vec::new());
+        let mut best = Best { hits: Vec::new(), floor: f32::MIN_POSITIVE, limit };
+        for runs in self.runs.chunk_by(|a, b| a.block == b.block) {
+            for run in runs {
+                for posting in Posting::all_in(&self.data[run.bytes.clone()]) {
+                    let Some(score) = scores.get_mut(usize::from(posting.offset)) else { continue };
+                    if *score == 0.0 {
+                        touched.push(posting.offset);
+                    }
                     let frequency = f32::from(posting.frequency);
                     let damping =
                         SATURATION * (1.0 - LENGTH_WEIGHT + LENGTH_WEIGHT * posting.length() / average_length);
-                    if let Some(score) = scores.get_mut(usize::from(posting.offset)) {
-                        *score += rarity * frequency * (SATURATION + 1.0) / (frequency + damping);
-                    }
+                    *score += run.rarity * frequency * (SATURATION + 1.0) / (frequency + damping);
+                }
+            }
+            for offset in touched.drain(..) {
+                let score = std::mem::take(&mut scores[usize::from(offset)]);
+                if score >= best.floor {
+                    best.add(Hit { row: runs[0].block * BLOCK + i64::from(offset), score });
                 }
             }
         }
-        let hits = scores
-            .iter()
-            .flat_map(|(block, scores)| (block * BLOCK..).zip(scores).map(|(row, &score)| Hit { row, score }));
-        Ok(Ranking { hits: best(hits, limit), commonness })
+        best.trim();
+        best.hits
     }
 }
 
 /// The top `limit`, the newer first among equals, without holding every hit at once.
-fn best(all: impl Iterator<Item = Hit>, limit: usize) -> Vec<Hit> {
-    let trim = |hits: &mut Vec<Hit>| {
-        hits.sort_unstable_by(|a, b| b.score.total_cmp(&a.score).then(b.row.cmp(&a.row)));
-        hits.truncate(limit);
-    };
-    let (mut hits, mut floor) = (Vec::new(), f32::MIN_POSITIVE);
-    for hit in all {
-        if hit.score >= floor {
-            hits.push(hit);
-            if hits.len() > limit.saturating_mul(4) {
-                trim(&mut hits);
-                floor = hits.last().map_or(floor, |last| last.score);
-            }
+struct Best {
+    hits: Vec<Hit>,
+    /// No lower score can be among them.
+    floor: f32,
+    limit: usize,
+}
+
+impl Best {
+    fn add(&mut self, hit: Hit) {
+        self.hits.push(hit);
+        if self.hits.len() > self.limit.saturating_mul(4) {
+            self.trim();
+            self.floor = self.hits.last().map_or(self.floor, |last| last.score);
         }
     }
-    trim(&mut hits);
-    hits
+
+    fn trim(&mut self) {
+        self.hits.sort_unstable_by(|a, b| b.score.total_cmp(&a.score).then(b.row.cmp(&a.row)));
+        self.hits.truncate(self.limit);
+    }
 }

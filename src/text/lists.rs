@@ -3,6 +3,8 @@
 //! A table is one string, because every pointer in a static array is relocated at process start,
 //! which a hook pays for on each call.
 
+use foldhash::HashSet;
+
 const PAIRS: usize = 2048;
 
 /// Whether `word` is one of the space-separated words of `list`.
@@ -11,6 +13,12 @@ pub fn listed(list: &str, word: &str) -> bool {
     let edge = |byte: Option<&u8>| byte.is_none_or(u8::is_ascii_whitespace);
     let is_at = |at: usize| edge(list[..at].last()) && edge(list.get(at + word.len())) && list[at..].starts_with(word);
     word.first().is_some_and(|first| memchr::memchr_iter(*first, list).any(is_at)) && !word.contains(&b' ')
+}
+
+/// For a long list that is asked about many words.
+pub fn word_set(list: &str) -> HashSet<&str> {
+    // From a vector, the set knows its size and need not grow.
+    list.split_ascii_whitespace().collect::<Vec<_>>().into_iter().collect()
 }
 
 /// Whether `text` holds any of the `|`-separated phrases.

@@ -14,6 +14,7 @@ pub mod vector;
 pub mod vocabulary;
 
 pub use fingerprint::Fingerprint;
+use lists::word_set;
 pub use lists::{Haystack, listed, mentions, opens_with, starting_with};
 pub use pattern::{Match, Pattern};
 pub use prose::Prose;

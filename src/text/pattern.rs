@@ -2,13 +2,20 @@
 //!
 //! Compiling every pattern would cost a hook more than all its other work together.
 
-use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{LazyLock, Mutex, PoisonError};
 
-use regex::bytes::{Captures, Regex, RegexBuilder};
+use foldhash::HashMap;
+use regex_automata::meta::Regex;
+use regex_automata::util::captures::Captures;
+use regex_automata::util::syntax;
 
 use super::Haystack;
+
+/// Until a process has searched this much text, a quick search would not repay the time that it takes to compile.
+const LITTLE_TEXT: usize = 16 << 10;
 
 pub struct Pattern {
     /// `|`-separated. Every match must hold one of them.
@@ -33,13 +40,18 @@ impl Pattern {
 
     /// The matches, without looking for keywords first.
     pub fn scan<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Match<'a>> {
-        self.regex().captures_iter(text.as_bytes()).map(move |captures| Match { text, captures })
+        static SEARCHED: AtomicUsize = AtomicUsize::new(0);
+        let is_quick = SEARCHED.fetch_add(text.len(), Relaxed).saturating_add(text.len()) > LITTLE_TEXT;
+        self.regex(is_quick).captures_iter(text).map(move |captures| Match { text, captures })
     }
 
-    fn regex(&self) -> &'static Regex {
-        static COMPILED: LazyLock<Mutex<HashMap<&str, &Regex>>> = LazyLock::new(Mutex::default);
-        COMPILED.lock().unwrap_or_else(PoisonError::into_inner).entry(self.source).or_insert_with(|| {
-            let regex = RegexBuilder::new(self.source).unicode(false).multi_line(true).build();
+    fn regex(&self, is_quick: bool) -> &'static Regex {
+        static COMPILED: LazyLock<Mutex<HashMap<(&str, bool), &Regex>>> = LazyLock::new(Mutex::default);
+        COMPILED.lock().unwrap_or_else(PoisonError::into_inner).entry((self.source, is_quick)).or_insert_with(|| {
+            let regex = Regex::builder()
+                .syntax(syntax::Config::new().unicode(false).utf8(false).multi_line(true))
+                .configure(Regex::config().utf8_empty(false).hybrid(is_quick).auto_prefilter(is_quick))
+                .build(self.source);
             Box::leak(Box::new(regex.expect("every pattern is compiled by the test of its example")))
         })
     }
@@ -47,16 +59,16 @@ impl Pattern {
 
 pub struct Match<'a> {
     text: &'a str,
-    captures: Captures<'a>,
+    captures: Captures,
 }
 
 impl<'a> Match<'a> {
     pub fn range(&self) -> Range<usize> {
-        self.on_boundaries(self.captures.get_match().range())
+        self.on_boundaries(self.captures.get_match().map_or(0..0, |found| found.range()))
     }
 
     pub fn range_of(&self, group: &str) -> Option<Range<usize>> {
-        self.captures.name(group).map(|found| self.on_boundaries(found.range()))
+        self.captures.get_group_by_name(group).map(|found| self.on_boundaries(found.range()))
     }
 
     pub fn get(&self, group: &str) -> Option<&'a str> {

@@ -3,9 +3,9 @@
 //! Terms are stored, so a change here needs a migration that rebuilds the index.
 
 use std::cell::RefCell;
-use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
+use foldhash::{HashMap, HashSet};
 use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::UnicodeNormalization;
 
@@ -136,7 +136,7 @@ pub fn is_stop_word(word: &str) -> bool {
         our out over own please re same she should so some such than that the their them then there these they \
         this those through to too under until up us ve very was we were what when where which while who why will \
         with would you your";
-    static SET: LazyLock<HashSet<&str>> = LazyLock::new(|| STOP_WORDS.split_ascii_whitespace().collect());
+    static SET: LazyLock<HashSet<&str>> = LazyLock::new(|| super::word_set(STOP_WORDS));
     word.len() <= 7 && SET.contains(word)
 }
 

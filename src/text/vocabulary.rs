@@ -1,6 +1,10 @@
 //! What a term says about a topic before any store is asked. The tables hold stems, as `terms` makes them.
 
-use super::{listed, mentions};
+use std::sync::LazyLock;
+
+use foldhash::HashSet;
+
+use super::{listed, mentions, word_set};
 
 /// Any request in any repository may hold these.
 const EVERYDAY: &str = "add build call chang check code commit creat error fail failur file fix function get go help implement issu \
@@ -34,11 +38,13 @@ const TROUBLE: &str = "error|fail|broke|break|crash|panic|exception|wrong|bug|fl
     why | keeps | again|although|even though| but ";
 
 pub fn is_everyday(term: &str) -> bool {
-    listed(EVERYDAY, term) || term.starts_with(|c: char| c.is_ascii_digit())
+    static SET: LazyLock<HashSet<&str>> = LazyLock::new(|| word_set(EVERYDAY));
+    SET.contains(term) || term.starts_with(|c: char| c.is_ascii_digit())
 }
 
 pub fn is_plain(term: &str) -> bool {
-    listed(PLAIN, term)
+    static SET: LazyLock<HashSet<&str>> = LazyLock::new(|| word_set(PLAIN));
+    SET.contains(term)
 }
 
 /// Whether a text reports a problem, rather than asking for something new.

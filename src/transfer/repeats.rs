@@ -69,8 +69,8 @@ impl Repeats {
     pub fn add(&mut self, store: &Store, scope: &Scope) -> Result<()> {
         let traps = recall::traps(store, scope.id, Filter::default().since)?;
         self.encounters += traps.total();
-        let repeated = traps.records.into_iter().filter(|trap| trap.encounters.repeated_failures > 0);
-        for TrapRecord { error, command, last_at, advice, encounters, card, .. } in repeated {
+        for trap in traps.recurring.iter().filter(|trap| trap.encounters.repeated_failures > 0) {
+            let TrapRecord { error, command, last_at, advice, encounters, card, .. } = trap.record(store)?;
             let sessions = encounters.failures as u32;
             let fix = card.as_ref().and_then(Memory::lesson).map(|lesson| lesson.fix_of(lesson.lead()));
             self.repeated_mistake_count += 1;

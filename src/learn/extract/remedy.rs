@@ -123,6 +123,8 @@ fn check_it_was_a_mistake(window: &Window, between: &Between) -> Result<(), NoLe
         Err(NoLesson::Gap)
     } else if error.is_blank(&window.failure.call) && between.edits.is_empty() {
         Err(NoLesson::Unclear)
+    } else if took_text_for_a_flag(window) {
+        Err(NoLesson::Momentary)
     } else if deliberate::was_meant_to_fail(window) {
         Err(NoLesson::Deliberate)
     } else if deliberate::came_from_throwaway(window) && !error.is_about_invocation() && error.nature != Nature::Missing
@@ -131,6 +133,14 @@ fn check_it_was_a_mistake(window: &Window, between: &Between) -> Result<(), NoLe
     } else {
         Ok(())
     }
+}
+
+/// A search for `"--force"` is refused as an unknown flag, though nobody believed that there was one.
+fn took_text_for_a_flag(window: &Window) -> bool {
+    let (error, call) = (&window.failure.error, &window.failure.call);
+    let Some(refused) = error.subject.as_deref().filter(|_| error.nature == Nature::Usage) else { return false };
+    let mut texts = call.quoted.iter().filter(|word| word.starts_with('-') && !word.contains('='));
+    texts.any(|text| text.trim_start_matches('-').starts_with(refused.trim_start_matches('-')))
 }
 
 /// A hook refused the text of a commit, and took another.

@@ -56,7 +56,8 @@ pub fn hear(prompt: &str, before: &Before) -> Vec<Heard> {
         let setting = Position { before, is_short, opens_prompt, follows_task };
         let found = in_english(sentence, &setting).or_else(|| in_another_language(&sentence.text, &setting));
         follows_ban = found.as_ref().is_some_and(|rule| phrases::is_negative(&rule.text));
-        follows_task |= found.is_none() && clauses(&sentence.text).iter().any(|it| strength::is_task(&it.words));
+        let is_task = || clauses(&sentence.text).iter().any(|it| strength::is_task(&it.words));
+        follows_task = follows_task || (found.is_none() && at + 1 < sentences.len() && is_task());
         heard.extend(found);
     }
     heard.truncate(RULES_PER_PROMPT);

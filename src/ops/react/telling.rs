@@ -5,7 +5,7 @@ use super::answer::{Answer, Denial};
 use crate::config::Timestamp;
 use crate::error::Result;
 use crate::learn::{self, RecallRequest};
-use crate::model::{Batch, Body, Id, Moment, Prefix, Telling};
+use crate::model::{Batch, Body, Id, Moment, Prefix, Telling, Told};
 use crate::store::{Trace, Writer};
 
 const CALL_CHARS: usize = 300;
@@ -27,11 +27,11 @@ impl Incoming {
             writer.save_session(&mut session)?;
         }
         let context = session.context(thread);
-        let heard = writer.deliveries(&context)?;
-        answer.packet.items.retain(|item| {
-            let may_repeat = matches!(item.moment, Moment::Failure | Moment::Action);
-            may_repeat || heard.iter().all(|delivery| delivery.memory != item.memory)
-        });
+        let may_repeat = |item: &Told| matches!(item.moment, Moment::Failure | Moment::Action);
+        if !answer.packet.items.iter().all(may_repeat) {
+            let heard = writer.deliveries(&context)?;
+            answer.packet.items.retain(|item| may_repeat(item) || heard.iter().all(|it| it.memory != item.memory));
+        }
         let (telling, packet) = (self.telling(answer, notice, now), &answer.packet);
         for key in &packet.once {
             writer.mark_done(session.row, *key)?;

@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::model::Id;
 use crate::ops::view::{Show, View, cell, row};
 use crate::ops::{App, Group, Operation, Route, Spec};
-use crate::recall::{self, Encounters, TrapRecord};
+use crate::recall::{self, Encounters, Trap, TrapRecord};
 use crate::store::{Filter, Service, ToldCounts};
 use crate::text::{Redacted, clip, count};
 
@@ -89,23 +89,22 @@ impl Operation for Overview {
         let pieces = (sessions.into_iter().map(|at| (at, Activity { sessions: 1, ..none() })))
             .chain(traps.timeline.into_iter().map(|(at, encounters)| (at, Activity { encounters, ..none() })))
             .chain(told.into_iter().map(|(at, told)| (at, Activity { told, ..none() })));
-        let (mut days, mut total) = (BTreeMap::<String, Activity>::new(), none());
+        let (mut days, mut total) = (BTreeMap::<Timestamp, Activity>::new(), none());
         for (at, piece) in pieces {
-            days.entry(at.date()).or_default().add(&piece);
+            days.entry(at.start_of_day()).or_default().add(&piece);
             total.add(&piece);
         }
-        let leading = |has_remedy: bool| {
-            let records = traps.records.iter().filter(|trap| trap.advice.is_some() == has_remedy);
-            records.take(TRAPS_SHOWN).cloned().collect()
+        let leading = |is_wanted: fn(&&Trap) -> bool, limit: usize| -> Result<Vec<TrapRecord>> {
+            traps.recurring.iter().filter(is_wanted).take(limit).map(|trap| trap.record(&store)).collect()
         };
-        let repeated = traps.records.iter().filter(|trap| trap.encounters.repeated_failures > 0);
+        let repeated = leading(|trap| trap.encounters.repeated_failures > 0, LEADERS)?;
         Ok(Summary {
-            days: days.into_iter().map(|(date, activity)| Day { date, activity }).collect(),
+            days: days.into_iter().map(|(day, activity)| Day { date: day.date(), activity }).collect(),
             total,
-            traps: leading(true),
-            traps_without_remedy: leading(false),
-            trap_count: traps.records.len(),
-            recurring_failures: repeated.take(LEADERS).map(Into::into).collect(),
+            traps: leading(|trap| trap.has_remedy, TRAPS_SHOWN)?,
+            traps_without_remedy: leading(|trap| !trap.has_remedy, TRAPS_SHOWN)?,
+            trap_count: traps.recurring.len(),
+            recurring_failures: repeated.iter().map(Into::into).collect(),
             most_told,
             scope: scope.name,
             at: app.now(),

@@ -4,29 +4,31 @@
 use std::ops::Range;
 
 use serde_json::Value;
-use yaml_edit::{YamlFile, YamlNode};
+use yaml_rust2::{Yaml, YamlLoader};
 
 use super::{Edited, SERVER};
 
 pub fn read(text: &str) -> Edited<Value> {
-    let file: YamlFile = text.parse().map_err(|error| format!("it is not valid YAML: {error}"))?;
-    let documents: Vec<_> = file.documents().collect();
+    let documents = YamlLoader::load_from_str(text).map_err(|error| format!("it is not valid YAML: {error}"))?;
     match documents.as_slice() {
-        [_, _, ..] => Err("it holds several YAML documents".to_owned()),
-        [only] if only.as_scalar().is_some() || only.as_sequence().is_some() => Err("it is not a mapping".to_owned()),
-        rest => Ok(rest.first().and_then(|only| only.as_mapping()).map(YamlNode::Mapping).map_or(Value::Null, value)),
+        [] | [Yaml::Null | Yaml::BadValue] => Ok(Value::Null),
+        [mapping @ Yaml::Hash(_)] => Ok(value(mapping)),
+        [_] => Err("it is not a mapping".to_owned()),
+        _ => Err("it holds several YAML documents".to_owned()),
     }
 }
 
 /// Every scalar is read as a string, which is all that a server entry needs.
-fn value(node: YamlNode) -> Value {
+fn value(node: &Yaml) -> Value {
     match node {
-        YamlNode::Scalar(scalar) => scalar.as_string().into(),
-        YamlNode::Sequence(items) => items.values().map(value).collect(),
-        YamlNode::Mapping(map) => {
-            map.iter().filter_map(|(key, item)| Some((key.as_scalar()?.as_string(), value(item)))).collect()
+        Yaml::String(text) | Yaml::Real(text) => text.as_str().into(),
+        Yaml::Integer(number) => number.to_string().into(),
+        Yaml::Boolean(flag) => flag.to_string().into(),
+        Yaml::Array(items) => items.iter().map(value).collect(),
+        Yaml::Hash(map) => {
+            map.iter().filter_map(|(key, item)| Some((value(key).as_str()?.to_owned(), value(item)))).collect()
         }
-        _ => Value::Null,
+        Yaml::Null | Yaml::Alias(_) | Yaml::BadValue => Value::Null,
     }
 }
 

@@ -1,13 +1,12 @@
 //! What runners and CI print around a failure. It is the same whatever failed, so it must never be taken for the error.
 
-use crate::shell::toolchains::phrases;
-use crate::text::{Haystack, opens_with};
+use crate::shell::toolchains::EPILOGUE;
+use crate::text::{mentions, opens_with};
 
 /// Whether a line only says that something before it failed.
 pub fn is_epilogue(line: &str) -> bool {
     const OPENINGS: &str = "exit status |Exit status |Tasks: |Cached: |Time:  |Failed:  ";
-    let haystack = Haystack::new(line);
-    phrases(|it| it.epilogue).any(|phrases| haystack.mentions(phrases)) || opens_with(line.trim_start(), OPENINGS)
+    mentions(line, &EPILOGUE) || opens_with(line.trim_start(), OPENINGS)
 }
 
 /// Of a GitHub Actions log, what the last step printed: neither the echo of its script nor the job's clean-up.

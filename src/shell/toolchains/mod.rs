@@ -18,8 +18,9 @@ mod rust;
 mod shell;
 
 pub use self::shell::{BACKTICKS, PITFALLS, Pitfall, UNSPLIT, instead_of_gnu_option};
-use std::collections::HashMap;
 use std::sync::LazyLock;
+
+use foldhash::{HashMap, HashMapExt};
 
 use super::Nature;
 use crate::text::Pattern;
@@ -137,10 +138,15 @@ pub fn lists<const N: usize>(wanted: [List; N], word: &str) -> bool {
     INDEX.get(word.as_bytes()).is_some_and(|bits| wanted.iter().any(|list| bits & (1 << *list as u16) != 0))
 }
 
-/// Every toolchain's phrases of one kind.
-pub fn phrases(table: fn(&Toolchain) -> &'static str) -> impl Iterator<Item = &'static str> {
-    ALL.iter().map(table).filter(|phrases| !phrases.is_empty())
+/// Every toolchain's phrases of one kind, as one table.
+fn phrases(kind: fn(&Toolchain) -> &'static str) -> String {
+    ALL.iter().map(kind).filter(|phrases| !phrases.is_empty()).collect::<Vec<_>>().join("|")
 }
+
+pub static LAUNCHERS: LazyLock<String> = LazyLock::new(|| phrases(|it| it.launchers));
+pub static PASSED: LazyLock<String> = LazyLock::new(|| phrases(|it| it.passed));
+pub static FAILED: LazyLock<String> = LazyLock::new(|| phrases(|it| it.failed));
+pub static EPILOGUE: LazyLock<String> = LazyLock::new(|| phrases(|it| it.epilogue));
 
 /// One way in which a tool prints an error.
 ///

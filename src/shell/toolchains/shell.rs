@@ -95,7 +95,7 @@ pub const TOOLCHAIN: Toolchain = Toolchain {
         "shellcheck", Lint, "^ SC|- SC", r"^In (?<file>\S+) line (?<line>\d+):\n.*\n[ ^-]+(?<error>(?<rule>SC\d+).+)",
             "In a.sh line 2:\necho $x\n     ^-- SC2086 (info): Double quote to prevent globbing." => "SC2086 (info): Double quote to prevent globbing.";
         "usage", Usage, "nknown flag|nknown option|nknown command|nknown shorthand|nknown argument|nknown switch|nrecognized |unexpected argument|no such command|no such option|invalid option|illegal option|bad option",
-            r#"^(?:[\w./-]+: ){0,2}(?:[Uu]nknown (?:shorthand )?(?:flag|option|command|arguments?|switch)|[Uu]nrecognized (?:subcommand|command-line option|command|option|arguments?)|unexpected argument|no such (?:command|option)|(?:invalid|illegal|bad) option(?: --)?):? [`'"]?(?<subject>[\w:.-]+).*"#,
+            r#"^(?:[\w./-]+: ){0,2}(?:[Uu]nknown (?:shorthand )?(?:flag|option|command|arguments?|switch)|[Uu]nrecognized (?:subcommand|command-line option|command|option|flag|arguments?)|unexpected argument|no such (?:command|option)|(?:invalid|illegal|bad) option(?: --)?):? [`'"]?(?<subject>[\w:.-]+).*"#,
             "error: unexpected argument '--fast' found\n\nUsage: cargo build" => "error: unexpected argument '--fast' found";
         "usage", Usage, "flag provided but", r"^flag provided but not defined: (?<subject>\S+)",
             "flag provided but not defined: -fast" => "flag provided but not defined: -fast";

@@ -32,7 +32,7 @@ thread_local! {
 
 /// Text with secrets, `<private>` passages and Engram's own packets taken out.
 ///
-/// Every way to make one redacts, deserialising included, except the two that only the store may use.
+/// Every way to make one redacts, deserialising included, except those for text that is Engram's own already.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(from = "String")]
 #[schemars(inline, description = "")]
@@ -63,6 +63,11 @@ impl Redacted {
     /// For text that the store hands back, which was redacted on its way in.
     pub fn from_store(text: String) -> Self {
         Self(text)
+    }
+
+    /// For words that are written into Engram itself.
+    pub fn literal(text: &'static str) -> Self {
+        Self(text.to_owned())
     }
 
     /// For Engram's own reply, which is made of stored text. Redaction would strip it, as it strips every packet.
@@ -145,7 +150,7 @@ fn without_private(text: &str) -> Cow<'_, str> {
 
 impl From<String> for Redacted {
     fn from(text: String) -> Self {
-        Self::new(&text)
+        if IS_READING_STORE.get() { Self(text) } else { Self::new(&text) }
     }
 }
 

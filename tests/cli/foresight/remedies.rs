@@ -77,3 +77,22 @@ fn a_rewording_is_told_whole_or_refused_when_it_is_saved() {
     world.json(&["memory", &id, "edit", &long]);
     assert_says(told(&world, ROUNDING), &[&long]);
 }
+
+#[test]
+fn a_trap_with_several_lessons_is_shown_with_the_best_that_is_in_use() {
+    let world = World::new();
+    for fix in ["levy := 0", "levy := rate()"] {
+        let session = world.session(fix);
+        session.fails("go build ./...", "shop/tax.go:3:2: undefined: levy");
+        session.edits("shop/tax.go", "// rates", fix);
+        session.passes("go build ./...", "");
+    }
+    for fix in ["levy := rate()", "levy := 0"] {
+        let overview = world.json(&["overview"]);
+        assert_says(&overview["traps"][0]["advice"], &[fix]);
+        assert_eq!([&overview["trap_count"], &overview["total"]["repeated_without_remedy"]], [1, 0]);
+        world.json(&["forget", overview["traps"][0]["lesson_id"].as_str().unwrap()]);
+    }
+    let overview = world.json(&["overview"]);
+    assert_eq!([&overview["trap_count"], &overview["total"]["repeated_without_remedy"]], [0, 1]);
+}

@@ -20,8 +20,7 @@ fn transcript(world: &World, ids: &[(&str, String)], lines: &str) -> String {
     let text =
         world.steady(lines.lines().map(str::trim).filter(|line| !line.is_empty()).map(shown).collect::<String>());
     // The store's size and the width of a temporary path differ from run to run.
-    let size = regex::bytes::RegexBuilder::new(r"\d+ KB").unicode(false).build().unwrap();
-    String::from_utf8(size.replace_all(text.as_bytes(), b"[SIZE]").into_owned()).unwrap()
+    regex_lite::Regex::new(r"\d+ KB").unwrap().replace_all(&text, "[SIZE]").into_owned()
 }
 
 fn furnished() -> (World, Vec<(&'static str, String)>) {

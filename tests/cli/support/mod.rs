@@ -183,12 +183,9 @@ impl World {
 
     /// Text without what differs from run to run: folders and ids.
     pub fn steady(&self, text: impl fmt::Display) -> String {
-        let ids = regex::bytes::RegexBuilder::new(r"\b(mem|les|ses|wrk|trc)_[0-9A-Z]{6,26}\b")
-            .unicode(false)
-            .build()
-            .unwrap();
+        let ids = regex_lite::Regex::new(r"\b(mem|les|ses|wrk|trc)_[0-9A-Z]{6,26}\b").unwrap();
         let text = text.to_string().replace(self.root.to_str().unwrap(), "[ROOT]");
-        String::from_utf8(ids.replace_all(text.as_bytes(), b"${1}_[ID]").into_owned()).unwrap()
+        ids.replace_all(&text, "${1}_[ID]").into_owned()
     }
 }
 

@@ -1,0 +1,93 @@
+//! Which lessons answer which errors. Reading a lesson is most of the work of counting traps, so few are read.
+
+use std::collections::BTreeSet;
+
+use foldhash::HashMap;
+
+use crate::error::Result;
+use crate::model::{Cue, LessonKind, Memory, ScopeId};
+use crate::recall::ahead::preference;
+use crate::store::{Sighting, Store};
+use crate::text::Fingerprint;
+
+const CARDS_PER_ERROR: usize = 6;
+
+/// What the errors of one trap have in common.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Key {
+    Lesson(i64),
+    Error(Fingerprint),
+}
+
+/// An error's trap, and the rows of the lessons that may answer it.
+pub struct Answers {
+    pub key: Key,
+    pub rows: Vec<i64>,
+}
+
+/// By the errors' identities.
+pub fn answers<'a>(
+    store: &Store,
+    scope: ScopeId,
+    sightings: impl Iterator<Item = &'a Sighting>,
+) -> Result<HashMap<Fingerprint, Answers>> {
+    let mut cues = HashMap::default();
+    for &Sighting { identity, shape, .. } in sightings {
+        cues.entry(identity).or_insert_with(|| [identity, shape].map(|error| Cue::Error(error).key()));
+    }
+    let distinct: BTreeSet<Fingerprint> = cues.values().flatten().copied().collect();
+    let cued = store.rows_by_cue(&scope.with_global(), &Vec::from_iter(distinct))?;
+
+    let mut errors_by_rows: HashMap<Vec<i64>, Vec<Fingerprint>> = HashMap::default();
+    for (identity, cues) in cues {
+        let mut rows: Vec<i64> = cues.iter().filter_map(|cue| cued.get(cue)).flatten().copied().collect();
+        rows.sort_unstable();
+        rows.dedup();
+        errors_by_rows.entry(rows).or_default().push(identity);
+    }
+    let mut groups_with: HashMap<i64, usize> = HashMap::default();
+    for row in errors_by_rows.keys().flatten() {
+        *groups_with.entry(*row).or_default() += 1;
+    }
+    let mut all = HashMap::default();
+    for (mut rows, errors) in errors_by_rows {
+        // Errors with the very same lessons are one trap. Which is the best matters only where two groups overlap.
+        if rows.iter().any(|row| groups_with[row] > 1) {
+            rows = Vec::from_iter(best(store, &rows)?.map(|card| card.row));
+        }
+        for identity in errors {
+            let key = rows.first().map_or(Key::Error(identity), |row| Key::Lesson(*row));
+            all.insert(identity, Answers { key, rows: rows.clone() });
+        }
+    }
+    Ok(all)
+}
+
+/// The first that has a remedy in use, or else the best. It is as good as the best for counting.
+pub fn sufficient(store: &Store, rows: &[i64]) -> Result<Option<Memory>> {
+    choose(store, rows, has_remedy)
+}
+
+/// The lesson that an agent would be told, or else the one that comes closest to that.
+pub fn best(store: &Store, rows: &[i64]) -> Result<Option<Memory>> {
+    choose(store, rows, |_| false)
+}
+
+fn choose(store: &Store, rows: &[i64], is_enough: fn(&Memory) -> bool) -> Result<Option<Memory>> {
+    let mut cards = Vec::new();
+    for row in store.top_rows(rows.to_vec(), CARDS_PER_ERROR)? {
+        match store.memory_at(row)?.filter(|card| card.lesson().is_some()) {
+            Some(card) if is_enough(&card) => return Ok(Some(card)),
+            card => cards.extend(card),
+        }
+    }
+    Ok(cards.into_iter().max_by_key(|card| (has_remedy(card), card.is_live(), card.forgotten, preference(card))))
+}
+
+pub fn has_remedy(card: &Memory) -> bool {
+    card.is_live() && !is_dead_end(card) && card.lesson().is_some_and(|lesson| lesson.has_advice(lesson.lead()))
+}
+
+pub fn is_dead_end(card: &Memory) -> bool {
+    !card.is_users_choice() && card.lesson().is_some_and(|lesson| lesson.lead().kind() == LessonKind::DeadEnd)
+}

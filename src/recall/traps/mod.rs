@@ -1,0 +1,186 @@
+//! Whether Engram helps: which traps recur, and what came of warning of them.
+//!
+//! A trap is an error, or all the errors that one lesson answers. It counts once in a session. Every figure is a count
+//! of such encounters, so the figures for one period agree.
+
+mod cards;
+
+use std::collections::BTreeMap;
+use std::ops::AddAssign;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use self::cards::Key;
+use crate::config::Timestamp;
+use crate::error::Result;
+use crate::model::{Id, Memory, NoLesson, ScopeId, State};
+use crate::store::{Sighting, Store};
+use crate::text::Redacted;
+
+#[derive(Debug, Default, Clone, Copy, Serialize, JsonSchema)]
+pub struct Encounters {
+    /// Each trap counts once in a session.
+    pub failures: i64,
+    /// Of those, how many an earlier session had met.
+    pub repeated_failures: i64,
+    /// Of the repeated ones, how many came after a warning.
+    pub repeated_after_warning: i64,
+    /// Of the repeated ones, how many have no remedy in use today.
+    pub repeated_without_remedy: i64,
+    /// Times that an agent was warned, did as the lesson says, and never met the error in that session.
+    pub avoided: i64,
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct TrapRecord {
+    /// As it last read.
+    pub error: Redacted,
+    pub command: Redacted,
+    pub last_at: Timestamp,
+    /// The session that last met it.
+    pub session_id: Option<Id>,
+    pub lesson_id: Option<Id>,
+    /// What an agent is told, if a remedy is known.
+    pub advice: Option<String>,
+    /// Why none is.
+    pub no_remedy: Option<&'static str>,
+    #[serde(flatten)]
+    pub encounters: Encounters,
+    #[serde(skip)]
+    pub card: Option<Memory>,
+}
+
+pub struct Traps {
+    /// Those that recurred or were avoided in the period, the most frequent first. None whose lesson was forgotten.
+    pub recurring: Vec<Trap>,
+    /// Each encounter in the period.
+    pub timeline: Vec<(Timestamp, Encounters)>,
+}
+
+pub struct Trap {
+    /// In the period.
+    pub encounters: Encounters,
+    pub has_remedy: bool,
+    last: Sighting,
+    /// Why it last taught nothing.
+    no_lesson: Option<NoLesson>,
+    /// The rows of the lessons that may answer it.
+    cards: Vec<i64>,
+    by_session: BTreeMap<i64, (Timestamp, Encounters)>,
+}
+
+pub fn traps(store: &Store, scope: ScopeId, since: Timestamp) -> Result<Traps> {
+    let mut all = Traps { recurring: Vec::new(), timeline: Vec::new() };
+    for mut trap in every_trap(store, scope)?.into_values() {
+        let mut timeline: Vec<_> = trap.by_session.values().copied().filter(|(at, _)| *at >= since).collect();
+        if timeline.iter().any(|(_, encounter)| encounter.weight() > 0) {
+            let card = cards::sufficient(store, &trap.cards)?;
+            trap.has_remedy = card.as_ref().is_some_and(cards::has_remedy);
+            for (_, encounter) in &mut timeline {
+                encounter.repeated_without_remedy = if trap.has_remedy { 0 } else { encounter.repeated_failures };
+                trap.encounters += *encounter;
+            }
+            if card.is_none_or(|card| !card.forgotten) {
+                all.recurring.push(trap);
+            }
+        }
+        all.timeline.extend(timeline);
+    }
+    all.recurring.sort_by_cached_key(|trap| std::cmp::Reverse((trap.encounters.weight(), trap.last.at)));
+    Ok(all)
+}
+
+fn every_trap(store: &Store, scope: ScopeId) -> Result<BTreeMap<Key, Trap>> {
+    let sightings = store.all_sightings(scope)?;
+    let mut warnings = Vec::new();
+    for warning in store.tested_warnings(scope)? {
+        let sighting =
+            store.memory_at(warning.memory)?.and_then(|card| Sighting::of_card(&card, warning.session, warning.at));
+        warnings.extend(sighting.map(|sighting| (sighting, warning.failed_anyway)));
+    }
+    let answers = cards::answers(store, scope, sightings.iter().chain(warnings.iter().map(|(sighting, _)| sighting)))?;
+
+    let mut traps: BTreeMap<Key, Trap> = BTreeMap::new();
+    for sighting in sightings {
+        let answers = &answers[&sighting.identity];
+        let trap = traps.entry(answers.key).or_insert_with(|| Trap::new(sighting.clone(), &answers.rows));
+        let is_meant = matches!(sighting.no_lesson, Some(NoLesson::Deliberate | NoLesson::Throwaway));
+        let is_repeat = !trap.by_session.is_empty() && !is_meant;
+        let met = Encounters { failures: 1, repeated_failures: is_repeat.into(), ..Encounters::default() };
+        trap.by_session.entry(sighting.session).or_insert((sighting.at, met));
+        (trap.no_lesson, trap.last) = (sighting.no_lesson.or(trap.no_lesson), sighting);
+    }
+    for (warning, failed_anyway) in warnings {
+        let answers = &answers[&warning.identity];
+        let trap = traps.entry(answers.key).or_insert_with(|| Trap::new(warning.clone(), &answers.rows));
+        let avoided = (warning.at, Encounters { avoided: 1, ..Encounters::default() });
+        let (_, encounter) = trap.by_session.entry(warning.session).or_insert(avoided);
+        if failed_anyway {
+            *encounter =
+                Encounters { failures: 1, repeated_failures: 1, repeated_after_warning: 1, ..Encounters::default() };
+        }
+    }
+    Ok(traps)
+}
+
+impl Trap {
+    fn new(last: Sighting, cards: &[i64]) -> Self {
+        let (encounters, has_remedy, no_lesson, by_session) = Default::default();
+        Self { encounters, has_remedy, last, no_lesson, cards: cards.to_vec(), by_session }
+    }
+
+    /// Reads its lessons, so it is for the traps that are shown.
+    pub fn record(&self, store: &Store) -> Result<TrapRecord> {
+        let card = cards::best(store, &self.cards)?;
+        let no_remedy = match &card {
+            _ if self.has_remedy => None,
+            Some(card) if card.state == State::Raw => Some("its lesson waits in the inbox"),
+            Some(card) if !card.is_live() => Some("its lesson is no longer in use"),
+            Some(card) if cards::is_dead_end(card) => Some("only attempts that did not help are known"),
+            Some(_) => Some(NoLesson::EditNotSeen.explanation()),
+            None => Some(self.no_lesson.unwrap_or(NoLesson::NotOvercome).explanation()),
+        };
+        let met = self.by_session.iter().filter(|(_, (_, encounter))| encounter.failures > 0);
+        let last_session = met.max_by_key(|(_, (at, _))| *at).map(|(session, _)| *session);
+        let lesson_id = card.as_ref().map(|card| card.id.clone());
+        let card = card.filter(|_| self.has_remedy);
+        Ok(TrapRecord {
+            error: self.last.line.clone(),
+            command: self.last.command.clone(),
+            last_at: self.last.at,
+            session_id: last_session.map(|row| store.session_id(row)).transpose()?.flatten(),
+            lesson_id,
+            advice: card.as_ref().and_then(Memory::advice),
+            no_remedy,
+            encounters: self.encounters,
+            card,
+        })
+    }
+}
+
+impl Encounters {
+    fn weight(&self) -> i64 {
+        self.repeated_failures + self.avoided
+    }
+}
+
+impl Traps {
+    pub fn total(&self) -> Encounters {
+        let mut total = Encounters::default();
+        for (_, encounter) in &self.timeline {
+            total += *encounter;
+        }
+        total
+    }
+}
+
+impl AddAssign for Encounters {
+    fn add_assign(&mut self, other: Self) {
+        self.failures += other.failures;
+        self.repeated_failures += other.repeated_failures;
+        self.repeated_after_warning += other.repeated_after_warning;
+        self.repeated_without_remedy += other.repeated_without_remedy;
+        self.avoided += other.avoided;
+    }
+}
