@@ -9,7 +9,7 @@ use crate::model::{Case, Cue, Delivery, Detail, LessonKind, Memory, Moment, Pack
 use crate::shell::{Call, Nature, Signature, Verdict};
 use crate::text::tokens::Profile;
 
-const CARDS_PER_ERROR: usize = 6;
+pub(super) const CARDS_PER_ERROR: usize = 6;
 const MAX_TOLD: usize = 2;
 
 impl Recall<'_> {

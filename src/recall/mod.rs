@@ -28,7 +28,7 @@ pub use guard::Objection;
 pub use rules::RaisedRule;
 pub use search::search;
 pub use think::{Breadth, Goal};
-pub use traps::{Encounters, Trap, TrapRecord, traps};
+pub use traps::{Encounters, TrapHistory, TrapRecord, traps};
 
 use std::path::Path;
 

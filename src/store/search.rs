@@ -72,7 +72,7 @@ impl Store {
         let mut postings = Postings::default();
         let mut commonness = vec![1.0; terms.len()];
         for (term, commonness) in terms.iter().zip(&mut commonness).take(MAX_QUERY_TERMS) {
-            let (first_run, first_byte) = (postings.runs.len(), postings.data.len());
+            let (first_segment, first_byte) = (postings.segments.len(), postings.data.len());
             for shard in &shards {
                 self.rows("SELECT block, data FROM postings WHERE shard = ? AND term = ?", (shard, term), |row| {
                     postings.push(row.get(0)?, row.get_ref(1)?.as_blob()?);
@@ -82,11 +82,11 @@ impl Store {
             let holders = ((postings.data.len() - first_byte) / size_of::<Posting>()) as f32;
             *commonness = (holders - 1.0).max(0.0) / memories.max(FEW_MEMORIES);
             if terms.len() > LONG_QUERY && holders > MANY_HOLDERS {
-                postings.runs.truncate(first_run);
+                postings.segments.truncate(first_segment);
                 postings.data.truncate(first_byte);
             }
             let rarity = libm::log1pf((memories - holders + 0.5).max(0.5) / (holders + 0.5));
-            postings.runs[first_run..].iter_mut().for_each(|run| run.rarity = rarity);
+            postings.segments[first_segment..].iter_mut().for_each(|segment| segment.rarity = rarity);
         }
         Ok(Ranking { hits: postings.best(average_length, limit), commonness })
     }
@@ -96,11 +96,11 @@ impl Store {
 #[derive(Default)]
 struct Postings {
     data: Vec<u8>,
-    runs: Vec<Run>,
+    segments: Vec<Segment>,
 }
 
 /// One term's postings in one block.
-struct Run {
+struct Segment {
     block: i64,
     rarity: f32,
     bytes: Range<usize>,
@@ -108,18 +108,18 @@ struct Run {
 
 impl Postings {
     fn push(&mut self, block: i64, data: &[u8]) {
-        self.runs.push(Run { block, rarity: 0.0, bytes: self.data.len()..self.data.len() + data.len() });
+        self.segments.push(Segment { block, rarity: 0.0, bytes: self.data.len()..self.data.len() + data.len() });
         self.data.extend_from_slice(data);
     }
 
     /// Scores one block at a time, so that the work follows the postings and not the size of the store.
     fn best(mut self, average_length: f32, limit: usize) -> Vec<Hit> {
-        self.runs.sort_unstable_by_key(|run| (std::cmp::Reverse(run.block), run.bytes.start));
+        self.segments.sort_unstable_by_key(|segment| (std::cmp::Reverse(segment.block), segment.bytes.start));
         let (mut scores, mut touched) = (vec![0.0_f32; BLOCK as usize], Vec::new());
         let mut best = Best { hits: Vec::new(), floor: f32::MIN_POSITIVE, limit };
-        for runs in self.runs.chunk_by(|a, b| a.block == b.block) {
-            for run in runs {
-                for posting in Posting::all_in(&self.data[run.bytes.clone()]) {
+        for segments in self.segments.chunk_by(|a, b| a.block == b.block) {
+            for segment in segments {
+                for posting in Posting::all_in(&self.data[segment.bytes.clone()]) {
                     let Some(score) = scores.get_mut(usize::from(posting.offset)) else { continue };
                     if *score == 0.0 {
                         touched.push(posting.offset);
@@ -127,13 +127,13 @@ impl Postings {
                     let frequency = f32::from(posting.frequency);
                     let damping =
                         SATURATION * (1.0 - LENGTH_WEIGHT + LENGTH_WEIGHT * posting.length() / average_length);
-                    *score += run.rarity * frequency * (SATURATION + 1.0) / (frequency + damping);
+                    *score += segment.rarity * frequency * (SATURATION + 1.0) / (frequency + damping);
                 }
             }
             for offset in touched.drain(..) {
                 let score = std::mem::take(&mut scores[usize::from(offset)]);
                 if score >= best.floor {
-                    best.add(Hit { row: runs[0].block * BLOCK + i64::from(offset), score });
+                    best.add(Hit { row: segments[0].block * BLOCK + i64::from(offset), score });
                 }
             }
         }

@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::model::Id;
 use crate::ops::view::{Show, View, cell, row};
 use crate::ops::{App, Group, Operation, Route, Spec};
-use crate::recall::{self, Encounters, Trap, TrapRecord};
+use crate::recall::{self, Encounters, TrapHistory, TrapRecord};
 use crate::store::{Filter, Service, ToldCounts};
 use crate::text::{Redacted, clip, count};
 
@@ -94,7 +94,7 @@ impl Operation for Overview {
             days.entry(at.start_of_day()).or_default().add(&piece);
             total.add(&piece);
         }
-        let leading = |is_wanted: fn(&&Trap) -> bool, limit: usize| -> Result<Vec<TrapRecord>> {
+        let leading = |is_wanted: fn(&&TrapHistory) -> bool, limit: usize| -> Result<Vec<TrapRecord>> {
             traps.recurring.iter().filter(is_wanted).take(limit).map(|trap| trap.record(&store)).collect()
         };
         let repeated = leading(|trap| trap.encounters.repeated_failures > 0, LEADERS)?;

@@ -7,10 +7,9 @@ use foldhash::HashMap;
 use crate::error::Result;
 use crate::model::{Cue, LessonKind, Memory, ScopeId};
 use crate::recall::ahead::preference;
+use crate::recall::failure::CARDS_PER_ERROR;
 use crate::store::{Sighting, Store};
 use crate::text::Fingerprint;
-
-const CARDS_PER_ERROR: usize = 6;
 
 /// What the errors of one trap have in common.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -53,12 +53,12 @@ pub struct TrapRecord {
 
 pub struct Traps {
     /// Those that recurred or were avoided in the period, the most frequent first. None whose lesson was forgotten.
-    pub recurring: Vec<Trap>,
+    pub recurring: Vec<TrapHistory>,
     /// Each encounter in the period.
     pub timeline: Vec<(Timestamp, Encounters)>,
 }
 
-pub struct Trap {
+pub struct TrapHistory {
     /// In the period.
     pub encounters: Encounters,
     pub has_remedy: bool,
@@ -91,7 +91,7 @@ pub fn traps(store: &Store, scope: ScopeId, since: Timestamp) -> Result<Traps> {
     Ok(all)
 }
 
-fn every_trap(store: &Store, scope: ScopeId) -> Result<BTreeMap<Key, Trap>> {
+fn every_trap(store: &Store, scope: ScopeId) -> Result<BTreeMap<Key, TrapHistory>> {
     let sightings = store.all_sightings(scope)?;
     let mut warnings = Vec::new();
     for warning in store.tested_warnings(scope)? {
@@ -101,10 +101,10 @@ fn every_trap(store: &Store, scope: ScopeId) -> Result<BTreeMap<Key, Trap>> {
     }
     let answers = cards::answers(store, scope, sightings.iter().chain(warnings.iter().map(|(sighting, _)| sighting)))?;
 
-    let mut traps: BTreeMap<Key, Trap> = BTreeMap::new();
+    let mut traps: BTreeMap<Key, TrapHistory> = BTreeMap::new();
     for sighting in sightings {
         let answers = &answers[&sighting.identity];
-        let trap = traps.entry(answers.key).or_insert_with(|| Trap::new(sighting.clone(), &answers.rows));
+        let trap = traps.entry(answers.key).or_insert_with(|| TrapHistory::new(sighting.clone(), &answers.rows));
         let is_meant = matches!(sighting.no_lesson, Some(NoLesson::Deliberate | NoLesson::Throwaway));
         let is_repeat = !trap.by_session.is_empty() && !is_meant;
         let met = Encounters { failures: 1, repeated_failures: is_repeat.into(), ..Encounters::default() };
@@ -113,7 +113,7 @@ fn every_trap(store: &Store, scope: ScopeId) -> Result<BTreeMap<Key, Trap>> {
     }
     for (warning, failed_anyway) in warnings {
         let answers = &answers[&warning.identity];
-        let trap = traps.entry(answers.key).or_insert_with(|| Trap::new(warning.clone(), &answers.rows));
+        let trap = traps.entry(answers.key).or_insert_with(|| TrapHistory::new(warning.clone(), &answers.rows));
         let avoided = (warning.at, Encounters { avoided: 1, ..Encounters::default() });
         let (_, encounter) = trap.by_session.entry(warning.session).or_insert(avoided);
         if failed_anyway {
@@ -124,7 +124,7 @@ fn every_trap(store: &Store, scope: ScopeId) -> Result<BTreeMap<Key, Trap>> {
     Ok(traps)
 }
 
-impl Trap {
+impl TrapHistory {
     fn new(last: Sighting, cards: &[i64]) -> Self {
         let (encounters, has_remedy, no_lesson, by_session) = Default::default();
         Self { encounters, has_remedy, last, no_lesson, cards: cards.to_vec(), by_session }
