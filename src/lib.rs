@@ -15,6 +15,7 @@ pub mod fuzzing;
 mod learn;
 mod model;
 mod ops;
+mod project;
 mod providers;
 mod recall;
 mod repo;

@@ -1,4 +1,4 @@
-//! Cursor, built from its documentation and never run.
+//! Cursor, built from its documentation and the hook runtime in its SDK, and never run.
 
 use serde_json::{Value, json};
 
@@ -66,17 +66,14 @@ fn decode(named: &str, input: &str) -> Result<Decoded> {
         "sessionStart" => (unkeyed([AgentEvent::Started]), Visibility::Everything),
         "beforeSubmitPrompt" | "userPromptSubmit" => {
             let prompted = AgentEvent::Prompted { text: required(&payload, "prompt")?.to_owned(), by_user: true };
-            (unkeyed([prompted]), Visibility::Nothing)
+            (unkeyed([prompted]), Visibility::Everything)
         }
-        "preToolUse" => (unkeyed(intent()?.map(AgentEvent::Intends)), Visibility::OnlyDenials),
+        "preToolUse" => (unkeyed(intent()?.map(AgentEvent::Intends)), Visibility::Everything),
         "postToolUse" => {
-            let facts = match intent()? {
-                // `afterFileEdit` records the edit, with its old and new text. Claude Code's hooks never get that event.
-                Some(edit @ Intent::Edit(_)) if named == event => unkeyed([AgentEvent::Intends(edit)]),
-                Some(intent) => payload::with_late_advice(key, payload::done(intent, || ran(&payload))),
-                None => Vec::new(),
-            };
-            (facts, Visibility::Everything)
+            // `afterFileEdit` records an edit, with its old and new text. Claude Code's hooks never get that event.
+            let done = intent()?.filter(|intent| !matches!(intent, Intent::Edit(_)) || named != event);
+            let fact = done.map(|intent| Fact::new(key, payload::done(intent, || ran(&payload))));
+            (fact.into_iter().collect(), Visibility::Everything)
         }
         "postToolUseFailure" => {
             let command = intent()?.filter(|intent| matches!(intent, Intent::Run(_)));
@@ -132,7 +129,8 @@ fn failed(payload: &Value) -> (String, Option<i32>) {
 
 fn encode(_event: &str, reply: &Reply) -> String {
     match reply {
-        Reply::Silent => String::new(),
+        // It counts a hook that prints nothing as failed.
+        Reply::Silent => "{}".to_owned(),
         Reply::Context(text) => json!({"additional_context": text}).to_string(),
         Reply::Deny(why) => json!({"permission": "deny", "user_message": why, "agent_message": why}).to_string(),
     }

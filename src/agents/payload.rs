@@ -35,7 +35,6 @@ pub fn has_too_many_values(json: &str) -> bool {
 }
 
 pub fn parse<T: DeserializeOwned>(input: &str) -> Result<T> {
-    let input = input.trim_start_matches('\u{feff}');
     if !input.trim_start().starts_with('{') {
         return Err(malformed(if input.trim().is_empty() { "it is empty" } else { "it is not a JSON object" }));
     }

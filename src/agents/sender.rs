@@ -42,7 +42,7 @@ pub fn recognise(configured: &Agent, input: &str) -> Sender {
     if !mentions(input, r#""cursor_version"|"timestamp"|"hookEventName""#) {
         return Sender::Configured;
     }
-    let Ok(fields) = serde_json::from_str(input.trim_start_matches('\u{feff}')).map(Fields) else {
+    let Ok(fields) = serde_json::from_str(input).map(Fields) else {
         return Sender::Configured;
     };
     let mut borrowers = AGENTS.iter().filter(|agent| agent.borrows.contains(&configured.name));

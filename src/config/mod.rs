@@ -1,6 +1,7 @@
 //! Everything Engram takes from its surroundings: folders, settings and the clock.
 //! It is read once and passed down; no other module reads the environment.
 
+mod file;
 mod programs;
 mod recall;
 mod services;
@@ -9,6 +10,7 @@ mod time;
 
 use std::path::{Path, PathBuf};
 
+pub use file::settings_text;
 pub use programs::{find_program, own_program};
 pub use recall::Association;
 pub use services::{BaseUrl, Consolidation, EmbeddingProvider, Embeddings, ModelProvider, VariableName};
@@ -16,6 +18,8 @@ pub use settings::{Policy, Settings};
 pub use time::{Clock, Timestamp};
 
 use crate::error::{AtPath, Error, Result};
+
+pub const STORE_FILE: &str = "engram.sqlite3";
 
 #[derive(Debug, Clone)]
 pub struct Config {
@@ -50,13 +54,13 @@ impl Config {
     /// Applies the settings file, then the environment. Whatever is valid takes effect even when
     /// something else is not, so that a hook can go on.
     pub fn read_settings(&mut self) -> Result<()> {
-        let file = read_optional(&self.settings_file)
-            .and_then(|text| text.map(|text| Settings::parse(&text, &self.settings_file)).transpose())
-            .map(|settings| self.settings = settings.unwrap_or_default());
-        if file.is_err() {
-            self.settings.policy = Policy::of_broken_file(&self.settings_file);
-        }
-        let policy = var("ENGRAM_POLICY").map(|name| name.parse().map(|policy| self.settings.policy = policy));
+        let file;
+        (self.settings, file) = Settings::read(&self.settings_file);
+        let policy = var("ENGRAM_POLICY").map(|name| {
+            let policy = name.parse();
+            self.settings.policy = policy.clone().unwrap_or(Policy::Off);
+            policy.map(drop)
+        });
         let clock = var("ENGRAM_NOW").map(|time| match Timestamp::parse(&time) {
             Some(now) => {
                 self.clock = Clock::Fixed(now);
@@ -84,13 +88,26 @@ impl Config {
 
     /// Whether the working folder is the home folder or above it.
     pub fn is_outside_projects(&self) -> bool {
-        let real = |folder: &Path| folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
-        real(&self.home).starts_with(real(&self.cwd))
+        self.is_above_projects(&real(&self.cwd))
+    }
+
+    /// The same for any folder whose links are resolved.
+    pub fn is_above_projects(&self, folder: &Path) -> bool {
+        self.home.starts_with(folder) || real(&self.home).starts_with(folder)
+    }
+
+    /// The store of every repository that has none of its own.
+    pub fn shared_store(&self) -> PathBuf {
+        self.store_override.clone().unwrap_or_else(|| self.data_dir.join(STORE_FILE))
     }
 
     pub fn now(&self) -> Timestamp {
         self.clock.now()
     }
+}
+
+fn real(folder: &Path) -> PathBuf {
+    folder.canonicalize().unwrap_or_else(|_| folder.to_owned())
 }
 
 /// An environment variable that is set and not empty.

@@ -27,17 +27,6 @@ impl Policy {
     pub fn runs_hooks(self) -> bool {
         matches!(self, Self::Assist | Self::Enforce)
     }
-
-    /// A mistake in the file must not start a recording that the user has switched off.
-    pub(super) fn of_broken_file(file: &Path) -> Self {
-        let Ok(bytes) = std::fs::read(file) else { return Self::Off };
-        // Without its zero bytes, UTF-16 reads as ASCII.
-        let text = String::from_utf8_lossy(&bytes).replace('\0', "").to_lowercase();
-        let values = text.lines().filter_map(|line| Some(line.split('#').next()?.split_once("policy")?.1));
-        let named: String = values.collect();
-        let all = [Self::Off, Self::Advisory, Self::Assist, Self::Enforce];
-        all.into_iter().find(|policy| named.contains(&policy.to_string())).unwrap_or_default()
-    }
 }
 
 impl FromStr for Policy {
@@ -49,7 +38,6 @@ impl FromStr for Policy {
     }
 }
 
-/// Unknown keys are ignored, so that a file written by a later release still works.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Settings {
@@ -152,11 +140,7 @@ impl Settings {
     /// Every value, by its dotted key.
     pub fn by_key(&self) -> Map<String, Value> {
         let Ok(Value::Object(top)) = serde_json::to_value(self) else { return Map::new() };
-        let flatten = |(name, value): (String, Value)| match value {
-            Value::Object(table) => table.into_iter().map(|(key, value)| (format!("{name}.{key}"), value)).collect(),
-            value => vec![(name, value)],
-        };
-        top.into_iter().flat_map(flatten).collect()
+        dotted(top)
     }
 
     pub fn describe(key: &str) -> String {
@@ -172,11 +156,12 @@ impl Settings {
 
     /// These settings with some text values changed.
     pub fn with(&self, changes: &[(&str, String)]) -> Result<Self> {
+        changes.iter().try_fold(self.clone(), |all, (key, value)| all.with_value(key, value.as_str().into()))
+    }
+
+    pub(super) fn with_value(&self, key: &str, value: Value) -> Result<Self> {
         let mut all = serde_json::to_value(self).unwrap_or_default();
-        for (key, value) in changes {
-            let place = all.pointer_mut(&format!("/{}", key.replace('.', "/")));
-            *place.ok_or_else(|| Self::unknown(key))? = value.as_str().into();
-        }
+        *all.pointer_mut(&format!("/{}", key.replace('.', "/"))).ok_or_else(|| Self::unknown(key))? = value;
         serde_json::from_value(all).map_err(|error| Error::invalid(error.to_string(), "Give another value."))
     }
 
@@ -218,14 +203,18 @@ impl Settings {
         }
         Ok(document.to_string())
     }
-
-    pub fn parse(text: &str, file: &Path) -> Result<Self> {
-        let text = text.trim_start_matches('\u{feff}');
-        toml_edit::de::from_str(text).map_err(|error| malformed(text, file, error.span(), error.message()))
-    }
 }
 
-fn malformed(text: &str, file: &Path, span: Option<std::ops::Range<usize>>, message: &str) -> Error {
+/// `{"budget": {"start": 1}}` as `{"budget.start": 1}`.
+pub(super) fn dotted(top: Map<String, Value>) -> Map<String, Value> {
+    let flatten = |(name, value): (String, Value)| match value {
+        Value::Object(table) => table.into_iter().map(|(key, value)| (format!("{name}.{key}"), value)).collect(),
+        value => vec![(name, value)],
+    };
+    top.into_iter().flat_map(flatten).collect()
+}
+
+pub(super) fn malformed(text: &str, file: &Path, span: Option<std::ops::Range<usize>>, message: &str) -> Error {
     let line = span.map_or(1, |span| text[..text.floor_char_boundary(span.start)].matches('\n').count() + 1);
     Error::invalid(format!("{} line {line}: {message}", file.display()), "Correct or delete that line.")
 }

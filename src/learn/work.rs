@@ -37,6 +37,7 @@ pub struct Finished {
 
 pub fn add_event(author: &Author, session: &mut Session, body: Body) -> Result<Event> {
     must_be_open(session)?;
+    author.store.scope(session.scope)?.must_be_running()?;
     (session.last_at, session.status) = (session.last_at.max(author.now), SessionStatus::Open);
     author.store.mark_working(session)?;
     author.store.save_session(session)?;
@@ -82,6 +83,7 @@ pub fn report(author: &Author, session: &mut Session, report: Report, ceiling: E
 
 pub fn finish(author: &Author, session: &mut Session, ending: &Ending) -> Result<Finished> {
     must_be_open(session)?;
+    author.store.scope(session.scope)?.must_be_running()?;
     let mut events = author.store.session_events(session.row)?;
     events.retain(|event| event.seq > session.settled_seq);
     let mut finished = Finished { credited: credit(author, session, ending.is_success)?, ..Finished::default() };

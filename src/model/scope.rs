@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::error::{Error, Result};
 use crate::text::{Fingerprint, Redacted};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -26,6 +27,15 @@ pub struct Scope {
     pub paused: bool,
 }
 
+impl Scope {
+    pub fn must_be_running(&self) -> Result<()> {
+        if self.paused {
+            return Err(Error::conflict("Engram is paused in this project", "The user can run `engram resume`."));
+        }
+        Ok(())
+    }
+}
+
 /// The ways to recognise a scope, surest first.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Aliases {
@@ -38,6 +48,9 @@ pub struct Aliases {
     pub folder: Option<Redacted>,
     /// The main work tree's path. It survives a restore from backup.
     pub path: Option<Redacted>,
+    /// For a repository without a remote, how its history begins. It tells a restored one from a new one at that path.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub history: Option<Redacted>,
 }
 
 impl Aliases {

@@ -8,6 +8,7 @@ use crate::config::{Config, Policy, Timestamp};
 use crate::error::{Error, Result};
 use crate::learn::{Author, links};
 use crate::model::{Aliases, Channel, Evidence, Memory, Scope, ScopeId, Session, SessionStatus, Source};
+use crate::project;
 use crate::repo::Repo;
 use crate::store::{Filter, LockWait, Store, Writer};
 use crate::text::{Redacted, path};
@@ -53,7 +54,8 @@ pub struct App {
 
 impl App {
     pub fn new(config: Config, caller: Caller) -> Self {
-        Self { repo: Repo::around(&config.cwd), config, caller, has_written: Cell::new(false) }
+        let repo = project::of_command(&config, &caller.name, caller.session.as_deref());
+        Self { repo, config, caller, has_written: Cell::new(false) }
     }
 
     pub fn now(&self) -> Timestamp {
@@ -185,7 +187,8 @@ impl App {
     pub fn repo_of(&self, scope: Option<&str>) -> Option<Repo> {
         let Some(name) = scope else { return Some(self.repo.clone()) };
         let folder = self.config.cwd.join(name);
-        ((path::is_absolute(name) || name.starts_with('.')) && folder.is_dir()).then(|| Repo::around(&folder))
+        ((path::is_absolute(name) || name.starts_with('.')) && folder.is_dir())
+            .then(|| project::around(&self.config, &folder))
     }
 
     /// A work tree of `scope`: the one that was named, this one, or another that is still where it was seen.
@@ -205,11 +208,15 @@ impl App {
         }
     }
 
-    /// The same for writing, which creates it if need be.
+    /// The same for writing, which creates it if need be. An agent cannot write to a paused one.
     pub fn ensure_scope(&self, store: &Writer, named: Option<&str>, session: Option<&Session>) -> Result<Scope> {
-        match session.filter(|_| named.is_none()) {
-            Some(session) => store.scope(session.scope),
-            None => store.ensure_scope(&self.aliases(named)?),
+        let scope = match session.filter(|_| named.is_none()) {
+            Some(session) => store.scope(session.scope)?,
+            None => store.ensure_scope(&self.aliases(named)?)?,
+        };
+        if self.caller.channel.is_agent() {
+            scope.must_be_running()?;
         }
+        Ok(scope)
     }
 }

@@ -43,7 +43,7 @@ pub fn expand_home(file: &str) -> PathBuf {
 fn add_file(file: &Path, git_dir: &Path, depth: usize, entries: &mut Vec<Entry>) {
     let Ok(bytes) = fs::read(file) else { return };
     let folder = file.parent().unwrap_or(file);
-    for entry in parse(&String::from_utf8_lossy(&bytes)) {
+    for entry in parse(&encoding_rs::UTF_8.decode(&bytes).0) {
         let includes =
             entry.section == "include" || (entry.section == "includeif" && holds(&entry.subsection, git_dir));
         if includes && entry.key == "path" && depth < MAX_INCLUDE_DEPTH {
@@ -66,7 +66,7 @@ fn holds(condition: &str, git_dir: &Path) -> bool {
 
 fn parse(text: &str) -> Vec<Entry> {
     let (mut entries, mut section, mut subsection) = (Vec::new(), String::new(), String::new());
-    let text = text.trim_start_matches('\u{feff}').replace("\\\r\n", "").replace("\\\n", "");
+    let text = text.replace("\\\r\n", "").replace("\\\n", "");
     for mut line in text.lines().map(str::trim) {
         if let Some(header) = line.strip_prefix('[') {
             let end = header.find("\"]").map(|at| at + 1).or(header.find(']')).unwrap_or(header.len());

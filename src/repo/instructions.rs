@@ -9,5 +9,5 @@ const MAX_BYTES: u64 = 256 << 10;
 /// Nothing unless it is a regular file of a size that a hook has time for.
 pub fn read(file: &Path) -> Option<String> {
     file.metadata().ok().filter(|found| found.is_file() && found.len() <= MAX_BYTES)?;
-    Some(String::from_utf8_lossy(&std::fs::read(file).ok()?).into_owned())
+    Some(encoding_rs::UTF_8.decode(&std::fs::read(file).ok()?).0.into_owned())
 }

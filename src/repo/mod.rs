@@ -4,24 +4,24 @@
 mod config;
 mod git;
 pub mod instructions;
+mod jujutsu;
 mod past;
 mod reflog;
 mod remote;
 mod ssh;
 
 use std::fs;
+use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 pub use self::git::Commit;
 pub use self::past::aliases_of_remote;
 pub use self::reflog::HeadMove;
-use crate::config::Config;
+use crate::config::{Config, STORE_FILE};
 use crate::error::{AtPath, Result};
 use crate::model::{Aliases, GitState};
 use crate::shell::Place;
-use crate::text::{Fingerprint, path};
-
-const STORE_FILE: &str = "engram.sqlite3";
+use crate::text::{Fingerprint, Redacted, path};
 
 #[derive(Debug, Clone)]
 pub struct Repo {
@@ -31,6 +31,8 @@ pub struct Repo {
     start: PathBuf,
     dir: String,
     git: Option<GitDirs>,
+    /// For a Jujutsu workspace in which git does not work: the git folder behind it, and the first workspace's top.
+    jujutsu: Option<(GitDirs, PathBuf)>,
 }
 
 #[derive(Debug, Clone)]
@@ -43,38 +45,72 @@ struct GitDirs {
 impl Repo {
     pub fn around(dir: &Path) -> Self {
         let real = fs::canonicalize(dir).unwrap_or_else(|_| dir.to_owned());
-        let found = real.ancestors().find_map(|root| Some((root.to_owned(), GitDirs::of(root)?)));
-        let (root, git) = found.map_or((real.clone(), None), |(root, git)| (root, Some(git)));
-        let below = real.strip_prefix(&root).unwrap_or(Path::new(""));
-        Self { dir: text_of(below), start: dir.to_owned(), root, git }
+        let as_top = |root: &Path| {
+            let git = GitDirs::of(root);
+            let jujutsu = git.is_none().then(|| jujutsu::backing(root)).flatten();
+            let jujutsu = jujutsu.map(|(common, main)| (GitDirs { own: common.clone(), common }, main));
+            (git.is_some() || jujutsu.is_some()).then(|| Self { git, jujutsu, ..Self::folder(root) })
+        };
+        let top = real.ancestors().find_map(as_top).unwrap_or_else(|| Self::folder(&real));
+        let below = real.strip_prefix(&top.root).unwrap_or(Path::new(""));
+        Self { dir: text_of(below), start: dir.to_owned(), ..top }
     }
 
+    /// A project that is only a folder.
+    pub fn folder(root: &Path) -> Self {
+        Self { root: root.to_owned(), start: root.to_owned(), dir: String::new(), git: None, jujutsu: None }
+    }
+
+    /// This project, with the working folder of `other`. That may lie inside it, as a submodule does, or outside.
+    pub fn seen_from(&self, other: &Self) -> Self {
+        let cwd = other.root.join(&other.dir);
+        let dir = text_of(cwd.strip_prefix(&self.root).unwrap_or(&cwd));
+        Self { dir, start: other.start.clone(), ..self.clone() }
+    }
+
+    /// Whether git's commands work here.
     pub fn is_git(&self) -> bool {
         self.git.is_some()
     }
 
+    /// Whether version control marks its top.
+    pub fn is_repository(&self) -> bool {
+        self.git.is_some() || self.jujutsu.is_some()
+    }
+
+    /// The work tree that holds the git folder, which all worktrees share.
+    pub fn main_root(&self) -> &Path {
+        match (&self.git, &self.jujutsu) {
+            (Some(git), _) => git.main_root(),
+            (_, Some((_, main))) => main,
+            _ => &self.root,
+        }
+    }
+
+    fn git_dirs(&self) -> Option<&GitDirs> {
+        self.git.as_ref().or(self.jujutsu.as_ref().map(|(git, _)| git))
+    }
+
     pub fn aliases(&self) -> Aliases {
-        let Some(git) = &self.git else { return aliases_of_folder(&self.root, &self.root) };
+        let Some(git) = self.git_dirs() else { return aliases_of_folder(&self.root, &self.root) };
+        let own = aliases_of_folder(&git.common, self.main_root());
         let mut origin = git.clone();
         // A clone of a folder on this machine belongs with that folder.
         for _ in 0..4 {
             let Some(url) = remote::url(&origin.common) else { break };
             let Some(folder) = remote::local_path(&url) else {
-                return Aliases { name: Some(remote::normalise(&url).into()), ..git.aliases() };
+                return Aliases { name: Some(remote::normalise(&url).into()), ..own };
             };
             let folder = origin.main_root().join(folder);
             match GitDirs::of(&folder) {
                 Some(source) => origin = source,
                 None => {
-                    return Aliases {
-                        name: Some(text_of(&fs::canonicalize(&folder).unwrap_or(folder)).into()),
-                        ..git.aliases()
-                    };
+                    return Aliases { name: Some(text_of(&fs::canonicalize(&folder).unwrap_or(folder)).into()), ..own };
                 }
             }
         }
-        let shared = origin.aliases();
-        if origin.common == git.common { shared } else { Aliases { checkout: git.aliases().checkout, ..shared } }
+        let shared = if origin.common == git.common { own.clone() } else { origin.aliases() };
+        Aliases { checkout: own.checkout, history: origin.history(&shared), ..shared }
     }
 
     pub fn place(&self, home: &Path) -> Place {
@@ -113,22 +149,27 @@ impl Repo {
     }
 
     pub fn store_path(&self, config: &Config) -> PathBuf {
-        match &config.store_override {
-            Some(path) => path.clone(),
-            None if self.local_store().exists() && self.local_store_consent(config).exists() => self.local_store(),
-            None => config.data_dir.join(STORE_FILE),
+        if config.store_override.is_none() && self.has_own_store(config) {
+            return self.local_store();
         }
+        config.shared_store()
+    }
+
+    pub fn has_own_store(&self, config: &Config) -> bool {
+        self.local_store().exists() && self.local_store_consent(config).exists()
     }
 
     /// In the main work tree, so that worktrees share it.
     pub fn local_store(&self) -> PathBuf {
-        self.git.as_ref().map_or(&*self.root, GitDirs::main_root).join(".engram").join(STORE_FILE)
+        self.main_root().join(".engram").join(STORE_FILE)
     }
 
     /// The file whose presence says that this user chose the local store. It lies outside the
     /// repository, so a store that arrives with a clone is not used.
     pub fn local_store_consent(&self, config: &Config) -> PathBuf {
-        let folder = self.git.as_ref().map_or(&self.root, |git| &git.common);
+        let folder = self.git.as_ref().map_or(self.main_root(), |git| &git.common);
+        // All workspaces of a colocated Jujutsu repository go by its `.git`.
+        let folder = self.git_dirs().map(|git| &*git.common).filter(|it| it.ends_with(".git")).unwrap_or(folder);
         let identity = folder_identity(folder).unwrap_or_else(|| text_of(folder).into());
         config.data_dir.join("local-stores").join(Fingerprint::of([identity]).to_string())
     }
@@ -163,6 +204,16 @@ impl GitDirs {
         aliases_of_folder(&self.common, self.main_root())
     }
 
+    /// Tells this repository from another that comes to its path, and is the same in a copy: the first entry of the
+    /// reflog. Before the first commit there is only the folder's identity.
+    fn history(&self, aliases: &Aliases) -> Option<Redacted> {
+        let is_unborn = || fs::read_dir(self.common.join("refs/heads")).is_ok_and(|mut refs| refs.next().is_none());
+        let is_new = || !self.common.join("packed-refs").exists() && is_unborn();
+        let folder = || aliases.folder.as_ref().filter(|_| is_new()).map(Redacted::to_string);
+        let first = first_line(&self.common.join("logs/HEAD")).or_else(folder)?;
+        Some(Fingerprint::of([aliases.path.as_deref()?, &first]).to_string().into())
+    }
+
     /// Such refs are in a binary format that only git reads.
     fn has_reftable(&self) -> bool {
         self.common.join("reftable").is_dir()
@@ -171,12 +222,12 @@ impl GitDirs {
 
 fn aliases_of_folder(identified_by: &Path, root: &Path) -> Aliases {
     let (folder, path) = (folder_identity(identified_by), Some(text_of(root).into()));
-    Aliases { checkout: folder.clone().or(path.clone()), name: None, folder, path }
+    Aliases { checkout: folder.clone().or(path.clone()), folder, path, ..Aliases::default() }
 }
 
 /// Inode numbers are reused, so the time of birth is part of it.
 #[cfg(unix)]
-fn folder_identity(folder: &Path) -> Option<crate::text::Redacted> {
+fn folder_identity(folder: &Path) -> Option<Redacted> {
     use std::os::unix::fs::MetadataExt;
     let metadata = fs::metadata(folder).ok()?;
     let born = metadata.created().ok()?.duration_since(std::time::UNIX_EPOCH).ok().filter(|born| !born.is_zero())?;
@@ -184,12 +235,12 @@ fn folder_identity(folder: &Path) -> Option<crate::text::Redacted> {
 }
 
 #[cfg(not(unix))]
-fn folder_identity(_: &Path) -> Option<crate::text::Redacted> {
+fn folder_identity(_: &Path) -> Option<Redacted> {
     None
 }
 
 fn first_line(file: &Path) -> Option<String> {
-    Some(fs::read_to_string(file).ok()?.lines().next()?.trim().to_owned())
+    Some(BufReader::with_capacity(512, fs::File::open(file).ok()?).lines().next()?.ok()?.trim().to_owned())
 }
 
 fn text_of(path: &Path) -> String {

@@ -9,12 +9,7 @@ impl Repo {
     /// A work tree that is gone, with `cwd` as the working folder in it.
     pub fn vanished(root: &Path, cwd: &Path) -> Self {
         let dir = cwd.strip_prefix(root).unwrap_or(cwd);
-        Self { root: root.to_owned(), start: cwd.to_owned(), dir: text_of(dir), git: None }
-    }
-
-    /// The work tree that holds the git folder, which all worktrees share.
-    pub fn main_root(&self) -> &Path {
-        self.git.as_ref().map_or(&self.root, |git| git.main_root())
+        Self { start: cwd.to_owned(), dir: text_of(dir), ..Self::folder(root) }
     }
 }
 

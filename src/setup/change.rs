@@ -124,7 +124,7 @@ impl FileUpdate {
         self.write().map(|()| backup)
     }
 
-    fn write(&self) -> Result<()> {
+    pub fn write(&self) -> Result<()> {
         if read_optional(&self.file)? != self.before {
             let cause = format!("{} was changed by another program just now", self.file.display());
             return Err(Error::conflict(cause, "Run the command again."));

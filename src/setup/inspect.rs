@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::formats::{self, Server};
 use crate::agents::Agent;
-use crate::agents::wiring::{self, Content, Format, OWN_FILE_MARK, Origin, Os, Part, Site, Wiring};
+use crate::agents::wiring::{self, Content, Format, HookSwitch, OWN_FILE_MARK, Origin, Os, Part, Site, Wiring};
 use crate::config::read_optional;
 
 pub struct Inspected {
@@ -36,7 +36,7 @@ pub struct Launch {
 
 impl Launch {
     pub(super) fn direct(words: Vec<String>) -> Option<Self> {
-        Some(Self { program: words.first()?.clone(), words })
+        Some(Self { program: wiring::without_shell(words.clone()).first()?.clone(), words })
     }
 
     fn of_handler(handler: &Value) -> Option<Self> {
@@ -101,11 +101,22 @@ fn launches(file: &Path, text: &str, content: &Content) -> formats::Edited<Vec<L
     })
 }
 
+/// Null for a file that is missing or broken.
+fn read(file: &Path, format: Format) -> Value {
+    std::fs::read_to_string(file).ok().and_then(|text| formats::read(&text, format).ok()).unwrap_or_default()
+}
+
+/// The file in which the agent has all hooks switched off, and the setting there.
+pub fn hooks_switched_off(wiring: &Wiring) -> Option<(&Path, &HookSwitch)> {
+    let switch = wiring.hook_switch.as_ref()?;
+    let value_in =
+        |file: &Path| switch.key.split('.').fold(&read(file, switch.format), |table, key| &table[key]).as_bool();
+    let (file, value) = switch.files.iter().find_map(|file| Some((file, value_in(file)?)))?;
+    (value == switch.off).then_some((file, switch))
+}
+
 /// The events whose hooks the agent skips until the user approves them.
 pub fn unapproved(wiring: &Wiring) -> Vec<String> {
-    let read = |file: &Path, format| {
-        std::fs::read_to_string(file).ok().and_then(|text| formats::read(&text, format).ok()).unwrap_or_default()
-    };
     let Some((approvals, hooks)) = wiring.approvals.as_ref().zip(wiring.parts.first()) else { return Vec::new() };
     let (defined, recorded) = (read(&hooks.file, Format::Json), read(&approvals.file, Format::Toml));
     // It may know the file by either path.
@@ -116,9 +127,8 @@ pub fn unapproved(wiring: &Wiring) -> Vec<String> {
 /// Whether Engram's marketplace plugin is switched on.
 pub fn has_plugin(wiring: &Wiring) -> bool {
     wiring.plugins.as_ref().is_some_and(|(file, format, table)| {
-        let settings = std::fs::read_to_string(file).ok().and_then(|text| formats::read(&text, *format).ok());
-        let entry = settings.and_then(|settings| settings[*table].get(wiring::PLUGIN_ID).cloned());
-        entry.is_some_and(|entry| entry == true || entry["enabled"] == true)
+        let entry = &read(file, *format)[*table][wiring::PLUGIN_ID];
+        *entry == true || entry["enabled"] == true
     })
 }
 

@@ -52,7 +52,7 @@ pub fn is_project(site: &Site) -> bool {
 /// A file that imports the project's `AGENTS.md` would show the block twice.
 fn imported(file: PathBuf, site: &Site) -> PathBuf {
     let shared = site.project.join("AGENTS.md");
-    let text = std::fs::read_to_string(&file).unwrap_or_default();
+    let text = crate::repo::instructions::read(&file).unwrap_or_default();
     let is_shared = |target: &str| files::resolve(&file.with_file_name(target)) == files::resolve(&shared);
     if shared.is_file() && imports(&text).into_iter().any(is_shared) { shared } else { file }
 }
@@ -66,7 +66,7 @@ fn imports(text: &str) -> Vec<&str> {
     let prose = unfenced.flat_map(str::lines).flat_map(|line| line.split('`').step_by(2));
     let mentions = prose
         .flat_map(str::split_whitespace)
-        .filter_map(|word| word.trim_start_matches(['\u{feff}', '*', '_', '[']).strip_prefix('@'));
+        .filter_map(|word| word.trim_start_matches(['*', '_', '[']).strip_prefix('@'));
     let targets = mentions.filter_map(|mention| Some(mention.split_at(mention.find(".md")? + ".md".len())));
     targets
         .filter(|(_, rest)| !rest.trim_start_matches('.').starts_with(char::is_alphanumeric))

@@ -18,11 +18,12 @@ use std::path::Path;
 pub use change::{FileUpdate, Refusal};
 #[cfg(any(test, fuzzing))]
 pub use formats::properties as format_properties;
-pub use inspect::{Inspected, State, has_plugin, has_server, inspect, unapproved};
+pub use inspect::{Inspected, State, has_plugin, has_server, hooks_switched_off, inspect, unapproved};
 pub use plan::{Plan, SetupResult};
 pub use probe::{Probed, Scratch};
 
-use crate::agents::wiring::{Origin, Site, Wiring};
+use crate::agents::Agent;
+use crate::agents::wiring::{Origin, Part, Site, Wiring};
 use crate::atomic;
 use crate::config::{self, Config};
 use crate::error::{AtPath, Error, Result};
@@ -35,6 +36,23 @@ pub fn site(origin: Origin, config: &Config, project: &Path) -> Result<Site> {
     }
     let own = config::own_program()?;
     Ok(Site { hook: launcher(&own, "hook")?, mcp: launcher(&own, "mcp")?, ..site })
+}
+
+/// An agent's wiring, with programs in the home folder named from `$HOME` so that dotfiles can carry it to another machine.
+/// A part that is already there with the full path stays as it is, since Codex asks for approval again after any change.
+pub fn wiring_of(agent: &Agent, site: &Site) -> Wiring {
+    let mut wiring = (agent.wiring)(&site.portable());
+    for (part, with_full_path) in wiring.parts.iter_mut().zip((agent.wiring)(site).parts) {
+        if *part != with_full_path && is_in_place(&with_full_path) {
+            *part = with_full_path;
+        }
+    }
+    wiring
+}
+
+fn is_in_place(part: &Part) -> bool {
+    std::fs::read_to_string(&part.file)
+        .is_ok_and(|text| formats::add(&text, &part.content).is_ok_and(|new| new == text))
 }
 
 /// `engram-DOOR` beside this program, or `engram DOOR` where only that one was installed or linked.
@@ -64,7 +82,7 @@ pub fn set_settings(config: &Config, changes: &[(&str, String)]) -> Result<()> {
     let lock = config.data_dir.join("config.lock");
     let locked = crate::store::open_private(&lock).and_then(|held| held.lock().map(|()| held));
     let _until_written = locked.at("lock", &lock)?;
-    let text = config::read_optional(file)?.unwrap_or_default();
+    let text = config::settings_text(file)?;
     let text = changes.iter().try_fold(text, |text, (key, value)| config::Settings::edited(&text, file, key, value))?;
     atomic::write(&files::resolve(file), &text)
 }

@@ -7,7 +7,7 @@ use super::change::{FileUpdate, Refusal};
 use super::inspect::is_name_taken;
 use super::instructions::{self, Choice};
 use super::receipts::{Claim, Receipts};
-use super::{files, formats, is_installed};
+use super::{files, is_in_place, is_installed, wiring_of};
 use crate::agents::wiring::{Content, Origin, Part, Site};
 use crate::agents::{AGENTS, Agent};
 use crate::error::{Error, Result};
@@ -55,11 +55,6 @@ impl Claims {
     }
 }
 
-fn is_in_place(part: &Part) -> bool {
-    std::fs::read_to_string(&part.file)
-        .is_ok_and(|text| formats::add(&text, &part.content).is_ok_and(|new| new == text))
-}
-
 impl Plan {
     pub fn new(data_dir: &Path, is_for_real: bool) -> Result<Self> {
         let lock = is_for_real.then(|| Receipts::lock(data_dir)).transpose()?;
@@ -86,7 +81,7 @@ impl Plan {
         }
         let mut claims = Claims::default();
         for agent in named.map_or(AGENTS, std::slice::from_ref) {
-            let wiring = (agent.wiring)(site);
+            let wiring = wiring_of(agent, site);
             if named.is_none() && !is_installed(&wiring) {
                 continue;
             }

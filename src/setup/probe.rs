@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::inspect::Launch;
-use crate::agents::wiring::TIMEOUT;
+use crate::agents::wiring::{HOME, TIMEOUT};
 use crate::error::{AtPath, Result};
 use crate::store::faults;
 use crate::{config, repo};
@@ -42,7 +42,11 @@ impl Scratch {
 
     fn command(&self, launch: &Launch) -> Probed<Command> {
         // The shell line's guard would hide this.
-        if !Path::new(&launch.program).is_file() && config::find_program(&launch.program).is_none() {
+        let program = match launch.program.strip_prefix(HOME) {
+            Some(below) => config::Config::locate().map_err(|error| error.cause)?.home.join(below),
+            None => PathBuf::from(&launch.program),
+        };
+        if !program.is_file() && config::find_program(&launch.program).is_none() {
             return Err(format!("{} does not exist", launch.program));
         }
         let (program, arguments) = launch.words.split_first().ok_or("the command is empty")?;

@@ -96,8 +96,11 @@ impl Store {
 }
 
 impl Writer<'_> {
-    /// Nothing if the session already has it.
+    /// Nothing if the session already has it, or if it happened during a pause.
     pub fn add_event(&self, scope: ScopeId, context: &Context, new: &NewEvent) -> Result<Option<Event>> {
+        if self.pauses(scope)?.cover(new.at) {
+            return Ok(None);
+        }
         let outcome = new.body.outcome().map(<&str>::from);
         let values = (
             context.session,

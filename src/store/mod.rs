@@ -44,10 +44,11 @@ use rusqlite::{Connection, Params, Row};
 
 pub use self::activity::{Service, ToldCounts};
 pub use self::failures::{Recurrence, Sighting};
-pub use self::files::{create_private_dir, open_private};
+pub use self::files::{create_private_dir, open_private, sibling};
 pub use self::ledger::LedgerEntry;
 pub use self::listing::Filter;
 pub use self::open::LockWait;
+pub use self::pauses::{Pauses, is_paused};
 pub use self::purge::Erasure;
 pub use self::search::{Hit, Reach};
 pub use self::sessions::SessionFilter;

@@ -6,6 +6,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
+use rusqlite::backup::{Backup, StepResult};
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
@@ -47,10 +48,7 @@ impl Store {
     /// Opens the store without creating it, also where nothing can be written, as in an agent's sandbox.
     pub fn open_to_read(path: &Path) -> Result<Self> {
         if !path.exists() {
-            let store =
-                Self::connect(Path::new(":memory:"), path, OpenFlags::SQLITE_OPEN_READ_WRITE, LockWait::Command)?;
-            migrate::upgrade(&store)?;
-            return Ok(store);
+            return Self::throwaway(path);
         }
         Self::open(path, LockWait::Command).or_else(|error| {
             // Without its log, SQLite must be told that the file cannot change. With one, that would hide recent writes.
@@ -62,6 +60,30 @@ impl Store {
             let frozen = Self::connect(Path::new(&format!("file:{name}?immutable=1")), path, flags, LockWait::Command);
             frozen.ok().filter(|store| migrate::is_current(store).unwrap_or(false)).ok_or(error)
         })
+    }
+
+    /// An empty store that leaves no file behind, however the process ends. Errors call it by the name `path`.
+    ///
+    /// SQLite keeps a database without a name in memory, and spills it to a file that it has already unlinked.
+    pub fn throwaway(path: &Path) -> Result<Self> {
+        let store = Self::connect(Path::new(""), path, OpenFlags::SQLITE_OPEN_READ_WRITE, LockWait::Command)?;
+        migrate::upgrade(&store).map(|()| store)
+    }
+
+    /// The same, with all that this store holds.
+    pub fn throwaway_copy(&self) -> Result<Self> {
+        let mut copy = Self::connect(Path::new(""), &self.path, OpenFlags::SQLITE_OPEN_READ_WRITE, LockWait::Command)?;
+        match Backup::new(&self.connection, &mut copy.connection).and_then(|backup| backup.step(-1)) {
+            Ok(StepResult::Done) => Ok(copy),
+            Ok(_) => {
+                Err(Error::new(ErrorKind::Busy, "the store is locked by another process", "Try again in a moment."))
+            }
+            Err(error) => Err(self.explain(&error)),
+        }
+    }
+
+    pub(super) fn is_throwaway(&self) -> bool {
+        self.connection.path().is_none_or(str::is_empty)
     }
 
     pub(super) fn connect(name: &Path, path: &Path, flags: OpenFlags, wait: LockWait) -> Result<Self> {

@@ -13,10 +13,10 @@ fn scope(row: &Row) -> rusqlite::Result<Scope> {
     Ok(Scope { id: row.get(0)?, name: row.get(1)?, paused: row.get(2)? })
 }
 
-/// A checkout is an alias only where the user has chosen its scope.
-pub(super) fn spellings(aliases: &Aliases) -> [Option<String>; 4] {
-    let Aliases { checkout, name, folder, path } = aliases;
-    let all = [("checkout", checkout), ("name", name), ("folder", folder), ("path", path)];
+/// The aliases as the store spells them. A checkout is stored only where the user has chosen its scope.
+pub(super) fn spellings(aliases: &Aliases) -> [Option<String>; 5] {
+    let Aliases { checkout, name, folder, path, history } = aliases;
+    let all = [("checkout", checkout), ("name", name), ("folder", folder), ("path", path), ("history", history)];
     all.map(|(kind, alias)| alias.as_ref().map(|alias| format!("{kind}:{alias}")))
 }
 
@@ -64,24 +64,22 @@ impl Store {
         self.rows(sql, [scope], |row| row.get(0))
     }
 
-    fn by_alias(&self, aliases: &Aliases) -> Result<[Option<Scope>; 4]> {
+    pub(super) fn by_alias(&self, aliases: &Aliases) -> Result<[Option<Scope>; 5]> {
         let sql = "SELECT id, name, paused FROM scope_aliases JOIN scopes ON id = scope WHERE alias = ?";
-        let [checkout, name, folder, path] =
+        let [checkout, name, folder, path, history] =
             spellings(aliases).map(|alias| alias.map_or(Ok(None), |alias| self.row(sql, [alias], scope)));
-        Ok([checkout?, name?, folder?, path?])
+        Ok([checkout?, name?, folder?, path?, history?])
     }
 
-    fn find(&self, aliases: &Aliases, [chosen, named, own, at_path]: [Option<Scope>; 4]) -> Result<Resolution> {
+    fn find(&self, aliases: &Aliases, known: [Option<Scope>; 5]) -> Result<Resolution> {
+        let [chosen, named, own, at_path, same_history] = known;
         if let Some(chosen) = chosen {
             return Ok(Resolution::Chosen(chosen));
         }
         let Some(own) = own else {
-            return Ok(match (named, at_path) {
-                (Some(named), _) => Resolution::Known(named),
-                // Another repository in the place of a deleted clone is a namesake.
-                (None, Some(found)) if aliases.checkout.is_none() || self.aliases_of(found.id, "name")? == 0 => {
-                    Resolution::Known(found)
-                }
+            return Ok(match (named.or(same_history), at_path) {
+                (Some(known), _) => Resolution::Known(known),
+                (None, Some(found)) if !self.is_namesake(aliases, found.id)? => Resolution::Known(found),
                 _ => Resolution::Nothing,
             });
         };
@@ -98,6 +96,13 @@ impl Store {
         } else {
             Resolution::Left { own, named }
         })
+    }
+
+    /// Whether another repository has come to the path of `scope`, which had a different remote or history.
+    fn is_namesake(&self, aliases: &Aliases, scope: ScopeId) -> Result<bool> {
+        let is_repository = aliases.name.is_some() || aliases.history.is_some();
+        Ok((aliases.checkout.is_some() && self.aliases_of(scope, "name")? > 0)
+            || (is_repository && self.aliases_of(scope, "history")? > 0))
     }
 
     fn aliases_of(&self, scope: ScopeId, kind: &str) -> Result<i64> {
@@ -123,7 +128,7 @@ impl Writer<'_> {
             Resolution::Left { own, named } => {
                 let new = named.map_or_else(|| self.add_scope(aliases.display_name(), own.paused), Ok)?;
                 self.move_checkout(aliases, own.id, new.id)?;
-                new
+                self.scope(new.id)?
             }
         };
         for (alias, found) in spellings(aliases).into_iter().zip(known).skip(1) {
@@ -184,9 +189,12 @@ impl Writer<'_> {
             self.run(&format!("UPDATE OR REPLACE {table} SET scope = ? WHERE scope = ?"), (into.id, from.id))?;
         }
         self.run("DELETE FROM scopes WHERE id = ?", [from.id])?;
+        self.copy_pauses(from.id, into.id)?;
+        self.delete_pauses(from.id)?;
         self.set_trusted(from.id, false)?;
         let paused = from.paused || into.paused;
-        self.set_paused(into.id, paused).map(|()| Scope { paused, ..into })
+        self.set_paused_row(into.id, paused)?;
+        self.list_pauses().map(|()| Scope { paused, ..into })
     }
 
     /// Moves the sessions that ran in a checkout, and the memories that they made.
@@ -207,6 +215,7 @@ impl Writer<'_> {
         }
         let sql = "UPDATE audit SET scope = ?1 WHERE memory IN (SELECT uid FROM memories WHERE scope = ?1)";
         self.run(sql, [into])?;
+        self.copy_pauses(from, into)?;
         // What was purged there must not come back here.
         self.run("INSERT OR IGNORE INTO tombstones SELECT ?, key, at FROM tombstones WHERE scope = ?", (into, from))
             .map(drop)
@@ -214,15 +223,5 @@ impl Writer<'_> {
 
     fn move_memories(&self, memories: Vec<Memory>, into: ScopeId) -> Result<()> {
         memories.into_iter().try_for_each(|memory| self.save_memory(&mut Memory { scope: into, ..memory }))
-    }
-
-    pub fn set_paused(&self, scope: ScopeId, paused: bool) -> Result<()> {
-        self.set_paused_row(scope, paused)?;
-        self.list_pauses()
-    }
-
-    /// Leaves alone the list of pauses beside the store, as a rehearsal must.
-    pub fn set_paused_row(&self, scope: ScopeId, paused: bool) -> Result<()> {
-        self.run("UPDATE scopes SET paused = ? WHERE id = ?", (paused, scope)).map(drop)
     }
 }

@@ -14,7 +14,7 @@ const MAX_WAITING: usize = 5000;
 
 /// Keeps nothing of a paused scope.
 pub fn add(store: &Path, batch: &Batch) -> Result<()> {
-    if pauses::is_listed(store, &batch.scope) {
+    if pauses::is_paused(store, &batch.scope) {
         return Ok(());
     }
     if waiting(store).len() >= MAX_WAITING {

@@ -7,11 +7,11 @@ use std::path::Path;
 use super::sessions::PastSession;
 use crate::agents::history;
 use crate::config::Config;
-use crate::error::{AtPath, Result};
+use crate::error::Result;
 use crate::learn::relearn::{self, Relearned};
 use crate::learn::{self, Author};
 use crate::model::{Aliases, Batch, Body, Event, NewEvent, ScopeId, Session, Source};
-use crate::store::{Filter, LockWait, Store};
+use crate::store::{Filter, Store};
 use crate::text::Redacted;
 
 /// `progress` is told how many sessions are done, and of how many.
@@ -22,8 +22,7 @@ pub fn relearn(
     config: &Config,
     progress: &dyn Fn(usize, usize),
 ) -> Result<Relearned> {
-    let folder = tempfile::tempdir().at("make", Path::new("a temporary folder"))?;
-    let scratch = Store::open(&folder.path().join("relearn.sqlite3"), LockWait::Command)?;
+    let scratch = Store::throwaway(Path::new("for relearning"))?;
     let aliases = Aliases::named("relearn");
     let scratch_scope = scratch.write(|writer| writer.ensure_scope(&aliases))?.id;
 
@@ -83,7 +82,10 @@ fn transcripts(sessions: &[Session], config: &Config) -> HashMap<i64, PastSessio
         let (agent, id) = (past.main().agent(), past.main().header.session.as_str());
         sessions.iter().find(|it| it.agent.as_str() == agent && it.external_id.as_deref() == Some(id)).map(|it| it.row)
     };
-    PastSession::gather(found).into_iter().filter_map(|past| Some((row_of(&past)?, past))).collect()
+    let mut by_row: HashMap<_, _> =
+        PastSession::gather(found).into_iter().filter_map(|past| Some((row_of(&past)?, past))).collect();
+    by_row.values_mut().for_each(|past| past.join_project(config));
+    by_row
 }
 
 fn of_transcript(past: &PastSession, config: &Config) -> Result<Vec<Batch>> {

@@ -42,7 +42,6 @@ impl TextFile {
     }
 
     pub fn new(name: String, text: &str) -> Result<Self> {
-        let text = text.trim_start_matches('\u{feff}');
         let file = Self { name, text: printable(&text.replace("\r\n", "\n").replace('\r', "\n")).into_owned() };
         let mut markers = file.lines().filter(|(_, line)| opens_with(line, "<<<<<<< |>>>>>>> ") || *line == "<<<<<<<");
         if let Some((number, _)) = markers.next() {

@@ -10,7 +10,7 @@ const LAYERS: [&[&str]; 9] = [
     &["shell", "config", "atomic"],
     &["model"],
     &["agents", "store", "repo", "providers"],
-    &["learn", "recall", "setup"],
+    &["learn", "recall", "setup", "project"],
     &["transfer"],
     &["eval"],
     &["ops"],

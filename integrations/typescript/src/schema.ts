@@ -2148,7 +2148,9 @@ export interface components {
             also_in?: string[];
             /** @description Everyday commands of the memory, which stay in other events. */
             kept_commands?: string[];
-            /** @description Transcripts, lesson files and copies of the store that may still hold the text. */
+            /** @description Instruction files from which its promoted line was taken out. */
+            removed_from_files?: string[];
+            /** @description Transcripts, shared files, backups and copies of the store that may still hold the text. */
             left_in_files?: string[];
         };
         Trail: {

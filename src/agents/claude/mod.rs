@@ -11,7 +11,7 @@ mod schedule;
 use serde_json::json;
 
 use super::sender::Fields;
-use super::wiring::{Format, Os, Part, Site, TIMEOUT, Wiring, paths};
+use super::wiring::{Format, HookSwitch, Os, Part, Site, TIMEOUT, Wiring, paths};
 use super::{Agent, claude_style};
 
 pub const AGENT: Agent = Agent {
@@ -74,6 +74,16 @@ fn wiring(site: &Site) -> Wiring {
             "mcp__engram__engram_remember",
         )),
         plugins: Some((dir.join("settings.json"), Format::Json, "enabledPlugins")),
+        hook_switch: Some(HookSwitch {
+            files: vec![
+                site.project.join(".claude/settings.local.json"),
+                site.project.join(".claude/settings.json"),
+                dir.join("settings.json"),
+            ],
+            format: Format::Json,
+            key: "disableAllHooks",
+            off: true,
+        }),
         traces: vec![dir, state],
         program: Some("claude"),
         instructions: paths(&["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"]),

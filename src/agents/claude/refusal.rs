@@ -3,8 +3,9 @@
 
 use serde_json::Value;
 
-use crate::agents::history::files::prose;
+use crate::agents::history::files::{items, prose, time};
 use crate::agents::payload::{self, text};
+use crate::config::Timestamp;
 use crate::model::{AgentEvent, Fact};
 
 const REFUSED: &str = "The user doesn't want to proceed with this tool use.";
@@ -76,17 +77,22 @@ fn in_tail(rows: &str) -> Vec<Fact> {
     if marks.is_empty() {
         return Vec::new();
     }
-    let blocks_with = |marks: &[&str]| -> Vec<Value> {
+    let blocks_with = |marks: &[&str]| -> Vec<(Option<Timestamp>, Value)> {
         let rows = rows.lines().filter(|row| marks.iter().any(|mark| row.contains(mark)));
         let rows = rows.filter_map(|row| serde_json::from_str::<Value>(row).ok());
         let main_rows = rows.filter(|row| row["isSidechain"] != true);
-        main_rows.filter_map(|row| row["message"]["content"].as_array().cloned()).flatten().collect()
+        let blocks = |row: Value| {
+            items(&row["message"]["content"]).map(|block| (time(&row["timestamp"]), block.clone())).collect::<Vec<_>>()
+        };
+        main_rows.flat_map(blocks).collect()
     };
     let mut found = Vec::new();
-    for result in blocks_with(&marks).iter().filter(|block| block["is_error"] == true) {
+    for (at, result) in blocks_with(&marks).iter().filter(|(_, block)| block["is_error"] == true) {
         let Some(id) = text(result, "tool_use_id") else { continue };
-        let call = blocks_with(&[id]).into_iter().find(|block| block["id"] == id).unwrap_or_default();
-        found.extend(facts(id, &call["input"], &prose(&result["content"]), true));
+        let (_, call) = blocks_with(&[id]).into_iter().find(|(_, block)| block["id"] == id).unwrap_or_default();
+        // The row's own time shows whether it was written during a pause.
+        let facts = facts(id, &call["input"], &prose(&result["content"]), true);
+        found.extend(facts.into_iter().map(|fact| Fact { at: *at, ..fact }));
     }
     found
 }

@@ -8,7 +8,7 @@ mod script;
 
 use serde_json::json;
 
-use super::wiring::{Approvals, Format, Part, STORE_VARIABLES, Site, TIMEOUT, Wiring, paths};
+use super::wiring::{Approvals, Format, HookSwitch, Part, STORE_VARIABLES, Site, TIMEOUT, Wiring, paths};
 use super::{Agent, claude_style};
 
 pub const AGENT: Agent = Agent {
@@ -58,6 +58,12 @@ fn wiring(site: &Site) -> Wiring {
         ],
         plugins: Some((dir.join("config.toml"), Format::Toml, "plugins")),
         approvals: Some(Approvals { file: dir.join("config.toml"), missing: approval::unapproved }),
+        hook_switch: Some(HookSwitch {
+            files: vec![site.project.join(".codex/config.toml"), dir.join("config.toml")],
+            format: Format::Toml,
+            key: "features.hooks",
+            off: false,
+        }),
         traces: vec![dir],
         program: Some("codex"),
         instructions: paths(&["AGENTS.override.md", "AGENTS.md"]),

@@ -36,6 +36,8 @@ pub fn decode(named: &str, input: &str) -> Result<Decoded> {
     // Calls have no id.
     let key = payload.get("timestamp").map(|time| format!("{time} {arguments}"));
     let answered = |text: Option<String>| unkeyed([AgentEvent::Answered { text: text.unwrap_or_default() }]);
+    // The answer is seldom in the log by `agentStop`, so the next event looks again.
+    let late_answer = || subagent.is_none().then(|| log().earlier_answer()).flatten().into_iter();
     let (facts, visibility) = match event.as_str() {
         "sessionStart" | "subagentStart" => (unkeyed([AgentEvent::Started]), Visibility::Everything),
         // The client wakes its model with a notice when background work ends.
@@ -44,10 +46,8 @@ pub fn decode(named: &str, input: &str) -> Result<Decoded> {
         }
         "userPromptSubmitted" | "userPromptSubmit" => {
             let text = required(&payload, "prompt")?.to_owned();
-            (
-                vec![Fact::new(key.as_deref(), AgentEvent::Prompted { text, by_user: subagent.is_none() })],
-                Visibility::Everything,
-            )
+            let prompted = Fact::new(key.as_deref(), AgentEvent::Prompted { text, by_user: subagent.is_none() });
+            (late_answer().chain([prompted]).collect(), Visibility::Everything)
         }
         "preToolUse" => {
             let intended = unkeyed(tools::intent(tool, &arguments).map(AgentEvent::Intends));
@@ -64,13 +64,16 @@ pub fn decode(named: &str, input: &str) -> Result<Decoded> {
         }
         "agentStop" | "stop" if subagent.is_none() => {
             let log = log();
-            ([log.unreported_results(None), answered(log.answer())].concat(), Visibility::Nothing)
+            let answer = log.answer().map_or_else(|| answered(None), |answer| vec![answer]);
+            ([log.unreported_results(None), answer].concat(), Visibility::Nothing)
         }
         "subagentStop" => {
             (answered(either("response", "last_assistant_message").as_str().map(str::to_owned)), Visibility::Nothing)
         }
         "preCompact" => (unkeyed([AgentEvent::Compacted]), Visibility::Nothing),
-        "sessionEnd" if subagent.is_none() => (unkeyed([AgentEvent::Ended]), Visibility::Nothing),
+        "sessionEnd" if subagent.is_none() => {
+            (late_answer().chain(unkeyed([AgentEvent::Ended])).collect(), Visibility::Nothing)
+        }
         _ => (Vec::new(), Visibility::Nothing),
     };
     let mut decoded = Decoded::new(&event, session, text(&payload, "cwd").map(Into::into), facts, visibility);

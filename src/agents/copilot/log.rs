@@ -8,7 +8,7 @@ use super::tools;
 use crate::agents::history::files::{agent_home, items, time};
 use crate::agents::payload::{self, text};
 use crate::config::Config;
-use crate::model::Fact;
+use crate::model::{AgentEvent, Fact};
 
 const TAIL_BYTES: u64 = 128 << 10;
 
@@ -46,12 +46,24 @@ impl Log {
         self.0.lines().filter(is_own_read).filter_map(result).collect()
     }
 
-    /// The main agent's answer, if it has been written yet.
-    pub fn answer(&self) -> Option<String> {
+    /// The answer of the turn that is ending, if it has been written yet. Usually it has not.
+    pub fn answer(&self) -> Option<Fact> {
         let is_message = |line: &&str| line.contains(r#""assistant.message""#) || line.contains(r#""user.message""#);
-        let row: Value = serde_json::from_str(self.0.lines().rfind(is_message)?).ok()?;
-        let calls_tool = items(&row["data"]["toolRequests"]).next().is_some();
-        let is_answer = row["type"] == "assistant.message" && row["agentId"].is_null() && !calls_tool;
-        text(&row["data"], "content").filter(|_| is_answer).map(str::to_owned)
+        answer_in(self.0.lines().rfind(is_message)?)
     }
+
+    /// The last answer, also when a new prompt has been written after it.
+    pub fn earlier_answer(&self) -> Option<Fact> {
+        answer_in(self.0.lines().rfind(|line| line.contains(r#""assistant.message""#))?)
+    }
+}
+
+/// The key is the row's, so an answer that two hooks read is stored once.
+fn answer_in(line: &str) -> Option<Fact> {
+    let row: Value = serde_json::from_str(line).ok()?;
+    let calls_tool = items(&row["data"]["toolRequests"]).next().is_some();
+    let is_answer = row["type"] == "assistant.message" && row["agentId"].is_null() && !calls_tool;
+    let words = text(&row["data"], "content").filter(|words| is_answer && !words.is_empty())?;
+    let key = Some(format!("answer {} {}", row["id"], row["timestamp"]));
+    Some(Fact { key, at: time(&row["timestamp"]), what: AgentEvent::Answered { text: words.to_owned() } })
 }

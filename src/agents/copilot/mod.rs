@@ -8,7 +8,7 @@ mod tools;
 use serde_json::json;
 
 use super::Agent;
-use super::wiring::{Format, Os, Part, Site, TIMEOUT, Wiring, paths};
+use super::wiring::{Format, HookSwitch, Os, Part, Site, TIMEOUT, Wiring, paths};
 
 pub const AGENT: Agent = Agent {
     name: "copilot",
@@ -57,6 +57,17 @@ fn wiring(site: &Site) -> Wiring {
                 server,
             ),
         ],
+        hook_switch: Some(HookSwitch {
+            files: vec![
+                site.project.join(".github/copilot/settings.local.json"),
+                site.project.join(".github/copilot/settings.json"),
+                dir.join("settings.json"),
+                dir.join("config.json"),
+            ],
+            format: Format::Json,
+            key: "disableAllHooks",
+            off: true,
+        }),
         traces: vec![dir],
         program: Some("copilot"),
         instructions: paths(&[".github/copilot-instructions.md", "AGENTS.md"]),

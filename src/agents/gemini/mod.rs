@@ -6,7 +6,7 @@ mod tools;
 
 use serde_json::json;
 
-use super::wiring::{Format, Part, Site, TIMEOUT, Wiring, paths};
+use super::wiring::{Format, HookSwitch, Part, Site, TIMEOUT, Wiring, paths};
 use super::{Agent, claude_style};
 
 pub const AGENT: Agent = Agent {
@@ -47,6 +47,12 @@ fn wiring(site: &Site) -> Wiring {
             Part::hooks(file.clone(), events, None),
             Part::server(file, Format::Json, "mcpServers", site.server()),
         ],
+        hook_switch: Some(HookSwitch {
+            files: vec![site.project.join(".gemini/settings.json"), dir.join("settings.json")],
+            format: Format::Json,
+            key: "hooksConfig.enabled",
+            off: false,
+        }),
         traces: vec![dir],
         program: Some("gemini"),
         instructions: paths(&["GEMINI.md"]),

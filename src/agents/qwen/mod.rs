@@ -6,7 +6,7 @@ mod tools;
 
 use serde_json::json;
 
-use super::wiring::{Format, Os, Part, Site, TIMEOUT, Wiring, paths};
+use super::wiring::{Format, HookSwitch, Os, Part, Site, TIMEOUT, Wiring, paths};
 use super::{Agent, claude_style};
 
 pub const AGENT: Agent = Agent {
@@ -52,6 +52,12 @@ fn wiring(site: &Site) -> Wiring {
             Part::hooks(file.clone(), events, None),
             Part::server(file, Format::Json, "mcpServers", site.server()),
         ],
+        hook_switch: Some(HookSwitch {
+            files: vec![site.project.join(".qwen/settings.json"), dir.join("settings.json")],
+            format: Format::Json,
+            key: "disableAllHooks",
+            off: true,
+        }),
         traces: vec![dir],
         program: Some("qwen"),
         instructions: paths(&["AGENTS.md", "QWEN.md"]),

@@ -1,5 +1,7 @@
 //! Writes Engram's commands for each system's shell, and recognises them again.
 
+use std::path::Path;
+
 use serde_json::Value;
 
 use super::Os;
@@ -7,6 +9,25 @@ use crate::text::path;
 
 pub const GUARD: &str = " || true";
 pub const QUIET: &str = " 2>/dev/null";
+/// Starts the path of a program that is named from the home folder.
+pub const HOME: &str = "$HOME/";
+const SHELL: &str = "/bin/sh";
+
+/// Words that an agent can start without a shell of its own. A path from `$HOME` needs one put in front.
+pub fn runnable(words: Vec<String>) -> Vec<String> {
+    let Some((program, arguments)) = words.split_first().filter(|(program, _)| program.starts_with(HOME)) else {
+        return words;
+    };
+    let line = format!("exec {} \"$@\"", quote(Os::Linux, program));
+    [SHELL, "-c", &line, "engram"].map(str::to_owned).into_iter().chain(arguments.iter().cloned()).collect()
+}
+
+/// The reverse of `runnable`.
+pub fn without_shell(words: Vec<String>) -> Vec<String> {
+    let program = words.get(2).and_then(|line| shlex::split(line)?.into_iter().nth(1));
+    let bare: Vec<String> = program.into_iter().chain(words.iter().skip(4).cloned()).collect();
+    if bare != words && runnable(bare.clone()) == words { bare } else { words }
+}
 
 /// Gemini and Copilot block the tool when a hook is missing or crashes, and the others show an error each time.
 pub fn guarded_line(os: Os, words: &[String]) -> String {
@@ -23,6 +44,9 @@ pub fn piped_line(words: &[String]) -> String {
 }
 
 fn quote(os: Os, word: &str) -> String {
+    if let Some(below) = word.strip_prefix(HOME).filter(|_| os != Os::Windows) {
+        return format!("\"$HOME\"/{}", quote(os, below));
+    }
     if !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "/._-".contains(c)) {
         return word.to_owned();
     }
@@ -65,8 +89,12 @@ pub fn server_words(entry: &Value) -> Vec<String> {
 /// Whether setup wrote the entry `found`: it has setup's arguments, or it has `--tools` and starts the very
 /// program that the entry `wanted` does. Other products have an `engram-mcp` or an `engram mcp` too.
 pub fn is_own_server(found: &Value, wanted: &Value) -> bool {
-    let words = server_words(found);
-    let is_this_program = || path::is_absolute(&words[0]) && server_words(wanted).first() == words.first();
+    let [words, wanted] = [found, wanted].map(|entry| without_shell(server_words(entry)));
+    let is_this_program = || match wanted.first().map(|own| (own, own.strip_prefix(HOME))) {
+        Some((_, Some(below))) => Path::new(&words[0]).ends_with(below),
+        Some((own, None)) => path::is_absolute(own) && *own == words[0],
+        None => false,
+    };
     matches!(arguments_of(&words, "mcp"), Some([flag, set]) if flag == "--tools" && (set == "core" || is_this_program()))
 }
 

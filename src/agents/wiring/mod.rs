@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-pub use launch::{hook_words, is_own_server, server_words};
+pub use launch::{HOME, hook_words, is_own_server, server_words, without_shell};
 pub use site::{Origin, Os, STORE_VARIABLES, Site};
 
 /// Seconds. The hook's own deadline is far shorter; this only covers a machine that is thrashing.
@@ -41,6 +41,18 @@ pub struct Wiring {
     /// The file and table that list its marketplace plugins.
     pub plugins: Option<(PathBuf, Format, &'static str)>,
     pub approvals: Option<Approvals>,
+    pub hook_switch: Option<HookSwitch>,
+}
+
+/// The agent's setting that turns all hooks off.
+pub struct HookSwitch {
+    /// The first of these that has the setting decides.
+    pub files: Vec<PathBuf>,
+    pub format: Format,
+    /// A dotted path.
+    pub key: &'static str,
+    /// The value that means off.
+    pub off: bool,
 }
 
 /// For an agent that skips a hook until the user has approved it.
@@ -99,7 +111,9 @@ impl Part {
     /// A JavaScript plugin, with the hook's command put into its source.
     pub fn plugin(file: PathBuf, source: &str, site: &Site, agent: &str) -> Self {
         let line = |line: &str| match line.starts_with(PLUGIN_COMMAND) {
-            true => format!("{PLUGIN_COMMAND}{};\n", Value::from(site.hook_words(PLUGIN_EVENT, agent))),
+            true => {
+                format!("{PLUGIN_COMMAND}{};\n", Value::from(launch::runnable(site.hook_words(PLUGIN_EVENT, agent))))
+            }
             false => format!("{line}\n"),
         };
         Self { file, content: Content::Script(source.lines().map(line).collect()) }

@@ -63,6 +63,22 @@ impl Site {
         }
     }
 
+    /// The same, with programs below the home folder named from `$HOME`. Windows has no shell that all agents share.
+    pub fn portable(&self) -> Self {
+        let mut site = self.clone();
+        let homes = [self.home.clone(), self.home.canonicalize().unwrap_or_else(|_| self.home.clone())];
+        for program in [&mut site.hook, &mut site.mcp].into_iter().filter_map(|words| words.first_mut()) {
+            let below = homes
+                .iter()
+                .filter(|home| home.parent().is_some())
+                .find_map(|home| Path::new(program).strip_prefix(home).ok());
+            if let Some(below) = below.filter(|_| self.os != Os::Windows) {
+                *program = format!("{}{}", launch::HOME, below.display());
+            }
+        }
+        site
+    }
+
     /// The folder that `variable` names, else `default` in the home folder.
     pub fn dir(&self, variable: &str, default: &str) -> PathBuf {
         (self.var)(variable).map_or_else(|| self.home.join(default), PathBuf::from)
@@ -117,12 +133,17 @@ impl Site {
     }
 
     pub fn server_words(&self) -> Vec<String> {
-        self.mcp.iter().cloned().chain(["--tools", "core"].map(str::to_owned)).collect()
+        launch::runnable(self.mcp.iter().cloned().chain(["--tools", "core"].map(str::to_owned)).collect())
     }
 
     /// For a client that starts servers without the user's environment, where a moved store would not be found.
     pub fn server_with_folders(&self) -> Value {
-        let moved = |name: &str| Some((name.to_owned(), (self.var)(name)?.into()));
+        // A usual folder need not be named, and would be wrong on a machine with another home.
+        let usual = [("XDG_DATA_HOME", ".local/share"), ("XDG_CONFIG_HOME", ".config")];
+        let is_usual =
+            |name: &str, value: &str| usual.iter().any(|it| it.0 == name && self.home.join(it.1) == Path::new(value));
+        let moved =
+            |name: &str| Some((name.to_owned(), (self.var)(name).filter(|value| !is_usual(name, value))?.into()));
         let folders: Map<String, Value> = STORE_VARIABLES.into_iter().filter_map(moved).collect();
         let mut server = self.server();
         if self.is_user_wide() && !folders.is_empty() {

@@ -46,8 +46,8 @@ impl Operation for Resume {
 impl Pause {
     fn set(&self, app: &App, paused: bool) -> Result<Paused> {
         app.write(|store| {
-            let scope = app.ensure_scope(store, self.scope.as_deref(), None)?;
-            store.set_paused(scope.id, paused)?;
+            let scope = store.ensure_scope(&app.aliases(self.scope.as_deref())?)?;
+            store.set_paused(scope.id, paused, app.now())?;
             Ok(Paused { scope: scope.name, paused })
         })
     }

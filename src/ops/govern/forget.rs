@@ -1,10 +1,12 @@
 //! `forget` and `restore`.
 
-use std::path::PathBuf;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::agents::history::files_below;
 use crate::config::Timestamp;
 use crate::error::Result;
 use crate::learn::govern;
@@ -12,7 +14,9 @@ use crate::learn::purge::{Purged, purge};
 use crate::model::{Action, Id, Memory, State};
 use crate::ops::view::{Show, View, list};
 use crate::ops::{App, Group, Operation, Route, Spec};
-use crate::transfer::lessons::sync::FOLDER;
+use crate::repo::{Repo, instructions};
+use crate::setup::promoted::{self, Line};
+use crate::text::path;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Forget {
@@ -41,7 +45,10 @@ pub struct Fate {
     /// Everyday commands of the memory, which stay in other events.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     kept_commands: Vec<String>,
-    /// Transcripts, lesson files and copies of the store that may still hold the text.
+    /// Instruction files from which its promoted line was taken out.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    removed_from_files: Vec<PathBuf>,
+    /// Transcripts, shared files, backups and copies of the store that may still hold the text.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     left_in_files: Vec<PathBuf>,
 }
@@ -56,6 +63,7 @@ impl From<Memory> for Fate {
             purged: false,
             also_in: Vec::new(),
             kept_commands: Vec::new(),
+            removed_from_files: Vec::new(),
             left_in_files: Vec::new(),
         }
     }
@@ -89,10 +97,15 @@ impl Operation for Forget {
             purge(&app.author(store, None), &memory).map(|purged| (memory, purged))
         })?;
         store.scrub()?;
+        let seen = store.paths_of(memory.scope)?.into_iter().map(PathBuf::from).filter(|root| root.is_dir());
+        let repos = seen.map(|root| Repo::around(&root)).chain([app.repo.clone()]);
+        let in_projects: BTreeSet<PathBuf> = repos.flat_map(|repo| written_to(&repo)).collect();
+        let removed_from_files = in_projects.iter().filter(|file| unpromote(file, &memory.id)).cloned().collect();
         Ok(Fate {
             forgotten: true,
             purged: true,
-            left_in_files: files_left(app, &purged),
+            removed_from_files,
+            left_in_files: files_left(app, &purged, &memory.id, in_projects),
             also_in: purged.erasure.memories.into_iter().map(|other| other.id).collect(),
             kept_commands: purged.kept_commands,
             ..memory.into()
@@ -100,18 +113,36 @@ impl Operation for Forget {
     }
 }
 
-/// These are not Engram's to rewrite.
-fn files_left(app: &App, purged: &Purged) -> Vec<PathBuf> {
+/// The files of a work tree that `sync` or `promote` may have written to.
+fn written_to(repo: &Repo) -> Vec<PathBuf> {
+    let mut prose = repo.tracked_files().unwrap_or_default();
+    prose.retain(|file| path::is_prose(file) || file.ends_with(".mdc"));
+    let named = prose.iter().map(String::as_str).chain(instructions::FILES).map(|file| repo.root.join(file));
+    let shared =
+        files_below(&repo.root.join(".engram")).into_iter().filter(|file| file.extension() == Some("md".as_ref()));
+    named.chain(shared).filter_map(|file| file.canonicalize().ok()).collect()
+}
+
+/// Takes a memory's line out of a file's promoted section, with no backup. A file that cannot be changed is named later.
+fn unpromote(file: &Path, id: &Id) -> bool {
+    let id = id.short();
+    instructions::read(file).is_some_and(|text| promoted::ids_in(&text).contains(&id.as_str()))
+        && promoted::plan(file, &[Line { id, text: None }])
+            .is_ok_and(|change| change.is_needed() && change.write().is_ok())
+}
+
+/// The files that still hold the text. They are the user's, the team's or an agent's, so Engram only names them.
+fn files_left(app: &App, purged: &Purged, id: &Id, in_projects: BTreeSet<PathBuf>) -> Vec<PathBuf> {
     let store = app.store_path();
-    let files_in = |folder: PathBuf| folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-    let mut beside: Vec<PathBuf> = files_in(store.with_file_name("")).collect();
-    beside.retain(|file| *file != store && file.to_string_lossy().starts_with(&*store.to_string_lossy()));
-    let spooled: Vec<PathBuf> = beside.iter().cloned().flat_map(files_in).collect();
+    let beside = store.with_file_name("").read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    let beside = beside.filter(|file| *file != store && file.to_string_lossy().starts_with(&*store.to_string_lossy()));
+    let own = beside.chain([app.config.data_dir.join("backups")]).flat_map(|place| files_below(&place));
     let holds_text = |file: &PathBuf| {
         let bytes = std::fs::read(file).unwrap_or_default();
-        purged.texts.iter().any(|text| memchr::memmem::find(&bytes, text.as_bytes()).is_some())
+        let promoted = format!("<!-- {} -->", id.short());
+        purged.texts.iter().chain([&promoted]).any(|text| memchr::memmem::find(&bytes, text.as_bytes()).is_some())
     };
-    let copies = beside.into_iter().chain(spooled).chain(files_in(app.repo.root.join(FOLDER))).filter(holds_text);
+    let copies = own.chain(in_projects).filter(holds_text);
     let transcripts = purged.erasure.sessions.iter().filter_map(|session| session.transcript.as_deref());
     copies.chain(transcripts.map(PathBuf::from).filter(|file| file.exists())).collect()
 }
@@ -136,6 +167,7 @@ impl Show for Fate {
         match (self.purged, self.forgotten) {
             (true, _) => {
                 let left = [
+                    ("Its line was taken out of", list(self.removed_from_files.iter().map(|file| file.display()))),
                     ("Some of its text is also in", list(self.also_in.iter().map(Id::short))),
                     (
                         "Other events still hold the commands",

@@ -13,6 +13,7 @@ use crate::config::{Config, Policy};
 use crate::error::{Error, Result};
 use crate::learn::{self, Captured, Recorded};
 use crate::model::{Aliases, Batch, Body, Observation, Packet, Reply, Telling, Visibility};
+use crate::project;
 use crate::providers::Embedder;
 use crate::repo::Repo;
 use crate::store::{LockWait, Store, Writer, spool};
@@ -54,8 +55,13 @@ pub struct Incoming {
 }
 
 impl Incoming {
-    pub fn new(config: &Config, observation: Observation) -> Self {
-        let repo = Repo::around(&config.cwd.join(observation.cwd.as_deref().unwrap_or(Path::new(""))));
+    pub fn new(config: &Config, mut observation: Observation) -> Self {
+        let (repo, is_paused) = project::of_event(config, &observation);
+        observation.facts.retain(|_| !is_paused);
+        Self::in_repo(config, observation, repo)
+    }
+
+    fn in_repo(config: &Config, observation: Observation, repo: Repo) -> Self {
         let store_path = repo.store_path(config);
         let store = OnceCell::new();
         let (visibility, agent, session) =
@@ -71,15 +77,15 @@ impl Incoming {
 
     /// As if it came from a scope's work tree. A scope that is only a name has none.
     pub fn in_scope(config: &Config, observation: Observation, scope: Aliases, work_tree: Option<Repo>) -> Self {
-        let cwd = work_tree.as_ref().map(|repo| repo.root.clone());
-        let mut incoming = Self::new(config, Observation { cwd, ..observation });
+        let repo = Repo::around(work_tree.as_ref().map_or(&config.cwd, |repo| &repo.root));
+        let mut incoming = Self::in_repo(config, observation, repo);
         (incoming.captured.batch.scope, incoming.has_work_tree) = (scope, work_tree.is_some());
         incoming
     }
 
     /// What was captured before, for a replay.
     pub fn replayed(config: &Config, captured: Captured) -> Self {
-        Self { captured, ..Self::new(config, Observation::default()) }
+        Self { captured, ..Self::in_repo(config, Observation::default(), Repo::around(&config.cwd)) }
     }
 
     pub fn store_path(&self) -> &Path {

@@ -14,7 +14,6 @@ use crate::ops::view::{Show, View, row};
 use crate::ops::{App, Group, Operation, Route, Spec, inputs};
 use crate::store::Store;
 use crate::text::Redacted;
-use crate::transfer::Destination;
 
 /// Its payloads stand in for every agent's.
 const CLAUDE_CODE: &str = "claude-code";
@@ -98,9 +97,7 @@ impl Operation for Preview {
         }
         match self.rehearse(app, &app.reader()?) {
             // In an agent's sandbox the store is read-only.
-            Err(error) if error.kind == ErrorKind::Unavailable => {
-                self.rehearse(app, &Destination::new(false)?.open(&app.store_path())?)
-            }
+            Err(error) if error.kind == ErrorKind::Unavailable => self.rehearse(app, &app.reader()?.throwaway_copy()?),
             done => done,
         }
     }

@@ -80,7 +80,7 @@ impl Operation for Import {
             // A transcript speaks in the user's name, and could reverse a rule.
             app.must_be_user_under_enforce("import a transcript", "import PATH --apply")?;
         }
-        let mut destination = Destination::new(self.apply)?;
+        let mut destination = Destination::new(self.apply);
         let bar = progress_bar("Reading", "sessions", sessions.len());
         let imported = sessions::import(&sessions, &mut destination, &app.config, &|| bar.inc(1))?;
         drop(bar);
@@ -91,8 +91,7 @@ impl Operation for Import {
             let store = destination.open(&store)?;
             let (scope, source) =
                 store.write(|writer| Ok((writer.ensure_scope(&scope)?, app.author(writer, None).source)))?;
-            let intake =
-                Intake { store: &store, source, now: app.now(), place: app.repo.place(&app.config.home), trust };
+            let intake = Intake { store, source, now: app.now(), place: app.repo.place(&app.config.home), trust };
             intake.adopt(scope.id, entries, &mut notes, &|taken| bar.inc(taken as u64))?;
         }
 
@@ -114,11 +113,11 @@ impl Operation for Import {
         for (path, aliases) in by_store {
             let store = destination.open(&path)?;
             let scopes = aliases.into_iter().map(|aliases| store.find_scope(aliases).map(|scope| (scope.id.0, scope)));
-            scopes.collect::<Result<BTreeMap<_, _>>>()?.values().try_for_each(|scope| repeats.add(&store, scope))?;
+            scopes.collect::<Result<BTreeMap<_, _>>>()?.values().try_for_each(|scope| repeats.add(store, scope))?;
         }
         let store = destination.open(&app.store_path())?;
         let scope = store.find_scope(&app.repo.aliases())?.id;
-        let briefing = Recall::new(&store, scope, Some(&app.repo), &app.config.settings, app.now()).briefing()?;
+        let briefing = Recall::new(store, scope, Some(&app.repo), &app.config.settings, app.now()).briefing()?;
         let briefing_tokens = Profile::Generic.estimate(&briefing.text());
         Ok(Imported { applied: self.apply, sessions: imported, notes, repeats, briefing_tokens })
     }
@@ -146,7 +145,7 @@ impl Import {
             ));
         }
         let mut sessions = PastSession::gather(transcripts);
-        sessions.iter_mut().for_each(|past| past.default_to(&app.repo));
+        sessions.iter_mut().for_each(|past| past.default_to(&app.repo, &app.config));
         let scope = app.aliases(self.scope.as_deref())?;
         if self.scope.is_some() && !sessions.iter().all(|past| past.belongs_to(&scope)) {
             return Err(Error::invalid(
@@ -163,7 +162,7 @@ impl Import {
             return Err(Error::invalid("a session belongs to the repository that it ran in", next_step));
         }
         let (home, own) = (&app.config.home, app.repo.aliases());
-        let mut sessions = PastSession::gather(history::find(home));
+        let mut sessions = PastSession::find(&app.config);
         sessions.retain(|past| self.all || past.belongs_to(&own));
         let batch = |folder: PathBuf, repo: &Repo, scope: Aliases| {
             let mut files = history::files_below(&folder);

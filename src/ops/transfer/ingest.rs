@@ -43,7 +43,7 @@ impl Operation for Ingest {
         let trust = super::trust(app, self.trusted, "ingest --apply")?;
         super::must_be_in_git(app)?;
         let findings = Findings::in_history(&app.repo, self.limit.unwrap_or(DEFAULT_COMMITS))?;
-        let adopted = Destination::new(self.apply)?.open(&app.store_path())?.write(|writer| {
+        let adopted = Destination::new(self.apply).open(&app.store_path())?.write(|writer| {
             findings.adopt(&app.author(writer, None), app.ensure_scope(writer, None, None)?.id, trust)
         })?;
         Ok(Ingested { applied: self.apply, findings, adopted })

@@ -12,7 +12,6 @@ use serde_json::Value;
 use crate::agents::wiring::{self, Content, Format, OWN_FILE_MARK};
 
 const SERVER: &str = "engram";
-const BOM: &str = "\u{feff}";
 
 /// The error says why the text cannot be edited.
 pub type Edited<T = String> = Result<T, String>;
@@ -48,7 +47,7 @@ pub fn add(text: &str, content: &Content) -> Edited {
 
 /// `original` is the text before setup: an empty table that was there already is not ours to remove.
 pub fn remove(text: &str, content: &Content, original: &str) -> Edited {
-    let original = original.trim_start_matches(BOM);
+    let original = split_mark(original).1;
     edit(text, content, |text| match content {
         Content::Hooks { .. } => json::remove_hooks(text, original),
         Content::Server { format, under, entry } => match format {
@@ -70,7 +69,7 @@ pub fn with_section(text: &str, markers: [&str; 2], rewrite: impl FnOnce(Option<
 
 /// Whether nothing is left that anyone wrote.
 pub fn is_blank(text: &str) -> bool {
-    let bare: String = text.trim_start_matches(BOM).split_whitespace().collect();
+    let bare: String = split_mark(text).1.split_whitespace().collect();
     matches!(bare.as_str(), "" | "{}" | r#"{"version":1}"#)
 }
 
@@ -102,7 +101,7 @@ pub fn is_name_taken(text: &str, content: &Content) -> bool {
 }
 
 pub fn read(text: &str, format: Format) -> Edited<Value> {
-    let text = text.trim_start_matches(BOM);
+    let text = split_mark(text).1;
     match format {
         Format::Json | Format::Json5 => json::read(text, format),
         Format::Toml => toml::read(text),
@@ -149,8 +148,13 @@ fn users_part(value: Value) -> Value {
 
 /// The editors see neither a byte-order mark nor CRLF, and the file keeps both.
 fn keeping_encoding(text: &str, edit: impl FnOnce(&str) -> Edited) -> Edited {
-    let (bom, body) = text.strip_prefix(BOM).map_or(("", text), |body| (BOM, body));
+    let (bom, body) = split_mark(text);
     let is_crlf = body.contains("\r\n") && body.matches("\r\n").count() == body.matches('\n').count();
     let edited = if is_crlf { edit(&body.replace("\r\n", "\n"))?.replace('\n', "\r\n") } else { edit(body)? };
     Ok(format!("{bom}{edited}"))
+}
+
+/// A file's byte order mark, if it has one, and the rest. These files are not decoded, since their bytes must be kept.
+fn split_mark(text: &str) -> (&str, &str) {
+    text.split_at(encoding_rs::Encoding::for_bom(text.as_bytes()).map_or(0, |(_, length)| length))
 }

@@ -203,7 +203,7 @@ fn read_input() -> Result<String> {
     let mut bytes = Vec::with_capacity(8 << 10);
     let read = std::io::stdin().lock().take(MAX_INPUT_BYTES + 1).read_to_end(&mut bytes);
     read.map_err(|error| Error::unavailable(format!("cannot read standard input: {error}"), USAGE))?;
-    Ok(String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
 fn check_size(input: &str) -> Result<()> {

@@ -7,6 +7,7 @@ mod workspace;
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use clap::{Arg, Command};
 use rmcp::model::{
@@ -32,6 +33,8 @@ use crate::setup;
 /// Codex shows only the first 250 characters.
 const INSTRUCTIONS: &str = "Engram remembers past mistakes and the user's rules. When the user states a lasting rule or \
     correction, call engram_remember with their exact words. If you were shown no Engram memory, call engram_prepare first.";
+
+const TIME_TO_FLUSH: Duration = Duration::from_secs(5);
 
 struct Server {
     tools: ToolSet,
@@ -72,11 +75,15 @@ fn has_own_server(agent: &str) -> bool {
 fn serve(server: Server) -> std::result::Result<(), Box<dyn std::error::Error>> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
     let served = runtime.block_on(async {
-        match server.serve((input::mended_stdin(), tokio::io::stdout())).await {
+        let (streams, written) = input::streams();
+        let served = match server.serve(streams).await {
             Ok(running) => running.waiting().await.map(drop).map_err(Into::into),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(error.into()),
-        }
+        };
+        // A client that has stopped reading must not keep the process alive.
+        let _ = tokio::time::timeout(TIME_TO_FLUSH, written).await;
+        served
     });
     // A read of standard input may still be pending, and must not keep the process alive.
     runtime.shutdown_background();

@@ -26,7 +26,8 @@ pub fn catch_up(store: &Store, recent: &[Session], config: &Config) -> Result<()
     let mut transcripts = history::open(file);
     transcripts.retain(|found| found.header.session == id);
     let mut batches = Vec::new();
-    if let Some(past) = PastSession::gather(transcripts).pop() {
+    if let Some(mut past) = PastSession::gather(transcripts).pop() {
+        past.join_project(config);
         let mut missed: Vec<Observation> = Vec::new();
         let mut joins_up = file.metadata().is_ok_and(|file| file.len() <= TAIL_BYTES);
         past.main().read_last(TAIL_BYTES, &mut |mut observation| {

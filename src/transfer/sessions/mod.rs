@@ -62,10 +62,10 @@ pub fn import(
     }
     let mut report = SessionsImported::default();
     for (path, sessions) in by_store {
-        let (to_write, store) = (destination.open(&path)?, destination.open(&path)?);
+        let (to_write, store) = (destination.open(&path)?, Store::open_to_read(&path)?);
         let (sender, parcels) = sync_channel(1);
         let (read, stored) = std::thread::scope(|threads| {
-            let storing = threads.spawn(move || store_all(&to_write, parcels, config.now()));
+            let storing = threads.spawn(move || store_all(to_write, parcels, config.now()));
             let reader = Reader { store, config, sender, parcel: Vec::new(), events: 0, seen: HashSet::new() };
             (reader.read_all(&sessions, &mut report, progress), storing.join())
         });

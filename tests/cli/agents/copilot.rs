@@ -1,7 +1,9 @@
 //! Copilot CLI: commands that outlast their call, subagents, and the events that take context.
 
+use serde_json::json;
+
 use super::{Capture, assert_learned_the_flag, both_ways, prompts, runs};
-use crate::support::assert_says;
+use crate::support::{World, assert_says, write};
 
 #[test]
 fn a_result_belongs_to_the_latest_command_in_its_shell_and_counts_once() {
@@ -60,5 +62,29 @@ fn through_claude_codes_hooks_it_is_still_one_copilot_session() {
     assert_eq!(
         (prompts(&world, true), prompts(&world, false)),
         (vec!["Hello there.".into()], vec!["Always use yarn.".into()])
+    );
+}
+
+#[test]
+fn an_answer_that_is_written_after_the_stop_is_stored_once() {
+    let world = World::new();
+    let log = world.home.join(".copilot/session-state/s/events.jsonl");
+    let send =
+        |event: &str| world.hook("copilot", &json!({"hook_event_name": event, "sessionId": "s", "prompt": "Go on."}));
+    let mut rows = String::new();
+    for (id, next) in [("first", "userPromptSubmitted"), ("second", "sessionEnd")] {
+        rows += "{\"type\":\"user.message\"}\n";
+        write(&log, &rows);
+        send("agentStop");
+        rows +=
+            &format!("{}\n", json!({"type": "assistant.message", "id": id, "data": {"content": format!("The {id}.")}}));
+        write(&log, &rows);
+        send(next);
+    }
+    send("sessionEnd");
+    let events = world.events();
+    assert_eq!(
+        events.lines().filter(|it| it.starts_with("answer ")).collect::<Vec<_>>(),
+        ["answer The first.", "answer The second."]
     );
 }

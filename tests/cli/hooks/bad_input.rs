@@ -108,9 +108,9 @@ fn input_that_never_ends_meets_the_deadline() {
 #[test]
 fn a_broken_settings_file_is_a_fault_but_hooks_go_on() {
     let world = World::new();
-    write(&world.config_file(), "policy = [");
+    write(&world.config_file(), "[budget]\nstart = [");
     world.session("s").faulty().prompt("hello");
-    assert_says(world.json(&["status"]), &["config.toml line 1", "\"event_count\":1"]);
+    assert_says(world.json(&["status"]), &["config.toml line 2", "\"event_count\":1"]);
 }
 
 #[test]

@@ -3,5 +3,6 @@
 mod bad_input;
 mod captured;
 mod packets;
+mod projects;
 mod scopes;
 mod secrets;

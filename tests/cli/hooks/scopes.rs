@@ -72,6 +72,34 @@ fn another_clone_in_the_same_place_starts_empty() {
 }
 
 #[test]
+fn without_a_remote_a_restored_repository_keeps_its_memory_and_a_new_one_at_its_path_does_not() {
+    for has_commit in [true, false] {
+        let world = World::new();
+        let dir = repository(&world, "app", None);
+        if has_commit {
+            world.git(&dir, "commit -q --allow-empty -m first");
+        }
+        learn_in(&world, &dir);
+        fs::rename(&dir, world.root.join("backup")).unwrap();
+        repository(&world, "app", None);
+        assert!(!knows(&world, &dir));
+        world.git(&dir, "commit -q --allow-empty -m other");
+        assert!(!knows(&world, &dir));
+        fs::remove_dir_all(&dir).unwrap();
+        assert!(world.command("cp").current_dir(&world.root).args(["-R", "backup", "app"]).status().unwrap().success());
+        assert_eq!(knows(&world, &dir), has_commit);
+    }
+}
+
+#[test]
+fn remotes_that_are_only_a_name_stay_apart() {
+    let world = World::new();
+    learn_in(&world, &repository(&world, "billing", Some("codecommit::eu-west-1://billing")));
+    assert!(knows(&world, &repository(&world, "clone", Some("codecommit::eu-west-1://billing"))));
+    assert!(!knows(&world, &repository(&world, "site", Some("codecommit://work@site"))));
+}
+
+#[test]
 fn a_local_store_is_used_only_by_whoever_chose_it() {
     let world = World::new();
     world.json(&["init", "--local"]);

@@ -65,3 +65,21 @@ fn files_are_owner_only() {
         assert_eq!(path.metadata().unwrap().permissions().mode() & 0o077, 0, "{}", path.display());
     }
 }
+
+#[test]
+fn a_purge_takes_out_the_promoted_line_and_names_the_files_that_it_leaves() {
+    let world = World::new();
+    world.file("AGENTS.md", "# Shop\n");
+    let rule = world.json(&["remember", "Always log in to staging as zebrafinch", "--share"]);
+    world.json(&["sync"]);
+    world.json(&["promote", "--apply"]);
+    world.json(&["remember", "Never use `git stash`."]);
+    world.json(&["promote", "--apply"]);
+
+    let fate = world.json(&["forget", rule["id"].as_str().unwrap(), "--purge"]);
+    assert_eq!(fate["removed_from_files"], json!([world.project.join("AGENTS.md")]));
+    assert_says(&fate["left_in_files"], &[".engram/rules/", "/backups/"]);
+    let instructions = std::fs::read_to_string(world.project.join("AGENTS.md")).unwrap();
+    assert_says(&instructions, &["# Shop", "git stash"]);
+    assert!(!instructions.contains("zebrafinch"), "{instructions}");
+}

@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::support::mcp::{Client, MCP};
 use crate::support::session::{GREEN, RED};
 use crate::support::{ENGRAM, World, assert_says, write};
 
@@ -20,11 +21,50 @@ fn output_that_cannot_be_written_is_an_error() {
 #[test]
 fn a_mistake_in_the_settings_does_not_switch_recording_on() {
     let utf16: String = "policy = \"off\"".chars().flat_map(|letter| [letter, '\0']).collect();
-    for text in ["policy = \"off\"\n[budget\n", "policy = off", "policy = \"Advisory\"", &utf16] {
+    for (text, named) in [
+        ("policy = \"off\"\n[budget\n", "line 2"),
+        ("policy = off", "line 1"),
+        ("policy = [", "line 1"),
+        ("policy = \"off\"\npolicy = \"assist\"", "line 2"),
+        ("policy = \"Advisory\"", "`policy`"),
+        ("policy = false", "`policy`"),
+        ("polcy = \"off\"", "`polcy`"),
+        ("[hooks]\nenabled = false", "`hooks.enabled`"),
+        ("policy = \"assist\"\n[budget]\nstrat = 1\npolicy = \"off\"", "`budget.policy`"),
+        (&utf16, "line 1"),
+    ] {
         let world = World::new();
         write(&world.config_file(), text);
         world.session("s").faulty().prompt("private words");
         assert_says(world.json(&["status"]), &["\"fault_count\":1", "\"event_count\":0", "\"spooled_count\":0"]);
+        assert_says(world.engram(&["doctor"]), &[named, "[exit 1]"]);
+    }
+}
+
+#[test]
+fn another_mistake_is_named_and_the_other_settings_hold() {
+    for (line, named) in
+        [("budget.strat = 400", "`budget.strat`"), ("budget.start = \"lots\"", "`budget.start`"), ("[budget", "line 3")]
+    {
+        let world = World::new();
+        world.json(&["remember", "Never force push."]);
+        write(&world.config_file(), &format!("policy = \"enforce\"\nhook.deadline_ms = 60000\n{line}"));
+        let session = world.session("s").faulty();
+        session.start();
+        assert_says(session.about_to_run("git push -f"), &["DENIED"]);
+        assert_says(world.json(&["status"]), &[named]);
+    }
+}
+
+#[test]
+fn settings_that_windows_saved_are_read_and_can_be_changed() {
+    let text = "\u{feff}policy = \"advisory\"\r\n";
+    for bytes in [text.as_bytes().to_vec(), text.encode_utf16().flat_map(u16::to_le_bytes).collect()] {
+        let world = World::new();
+        std::fs::write(world.config_file(), bytes).unwrap();
+        world.json(&["config", "set", "budget.start", "77"]);
+        let settings = &world.json(&["config"])["settings"];
+        assert_eq!((&settings["policy"], &settings["budget.start"]), (&json!("advisory"), &json!(77)));
     }
 }
 
@@ -115,4 +155,39 @@ fn every_mcp_request_with_an_id_is_answered() {
     assert_eq!(search(b"\"cut \xff\"")["isError"], false);
     assert_says(search(("[".repeat(100_000) + &"]".repeat(100_000)).as_bytes()), &["recursion limit"]);
     assert_eq!(search(br#""whole""#)["isError"], false);
+}
+
+#[test]
+fn a_line_that_is_no_mcp_message_gets_its_error_even_before_the_handshake() {
+    let world = World::new();
+    let mut mcp = Client::start(&mut world.command(MCP));
+    for (line, code) in [("hello", -32700), (r#"{"jsonrpc":"2.0","id":1,"#, -32700), ("[]", -32600), ("{}", -32600)] {
+        assert_eq!(mcp.request_in_bytes(line.as_bytes())["code"], code, "{line}");
+    }
+    let (mut mcp, _) = mcp.initialised("2025-11-25");
+    assert_eq!(mcp.request_in_bytes(b"\nhello")["code"], -32700);
+    assert_eq!(mcp.call("search", json!({"query": "x"}))["results"], json!([]));
+    assert!(mcp.close());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_preview_that_is_killed_leaves_no_copy_of_the_store() {
+    let world = World::new();
+    world.json(&["retain", "The cabinet is in the hall."]);
+    let notes: String =
+        (0..40_000).map(|n| format!("- Service {n} reads its settings from table {}\n", n * 7)).collect();
+    world.file("notes.md", &notes);
+    let mut preview =
+        world.command(ENGRAM).args(["import", "notes.md"]).stdout(std::process::Stdio::null()).spawn().unwrap();
+    let files = || std::fs::read_dir(world.root.join("tmp")).unwrap().count();
+    for _ in 0..100 {
+        std::thread::sleep(std::time::Duration::from_millis(20));
+        if files() > 0 {
+            break;
+        }
+    }
+    preview.kill().and_then(|()| preview.wait()).unwrap();
+    assert_eq!(files(), 0);
+    assert!(!world.stored_bytes().contains("service 1"));
 }

@@ -6,6 +6,7 @@ mod import;
 mod ingest;
 mod notes;
 mod packs;
+mod paused;
 mod prompts;
 mod resume;
 mod sync;

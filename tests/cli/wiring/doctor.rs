@@ -100,3 +100,22 @@ fn a_shared_report_has_no_path_and_no_stored_text() {
         assert!(!shared.contains('/') && !shared.contains("falcon"), "{shared}");
     }
 }
+
+#[test]
+fn an_agent_whose_hooks_are_switched_off_fails_and_the_switch_is_named() {
+    for (agent, file, text, key) in [
+        ("claude", "project/.claude/settings.json", r#"{"disableAllHooks": true}"#, "disableAllHooks"),
+        ("codex", "home/.codex/config.toml", "[features]\nhooks = false\n", "features.hooks"),
+        ("gemini", "home/.gemini/settings.json", r#"{"hooksConfig": {"enabled": false}}"#, "hooksConfig.enabled"),
+        ("copilot", "home/.copilot/settings.json", r#"{"disableAllHooks": true}"#, "disableAllHooks"),
+    ] {
+        let world = World::new();
+        support::write(&world.root.join(file), text);
+        world.json(&["setup", agent, "--apply"]);
+        support::assert_says(world.engram(&["doctor"]), &[key, file, "[exit 1]"]);
+        if agent == "claude" {
+            world.file(".claude/settings.local.json", r#"{"disableAllHooks": false}"#);
+            assert_eq!(world.json(&["doctor"])["ok"], true);
+        }
+    }
+}

@@ -61,10 +61,20 @@ fn each_learns_and_is_told_in_its_own_envelope() {
     ];
     for (arguments, ran, field, name) in agents {
         let world = World::new();
-        (0..3).for_each(|step| assert_eq!(hook(&world, arguments, &ran(&world, "a", step)), Value::Null));
+        let silence = if name == "cursor" { json!({}) } else { Value::Null };
+        (0..3).for_each(|step| assert_eq!(hook(&world, arguments, &ran(&world, "a", step)), silence));
         assert_holds(&hook(&world, arguments, &ran(&world, "b", 0)), field, FIX);
         assert_eq!(status_without_faults(&world)["agents"][0]["agent"], name);
     }
+}
+
+#[test]
+fn cursor_is_given_context_with_a_prompt() {
+    let world = World::new();
+    world.json(&["retain", "The app needs Python 3.11 to run."]);
+    let prompt = json!({"prompt": "Which Python does the app need to run?"});
+    let reply = hook(&world, "beforeSubmitPrompt --agent cursor", &cursor(&world, "a", "beforeSubmitPrompt", prompt));
+    assert_holds(&reply, "additional_context", "3.11");
 }
 
 #[test]
@@ -80,7 +90,7 @@ fn enforce_denies_where_the_agent_can_deny_and_never_cancels_clines_run() {
         "pnpm",
     );
     let call = cursor(&world, "b", "preToolUse", json!({"tool_name": "Shell", "tool_input": npm}));
-    assert_eq!(hook(&world, "preToolUse --agent cursor", &call), Value::Null);
+    assert_holds(&hook(&world, "preToolUse --agent cursor", &call), "additional_context", "pnpm");
     assert_eq!(ask("preToolUse --agent cursor", call)["permission"], "deny");
 
     assert_holds(&ask("sessionStart --agent copilot", json!({"sessionId": "c"})), "additionalContext", "pnpm");

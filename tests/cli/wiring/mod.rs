@@ -3,6 +3,8 @@
 mod captured;
 mod doctor;
 mod documented;
+#[cfg(unix)]
+mod dotfiles;
 mod formats;
 mod instructions;
 mod namesakes;

@@ -5,7 +5,7 @@ use crate::agents::Agent;
 use crate::agents::history::{self, Transcript};
 use crate::config::Timestamp;
 use crate::ops::App;
-use crate::repo::Repo;
+use crate::project;
 use crate::store::Store;
 
 const FILES_LOOKED_AT: usize = 8;
@@ -58,11 +58,11 @@ impl Activity {
 
 /// Whether hooks would have put its events in this store.
 fn is_recorded_here(transcript: &Transcript, is_user_wide: bool, app: &App) -> bool {
-    let repo = Repo::around(&transcript.header.cwd);
+    let repo = project::around(&app.config, &transcript.header.cwd);
     let is_paused = || {
         Store::open_to_read(&app.store_path())
-            .and_then(|store| store.find_scope(&repo.aliases()))
-            .is_ok_and(|scope| scope.paused)
+            .and_then(|store| store.pauses_around(&repo.aliases()))
+            .is_ok_and(|pauses| pauses.cover(transcript.updated_at()) || pauses.cover(app.now()))
     };
     (is_user_wide || repo.root == app.repo.root) && repo.store_path(&app.config) == app.store_path() && !is_paused()
 }

@@ -6,7 +6,7 @@ use super::activity::Activity;
 use super::finding::Finding;
 use super::version;
 use crate::agents::Agent;
-use crate::agents::wiring::{Site, Wiring};
+use crate::agents::wiring::{HookSwitch, Site, Wiring};
 use crate::config::{Timestamp, find_program};
 use crate::error::Result;
 use crate::ops::App;
@@ -18,7 +18,7 @@ use crate::text::count;
 pub fn check(agent: &'static Agent, sites: &[Site], last_event: Option<Timestamp>, app: &App) -> Result<Vec<Finding>> {
     let name = agent.name;
     let wired = sites.iter().find_map(|site| {
-        let wiring = (agent.wiring)(site);
+        let wiring = setup::wiring_of(agent, site);
         let parts: Vec<Inspected> = wiring.parts.iter().map(setup::inspect).collect();
         // Two agents can share a server's file, so that alone does not show that this one is here.
         let is_wired =
@@ -56,7 +56,7 @@ pub fn check(agent: &'static Agent, sites: &[Site], last_event: Option<Timestamp
     }
     if !hooks.is_empty() {
         findings.extend(approval(name, &wiring));
-        findings.push(activity.finding(name));
+        findings.push(switched_off(name, &wiring).unwrap_or_else(|| activity.finding(name)));
     }
     Ok(findings)
 }
@@ -73,7 +73,7 @@ fn unwired(agent: &Agent, wiring: &Wiring, activity: &Activity) -> Result<Vec<Fi
                 Finding::fail(name, "the plugin cannot find engram-hook", format!("Put it on PATH, or run {setup}."))
             }
         };
-        return Ok(vec![plugin, activity.finding(name)]);
+        return Ok(vec![plugin, switched_off(name, wiring).unwrap_or_else(|| activity.finding(name))]);
     }
     let parts: Vec<Inspected> = wiring.parts.iter().map(setup::inspect).collect();
     let unusable = parts.iter().find(|part| matches!(part.state, State::Unusable(_)));
@@ -113,6 +113,13 @@ fn try_hooks(scratch: &Scratch, parts: &[&Inspected], sample: &Value) -> Probed<
 fn try_server(scratch: &Scratch, parts: &[&Inspected]) -> Probed<String> {
     let tools: Probed<usize> = parts.iter().flat_map(|part| &part.launches).map(|launch| scratch.server(launch)).sum();
     Ok(format!("the handshake lists {}", count(tools?, "tool")))
+}
+
+fn switched_off(name: &str, wiring: &Wiring) -> Option<Finding> {
+    let (file, HookSwitch { key, off, .. }) = setup::hooks_switched_off(wiring)?;
+    let summary = format!("none can come: the agent's settings have `{key}` set to {off}");
+    let next_step = format!("Take `{key}` out of that file, and restart the agent.");
+    Some(Finding::fail(&format!("{name} events"), summary, next_step).detail(file.display()))
 }
 
 fn approval(name: &str, wiring: &Wiring) -> Option<Finding> {
