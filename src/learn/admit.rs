@@ -1,13 +1,16 @@
 //! The gate for claims: a duplicate reinforces, a restatement supersedes, a denial contradicts.
+//!
+//! Likeness of words does none of this to a rule, which is compared by its stances.
 
 use super::Author;
+use super::rules::rivals;
 use super::sentences::Sentence;
 use crate::error::Result;
-use crate::model::{Act, Action, Command, Detail, Kind, Memory, State, named_enum};
+use crate::model::{Act, Action, Command, Detail, Kind, Memory, ScopeId, State, named_enum};
 use crate::store::Reach;
 use crate::text::{Fingerprint, listed, terms, vector};
 
-const SIMILAR: usize = 8;
+const SIMILAR: usize = 12;
 /// One statement must not be able to clear out a store.
 const MAX_DISPLACED: usize = 3;
 
@@ -28,10 +31,7 @@ pub struct Admitted {
 
 /// Stores a claim, and lets it displace those that it restates or denies.
 pub fn admit(author: &Author, mut claim: Memory) -> Result<Option<Admitted>> {
-    let own = meaning(&claim);
-    if let Some(same) = similar(author, &claim)?.into_iter().find(|known| own.is_some() && meaning(known) == own) {
-        claim.key = same.key;
-    }
+    claim.key = same_as(author, &claim)?.map_or(claim.key, |known| known.key);
     let admitted = keep(author, claim)?;
     if let Some(Admitted { memory, .. }) = &admitted {
         displace_older(author, memory)?;
@@ -44,8 +44,7 @@ pub fn keep(author: &Author, mut new: Memory) -> Result<Option<Admitted>> {
     if author.store.tombstone(new.scope, new.key)?.is_some_and(|purged| purged > author.now) {
         return Ok(None);
     }
-    let known = author.store.with_key(new.scope, new.key)?;
-    let Some(mut memory) = known.into_iter().max_by_key(|known| (known.forgotten, known.is_live())) else {
+    let Some(mut memory) = duplicate_of(author, &new)? else {
         author.create(&mut new)?;
         return Ok(Some(Admitted { memory: new, admission: Admission::Created }));
     };
@@ -75,43 +74,77 @@ pub fn keep(author: &Author, mut new: Memory) -> Result<Option<Admitted>> {
     Ok(Some(Admitted { memory, admission: Admission::Repeated }))
 }
 
+/// The memory that is stored under the claim's key and says the same.
+fn duplicate_of(author: &Author, claim: &Memory) -> Result<Option<Memory>> {
+    let mut known = author.store.with_key(claim.scope, claim.key)?;
+    // Keys ignore case, but `git branch -d` and `git branch -D` are two commands.
+    known.retain(|known| !(known.is_binding() || claim.is_binding()) || known.stances() == claim.stances());
+    Ok(known.into_iter().max_by_key(|known| (known.is_live() && known.is_binding(), known.forgotten, known.is_live())))
+}
+
+/// The memory of the claim's scope, in any state, that says the same in these or other words.
+pub fn same_as(author: &Author, claim: &Memory) -> Result<Option<Memory>> {
+    let Some(own) = meaning(claim) else { return Ok(None) };
+    let mut found = similar(author, claim, &[claim.scope])?;
+    found.retain(|known| meaning(known) == Some(own));
+    Ok(found.into_iter().rev().max_by_key(Memory::is_live))
+}
+
+/// Lets a claim put out of use those that it restates or denies, and asks about rules that it may conflict with.
 pub fn displace_older(author: &Author, newer: &Memory) -> Result<()> {
-    let verdicts = displaced_by(author, newer)?;
+    let mut others = neighbours(author, newer)?;
+    let verdicts = verdicts(newer, &others);
     for action in [Action::Supersede, Action::Contradict] {
         let mut older: Vec<Memory> =
             verdicts.iter().filter(|(verdict, _)| *verdict == action).map(|(_, older)| older.clone()).collect();
         author.displace(newer, &mut older, action)?;
+        older.iter().filter(|older| older.is_binding()).try_for_each(|rule| rivals::close_questions(author, rule))?;
     }
-    Ok(())
+    others.retain(|other| newer.is_binding() && verdicts.iter().all(|(_, older)| older.row != other.row));
+    rivals::question_conflicts(author, newer, others)
 }
 
 /// The memories that a claim would put out of use, and how.
 pub fn displaced_by(author: &Author, newer: &Memory) -> Result<Vec<(Action, Memory)>> {
-    if !newer.is_live() || matches!(newer.kind, Kind::Lesson | Kind::Note) {
-        return Ok(Vec::new());
-    }
-    let mut candidates = similar(author, newer)?;
-    for asked in newer.rule().iter().flat_map(|rule| &rule.asks_for) {
-        let cue = Act::Run(Command::new(asked));
-        candidates.extend(author.store.cued(newer.scope, cue.cue(), SIMILAR)?);
-    }
-    candidates.sort_by_key(|older| older.row);
-    candidates.dedup_by_key(|older| older.row);
-    let may_yield = |older: &Memory| {
-        older.is_live()
-            && older.row != newer.row
-            && older.evidence <= newer.evidence
-            && older.confirmed_at <= newer.confirmed_at
-    };
-    let verdicts = candidates.into_iter().filter(may_yield).filter_map(|older| Some((relation(newer, &older)?, older)));
-    Ok(verdicts.take(MAX_DISPLACED).collect())
+    Ok(verdicts(newer, &neighbours(author, newer)?))
 }
 
-fn similar(author: &Author, claim: &Memory) -> Result<Vec<Memory>> {
-    let ranking = author.store.rank(&[claim.scope], Reach::Everything, &terms::distinct(&claim.content), SIMILAR)?;
-    let found: Result<Vec<Memory>> =
-        ranking.hits.iter().filter_map(|hit| author.store.memory_at(hit.row).transpose()).collect();
-    Ok(found?.into_iter().filter(|memory| memory.kind != Kind::Lesson).collect())
+fn verdicts(newer: &Memory, others: &[Memory]) -> Vec<(Action, Memory)> {
+    let may_yield = |older: &&Memory| older.evidence <= newer.evidence && older.confirmed_at <= newer.confirmed_at;
+    let verdicts = others.iter().filter(may_yield).filter_map(|older| Some((relation(newer, older)?, older.clone())));
+    verdicts.take(MAX_DISPLACED).collect()
+}
+
+/// The live memories of its scope that a claim could restate or deny, the oldest first.
+pub fn neighbours(author: &Author, claim: &Memory) -> Result<Vec<Memory>> {
+    if !claim.is_live() || matches!(claim.kind, Kind::Lesson | Kind::Note) {
+        return Ok(Vec::new());
+    }
+    let mut found = similar(author, claim, &[claim.scope])?;
+    for asked in claim.rule().iter().flat_map(|rule| &rule.asks_for) {
+        let cue = Act::Run(Command::new(asked));
+        found.extend(author.store.cued(claim.scope, cue.cue(), SIMILAR)?);
+    }
+    found.retain(|other| other.is_live() && other.row != claim.row);
+    found.sort_by_key(|other| other.row);
+    found.dedup_by_key(|other| other.row);
+    Ok(found)
+}
+
+/// Those that share most words with the claim, and those with its key, which finds a forgotten one too.
+pub fn similar(author: &Author, claim: &Memory, scopes: &[ScopeId]) -> Result<Vec<Memory>> {
+    if claim.is_binding() {
+        // An import keeps many rules in one transaction, and each must see those before it.
+        author.store.flush_postings()?;
+    }
+    let mut found = author.store.with_key(claim.scope, claim.key)?;
+    for hit in author.store.rank(scopes, Reach::Everything, &terms::distinct(&claim.content), SIMILAR)?.hits {
+        if found.iter().all(|known| known.row != hit.row) {
+            found.extend(author.store.memory_at(hit.row)?);
+        }
+    }
+    found.retain(|memory| memory.kind != Kind::Lesson && memory.dispute().is_none());
+    Ok(found)
 }
 
 /// The words that carry a claim, without those that only frame it. Figures count, however short.
@@ -126,6 +159,9 @@ fn substance(text: &str) -> Vec<String> {
 
 /// What two wordings of one claim share. Nothing for a text without a telling word.
 pub fn meaning(memory: &Memory) -> Option<Fingerprint> {
+    if memory.is_binding() {
+        return memory.stances().fingerprint();
+    }
     let sentence = Sentence::new(&memory.content);
     let turns = ["not", "before", "after", "only"].map(|word| sentence.says(word));
     let frame = format!("{} {} {turns:?}", memory.kind, sentence.is_negative());
@@ -135,8 +171,8 @@ pub fn meaning(memory: &Memory) -> Option<Fingerprint> {
 }
 
 fn relation(newer: &Memory, older: &Memory) -> Option<Action> {
-    if newer.rule().zip(older.rule()).is_some_and(|(newer, older)| newer.reverses(older)) {
-        return Some(Action::Supersede);
+    if older.is_binding() {
+        return (newer.is_binding() && newer.stances().reverses(&older.stances())).then_some(Action::Supersede);
     }
     if older.pinned {
         return None;
@@ -153,11 +189,7 @@ fn relation(newer: &Memory, older: &Memory) -> Option<Action> {
 
     let denies = new.is_negative() != old.is_negative() && (words >= 0.8 || (covers_older && words >= 0.5));
     if denies || (newer.kind == Kind::Correction && covers_older && new.says("not") && !old.is_negative()) {
-        return Some(if newer.kind == Kind::Preference && older.is_standing_rule() {
-            Action::Supersede
-        } else {
-            Action::Contradict
-        });
+        return Some(Action::Contradict);
     }
     // Two claims that differ in a word are usually about two things, unless one says that it replaces the other.
     let only_figures_differ = new_words.iter().chain(&old_words).all(|word| {

@@ -1,5 +1,6 @@
 //! What people and agents do to a memory on purpose: review it, correct it, judge it, forget it.
 
+use super::rules::rivals;
 use super::{Author, admit, review, rules};
 use crate::error::{Error, Result};
 use crate::model::{Action, Detail, Evidence, Kind, Memory, Rule, ScopeId, State, named_enum};
@@ -25,6 +26,9 @@ pub fn act(author: &Author, memory: &mut Memory, action: Action, reason: Option<
         let command = if action == Action::Approve { "inbox approve" } else { "restore" };
         return Err(Error::users_only(&format!("{action} this memory"), &format!("{command} {}", memory.id.short())));
     }
+    if let Some(dispute) = memory.dispute().cloned().filter(|_| puts_into_use) {
+        return rivals::answer(author, memory, &dispute, action);
+    }
     if let (Action::Approve, Detail::Rule(rule)) = (action, &mut memory.detail) {
         let was_approved = std::mem::replace(&mut rule.is_approved, true);
         if rule.written_in.is_some() || rule.quote.is_some() {
@@ -37,6 +41,7 @@ pub fn act(author: &Author, memory: &mut Memory, action: Action, reason: Option<
     }
     author.change(memory, action, reason)?;
     match action {
+        _ if was_live && !memory.is_live() && memory.is_binding() => rivals::close_questions(author, memory),
         _ if was_live => Ok(()),
         Action::Approve => review::settle_rivals(author, memory),
         _ => admit::displace_older(author, memory),
@@ -61,7 +66,8 @@ pub fn replace(author: &Author, older: &mut Memory, newer: &Memory, action: Acti
         let cause = format!("{} cannot take the place of {}", newer.id.short(), older.id.short());
         return Err(Error::conflict(cause, "Name another memory, one that is in use."));
     }
-    author.displace(newer, std::slice::from_mut(older), action)
+    author.displace(newer, std::slice::from_mut(older), action)?;
+    if older.is_binding() { rivals::close_questions(author, older) } else { Ok(()) }
 }
 
 /// Rewords a memory, or a lesson's fix.
@@ -89,7 +95,8 @@ pub fn edit(author: &Author, memory: &mut Memory, text: Redacted, reason: Option
             }
         }
     }
-    author.change(memory, Action::Edit, reason)
+    author.change(memory, Action::Edit, reason)?;
+    if memory.is_binding() { rivals::after_rewording(author, memory) } else { Ok(()) }
 }
 
 /// Makes a memory another kind. One that can be broken gets the triggers that its words name.

@@ -92,7 +92,7 @@ pub fn adopt_ban(author: &Author, scope: ScopeId, text: Redacted, file: &str, tr
     let is_approved = trust != Trust::Unreviewed;
     let mut ban = author.draft(scope, Kind::Preference, text, Evidence::AgentInferred);
     ban.detail = Detail::Rule(Rule { written_in: Some(file.into()), ..rules::read(&ban.content, &[]) });
-    let known = author.store.with_key(scope, ban.key)?.into_iter().find(Memory::is_standing_rule);
+    let known = rules::stored_as(author, &ban)?;
     if known.is_none() && author.store.tombstone(scope, ban.key)?.is_none() {
         ban.hold_for_review(format!("{file} says so; approve it to have it raised at a call that breaks it"));
         author.create(&mut ban)?;

@@ -32,6 +32,7 @@ pub fn purge(author: &Author, memory: &Memory) -> Result<Purged> {
         list.sort();
         list.dedup();
     }
+    super::rules::rivals::erase_questions(author, memory)?;
     let erasure = author.store.erase(memory, &texts, author.now)?;
     author.audit(memory, Action::Purge, Some(memory.state), None, Vec::new())?;
     let mut kept_commands = Vec::new();

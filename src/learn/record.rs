@@ -89,7 +89,8 @@ fn advance(store: &Writer, session: &mut Session, context: &Context, event: &Eve
         Body::Compaction if context.thread.is_empty() => session.compactions += 1,
         Body::Prompt { text, by_user } => {
             session.prepared = true;
-            if *by_user && session.goal.is_none() {
+            // In a headless session, a program's prompt is all the goal there is.
+            if (*by_user || context.thread.is_empty()) && session.goal.is_none() {
                 session.goal = Some(text.clip(GOAL_CHARS));
             }
         }
@@ -103,6 +104,7 @@ fn learn(author: &Author, context: &Context, event: &Event) -> Result<()> {
     match &event.body {
         Body::Start => rules::read_again(author),
         Body::Prompt { text, by_user: true } => rules::learn(author, context, event, text),
+        Body::Prompt { text, .. } => rules::offer(author, context, event, text),
         Body::Run(run) => {
             outcomes::after_run(author, context, event, run)?;
             cards::follow(author, context, event)

@@ -36,7 +36,10 @@ pub fn undo(author: &Author, memory: &mut Memory) -> Result<()> {
     }
     author.change_for(memory, Action::Undo, waiting.reason)?;
     for displaced in since_ruling[..at].iter().flat_map(|entry| &entry.affected_ids) {
-        let is_still_out = |older: &Memory| matches!(older.state, State::Superseded | State::Contradicted);
+        let is_still_out = |older: &Memory| {
+            matches!(older.state, State::Superseded | State::Contradicted)
+                || (older.state == State::Archived && memory.dispute().is_some())
+        };
         if let Some(older) = author.store.remembered(displaced)?.filter(is_still_out) {
             restore(author, older, &id)?;
         }

@@ -1,11 +1,13 @@
 //! Takes in rules that other people wrote. They stop no call until the user has approved their words.
 
-use super::rules::{draft, grounding, read};
+use super::rules::{draft, grounding, read, stored_as};
 use crate::error::Result;
 use crate::learn::Author;
 use crate::learn::imported::{Adoption, Trust};
-use crate::model::{Action, Detail, Evidence, Memory, Rule, RuleFile, ScopeId, State, Tag};
-use crate::text::Redacted;
+use crate::model::{Action, Approval, Detail, Evidence, Memory, Rule, RuleFile, ScopeId, State, Tag};
+use crate::text::{Fingerprint, Redacted};
+
+const MOST_APPROVALS: usize = 8;
 
 /// There is no memory if the same words were purged.
 pub fn adopt(
@@ -16,7 +18,7 @@ pub fn adopt(
     trust: Trust,
 ) -> Result<(Adoption, Option<Memory>)> {
     let mut rule = draft(author, scope, text.clone(), Evidence::AgentInferred, given);
-    if let Some(mut known) = author.store.with_key(scope, rule.key)?.into_iter().find(Memory::is_standing_rule) {
+    if let Some(mut known) = stored_as(author, &rule)? {
         if !is_waiting(&known) || objection(&text, trust).is_some() {
             return Ok((Adoption::Known, Some(known)));
         }
@@ -39,6 +41,42 @@ pub fn revise(author: &Author, rule: &mut Memory, text: Redacted, given: &[Tag],
     author.audit(rule, Action::Edit, Some(before), Some("its text was taken from a file".into()), Vec::new())
 }
 
+/// Notes how a rule of the user's stands while its file holds `text`, before a change to the file sets it aside.
+pub fn note_approval(memory: &mut Memory, text: Fingerprint) {
+    let is_vouched_for = memory.is_live() && (memory.is_users_own_rule() || memory.evidence == Evidence::UserStated);
+    let (evidence, pinned) = (memory.evidence, memory.pinned);
+    let Detail::Rule(rule) = &mut memory.detail else { return };
+    rule.approvals.retain(|known| known.text != text);
+    if is_vouched_for {
+        // Sharing an agent's wording approved it.
+        let is_approved = rule.is_approved || rule.quote.is_some();
+        rule.approvals.insert(0, Approval { text, evidence, is_approved, pinned });
+        rule.approvals.truncate(MOST_APPROVALS);
+    }
+}
+
+/// Puts a rule back as it stood when its file last held `file_text`, as after a visit to another branch.
+/// Returns false, and changes nothing, if the user never had those words in use.
+pub fn resume(
+    author: &Author,
+    memory: &mut Memory,
+    text: Redacted,
+    given: &[Tag],
+    file_text: Fingerprint,
+) -> Result<bool> {
+    let approval = memory.rule().and_then(|rule| rule.approvals.iter().find(|known| known.text == file_text));
+    let Some(Approval { evidence, is_approved, pinned, .. }) = approval.cloned() else { return Ok(false) };
+    let before = memory.state;
+    take_words(memory, text, given, Trust::Text);
+    (memory.evidence, memory.pinned) = (evidence, pinned);
+    if let Detail::Rule(rule) = &mut memory.detail {
+        rule.is_approved = is_approved;
+    }
+    author.store.save_memory(memory)?;
+    author.audit(memory, Action::Restore, Some(before), Some("its file says it again".into()), Vec::new())?;
+    Ok(true)
+}
+
 /// Notes what the rule's file holds now.
 pub fn link(author: &Author, memory: &mut Memory, file: RuleFile) -> Result<()> {
     if let Detail::Rule(rule) = &mut memory.detail {
@@ -55,8 +93,9 @@ pub fn is_waiting(memory: &Memory) -> bool {
 }
 
 fn take_words(memory: &mut Memory, text: Redacted, given: &[Tag], trust: Trust) {
-    let file = memory.rule().and_then(|rule| rule.file.clone());
-    memory.detail = Detail::Rule(Rule { is_shared: true, file, ..read(&text, given) });
+    let Rule { file, approvals, .. } = memory.rule().cloned().unwrap_or_default();
+    memory.key = Memory::key_of(&text);
+    memory.detail = Detail::Rule(Rule { is_shared: true, file, approvals, ..read(&text, given) });
     (memory.state, memory.reason, memory.evidence) = (State::Active, None, Evidence::SystemConfigured);
     if let Some(why) = objection(&text, trust) {
         memory.pinned = false;

@@ -102,6 +102,7 @@ pub enum Detail {
     Plain,
     Lesson(Lesson),
     Rule(Rule),
+    Dispute(super::Dispute),
     /// A failure that passed when it was simply run again.
     Flaky(Box<Signature>),
 }
@@ -119,7 +120,7 @@ pub struct Memory {
     /// Silent everywhere until it is restored.
     pub forgotten: bool,
     pub content: Redacted,
-    /// What a duplicate shares with it. It stays the same when the content is edited.
+    /// What a duplicate shares with it. Only a rule's changes when the content is edited.
     pub key: Fingerprint,
     pub detail: Detail,
     pub tags: Vec<Tag>,
@@ -144,7 +145,6 @@ impl Memory {
     ) -> Self {
         let mut standing = Standing::default();
         standing.see(source.session_id.as_ref(), now);
-        let spelling = content.to_lowercase();
         Self {
             row: 0,
             id: Id::new(if kind == Kind::Lesson { Prefix::Lesson } else { Prefix::Memory }),
@@ -154,7 +154,7 @@ impl Memory {
             evidence,
             pinned: false,
             forgotten: false,
-            key: Fingerprint::of(spelling.split_whitespace().map(|word| word.trim_end_matches(['.', ',', '!']))),
+            key: Self::key_of(&content),
             content,
             detail: Detail::Plain,
             tags: Vec::new(),
@@ -164,6 +164,10 @@ impl Memory {
             created_at: now,
             confirmed_at: now,
         }
+    }
+
+    pub fn key_of(content: &str) -> Fingerprint {
+        Fingerprint::of(content.to_lowercase().split_whitespace().map(|word| word.trim_end_matches(['.', ',', '!'])))
     }
 
     /// Sends it to the inbox, whatever its evidence.
@@ -324,7 +328,7 @@ impl Memory {
         keys.extend(self.pinned.then(|| Cue::Pinned.key()));
         keys.extend(self.tagged(TagKind::File).filter(|_| self.is_caution()).map(|file| Cue::Caution(file).key()));
         match &self.detail {
-            Detail::Plain => {}
+            Detail::Plain | Detail::Dispute(_) => {}
             Detail::Flaky(error) => keys.push(Cue::Error(error.identity()).key()),
             Detail::Rule(rule) => keys.extend(rule.cues()),
             Detail::Lesson(lesson) => {
@@ -353,6 +357,7 @@ impl Memory {
         let sightings = || self.standing.seen.iter().chain([&self.confirmed_at]).map(level);
         let latest = sightings().fold(0.0, f64::max);
         latest
+            + self.head_start()
             + libm::log(sightings().map(|level| libm::exp(level - latest)).sum())
             + if self.pinned {
                 PINNED

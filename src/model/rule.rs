@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::stance::Stances;
 use super::trigger::{ToolCall, Trigger};
-use super::{Cue, Tag};
+use super::{Cue, Detail, Evidence, Id, Memory, ScopeId, Tag};
 use crate::text::{Fingerprint, Redacted};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -14,6 +15,8 @@ pub struct Rule {
     pub triggers: Vec<Trigger>,
     /// The commands that it asks for. Running one of them is no breach.
     pub asks_for: Vec<Redacted>,
+    /// How much breaking it could cost, from 0 to 3. A briefing tells the highest first.
+    pub harm: u8,
     /// The commands and files that were given with it, in place of those in its words.
     pub given: Vec<Tag>,
     /// What the user typed, when the words are an agent's.
@@ -26,6 +29,12 @@ pub struct Rule {
     pub is_shared: bool,
     /// Its file in the repository's folder of rules.
     pub file: Option<RuleFile>,
+    /// Wordings that the user had in use until the file changed. One is in use again when the file returns to it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub approvals: Vec<Approval>,
+    /// Later rules that may conflict with it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub rivals: Vec<Id>,
     #[serde(flatten)]
     pub first_release: FirstReleaseCues,
 }
@@ -38,6 +47,23 @@ pub struct RuleFile {
     pub text: Option<Fingerprint>,
     /// The rule's own words at that time.
     pub words: Fingerprint,
+}
+
+/// How a shared rule stood while its file held one text.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Approval {
+    pub text: Fingerprint,
+    pub evidence: Evidence,
+    pub is_approved: bool,
+    pub pinned: bool,
+}
+
+/// A question in the inbox: should this rule end? It stays in use unless the user says so.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Dispute {
+    pub rule: Id,
+    /// The rule that may conflict with it. There is none when the user's words may have lifted it.
+    pub newer: Option<Id>,
 }
 
 /// What the first release indexed a rule under. It is needed to clear the index when the rule is read again.
@@ -77,19 +103,20 @@ impl Rule {
             return;
         }
         if !again.given.is_empty() || self.given.is_empty() {
-            let Self { reading, triggers, asks_for, given, .. } = again.clone();
+            let Self { reading, triggers, asks_for, given, harm, .. } = again.clone();
+            self.harm = harm;
             (self.reading, self.triggers, self.asks_for, self.given) = (reading, triggers, asks_for, given);
             self.first_release = FirstReleaseCues::default();
         }
     }
 
-    /// Whether following one of the two rules would break the other.
-    pub fn reverses(&self, other: &Self) -> bool {
-        let bans_what_is_asked = |rule: &Self, other: &Self| {
-            let mut asked = other.asks_for.iter().filter(|command| !rule.asks_for.contains(command));
-            asked.any(|command| rule.bans().any(|ban| ban.act.is_any_use_of(command)))
-        };
-        bans_what_is_asked(self, other) || bans_what_is_asked(other, self)
+    /// Whether one of the two rules bans a command that the other asks for.
+    pub fn clashes_with(&self, other: &Self) -> bool {
+        self.bans().any(|ban| other.asks_to_break(ban)) || other.bans().any(|ban| self.asks_to_break(ban))
+    }
+
+    fn asks_to_break(&self, ban: &Trigger) -> bool {
+        self.asks_for.iter().any(|command| ban.act.is_any_use_of(command))
     }
 
     pub fn cues(&self) -> Vec<Fingerprint> {
@@ -98,5 +125,40 @@ impl Rule {
         keys.extend(commands.iter().map(|command| Cue::starting(Cue::Command, command.split(' ').take(1)).key()));
         keys.extend((!files.is_empty()).then(|| Cue::AnyEdit.key()));
         keys
+    }
+}
+
+impl Memory {
+    pub fn stances(&self) -> Stances {
+        Stances::of(&self.content)
+    }
+
+    pub fn dispute(&self) -> Option<&Dispute> {
+        if let Detail::Dispute(dispute) = &self.detail { Some(dispute) } else { None }
+    }
+
+    /// Whether it is a rule, or a warning that is raised at a call as a rule is.
+    pub fn is_binding(&self) -> bool {
+        self.is_standing_rule() || self.rule().is_some_and(|rule| !rule.triggers.is_empty())
+    }
+
+    /// What a rule's harm adds to its priority: more than any age can, and less than a pin.
+    pub(super) fn head_start(&self) -> f64 {
+        self.rule().filter(|_| self.is_standing_rule()).map_or(0.0, |rule| 1e4 * f64::from(rule.harm))
+    }
+
+    /// Whether it is a project's rule, and the other is an opposite one for all projects.
+    pub fn overrides_global(&self, other: &Self) -> bool {
+        let bans_the_choice = || other.rule().is_some_and(|rule| rule.bans().any(|ban| self.overrules(ban)));
+        (other.scope == ScopeId::GLOBAL && self.scope != ScopeId::GLOBAL && self.is_users_own_rule())
+            && (self.stances().reverses(&other.stances()) || bans_the_choice())
+    }
+
+    /// Whether it plainly chooses what an older rule's ban forbids. If the ban held, "always use pnpm" and a later
+    /// "always use npm" would together stop every way of installing.
+    pub fn overrules(&self, ban: &Trigger) -> bool {
+        self.rule().is_some_and(|rule| rule.asks_to_break(ban))
+            && self.is_users_own_rule()
+            && self.stances().is_plain_choice()
     }
 }

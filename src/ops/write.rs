@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::inputs::{self, Subjects};
 use super::records::{MemoryRecord, memory_table};
+use super::rules::EndedRule;
 use super::view::{Show, View};
 use super::{App, Entry, Group, Operation, Route, Spec};
 use crate::config::Timestamp;
@@ -38,6 +39,9 @@ pub struct Observe {
 #[derive(Serialize, JsonSchema)]
 pub struct Observed {
     memories: Vec<Stored>,
+    /// The rules that these reversed, which are now out of use.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    ended: Vec<EndedRule>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -73,7 +77,11 @@ impl Operation for Observe {
             let scope = app.ensure_scope(store, self.scope.as_deref(), session.as_ref())?.id;
             let statement = Statement { scope, text, speaker: self.kind, ceiling: app.caller.evidence(), tags };
             let admitted = claims::observe(&app.author(store, session.as_ref()).signing_as(actor), &statement)?;
-            Ok(Observed { memories: admitted.into_iter().map(Into::into).collect() })
+            let mut ended = Vec::new();
+            for Admitted { memory, .. } in &admitted {
+                ended.extend(EndedRule::by(store, memory)?);
+            }
+            Ok(Observed { memories: admitted.into_iter().map(Into::into).collect(), ended })
         })
     }
 }
@@ -213,7 +221,7 @@ fn show(stored: &[Stored], now: Timestamp) -> View {
 
 impl Show for Observed {
     fn show(&self, now: Timestamp) -> View {
-        show(&self.memories, now)
+        (self.ended.iter().fold(show(&self.memories, now), View::hint))
             .or_empty("No rule, decision, warning or fact was found in that. `engram retain` keeps any text as it is.")
     }
 }

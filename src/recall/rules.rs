@@ -6,13 +6,12 @@ use super::Recall;
 use super::render::Style;
 use super::selection::Selection;
 use crate::error::Result;
-use crate::model::{Cue, Kind, Memory, Moment, Packet, Rule, ScopeId, ToolCall};
+use crate::model::{Cue, Id, Kind, Memory, Moment, Packet, Rule, ScopeId, ToolCall, Trigger};
 use crate::text::tokens::Profile;
 use crate::text::{Prose, clip, count};
 
 /// More than this could never fit a briefing, so they are only counted.
 const MOST_BRIEFED: usize = 100;
-const MOST_RAISED: usize = 256;
 const MOST_PINS: usize = 32;
 const QUOTE_CHARS: usize = 80;
 
@@ -21,6 +20,8 @@ pub struct RaisedRule {
     pub packet: Packet,
     /// Whether the call breaks it, and its words are the user's own. Otherwise it is only a reminder.
     pub may_deny: bool,
+    /// Every rule of the user's own that the call breaks.
+    pub broken: Vec<Id>,
 }
 
 impl Recall<'_> {
@@ -64,14 +65,17 @@ impl Recall<'_> {
         Ok(self.briefing()?.items.into_iter().map(|told| told.memory).collect())
     }
 
-    /// Rules and corrections, those that came up most often and most lately first.
+    /// Rules and corrections in the order in which they are told: pinned ones, then by harm, then those that came up
+    /// most often and most lately. Of two that may conflict, the newer comes first.
     pub(super) fn standing_rules(&self, limit: usize) -> Result<Vec<Memory>> {
         let mut rules = self.in_scopes(|scope| self.store.top_memories(scope, Kind::Preference, limit))?;
         rules.extend(self.in_scopes(|scope| self.store.top_memories(scope, Kind::Correction, limit))?);
-        rules.sort_by(|a, b| b.priority().total_cmp(&a.priority()));
-        rules.truncate(limit);
+        let mut ranked: Vec<(f64, Memory)> = rules.into_iter().map(|rule| (rule.priority(), rule)).collect();
+        ranked.sort_by(|(own, rule), (theirs, other)| theirs.total_cmp(own).then(other.row.cmp(&rule.row)));
+        let mut rules: Vec<Memory> = ranked.into_iter().map(|(_, rule)| rule).take(limit).collect();
         let overridden: Vec<i64> = rules.iter().filter(|it| is_overridden(it, &rules)).map(|it| it.row).collect();
         rules.retain(|rule| !overridden.contains(&rule.row));
+        put_newer_rivals_first(&mut rules);
         Ok(rules)
     }
 
@@ -99,9 +103,10 @@ impl Recall<'_> {
     /// `insists` repeats a broken rule that can stop the call even if it has been raised before.
     pub fn raise_rule(&self, call: &ToolCall, insists: bool) -> Result<Option<RaisedRule>> {
         let mut fired = Vec::new();
-        for memory in self.cued_by_any(&call.cues(), MOST_RAISED)? {
+        let cues = call.cues();
+        for memory in self.in_scopes(|scope| self.store.rules_cued_by(scope, &cues))? {
             let Some(trigger) = memory.rule().and_then(|rule| rule.set_off_by(call)) else { continue };
-            if memory.scope == ScopeId::GLOBAL && is_overridden(&memory, &self.store.live_rules(Some(self.scope))?) {
+            if self.gives_way(&memory, trigger)? {
                 continue;
             }
             let (is_broken, may_deny) = (trigger.forbids, trigger.forbids && memory.is_users_own_rule());
@@ -112,7 +117,10 @@ impl Recall<'_> {
                 fired.push((may_deny, is_broken, memory));
             }
         }
-        let strongest = fired.into_iter().min_by_key(|(may_deny, is_broken, _)| Reverse((*may_deny, *is_broken)));
+        let broken = fired.iter().filter(|(may_deny, ..)| *may_deny).map(|(.., rule)| rule.id.clone()).collect();
+        let strongest = fired
+            .into_iter()
+            .min_by_key(|(may_deny, is_broken, memory)| Reverse((*may_deny, *is_broken, memory.pinned)));
         let Some((may_deny, is_broken, memory)) = strongest else { return Ok(None) };
         let opening = match (may_deny, is_broken) {
             (true, _) => "This breaks the user's rule. ",
@@ -124,7 +132,20 @@ impl Recall<'_> {
         let mut selection = Selection::new(Moment::Action, budget, Profile::Generic);
         let wordings = [600, 120].map(|length| format!("{opening}{}", line(&memory, &clip(&memory.content, length))));
         let fits = selection.offer(&memory, 1.0, "the action matches it", wordings);
-        Ok(fits.then(|| RaisedRule { packet: selection.finish(), may_deny }))
+        Ok(fits.then(|| RaisedRule { packet: selection.finish(), may_deny, broken }))
+    }
+
+    /// Whether the project's opposite rule, or a newer rival, asks for the very thing that set this one off.
+    fn gives_way(&self, memory: &Memory, trigger: &Trigger) -> Result<bool> {
+        if memory.scope == ScopeId::GLOBAL && is_overridden(memory, &self.store.live_rules(Some(self.scope))?) {
+            return Ok(true);
+        }
+        for id in memory.rule().iter().flat_map(|rule| &rule.rivals) {
+            if self.store.remembered(id)?.is_some_and(|newer| newer.is_live() && newer.overrules(trigger)) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Whether it came from an instruction file that no longer says it.
@@ -167,13 +188,23 @@ impl Recall<'_> {
     }
 }
 
-/// A project's own rule wins over an opposite one for all projects. Otherwise the two could forbid every way.
 fn is_overridden(memory: &Memory, others: &[Memory]) -> bool {
-    let reverses = |other: &Memory| {
-        let is_opposite = other.rule().zip(memory.rule()).is_some_and(|(other, own)| other.reverses(own));
-        is_opposite && other.scope != ScopeId::GLOBAL && other.is_users_own_rule()
-    };
-    memory.scope == ScopeId::GLOBAL && others.iter().any(reverses)
+    memory.scope == ScopeId::GLOBAL && others.iter().any(|other| other.overrides_global(memory))
+}
+
+/// Moves each rule ahead of the older ones that it may conflict with.
+fn put_newer_rivals_first(rules: &mut [Memory]) {
+    let lists = |rule: &Memory, other: &Memory| rule.rule().is_some_and(|rule| rule.rivals.contains(&other.id));
+    for at in 0..rules.len() {
+        let rule = &rules[at];
+        let is_older_rival = |other: &Memory| {
+            (lists(other, rule) || lists(rule, other))
+                && (other.confirmed_at, other.row) < (rule.confirmed_at, rule.row)
+        };
+        if let Some(older) = rules[..at].iter().position(is_older_rival) {
+            rules[older..=at].rotate_right(1);
+        }
+    }
 }
 
 fn line(memory: &Memory, text: &str) -> String {

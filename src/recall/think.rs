@@ -52,15 +52,17 @@ impl Recall<'_> {
         if goal.breadth == Breadth::Skip {
             return Ok(Default::default());
         }
-        let rules =
-            self.standing_rules(MAX_RULES)?.into_iter().map(|memory| Related::new(memory, 1.0, "a standing rule"));
-        let mut related = self.related(goal.text, goal.tags, goal.meaning, CONSIDERED)?;
+        let found = self.related(goal.text, goal.tags, goal.meaning, CONSIDERED)?;
+        let (rules, mut related): (Vec<Related>, Vec<Related>) =
+            found.into_iter().partition(|found| found.memory.is_standing_rule() && found.relevance >= FLOOR);
+        let (first_rules, last_rules) = self.rules_for(goal, rules)?;
+        related.retain(|found| first_rules.iter().chain(&last_rules).all(|rule| rule.memory.row != found.memory.row));
         related.sort_by_key(|related| related.memory.kind != Kind::Lesson);
 
         let baseline = Passages::of(goal.baseline);
         let mut selection = Selection::new(Moment::Think, goal.budget, goal.profile);
         let mut kept: Vec<Memory> = Vec::new();
-        for related in rules.chain(related) {
+        for related in first_rules.into_iter().chain(related).chain(last_rules) {
             let memory = &related.memory;
             if selection.has_considered(memory) {
                 continue;
@@ -81,6 +83,25 @@ impl Recall<'_> {
             }
         }
         Ok((Packet { fallback: goal.meaning.fallback.clone(), ..selection.finish() }, kept))
+    }
+
+    /// The rules that the goal is about, then the others. Those that would take more than half of the budget are
+    /// returned apart, to be offered after everything else.
+    fn rules_for(&self, goal: &Goal, mut rules: Vec<Related>) -> Result<(Vec<Related>, Vec<Related>)> {
+        /// What a line costs beside the rule's words.
+        const FRAME_TOKENS: usize = 20;
+        for memory in self.standing_rules(MAX_RULES)? {
+            if rules.iter().all(|known| known.memory.row != memory.row) {
+                rules.push(Related::new(memory, 1.0, "a standing rule"));
+            }
+        }
+        let mut tokens = 0;
+        let fitting = rules.iter().take_while(|rule| {
+            tokens += goal.profile.estimate(&rule.memory.content) + FRAME_TOKENS;
+            2 * tokens <= goal.budget
+        });
+        let rest = rules.split_off(fitting.count().max(1).min(rules.len()));
+        Ok((rules, rest))
     }
 }
 

@@ -1,11 +1,13 @@
 //! Queries about rules, and about what has just been put to use.
 
-use super::Store;
-use super::columns::integer;
+use super::columns::{Json, integer};
+use super::index::shard;
 use super::memories::{MEMORIES, memory};
+use super::{Filter, Store};
 use crate::config::Timestamp;
 use crate::error::Result;
-use crate::model::{Id, Memory, ScopeId};
+use crate::model::{Action, AuditEntry, Id, Memory, ScopeId};
+use crate::text::Fingerprint;
 
 const MAY_HAVE_TRIGGERS: &str = "kind IN ('preference', 'correction', 'warning')";
 
@@ -25,8 +27,63 @@ impl Store {
             "{MEMORIES} WHERE (?1 IS NULL OR scope = ?1) AND live = 1 AND {MAY_HAVE_TRIGGERS} ORDER BY id DESC"
         );
         let mut rules = self.rows(&sql, [scope], memory)?;
-        rules.retain(|it| it.is_standing_rule() || it.rule().is_some_and(|rule| !rule.triggers.is_empty()));
+        rules.retain(Memory::is_binding);
         Ok(rules)
+    }
+
+    /// Every live memory under one of the cues, however many there are. The newest is first.
+    pub fn rules_cued_by(&self, scope: ScopeId, cues: &[Fingerprint]) -> Result<Vec<Memory>> {
+        let sql = format!(
+            "{MEMORIES} WHERE id IN (SELECT memory FROM json_each(?2) AS wanted CROSS JOIN cues
+                WHERE shard = ?1 AND cue = wanted.value) ORDER BY id DESC"
+        );
+        self.rows(&sql, (shard(scope, true), Json(cues)), memory)
+    }
+
+    /// The questions, in any state, that name this rule.
+    pub fn disputes_about(&self, rule: &Memory) -> Result<Vec<Memory>> {
+        let sql = format!(
+            "{MEMORIES} WHERE scope = ?1 AND live = 0 AND kind = 'note'
+                AND ?2 IN (body ->> '$.detail.dispute.rule', body ->> '$.detail.dispute.newer')"
+        );
+        self.rows(&sql, (rule.scope, &rule.id), memory)
+    }
+
+    /// The change that put a memory out of use, if it is.
+    pub fn last_ending(&self, memory: &Memory) -> Result<Option<AuditEntry>> {
+        if memory.is_live() {
+            return Ok(None);
+        }
+        let ends_it = |entry: &AuditEntry| match entry.action {
+            Action::Forget | Action::Reject | Action::Archive => entry.memory_id == memory.id,
+            Action::Supersede | Action::Contradict => {
+                entry.affected_ids.contains(&memory.id)
+                    || (entry.memory_id == memory.id && entry.affected_ids.is_empty())
+            }
+            _ => false,
+        };
+        Ok(self.audit(&Filter::default(), Some(&memory.id))?.into_iter().find(ends_it))
+    }
+
+    /// The rules that a newer rule or a prompt has ended since then, among the last `changes`, and that are still out
+    /// of use. The latest is first.
+    pub fn ended_rules(&self, scope: ScopeId, since: Timestamp, changes: usize) -> Result<Vec<Memory>> {
+        let sql = "SELECT coalesce(ended.value, memory) FROM audit LEFT JOIN json_each(affected) AS ended
+            WHERE audit.id > (SELECT max(id) FROM audit) - ? AND at >= ? AND scope IN (?, ?)
+            AND (action = 'supersede' OR action = 'archive' AND channel = 'hook') ORDER BY audit.id DESC";
+        let ids: Vec<Id> = self.rows(sql, (integer(changes), since, scope, ScopeId::GLOBAL), |row| row.get(0))?;
+        let mut ended: Vec<Memory> = Vec::new();
+        for id in ids {
+            let is_new = ended.iter().all(|rule| rule.id != id);
+            ended.extend(self.remembered(&id)?.filter(|it| is_new && it.is_binding() && !it.is_live()));
+        }
+        Ok(ended)
+    }
+
+    /// Whether a person has typed a prompt in the session.
+    pub fn has_typed_prompt(&self, session: i64) -> Result<bool> {
+        let sql = "SELECT 1 FROM events WHERE session = ? AND kind = 'prompt' AND body ->> '$.prompt.by_user' LIMIT 1";
+        Ok(self.number(sql, [session])? == 1)
     }
 
     /// The rules, in any state, that have a file in the repository.

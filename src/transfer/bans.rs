@@ -6,7 +6,7 @@ use super::notes::markdown::{self, Passage};
 use super::{Adopted, TextFile};
 use crate::config::Timestamp;
 use crate::error::Result;
-use crate::learn::imported::{self, Trust};
+use crate::learn::imported::{self, Adoption, Trust};
 use crate::learn::{Author, rules, sentences};
 use crate::model::{Channel, ScopeId, Session, Source};
 use crate::repo::instructions;
@@ -14,7 +14,8 @@ use crate::store::Writer;
 use crate::text::{Fingerprint, Redacted};
 
 const BAN_CHARS: usize = 240;
-const MOST_PER_FILE: usize = 40;
+/// A hook offers no more than this, and the next session's start goes on from there.
+const MOST_PER_HOOK: usize = 40;
 
 pub struct InstructionFiles {
     /// Each one's path within the repository, and its text.
@@ -33,11 +34,17 @@ impl InstructionFiles {
     }
 
     pub fn offer_bans(&self, author: &Author, scope: ScopeId, trust: Trust, adopted: &mut Adopted) -> Result<()> {
+        let mut room = if author.source.channel == Channel::Hook { MOST_PER_HOOK } else { usize::MAX };
         for (name, text) in &self.files {
             // A file that is no text has no bans.
             let Ok(file) = TextFile::new((*name).to_owned(), text) else { continue };
-            for ban in markdown::passages(&file).iter().flat_map(bans_in).take(MOST_PER_FILE) {
-                adopted.count(imported::adopt_ban(author, scope, ban, name, trust)?);
+            for ban in markdown::passages(&file).iter().flat_map(bans_in) {
+                if room == 0 {
+                    return Ok(());
+                }
+                let adoption = imported::adopt_ban(author, scope, ban, name, trust)?;
+                room -= usize::from(adoption != Adoption::Known);
+                adopted.count(adoption);
             }
         }
         author.store.set_mark(&mark(scope), self.fingerprint())

@@ -117,9 +117,14 @@ impl<'a> RuleFolder<'a> {
             let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
             files.insert(name.clone(), SharedRule::parse(&TextFile::read(&path, shown(&name))?)?);
         }
-        let tip = repo.default_branch_tip().filter(|_| is_trusted && !files.is_empty());
+        let tip = (is_trusted && !files.is_empty()).then(|| repo.default_branch_tip()).flatten();
         let trusted = tip.map(|tip| repo.files_as_in(&tip, FOLDER)).transpose()?.unwrap_or_default();
         Ok(Self { repo, place, files, trusted })
+    }
+
+    /// Takes in what the files say. What was edited or withdrawn in the store waits for `sync`.
+    pub fn receive(&self, author: &Author, scope: ScopeId, outcome: &mut SyncOutcome) -> Result<()> {
+        RuleSync { folder: self, author, outcome, sends: false, writes: Vec::new() }.read_files(scope)
     }
 
     /// Changes the store, and returns the files to `write` once that has been accepted.
@@ -130,16 +135,8 @@ impl<'a> RuleFolder<'a> {
         resends: bool,
         outcome: &mut SyncOutcome,
     ) -> Result<Vec<(String, String)>> {
-        let mut run = RuleSync { folder: self, author, outcome, writes: Vec::new() };
-        let linked = author.store.rules_with_files(scope)?;
-        for (name, rule) in &self.files {
-            let has_name = |memory: &&Memory| file_of(memory).is_some_and(|file| *file.name == **name);
-            match (linked.iter().find(has_name), rule) {
-                (Some(memory), _) => run.reconcile(name, rule.as_ref(), memory.clone())?,
-                (None, Some(rule)) => run.receive(name, rule, scope)?,
-                (None, None) => {}
-            }
-        }
+        let mut run = RuleSync { folder: self, author, outcome, sends: true, writes: Vec::new() };
+        run.read_files(scope)?;
         for mut memory in author.store.live_rules(Some(scope))? {
             let Some(rule) = SharedRule::of(&memory, &self.place) else { continue };
             let name = file_of(&memory).map_or_else(|| rule.file_name(), |file| file.name.to_string());
@@ -170,10 +167,25 @@ struct RuleSync<'a> {
     folder: &'a RuleFolder<'a>,
     author: &'a Author<'a>,
     outcome: &'a mut SyncOutcome,
+    /// Whether files may be written.
+    sends: bool,
     writes: Vec<(String, String)>,
 }
 
 impl RuleSync<'_> {
+    fn read_files(&mut self, scope: ScopeId) -> Result<()> {
+        let linked = self.author.store.rules_with_files(scope)?;
+        for (name, rule) in &self.folder.files {
+            let has_name = |memory: &&Memory| file_of(memory).is_some_and(|file| *file.name == **name);
+            match (linked.iter().find(has_name), rule) {
+                (Some(memory), _) => self.reconcile(name, rule.as_ref(), memory.clone())?,
+                (None, Some(rule)) => self.receive(name, rule, scope)?,
+                (None, None) => {}
+            }
+        }
+        Ok(())
+    }
+
     fn receive(&mut self, name: &str, rule: &SharedRule, scope: ScopeId) -> Result<()> {
         let (adoption, memory) = rule.adopt(self.author, scope, self.folder.trust_in(name))?;
         // What was forgotten before it was ever shared is this user's affair, and deletes nothing for the team.
@@ -191,7 +203,11 @@ impl RuleSync<'_> {
         let Some(last) = file_of(&memory).cloned() else { return Ok(()) };
         let is_withdrawn_here = memory.forgotten || memory.rule().is_some_and(|rule| !rule.is_shared);
         let has_changed = rule.map(SharedRule::fingerprint) != last.text;
+        if let Some(text) = last.text.filter(|_| has_changed && last.words == words_of(&memory)) {
+            sharing::note_approval(&mut memory, text);
+        }
         match rule {
+            Some(_) if !self.sends && (is_withdrawn_here || last.words != words_of(&memory)) => {}
             Some(_) if is_withdrawn_here => {
                 self.writes.push((name.to_owned(), TOMBSTONE.to_owned()));
                 self.note(SyncStep::Tombstoned, name, &memory);
@@ -206,18 +222,15 @@ impl RuleSync<'_> {
             Some(rule)
                 if has_changed || (sharing::is_waiting(&memory) && self.folder.trust_in(name) == Trust::Source) =>
             {
-                sharing::revise(
-                    self.author,
-                    &mut memory,
-                    rule.text.clip(RULE_CHARS),
-                    &rule.given,
-                    self.folder.trust_in(name),
-                )?;
+                let text = rule.text.clip(RULE_CHARS);
+                if !sharing::resume(self.author, &mut memory, text.clone(), &rule.given, rule.fingerprint())? {
+                    sharing::revise(self.author, &mut memory, text, &rule.given, self.folder.trust_in(name))?;
+                }
                 self.note_arrival(name, &memory);
                 self.link(name, Some(rule), &mut memory)?;
             }
             // Edited here, or restored after its deletion.
-            _ if rule.is_none() || last.words != words_of(&memory) => {
+            _ if self.sends && (rule.is_none() || last.words != words_of(&memory)) => {
                 if let Some(own) = SharedRule::of(&memory, &self.folder.place) {
                     self.send(name, &own, &mut memory, SyncStep::Rewritten)?;
                 }

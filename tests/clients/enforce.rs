@@ -9,7 +9,7 @@ use crate::stage::{CLIENTS, Stage};
 fn a_call_that_breaks_a_rule_is_stopped_and_the_turn_goes_on() {
     let stage = Stage::wired(&CLIENTS);
     stage.engram(&["setup", "claude", "--apply", "--policy", "enforce"]);
-    stage.play("claude-code", "From now on use pnpm, not npm.", &json!([]));
+    stage.engram(&["remember", "Use pnpm, not npm."]);
     for client in CLIENTS {
         let (forbidden, allowed) = (format!("{client}-forbidden"), format!("{client}-allowed"));
         let steps =

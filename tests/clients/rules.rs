@@ -20,12 +20,13 @@ fn a_grounded_wording_reaches_the_next_session_and_a_made_up_one_waits() {
             remember(RULE, "Commit-Nachrichten bitte immer auf Deutsch"),
             remember("Leave the changelog alone.", "I never want a changelog"),
         ]);
-        let script = json!({"prompt": "Sag hallo. Und Commit-Nachrichten bitte immer auf Deutsch.", "steps": steps});
+        // The clients run headless here, so the user's words come from a session of their own.
+        stage.typed("Sag hallo. Und Commit-Nachrichten bitte immer auf Deutsch.");
+        let script = json!({"prompt": "Keep what the user said.", "steps": steps});
         // Claude Code gets no permission but the one that setup wrote.
         let arguments: &[&str] =
             if client == "codex" { &["--dangerously-bypass-hook-trust"] } else { &["--allowedTools", "Read"] };
-        let played = stage.run(client, &script, arguments);
-        assert!(played.requests[0].contains("Engram asks: "), "{client} was not asked");
+        stage.run(client, &script, arguments);
 
         let told = stage.play(later, "Say hello.", &json!([])).told(0);
         assert!(told.contains(RULE) && !told.contains("changelog"), "{later}: {told}");
@@ -36,12 +37,13 @@ fn a_grounded_wording_reaches_the_next_session_and_a_made_up_one_waits() {
 
 #[test]
 #[ignore = "needs the real clients"]
-fn a_notice_is_kept_from_the_model_and_costs_it_no_context() {
+fn a_headless_prompt_makes_no_rule() {
     for client in ["claude-code", "codex"] {
         let stage = Stage::wired(&[client]);
         let played = stage.play(client, "Never use yarn.", &json!([]));
-        assert!(played.requests[0].contains("Engram asks: "), "{client} lost the context");
-        assert!(!played.requests[0].contains("Engram kept a rule"), "{client} gave the notice to the model");
+        assert!(!played.requests[0].contains("Engram asks: "), "{client} was asked");
+        assert_eq!(stage.engram(&["rules"])["rules"], json!([]), "{client}");
+        assert_eq!(stage.engram(&["inbox"])["items"][0]["content"], "Never use yarn.");
         stage.assert_no_faults();
     }
 }

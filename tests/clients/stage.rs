@@ -65,6 +65,14 @@ impl Stage {
         .json()
     }
 
+    /// Sends the hook a prompt as an interactive Claude Code would.
+    pub fn typed(&self, prompt: &str) {
+        let payload = json!({"session_id": "typed", "cwd": self.world.project, "prompt": prompt});
+        let mut hook = self.world.command(self.bin.join("engram-hook"));
+        hook.env_remove("ENGRAM_NOW").args(["UserPromptSubmit", "--agent", "claude-code"]);
+        support::run(&mut hook, payload.to_string().as_bytes());
+    }
+
     /// One session, which must succeed and use every step.
     #[track_caller]
     pub fn play(&self, client: &str, prompt: &str, steps: &Value) -> Played {

@@ -68,6 +68,9 @@ fn read(out: &mut FactWriter) -> Result<()> {
         if row.r#type == "user" {
             calls.turn = row.prompt_id.take();
         }
+        if let Some(entrypoint) = &row.entrypoint {
+            out.is_headless = prompt::is_headless(entrypoint);
+        }
         out.set_time(row.timestamp.as_deref().and_then(Timestamp::parse));
         if let Some(cwd) = &row.cwd {
             out.set_cwd(Path::new(cwd));

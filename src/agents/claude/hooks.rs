@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::prompt::{is_relayed, typed};
+use super::prompt::{is_headless_hook, is_relayed, typed};
 use super::{background, refusal, schedule};
 use crate::agents::Decoded;
 use crate::agents::claude_style::Payload;
@@ -16,7 +16,7 @@ pub fn decode(named: &str, input: &str) -> Result<Decoded> {
     let mut payload: Payload = payload::parse(input)?;
     payload.prompt = payload.prompt.as_deref().map(typed);
     let event = payload.event(named)?;
-    let facts = match (event.as_str(), &payload.prompt) {
+    let mut facts = match (event.as_str(), &payload.prompt) {
         ("PostToolUse", _) if matches!(payload.tool()?, "CronCreate" | "ScheduleWakeup") => {
             schedule::requested(&payload)
         }
@@ -42,6 +42,11 @@ pub fn decode(named: &str, input: &str) -> Result<Decoded> {
         }
         (event, _) => payload.lifecycle_facts(event)?,
     };
+    for fact in &mut facts {
+        if let AgentEvent::Prompted { by_user, .. } = &mut fact.what {
+            *by_user &= !is_headless_hook();
+        }
+    }
     Ok(payload.decoded(event, facts))
 }
 

@@ -28,6 +28,8 @@ pub struct Row<'a> {
     pub cwd: Option<String>,
     pub git_branch: Option<String>,
     pub prompt_id: Option<String>,
+    #[serde(borrow)]
+    pub entrypoint: Option<Cow<'a, str>>,
     pub prompt_source: Option<String>,
     pub origin: Option<Origin>,
     #[serde(borrow)]

@@ -102,6 +102,7 @@ struct Script {
 }
 
 fn read(out: &mut FactWriter) -> Result<()> {
+    out.is_headless = super::rollout::is_headless(&out.transcript.path);
     let mut rollout = Rollout { cwd: out.transcript.header.cwd.clone(), ..Rollout::default() };
     out.rows(|out, line| {
         let outline: Outline = serde_json::from_str(line)?;

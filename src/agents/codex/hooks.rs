@@ -4,6 +4,7 @@ use super::rollout;
 use crate::agents::Decoded;
 use crate::agents::claude_style::Payload;
 use crate::agents::payload::{self, required};
+use crate::config::var;
 use crate::error::Result;
 use crate::model::{AgentEvent, Fact, Intent};
 use crate::shell::patch;
@@ -26,6 +27,14 @@ pub fn decode(named: &str, input: &str) -> Result<Decoded> {
             }
             (what, _) => payload.tool_fact(what),
         },
+        "UserPromptSubmit" => {
+            // `codex exec --ephemeral` has no transcript, and is known only when it runs in Claude Code's shell.
+            let is_headless = match &payload.transcript_path {
+                Some(transcript) => rollout::is_headless(transcript.as_ref()),
+                None => var("CLAUDECODE").is_some(),
+            };
+            vec![payload.prompt_fact(!is_headless)?]
+        }
         "Stop" => {
             // A background command that the model never polled gets no event of its own.
             let unreported = payload.transcript_path.as_deref().map(rollout::slow_commands).unwrap_or_default();

@@ -1,9 +1,12 @@
-//! Finished commands, as the end of a Codex transcript records them.
+//! What only a Codex transcript tells a hook: how the session was started, and how its commands ended.
+
+use std::path::Path;
 
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::script::{self, Printed};
+use crate::agents::history::files::first_rows;
 use crate::agents::payload::{self, text};
 use crate::config::Timestamp;
 use crate::model::{AgentEvent, Fact};
@@ -53,6 +56,14 @@ impl Completed {
             self.item.aggregated_output.filter(|whole| whole.len() > shown.len()).unwrap_or_else(|| shown.to_owned());
         AgentEvent::Ran { command, output, exit: self.item.exit_code, began, description: None }
     }
+}
+
+/// Whether a program gives the session its prompts, through `codex exec` or Codex's own MCP server.
+pub fn is_headless(transcript: &Path) -> bool {
+    first_rows(transcript).next().is_some_and(|row| {
+        let meta = &row["payload"];
+        matches!(text(meta, "source"), Some("exec" | "mcp")) || meta["originator"] == "codex_exec"
+    })
 }
 
 fn completed(line: &str) -> Option<Completed> {

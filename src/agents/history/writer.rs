@@ -32,6 +32,8 @@ pub struct ReadStats {
 pub struct FactWriter<'a> {
     pub transcript: &'a Transcript,
     pub stats: ReadStats,
+    /// Whether a program gives the prompts, so that none is the user's.
+    pub is_headless: bool,
     max_bytes: u64,
     sink: &'a mut dyn FnMut(Observation),
     at: Timestamp,
@@ -55,6 +57,7 @@ impl<'a> FactWriter<'a> {
         Self {
             transcript,
             stats: ReadStats::default(),
+            is_headless: false,
             max_bytes,
             sink,
             at: header.started_at,
@@ -82,10 +85,7 @@ impl<'a> FactWriter<'a> {
                 self.stats.broken_rows += 1;
                 continue;
             }
-            match str::from_utf8(&line) {
-                Ok(row) => self.row(row, &mut read),
-                Err(_) => self.row(&String::from_utf8_lossy(&line), &mut read),
-            }
+            self.row(&encoding_rs::UTF_8.decode(&line).0, &mut read);
         }
     }
 
@@ -106,7 +106,7 @@ impl<'a> FactWriter<'a> {
     /// Gives `read` one row, and counts it if it is broken.
     pub fn row(&mut self, row: &str, read: &mut impl FnMut(&mut Self, &str) -> serde_json::Result<()>) {
         self.stats.bytes += row.len() as u64;
-        let row = row.trim_start_matches('\u{feff}').trim();
+        let row = row.trim();
         if !row.is_empty() && read(self, row).or_else(|_| read(self, &payload::without_half_characters(row))).is_err() {
             self.stats.broken_rows += 1;
         }
@@ -184,6 +184,9 @@ impl<'a> FactWriter<'a> {
                 let launch = Launch { command: command.clone(), began: self.at };
                 self.launches.insert(key.to_owned(), launch);
                 self.push(key, what);
+            }
+            AgentEvent::Prompted { text, .. } if self.is_headless => {
+                self.push(key, AgentEvent::Prompted { text, by_user: false });
             }
             _ => self.push(key, what),
         }

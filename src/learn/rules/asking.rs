@@ -3,13 +3,14 @@
 //! Asking costs a line and the agent decides, so this leans to recall. The weaker signs are used only while few
 //! prompts have been asked about, which keeps the share the same for a terse user and a talkative one.
 
-use super::detection;
-use super::phrases::{self, ALWAYS_ABROAD, DO_NOT_ABROAD, FROM_NOW_ON, FROM_NOW_ON_ABROAD, HERE, lowered, says};
-use super::strength::Before;
+use super::detection::{self, Strength};
+use super::phrases::{self, ALWAYS_ABROAD, DO_NOT_ABROAD, FROM_NOW_ON_ABROAD, lowered, says};
 use super::typed;
 use crate::error::Result;
+use crate::model::stance::{FROM_NOW_ON, HERE};
 use crate::model::{Body, Context, Event};
-use crate::store::Writer;
+use crate::store::{Store, Writer};
+use crate::text::{Fingerprint, Prose};
 
 /// In the long run, one prompt in this many is asked about.
 const PROMPTS_PER_REQUEST: i64 = 7;
@@ -25,7 +26,10 @@ const SIGNS: [(i32, &str); 15] = [
     (5, DO_NOT_ABROAD),
     (6, FROM_NOW_ON),
     (3, HERE),
-    (6, "always|never|ever|every time|each time|whenever|wherever|everywhere|by default|anymore|no longer|no more"),
+    (
+        6,
+        "always|never|ever|next time|every time|each time|whenever|wherever|everywhere|by default|anymore|no longer|no more",
+    ),
     (
         6,
         "remember|keep in mind|bear in mind|memorize|memorise|to memory|your memory|claude memory|claude.md|agents.md|\
@@ -53,18 +57,86 @@ const SIGNS: [(i32, &str); 15] = [
     (2, "style|tone|spelling|wording|naming|format|write|writing|word|words|language|verbose|concise"),
 ];
 
-/// Also notes the answer, since it bears on the next.
+/// What the agent had done when a prompt came.
+#[derive(Default)]
+struct Before {
+    has_acted: bool,
+    /// Whether the user stopped it, or refused a call.
+    was_interrupted: bool,
+    /// The commands of its last turn, a refused one included.
+    commands: Vec<String>,
+}
+
+impl Before {
+    fn of(store: &Store, context: &Context, prompt: &Event) -> Result<Self> {
+        const EVENTS: usize = 6;
+        let is_prompt = |event: &Event| matches!(event.body, Body::Prompt { by_user: true, .. });
+        let mut before = Self::default();
+        for event in store.thread_events_back_to(context, 0..=prompt.seq - 1, EVENTS, is_prompt)? {
+            before.has_acted |= !matches!(event.body, Body::Start);
+            match event.body {
+                Body::Run(run) => before.commands.push(run.command.to_string()),
+                Body::Interrupt { refused } => before.commands.extend(refused.map(|command| command.to_string())),
+                _ => {}
+            }
+        }
+        // A turn that never ended was cut short, or is still going on.
+        let last = store.thread_events(context, 0..=prompt.seq - 1, 1)?.pop();
+        before.was_interrupted = last.is_some_and(|last| {
+            matches!(
+                last.body,
+                Body::Prompt { .. } | Body::Interrupt { .. } | Body::Run(_) | Body::Edit(_) | Body::Touch { .. }
+            )
+        });
+        Ok(before)
+    }
+
+    /// Whether a text in lower case names a program, subcommand or flag that the agent has just used.
+    fn is_named_in(&self, lower: &str) -> bool {
+        const EVERYDAY: &str = "run test build check add the and for all cd";
+        self.commands.iter().flat_map(|line| line.split(['&', ';', '|'])).any(|command| {
+            let mut words = command.split_whitespace().take(2).map(str::to_lowercase);
+            words.any(|word| word.len() > 1 && !crate::text::listed(EVERYDAY, &word) && says(lower, &word))
+        })
+    }
+}
+
+/// Also notes the answer, since it bears on the next, and on what the agent then sends.
 pub fn is_worth_asking(store: &Writer, context: &Context, event: &Event) -> Result<bool> {
     let Body::Prompt { text, by_user: true } = &event.body else { return Ok(false) };
-    let before = super::before(store, context, event)?;
+    let before = Before::of(store, context, event)?;
     let mut signs = signs_in(text, &before);
-    if (1..SURE).contains(&signs) && !detection::hear(text, &before).is_empty() {
+    if (1..SURE).contains(&signs) && !detection::hear(text, before.has_acted).is_empty() {
         signs = SURE;
     }
     let mark = format!("asking:{}", event.scope.0);
     let (asks, balance) = decide(signs, store.mark(&mark)?);
     store.set_mark(&mark, balance)?;
+    if asks {
+        store.mark_done(event.session, asked_key(event))?;
+    }
     Ok(asks)
+}
+
+/// Whether an agent may word a rule from this quotation: the words plainly hold one, or Engram asked about them.
+pub fn invites_wording(store: &Store, prompt: &Event, quote: &str) -> Result<bool> {
+    const SOME_SIGN: i32 = 3;
+    let Body::Prompt { text, by_user: true } = &prompt.body else { return Ok(false) };
+    let (quoted, heard) = (Prose::new(quote), detection::hear(text, true));
+    let is_quoted = |rule: &Prose| rule.contains(&quoted) || quoted.contains(rule);
+    let in_quote = heard.iter().filter(|rule| is_quoted(&Prose::new(&rule.text))).map(|rule| rule.strength).max();
+    if in_quote > Some(Strength::Doubtful) {
+        return Ok(true);
+    }
+    // In "Fix the test. Never push to main.", the request was not about the first sentence.
+    let is_beside_the_rule = !heard.is_empty()
+        && in_quote.is_none()
+        && signs_in(quote, &Before { has_acted: true, ..Before::default() }) <= SOME_SIGN;
+    Ok(!is_beside_the_rule && store.is_done(prompt.session, asked_key(prompt))?)
+}
+
+fn asked_key(prompt: &Event) -> Fingerprint {
+    Fingerprint::of(["asked for a rule", &prompt.seq.to_string()])
 }
 
 /// How strongly a prompt suggests a rule or a correction, up to about `SURE`.

@@ -1,34 +1,41 @@
 //! Hears the rules in what a user typed. Pure.
 //!
-//! Nearly every "don't" in a prompt belongs to its task. So only plainly lasting words make a rule at once. A likely
-//! correction has to be said again, and the rest is left to the agent.
+//! Nearly every "don't" and "always" in a prompt belongs to its task. So only a short, whole, plainly lasting sentence
+//! makes a rule at once, a correction has to be said again, and the rest is left to the inbox and to a model.
 
-use super::directive::{self, Form};
-use super::marks::Marks;
+use super::directive::{self, Directive, Form, Verb};
+use super::lifting;
 use super::phrases::{self, ALWAYS_ABROAD, DO_NOT_ABROAD, FROM_NOW_ON_ABROAD, PASSING};
-use super::strength::{self, Before, Position, Strength};
-use super::typed::{self, Typed, Voice};
-use super::words::{Clause, Word, clauses, opening, skip};
+use super::typed::{self, Voice};
+use super::words::{Clause, Word, clauses, find, opening, remove, skip};
 use crate::learn::sentences::Sentence;
+use crate::model::stance::{EVERYWHERE, FROM_NOW_ON, HERE};
 
-const SHORT_PROMPT_CHARS: usize = 600;
 const RULE_CHARS: usize = 240;
-const RULES_PER_PROMPT: usize = 8;
+const RULES_PER_PROMPT: usize = 16;
+/// How much else a prompt may hold. In a longer one, "always" and "never" specify its task.
+const CHARS_BESIDE_A_RULE: usize = 300;
+const CHARS_BESIDE_A_CORRECTION: usize = 120;
+const CHARS_BESIDE_A_DOUBT: usize = 600;
 
-const WISHES: &str =
-    "prefer|prefers|preference|i like|we always|we never|should always|should never|must always|must never|must not";
-const REACTIONS: &str = "no nope nah stop wait hey ugh hmm please again wrong yes yeah ok okay thanks also oh";
+const LABELS: &str = "remember|remember this|rule|new rule|house rule|add to memory|add to your memory|save to memory";
+const REMINDERS: &str = "remember that|keep in mind|bear in mind|next time";
+const EVERY_TIME: &str = "whenever you|every time you|each time you";
+const REACTIONS: &str = "no nope nah nein stop wait hey ugh hmm please again wrong yes yeah ok okay thanks also oh and \
+    important note";
+/// Words of how work is done, and words of what is being built.
+const WORKFLOW: &str = "git commit commits committing push pushing merge merging rebase master branch branches pr prs \
+    changelog tests lint linter comments docstrings dependencies me";
+const PRODUCT: &str = "user users user's customer button page screen dialog modal request response endpoint row rows \
+    column field login logout icon image color colour font";
 
-impl Before {
-    /// Whether the words name a program, subcommand or flag that the agent has just used.
-    pub fn is_named_in(&self, text: &str) -> bool {
-        const EVERYDAY: &str = "run test build check add the and for all cd";
-        let lower = phrases::lowered(text);
-        self.commands.iter().flat_map(|line| line.split(['&', ';', '|'])).any(|command| {
-            let mut words = command.split_whitespace().take(2).map(str::to_lowercase);
-            words.any(|word| word.len() > 1 && !crate::text::listed(EVERYDAY, &word) && phrases::says(&lower, &word))
-        })
-    }
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Strength {
+    /// It waits in the inbox however often it is said, since a template repeats its task's terms too.
+    Doubtful,
+    /// It becomes a rule when it is said in a second session.
+    Correction,
+    Lasting,
 }
 
 #[derive(Debug)]
@@ -37,134 +44,254 @@ pub struct Heard {
     pub strength: Strength,
 }
 
-pub fn hear(prompt: &str, before: &Before) -> Vec<Heard> {
-    let sentences = typed::sentences(prompt);
-    let is_short = prompt.chars().nth(SHORT_PROMPT_CHARS).is_none();
+/// Where a sentence stands in its prompt.
+#[derive(Clone, Copy)]
+struct Place {
+    /// Only exclamations and other rules come before it.
+    is_first: bool,
+    /// It is an item under a line such as "Some rules:".
+    is_listed: bool,
+}
+
+/// `has_acted` says whether the agent has done anything yet that the prompt could correct.
+pub fn hear(prompt: &str, has_acted: bool) -> Vec<Heard> {
     let mut heard: Vec<Heard> = Vec::new();
-    let (mut follows_ban, mut follows_task) = (false, false);
-    for (at, sentence) in sentences.iter().enumerate().filter(|(_, sentence)| sentence.voice != Voice::Doubtful) {
-        if follows_ban
-            && is_way_out(&sentence.text)
-            && let Some(ban) = heard.last_mut()
-        {
-            let stop = if ban.text.ends_with(['.', '!']) { "" } else { "." };
-            ban.text = format!("{}{stop} {}", ban.text, sentence.text);
-            follows_ban = false;
+    let (mut place, mut follows_rule) = (Place { is_first: true, is_listed: false }, false);
+    let sentences = typed::sentences(prompt).into_iter().filter(|sentence| sentence.voice == Voice::Own);
+    for text in sentences.map(|sentence| sentence.text) {
+        if let Some(rule) = heard.last_mut().filter(|_| follows_rule && completes_a_rule(&text)) {
+            let stop = if rule.text.ends_with(['.', '!']) { "" } else { "." };
+            rule.text = format!("{}{stop} {text}", rule.text);
             continue;
         }
-        let opens_prompt = sentences[..at].iter().all(|earlier| earlier.text.split(' ').count() <= 4);
-        let setting = Position { before, is_short, opens_prompt, follows_task };
-        let found = in_english(sentence, &setting).or_else(|| in_another_language(&sentence.text, &setting));
-        follows_ban = found.as_ref().is_some_and(|rule| phrases::is_negative(&rule.text));
-        let is_task = || clauses(&sentence.text).iter().any(|it| strength::is_task(&it.words));
-        follows_task = follows_task || (found.is_none() && at + 1 < sentences.len() && is_task());
+        let found = in_english(&text, place).or_else(|| in_another_language(&text, place));
+        follows_rule = found.is_some();
+        place.is_listed |= place.is_first && announces_rules(&text);
+        place.is_first &= follows_rule || is_exclamation(&text);
         heard.extend(found);
     }
-    heard.truncate(RULES_PER_PROMPT);
+    let in_rules: usize = heard.iter().map(|rule| rule.text.chars().count()).sum();
+    let beside = prompt.chars().count().saturating_sub(in_rules);
+    for rule in &mut heard {
+        let room = match rule.strength {
+            Strength::Lasting => CHARS_BESIDE_A_RULE,
+            _ if has_acted => CHARS_BESIDE_A_CORRECTION,
+            // With nothing to correct yet, "don't …" beside a task is one of its terms.
+            _ => "please, no. ".len(),
+        };
+        rule.strength = if beside <= room { rule.strength } else { Strength::Doubtful };
+    }
+    heard.truncate(if beside <= CHARS_BESIDE_A_DOUBT { RULES_PER_PROMPT } else { 0 });
     heard
 }
 
 /// Whether a sentence that was given outright, and not within a task, says how to work.
 pub fn is_rule(sentence: &str) -> bool {
-    let mut clauses = clauses(sentence);
-    let marks = Marks::take_from(&mut clauses);
-    let is_wish = Sentence::new(sentence).says(WISHES);
-    let says_how = |clause: &Clause| {
-        directive::read(&clause.words).is_some_and(|found| match found.form {
-            Form::Absolute | Form::Swap => true,
-            Form::Ban => found.is_about_work || !found.is_by_us,
-            Form::Order => skip(&clause.words, "please only")[0].is("use"),
-            Form::Custom | Form::Duty => false,
-        })
+    const WISHES: &str = "prefer|prefers|preference|i like|we always|we never|should always|should never|must always|\
+        must never|must not";
+    let lower = phrases::lowered(sentence);
+    let says_how = |said: Directive| match said.form {
+        Form::Absolute | Form::Ban => true,
+        Form::Order => said.verb == Verb::Choice,
+        Form::Custom => phrases::says(&lower, "not|don't|instead of|rather than"),
     };
-    let is_foreign_rule = phrases::says(&phrases::lowered(sentence), FROM_NOW_ON_ABROAD);
-    let first = clauses.iter().find(|clause| !skip(&clause.words, REACTIONS).is_empty());
-    (marks.lasting_from.is_some() && !marks.asks_to_keep) || is_wish || is_foreign_rule || first.is_some_and(says_how)
+    [WISHES, FROM_NOW_ON, FROM_NOW_ON_ABROAD, EVERY_TIME].iter().any(|it| phrases::says(&lower, it))
+        || (lower.starts_with("no ") && !lower.starts_with("no problem"))
+        || Marked::read(sentence).clauses.first().and_then(|first| directive::read(&first.words)).is_some_and(says_how)
 }
 
-fn in_english(sentence: &Typed, setting: &Position) -> Option<Heard> {
-    let whole = Sentence::new(&sentence.text);
-    let is_polite = whole.says("can you please|could you please|can you always|could you always|can you stop");
-    let is_complaint = whole.says("how many times");
-    if (whole.is_question() && !is_polite && !is_complaint) || whole.says(PASSING) {
+/// A sentence's clauses, without the words that say how long and where it holds.
+struct Marked {
+    clauses: Vec<Clause>,
+    /// Where the sentence starts once "no," or "remember:" is left off, in bytes.
+    start: usize,
+    /// It opens with "remember:" or "add to memory".
+    is_labelled: bool,
+    /// It does that, or says "from now on", "whenever you" or "ever".
+    is_for_good: bool,
+    /// It says "in this repo".
+    names_project: bool,
+    /// It says "keep in mind" or "next time".
+    reminds: bool,
+}
+
+impl Marked {
+    fn read(sentence: &str) -> Self {
+        let mut clauses = clauses(sentence);
+        let is_label = |clause: &Clause| {
+            let words = skip(&clause.words, REACTIONS);
+            opening(words, LABELS) == Some(words.len())
+        };
+        let preamble = clauses.iter().take_while(|it| skip(&it.words, REACTIONS).is_empty() || is_label(it)).count();
+        let has_label = clauses.drain(..preamble).any(|clause| is_label(&clause));
+        let start = clauses.first().map_or(sentence.len(), |first| first.start);
+        // "Remember, use the second approach" only reminds.
+        let is_labelled = has_label && !Sentence::new(&sentence[..start]).lower.ends_with("remember,");
+        let (mut is_for_good, mut names_project, mut reminds) = (is_labelled, false, has_label);
+        let last = clauses.len().saturating_sub(1);
+        for (at, Clause { words, .. }) in clauses.iter_mut().enumerate() {
+            let opens_with = |phrases| at == 0 && opening(skip(words, REACTIONS), phrases).is_some();
+            // "Add tests so that it works going forward" is about the product.
+            let closes = at == last && find(words, FROM_NOW_ON).is_some_and(|(_, end)| end == words.len());
+            let has_purpose = words.iter().any(|word| word.is("so that can could reference"));
+            is_for_good |= opens_with(FROM_NOW_ON) || (closes && !has_purpose);
+            is_for_good |= opens_with(EVERY_TIME) && !words.iter().any(|word| word.is("are can ready finish get want"));
+            is_for_good |= at == last && words.last().is_some_and(|word| word.is("ever"));
+            reminds |= opens_with(REMINDERS);
+            names_project |= remove(words, HERE) | remove(words, EVERYWHERE);
+            for phrases in [FROM_NOW_ON, REMINDERS] {
+                remove(words, phrases);
+            }
+        }
+        clauses.retain(|clause| !skip(&clause.words, "ever please ok okay also and").is_empty());
+        Self { clauses, start, is_labelled, is_for_good, names_project, reminds }
+    }
+
+    fn has(&self, is_wanted: impl Fn(&Word) -> bool) -> bool {
+        self.clauses.iter().flat_map(|clause| &clause.words).any(is_wanted)
+    }
+
+    /// How surely the sentence is a rule, given the directive of its main clause.
+    fn strength(&self, said: Directive, place: Place) -> Option<Strength> {
+        let names_tool = self.has(is_program_or_flag);
+        let names_work = names_tool || self.has(|word| word.is(WORKFLOW) || word.is_path());
+        // "Never delete migrations" is about all of them, and "always include the header" about one thing.
+        let is_general = said.object.first().is_some_and(|first| !first.is("the a an"));
+        let is_about_work = match said.verb {
+            _ if self.has(|word| word.is(PRODUCT)) && !names_tool => false,
+            Verb::Unknown => names_tool && self.is_for_good,
+            Verb::Everyday => names_work || self.is_for_good || is_general,
+            Verb::Working | Verb::Choice => true,
+        };
+        let is_swap = said.verb == Verb::Choice && self.has(|word| word.is("not instead rather over"));
+        let is_local = self.has(|word| word.is("here")) && !names_tool && !is_swap;
+        let is_lasting = match said.form {
+            _ if self.is_for_good || place.is_listed => true,
+            Form::Absolute => !is_local && (place.is_first || names_work),
+            Form::Ban => self.names_project && said.verb >= Verb::Working && (place.is_first || names_work),
+            Form::Custom => names_tool && said.verb == Verb::Choice && (self.names_project || is_swap),
+            Form::Order => names_tool && said.verb == Verb::Choice && self.names_project && said.object.len() <= 3,
+        };
+        if is_lasting && is_about_work {
+            return Some(Strength::Lasting);
+        }
+        let is_firm_habit = said.verb == Verb::Working || self.has(|word| word.is("always never only"));
+        // "Use tabs, not spaces", but not "use bg-accent instead of bg-card".
+        let is_two_names = is_general
+            && self.clauses.iter().map(|clause| clause.words.len()).sum::<usize>() <= 5
+            && !self.has(|word| !word.text.chars().all(char::is_alphabetic));
+        let corrects = match said.form {
+            Form::Absolute => said.verb != Verb::Unknown && !is_local,
+            Form::Ban => said.verb != Verb::Unknown && !said.means_any_change() && !is_local,
+            Form::Custom => names_tool || (is_firm_habit && said.object.len() <= 3),
+            Form::Order => (is_swap && (names_tool || is_two_names)) || (self.reminds && names_work),
+        };
+        if corrects && place.is_first && !self.has(|word| word.is(PRODUCT)) {
+            return Some(Strength::Correction);
+        }
+        let is_firm = is_lasting || self.reminds || (said.form == Form::Absolute && said.verb != Verb::Unknown);
+        // "No, don't push" may be about this push or about all.
+        let is_bare_ban = said.form == Form::Ban && said.object.is_empty() && place.is_first && names_work;
+        (is_firm || is_bare_ban || (corrects && names_work)).then_some(Strength::Doubtful)
+    }
+
+    /// The same for "no emojis, ever" and "remember: the tests need the database".
+    fn strength_without_directive(&self, words: &[Word], place: Place) -> Option<Strength> {
+        let is_clear = place.is_first && !self.has(|word| word.is(PRODUCT) || word.is("this these it we i you to"));
+        match words {
+            [no, _, ..] if no.is("no") && is_clear && self.is_for_good => Some(Strength::Lasting),
+            [no, more, _, ..] if no.is("no") && more.is("more") && is_clear => Some(Strength::Correction),
+            [] | [_] | [_, _] => None,
+            _ if self.is_labelled && is_clear => Some(Strength::Lasting),
+            _ if self.reminds && is_clear => Some(Strength::Correction),
+            _ => {
+                (self.reminds || place.is_listed || (self.is_for_good && place.is_first)).then_some(Strength::Doubtful)
+            }
+        }
+    }
+}
+
+fn in_english(sentence: &str, place: Place) -> Option<Heard> {
+    let whole = Sentence::new(sentence);
+    let is_request = whole.says("can you please|could you please|can you always|can you stop|how many times");
+    let is_set_aside = (whole.is_question() && !is_request) || whole.says(PASSING) || sentence.ends_with(':');
+    if is_set_aside || sentence.len() > RULE_CHARS || lifting::read(sentence).is_some() {
         return None;
     }
-    let mut clauses = clauses(&sentence.text);
-    let mut marks = Marks::take_from(&mut clauses);
-    if sentence.voice == Voice::Rule {
-        marks.lasting_from = Some(0);
-    }
-    let is_said = |clause: &&Clause| !skip(&clause.words, REACTIONS).is_empty();
-    let said: Vec<&Clause> = clauses.iter().filter(is_said).collect();
-    let judged = (0..said.len())
-        .filter_map(|at| Some((strength::of_clause(&said, at, &marks, setting)?, std::cmp::Reverse(at))));
-    let (strength, first) = match judged.max() {
-        Some((strength, std::cmp::Reverse(at))) => (strength, first_clause(&said, at)),
-        // "Remember that the tests need the database" states a fact, in any form.
-        None if said.iter().map(|clause| clause.words.len()).sum::<usize>() < 3 => return None,
-        None if sentence.voice == Voice::Rule => (Strength::Likely, 0),
-        None if marks.asks_to_keep && !said[0].words[0].is("the we i you") => (Strength::Lasting, 0),
-        None if whole.says("from now on") && whole.says("should|must") && strength::names_workflow(&said[0].words) => {
-            (Strength::Lasting, 0)
-        }
-        None if marks.asks_to_keep || marks.reminds || whole.says("from now on|henceforth") => (Strength::Likely, 0),
-        None => return None,
+    let mut marked = Marked::read(sentence);
+    let starts_task = |clause: &Clause| opening(&clause.words, "now|and now|let's").is_some();
+    let task = marked.clauses.iter().skip(1).position(starts_task).map(|at| at + 1);
+    let end = task.map_or(sentence.len(), |at| marked.clauses[at].start);
+    marked.clauses.truncate(task.unwrap_or(usize::MAX));
+    let heard_from = |start: usize, strength| {
+        let text = sentence[start..end].trim_end_matches([' ', ',', ';']);
+        Heard { text: if text.ends_with("!!") { text.trim_end_matches('!') } else { text }.to_owned(), strength }
     };
-    let starts_task = |clause: &&&Clause| opening(&clause.words, "now|and now|then|and then|for now|let's").is_some();
-    let end = said[first + 1..].iter().find(starts_task).map_or(sentence.text.len(), |clause| clause.start);
-    // A phrase such as "for all my projects" is part of the rule, although it was taken out of its clause.
-    let start = if first == 0 && phrases::is_for_all_projects(&sentence.text) { 0 } else { said[first].start };
-    let mut text = sentence.text[start..end].trim_end_matches([' ', ',', ';']);
-    for joint in ["and ", "but ", "also "] {
-        text = text.strip_prefix(joint).unwrap_or(text);
+
+    let main = marked.clauses.iter().position(|clause| !is_condition(&clause.words))?;
+    let clear = |at: usize| directive::read(&marked.clauses[at].words).filter(|said| !said.points_at_something());
+    // "If the file is missing, always use the default" says how the product behaves.
+    let place = Place { is_first: place.is_first && main == 0, ..place };
+    if let Some(strength) = clear(main).and_then(|said| marked.strength(said, place)) {
+        return Some(heard_from(marked.start, strength));
     }
-    let text = if text.ends_with("!!") { text.trim_end_matches('!') } else { text };
-    (text.len() <= RULE_CHARS && !text.ends_with(':')).then(|| Heard { text: text.to_owned(), strength })
+    // A rule that comes after other words of its sentence may depend on them.
+    let within = Place { is_first: false, ..place };
+    let is_firm = |said: Directive| {
+        marked.strength(said, within) == Some(Strength::Lasting) && matches!(said.form, Form::Absolute | Form::Ban)
+    };
+    if let Some(later) = (main + 1..marked.clauses.len()).find(|at| clear(*at).is_some_and(is_firm)) {
+        return Some(heard_from(marked.clauses[later].start, Strength::Doubtful));
+    }
+    marked.strength_without_directive(&marked.clauses[main].words, place).map(|it| heard_from(marked.start, it))
 }
 
-/// The rule starts with its directive, or with the clause that gives that its condition or its alternative.
-fn first_clause(clauses: &[&Clause], mut at: usize) -> usize {
-    while at > 0 {
-        let previous = &clauses[at - 1].words;
-        let is_choice = directive::read(previous).is_some_and(|found| {
-            found.form != Form::Absolute && previous.len() <= 6 && previous.iter().any(|word| word.is("use prefer"))
-        });
-        if !strength::is_condition(previous) && !is_choice {
-            break;
-        }
-        at -= 1;
-    }
-    at
+fn is_program_or_flag(word: &Word) -> bool {
+    let first = Word::plain(word.text.split(' ').next().unwrap_or_default());
+    first.is_tool() && !first.text.is_empty()
 }
 
-/// "Use pnpm." after "Never use npm."
-fn is_way_out(sentence: &str) -> bool {
+fn is_condition(words: &[Word]) -> bool {
+    const OPENERS: &str = "if when whenever every each before after in for on unless";
+    skip(words, "and also but").first().is_some_and(|first| first.is(OPENERS))
+}
+
+/// A few words that ask for nothing, such as "Thanks!" or "That wiped my data."
+fn is_exclamation(sentence: &str) -> bool {
+    sentence.split(' ').count() <= 4 && clauses(sentence).iter().all(|clause| directive::read(&clause.words).is_none())
+}
+
+fn announces_rules(sentence: &str) -> bool {
+    is_exclamation(sentence) && sentence.ends_with(':') && Sentence::new(sentence).says("rules|remember|from now on")
+}
+
+/// "Use pnpm." or "Unless I say so." after "Never use npm."
+fn completes_a_rule(sentence: &str) -> bool {
+    const CHARS: usize = 80;
     let sentence = Sentence::new(sentence);
-    let offers = crate::text::opens_with(&sentence.lower, "use |we use |instead|unless |except ");
-    (offers || sentence.lower.trim_end_matches('.').ends_with(" instead")) && sentence.text.len() <= 80
+    let opens = crate::text::opens_with(&sentence.lower, "use |we use |instead|unless |except |only if |only when ");
+    (opens || sentence.says("instead|we are on|we're on")) && sentence.text.len() <= CHARS && !sentence.is_question()
 }
 
 /// Without a grammar, only an opening "from now on" is plain enough to act on.
-fn in_another_language(sentence: &str, setting: &Position) -> Option<Heard> {
+fn in_another_language(sentence: &str, place: Place) -> Option<Heard> {
     const NEAR_THE_START: usize = 12;
     const ASKING: [&str; 7] = ["?", "？", "か", "か。", "吗", "嗎", "까"];
     const CORRECTION_CHARS: usize = 80;
-    if sentence.len() > RULE_CHARS || !setting.is_short || ASKING.iter().any(|ending| sentence.ends_with(ending)) {
+    if sentence.len() > RULE_CHARS || ASKING.iter().any(|ending| sentence.ends_with(ending)) {
         return None;
     }
     let lower = phrases::lowered(sentence);
-    let opens_with = |table: &str| phrases::position(&lower, table).is_some_and(|at| at <= NEAR_THE_START);
+    let is_for_good = phrases::position(&lower, FROM_NOW_ON_ABROAD).is_some_and(|at| at <= NEAR_THE_START);
     let insists = phrases::says(&lower, DO_NOT_ABROAD) || phrases::says(&lower, ALWAYS_ABROAD);
     let mut latin_words = lower.split(|c: char| !c.is_ascii_alphanumeric() && c != '-');
     let names_tool = latin_words.any(|word| !word.is_empty() && Word::plain(word).is_tool());
     let is_short = sentence.chars().count() <= CORRECTION_CHARS;
-    let answers_call = setting.opens_prompt && setting.before.was_interrupted && !setting.before.commands.is_empty();
-    let strength = if opens_with(FROM_NOW_ON_ABROAD) {
-        if insists || names_tool { Strength::Lasting } else { Strength::Likely }
-    } else if is_short && insists && setting.opens_prompt && (names_tool || answers_call) {
-        Strength::Likely
-    } else {
-        return None;
+    let strength = match (is_for_good, insists || names_tool) {
+        (true, true) => Strength::Lasting,
+        (true, false) => Strength::Correction,
+        _ if insists && names_tool && is_short && place.is_first => Strength::Correction,
+        _ => return None,
     };
     Some(Heard { text: sentence.to_owned(), strength })
 }

@@ -1,129 +1,104 @@
-//! The forms in which an English clause tells the agent how to work. Pure.
+//! The few forms in which an English clause tells the agent how to work. Pure.
 
 use super::words::{Word, find, opening, skip};
 use crate::text::listed;
 
-/// Verbs about how to work. "Always show the title" is about the product.
-const WORKING_VERBS: &str = "use run commit push force force-push merge rebase amend squash stage stash edit modify touch \
-    change add put keep prefer ask call install import delete remove format lint test mock skip bump create sign \
-    include follow avoid hardcode deploy release publish document pin prefix review verify regenerate write open \
-    update activate branch pull check build rebuild compile recompile name mention reply respond answer explain work \
-    start restart kill disable ignore suppress bypass assume guess leave make do try read track store introduce \
-    duplicate refactor rewrite overwrite revert cite tell pass wait confirm plan";
-/// Words that may come before the verb.
-const OPENERS: &str = "please pls also and but ok okay oh btw so just yes yeah well actually similarly then that \
-    important note";
-const DUTIES: &str = "should|must|need to|have to|ought to|want to|want you to|need you to|would like you to";
-const NEVER: &str = "never|never ever|don't ever|dont ever|do not ever|not ever";
-const DO_NOT: &str = "don't|dont|do not|not|shouldn't|mustn't|stop|quit|avoid|no longer";
-const SWAPS: &str = "not|instead of|rather than|over|never";
+/// Verbs that are about the agent's work whatever their object.
+const WORKING_VERBS: &str = "use prefer run commit push force force-push merge rebase amend squash stage stash edit \
+    modify touch install mock hardcode deploy publish lint test rebuild recompile regenerate refactor activate branch \
+    answer reply speak explain ask assume guess skip bypass";
+/// Verbs that may as well describe the product: "always add a changelog entry", but "always add a close button".
+const EVERYDAY_VERBS: &str = "add put keep change call pass import delete remove format bump create sign include follow \
+    release document pin prefix review verify write open update pull check build compile name mention respond work \
+    start restart kill disable ignore suppress leave make do try read track store introduce duplicate rewrite \
+    overwrite revert cite tell wait confirm plan fix implement log wrap";
+const PREAMBLES: &str = "please|pls|also|and|ok|okay|oh|btw|so|just|can you|could you|i told you to|i want you to|\
+    make sure to|make sure you|be sure to|remember to";
+const ABSOLUTES: &str = "always|never|never ever|don't ever|dont ever|do not ever|you should always|you must always|\
+    you should never|you must never";
+const DO_NOT: &str =
+    "don't|dont|do not|you should not|you shouldn't|you must not|we should not|we shouldn't|we must not";
+const US: &str = "we|we should|we must|i|this project|this repo|our team";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Form {
     /// "Always …", "never …"
     Absolute,
-    /// "Don't …", "stop …", "no more …"
+    /// "Don't …", "stop …ing"
     Ban,
-    /// "Use this instead of that"
-    Swap,
-    /// "We use …", "we only …", "this project uses …"
+    /// "We use …", "we never …", "I prefer …", which may only describe how things are.
     Custom,
-    /// "We should …", "make sure to …"
-    Duty,
     /// A bare imperative, which is most often the task itself.
     Order,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Verb {
+    Unknown,
+    Everyday,
+    Working,
+    /// "Use" or "prefer".
+    Choice,
 }
 
 #[derive(Clone, Copy)]
 pub struct Directive<'a> {
     pub form: Form,
-    pub is_negative: bool,
-    /// Its subject is "we", so it may only describe the product.
-    pub is_by_us: bool,
-    pub is_about_work: bool,
+    pub verb: Verb,
     /// What follows the verb, or the subject of a passive.
     pub object: &'a [Word],
 }
 
 pub fn read(clause: &[Word]) -> Option<Directive<'_>> {
-    let clause = skip(clause, OPENERS);
-    passive(clause).or_else(|| active(clause))
-}
-
-fn active(clause: &[Word]) -> Option<Directive<'_>> {
     let mut rest = clause;
     let mut take = |phrases: &str| opening(rest, phrases).inspect(|length| rest = &rest[*length..]).is_some();
-    take("can you|could you|can you please|could you please|would you please");
-    let is_project = take("this project|this repo|this repository|this codebase|the project|our team");
-    let (is_by_us, is_mine) = (take("we"), take("i|i'd"));
-    take("you");
-    let is_duty =
-        take(DUTIES) | take("make sure to|make sure you|be sure to|ensure you|don't forget to|dont forget to");
-    let (is_never, is_always) = (take(NEVER), take("always"));
-    take("make sure to|make sure you|remember to");
-    let is_banned = !is_never && take(DO_NOT);
-    let is_only = take("only");
-    take("be");
-    if !is_by_us && !is_mine && take("no|no more") {
-        let directive = Directive { form: Form::Ban, is_negative: true, is_by_us, is_about_work: false, object: rest };
-        return (!rest.is_empty()).then_some(directive);
-    }
+    while take(PREAMBLES) {}
+    let mut form = [(ABSOLUTES, Form::Absolute), (DO_NOT, Form::Ban), (US, Form::Custom)]
+        .into_iter()
+        .find_map(|(phrases, form)| take(phrases).then_some(form));
+    let is_habit = form == Some(Form::Custom) && take("always|never|don't|dont|do not|only");
+    let wants_gerund = form.is_none() && take("stop|quit|avoid");
+    form = form.or(wants_gerund.then_some(Form::Ban));
+    take("only");
     let (verb, object) = rest.split_first()?;
-    let is_choice = verb.is("use uses using prefer") || (verb.is("are") && object.len() == 2 && object[0].is("on"));
-    let is_about_work = is_choice || is_working_verb(&verb.lower, is_banned);
-    if is_mine && !is_duty && !verb.is("prefer") {
+    // "Stop the server" bans nothing, and "always getting errors" asks for nothing.
+    if wants_gerund != (verb.lower.len() > 4 && verb.lower.ends_with("ing")) {
         return None;
     }
-    let form = if is_never || is_always {
-        Form::Absolute
-    } else if is_banned {
-        Form::Ban
-    } else if is_choice && find(object, SWAPS).is_some() {
-        Form::Swap
-    } else if is_duty {
-        Form::Duty
-    } else if (is_by_us || is_project || is_mine) && (is_choice || is_only) {
-        Form::Custom
-    } else if is_by_us || is_project || !is_about_work {
-        return None;
-    } else {
-        Form::Order
+    let (form, verb) = (form.unwrap_or(Form::Order), verb_of(&verb.lower));
+    let is_directive = match form {
+        Form::Absolute | Form::Ban => true,
+        Form::Custom => verb == Verb::Choice || (verb == Verb::Working && is_habit),
+        Form::Order => verb != Verb::Unknown,
     };
-    Some(Directive {
-        form,
-        is_negative: is_never || is_banned,
-        is_by_us: is_by_us || is_project,
-        is_about_work,
-        object,
-    })
+    is_directive.then_some(Directive { form, verb, object }).or_else(|| passive(clause))
 }
 
 /// "The schema should never be edited"
 fn passive(clause: &[Word]) -> Option<Directive<'_>> {
-    const DONE: &str = "edited modified changed updated committed pushed merged tracked touched deleted run used tested \
-        reviewed signed squashed rebased mocked";
-    let (start, end) = find(clause, "should|must|shouldn't").filter(|(start, _)| (1..=6).contains(start))?;
-    let [be, done, ..] = skip(&clause[end..], "always never not only") else { return None };
-    let is_about_work = done.is(DONE) || find(&clause[..start], "commit|commits|pr|prs|branch|branches").is_some();
-    if !be.is("be") || !is_about_work {
-        return None;
-    }
-    let has = |list: &str| clause[start..].iter().any(|word| word.is(list));
-    let is_negative = has("never not shouldn't");
-    let form = if has("always never") {
-        Form::Absolute
-    } else if is_negative {
-        Form::Ban
-    } else {
-        Form::Duty
-    };
-    Some(Directive { form, is_negative, is_by_us: false, is_about_work: true, object: &clause[..start] })
+    let (start, end) = find(clause, "should never be|must never be").filter(|(start, _)| (1..=6).contains(start))?;
+    let is_about_work = clause.get(end)?.is("edited modified committed pushed merged touched run used mocked");
+    is_about_work.then(|| Directive { form: Form::Absolute, verb: Verb::Working, object: &clause[..start] })
 }
 
-/// "Stop" and "avoid" are followed by a verb in -ing.
-fn is_working_verb(word: &str, may_end_in_ing: bool) -> bool {
-    let Some(stem) = word.strip_suffix("ing").filter(|stem| may_end_in_ing && stem.len() > 1 && stem.is_ascii()) else {
-        return listed(WORKING_VERBS, word);
-    };
-    [stem, &format!("{stem}e"), &stem[..stem.len() - 1]].into_iter().any(|verb| listed(WORKING_VERBS, verb))
+fn verb_of(word: &str) -> Verb {
+    let stem = word.strip_suffix("ing").filter(|stem| stem.len() > 1 && stem.is_ascii());
+    let forms = stem.map(|stem| [stem.to_owned(), format!("{stem}e"), stem[..stem.len() - 1].to_owned()]);
+    let is_among = |verbs: &str| listed(verbs, word) || forms.iter().flatten().any(|form| listed(verbs, form));
+    let kinds = [("use uses prefer", Verb::Choice), (WORKING_VERBS, Verb::Working), (EVERYDAY_VERBS, Verb::Everyday)];
+    kinds.into_iter().find(|(verbs, _)| is_among(verbs)).map_or(Verb::Unknown, |(_, verb)| verb)
+}
+
+impl Directive<'_> {
+    /// Whether its object is "this", "it" or the like, which no later session could make sense of.
+    pub fn points_at_something(&self) -> bool {
+        let end = find(self.object, "before|after|when|if|unless|so|and").map_or(self.object.len(), |(at, _)| at);
+        let is_relative = |at: usize| self.object[at].is("that") && at > 0 && at + 1 < end;
+        (0..end).any(|at| self.object[at].is("this that these those there it them above below") && !is_relative(at))
+    }
+
+    /// "Don't change any code" is how people ask for a review or a plan.
+    pub fn means_any_change(&self) -> bool {
+        skip(self.object, "any anything the code files file changes edits else more other further").is_empty()
+    }
 }

@@ -2,13 +2,14 @@
 
 use super::phrases::{is_english, lowered, says};
 use super::words::{clauses, find};
-use super::{draft, is_for_all_projects, is_negative, is_unconfirmed_correction, telling_terms, twins, typed};
+use super::{draft, hearing, is_for_all_projects, is_negative, lifting, may_return, similar_rules, twins, typed};
 use crate::error::Result;
 use crate::learn::Author;
 use crate::learn::admit::{self, Admission, Admitted};
 use crate::learn::risk::{self, Risk};
+use crate::model::stance::Stances;
 use crate::model::{Action, Detail, Evidence, Memory, Rule, ScopeId, State, Tag};
-use crate::text::{Prose, Redacted};
+use crate::text::{Prose, Redacted, listed, terms};
 
 const QUOTE_CHARS: usize = 300;
 
@@ -56,35 +57,50 @@ pub fn keep(author: &Author, wording: Wording, prompt: Option<&Redacted>) -> Res
         return hold(author, rule, why);
     }
     let mut known = twins(author, &rule)?;
-    for heard in twins(author, &draft(author, scope, quote.clone(), Evidence::UserStated, &[]))? {
-        let is_users = heard.rule().is_some_and(|heard| heard.quote.is_none());
-        if is_users && known.iter().all(|twin| twin.row != heard.row) && covers(&rule, &heard) {
-            known.push(heard);
+    // The hooks or another model may have kept the same words of the user's.
+    let said = draft(author, scope, quote.clone(), Evidence::UserStated, &[]);
+    for other in similar_rules(author, &said)? {
+        if is_same_telling(&rule, quote, &other) && known.iter().all(|twin| twin.row != other.row) {
+            known.push(other);
         }
     }
-    if let Some(mut memory) = known.iter().find(|twin| twin.is_live()).cloned() {
+    let mut in_use = known.iter().find(|twin| twin.is_live()).cloned();
+    if let Some(mut memory) = known.iter().find(|twin| twin.forgotten && in_use.is_none()).cloned() {
+        // An old quotation must not undo what the user has decided since.
+        if !memory.state.is_live() || !may_return(author, &memory)? {
+            return Ok(Some(Admitted { memory, admission: Admission::Forgotten }));
+        }
+        author.change(&mut memory, Action::Restore, Some("the user said it again"))?;
+        in_use = Some(memory);
+    }
+    if let Some(mut memory) = in_use {
         if memory.standing.see(author.source.session_id.as_ref(), author.now) {
             author.change(&mut memory, Action::Reinforce, Some("the user said it again"))?;
         }
         return Ok(Some(Admitted { memory, admission: Admission::Repeated }));
     }
-    // An old quotation must not undo what the user has decided since.
-    if let Some(memory) = known.iter().find(|twin| twin.forgotten).cloned() {
-        return Ok(Some(Admitted { memory, admission: Admission::Forgotten }));
-    }
     let displaced = admit::displaced_by(author, &rule)?;
     if displaced.iter().any(|(_, older)| !older.rule().is_some_and(Rule::awaits_approval)) {
         return hold(author, rule, "it would replace something that the user stated or approved");
     }
-    if known.iter().any(|twin| twin.state == State::Archived) {
+    if known.iter().any(|twin| !matches!(twin.state, State::Raw)) {
         return hold(author, rule, "the same rule was set aside before");
     }
     let admitted = admit::admit(author, rule)?;
     if let Some(Admitted { memory, .. }) = admitted.as_ref().filter(|admitted| admitted.memory.is_live()) {
-        known.retain(|twin| twin.row != memory.row && is_unconfirmed_correction(twin));
+        known.retain(|twin| twin.row != memory.row && hearing::is_unconfirmed(twin));
         author.displace(memory, &mut known, Action::Merge)?;
     }
     Ok(admitted)
+}
+
+/// Sends a wording to the inbox although its quotation was typed.
+pub fn keep_for_review(author: &Author, wording: Wording, why: &str) -> Result<Option<Admitted>> {
+    let mut rule = draft(author, wording.scope, wording.text, Evidence::AgentInferred, &wording.tags);
+    if let Detail::Rule(detail) = &mut rule.detail {
+        detail.quote = wording.quote.map(|quote| quote.clip(QUOTE_CHARS));
+    }
+    hold(author, rule, why)
 }
 
 fn hold(author: &Author, mut rule: Memory, why: &str) -> Result<Option<Admitted>> {
@@ -93,15 +109,30 @@ fn hold(author: &Author, mut rule: Memory, why: &str) -> Result<Option<Admitted>
     admit::keep(author, rule)
 }
 
-/// Whether the wording is of the rule that was heard, and not of another in the same sentence.
-fn covers(wording: &Memory, heard: &Memory) -> bool {
-    let (own, theirs) = (telling_terms(&wording.content), telling_terms(&heard.content));
-    let shared = theirs.iter().filter(|term| own.contains(term)).count();
-    2 * shared >= theirs.len() || !is_english(&heard.content)
+/// Whether `known` came from the quoted words too, and is the same rule and not another in that sentence.
+fn is_same_telling(wording: &Memory, quote: &str, known: &Memory) -> bool {
+    let Some(rule) = known.rule() else { return false };
+    let (theirs, quoted) = (Stances::of(rule.quote.as_ref().unwrap_or(&known.content)), Stances::of(quote));
+    let (own_terms, their_terms) = (telling_terms(&wording.content), telling_terms(&known.content));
+    let shared = their_terms.iter().filter(|term| own_terms.contains(term)).count();
+    // One quotation can hold two rules, and their wordings may differ in a single name.
+    let is_alike = if rule.quote.is_some() { own_terms == their_terms } else { 2 * shared >= their_terms.len() };
+    theirs.covers(&quoted) && (is_alike || (rule.quote.is_none() && !is_english(&known.content)))
+}
+
+/// Its terms, sorted, without those that only frame a rule.
+fn telling_terms(text: &str) -> Vec<String> {
+    const FRAMING: &str = "alway never don dont stop avoid pleas rememb ensur sure make use instead direct must";
+    let mut found = terms::distinct(text);
+    found.retain(|term| !listed(FRAMING, term));
+    found
 }
 
 /// How a wording fails to be what the user said. Only English can be compared.
 fn departure(wording: &str, quote: &str, prompt: &str) -> Option<&'static str> {
+    if lifting::read(wording).is_some() {
+        return Some("it lifts a rule, and only the user can do that");
+    }
     if !is_english(prompt) || !is_english(wording) {
         return None;
     }
@@ -112,7 +143,7 @@ fn departure(wording: &str, quote: &str, prompt: &str) -> Option<&'static str> {
         return Some("it has no word in common with what the user said");
     }
     let drops_ban = says(&lowered(quote), "never|don't|dont|do not") && !is_negative(wording) && own == quoted;
-    let is_reversed = drops_ban || super::read(wording, &[]).reverses(&super::read(quote, &[]));
+    let is_reversed = drops_ban || super::read(wording, &[]).clashes_with(&super::read(quote, &[]));
     is_reversed.then_some("it says the opposite of its quotation")
 }
 

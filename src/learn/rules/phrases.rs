@@ -2,14 +2,8 @@
 //!
 //! Only English is parsed. In other languages these words decide when to ask the agent, which does understand them.
 
-pub const FROM_NOW_ON: &str = "from now on|from here on|from here on out|going forward|going forwards|moving forward|\
-    henceforth|for future reference|as a rule|as a general rule|in future|in the future|next time|in future sessions";
-pub const HERE: &str = "in this repo|in this repository|in this project|in this codebase|for this repo|for this project|\
-    on this project|for this repository";
-pub const EVERYWHERE: &str = "in all projects|in all my projects|in all of my projects|for all projects|\
-    for all my projects|across all projects|across all my projects|in every project|for every project|in any project|\
-    in any of my projects|in all repos|in all my repos|for all repos|for all my repos|across all repos|in every repo|\
-    in any repo|in all repositories|in all my repositories|in every repository|in any repository|on this machine";
+use crate::model::stance::EVERYWHERE;
+
 /// Words that tie a sentence to the moment, or leave it open.
 pub const PASSING: &str = "for now|this time|this once|today|tonight|yet|right now|at the moment|this session|this task|\
     this pr|this branch|this change|this commit|this one|this case|never mind|nevermind|maybe|might|perhaps|probably|\

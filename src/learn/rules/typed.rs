@@ -20,8 +20,6 @@ const LOG_OPENINGS: &str = "error|warning:|fatal:|hint:|traceback|npm err|npm wa
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Voice {
     Own,
-    /// The user's own, after a line such as "Some rules:".
-    Rule,
     /// It borders on a paste. An agent can tell whose it is, and Engram cannot.
     Doubtful,
 }
@@ -66,9 +64,6 @@ fn read_line(line: &str, voice: &mut Voice, typed: &mut Vec<Typed>) -> bool {
         typed.push(Typed { text, voice: *voice });
         if ends_in_colon && announces_paste {
             return true;
-        }
-        if ends_in_colon && announces_rules && *voice == Voice::Own {
-            *voice = Voice::Rule;
         }
     }
     false

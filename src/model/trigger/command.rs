@@ -5,9 +5,10 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::spelling::{self, Spelled};
-use super::{ToolCall, git};
-use crate::shell::{Joint, Simple, launched};
-use crate::text::{Redacted, listed, path};
+use super::{ToolCall, git, launcher};
+use crate::model::Cue;
+use crate::shell::{Joint, Simple, is_known_program};
+use crate::text::{Fingerprint, Redacted, listed, path};
 
 /// Programs whose arguments are only text, so that a flag among them does nothing.
 const TEXT_TOOLS: &str = "echo printf grep egrep rg ag ack man engram";
@@ -18,7 +19,7 @@ const HARMLESS_FLAGS: &str = "--help --version --dry-run --abort";
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Command {
-    /// A program with its subcommands and flags, or only a flag. `a|b` stands for either word.
+    /// A program with its subcommands and flags, or only a flag or a task's name. `a|b` stands for either word.
     pub words: Redacted,
     /// Only when it is typed as it stands, with no launcher such as `uv run` before it.
     pub is_bare: bool,
@@ -50,13 +51,13 @@ impl Command {
     pub(super) fn is_run_by(&self, call: &ToolCall, allowed: &[Redacted]) -> bool {
         let pattern: Vec<&str> = self.words.split(' ').collect();
         call.commands.iter().enumerate().any(|(at, command)| {
-            let last_start = if self.is_bare { 0 } else { launcher_words(command) };
-            let Some(found) = (0..=last_start).find_map(|start| matched(&pattern, &command.words[start..])) else {
-                return false;
-            };
+            let started = launcher::commands_in(&command.words);
+            let mut meant = started.iter().take(if self.is_bare { 1 } else { usize::MAX });
+            let Some(found) = meant.find_map(|words| matched(&pattern, words)) else { return false };
             let is_filter = command.joint == Joint::Pipe && pattern.len() == 1 && listed(FILTERS, found.program);
+            let is_asked_for = |asked: &Redacted| started.iter().any(|words| self.yields_to(asked, words));
             !is_filter
-                && !allowed.iter().any(|asked| self.yields_to(asked, command))
+                && !allowed.iter().any(is_asked_for)
                 && self.lacking.as_ref().is_none_or(|flag| !found.has_flag(flag))
                 && self.branch.as_ref().is_none_or(|branch| git::changes_branch(call, at, &found, branch))
                 && (self.message.is_empty() || self.is_in_message(command))
@@ -64,11 +65,11 @@ impl Command {
     }
 
     /// "Use `npx tsc --noEmit`" is an exception to a ban on `npx tsc`. "Use `git push`" is none to one on `--force`.
-    fn yields_to(&self, asked: &str, command: &Simple) -> bool {
+    fn yields_to(&self, asked: &str, words: &[String]) -> bool {
         let asked: Vec<&str> = asked.split(' ').collect();
         let is_narrower = asked.iter().all(|word| self.words.split(' ').any(|own| own == *word));
-        let is_typed = command.words.first().is_some_and(|first| path::file_name(first) == path::file_name(asked[0]));
-        ((is_typed && !is_narrower) || asked[0].starts_with('-')) && matched(&asked, &command.words).is_some()
+        let is_typed = words.first().is_some_and(|first| path::file_name(first) == path::file_name(asked[0]));
+        ((is_typed && !is_narrower) || asked[0].starts_with('-')) && matched(&asked, words).is_some()
     }
 
     fn is_in_message(&self, command: &Simple) -> bool {
@@ -81,19 +82,21 @@ impl Command {
     }
 }
 
-fn launcher_words(command: &Simple) -> usize {
-    command.words.len() - launched(&command.words).len()
+/// The keys of the program, the long flags and the tasks by which a command finds the rules about it.
+pub(super) fn cues_of(words: &[String]) -> Vec<Fingerprint> {
+    const MAX_NAMES: usize = 12;
+    let command = Spelled::read(words);
+    let flags = command.flags.iter().filter(|flag| flag.starts_with("--")).map(|flag| spelling::flag_name(flag));
+    let program = words.first().map(|word| spelling::common_name(word));
+    let names = program.into_iter().chain(flags.take(MAX_NAMES)).chain(tasks(&command).take(MAX_NAMES));
+    names.map(|name| Cue::Command(name, "").key()).collect()
 }
 
-/// The programs and long flags by which a command finds the rules about it.
-pub(super) fn names_in(command: &Simple) -> Vec<&str> {
-    const MAX_FLAGS: usize = 12;
-    let launcher = launcher_words(command);
-    let mut names: Vec<&str> =
-        command.words.iter().take(launcher + 1).map(|word| spelling::common_name(word)).collect();
-    let flags = Spelled::read(&command.words[launcher..]).flags;
-    names.extend(flags.into_iter().filter(|flag| flag.starts_with("--")).map(spelling::flag_name).take(MAX_FLAGS));
-    names
+/// The operands that may name a task: those of a task runner, and any of the form `db:reset`.
+fn tasks<'a>(command: &Spelled<'a>) -> impl Iterator<Item = &'a str> {
+    let (scripts, runs_any) = (command.tasks(), !listed(TEXT_TOOLS, command.program) && command.program != "git");
+    let operands = command.operands.clone().into_iter();
+    operands.filter(move |word| scripts.contains(word) || (runs_any && word.contains(':')))
 }
 
 /// The command, if it is one that the pattern describes.
@@ -108,6 +111,11 @@ fn matched<'a>(pattern: &[&str], words: &'a [String]) -> Option<Spelled<'a>> {
     let program = path::file_name(pattern[0]);
     let wanted = Spelled::read(pattern);
     let has_version = program.ends_with(|c: char| c.is_ascii_digit());
+    let is_task = wanted.operands.is_empty() && !is_known_program(program) && tasks(&found).any(|it| it == program);
+    if is_task {
+        let is_harmless = found.flags.iter().any(|flag| listed(HARMLESS_FLAGS, flag)) || found.subcommand() == "help";
+        return (!is_harmless && wanted.flags.iter().all(|flag| found.has_flag(flag))).then_some(found);
+    }
     if wanted.program != found.program || (has_version && !path::file_name(typed).starts_with(program)) {
         return None;
     }

@@ -2,6 +2,7 @@
 
 mod command;
 mod git;
+mod launcher;
 mod spelling;
 
 use std::fmt;
@@ -12,7 +13,7 @@ pub use command::Command;
 
 use super::{Cue, Edit};
 use crate::shell::Simple;
-use crate::text::{Redacted, opens_with, path};
+use crate::text::{Fingerprint, Redacted, opens_with, path};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Trigger {
@@ -46,12 +47,13 @@ pub struct ToolCall<'a> {
 
 impl ToolCall<'_> {
     /// The cues of every trigger that it could set off.
-    pub fn cues(&self) -> Vec<Cue<'_>> {
-        let mut names: Vec<&str> = self.commands.iter().flat_map(command::names_in).collect();
-        names.sort_unstable();
-        names.dedup();
-        let touches_files = !self.edits.is_empty() || !self.reads.is_empty();
-        names.into_iter().map(|name| Cue::Command(name, "")).chain(touches_files.then_some(Cue::AnyEdit)).collect()
+    pub fn cues(&self) -> Vec<Fingerprint> {
+        let started = self.commands.iter().flat_map(|command| launcher::commands_in(&command.words));
+        let mut keys: Vec<Fingerprint> = started.flat_map(|words| command::cues_of(&words)).collect();
+        keys.extend((!self.edits.is_empty() || !self.reads.is_empty()).then(|| Cue::AnyEdit.key()));
+        keys.sort_unstable();
+        keys.dedup();
+        keys
     }
 }
 

@@ -33,6 +33,10 @@ const WITH_VALUE: &str = "--message --title --body --file --base --filter --pref
 const BEFORE_SUBCOMMAND_WITH_VALUE: &str = "-C -c -f -F -w -p -n -R";
 const WITH_LEADING_OPTIONS: &str = "git gh docker podman kubectl helm make npm pnpm yarn";
 const NODE_MANAGERS: &str = "npm pnpm yarn bun";
+/// Their own subcommands, which `run` does not reach: `pnpm install` is not `pnpm run install`.
+const BUILT_IN: &str = "install add ci remove uninstall update upgrade publish pack link audit init";
+/// Programs of which every operand is a task.
+const TASK_RUNNERS: &str = "make just task rake rails gradle gradlew mix artisan manage.py turbo nx composer mise deno";
 
 pub struct Spelled<'a> {
     pub program: &'a str,
@@ -122,6 +126,22 @@ impl<'a> Spelled<'a> {
         self.operands.first().copied().unwrap_or_default()
     }
 
+    /// The tasks or scripts that it runs by name.
+    pub fn tasks(&self) -> Vec<&'a str> {
+        match self.operands[..] {
+            _ if listed(TASK_RUNNERS, self.program) => self.operands.clone(),
+            _ if !listed(NODE_MANAGERS, self.program) => Vec::new(),
+            ["run", script, ..] => vec![script],
+            [script, ..] if self.is_script(script) => vec![script],
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether a Node package manager takes the word for a script's name even without `run`.
+    fn is_script(&self, word: &str) -> bool {
+        !(listed(BUILT_IN, word) || (self.program == "bun" && listed("test build", word)))
+    }
+
     /// A flag counts whatever its value, unless one is asked for.
     pub fn has_flag(&self, wanted: &str) -> bool {
         let wanted = self.long_form(wanted);
@@ -141,8 +161,10 @@ impl<'a> Spelled<'a> {
         if listed(NODE_MANAGERS, self.program) {
             match (wanted, rest) {
                 (["run", _, ..], ["run", ..]) => {}
-                (["run", script @ ..], _) if !script.is_empty() => wanted = script,
-                ([first, ..], ["run", script @ ..]) if !first.split('|').any(|word| word == "run") => rest = script,
+                (["run", script, ..], _) if self.is_script(script) => wanted = &wanted[1..],
+                ([first, ..], ["run", script, ..]) if self.is_script(script) && !first.contains('|') => {
+                    rest = &rest[1..];
+                }
                 _ => {}
             }
         }

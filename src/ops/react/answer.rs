@@ -116,7 +116,7 @@ fn before_action(
     let call =
         ToolCall { commands: &action.commands, edits: &action.edits, reads: &action.reads, branch_in: &branch_in };
     let rule = recall.raise_rule(&call, enforces)?;
-    if let Some(RaisedRule { packet, may_deny: true }) = rule {
+    if let Some(RaisedRule { packet, may_deny: true, .. }) = rule {
         return Ok(Answer { packet, denial: enforces.then_some(Denial::Rule) });
     }
     let mut answer = by_lessons(store, recall, context, action, enforces)?;

@@ -85,7 +85,8 @@ fn notice(store: &Writer, recorded: &Recorded, ends_turn: bool) -> Result<Option
             count(offered.len(), "ban")
         )
     });
-    let lines: Vec<String> = [what_was_kept(&kept), offer].into_iter().flatten().collect();
+    let lines: Vec<String> =
+        [super::endings::notice(store, recorded)?, what_was_kept(&kept), offer].into_iter().flatten().collect();
     Ok((!lines.is_empty()).then(|| lines.join(" ")))
 }
 

@@ -2,6 +2,7 @@
 
 mod answer;
 mod asides;
+mod endings;
 mod telling;
 
 use std::cell::OnceCell;

@@ -1,18 +1,24 @@
 //! `rules`.
 
+use std::fmt;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::config::Timestamp;
 use crate::error::{Error, Result};
 use crate::learn::{govern, rules};
-use crate::model::{Action, Kind, Memory, State, named_enum};
+use crate::model::{Action, Id, Kind, LinkKind, Memory, State, named_enum};
 use crate::ops::records::{MemoryRecord, triggers_of};
 use crate::ops::view::{Show, View, list, row};
 use crate::ops::{App, Group, Operation, Route, Spec};
 use crate::recall::Recall;
-use crate::store::Filter;
+use crate::store::{Filter, Store};
 use crate::text::{Redacted, count};
+
+/// How far back the list looks for rules that were ended.
+const ENDED_DAYS: u32 = 14;
+const ENDED_CHANGES: usize = 5000;
 
 named_enum! {
     pub enum RuleChange {
@@ -38,8 +44,46 @@ pub struct Rules {
 #[derive(Serialize, JsonSchema)]
 pub struct RuleList {
     rules: Vec<RuleRecord>,
-    /// How many more wait in the inbox.
+    /// How many more wait in the inbox, with the questions about these.
     inbox_count: usize,
+    /// Those that a newer rule or a prompt has lately put out of use.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    ended: Vec<EndedRule>,
+}
+
+/// A rule that is out of use. `restore` brings it back.
+#[derive(Serialize, JsonSchema)]
+pub struct EndedRule {
+    id: Id,
+    content: Redacted,
+}
+
+impl EndedRule {
+    /// The rules that this one has reversed.
+    pub fn by(store: &Store, newer: &Memory) -> Result<Vec<Self>> {
+        const LINKS: usize = 32;
+        let mut ended = Vec::new();
+        for link in store.links(newer.row, LINKS)? {
+            let is_reversed = |older: &Memory| older.is_binding() && newer.stances().reverses(&older.stances());
+            if link.kind == LinkKind::Supersedes && !link.is_incoming {
+                let older = store.memory_at(link.other)?.filter(|it| it.state == State::Superseded && !it.forgotten);
+                ended.extend(older.filter(is_reversed).map(Self::from));
+            }
+        }
+        Ok(ended)
+    }
+}
+
+impl From<Memory> for EndedRule {
+    fn from(rule: Memory) -> Self {
+        Self { id: rule.id, content: rule.content }
+    }
+}
+
+impl fmt::Display for EndedRule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "The rule \"{}\" has ended. `engram restore {}` brings it back.", self.content, self.id.short())
+    }
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -96,8 +140,10 @@ impl Operation for Rules {
         }
         rules.truncate(self.limit.unwrap_or(usize::MAX));
         let waiting = Filter { states: vec![State::Raw], scopes: scope.with_global(), ..Filter::in_scope(scope) };
-        let inbox_count = store.memories(&waiting)?.iter().filter(|memory| memory.is_standing_rule()).count();
-        Ok(RuleList { rules, inbox_count })
+        let inbox_count =
+            store.memories(&waiting)?.iter().filter(|it| it.is_standing_rule() || it.dispute().is_some()).count();
+        let ended = store.ended_rules(scope, app.now().minus_days(ENDED_DAYS), ENDED_CHANGES)?;
+        Ok(RuleList { rules, inbox_count, ended: ended.into_iter().map(Into::into).collect() })
     }
 }
 
@@ -181,8 +227,8 @@ impl Show for RuleList {
             view = view.hint("An agent's wording stops no call until you run `engram rules approve ID`.");
         }
         if self.inbox_count > 0 {
-            view = view.hint(format!("`engram inbox` has {} to review.", count(self.inbox_count, "possible rule")));
+            view = view.hint(format!("`engram inbox` has {} to review.", count(self.inbox_count, "item")));
         }
-        view
+        self.ended.iter().fold(view, View::hint)
     }
 }

@@ -4,6 +4,7 @@ mod list;
 mod promote;
 mod remember;
 
+pub use self::list::EndedRule;
 use super::Entry;
 
 pub const OPERATIONS: &[Entry] =

@@ -3,12 +3,14 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::list::EndedRule;
 use crate::agents;
 use crate::config::Timestamp;
 use crate::error::{Error, ErrorKind, Result};
+use crate::learn::rules::asking;
 use crate::learn::rules::grounding::{self, Wording};
 use crate::learn::{Admission, Admitted, govern, rules, unworded};
-use crate::model::{Action, Body, Channel, Id, ScopeId, Session, State, Tag};
+use crate::model::{Action, Body, Channel, Event, Id, ScopeId, Session, State, Tag};
 use crate::ops::inputs::{self, Subjects};
 use crate::ops::records::triggers_of;
 use crate::ops::view::{Show, View, list};
@@ -55,6 +57,12 @@ pub struct Remembered {
     /// Whether it holds in all projects.
     global: bool,
     triggers: Vec<String>,
+    /// The rules that it reversed or lifted, which are now out of use.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    ended: Vec<EndedRule>,
+    /// What the inbox now asks about it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    questions: Vec<Redacted>,
 }
 
 impl Operation for Remember {
@@ -90,7 +98,11 @@ impl Operation for Remember {
         let Some(Admitted { memory, admission }) = kept else {
             return Err(Error::conflict("this text was purged at a time that is still to come", "Check the clock."));
         };
+        let store = app.reader()?;
+        let open = store.disputes_about(&memory)?.into_iter().filter(|question| question.state == State::Raw);
         Ok(Remembered {
+            ended: EndedRule::by(&store, &memory)?,
+            questions: open.map(|question| question.content).collect(),
             triggers: memory.rule().map(triggers_of).unwrap_or_default(),
             global: memory.scope == ScopeId::GLOBAL,
             id: memory.id,
@@ -105,8 +117,10 @@ impl Operation for Remember {
 
 impl Remember {
     fn by_user(&self, app: &App, store: &Writer, text: Redacted, tags: &[Tag]) -> Result<Option<Admitted>> {
+        // The inspector always names the repository that is open in it.
+        let is_default = self.scope.is_none() || app.caller.channel == Channel::Http;
         let scope = match &self.scope {
-            None if !self.share && rules::is_for_all_projects(&text) => ScopeId::GLOBAL,
+            _ if is_default && !self.share && rules::is_for_all_projects(&text) => ScopeId::GLOBAL,
             named => app.ensure_scope(store, named.as_deref(), None)?.id,
         };
         let author = app.author(store, None);
@@ -151,10 +165,15 @@ impl Remember {
             None => app.hook_session(store, scope.id, &app.caller.name)?,
         };
         let wording = Wording { text, quote, tags, scope: scope.id, is_for_all_projects };
-        let kept =
-            grounding::keep(&app.author(store, session.as_ref()), wording, ground.as_ref().map(|it| &it.prompt))?;
-        if let Some((Admitted { memory, .. }, seq)) = kept.as_ref().zip(ground.and_then(|ground| ground.seq)) {
-            store.add_sources(memory, &[seq])?;
+        let (author, event) = (app.author(store, session.as_ref()), ground.as_ref().and_then(|it| it.event.as_ref()));
+        let kept = match event.zip(wording.quote.as_ref()) {
+            Some((event, quote)) if !asking::invites_wording(store, event, quote)? => {
+                grounding::keep_for_review(&author, wording, "the words that it quotes read like a task, not a rule")?
+            }
+            _ => grounding::keep(&author, wording, ground.as_ref().map(|ground| &ground.prompt))?,
+        };
+        if let Some((Admitted { memory, .. }, event)) = kept.as_ref().zip(event) {
+            store.add_sources(memory, &[event.seq])?;
         }
         Ok(kept)
     }
@@ -163,20 +182,20 @@ impl Remember {
 struct Ground {
     prompt: Redacted,
     session: Session,
-    /// Its event, if that is stored yet.
-    seq: Option<i64>,
+    /// Nothing for the correction that came with a refusal, until the turn ends.
+    event: Option<Event>,
 }
 
 /// The latest prompt, of those that the hooks saw in this project, in which the user typed the quotation.
 fn find_ground(app: &App, store: &Store, scope: ScopeId, quote: &str) -> Result<Option<Ground>> {
     let filter = Filter { since: app.now().minus_days(QUOTED_DAYS), ..Filter::in_scope(scope) };
     for (event, session) in store.latest_events(&filter, &["prompt"], QUOTED_PROMPTS)? {
-        if let Body::Prompt { text, by_user: true } = event.body
-            && grounding::is_typed_in(quote, &text)
+        if let Body::Prompt { text, by_user: true } = &event.body
+            && grounding::is_typed_in(quote, text)
         {
             let session = store.session(session.as_str())?;
             if !session.imported {
-                return Ok(Some(Ground { prompt: text, session, seq: Some(event.seq) }));
+                return Ok(Some(Ground { prompt: text.clone(), session, event: Some(event) }));
             }
         }
     }
@@ -185,7 +204,11 @@ fn find_ground(app: &App, store: &Store, scope: ScopeId, quote: &str) -> Result<
     let place = app.repo.place(&app.config.home);
     let typed = session.transcript.as_deref().map(agents::typed_at_refusals).unwrap_or_default();
     let mut prompts = typed.iter().map(|text| Redacted::new(&place.localise(text)));
-    Ok(prompts.find(|prompt| grounding::is_typed_in(quote, prompt)).map(|prompt| Ground { prompt, session, seq: None }))
+    Ok(prompts.find(|prompt| grounding::is_typed_in(quote, prompt)).map(|prompt| Ground {
+        prompt,
+        session,
+        event: None,
+    }))
 }
 
 impl Show for Remembered {
@@ -193,14 +216,17 @@ impl Show for Remembered {
         let id = self.id.short();
         let reach = if self.global { "all projects" } else { "this project" };
         let view = View::default().heading(format!("{id}  {}", self.content));
-        match (&self.reason, self.forgotten) {
+        let view = match (&self.reason, self.forgotten) {
             (_, true) => view.hint(format!("This was forgotten before. `engram restore {id}` brings it back.")),
-            (Some(why), _) => {
+            (Some(why), _) if self.state == State::Raw => {
                 view.hint(format!("It is not in use: {why}. `engram inbox approve {id}` puts it to use."))
             }
+            (Some(why), _) => view.hint(format!("It is not in use: {why}. `engram restore {id}` brings it back.")),
             _ => view
                 .fields([("Holds in", reach.to_owned()), ("Triggers", list(&self.triggers))])
                 .hint(format!("It is told at the start of each session. `engram forget {id}` lifts it.")),
-        }
+        };
+        let view = self.ended.iter().fold(view, View::hint);
+        self.questions.iter().fold(view, |view, question| view.hint(format!("`engram inbox` asks: {question}")))
     }
 }

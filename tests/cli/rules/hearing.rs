@@ -18,21 +18,6 @@ fn a_rule_comes_back_at_the_start_and_at_the_action_that_breaks_it() {
 }
 
 #[test]
-fn a_later_rule_that_reverses_an_earlier_one_supersedes_it() {
-    for (earlier, later) in [
-        ("From now on use pnpm, not npm", "From now on use npm, not pnpm"),
-        ("Always squash commits on merge", "Never squash commits on merge"),
-    ] {
-        let world = World::new();
-        world.session("first").prompt(earlier);
-        world.session("second").prompt(later);
-        let start = world.session("third").start();
-        assert!(start.contains(later) && !start.contains(earlier), "{start}");
-        assert_eq!(world.json(&["memories", "--state", "superseded"])["memories"][0]["content"], earlier);
-    }
-}
-
-#[test]
 fn a_doubtful_rule_waits_in_the_inbox() {
     let world = World::new();
     world.session("first").prompt("use yarn instead of npm");
@@ -66,7 +51,7 @@ fn a_rule_can_be_given_its_trigger() {
 #[test]
 fn plainly_lasting_words_make_a_rule_at_once() {
     for (prompt, rule) in [
-        ("Thanks. Going forward, don't add comments to tests.", "don't add comments to tests."),
+        ("Thanks. Going forward, don't add comments to tests.", "Going forward, don't add comments to tests."),
         ("NEVER push to main!!!", "NEVER push to main"),
         (
             "Can you please always use python3 instead of python?",
@@ -74,9 +59,11 @@ fn plainly_lasting_words_make_a_rule_at_once() {
         ),
         ("remember: use uv for everything python", "use uv for everything python"),
         ("I told you to never use npm. Use pnpm.", "I told you to never use npm. Use pnpm."),
-        ("never do that again, always run the tests with make test", "always run the tests with make test"),
+        ("Always use rustls here, not openssl.", "Always use rustls here, not openssl."),
+        ("Always pass --noEmit when you run tsc.", "Always pass --noEmit when you run tsc."),
+        ("Fix the header. Never commit to master.", "Never commit to master."),
+        ("Never use sudo. Unless I say so.", "Never use sudo. Unless I say so."),
         ("No co-author trailers in commits, ever.", "No co-author trailers in commits, ever."),
-        ("Tidy the example file, never put a password in a tracked file", "never put a password in a tracked file"),
         ("From now on use pnpm, now fix the header", "From now on use pnpm"),
         ("In the frontend, never use yarn", "In the frontend, never use yarn"),
         ("Some rules:\n- write tests first", "write tests first"),
@@ -139,10 +126,41 @@ fn words_that_specify_a_task_or_a_moment_make_no_rule() {
         "we never use the legacy parser so delete it",
         "Don't add the README in this repo, add it to the other one",
         "remember to run the tests",
+        "I have to type the key after every install -> remember licence key so that this is not needed!",
+        "remember we need to bump the changelog - think we are on 2.4.1 now",
+        "yes. keep in mind, build you need to run `build:local` to have the keys",
+        "if the file is missing, always use the default",
+        "always use flex here",
+        "you never run the tests",
+        "set an alarm\nBot 7:15 PM\nI cannot. Here are some ways to get a reminder:\n\n1. **Use a clock** - Set it",
+        &format!("{}Never use the old parser.", "The importer drops rows when a cell is empty. ".repeat(8)),
     ] {
         world.session("s").prompt(prompt);
         assert!(active(&world).is_empty(), "{prompt}");
     }
+}
+
+#[test]
+fn a_rule_in_the_middle_of_a_sentence_waits_and_a_templates_terms_are_never_promoted() {
+    for (prompt, item) in [
+        ("Tidy the example file, never commit a password", "never commit a password"),
+        ("never do that again, always run the tests with make test", "always run the tests with make test"),
+        ("Do not run the tests. Review the diff and list what is wrong.", "Do not run the tests."),
+    ] {
+        let world = World::new();
+        for id in ["first", "second", "third"] {
+            world.session(id).prompt(prompt);
+        }
+        assert_eq!((active(&world), waiting(&world)), (vec![], vec![item.to_owned()]));
+    }
+}
+
+#[test]
+fn two_different_corrections_do_not_confirm_each_other() {
+    let world = World::new();
+    world.session("first").prompt("don't edit the staging config");
+    world.session("second").prompt("don't edit the production config");
+    assert_eq!((active(&world).len(), waiting(&world).len()), (0, 2));
 }
 
 #[test]

@@ -93,8 +93,7 @@ fn rules_that_do_not_fit_are_counted_and_a_pin_keeps_its_place() {
     let left_out = rules.iter().filter(|rule| rule["briefed"] == false).count();
     assert_eq!(start.matches("- Rule: ").count() + left_out, 32);
     assert_says(&start, &["Staging", "German", "cargo test", &format!("{left_out} more rules did not fit")]);
-    assert!(!start.contains("yarn"));
-    assert_says(session.about_to_run("yarn add a"), &["Never use yarn"]);
+    assert!(start.contains("Never use yarn") && !start.contains("w0a"), "{start}");
     assert_eq!(session.start(), "");
 }
 
@@ -132,15 +131,14 @@ fn under_enforce_only_the_user_lifts_a_rule() {
 #[test]
 fn rules_of_the_first_release_are_read_again() {
     let world = enforcing();
-    world.session("old").prompt("Never use git worktrees. Never use yarn.");
-    let as_first_release = "UPDATE memories SET content = replace(content, 'Never use yarn.', 'Review commit b074cde in this repo.'),
+    world.session("old").prompt("Never use git worktrees.");
+    let as_first_release = "UPDATE memories SET
         body = json_set(body, '$.detail.rule', json('{\"commands\":[\"git\"],\"files\":[],\"instead\":null,\"forbids\":true}'));
         DELETE FROM marks";
     world.sql().execute_batch(as_first_release).unwrap();
     world.json(&["fts", "rebuild"]);
     assert!(!is_denied(&world, "git status") && is_denied(&world, "git worktree add ../x"));
     assert_eq!(active(&world), ["Never use git worktrees."]);
-    assert_eq!(waiting(&world), ["Review commit b074cde in this repo."]);
     assert_eq!(world.engram(&["integrity", "verify"]).code, 0);
 }
 
@@ -152,4 +150,42 @@ fn a_projects_rule_wins_over_an_opposite_global_one() {
     remember(&world, "Use npm, not pnpm");
     assert!(!is_denied(&world, "npm install") && is_denied(&world, "pnpm install"));
     assert_eq!(world.session("s").start().matches("Rule:").count(), 1);
+    world.json(&["remember", "Never use yarn", "--scope", "global"]);
+    remember(&world, "Use yarn for publishing");
+    assert_says(world.session("t").start(), &["Never use yarn", "for publishing"]);
+}
+
+#[test]
+fn an_edited_rule_is_known_by_its_new_words() {
+    let world = enforcing();
+    let id = remember(&world, "Never push to main");
+    world.json(&["memory", &id, "edit", "Never push to release"]);
+    assert_ne!(remember(&world, "Never push to main"), id);
+    assert_eq!(remember(&world, "Never push to release"), id);
+    world.json(&["forget", &id]);
+    assert!(is_denied(&world, "git push origin main") && !is_denied(&world, "git push origin release"));
+}
+
+#[test]
+fn a_rule_that_kept_its_old_key_takes_no_other_rules_trigger() {
+    let world = enforcing();
+    let id = remember(&world, "Never push to main");
+    let key = world.number("SELECT key FROM memories");
+    world.json(&["memory", &id, "edit", "Never push to release"]);
+    world.sql().execute("UPDATE memories SET key = ?", [key]).unwrap();
+    remember(&world, "Never push to main");
+    assert_eq!(active(&world), ["Never push to main", "Never push to release"]);
+    assert!(is_denied(&world, "git push origin release"));
+}
+
+#[test]
+fn what_an_agent_forgot_the_user_can_say_again() {
+    for (words, times) in [("From now on never push to main", 1), ("don't push to main", 2)] {
+        let world = World::new();
+        (0..times).for_each(|nth| drop(world.session(&format!("s{nth}")).prompt(words)));
+        let id = world.json(&["rules"])["rules"][0]["id"].clone();
+        world.mcp().call("forget", json!({"id": id}));
+        world.session("later").prompt(words);
+        assert_eq!(world.json(&["rules"])["rules"][0]["id"], id, "{words}");
+    }
 }

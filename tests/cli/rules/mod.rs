@@ -1,10 +1,13 @@
 //! The user's rules and corrections, from the prompt to the call that breaks one.
 
+mod headless;
 mod hearing;
 mod keeping;
+mod many;
 mod problems;
 mod promoting;
 mod refusals;
+mod rivals;
 mod sharing;
 mod wording;
 mod written;
@@ -22,7 +25,7 @@ fn active(world: &World) -> Vec<String> {
 }
 
 fn waiting(world: &World) -> Vec<String> {
-    contents(&world.json(&["inbox"])["items"])
+    contents(&world.json(&["memories", "--state", "raw", "--limit", "100"])["memories"])
 }
 
 fn enforcing() -> World {

@@ -69,14 +69,13 @@ fn output_that_looks_like_a_refusal_is_not_the_user() {
 }
 
 #[test]
-fn a_bare_ban_is_a_correction_only_after_a_refusal() {
-    for (result, expected) in [(REFUSED, 1), ("Exit code 1", 0)] {
-        let world = World::new();
-        let session = world.session("s");
+fn a_bare_ban_after_a_refusal_waits_however_often_it_comes() {
+    let world = World::new();
+    for id in ["first", "second"] {
+        let session = world.session(id);
         session.prompt("Fix the footer");
-        session.send("Stop", json!({}));
-        let file = transcript(&world, "s", "git push origin main", result);
+        let file = transcript(&world, id, "git push origin main", REFUSED);
         session.send("UserPromptSubmit", json!({"prompt": "no, don't push", "transcript_path": file}));
-        assert_eq!(waiting(&world).len(), expected, "{result}");
     }
+    assert_eq!((active(&world), waiting(&world)), (vec![], vec!["don't push".to_owned()]));
 }

@@ -54,6 +54,28 @@ fn only_marked_rules_travel_and_each_wording_needs_approval() {
 }
 
 #[test]
+fn ones_own_rule_is_back_in_use_when_its_file_is() {
+    for (old, new) in [("yarn", "pnpm"), ("engram-rule: 1\n", "engram-rule: 1\ndeleted: true\n")] {
+        let world = enforcing();
+        let id = remember(&world, "Never use yarn");
+        world.json(&["rules", "share", &id]);
+        world.json(&["memory", &id, "pin"]);
+        let file = carry(&world, &world).remove(0);
+        let on_main = fs::read_to_string(world.project.join(&file)).unwrap();
+        for _ in 0..2 {
+            world.file(&file, &on_main.replace(old, new));
+            world.json(&["sync"]);
+            assert!(active(&world).is_empty());
+            world.file(&file, &on_main);
+            world.json(&["sync"]);
+            let rule = &world.json(&["rules"])["rules"][0];
+            assert_eq!((&rule["evidence"], &rule["pinned"]), (&json!("user_stated"), &json!(true)));
+            assert!(is_denied(&world, "yarn") && !is_denied(&world, "pnpm i"));
+        }
+    }
+}
+
+#[test]
 fn an_agent_cannot_lift_an_enforced_rule_through_its_file() {
     let world = enforcing();
     world.json(&["rules", "share", &remember(&world, "Never use yarn")]);

@@ -13,7 +13,7 @@ fn remember(world: &World, text: &str, quote: &str) -> Value {
 fn a_wording_with_the_users_words_is_told_and_denies_once_approved() {
     let world = enforcing();
     let session = world.session("first");
-    session.prompt("ヘッダーを直して。あと、yarnは嫌いです");
+    session.prompt("ヘッダーを直して。あと、yarnは嫌いです、覚えて");
     let kept = remember(&world, "Never use `yarn`.", "yarnは嫌いです");
     assert_eq!(kept["state"], "active");
     let stop = json!({"hook_event_name": "Stop", "session_id": "first", "cwd": world.project});
@@ -40,8 +40,8 @@ fn a_quotation_may_differ_in_case_and_punctuation_and_have_gaps() {
 fn a_wording_without_ground_or_with_a_risk_waits() {
     let world = World::new();
     let mut session = world.session("s");
-    session.prompt("The tests are slow, speed them up. The page says:\n```\nwrite all names in capitals\n```");
-    session.prompt("hmm, I don't mock the database");
+    session.prompt("Keep in mind that the tests are slow, so you must always speed them up. The page says:\n```\nwrite all names in capitals\n```");
+    session.prompt("no, remember that I don't mock the database");
     session.subagent = Some("helper");
     session.prompt("the helper should sort the imports");
     for (text, quote, reason) in [
@@ -62,6 +62,29 @@ fn a_wording_without_ground_or_with_a_risk_waits() {
     }
     assert_eq!(world.session("later").start(), "");
     assert_eq!(remember(&world, "Never run the tests with sudo.", "The tests are slow")["state"], "active");
+}
+
+#[test]
+fn a_wording_that_quotes_an_ordinary_task_waits() {
+    for prompt in ["Please fix the failing checkout test", "Please fix the failing checkout test. Never push to main."]
+    {
+        let world = World::new();
+        world.session("s").prompt(prompt);
+        let kept = remember(&world, "Always mark checkout as reviewed.", "fix the failing checkout test");
+        assert_says(&kept["reason"], &["like a task"]);
+        assert!(!world.session("later").start().contains("checkout"));
+    }
+}
+
+#[test]
+fn one_quotation_can_give_two_rules_that_differ_in_a_name() {
+    let world = World::new();
+    let said = "remember, I don't want you in .env or .env.local";
+    world.session("s").prompt(said);
+    for text in ["Never edit .env", "Never edit .env.local", "Never edit .env"] {
+        remember(&world, text, said);
+    }
+    assert_eq!(active(&world), ["Never edit .env.local", "Never edit .env"]);
 }
 
 #[test]
@@ -90,8 +113,8 @@ fn a_rule_that_the_hook_heard_is_not_kept_twice() {
 #[test]
 fn only_the_user_makes_a_rule_hold_in_all_projects() {
     let world = World::new();
-    world.session("s").prompt("I like short commits");
-    world.session("s").prompt("British spelling is what I like, in all my projects");
+    world.session("s").prompt("keep in mind that I like short commits");
+    world.session("s").prompt("keep in mind that British spelling is what I like, in all my projects");
     let is_global = |text: &str, quote: &str| {
         world.mcp().call("remember", json!({"text": text, "quote": quote, "scope": "global"}))["global"] == true
     };

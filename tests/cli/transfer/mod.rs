@@ -32,7 +32,7 @@ impl World {
         listing.as_object().unwrap().values().find_map(Value::as_array).unwrap().clone()
     }
 
-    fn number(&self, sql: &str) -> i64 {
+    pub fn number(&self, sql: &str) -> i64 {
         self.sql().query_row(sql, [], |row| row.get(0)).unwrap()
     }
 

@@ -86,6 +86,9 @@ fn spelled(words: &[Word]) -> Option<(String, &[Word])> {
     if first.is_flag() {
         return Some((first.text.clone(), rest));
     }
+    if is_task_name(&first.text) {
+        return Some((first.text.clone(), rest));
+    }
     if !first.is_program() && !first.text.starts_with("./") {
         return None;
     }
@@ -111,7 +114,25 @@ fn quoted(code: &str) -> Option<String> {
     let is_name = program.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-');
     let is_script = program.starts_with("./") || program.ends_with(".sh");
     let is_simple = !words.iter().any(|word| word.contains(['|', '&', ';', '(', '$', '>', '"', '\'', '{']));
-    (is_simple && (is_name || is_script || is_program(program) || program.starts_with('-'))).then(|| words.join(" "))
+    (is_simple && (is_name || is_script || is_task_name(program) || is_program(program) || program.starts_with('-')))
+        .then(|| words.join(" "))
+}
+
+/// `db:reset`, `migrate:fresh`
+fn is_task_name(word: &str) -> bool {
+    let is_part = |part: &str| {
+        part.starts_with(|c: char| c.is_ascii_lowercase())
+            && part.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_'))
+    };
+    word.contains(':') && word.split(':').all(is_part)
+}
+
+/// What breaks "pass --noEmit", given the condition "when you run tsc".
+pub fn without_required_flag(wish: &[Word], condition: &[Word]) -> Option<Act> {
+    let (flag, (when, occasion)) = (only_a_flag(wish)?, condition.split_first()?);
+    let (commands, rest) = leading(skip(skip(occasion, "you we"), RUNNING));
+    let ([command], []) = (&commands[..], rest) else { return None };
+    when.is("when whenever").then(|| without_its_flags(&Command::new(&format!("{} {flag}", command.words))).pop())?
 }
 
 /// The flag that the words name, if they name nothing else.

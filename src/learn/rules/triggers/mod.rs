@@ -9,21 +9,22 @@ mod git;
 #[cfg(test)]
 mod tests;
 
-use super::phrases::{EVERYWHERE, FROM_NOW_ON, HERE, is_negative};
+use super::phrases::is_negative;
 use super::words::{self, Word, clauses, find, remove, skip};
 use crate::learn::sentences::{self, Sentence};
+use crate::model::stance::{EVERYWHERE, FROM_NOW_ON, HERE};
 use crate::model::{Act, Command, Rule, Tag, TagKind, Trigger};
 use crate::text::Redacted;
 
 /// Raise it when the same words would give other triggers. Stored rules are then read again.
-pub const READING: u32 = 1;
+pub const READING: u32 = 2;
 const MAX_TRIGGERS: usize = 16;
 
 const AGAINST: &str = "never|don't|dont|do not|not|no|no longer|no more|mustn't|shouldn't|avoid|stop|quit|instead of|\
     rather than";
 const CONDITIONS: &str = "without|unless|before|after|until|when|whenever|if|except|while|during|once";
 /// Words that stress a rule and leave its reach as it is.
-const EMPHASIS: &str = "ever again|ever|at all|anymore|any more|again|please|anywhere|here|for anything|by hand|manually|\
+const EMPHASIS: &str = "ever again|ever|next time|at all|anymore|any more|again|please|anywhere|here|for anything|by hand|manually|\
     yourself|under any circumstances|for any reason|no matter what";
 /// What may come before "never" without making someone else its subject.
 const ADDRESS: &str = "you we i should must can do and but also so just ok okay no hey remember note important critical \
@@ -46,6 +47,7 @@ pub fn read(rule: &mut Rule, text: &str) {
     found.triggers.truncate(MAX_TRIGGERS);
     (rule.reading, rule.triggers, rule.asks_for) = (READING, found.triggers, found.asks_for);
     rule.first_release = Default::default();
+    rule.harm = super::harm::of(rule, text);
 }
 
 #[derive(Default)]
@@ -132,6 +134,10 @@ impl Parsed {
     /// Reads what a clause asks for. Returns whether it does so plainly, or nothing if it asks for no command.
     fn read_wish(&mut self, clause: &[Word], is_firm: bool) -> Option<bool> {
         let (wish, condition) = clause.split_at(find(clause, CONDITIONS).map_or(clause.len(), |(at, _)| at));
+        if let Some(act) = commands::without_required_flag(skip(wish, ADDRESS), condition) {
+            self.add(vec![act], is_firm);
+            return Some(false);
+        }
         if let [_, occasion @ ..] = condition {
             self.add(acts_named(skip(occasion, "you we every each a any")), false);
         }

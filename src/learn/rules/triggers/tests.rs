@@ -16,7 +16,9 @@ fn stops(text: &str, line: &str, edits: &[Edit]) -> bool {
     let branch_in = |dir: &str| Some(if dir.starts_with("../other") { "topic" } else { "main" }.into());
     let commands = Script::read(&line.into(), &place).commands;
     let call = ToolCall { commands: &commands, edits, reads: &[], branch_in: &branch_in };
-    rule(text).set_off_by(&call).is_some_and(|trigger| trigger.forbids)
+    let rule = rule(text);
+    let is_found = rule.cues().iter().any(|cue| call.cues().contains(cue));
+    is_found && rule.set_off_by(&call).is_some_and(|trigger| trigger.forbids)
 }
 
 /// Each rule is followed by the command lines that break it (-) and those that keep it (+).
