@@ -1059,6 +1059,8 @@ export interface components {
         };
         Observed: {
             memories: components["schemas"]["Stored"][];
+            /** @description The rules that these reversed, which are now out of use. */
+            ended?: components["schemas"]["EndedRule"][];
         };
         Stored: {
             id: string;
@@ -1123,6 +1125,11 @@ export interface components {
             remaining_risk: string | null;
         };
         Admission: "created" | "repeated" | "forgotten";
+        /** @description A rule that is out of use. `restore` brings it back. */
+        EndedRule: {
+            id: string;
+            content: string;
+        };
         Committed: {
             memories: components["schemas"]["Stored"][];
             /** @description The workspace's memories, which share in the outcome. */
@@ -1139,14 +1146,20 @@ export interface components {
             /** @description Whether it holds in all projects. */
             global: boolean;
             triggers: string[];
+            /** @description The rules that it reversed or lifted, which are now out of use. */
+            ended?: components["schemas"]["EndedRule"][];
+            /** @description What the inbox now asks about it. */
+            questions?: string[];
         };
         RuleList: {
             rules: components["schemas"]["RuleRecord"][];
             /**
              * Format: uint
-             * @description How many more wait in the inbox.
+             * @description How many more wait in the inbox, with the questions about these.
              */
             inbox_count: number;
+            /** @description Those that a newer rule or a prompt has lately put out of use. */
+            ended?: components["schemas"]["EndedRule"][];
         };
         RuleRecord: {
             id: string;

@@ -4,7 +4,7 @@
 //! makes a rule at once, a correction has to be said again, and the rest is left to the inbox and to a model.
 
 use super::directive::{self, Directive, Form, Verb};
-use super::lifting;
+use super::lifting::{self, Lift};
 use super::phrases::{self, ALWAYS_ABROAD, DO_NOT_ABROAD, FROM_NOW_ON_ABROAD, PASSING};
 use super::typed::{self, Voice};
 use super::words::{Clause, Word, clauses, find, opening, remove, skip};
@@ -17,6 +17,7 @@ const RULES_PER_PROMPT: usize = 16;
 const CHARS_BESIDE_A_RULE: usize = 300;
 const CHARS_BESIDE_A_CORRECTION: usize = 120;
 const CHARS_BESIDE_A_DOUBT: usize = 600;
+const LONGEST_PROMPT_CHARS: usize = 2000;
 
 const LABELS: &str = "remember|remember this|rule|new rule|house rule|add to memory|add to your memory|save to memory";
 const REMINDERS: &str = "remember that|keep in mind|bear in mind|next time";
@@ -57,9 +58,8 @@ struct Place {
 pub fn hear(prompt: &str, has_acted: bool) -> Vec<Heard> {
     let mut heard: Vec<Heard> = Vec::new();
     let (mut place, mut follows_rule) = (Place { is_first: true, is_listed: false }, false);
-    let sentences = typed::sentences(prompt).into_iter().filter(|sentence| sentence.voice == Voice::Own);
-    for text in sentences.map(|sentence| sentence.text) {
-        if let Some(rule) = heard.last_mut().filter(|_| follows_rule && completes_a_rule(&text)) {
+    for text in own_sentences(prompt, LONGEST_PROMPT_CHARS) {
+        if let Some(rule) = heard.last_mut().filter(|rule| follows_rule && completes(&rule.text, &text)) {
             let stop = if rule.text.ends_with(['.', '!']) { "" } else { "." };
             rule.text = format!("{}{stop} {text}", rule.text);
             continue;
@@ -83,6 +83,24 @@ pub fn hear(prompt: &str, has_acted: bool) -> Vec<Heard> {
     }
     heard.truncate(if beside <= CHARS_BESIDE_A_DOUBT { RULES_PER_PROMPT } else { 0 });
     heard
+}
+
+/// The sentences of a short prompt that take a rule back.
+pub fn hear_lifts(prompt: &str) -> impl Iterator<Item = Lift> {
+    own_sentences(prompt, CHARS_BESIDE_A_RULE).filter_map(|sentence| lifting::read(&sentence))
+}
+
+/// The sentences before anything that may be someone else's words. A prompt longer than `most_chars` has none.
+fn own_sentences(prompt: &str, most_chars: usize) -> impl Iterator<Item = String> {
+    let sentences = if prompt.chars().nth(most_chars).is_none() { typed::sentences(prompt) } else { Vec::new() };
+    let introduces_others = |text: &str| {
+        let sentence = Sentence::new(text);
+        let reports = sentence.says("said|says|wrote|replied|here is|here's") && !sentence.says("i said");
+        let is_rule = || clauses(text).iter().any(|clause| directive::read(&clause.words).is_some());
+        (text.ends_with(':') && !announces_rules(text)) || (reports && !is_rule())
+    };
+    let own = sentences.into_iter().take_while(move |it| it.voice == Voice::Own && !introduces_others(&it.text));
+    own.map(|sentence| sentence.text)
 }
 
 /// Whether a sentence that was given outright, and not within a task, says how to work.
@@ -165,9 +183,12 @@ impl Marked {
         };
         let is_swap = said.verb == Verb::Choice && self.has(|word| word.is("not instead rather over"));
         let is_local = self.has(|word| word.is("here")) && !names_tool && !is_swap;
+        // After a task, "never run the tests" is one of its terms, and "never commit to master" is not.
+        let is_routine = is_general || self.has(|word| word.is("before after"));
+        let stands_alone = names_tool || self.names_project || (names_work && is_routine);
         let is_lasting = match said.form {
             _ if self.is_for_good || place.is_listed => true,
-            Form::Absolute => !is_local && (place.is_first || names_work),
+            Form::Absolute => !is_local && (place.is_first || stands_alone),
             Form::Ban => self.names_project && said.verb >= Verb::Working && (place.is_first || names_work),
             Form::Custom => names_tool && said.verb == Verb::Choice && (self.names_project || is_swap),
             Form::Order => names_tool && said.verb == Verb::Choice && self.names_project && said.object.len() <= 3,
@@ -236,9 +257,9 @@ fn in_english(sentence: &str, place: Place) -> Option<Heard> {
         return Some(heard_from(marked.start, strength));
     }
     // A rule that comes after other words of its sentence may depend on them.
-    let within = Place { is_first: false, ..place };
+    let on_its_own = Place { is_first: true, ..place };
     let is_firm = |said: Directive| {
-        marked.strength(said, within) == Some(Strength::Lasting) && matches!(said.form, Form::Absolute | Form::Ban)
+        marked.strength(said, on_its_own) == Some(Strength::Lasting) && matches!(said.form, Form::Absolute | Form::Ban)
     };
     if let Some(later) = (main + 1..marked.clauses.len()).find(|at| clear(*at).is_some_and(is_firm)) {
         return Some(heard_from(marked.clauses[later].start, Strength::Doubtful));
@@ -266,11 +287,14 @@ fn announces_rules(sentence: &str) -> bool {
 }
 
 /// "Use pnpm." or "Unless I say so." after "Never use npm."
-fn completes_a_rule(sentence: &str) -> bool {
-    const CHARS: usize = 80;
+fn completes(rule: &str, sentence: &str) -> bool {
+    const CHARS: usize = 60;
     let sentence = Sentence::new(sentence);
-    let opens = crate::text::opens_with(&sentence.lower, "use |we use |instead|unless |except |only if |only when ");
-    (opens || sentence.says("instead|we are on|we're on")) && sentence.text.len() <= CHARS && !sentence.is_question()
+    let opens = |phrases| crate::text::opens_with(&sentence.lower, phrases);
+    let is_way_out = opens("use |we use |instead") || (opens("run ") && sentence.says("instead"));
+    let is_way_out = (is_way_out || sentence.says("we are on|we're on")) && phrases::is_negative(rule);
+    !sentence.is_question()
+        && (opens("unless |except |only if |only when ") || (is_way_out && sentence.text.len() <= CHARS))
 }
 
 /// Without a grammar, only an opening "from now on" is plain enough to act on.

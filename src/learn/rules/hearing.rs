@@ -1,7 +1,7 @@
 //! Keeps the rules that the hooks hear in a prompt.
 
 use super::detection::{self, Heard, Strength};
-use super::{draft, is_for_all_projects, lifting, rivals, typed};
+use super::{draft, is_for_all_projects, rivals};
 use crate::error::Result;
 use crate::learn::Author;
 use crate::learn::admit::{self, Admission, Admitted};
@@ -13,8 +13,7 @@ use crate::text::Redacted;
 pub fn learn(author: &Author, context: &Context, event: &Event, prompt: &Redacted) -> Result<()> {
     super::read_again(author)?;
     let author = &author.as_user();
-    let own = typed::sentences(prompt).into_iter().filter(|sentence| sentence.voice == typed::Voice::Own);
-    for lift in own.filter_map(|sentence| lifting::read(&sentence.text)) {
+    for lift in detection::hear_lifts(prompt) {
         rivals::lift(author, event.scope, &lift)?;
     }
     for Heard { text, strength } in detection::hear(prompt, has_acted(author.store, context, event)?) {

@@ -6,7 +6,8 @@ use crate::learn::sentences::Sentence;
 use crate::model::stance::FROM_NOW_ON;
 
 const ALLOWING: &str = "you can|you may|you are allowed to|you're allowed to|you are free to|you're free to|\
-    feel free to|it's ok to|it's okay to|it's fine to|it is ok to|it is okay to|it is fine to";
+    feel free to|it's ok to|it's okay to|it's fine to|it is ok to|it is okay to|it is fine to|don't avoid|stop avoiding";
+const ALLOWED: &str = "is fine|is ok|is okay|is allowed|are fine|are ok|are okay|are allowed";
 const EXCUSING: &str = "no need to|no longer need to|no longer have to|don't need to|do not need to|don't have to|\
     do not have to|needn't|don't always|do not always|stop always";
 const DROPPING: &str = "forget|drop|lift|remove|delete|cancel|scrap|revoke|ignore|disregard";
@@ -46,6 +47,9 @@ pub fn read(sentence: &str) -> Option<Lift> {
         (format!("never {}", allowed.strip_prefix("now ").unwrap_or(allowed)), lasts)
     } else if let Some((_, end)) = sentence.find(EXCUSING).filter(leads) {
         (after(end).to_owned(), lasts)
+    } else if let Some((start, _)) = sentence.find(ALLOWED).filter(leads).filter(|_| !sentence.says("only|no")) {
+        let from = sentence.find(FROM_NOW_ON).map(|(_, end)| end).filter(|end| *end < start).unwrap_or(0);
+        (format!("never {}", text[from..start].trim_start_matches([',', ' '])), lasts)
     } else if let Some((start, _)) = sentence.find(LAPSED) {
         (named_rule(&text[..start]), true)
     } else {
@@ -56,7 +60,7 @@ pub fn read(sentence: &str) -> Option<Lift> {
     let reach = match () {
         () if sentence.is_question() || sentence.says(PASSING) => Reach::Once,
         () if is_for_good => Reach::ForGood,
-        () if sentence.says("again") => Reach::Unclear,
+        () if sentence.says("again|what i said") => Reach::Unclear,
         () => Reach::Once,
     };
     Some(Lift { rule, reach })

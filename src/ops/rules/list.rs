@@ -63,7 +63,7 @@ impl EndedRule {
     pub fn by(store: &Store, newer: &Memory) -> Result<Vec<Self>> {
         const LINKS: usize = 32;
         let mut ended = Vec::new();
-        for link in store.links(newer.row, LINKS)? {
+        for link in if newer.is_live() { store.links(newer.row, LINKS)? } else { Vec::new() } {
             let is_reversed = |older: &Memory| older.is_binding() && newer.stances().reverses(&older.stances());
             if link.kind == LinkKind::Supersedes && !link.is_incoming {
                 let older = store.memory_at(link.other)?.filter(|it| it.state == State::Superseded && !it.forgotten);
