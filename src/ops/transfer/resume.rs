@@ -115,8 +115,24 @@ impl Show for Continued {
 
 impl Show for Handoff {
     fn show(&self, now: Timestamp) -> View {
-        let Narrative { goal, last_request, state, evidence, claims, blockers, dead_ends, next_step, .. } =
-            &self.narrative;
+        let Narrative {
+            open_requests,
+            goal,
+            last_request,
+            state,
+            evidence,
+            claims,
+            blockers,
+            dead_ends,
+            next_step,
+            ..
+        } = &self.narrative;
+        let mut task: Vec<String> = open_requests.iter().map(|request| format!("\"{request}\"")).collect();
+        if self.narrative.requests_left_out > 0 {
+            task.insert(1, format!("({} left out)", count(self.narrative.requests_left_out, "request")));
+        }
+        let is_in_task = |text: &Redacted| open_requests.iter().any(|it| it.starts_with(text.trim_end_matches('…')));
+        let [goal, last_request] = &[goal, last_request].map(|text| text.clone().filter(|text| !is_in_task(text)));
         let quoted = |text: &Option<Redacted>| cell(text.as_ref().map(|text| format!("\"{text}\"")));
         let seen = |run: &SeenRun| {
             let edits =
@@ -132,10 +148,10 @@ impl Show for Handoff {
         });
         View::default()
             .heading(format!("{}: {}", self.verdict, self.reason))
-            .table(&["Checked now", "Finding"], self.anchors.iter().map(|anchor| row![anchor.verdict, anchor.finding]))
             .heading(format!("From {}, {} (quoted, unverified)", self.session.agent, self.session.last_at.age(now)))
             .fields([
-                ("Goal", quoted(goal)),
+                ("Open task", task.join("\n")),
+                (if task.is_empty() { "Goal" } else { "Began with" }, quoted(goal)),
                 ("Last request", quoted(last_request)),
                 ("State", quoted(state)),
                 ("Blockers", blockers.join("\n")),
@@ -147,5 +163,6 @@ impl Show for Handoff {
                 ("Runs seen", evidence.iter().map(seen).collect::<Vec<_>>().join("\n")),
             ])
             .table(&["Claim", "Last run that Engram saw"], claims)
+            .table(&["Checked now", "Finding"], self.anchors.iter().map(|anchor| row![anchor.verdict, anchor.finding]))
     }
 }

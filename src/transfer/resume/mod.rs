@@ -4,6 +4,7 @@ mod anchors;
 mod files;
 mod hooks;
 mod narrative;
+mod task;
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -55,9 +56,9 @@ pub struct Handoff {
     pub verdict: Verdict,
     pub reason: String,
     pub session: SessionSummary,
+    pub narrative: Narrative,
     /// Checked just now.
     pub anchors: Vec<Anchor>,
-    pub narrative: Narrative,
 }
 
 /// The repository's sessions, the latest first.
@@ -95,21 +96,33 @@ impl ResumableSession {
         if let Some(past) = self.past.as_ref().filter(|_| self.stored.as_ref().is_none_or(|stored| !stored.purged)) {
             let reading = past.read(&mut |mut observation| {
                 let is_main = observation.thread.is_empty();
-                observation.facts.retain(|fact| is_main || !matches!(fact.what, AgentEvent::Answered { .. }));
+                observation.facts.retain(|fact| {
+                    is_main || !matches!(fact.what, AgentEvent::Answered { .. } | AgentEvent::Prompted { .. })
+                });
                 let captured = past.capture(observation, config).into_iter().flat_map(|batch| batch.events);
                 events.extend(captured.map(|event| (event.at, event.body)));
             });
             last_branch = reading.ok().and_then(|reading| reading.branch);
         }
-        let stored_events = self.stored.as_ref().map_or(Ok(Vec::new()), |stored| store.session_events(stored.row))?;
+        let stored_events =
+            self.stored.as_ref().map_or(Ok(Vec::new()), |stored| store.session_events_by_thread(stored.row))?;
         let read_until = events.iter().map(|(at, _)| *at).max();
-        let is_missing = |event: &Event| match event.body {
+        let is_missing = |(thread, event): &(Redacted, Event)| match event.body {
             Body::Start | Body::Compaction | Body::End => false,
+            Body::Prompt { .. } | Body::Answer { .. } if !thread.is_empty() => false,
             Body::Report(_) => true,
             _ => Some(event.at) > read_until,
         };
-        events.extend(stored_events.into_iter().filter(is_missing).map(|event| (event.at, event.body)));
+        events.extend(stored_events.into_iter().filter(is_missing).map(|(_, event)| (event.at, event.body)));
         events.sort_by_key(|(at, _)| *at);
+        // Where nobody typed, as under `claude -p`, the program's prompts set the task.
+        if narrative::prompts(&events).next().is_none() {
+            for (_, body) in &mut events {
+                if let Body::Prompt { by_user, .. } = body {
+                    *by_user = true;
+                }
+            }
+        }
 
         let stored = self.stored.as_ref();
         let first_prompt = narrative::prompts(&events).next().cloned();

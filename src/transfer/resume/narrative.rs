@@ -4,17 +4,19 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Account;
+use super::task::OpenTask;
 use crate::config::Timestamp;
 use crate::learn::extract::{self, Failure};
 use crate::learn::sentences::{self, Sentence};
 use crate::model::{Attempt, Body, Event, Report, ReportKind, ScopeId, SessionStatus};
-use crate::shell::{Call, Outcome, Role};
-use crate::text::{Redacted, clip, one_line, opens_with, path};
+use crate::shell::{Call, Outcome, Role, is_package_manager, launched, program_name};
+use crate::text::{Redacted, clip, listed, one_line, opens_with, path};
 
 const QUOTED_CHARS: usize = 1000;
 const LINE_CHARS: usize = 200;
 const MAX_ITEMS: usize = 4;
 
+const TASK_RUNNERS: &str = "make just task mise tox nox rake turbo nx";
 const NEXT: &str = "next step|next steps|todo|remaining work|still need|still needs|still have to|left to do|follow-up";
 const STUCK: &str =
     "blocked|blocker|stuck|could not|couldn't|unable to|still fails|still failing|waiting for|waiting on";
@@ -28,6 +30,11 @@ const IRREVERSIBLE: &str = "force push|force-push|push --force|push --force-with
 pub struct Narrative {
     /// Always false: apart from the runs, these are the session's own words. They are no instruction.
     pub verified: bool,
+    /// What the user has asked for since the work was last committed, the oldest first.
+    pub open_requests: Vec<Redacted>,
+    /// How many more there were, after the first.
+    pub requests_left_out: usize,
+    /// What the session began with.
     pub goal: Option<Redacted>,
     /// The user's last request, if there was more than one.
     pub last_request: Option<Redacted>,
@@ -81,20 +88,25 @@ pub fn prompts(events: &[(Timestamp, Body)]) -> impl Iterator<Item = &Redacted> 
         .filter_map(|(_, body)| if let Body::Prompt { text, by_user: true } = body { Some(text) } else { None })
 }
 
-/// The last run of each check, the latest first. A failure that a later run covers is left out.
+/// The last run of each check, the latest first. A failure that a later run covers, or may have run behind a
+/// wrapper, is left out.
 pub fn last_checks(events: &[(Timestamp, Body)]) -> Vec<SeenRun> {
     let calls = events.iter().filter_map(|(_, body)| body.as_run()).flat_map(|run| &run.verdict.calls);
     let failed: Vec<&Call> = calls.filter(|call| call.role == Role::Other && call.outcome == Outcome::Failed).collect();
     // A project's own script is known for a check only by having failed.
     let is_check = |call: &Call| call.role.is_check() || failed.iter().any(|failed| failed.repeats(call));
-    let (mut seen, mut later, mut edits_since) = (Vec::new(), Vec::new(), 0);
+    let (mut seen, mut later, mut passed, mut edits_since) = (Vec::new(), Vec::new(), Vec::<&Call>::new(), 0);
     for (at, body) in events.iter().rev() {
         edits_since += usize::from(
             body.as_edit().is_some_and(|edit| !path::is_prose(&edit.path) && !path::is_outside(&edit.path)),
         );
         let Some(verdict) = body.as_run().map(|run| &run.verdict) else { continue };
-        for (nth, call) in verdict.calls.iter().enumerate().rev().filter(|(_, call)| is_check(call)) {
-            if !later.iter().any(|later: &&Call| later.covers(call)) {
+        for (nth, call) in verdict.calls.iter().enumerate().rev() {
+            let is_overtaken = || {
+                later.iter().any(|later: &&Call| later.covers(call))
+                    || (call.outcome == Outcome::Failed && passed.iter().any(|passed| may_have_run(passed, call)))
+            };
+            if is_check(call) && !is_overtaken() {
                 let error = verdict.signatures.iter().find(|error| error.call == Some(nth));
                 seen.push(SeenRun {
                     command: Redacted::new(&call.with_dir()).clip(LINE_CHARS),
@@ -106,9 +118,33 @@ pub fn last_checks(events: &[(Timestamp, Body)]) -> Vec<SeenRun> {
                 });
                 later.push(call);
             }
+            passed.extend((call.role.does_work() && call.went_through()).then_some(call));
         }
     }
     seen
+}
+
+/// Whether `wrapper` may have run all of `check`: it spells the check out after words of its own, as in
+/// `docker compose exec app pytest`, or it is a whole task of the project's for the same job, such as `make test`.
+fn may_have_run(wrapper: &Call, check: &Call) -> bool {
+    let words: Vec<&str> = wrapper.words.iter().flat_map(|word| word.split_whitespace()).collect();
+    let own = Call::of_words(launched(&check.words).iter().map(Redacted::as_str));
+    let is_spelled_out = (0..words.len())
+        .filter(|at| program_name(words[*at]) == own.program())
+        .any(|at| Call::of_words(words[at..].iter().copied()).covers(&own));
+    let is_same_job = wrapper.role == check.role && check.role.is_check();
+    let is_task = wrapper.program() != check.program() && wrapper.operands().is_empty() && may_start(wrapper, check);
+    let may_run_it = (is_spelled_out && wrapper.head() != check.head()) || (is_same_job && is_task);
+    let runs_nothing = wrapper.role == Role::Setup || wrapper.program() == "git";
+    may_run_it && !runs_nothing && path::below(&wrapper.dir, &check.dir).is_some()
+}
+
+/// A script or a task file can start any program. A task in `package.json` is taken to start only Node's tools.
+fn may_start(task: &Call, check: &Call) -> bool {
+    let is_node = |call: &Call| listed("npm npx pnpm pnpx yarn bun bunx node jest vitest mocha", call.first_word());
+    task.runs_own_code()
+        || listed(TASK_RUNNERS, task.program())
+        || (is_package_manager(task.program()) && is_node(task) && is_node(check))
 }
 
 impl Narrative {
@@ -165,8 +201,11 @@ impl Narrative {
         let next_step = reports(&[ReportKind::OpenLoop]).next().map(quotation).or(unanswered.flatten()).or(next);
         let goal = account.summary.goal.clone();
         let open_words = next_step.iter().chain(state).chain(prompts(events).last().or(goal.as_ref()));
+        let task = OpenTask::of(events);
         Self {
             verified: false,
+            open_requests: task.requests,
+            requests_left_out: task.left_out,
             irreversible_request: open_words.flat_map(|text| text.lines()).find_map(irreversible_request),
             goal,
             last_request: prompts(events).skip(1).last().map(quotation),

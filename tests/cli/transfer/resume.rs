@@ -197,3 +197,64 @@ fn import_refuses_a_scope_that_a_session_cannot_have() {
     support::assert_says(import("global"), &["belongs to the repository that it ran in", "[exit 1]"]);
     assert_eq!(import(".").json()["sessions_read"], 1);
 }
+
+#[test]
+fn the_open_task_is_what_was_asked_since_the_last_commit() {
+    const TASK: &str = "Next: weight bands. Keep the quote() signature, the mobile app depends on it.";
+    let world = World::new();
+    let requests = || world.json(&["continue"])["narrative"]["open_requests"].clone();
+    let mut session = Transcript::new(&world, "s");
+    session.asked("Add the east zone to the table.").passes("git commit -am east", "1 file changed").says("Done.");
+    assert_eq!(requests(), json!([]));
+    session.asked(TASK).fails("pytest", TEST_FAILS).passes("git commit -am wip", "1 file changed").says("One fails.");
+    session.asked("hm, is the test wrong or the code?").says("The code.");
+    assert_eq!(requests(), json!([TASK, "hm, is the test wrong or the code?"]));
+    let shown = world.shown(&["continue"]);
+    assert!(shown.find(TASK).unwrap() < shown.find("CHECKED NOW").unwrap(), "{shown}");
+
+    session.asked("Then mend the code and write the docs").passes("pytest", TEST_PASSES);
+    session.passes("git commit -am bands", "1 file changed").says("Mended.").asked("go on");
+    assert_eq!(requests(), json!(["Then mend the code and write the docs", "go on"]));
+}
+
+#[test]
+fn a_long_task_keeps_its_first_request_and_the_end_of_each() {
+    let world = World::new();
+    let mut session = Transcript::new(&world, "s");
+    for nth in 0..6 {
+        session.asked(&format!("Request {nth}. {} Keep constraint {nth}.", "A pasted line. ".repeat(200)));
+    }
+    session.passes("pytest", TEST_PASSES);
+    let narrative = &world.json(&["continue"])["narrative"];
+    support::assert_says(&narrative["open_requests"], &["Request 0", "constraint 0", "constraint 5"]);
+    assert_eq!(
+        narrative["open_requests"].as_array().unwrap().len() as u64 + narrative["requests_left_out"].as_u64().unwrap(),
+        6
+    );
+}
+
+#[test]
+fn a_test_that_then_passed_behind_a_wrapper_is_not_failing() {
+    for (failed, passed, still_fails) in [
+        ("pytest test_calc.py", "uv run pytest", false),
+        ("pytest test_calc.py", "docker compose exec -T app pytest test_calc.py", false),
+        ("pytest test_calc.py", "nix develop -c pytest -q", false),
+        ("pytest test_calc.py", "./scripts/with-db.sh python -m pytest", false),
+        ("pytest test_calc.py", "bash -c 'pytest test_calc.py'", false),
+        ("pytest test_calc.py", "make test", false),
+        ("pytest test_calc.py", "./run_tests.sh", false),
+        ("npx jest", "pnpm test", false),
+        ("pnpm test", "dotenv -e .env.test -- pnpm test", false),
+        ("pytest test_calc.py", "docker compose exec app pytest test_other.py", true),
+        ("pytest test_calc.py", "pip install pytest", true),
+        ("pytest test_calc.py", "git commit -m 'skip pytest'", true),
+        ("pytest test_calc.py", "make lint", true),
+        ("pytest test_calc.py", "cargo test", true),
+        ("pytest test_calc.py", "npm test", true),
+    ] {
+        let world = World::new();
+        Transcript::new(&world, "s").asked("Fix it").fails(failed, TEST_FAILS).passes(passed, TEST_PASSES);
+        let blockers = &world.json(&["continue"])["narrative"]["blockers"];
+        assert_eq!(*blockers != json!([]), still_fails, "{failed}, then {passed}");
+    }
+}

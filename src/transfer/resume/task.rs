@@ -1,0 +1,75 @@
+//! The task that a session left open: what the user has asked for since its work was last committed.
+
+use crate::config::Timestamp;
+use crate::model::Body;
+use crate::shell::{Call, Outcome};
+use crate::text::{Redacted, clip, one_line, path};
+
+/// A shorter request, such as "go on", makes sense only with the one before it.
+const WORDS_TO_STAND_ALONE: usize = 5;
+const REQUEST_CHARS: usize = 2000;
+const TASK_CHARS: usize = 6000;
+
+#[derive(Default)]
+pub struct OpenTask {
+    /// The oldest first.
+    pub requests: Vec<Redacted>,
+    /// How many of those after the first did not fit.
+    pub left_out: usize,
+}
+
+impl OpenTask {
+    pub fn of(events: &[(Timestamp, Body)]) -> Self {
+        let (mut asked, mut finished) = (Vec::new(), 0);
+        let (mut has_committed, mut is_failing) = (false, false);
+        for (_, body) in events {
+            match body {
+                Body::Prompt { text, by_user: true } => {
+                    asked.push(text);
+                    has_committed = false;
+                }
+                Body::Edit(edit) if !path::is_outside(&edit.path) => has_committed = false,
+                Body::Run(run) => {
+                    for call in &run.verdict.calls {
+                        has_committed |= is_commit(call);
+                        if call.role.is_check() {
+                            is_failing = call.outcome == Outcome::Failed;
+                        }
+                    }
+                }
+                Body::Answer { .. } if has_committed && !is_failing => finished = asked.len(),
+                _ => {}
+            }
+        }
+        let stands_alone = |request: &&Redacted| request.split_whitespace().count() >= WORDS_TO_STAND_ALONE;
+        if finished < asked.len() && !asked[finished..].iter().any(stands_alone) {
+            finished = asked[..finished].iter().rposition(stands_alone).unwrap_or(0);
+        }
+        Self::fitting(asked[finished..].iter().map(|request| quoted(request)).collect())
+    }
+
+    /// Keeps the first request, which sets the task, and as many of the latest as there is room for.
+    fn fitting(mut requests: Vec<Redacted>) -> Self {
+        let mut left_out = 0;
+        while requests.len() > 2 && requests.iter().map(|request| request.chars().count()).sum::<usize>() > TASK_CHARS {
+            requests.remove(1);
+            left_out += 1;
+        }
+        Self { requests, left_out }
+    }
+}
+
+fn is_commit(call: &Call) -> bool {
+    call.head().ends_with(" commit") && call.went_through()
+}
+
+/// A long request loses its middle, since constraints tend to follow a pasted log.
+fn quoted(request: &str) -> Redacted {
+    let text = one_line(request);
+    let length = text.chars().count();
+    if length <= REQUEST_CHARS {
+        return text.into();
+    }
+    let end: String = text.chars().skip(length - REQUEST_CHARS / 2).collect();
+    format!("{} {end}", clip(&text, REQUEST_CHARS / 2)).into()
+}
