@@ -31,6 +31,7 @@ pub struct Payload {
     pub agent_id: Option<String>,
     pub agent_type: Option<String>,
     pub source: Option<String>,
+    pub permission_mode: Option<String>,
     pub prompt: Option<String>,
     /// Qwen Code gives this only for what the user typed.
     pub submitted_prompt: Option<String>,
@@ -104,6 +105,8 @@ impl Payload {
         let (session, thread) = (self.session_id, self.agent_id.unwrap_or_default());
         let observation = Observation {
             shows_notices: false,
+            // In the other modes the user is not there to be asked, or has told the client never to ask.
+            can_ask: matches!(self.permission_mode.as_deref(), None | Some("default" | "acceptEdits" | "plan")),
             agent: String::new(),
             session,
             thread,
@@ -131,6 +134,13 @@ pub fn encode(event: &str, reply: &Reply) -> String {
         }
     };
     envelope.to_string()
+}
+
+/// Has the client ask its user before the call.
+pub fn ask(question: &str) -> String {
+    let output =
+        json!({"hookEventName": "PreToolUse", "permissionDecision": "ask", "permissionDecisionReason": question});
+    json!({"hookSpecificOutput": output}).to_string()
 }
 
 /// Adds a line for the user to a hook's output. Plain text has no room for one, so it goes into an envelope.

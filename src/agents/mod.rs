@@ -80,7 +80,19 @@ impl Agent {
             decoded.observation.agent = self.name.to_owned();
         }
         decoded.observation.shows_notices = self.shows_notices;
+        decoded.observation.can_ask &= self.can_ask();
         Ok(decoded)
+    }
+
+    /// Only Claude Code is known to hold a call until its user answers. Codex takes the question for a failed hook,
+    /// and runs the tool.
+    fn can_ask(&self) -> bool {
+        self.name == claude::AGENT.name
+    }
+
+    /// The output that puts a call to the user, where the observation said that it can.
+    pub fn ask(&self, question: &str) -> String {
+        claude_style::ask(question)
     }
 
     /// All of a hook's output. `notice` is for the user.

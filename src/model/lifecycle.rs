@@ -1,6 +1,6 @@
 //! A memory's states, and which action leads from which to which.
 
-use super::{Memory, named_enum};
+use super::{Evidence, Kind, Memory, Reason, named_enum};
 use crate::error::{Error, Result};
 
 named_enum! {
@@ -96,6 +96,13 @@ impl Memory {
             }
             (_, state) => return refuse(state.into(), look()),
         };
+        // The words of a lesson from a file are no agent's, and no test here has proved them.
+        if action == Action::Approve
+            && self.kind == Kind::Lesson
+            && matches!(self.reason, Some(Reason::Unreviewed | Reason::Changed))
+        {
+            self.evidence = self.evidence.max(Evidence::SystemConfigured);
+        }
         self.forgotten = matches!(action, Action::Forget | Action::Purge);
         self.pinned = self.state.is_live() && action != Action::Unpin && (self.pinned || action == Action::Pin);
         Ok(())
@@ -106,7 +113,7 @@ impl Memory {
 mod tests {
     use super::*;
     use crate::config::Timestamp;
-    use crate::model::{Channel, Evidence, Kind, ScopeId, Source};
+    use crate::model::{Channel, ScopeId, Source};
 
     #[test]
     fn no_sequence_of_actions_breaks_the_invariants() {

@@ -18,6 +18,8 @@ pub struct Observation {
     pub visibility: Visibility,
     /// Whether the client can show its user a line that the model does not see.
     pub shows_notices: bool,
+    /// Whether a hook can have the client ask its user before a call.
+    pub can_ask: bool,
 }
 
 /// What the agent would pass on to its model from a reply to this report.

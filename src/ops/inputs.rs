@@ -7,6 +7,7 @@ use super::App;
 use crate::config::Timestamp;
 use crate::error::{Error, Result};
 use crate::model::{Tag, TagKind};
+use crate::repo::Repo;
 use crate::store::{Filter, Store};
 use crate::text::Redacted;
 
@@ -105,10 +106,19 @@ pub struct Paging {
 pub struct More {
     /// The `offset` of the next page. It is absent from the last.
     #[serde(skip_serializing_if = "Option::is_none")]
-    next_offset: Option<usize>,
+    pub next_offset: Option<usize>,
 }
 
 impl Paging {
+    pub fn scope(&self) -> Option<&str> {
+        self.listing.scope.as_deref()
+    }
+
+    /// The work tree of the scope, if it has one on this machine.
+    pub fn work_tree(&self, app: &App, store: &Store) -> Result<Option<Repo>> {
+        Ok(app.work_tree(store, self.scope(), app.scope(store, self.scope(), None)?.id))
+    }
+
     /// It asks for one more than the page holds, which tells `More::cut` whether there is another.
     pub fn filter(&self, app: &App, store: &Store, default_limit: usize) -> Result<Filter> {
         let filter = self.listing.filter(app, store, default_limit)?;

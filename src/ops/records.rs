@@ -5,8 +5,9 @@ use serde::Serialize;
 
 use super::view::{View, cell, list, row};
 use crate::config::Timestamp;
+use crate::error::{Error, Result};
 use crate::model::{Attempt, Case, Evidence, Id, Kind, Lesson, Memory, Patch, Rule, ScopeId, Source, State, Tag};
-use crate::text::{Redacted, clip, count, one_line};
+use crate::text::{Fingerprint, Redacted, clip, count, one_line};
 
 const CELL_CHARS: usize = 200;
 const COMMAND_CHARS: usize = 50;
@@ -33,6 +34,8 @@ pub struct MemoryRecord {
     pub confirmed_at: Timestamp,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub lesson: Option<Story>,
+    /// Changes with its words. An edit or a ruling that gives it is refused if they are no longer the same.
+    pub version: String,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -118,11 +121,15 @@ pub struct LessonRecord {
     pub sessions: u32,
     pub source: Source,
     pub confirmed_at: Timestamp,
+    /// Orders a listing on a terminal, the highest first.
+    #[serde(skip)]
+    pub value: f64,
 }
 
 impl From<Memory> for MemoryRecord {
     fn from(memory: Memory) -> Self {
         let (lesson, evidence) = (memory.lesson().map(Story::of), memory.backing());
+        let version = version_of(&memory);
         let Memory {
             id, kind, content, state, pinned, forgotten, reason, tags, source, created_at, confirmed_at, ..
         } = memory;
@@ -142,8 +149,24 @@ impl From<Memory> for MemoryRecord {
             created_at,
             confirmed_at,
             lesson,
+            version,
         }
     }
+}
+
+fn version_of(memory: &Memory) -> String {
+    let told = memory.lesson().map(Lesson::all_advice).unwrap_or_default();
+    Fingerprint::of([memory.kind.into(), memory.content.as_str()].into_iter().chain(told.iter().map(String::as_str)))
+        .to_string()
+}
+
+/// Refuses a change to a memory whose words are none of those that the caller has `seen`, if they name any.
+pub fn must_be_as_seen(memory: &Memory, seen: &[String]) -> Result<()> {
+    if seen.is_empty() || seen.contains(&version_of(memory)) {
+        return Ok(());
+    }
+    let cause = format!("{} was reworded after you opened it, so nothing was changed", memory.id.short());
+    Err(Error::conflict(cause, "Read its new words, and try again."))
 }
 
 impl MemoryRecord {
@@ -217,6 +240,7 @@ impl Story {
 impl LessonRecord {
     /// Nothing for any other kind of memory.
     pub fn of(memory: Memory) -> Option<Self> {
+        let value = memory.priority();
         let MemoryRecord {
             id,
             lesson,
@@ -231,7 +255,20 @@ impl LessonRecord {
             confirmed_at,
             ..
         } = memory.into();
-        Some(Self { id, story: lesson?, tags, evidence, state, reason, pinned, global, sessions, source, confirmed_at })
+        Some(Self {
+            id,
+            story: lesson?,
+            tags,
+            evidence,
+            state,
+            reason,
+            pinned,
+            global,
+            sessions,
+            source,
+            confirmed_at,
+            value,
+        })
     }
 
     pub fn add_to(&self, view: View, now: Timestamp) -> View {
@@ -244,5 +281,17 @@ impl LessonRecord {
         let why = ("Not in use", cell(self.reason.as_ref()));
         view.heading(format!("{}  {}", self.id.short(), list(facts)))
             .fields(self.story.fields().into_iter().chain([why]))
+    }
+
+    /// What sets it apart from an ordinary lesson in use.
+    pub fn marks(&self) -> String {
+        let state = if self.state == State::Raw { "inbox" } else { self.state.into() };
+        let marks = [(!self.state.is_live(), state), (self.pinned, "pinned"), (self.global, "global")];
+        list(marks.into_iter().filter(|(applies, _)| *applies).map(|(_, mark)| mark))
+    }
+
+    /// What an agent is told, or else the failure.
+    pub fn line(&self) -> String {
+        one_line(self.story.told_as.first().unwrap_or(&self.story.failure))
     }
 }

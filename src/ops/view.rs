@@ -30,6 +30,8 @@ pub enum Block {
     Table {
         header: &'static [&'static str],
         rows: Vec<Vec<String>>,
+        /// Whether a row is cut to one line rather than wrapped.
+        is_cut: bool,
     },
 }
 
@@ -62,7 +64,15 @@ impl View {
     /// A table without rows is left out.
     pub fn table(self, header: &'static [&'static str], rows: impl IntoIterator<Item = Vec<String>>) -> Self {
         let rows: Vec<Vec<String>> = rows.into_iter().collect();
-        if rows.is_empty() { self } else { self.with(Block::Table { header, rows }) }
+        if rows.is_empty() { self } else { self.with(Block::Table { header, rows, is_cut: false }) }
+    }
+
+    /// Cuts each row of the table just added to one line.
+    pub fn one_line_each(mut self) -> Self {
+        if let Some(Block::Table { is_cut, .. }) = self.0.last_mut() {
+            *is_cut = true;
+        }
+        self
     }
 
     /// Says what to do when there was nothing to show.

@@ -1,16 +1,18 @@
 //! Which files have caused trouble, how often and how lately.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::printed_paths::PrintedPaths;
 use super::score::freshness;
 use crate::config::Timestamp;
 use crate::error::Result;
-use crate::model::{Id, Kind, State, TagKind};
+use crate::model::{Event, Id, Kind, Memory, State, TagKind};
+use crate::repo::Repo;
 use crate::store::{Filter, Store};
-use crate::text::{Redacted, path};
+use crate::text::{Fingerprint, Redacted, path};
 
 const BAR_CELLS: usize = 10;
 /// The latest ones; older ones have faded and would only make the answer slow.
@@ -27,33 +29,43 @@ pub struct FragileFile {
     pub failures: usize,
     /// Lessons, warnings and rejected approaches about it.
     pub memory_ids: Vec<Id>,
+    /// The error and the session of each of its failures.
+    #[serde(skip)]
+    pub sightings: Vec<(Fingerprint, i64)>,
 }
 
-/// The most fragile first.
-pub fn fragile_files(store: &Store, filter: &Filter, now: Timestamp) -> Result<Vec<FragileFile>> {
-    let mut files: BTreeMap<Redacted, FragileFile> = BTreeMap::new();
+/// The most fragile first. `tree` tells files of one name apart.
+pub fn fragile_files(store: &Store, filter: &Filter, tree: Option<&Repo>, now: Timestamp) -> Result<Vec<FragileFile>> {
     let kinds = vec![Kind::Lesson, Kind::Warning, Kind::Error, Kind::RejectedApproach, Kind::Correction];
-    for memory in store.memories(&Filter {
-        kinds,
-        states: State::LIVE.to_vec(),
-        limit: MEMORIES_READ,
-        offset: 0,
-        ..filter.clone()
-    })? {
+    let latest = Filter { kinds, states: State::LIVE.to_vec(), limit: MEMORIES_READ, offset: 0, ..filter.clone() };
+    let (memories, mut failures) = (store.memories(&latest)?, store.failing_files(filter)?);
+    failures.retain(|(file, ..)| path::is_own(file));
+    let printed = memories.iter().flat_map(own_files).chain(failures.iter().map(|(file, ..)| file));
+    let paths = PrintedPaths::new(tree, printed);
+
+    let mut files: BTreeMap<Redacted, FragileFile> = BTreeMap::new();
+    for memory in &memories {
         let weight = if memory.kind == Kind::Lesson { 2.0 } else { 1.0 }
             * (1.0 + libm::log(memory.standing.sessions.max(1).into()));
-        for file in memory.tagged(TagKind::File).filter(|file| path::is_own(file)) {
-            let entry = files.entry(file.clone()).or_default();
-            entry.score += weight * freshness(&memory, now);
+        let ran_in = || Some(memory.lesson()?.lead().trigger.as_ref()?.dir.to_string());
+        for file in own_files(memory).filter_map(|file| paths.resolve(file, ran_in)).collect::<BTreeSet<_>>() {
+            let entry = files.entry(file).or_default();
+            entry.score += weight * freshness(memory, now);
             entry.memory_ids.push(memory.id.clone());
         }
     }
-    for (file, at) in store.failing_files(filter)?.into_iter().filter(|(file, _)| path::is_own(file)) {
+    let mut sessions: HashMap<i64, Vec<Event>> = HashMap::new();
+    for (printed, at, identity, session) in &failures {
+        let ran_in = || {
+            let events = sessions.entry(*session).or_insert_with(|| store.session_events(*session).unwrap_or_default());
+            events.iter().filter(|event| event.at == *at).find_map(|event| folder_of(event, printed))
+        };
+        let Some(file) = paths.resolve(printed, ran_in) else { continue };
         let entry = files.entry(file).or_default();
-        entry.score += libm::exp2(-now.days_since(at) / HALF_LIFE_DAYS);
+        entry.score += libm::exp2(-now.days_since(*at) / HALF_LIFE_DAYS);
         entry.failures += 1;
+        entry.sightings.push((*identity, *session));
     }
-    join_short_paths(&mut files);
     let worst = files.values().map(|entry| entry.score).fold(f64::MIN_POSITIVE, f64::max);
     let finish = |(file, entry): (Redacted, FragileFile)| {
         let filled = ((entry.score / worst * BAR_CELLS as f64).round() as usize).clamp(1, BAR_CELLS);
@@ -69,26 +81,13 @@ pub fn fragile_files(store: &Store, filter: &Filter, now: Timestamp) -> Result<V
     Ok(files)
 }
 
-/// A tool that runs in a package prints paths from there. Such a path counts for the one longer path that it can mean.
-fn join_short_paths(files: &mut BTreeMap<Redacted, FragileFile>) {
-    let mut by_name: HashMap<String, Vec<Redacted>> = HashMap::new();
-    for file in files.keys() {
-        by_name.entry(path::file_name(file).to_owned()).or_default().push(file.clone());
-    }
-    for mut namesakes in by_name.into_values() {
-        namesakes.sort_by_key(|file| std::cmp::Reverse(file.len()));
-        let mut whole: Vec<Redacted> = Vec::new();
-        for file in namesakes {
-            let meant: Vec<&Redacted> = whole.iter().filter(|longer| path::same_file(longer, &file)).collect();
-            let [longer] = meant[..] else {
-                whole.push(file);
-                continue;
-            };
-            let (short, entry) = (files.remove(&file).unwrap_or_default(), files.entry(longer.clone()).or_default());
-            entry.score += short.score;
-            entry.failures += short.failures;
-            let new_ids: Vec<Id> = short.memory_ids.into_iter().filter(|id| !entry.memory_ids.contains(id)).collect();
-            entry.memory_ids.extend(new_ids);
-        }
-    }
+fn own_files(memory: &Memory) -> impl Iterator<Item = &Redacted> {
+    memory.tagged(TagKind::File).filter(|file| path::is_own(file))
+}
+
+/// Where the call ran whose error named this file.
+fn folder_of(event: &Event, printed: &Redacted) -> Option<String> {
+    let verdict = &event.body.as_run()?.verdict;
+    let error = verdict.signatures.iter().find(|error| error.file.as_ref() == Some(printed))?;
+    Some(verdict.call_of(error)?.dir.to_string())
 }

@@ -4,7 +4,10 @@ use std::cell::{OnceCell, RefCell};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use super::Recall;
 use crate::agents::{self, Agent};
+use crate::error::Result;
+use crate::model::Memory;
 use crate::repo::instructions;
 use crate::text::Prose;
 
@@ -43,5 +46,13 @@ impl Instructions {
         let prose = Rc::new(Prose::new(&instructions::read(file).unwrap_or_default()));
         files.push((file.to_owned(), Rc::clone(&prose)));
         prose
+    }
+}
+
+impl Recall<'_> {
+    /// The rules in use that are not told, because the agent's instruction file says them.
+    pub fn rules_in_instructions(&self) -> Result<Vec<Memory>> {
+        let rules = self.in_scopes(|scope| self.store.live_rules(Some(scope)))?;
+        Ok(rules.into_iter().filter(|rule| self.is_in_instructions(rule)).collect())
     }
 }

@@ -11,6 +11,7 @@ mod guard;
 mod instructions;
 mod keywords;
 pub mod meaning;
+mod printed_paths;
 mod related;
 mod render;
 mod rules;

@@ -1,7 +1,7 @@
 //! How a memory is put to an agent: one line that ends with its standing and its short id.
 
 use super::Recall;
-use crate::model::{Case, Kind, Memory, ScopeId};
+use crate::model::{Case, Evidence, Kind, Memory, ScopeId};
 use crate::text::{clip, count};
 
 /// How many characters of a memory that is no lesson to keep, from the fullest wording to the tersest.
@@ -41,6 +41,7 @@ impl Recall<'_> {
             Some(_) if is_learned && memory.standing.sessions > 1 => {
                 count(memory.standing.sessions as usize, "session")
             }
+            Some(_) if is_learned && memory.evidence == Evidence::SystemConfigured => "shared".to_owned(),
             _ => memory.evidence.to_string().replace('_', "-"),
         });
         format!("({}, {})", facts.join(", "), memory.id.short())

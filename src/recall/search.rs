@@ -12,6 +12,9 @@ use crate::text::terms;
 const REORDERED: usize = 3;
 /// A narrow filter may turn down every hit, and a query for each would be slow.
 const ROWS_AT_ONCE: usize = 64;
+/// A longer query is not searched for parts of words.
+const MOST_WORDS: usize = 3;
+const SHORTEST_PART: usize = 3;
 
 /// Without a query, the latest memories that the filter allows.
 pub fn search(store: &Store, query: Option<&str>, filter: &Filter, meaning: &Meaning) -> Result<Vec<(Memory, f64)>> {
@@ -25,6 +28,7 @@ pub fn search(store: &Store, query: Option<&str>, filter: &Filter, meaning: &Mea
     let mut hits = store.rank(&scopes, reach, &terms::distinct(query), usize::MAX)?.hits;
     if hits.len() < filter.limit.saturating_mul(REORDERED) {
         add_partial_hits(store, &scopes, reach, query, &mut hits)?;
+        add_hits_in_endings(store, &scopes, query, &mut hits)?;
     }
     if let Some(rows) = store.few_candidates(filter)?.map(HashSet::<i64>::from_iter) {
         hits.retain(|hit| rows.contains(&hit.row));
@@ -50,8 +54,6 @@ pub fn search(store: &Store, query: Option<&str>, filter: &Filter, meaning: &Mea
 
 /// A short query may be the start or the middle of a word. Such hits rank below those on whole words.
 fn add_partial_hits(store: &Store, scopes: &[ScopeId], reach: Reach, query: &str, hits: &mut Vec<Hit>) -> Result<()> {
-    const MOST_WORDS: usize = 3;
-    const SHORTEST_PART: usize = 3;
     let words: Vec<&str> = terms::identifiers(query).collect();
     if words.len() > MOST_WORDS {
         return Ok(());
@@ -69,5 +71,24 @@ fn add_partial_hits(store: &Store, scopes: &[ScopeId], reach: Reach, query: &str
     partial.retain(|hit| !whole.contains(&hit.row));
     let scale = hits.last().zip(partial.first()).map_or(1.0, |(worst, best)| 0.5 * worst.score / best.score);
     hits.extend(partial.into_iter().map(|hit| Hit { score: hit.score * scale, ..hit }));
+    Ok(())
+}
+
+/// The index holds stems, so it cannot find a part that reaches into a word's ending, such as "refused" in
+/// ECONNREFUSED. The memories' own text can. These hits rank last.
+fn add_hits_in_endings(store: &Store, scopes: &[ScopeId], query: &str, hits: &mut Vec<Hit>) -> Result<()> {
+    const LATEST_READ: usize = 5000;
+    let parts: Vec<String> = terms::identifiers(query).map(terms::folded).collect();
+    if parts.len() > MOST_WORDS || parts.iter().all(|part| part.chars().count() < SHORTEST_PART) {
+        return Ok(());
+    }
+    let known: HashSet<i64> = hits.iter().map(|hit| hit.row).collect();
+    let score = hits.last().map_or(1.0, |worst| 0.5 * worst.score);
+    for (row, text) in store.latest_texts(scopes, LATEST_READ)? {
+        let text = terms::folded(&text);
+        hits.extend(
+            (!known.contains(&row) && parts.iter().all(|part| text.contains(part))).then_some(Hit { row, score }),
+        );
+    }
     Ok(())
 }

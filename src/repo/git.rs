@@ -94,6 +94,14 @@ impl Repo {
         Ok(committed.split_terminator('\0').filter(is_same).map(str::to_owned).collect())
     }
 
+    /// The files at or below `folder` that a commit after `earlier` has deleted, and not just renamed.
+    pub fn files_deleted_since(&self, earlier: &str, folder: &str) -> Result<Vec<String>> {
+        let range = format!("{earlier}..HEAD");
+        let log =
+            self.git(&["log", "-z", "-M", "--diff-filter=D", "--name-only", "--format=", &range, "--", folder])?;
+        Ok(log.split('\0').map(str::trim).filter(|file| !file.is_empty()).map(str::to_owned).collect())
+    }
+
     /// The files at or below `folder` that git would leave out of a commit.
     pub fn ignored_files(&self, folder: &str) -> Result<Vec<String>> {
         let listing = self.git(&["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", folder])?;

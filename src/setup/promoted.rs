@@ -38,9 +38,21 @@ pub fn files_of(site: &Site) -> Result<Vec<PathBuf>> {
     Ok(found.into_iter().collect())
 }
 
-/// The ids that the lines of a file's section end with.
-pub fn ids_in(text: &str) -> Vec<&str> {
-    text.lines().filter_map(id_of).collect()
+/// A line that `promote` wrote.
+pub struct WrittenLine<'a> {
+    pub id: &'a str,
+    line: &'a str,
+}
+
+impl WrittenLine<'_> {
+    /// Whether writing `text` would leave it as it is.
+    pub fn says(&self, text: &str) -> bool {
+        self.line.trim_end() == item(text, self.id)
+    }
+}
+
+pub fn lines_in(text: &str) -> impl Iterator<Item = WrittenLine<'_>> {
+    text.lines().filter_map(|line| Some(WrittenLine { id: id_of(line)?, line }))
 }
 
 /// Lines of other ids, and lines without one, stay as they are.

@@ -69,27 +69,27 @@ impl Store {
     }
 
     /// The latest whose line or command holds `text`, each with why it last taught nothing.
-    /// `file` narrows them to those that point at it, by a longer or a shorter path.
+    /// `only` narrows them to these errors in these sessions.
     pub fn failures_with(
         &self,
         filter: &Filter,
         text: &str,
-        file: Option<&str>,
+        only: Option<&[(Fingerprint, i64)]>,
     ) -> Result<Vec<(Recurrence, Option<NoLesson>, Id)>> {
         let sql = format!(
             "SELECT {RECURRENCE}, (SELECT uid FROM sessions WHERE id = session) FROM failures AS own
             WHERE {IN_SESSIONS} AND instr(lower(command || ' ' || line), lower(?5))
-                AND (?8 IS NULL OR substr('/' || file, -length(?8) - 1) = '/' || ?8 OR substr(?8, -length(file) - 1) = '/' || file)
+                AND (?8 IS NULL OR (identity, session) IN (SELECT value ->> 0, value ->> 1 FROM json_each(?8)))
             GROUP BY identity ORDER BY last DESC LIMIT ?6 OFFSET ?7"
         );
         let Filter { scopes, since, project, session, limit, offset, .. } = filter;
-        let values = (Json(scopes), since, project, session, text, integer(*limit), integer(*offset), file);
+        let values = (Json(scopes), since, project, session, text, integer(*limit), integer(*offset), only.map(Json));
         self.rows(&sql, values, |row| Ok((recurrence(row)?, row.get(6)?, row.get(7)?)))
     }
 
-    /// The file and the time of each error that named one, whatever the filter's limit.
-    pub fn failing_files(&self, filter: &Filter) -> Result<Vec<(Redacted, Timestamp)>> {
-        self.of_failures(filter, "file, at", "AND file IS NOT NULL", |row| row.try_into())
+    /// The file, time, identity and session of each error that named one, whatever the filter's limit.
+    pub fn failing_files(&self, filter: &Filter) -> Result<Vec<(Redacted, Timestamp, Fingerprint, i64)>> {
+        self.of_failures(filter, "file, at, identity, session", "AND file IS NOT NULL", |row| row.try_into())
     }
 
     fn of_failures<T>(

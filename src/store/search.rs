@@ -55,6 +55,13 @@ impl Store {
         self.rows(sql, (Json(shards), part, integer(MAX_QUERY_TERMS)), |row| row.get(0))
     }
 
+    /// The row and the content of the most lately confirmed memories that are not forgotten.
+    pub fn latest_texts(&self, scopes: &[ScopeId], limit: usize) -> Result<Vec<(i64, String)>> {
+        let sql = "SELECT id, content FROM memories INDEXED BY memories_by_time
+            WHERE +scope IN (SELECT value FROM json_each(?)) AND NOT forgotten ORDER BY confirmed_at DESC, id DESC LIMIT ?";
+        self.rows(sql, (Json(scopes), integer(limit)), |row| row.try_into())
+    }
+
     pub fn rank(&self, scopes: &[ScopeId], reach: Reach, terms: &[String], limit: usize) -> Result<Ranking> {
         let sides: &[bool] = if reach == Reach::Live { &[true] } else { &[true, false] };
         let (mut shards, mut memories, mut total_length) = (Vec::new(), 0.0, 0.0);

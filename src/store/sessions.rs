@@ -19,13 +19,24 @@ const HAS_FAILED: &str = "(outcome = 'failed'
 
 #[derive(Default, Clone, Copy)]
 pub struct SessionFilter<'a> {
-    /// Part of its first prompt, its agent or its branch.
+    /// Words, in any order and case, that are each part of its first prompt, its agent or its branch.
     pub text: &'a str,
     pub has_failed: bool,
 }
 
 pub(super) fn session(row: &Row) -> rusqlite::Result<Session> {
     Ok(Session { row: row.get(0)?, ..row.get::<_, Json<Session>>(1)?.0 })
+}
+
+/// A GLOB pattern for any text that holds `word`. SQLite's own `lower` and LIKE know only ASCII.
+fn in_any_case(word: &str) -> String {
+    const MOST_CHARS: usize = 200;
+    let class = |c: char| match c {
+        '*' | '?' | '[' => format!("[{c}]"),
+        _ if c.is_alphabetic() => format!("[{c}{}{}]", c.to_lowercase(), c.to_uppercase()),
+        _ => c.to_string(),
+    };
+    format!("*{}*", word.chars().take(MOST_CHARS).map(class).collect::<String>())
 }
 
 fn external_key(agent: &str, external_id: &str) -> Fingerprint {
@@ -58,15 +69,20 @@ impl Store {
     }
 
     pub fn sessions_with(&self, filter: &Filter, only: SessionFilter) -> Result<Vec<Session>> {
-        let sql = format!("SELECT id, body FROM sessions
+        let sql = format!(
+            "SELECT id, body FROM sessions
             WHERE (?1 = '[]' OR scope IN (SELECT value FROM json_each(?1))) AND last_at >= ?2
               AND (?3 IS NULL OR body ->> 'project' = ?3) AND (?4 IS NULL OR uid = ?4)
-              AND (?7 = '' OR instr(lower(concat_ws(' ', body ->> 'goal', body ->> 'agent', body ->> '$.git.branch')), lower(?7)))
+              AND NOT EXISTS (SELECT 1 FROM json_each(?7)
+                WHERE concat_ws(' ', body ->> 'goal', body ->> 'agent', body ->> '$.git.branch') NOT GLOB value)
               AND (NOT ?8 OR id IN (SELECT session FROM failures)
                 OR EXISTS (SELECT 1 FROM events WHERE session = sessions.id AND {HAS_FAILED}))
-            ORDER BY last_at DESC, id DESC LIMIT ?5 OFFSET ?6");
+            ORDER BY last_at DESC, id DESC LIMIT ?5 OFFSET ?6"
+        );
         let Filter { scopes, since, project, session: id, limit, offset, .. } = filter;
-        let values = (Json(scopes), since, project, id, integer(*limit), integer(*offset), only.text, only.has_failed);
+        let patterns: Vec<String> = only.text.split_whitespace().map(in_any_case).collect();
+        let values =
+            (Json(scopes), since, project, id, integer(*limit), integer(*offset), Json(patterns), only.has_failed);
         self.rows(&sql, values, session)
     }
 

@@ -1,11 +1,13 @@
 //! Moves memory in and out: transcripts, notes, git history, packs and shared lesson files.
 
+pub mod arrivals;
 pub mod bans;
 mod destination;
 pub mod ingest;
 pub mod lessons;
 pub mod notes;
 pub mod outbound;
+pub mod promoted;
 pub mod relearn;
 pub mod repeats;
 pub mod resume;
@@ -26,13 +28,15 @@ use crate::error::{AtPath, Error, Result};
 use crate::learn::imported::Adoption;
 use crate::repo::Repo;
 
-/// The Markdown files, other than a README, in a folder that `sync` keeps. They are sorted.
+/// The Markdown files in a folder that `sync` keeps, sorted. A README is left out, and so are hidden files such as
+/// the `._x.md` that macOS writes beside `x.md` and the `.#x.md` with which Emacs locks it.
 fn markdown_files(repo: &Repo, folder: &str) -> Result<Vec<PathBuf>> {
     let folder = repo.root.join(folder);
     let entries =
         if folder.exists() { fs::read_dir(&folder).at("read", &folder)?.flatten().collect() } else { Vec::new() };
     let mut paths: Vec<PathBuf> = entries.iter().map(fs::DirEntry::path).collect();
     paths.retain(|path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md")));
+    paths.retain(|path| !path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".")));
     // A clone could otherwise make sync read or write anywhere.
     if let Some(link) =
         folder.ancestors().take(2).chain(paths.iter().map(PathBuf::as_path)).find(|path| path.is_symlink())

@@ -17,7 +17,7 @@ named_enum! {
         Activated,
         /// A file's lesson waits for review.
         Inbox,
-        /// A tombstone archived its lesson.
+        /// A tombstone or a deletion archived its lesson.
         Archived,
     }
 }
@@ -34,4 +34,6 @@ pub struct SyncOutcome {
     pub changes: Vec<Synced>,
     /// Lessons in use whose file this branch does not have. They stay in use.
     pub absent_count: usize,
+    /// Lessons in use that are not shared, because no remedy of theirs has been seen to hold.
+    pub unproven_count: usize,
 }

@@ -1086,6 +1086,8 @@ export interface components {
             /** Format: date-time */
             confirmed_at: string;
             lesson?: components["schemas"]["Story"] | null;
+            /** @description Changes with its words. An edit or a ruling that gives it is refused if they are no longer the same. */
+            version: string;
             admission: components["schemas"]["Admission"];
         };
         /** @enum {string} */
@@ -1185,6 +1187,8 @@ export interface components {
             /** Format: date-time */
             confirmed_at: string;
             lesson?: components["schemas"]["Story"] | null;
+            /** @description Changes with its words. An edit or a ruling that gives it is refused if they are no longer the same. */
+            version: string;
             /** @description The calls that break it, then those at which it is only recalled. */
             triggers: string[];
             /** @description Whether it stops a call that breaks it, under `enforce`. */
@@ -1206,6 +1210,10 @@ export interface components {
             applied: boolean;
             lines: components["schemas"]["PromotedLine"][];
             changes: components["schemas"]["FileDiff"][];
+            /** @description Stands for exactly these changes. */
+            plan: string;
+            /** @description The lines that are, or were until now, out of date. */
+            outdated: components["schemas"]["OutdatedLine"][];
         };
         PromotedLine: {
             id: string;
@@ -1216,6 +1224,13 @@ export interface components {
             diff: string;
             backup: string | null;
         };
+        OutdatedLine: {
+            /** @description Within the repository. */
+            file: string;
+            id: string;
+            why: components["schemas"]["Outdated"];
+        };
+        Outdated: ("corrected" | "forgotten") | "stale";
         Started: {
             session_id: string;
             scope: string;
@@ -1256,6 +1271,8 @@ export interface components {
             /** Format: date-time */
             confirmed_at: string;
             lesson?: components["schemas"]["Story"] | null;
+            /** @description Changes with its words. An edit or a ruling that gives it is refused if they are no longer the same. */
+            version: string;
         };
         Finished: {
             session_id: string;
@@ -1367,13 +1384,15 @@ export interface components {
             outcome: components["schemas"]["Outcome"] | null;
             /** @description The error lines of a failed command. */
             errors: string[];
+            /** @description What was kept of a command's output, unless it passed. */
+            output?: string | null;
             /** @description The subagent that it happened in. */
             subagent: string | null;
             /** @description What its kind and outcome do not say. */
             mark: components["schemas"]["Mark"] | null;
         };
         Outcome: ("passed" | "failed") | "unknown";
-        Mark: "timed_out" | "denied" | "not_by_user";
+        Mark: "timed_out" | "interrupted" | "denied" | "not_by_user";
         TrackedFile: {
             path: string;
             /** Format: uint */
@@ -1589,6 +1608,8 @@ export interface components {
             /** @description What the user would be shown. The id of a new rule is not the one that it would get. */
             notice: string | null;
             candidates: components["schemas"]["Considered"][];
+            /** @description Why it went by words alone, although an embedding provider is set. */
+            fallback: string | null;
         };
         /** @description One line of a trace. It holds no memory's text, only its id. */
         Considered: {
@@ -1642,6 +1663,8 @@ export interface components {
             /** Format: date-time */
             confirmed_at: string;
             lesson?: components["schemas"]["Story"] | null;
+            /** @description Changes with its words. An edit or a ruling that gives it is refused if they are no longer the same. */
+            version: string;
             /** Format: double */
             score: number;
             /** @description Who said it, where and when. */
@@ -1715,6 +1738,8 @@ export interface components {
             /** Format: date-time */
             confirmed_at: string;
             lesson?: components["schemas"]["Story"] | null;
+            /** @description Changes with its words. An edit or a ruling that gives it is refused if they are no longer the same. */
+            version: string;
             /** @description The entity that they share, or the kind of their link. */
             via: string;
             /**
@@ -1999,6 +2024,8 @@ export interface components {
             /** Format: date-time */
             confirmed_at: string;
             lesson?: components["schemas"]["Story"] | null;
+            /** @description Changes with its words. An edit or a ruling that gives it is refused if they are no longer the same. */
+            version: string;
             /** @description The repository or name that it belongs to. */
             scope: string;
             /** @description For a rule, the calls that break it or recall it. */
@@ -2007,6 +2034,8 @@ export interface components {
             awaits_approval: boolean;
             /** @description Whether it left the inbox by a ruling, which `inbox undo` takes back. */
             can_undo: boolean;
+            /** @description The promoted lines that still have its old words; `promote --update` mends them. */
+            outdated?: components["schemas"]["OutdatedLine"][];
             /** @description A lesson's wrong attempts and its fix, line by line. */
             steps?: components["schemas"]["Steps"] | null;
             standing: components["schemas"]["Standing"];
@@ -2135,6 +2164,8 @@ export interface components {
         Items: {
             /** @description What waits, or what was just ruled on. */
             items: components["schemas"]["MemoryRecord"][];
+            /** @description The other memories that the ruling replaced, or brought back. */
+            affected?: components["schemas"]["MemoryRecord"][];
             /**
              * Format: uint
              * @description The `offset` of the next page. It is absent from the last.
@@ -2165,6 +2196,8 @@ export interface components {
             removed_from_files?: string[];
             /** @description Transcripts, shared files, backups and copies of the store that may still hold the text. */
             left_in_files?: string[];
+            /** @description The promoted lines that still say it; `promote --update` takes them out. */
+            outdated?: components["schemas"]["OutdatedLine"][];
         };
         Trail: {
             /** @description The latest first. */
@@ -2173,6 +2206,12 @@ export interface components {
             summaries?: {
                 [key: string]: string;
             };
+            /** @description With `summaries`: by a row's place in `audit`, the words of its time where they have been edited since. */
+            earlier_words?: {
+                [key: string]: string;
+            };
+            /** @description With `summaries`: the memories in these rows that have been erased. */
+            purged?: string[];
             /**
              * Format: uint
              * @description The `offset` of the next page. It is absent from the last.
@@ -3070,6 +3109,13 @@ export interface operations {
                      * @default false
                      */
                     apply?: boolean;
+                    /**
+                     * @description Add no line; only correct or take out those that are out of date
+                     * @default false
+                     */
+                    update?: boolean;
+                    /** @description The `plan` of a preview; if the changes would now be others, nothing is written */
+                    plan?: string | null;
                     /** @description A name or a folder; by default this repository */
                     scope?: string | null;
                 };
@@ -3265,7 +3311,7 @@ export interface operations {
     get_sessions: {
         parameters: {
             query?: {
-                /** @description Only sessions whose first prompt, agent or branch holds this */
+                /** @description Only sessions whose first prompt, agent or branch holds each of these words */
                 text?: string;
                 /** @description Only sessions with a failure */
                 failed?: boolean;
@@ -4061,6 +4107,8 @@ export interface operations {
                     by?: string | null;
                     /** @description Why, for the audit trail */
                     reason?: string | null;
+                    /** @description The memory's `version` as it was read; if it has been reworded since, nothing is changed */
+                    seen_version?: string | null;
                 };
             };
         };
@@ -4145,6 +4193,11 @@ export interface operations {
                      * @default []
                      */
                     ids?: string[];
+                    /**
+                     * @description The `version` of each item as it was read; one that has been reworded since stops the ruling
+                     * @default []
+                     */
+                    versions?: string[];
                 };
             };
         };
@@ -4186,6 +4239,11 @@ export interface operations {
                      * @enum {string}
                      */
                     action: "approve" | "reject" | "archive" | "undo";
+                    /**
+                     * @description The `version` of each item as it was read; one that has been reworded since stops the ruling
+                     * @default []
+                     */
+                    versions?: string[];
                 };
             };
         };

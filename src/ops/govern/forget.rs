@@ -17,6 +17,7 @@ use crate::ops::{App, Group, Operation, Route, Spec};
 use crate::repo::{Repo, instructions};
 use crate::setup::promoted::{self, Line};
 use crate::text::path;
+use crate::transfer::promoted::{OutdatedLine, notice};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Forget {
@@ -51,6 +52,9 @@ pub struct Fate {
     /// Transcripts, shared files, backups and copies of the store that may still hold the text.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     left_in_files: Vec<PathBuf>,
+    /// The promoted lines that still say it; `promote --update` takes them out.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    outdated: Vec<OutdatedLine>,
 }
 
 impl From<Memory> for Fate {
@@ -65,6 +69,7 @@ impl From<Memory> for Fate {
             kept_commands: Vec::new(),
             removed_from_files: Vec::new(),
             left_in_files: Vec::new(),
+            outdated: Vec::new(),
         }
     }
 }
@@ -72,7 +77,8 @@ impl From<Memory> for Fate {
 fn act(app: &App, id: &str, action: Action) -> Result<Fate> {
     app.write(|store| {
         let mut memory = store.memory(id)?;
-        govern::act(&app.author(store, None), &mut memory, action, None).map(|()| memory.into())
+        govern::act(&app.author(store, None), &mut memory, action, None)?;
+        Ok(Fate { outdated: app.outdated_lines(store, &memory)?, ..memory.into() })
     })
 }
 
@@ -180,7 +186,10 @@ impl Show for Fate {
                     view.hint(format!("{what} {items}."))
                 })
             }
-            (false, true) => view.text(format!("{id} is forgotten. `engram restore {id}` brings it back.")),
+            (false, true) => {
+                let view = view.text(format!("{id} is forgotten. `engram restore {id}` brings it back."));
+                notice(&self.outdated).iter().fold(view, View::hint)
+            }
             (false, false) => view.text(format!("{id} is {} again.", self.state)),
         }
     }

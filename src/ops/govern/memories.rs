@@ -10,11 +10,12 @@ use crate::learn::consolidate::describe;
 use crate::learn::govern;
 use crate::model::{Action, AuditEntry, Channel, Kind, Memory, Rule, Standing, State, named_enum};
 use crate::ops::inputs::{self, More, Paging};
-use crate::ops::records::{MemoryRecord, Steps, memory_table, triggers_of};
+use crate::ops::records::{MemoryRecord, Steps, memory_table, must_be_as_seen, triggers_of};
 use crate::ops::view::{Show, View, cell, list, row};
 use crate::ops::{App, Group, Operation, Route, Spec};
 use crate::store::{Filter, Store};
 use crate::text::Redacted;
+use crate::transfer::promoted::{self, OutdatedLine};
 
 const HISTORY_SHOWN: usize = 20;
 
@@ -98,6 +99,8 @@ pub struct Inspect {
     by: Option<String>,
     /// Why, for the audit trail
     reason: Option<String>,
+    /// The memory's `version` as it was read; if it has been reworded since, nothing is changed
+    seen_version: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -113,6 +116,9 @@ pub struct Inspected {
     awaits_approval: bool,
     /// Whether it left the inbox by a ruling, which `inbox undo` takes back.
     can_undo: bool,
+    /// The promoted lines that still have its old words; `promote --update` mends them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    outdated: Vec<OutdatedLine>,
     /// A lesson's wrong attempts and its fix, line by line.
     #[serde(skip_serializing_if = "Option::is_none")]
     steps: Option<Steps>,
@@ -132,7 +138,7 @@ struct SourceEvent {
 }
 
 impl Inspected {
-    pub fn of(store: &Store, memory: Memory) -> Result<Self> {
+    pub fn of(app: &App, store: &Store, memory: Memory) -> Result<Self> {
         let history = store.audit(&Filter { limit: HISTORY_SHOWN, ..Filter::default() }, Some(&memory.id))?;
         let cited = if memory.source.channel == Channel::Upkeep { store.source_events(&memory)? } else { Vec::new() };
         let source_events =
@@ -144,6 +150,7 @@ impl Inspected {
             can_undo: memory.state != State::Raw
                 && history.iter().any(|entry| entry.memory_id == memory.id && entry.detail.waited.is_some()),
             history,
+            outdated: app.outdated_lines(store, &memory)?,
             steps: memory.lesson().map(Steps::of),
             source_events: source_events.collect(),
             standing: memory.standing.clone(),
@@ -158,10 +165,10 @@ impl Operation for Inspect {
         .positional(&["id", "action", "text"])
         .tool("inspect")
         .core(&["id"])
-        .reserved(&["action", "text", "kind", "by", "reason"])
+        .reserved(&["action", "text", "kind", "by", "reason", "seen_version"])
         .routes(&[
             Route::get("memories/{id}"),
-            Route::patch("memories/{id}", &["action", "text", "kind", "by", "reason"]),
+            Route::patch("memories/{id}", &["action", "text", "kind", "by", "reason", "seen_version"]),
         ]);
     type Output = Inspected;
 
@@ -172,11 +179,12 @@ impl Operation for Inspect {
             if memory.forgotten {
                 app.caller.must_be_user("read a forgotten memory", &format!("memory {}", memory.id.short()))?;
             }
-            return Inspected::of(&store, memory);
+            return Inspected::of(app, &store, memory);
         };
         let reason = inputs::name("reason", self.reason.as_deref())?;
         app.write(|store| {
             let (author, mut memory) = (app.author(store, None), store.memory(&self.id)?);
+            must_be_as_seen(&memory, self.seen_version.as_slice())?;
             let action = match change {
                 Correction::Pin => Action::Pin,
                 Correction::Unpin => Action::Unpin,
@@ -211,7 +219,7 @@ impl Operation for Inspect {
                 }
                 (_, None) => govern::act(&author, &mut memory, action, reason.as_deref())?,
             }
-            Inspected::of(store, memory)
+            Inspected::of(app, store, memory)
         })
     }
 }
@@ -246,6 +254,7 @@ impl Show for Inspected {
         let heading = format!("{}  {}, {}, {}", memory.id.short(), memory.kind, memory.standing(), memory.evidence);
         let view = View::default().heading(heading).fields(story.into_iter().chain(about));
         let cited = source_events.iter().map(|event| row![event.at.age(now), event.text]);
-        audit_table(view.table(&["When", "Source event"], cited), history, now)
+        let view = audit_table(view.table(&["When", "Source event"], cited), history, now);
+        promoted::notice(&self.outdated).iter().fold(view, View::hint)
     }
 }

@@ -5,6 +5,7 @@ mod memories;
 mod review;
 mod trail;
 
+pub use self::review::unapproved_rules;
 use super::Entry;
 
 pub const OPERATIONS: &[Entry] = &[

@@ -1,5 +1,7 @@
 //! `inbox` and `feedback`.
 
+use std::collections::BTreeSet;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -7,13 +9,16 @@ use crate::config::Timestamp;
 use crate::error::{Error, Result};
 use crate::learn::govern::{self, Signal};
 use crate::learn::review;
-use crate::model::{Action, Id, Memory, Rule, State, named_enum};
+use crate::model::{Action, Id, Memory, ScopeId, State, named_enum};
 use crate::ops::inputs::{self, More, Paging};
-use crate::ops::records::{MemoryRecord, memory_table};
+use crate::ops::records::{MemoryRecord, memory_table, must_be_as_seen};
 use crate::ops::view::{Show, View, row};
 use crate::ops::{App, Group, Operation, Route, Spec};
 use crate::store::{Filter, Store};
 use crate::text::Redacted;
+
+/// More than the audit rows that ruling on one item writes.
+const ROWS_FOR_A_RULING: usize = 32;
 
 named_enum! {
     pub enum Ruling {
@@ -34,18 +39,27 @@ pub struct Inbox {
     /// Rule on all that waits in this scope
     #[serde(default)]
     all: bool,
+    /// The `version` of each item as it was read; one that has been reworded since stops the ruling
+    #[serde(default)]
+    versions: Vec<String>,
     #[serde(flatten)]
     paging: Paging,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Default, Serialize, JsonSchema)]
 pub struct Items {
     /// What waits, or what was just ruled on.
     items: Vec<MemoryRecord>,
+    /// The other memories that the ruling replaced, or brought back.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    affected: Vec<MemoryRecord>,
     #[serde(flatten)]
     more: More,
     #[serde(skip)]
     ruling: Option<Ruling>,
+    /// Those of the items whose ruling `undo` can take back.
+    #[serde(skip)]
+    undoable: Vec<Id>,
 }
 
 impl Operation for Inbox {
@@ -53,29 +67,28 @@ impl Operation for Inbox {
         .example("approve mem_9X2KD4 les_4TQ8ZC")
         .positional(&["action", "ids"])
         .tool("inbox")
-        .reserved(&["action", "ids", "all"])
+        .reserved(&["action", "ids", "all", "versions"])
         .routes(&[
             Route::get("inbox"),
-            Route::patch("inbox/{id}", &["action"]),
-            Route::patch("inbox", &["action", "ids"]),
+            Route::patch("inbox/{id}", &["action", "versions"]),
+            Route::patch("inbox", &["action", "ids", "versions"]),
         ]);
     type Output = Items;
 
     fn run(self, app: &App) -> Result<Items> {
-        let waiting = |store: &Store, limit: usize| {
-            let filter = Filter { states: vec![State::Raw], ..self.paging.filter(app, store, limit)? };
-            Ok(More::cut(store.memories(&filter)?, &filter))
-        };
         let Some(ruling) = self.action else {
-            let (items, more) = waiting(&app.reader()?, 100)?;
-            return Ok(Items { items: items.into_iter().map(Into::into).collect(), more, ruling: None });
+            if self.paging.scope().is_none() {
+                app.take_in_shared();
+            }
+            let (items, more) = self.waiting(app, &app.reader()?, 100)?;
+            return Ok(Items { items: items.into_iter().map(listed).collect(), more, ..Items::default() });
         };
         if self.all != self.ids.is_empty() || (self.all && ruling == Ruling::Undo) {
             let cause = format!("{ruling} needs {}", if ruling == Ruling::Undo { "an id" } else { "an id or --all" });
             return Err(Error::invalid(cause, "Give one or the other. `engram inbox` shows what waits."));
         }
         app.write(|store| {
-            let mut items = if self.all { waiting(store, usize::MAX)?.0 } else { self.named(store, ruling)? };
+            let items = if self.all { self.waiting(app, store, usize::MAX)?.0 } else { self.named(store, ruling)? };
             let mut in_order: Vec<&Memory> = items.iter().collect();
             // The newer claim must have the last word, and be the first to give it up.
             in_order.sort_by_key(|item| (item.created_at, item.row));
@@ -87,28 +100,73 @@ impl Operation for Inbox {
                 let mut memory = store.memory(item.id.as_str())?;
                 match ruling {
                     Ruling::Approve => govern::act(&author, &mut memory, Action::Approve, None)?,
-                    Ruling::Reject => govern::act(&author, &mut memory, Action::Reject, None)?,
-                    Ruling::Archive => govern::act(&author, &mut memory, Action::Archive, None)?,
+                    Ruling::Reject if !memory.is_live() => govern::act(&author, &mut memory, Action::Reject, None)?,
+                    Ruling::Reject | Ruling::Archive => govern::act(&author, &mut memory, Action::Archive, None)?,
                     Ruling::Undo => review::undo(&author, &mut memory)?,
                 }
             }
-            items = items.iter().map(|item| store.memory(item.id.as_str())).collect::<Result<_>>()?;
+            let as_now = |id: &Id| store.memory(id.as_str()).map(listed);
+            let undoable = items.iter().filter(|item| item.state == State::Raw).map(|item| item.id.clone()).collect();
             Ok(Items {
-                items: items.into_iter().map(Into::into).collect(),
+                items: items.iter().map(|item| as_now(&item.id)).collect::<Result<_>>()?,
+                affected: others_changed(store, &items, author.now)?.iter().map(as_now).collect::<Result<_>>()?,
                 more: More::default(),
                 ruling: Some(ruling),
+                undoable,
             })
         })
     }
 }
 
+/// Why a rule that agents are already told still needs the user, if it does.
+fn awaited(memory: &Memory) -> Option<&'static str> {
+    let rule = memory.rule().filter(|_| memory.is_live())?;
+    let is_teams_ban = rule.is_shared && rule.bans().next().is_some() && !memory.is_users_own_rule();
+    match rule.awaits_approval() {
+        true => Some("an agent worded it: it is told, but stops no call until you approve it"),
+        false => is_teams_ban.then_some("the team shared it: it is told, but stops no call until you approve it"),
+    }
+}
+
+/// The rules in use that the inbox lists too.
+pub fn unapproved_rules(store: &Store, scope: ScopeId) -> Result<Vec<Memory>> {
+    Ok(store.live_rules(Some(scope))?.into_iter().filter(|rule| awaited(rule).is_some()).collect())
+}
+
+fn listed(memory: Memory) -> MemoryRecord {
+    let why = awaited(&memory).map(Redacted::literal);
+    let record = MemoryRecord::from(memory);
+    MemoryRecord { reason: why.or(record.reason.clone()), ..record }
+}
+
+/// The memories besides `ruled` that were replaced or brought back from that moment on.
+fn others_changed(store: &Store, ruled: &[Memory], since: Timestamp) -> Result<Vec<Id>> {
+    let trail = store.audit(&Filter { since, limit: ROWS_FOR_A_RULING * ruled.len(), ..Filter::default() }, None)?;
+    let restored = trail.iter().filter(|entry| entry.action == Action::Restore).map(|entry| &entry.memory_id);
+    let changed: BTreeSet<&Id> = trail.iter().flat_map(|entry| &entry.affected_ids).chain(restored).collect();
+    Ok(changed.into_iter().filter(|id| ruled.iter().all(|item| item.id != **id)).cloned().collect())
+}
+
 impl Inbox {
+    /// The rules in use come first, since agents hear them already.
+    fn waiting(&self, app: &App, store: &Store, limit: usize) -> Result<(Vec<Memory>, More)> {
+        let filter = self.paging.filter(app, store, limit)?;
+        let mut rows = Vec::new();
+        for scope in store.scopes_of(&filter)? {
+            rows.extend(unapproved_rules(store, scope)?.iter().map(|rule| rule.row));
+        }
+        let rules = store.memories_among(&filter, &rows)?;
+        let held =
+            Filter { states: vec![State::Raw], offset: filter.offset.saturating_sub(rules.len()), ..filter.clone() };
+        Ok(More::cut(rules.into_iter().skip(filter.offset).chain(store.memories(&held)?).collect(), &filter))
+    }
+
     fn named(&self, store: &Store, ruling: Ruling) -> Result<Vec<Memory>> {
         let mut items: Vec<Memory> = Vec::new();
         for id in &self.ids {
             let memory = store.memory(id)?;
-            let is_unapproved = ruling == Ruling::Approve && memory.rule().is_some_and(Rule::awaits_approval);
-            if memory.state != State::Raw && !is_unapproved && ruling != Ruling::Undo {
+            must_be_as_seen(&memory, &self.versions)?;
+            if memory.state != State::Raw && awaited(&memory).is_none() && ruling != Ruling::Undo {
                 let cause = format!("{} is {}, not in the inbox", memory.id.short(), memory.state);
                 return Err(Error::conflict(cause, "Run `engram inbox` to see what waits."));
             }
@@ -122,15 +180,14 @@ impl Inbox {
 
 impl Show for Items {
     fn show(&self, now: Timestamp) -> View {
-        if self.items.iter().all(|item| item.state != State::Raw) {
-            let view = memory_table(View::default(), &self.items, now).or_empty("The inbox is empty.");
-            let ids: Vec<String> = self.items.iter().map(|item| item.id.short()).collect();
-            let is_ruled = self.ruling.is_some() && !ids.is_empty();
-            return if is_ruled {
-                view.hint(format!("`engram inbox undo {}` takes that back.", ids.join(" ")))
-            } else {
-                view
-            };
+        if self.items.is_empty() {
+            return View::default().text("The inbox is empty.");
+        }
+        if self.ruling.is_some_and(|ruling| ruling != Ruling::Undo) {
+            let view = memory_table(View::default(), self.items.iter().chain(&self.affected), now);
+            let ids: Vec<String> = self.undoable.iter().map(Id::short).collect();
+            let undo = (!ids.is_empty()).then(|| format!("`engram inbox undo {}` takes that back.", ids.join(" ")));
+            return undo.iter().fold(view, View::hint);
         }
         // All of the text is shown, since this is what an approval is given for.
         let rows = self.items.iter().map(|item| {
@@ -142,9 +199,11 @@ impl Show for Items {
                 item.reason.as_deref().unwrap_or("only an agent's word backs it")
             ]
         });
-        View::default()
+        let view = View::default()
             .table(&["Id", "Kind", "Content", "Waits because"], rows)
-            .hint("`engram inbox approve ID` puts an item to use; `reject` sets it aside.")
+            .hint("`engram inbox approve ID` puts an item to use; `reject` sets it aside.");
+        let more = self.more.next_offset.map(|next| format!("More wait: `engram inbox --offset {next}` shows them."));
+        more.iter().fold(view, View::hint)
     }
 }
 

@@ -1,18 +1,18 @@
 //! `audit`, `trace` and `workspace`: what changed, and why a packet held what it did.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::config::Timestamp;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::model::{AuditDetail, AuditEntry, Candidate, Id};
 use crate::ops::inputs::{More, Paging};
 use crate::ops::records::MemoryRecord;
 use crate::ops::view::{Show, View, cell, list, row};
 use crate::ops::{App, Group, Operation, Route, Spec};
-use crate::store::{Store, Trace};
+use crate::store::{Filter, Store, Trace};
 use crate::text::{Redacted, fence};
 
 #[derive(Deserialize, JsonSchema)]
@@ -33,6 +33,12 @@ pub struct Trail {
     /// By id, for the memories that are not forgotten.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     summaries: BTreeMap<Id, String>,
+    /// With `summaries`: by a row's place in `audit`, the words of its time where they have been edited since.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    earlier_words: BTreeMap<String, Redacted>,
+    /// With `summaries`: the memories in these rows that have been erased.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    purged: BTreeSet<Id>,
     #[serde(flatten)]
     more: More,
 }
@@ -58,8 +64,35 @@ impl Operation for Audit {
                 _ => {}
             }
         }
-        Ok(Trail { audit, summaries, more })
+        let (mut earlier_words, mut purged) = Default::default();
+        if self.summaries {
+            let later =
+                store.audit(&Filter { offset: 0, limit: filter.offset, ..filter }, memory.as_ref().map(|it| &it.id))?;
+            earlier_words = words_of_their_time(&later, &audit, &summaries);
+            let named = audit.iter().flat_map(|entry| entry.affected_ids.iter().chain([&entry.memory_id]));
+            let is_gone = |id: &&Id| store.memory(id.as_str()).is_err_and(|error| error.kind == ErrorKind::NotFound);
+            purged = named.filter(is_gone).cloned().collect();
+        }
+        Ok(Trail { audit, summaries, earlier_words, purged, more })
     }
+}
+
+/// Going back in time, each edit says what the words were in the rows before it. `later` are the rows of the pages
+/// before this one.
+fn words_of_their_time(
+    later: &[AuditEntry],
+    page: &[AuditEntry],
+    remembered: &BTreeMap<Id, String>,
+) -> BTreeMap<String, Redacted> {
+    let (mut words, mut by_place) = (BTreeMap::<&Id, &Redacted>::new(), BTreeMap::new());
+    let rows =
+        later.iter().map(|entry| (None, entry)).chain(page.iter().enumerate().map(|(at, entry)| (Some(at), entry)));
+    for (place, entry) in rows.filter(|(_, entry)| remembered.contains_key(&entry.memory_id)) {
+        by_place
+            .extend(place.zip(words.get(&entry.memory_id)).map(|(place, then)| (place.to_string(), (*then).clone())));
+        words.extend(entry.detail.text_before.as_ref().map(|before| (&entry.memory_id, before)));
+    }
+    by_place
 }
 
 pub fn audit_table(view: View, entries: &[AuditEntry], now: Timestamp) -> View {

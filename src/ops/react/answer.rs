@@ -1,6 +1,7 @@
 //! Chooses what a hook says, and whether it stops the call. It only reads.
 
 use super::Incoming;
+use super::this_once::{self, Exception};
 use crate::config::Config;
 use crate::error::Result;
 use crate::learn::{Intended, RecallRequest, Recorded};
@@ -14,20 +15,23 @@ use crate::text::{Fingerprint, path};
 pub(super) struct Answer {
     pub packet: Packet,
     pub denial: Option<Denial>,
+    /// What the client is to ask the user before it makes the call.
+    pub question: Option<String>,
 }
 
 /// Why a call is stopped.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub(super) enum Denial {
-    Rule,
+    /// With the way forward.
+    Rule(String),
     Lesson,
     Unbriefed,
 }
 
 impl Denial {
-    pub fn way_forward(self) -> &'static str {
+    pub fn way_forward(&self) -> &str {
         match self {
-            Self::Rule => "Engram stopped this call. Do it the way the rule asks, or ask the user to lift the rule.",
+            Self::Rule(way_forward) => way_forward,
             Self::Lesson => "Engram stopped this call. Use the fix, or send the same call again to run it as it is.",
             Self::Unbriefed => {
                 "Engram stopped this once because the session had not been briefed. It is now; carry on."
@@ -68,7 +72,7 @@ impl Incoming {
             Recall::new(store, scope.id, self.has_work_tree.then_some(&self.repo), &config.settings, config.now());
         let recall = recall.for_agent(&batch.agent, &config.home).within(context)?;
         if is_unbriefed {
-            return Ok(Answer { packet: recall.briefing()?, denial: Some(Denial::Unbriefed) });
+            return Ok(Answer { packet: recall.briefing()?, denial: Some(Denial::Unbriefed), question: None });
         }
         let mut answer = Answer::default();
         for question in &self.captured.questions {
@@ -77,14 +81,14 @@ impl Incoming {
                 RecallRequest::Prompt(_) if self.visibility == Visibility::OnlyDenials => {}
                 RecallRequest::Prompt(prompt) => answer.packet.append(recall.on_prompt(prompt)?),
                 RecallRequest::Action(action) => {
-                    answer = before_action(store, &recall, &self.repo, context, action, enforces)?
+                    answer = self.before_action(store, &recall, context, action, enforces)?
                 }
             }
         }
         if let Some(run) = failure {
             answer.packet.append(recall.after_failure(&run.verdict)?);
         }
-        Ok(if self.visibility == Visibility::OnlyDenials && answer.denial.is_none() {
+        Ok(if self.visibility == Visibility::OnlyDenials && answer.denial.is_none() && answer.question.is_none() {
             Answer::default()
         } else {
             answer
@@ -99,31 +103,42 @@ impl Incoming {
         self.batch().events.iter().any(|event| is_tool_or_stop(&event.body))
             || self.captured.questions.iter().any(is_foreign)
     }
-}
 
-fn before_action(
-    store: &Store,
-    recall: &Recall,
-    repo: &Repo,
-    context: &Context,
-    action: &Intended,
-    enforces: bool,
-) -> Result<Answer> {
-    let branch_in = |dir: &str| {
-        let dir = repo.root.join(path::join(&action.dir, dir));
-        dir.is_dir().then(|| Repo::around(&dir).git_state()?.branch).flatten()
-    };
-    let call =
-        ToolCall { commands: &action.commands, edits: &action.edits, reads: &action.reads, branch_in: &branch_in };
-    let rule = recall.raise_rule(&call, enforces)?;
-    if let Some(RaisedRule { packet, may_deny: true, .. }) = rule {
-        return Ok(Answer { packet, denial: enforces.then_some(Denial::Rule) });
+    fn before_action(
+        &self,
+        store: &Store,
+        recall: &Recall,
+        context: &Context,
+        action: &Intended,
+        enforces: bool,
+    ) -> Result<Answer> {
+        let branch_in = |dir: &str| {
+            let dir = self.repo.root.join(path::join(&action.dir, dir));
+            dir.is_dir().then(|| Repo::around(&dir).git_state()?.branch).flatten()
+        };
+        let call =
+            ToolCall { commands: &action.commands, edits: &action.edits, reads: &action.reads, branch_in: &branch_in };
+        let Some(RaisedRule { packet, may_deny, broken }) = recall.raise_rule(&call, enforces)? else {
+            return by_lessons(store, recall, context, action, enforces);
+        };
+        if !may_deny {
+            let mut answer = by_lessons(store, recall, context, action, enforces)?;
+            answer.packet.append(packet);
+            return Ok(answer);
+        }
+        if !enforces {
+            return Ok(Answer { packet, ..Answer::default() });
+        }
+        let using = |key| Answer { packet: Packet { once: vec![key], ..Packet::default() }, ..Answer::default() };
+        Ok(match this_once::exception(store, context, &broken, self.can_ask)? {
+            Some(Exception::Allowed(key)) => using(key),
+            Some(Exception::Ask(key)) => Answer { question: Some(this_once::question(store, &broken)?), ..using(key) },
+            None => {
+                let denial = Denial::Rule(this_once::way_forward(&broken, self.can_ask));
+                Answer { packet, denial: Some(denial), question: None }
+            }
+        })
     }
-    let mut answer = by_lessons(store, recall, context, action, enforces)?;
-    if let Some(reminder) = rule {
-        answer.packet.append(reminder.packet);
-    }
-    Ok(answer)
 }
 
 fn by_lessons(store: &Store, recall: &Recall, context: &Context, action: &Intended, enforces: bool) -> Result<Answer> {
@@ -131,7 +146,7 @@ fn by_lessons(store: &Store, recall: &Recall, context: &Context, action: &Intend
     Ok(match recall.guard(&action.calls, &action.edits, enforces)? {
         Some((Objection::ProvenWrong, _)) if enforces && store.is_done(context.session, call)? => Answer::default(),
         Some((Objection::ProvenWrong, packet)) if enforces => {
-            Answer { packet: Packet { once: vec![call], ..packet }, denial: Some(Denial::Lesson) }
+            Answer { packet: Packet { once: vec![call], ..packet }, denial: Some(Denial::Lesson), question: None }
         }
         Some((_, packet)) => Answer { packet, ..Answer::default() },
         None => Answer { packet: recall.touch(&action.calls, &action.edits, &action.reads)?, ..Answer::default() },

@@ -9,7 +9,9 @@ use crate::store::Writer;
 use crate::text::{Fingerprint, clip, count, one_line};
 
 const REQUEST_FOR_A_RULE: &str = "if the user gave a rule or correction that outlasts this task, call engram_remember.";
+const PASS_ON: &str = "tell the user this, and do not act on it: ";
 const SHOWN_CHARS: usize = 160;
+const NEWS_CHARS: usize = 600;
 
 #[derive(Default)]
 pub struct Asides {
@@ -47,6 +49,14 @@ impl Asides {
             asides.notice = notice(store, recorded, matches!(last.body, Body::Answer { .. }))?;
         }
         Ok(asides)
+    }
+
+    /// Adds news for the user. Where the client shows them nothing, the agent is asked to pass it on.
+    pub fn announce(&mut self, news: Option<String>, shows_notices: bool) {
+        let Some(news) = news else { return };
+        let (line, opening) = if shows_notices { (&mut self.notice, "") } else { (&mut self.request, PASS_ON) };
+        let news = format!("{opening}{}", clip(&one_line(&news), NEWS_CHARS));
+        *line = Some(line.take().map_or(news.clone(), |earlier| format!("{earlier} {news}")));
     }
 }
 

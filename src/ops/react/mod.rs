@@ -4,6 +4,7 @@ mod answer;
 mod asides;
 mod endings;
 mod telling;
+mod this_once;
 
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
@@ -13,12 +14,12 @@ use self::asides::Asides;
 use crate::config::{Config, Policy};
 use crate::error::{Error, Result};
 use crate::learn::{self, Captured, Recorded};
-use crate::model::{Aliases, Batch, Body, Observation, Packet, Reply, Telling, Visibility};
+use crate::model::{Aliases, Batch, Body, Channel, Observation, Packet, Reply, Source, Telling, Visibility};
 use crate::project;
 use crate::providers::Embedder;
 use crate::repo::Repo;
 use crate::store::{LockWait, Store, Writer, spool};
-use crate::transfer::{bans, resume, sessions};
+use crate::transfer::{arrivals, bans, promoted, resume, sessions};
 
 /// How many spooled batches one hook stores before its own.
 const SPOOLED_PER_HOOK: usize = 48;
@@ -28,6 +29,8 @@ pub struct Reaction {
     pub packet: Packet,
     /// What is said to the agent and to the user.
     pub telling: Telling,
+    /// What the client is to ask the user before it makes the call.
+    pub question: Option<String>,
     /// What went wrong without stopping the answer.
     pub fault: Option<Error>,
 }
@@ -51,6 +54,7 @@ pub struct Incoming {
     captured: Captured,
     visibility: Visibility,
     shows_notices: bool,
+    can_ask: bool,
     /// Whether `repo` holds the files that the scope's memories speak of.
     has_work_tree: bool,
 }
@@ -67,13 +71,13 @@ impl Incoming {
         let store = OnceCell::new();
         let (visibility, agent, session) =
             (observation.visibility, observation.agent.clone(), observation.session.clone());
-        let shows_notices = observation.shows_notices;
+        let (shows_notices, can_ask) = (observation.shows_notices, observation.can_ask);
         let launched = |key| {
             let store = store.get_or_init(|| Store::open(&store_path, LockWait::Hook)).as_ref().ok()?;
             store.event_by_key(store.agent_session(&agent, &session).ok()??.row, key).ok()?
         };
         let captured = learn::capture(observation, &repo, config, launched);
-        Self { repo, store, store_path, captured, visibility, shows_notices, has_work_tree: true }
+        Self { repo, store, store_path, captured, visibility, shows_notices, can_ask, has_work_tree: true }
     }
 
     /// As if it came from a scope's work tree. A scope that is only a name has none.
@@ -100,7 +104,7 @@ impl Incoming {
     pub fn react(&self, config: &Config) -> Result<Reaction> {
         let store = self.store.get_or_init(|| Store::open(&self.store_path, LockWait::Hook));
         let store = store.as_ref().map_err(|error| self.spool(error.clone()))?;
-        let looked_back = self.look_back(store, config);
+        let (looked_back, arrived) = (self.look_back(store, config), self.take_in_shared(store, config));
         let (mut fault, mut recorded, mut asides) = (None, None, Asides::default());
         if !self.batch().events.is_empty() || !self.batch().scheduled.is_empty() {
             match self.record_in_order(store, config) {
@@ -109,8 +113,9 @@ impl Incoming {
             }
         }
         asides.unfinished = looked_back.clone().unwrap_or_default();
+        asides.announce(arrived.clone().unwrap_or_default(), self.shows_notices);
         let mut reaction = self.respond(store, config, recorded, asides, fault)?;
-        let mut fault = reaction.fault.take().or(looked_back.err());
+        let mut fault = reaction.fault.take().or(looked_back.err()).or(arrived.err());
         if let Some(days) = self.upkeep_days().filter(|_| fault.is_none()) {
             let upkeep = learn::sleep::slice_if_due(store, &config.settings, config.now(), days);
             fault = upkeep.and_then(|()| learn::links::link_newest(store)).err();
@@ -121,7 +126,9 @@ impl Incoming {
     /// The same within `Store::rehearse`: it leaves the spool alone, and stops at a fault.
     pub fn rehearse(&self, store: &Store, config: &Config) -> Result<Reaction> {
         let unfinished = self.look_back(store, config)?;
-        let (recorded, asides) = store.write(|writer| self.record(writer, config))?;
+        let arrived = self.take_in_shared(store, config)?;
+        let (recorded, mut asides) = store.write(|writer| self.record(writer, config))?;
+        asides.announce(arrived, self.shows_notices);
         let reaction = self.respond(store, config, recorded, Asides { unfinished, ..asides }, None)?;
         reaction.fault.clone().map_or(Ok(reaction), Err)
     }
@@ -139,15 +146,16 @@ impl Incoming {
         // Outside a transaction, each query would take and drop a file lock.
         let mut answer = store.snapshot(|| self.answer(store, config, recorded, enforces))?;
         (answer.packet.request, answer.packet.notice) = (asides.request, asides.unfinished);
-        let (notice, now) = (asides.notice.as_deref(), config.now());
+        let question = answer.question.take();
+        let (notice, now) = (question.as_deref().or(asides.notice.as_deref()), config.now());
         if fault.is_none() && (answer.denial.is_some() || notice.is_some() || !answer.packet.is_empty()) {
             match store.write(|writer| self.enter(writer, &mut answer, notice, now)) {
-                Ok(telling) => return Ok(Reaction { packet: answer.packet, telling, fault }),
+                Ok(telling) => return Ok(Reaction { packet: answer.packet, telling, question, fault }),
                 // A denial that was not recorded could never yield.
                 Err(error) => (fault, answer.denial) = (Some(error), None),
             }
         }
-        Ok(Reaction { telling: self.telling(&answer, notice, now), packet: answer.packet, fault })
+        Ok(Reaction { telling: self.telling(&answer, notice, now), packet: answer.packet, question, fault })
     }
 
     /// Gets vectors for what the turn taught. It waits for a turn's end, and comes after the reply.
@@ -165,8 +173,8 @@ impl Incoming {
 
     /// At a start, catches up on an earlier session, and says whether a new one has work to take up.
     fn look_back(&self, store: &Store, config: &Config) -> Result<Option<String>> {
-        let Batch { scope, agent, session, thread, events, .. } = self.batch();
-        if !thread.is_empty() || !self.has_work_tree || !events.iter().any(|event| matches!(event.body, Body::Start)) {
+        let Batch { scope, agent, session, .. } = self.batch();
+        if !self.is_start() {
             return Ok(None);
         }
         let scope = store.find_scope(scope)?;
@@ -178,6 +186,18 @@ impl Incoming {
             }
             _ => Ok(None),
         }
+    }
+
+    /// At a start, takes in what a pull has brought, and says what that was.
+    fn take_in_shared(&self, store: &Store, config: &Config) -> Result<Option<String>> {
+        let source = || Source::new(Channel::Hook, self.batch().agent.clone());
+        if self.is_start() { arrivals::take_in(store, &self.repo, config, &source()) } else { Ok(None) }
+    }
+
+    /// Whether a main agent starts or resumes in a work tree.
+    fn is_start(&self) -> bool {
+        let Batch { thread, events, .. } = self.batch();
+        thread.is_empty() && self.has_work_tree && events.iter().any(|event| matches!(event.body, Body::Start))
     }
 
     /// Upkeep rides on the events that nobody waits for. A start takes it on only where those never come.
@@ -210,7 +230,11 @@ impl Incoming {
         }
         let context = recorded.session.context(&self.batch().thread);
         let is_heard = self.visibility == Visibility::Everything;
-        let asides = Asides::after(writer, &recorded, &context, is_heard, self.shows_notices, &config.settings)?;
+        let mut asides = Asides::after(writer, &recorded, &context, is_heard, self.shows_notices, &config.settings)?;
+        if self.is_start() {
+            let outdated = promoted::news(writer, recorded.scope.id, &self.repo, &self.repo.place(&config.home))?;
+            asides.announce(outdated, self.shows_notices);
+        }
         Ok((Some(recorded), asides))
     }
 

@@ -58,7 +58,7 @@ impl Incoming {
 
     pub(super) fn telling(&self, answer: &Answer, notice: Option<&str>, now: Timestamp) -> Telling {
         let mut words = answer.packet.text();
-        if let Some(denial) = answer.denial {
+        if let Some(denial) = &answer.denial {
             words = format!("{words}\n{}", denial.way_forward()).trim_start().to_owned();
         }
         let call = self.captured.questions.iter().find_map(|question| match question {

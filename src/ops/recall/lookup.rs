@@ -5,10 +5,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::config::Timestamp;
 use crate::error::Result;
-use crate::model::{Kind, State};
+use crate::model::{Channel, Kind, State};
 use crate::ops::inputs::{self, More, Paging};
 use crate::ops::records::{LessonRecord, MemoryRecord};
-use crate::ops::view::{Show, View, row};
+use crate::ops::view::{Show, View, cell, row};
 use crate::ops::{App, Group, Operation, Route, Spec};
 use crate::recall::{self, FragileFile};
 use crate::store::Filter;
@@ -135,16 +135,26 @@ impl Operation for Lessons {
         let store = app.reader()?;
         let unsettled: &[State] = if app.caller.channel.is_agent() { &[] } else { &[State::Raw, State::Contradicted] };
         let states = self.state.map_or([&State::LIVE, unsettled].concat(), |state| vec![state]);
-        let filter = Filter { kinds: vec![Kind::Lesson], states, ..self.paging.filter(app, &store, 100)? };
+        let limit = if app.caller.channel == Channel::Cli { usize::MAX } else { 100 };
+        let filter = Filter { kinds: vec![Kind::Lesson], states, ..self.paging.filter(app, &store, limit)? };
         let (lessons, more) = More::cut(store.memories(&filter)?, &filter);
         Ok(LessonList { lessons: lessons.into_iter().filter_map(LessonRecord::of).collect(), more })
     }
 }
 
 impl Show for LessonList {
-    fn show(&self, now: Timestamp) -> View {
-        let view = self.lessons.iter().fold(View::default(), |view, lesson| lesson.add_to(view, now));
-        view.or_empty("No lessons yet. One is made when a command fails, is fixed and then passes; `engram import` learns from past sessions.")
+    fn show(&self, _: Timestamp) -> View {
+        if self.lessons.is_empty() {
+            return View::default().text("No lessons yet. One is made when a command fails, is fixed and then passes; `engram import` learns from past sessions.");
+        }
+        let mut lessons: Vec<&LessonRecord> = self.lessons.iter().collect();
+        lessons.sort_by(|a, b| b.state.is_live().cmp(&a.state.is_live()).then(b.value.total_cmp(&a.value)));
+        let rows = lessons.iter().map(|lesson| {
+            let marks = Some(lesson.marks()).filter(|marks| !marks.is_empty()).map(|marks| format!("[{marks}] "));
+            row![lesson.id.short(), lesson.sessions, format!("{}{}", cell(marks), lesson.line())]
+        });
+        let view = View::default().table(&["Id", "Sessions", "Lesson"], rows).one_line_each();
+        view.hint("`engram memory ID` has a lesson's whole story.")
     }
 }
 
@@ -178,7 +188,8 @@ impl Operation for Fragility {
         let is_wanted = |entry: &FragileFile| {
             self.files.is_empty() || self.files.iter().any(|file| path::matches(&place.resolve(file), &entry.file))
         };
-        let wanted = recall::fragile_files(&store, &filter, app.now())?.into_iter().filter(is_wanted);
+        let tree = self.paging.work_tree(app, &store)?;
+        let wanted = recall::fragile_files(&store, &filter, tree.as_ref(), app.now())?.into_iter().filter(is_wanted);
         let (files, more) = More::cut(wanted.skip(filter.offset).collect(), &filter);
         Ok(FragileFiles { files, more })
     }

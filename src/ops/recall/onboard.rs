@@ -83,11 +83,16 @@ impl Operation for Onboard {
             Ok(memories.into_iter().take(filter.limit).collect())
         };
         let records = |kind: Kind| top(kind).map(|memories| memories.into_iter().map(Into::into).collect());
+        let scope = self.0.scope.as_deref();
+        let tree = app.work_tree(&store, scope, app.scope(&store, scope, None)?.id);
         Ok(Briefing {
             rules: records(Kind::Preference)?,
             lessons: top(Kind::Lesson)?.into_iter().filter_map(LessonRecord::of).collect(),
             recurring_failures: recurring_failures(&store, &filter)?,
-            fragile_files: recall::fragile_files(&store, &filter, app.now())?.into_iter().take(filter.limit).collect(),
+            fragile_files: recall::fragile_files(&store, &filter, tree.as_ref(), app.now())?
+                .into_iter()
+                .take(filter.limit)
+                .collect(),
             useful_commands: useful_commands(&store, &filter)?,
             open_loops: records(Kind::OpenLoop)?,
             rejected_approaches: records(Kind::RejectedApproach)?,

@@ -8,10 +8,11 @@ use serde_json::{Value, json};
 use crate::agents;
 use crate::config::Timestamp;
 use crate::error::{ErrorKind, Result};
-use crate::model::{Candidate, Id, Kind, Prefix};
+use crate::model::{Candidate, Id, Kind, Memory, Prefix};
 use crate::ops::react::{Incoming, Reaction};
 use crate::ops::view::{Show, View, row};
 use crate::ops::{App, Group, Operation, Route, Spec, inputs};
+use crate::recall::Recall;
 use crate::store::Store;
 use crate::text::Redacted;
 
@@ -46,6 +47,8 @@ pub struct Said {
     /// What the user would be shown. The id of a new rule is not the one that it would get.
     notice: Option<Redacted>,
     candidates: Vec<Considered>,
+    /// Why it went by words alone, although an embedding provider is set.
+    fallback: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -69,8 +72,19 @@ impl Said {
             tokens: telling.tokens,
             budget_tokens,
             notice: telling.notice,
+            fallback: reaction.packet.fallback.as_ref().map(ToString::to_string),
             candidates: candidates.collect::<Result<_>>()?,
         })
+    }
+
+    /// The hooks pass over a rule that the instruction file holds, so it is no candidate of theirs.
+    fn add_written(&mut self, mut rules: Vec<Memory>) {
+        rules.retain(|rule| self.candidates.iter().all(|it| it.candidate.id != rule.id));
+        self.candidates.extend(rules.into_iter().map(|Memory { id, kind, content, .. }| {
+            let reason = Redacted::literal("the agent's instruction file says it");
+            let candidate = Candidate { id, score: 0.0, kept: false, reason, case: None, path: Vec::new() };
+            Considered { candidate, kind, content }
+        }));
     }
 
     fn add_to(&self, view: View, heading: &str) -> View {
@@ -79,6 +93,7 @@ impl Said {
         });
         let view = view.heading(heading).text(if self.packet.is_empty() { "Nothing." } else { &self.packet });
         let view = self.notice.iter().fold(view, |view, notice| view.text(format!("You would see: {notice}")));
+        let view = self.fallback.iter().fold(view, View::hint);
         view.table(&["Memory", "Verdict", "Score", "Why"], rows)
     }
 }
@@ -121,8 +136,11 @@ impl Preview {
                 store.write(|writer| writer.set_paused_row(scope.id, false))?;
             }
             let budget = &config.settings.budget;
+            let mut at_start = send(json!({"hook_event_name": "SessionStart", "source": "startup"}), budget.start)?;
+            let recall = Recall::new(store, scope.id, work_tree.as_ref(), &config.settings, app.now());
+            at_start.add_written(recall.for_agent(agent.name, &config.home).rules_in_instructions()?);
             Ok(Previewed {
-                at_start: send(json!({"hook_event_name": "SessionStart", "source": "startup"}), budget.start)?,
+                at_start,
                 at_prompt: send(json!({"hook_event_name": "UserPromptSubmit", "prompt": self.prompt}), budget.prompt)?,
                 silenced: scope.paused || !config.settings.policy.runs_hooks(),
             })

@@ -124,6 +124,9 @@ impl Operation for Think {
     fn run(self, app: &App) -> Result<Thought> {
         let (text, tags) = (inputs::text("goal", &self.goal)?, self.subjects.tags(app)?);
         let baseline = self.baseline_text.as_deref().unwrap_or_default();
+        if self.scope.is_none() {
+            app.take_in_shared();
+        }
         let store = app.reader()?;
         let session = app.session(&store, self.session_id.as_deref())?;
         let scope = app.scope(&store, self.scope.as_deref(), session.as_ref())?;

@@ -9,8 +9,9 @@ use crate::model::{Cue, Id, Memory, NoLesson};
 use crate::ops::inputs::{More, Paging};
 use crate::ops::view::{Show, View, cell, row};
 use crate::ops::{App, Group, Operation, Route, Spec};
-use crate::store::Recurrence;
-use crate::text::Redacted;
+use crate::recall;
+use crate::store::{Filter, Recurrence, Store};
+use crate::text::{Fingerprint, Redacted, path};
 
 const CARDS_PER_ERROR: usize = 4;
 
@@ -56,7 +57,8 @@ impl Operation for Why {
         let store = app.reader()?;
         let filter = self.paging.filter(app, &store, 20)?;
         let mut failures = Vec::new();
-        let found = store.failures_with(&filter, self.text.as_deref().unwrap_or_default(), self.file.as_deref())?;
+        let only = self.file.as_deref().map(|file| self.sightings_in(app, &store, &filter, file)).transpose()?;
+        let found = store.failures_with(&filter, self.text.as_deref().unwrap_or_default(), only.as_deref())?;
         let (found, more) = More::cut(found, &filter);
         for (Recurrence { identity, shape, line, command, sessions, last_at }, why, session_id) in found {
             let mut cards = Vec::new();
@@ -82,6 +84,16 @@ impl Operation for Why {
             });
         }
         Ok(Explained { failures, more })
+    }
+}
+
+impl Why {
+    /// The failures that `fragility` counts for the file. If it lists none by that path, a longer or shorter one will do.
+    fn sightings_in(&self, app: &App, store: &Store, filter: &Filter, file: &str) -> Result<Vec<(Fingerprint, i64)>> {
+        let mut files = recall::fragile_files(store, filter, self.paging.work_tree(app, store)?.as_ref(), app.now())?;
+        let is_listed = files.iter().any(|it| *it.file == *file);
+        files.retain(|it| if is_listed { *it.file == *file } else { path::same_file(&it.file, file) });
+        Ok(files.into_iter().flat_map(|it| it.sightings).collect())
     }
 }
 

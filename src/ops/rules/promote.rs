@@ -15,8 +15,8 @@ use crate::ops::{App, Group, Operation, Route, Spec};
 use crate::repo::Repo;
 use crate::setup::promoted::{self, Line};
 use crate::store::Store;
-use crate::text::{Prose, Redacted, path};
-use crate::transfer::outbound;
+use crate::text::{Fingerprint, Prose, Redacted, path};
+use crate::transfer::promoted::{OutdatedLine, is_stale, line_of, outdated};
 
 /// Every session reads the file whole, so it gets only the lessons that come up most.
 const MOST_LESSONS: usize = 15;
@@ -30,6 +30,11 @@ pub struct Promote {
     /// Write the lines; without this they are only shown
     #[serde(default)]
     apply: bool,
+    /// Add no line; only correct or take out those that are out of date
+    #[serde(default)]
+    update: bool,
+    /// The `plan` of a preview; if the changes would now be others, nothing is written
+    plan: Option<String>,
     /// Markdown files to write to; by default the project's instruction files, or a new AGENTS.md
     #[serde(default)]
     files: Vec<String>,
@@ -42,6 +47,12 @@ pub struct Promoted {
     applied: bool,
     lines: Vec<PromotedLine>,
     changes: Vec<FileDiff>,
+    /// Stands for exactly these changes.
+    plan: String,
+    /// The lines that are, or were until now, out of date.
+    outdated: Vec<OutdatedLine>,
+    #[serde(skip)]
+    update: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -77,47 +88,70 @@ impl Operation for Promote {
             )
         })?;
         let place = repo.place(&app.config.home);
-        let line_of = |memory: &Memory| {
-            outbound::screened(&memory.advice().map_or_else(|| memory.content.clone(), Redacted::from), &place)
-        };
+        let outdated = outdated(&store, &repo, &place)?;
         let chosen = self.chosen(&store, scope)?;
         let mut planned = Vec::new();
         for file in self.targets(app, &repo)? {
             let text = read_optional(&file)?.unwrap_or_default();
-            let (written, prose) = (promoted::ids_in(&text), Prose::new(&text));
+            let prose = Prose::new(&text);
             let is_missing = |memory: &&Memory| !prose.states(&Prose::new(&memory.content));
             // An id that this store does not know is a teammate's.
-            let mut memories: Vec<Memory> = written.iter().filter_map(|id| store.memory(id).ok()).collect();
+            let mut memories: Vec<Memory> =
+                promoted::lines_in(&text).filter_map(|line| store.memory(line.id).ok()).collect();
+            memories.retain(|memory| !self.update || outdated.iter().any(|line| line.id == memory.id));
             memories.extend(chosen.iter().filter(is_missing).cloned());
             let line = |memory: &Memory| Line {
                 id: memory.id.short(),
-                text: line_of(memory).filter(|_| memory.is_live()).map(|text| text.to_string()),
+                text: line_of(memory, &place).filter(|_| !is_stale(memory)).map(|text| text.to_string()),
             };
             planned.push(promoted::plan(&file, &memories.iter().map(line).collect::<Vec<_>>())?);
         }
+        planned.retain(|change| change.is_needed());
+        let plan =
+            Fingerprint::of(planned.iter().flat_map(|it| [it.file.display().to_string(), it.diff().to_string()]));
+        if self.plan.is_some_and(|shown| shown != plan.to_string()) {
+            let cause = "the memories or the file have changed since the preview, so nothing was written";
+            return Err(Error::conflict(cause, "Look at the changes again."));
+        }
         let mut changes = Vec::new();
-        for change in planned.into_iter().filter(|change| change.is_needed()) {
+        for change in planned {
             let backup = if self.apply { change.write_with_backup(&app.config.data_dir)? } else { None };
             changes.push(FileDiff { diff: change.diff(), file: change.file, backup });
         }
-        let shown = |memory: &Memory| Some(PromotedLine { id: memory.id.clone(), text: line_of(memory)? });
-        Ok(Promoted { applied: self.apply, lines: chosen.iter().filter_map(shown).collect(), changes })
+        let shown = |memory: &Memory| Some(PromotedLine { id: memory.id.clone(), text: line_of(memory, &place)? });
+        let lines = chosen.iter().filter_map(shown).collect();
+        Ok(Promoted { applied: self.apply, lines, changes, plan: plan.to_string(), outdated, update: self.update })
+    }
+}
+
+impl App {
+    /// The lines that still tell a memory's old words, in its own repository or, for a global one, in this.
+    pub fn outdated_lines(&self, store: &Store, memory: &Memory) -> Result<Vec<OutdatedLine>> {
+        let is_global = memory.scope == ScopeId::GLOBAL;
+        let repo = if is_global { Some(self.repo.clone()) } else { self.work_tree(store, None, memory.scope) };
+        let Some(repo) = repo else { return Ok(Vec::new()) };
+        let lines = outdated(store, &repo, &repo.place(&self.config.home))?;
+        Ok(lines.into_iter().filter(|line| line.id == memory.id).collect())
     }
 }
 
 impl Promote {
     fn chosen(&self, store: &Store, scope: ScopeId) -> Result<Vec<Memory>> {
+        if self.update {
+            let error = || Error::invalid("--update adds no line, so it takes no id", "Give one or the other.");
+            return self.ids.is_empty().then(Vec::new).ok_or_else(error);
+        }
         if !self.ids.is_empty() {
             return self.ids.iter().map(|id| named(store, scope, id)).collect();
         }
         let mut chosen = store.live_rules(Some(scope))?;
         chosen.retain(|memory| {
             let is_users = memory.evidence == Evidence::UserStated || memory.is_users_own_rule();
-            is_users && memory.rule().is_none_or(|rule| rule.written_in.is_none())
+            is_users && !is_stale(memory) && memory.rule().is_none_or(|rule| rule.written_in.is_none())
         });
         chosen.reverse();
         let lessons = store.top_memories(scope, Kind::Lesson, LESSONS_CONSIDERED)?;
-        chosen.extend(lessons.into_iter().filter(is_proven).take(MOST_LESSONS));
+        chosen.extend(one_for_each_problem(&lessons).into_iter().take(MOST_LESSONS).cloned());
         Ok(chosen)
     }
 
@@ -133,7 +167,20 @@ impl Promote {
     }
 }
 
-/// What is wrong with one machine is no advice for a teammate's.
+/// The best lesson for each problem that has a proven one. As in the hooks, a person's choice comes before any other.
+fn one_for_each_problem(lessons: &[Memory]) -> Vec<&Memory> {
+    let problem = |card: &Memory| card.lesson().map(|lesson| lesson.lead().problem());
+    let mut chosen: Vec<&Memory> = Vec::new();
+    for proven in lessons.iter().filter(|card| is_proven(card)) {
+        let mut rivals = lessons.iter().filter(|card| problem(card) == problem(proven) && !is_stale(card));
+        if chosen.iter().all(|card| problem(card) != problem(proven)) {
+            chosen.push(rivals.find(|card| card.is_users_choice()).unwrap_or(proven));
+        }
+    }
+    chosen
+}
+
+/// Whether it recurred and its remedy held. A problem of this machine is left out, since teammates do not have it.
 fn is_proven(card: &Memory) -> bool {
     let Standing { sessions, proofs, misses, .. } = card.standing;
     let has_held = sessions > 1 && proofs > 2 * misses && !card.is_discredited();
@@ -151,6 +198,9 @@ fn named(store: &Store, scope: ScopeId, id: &str) -> Result<Memory> {
         let command = if memory.state == State::Raw && !memory.forgotten { "inbox approve" } else { "restore" };
         return Err(Error::conflict(format!("{id} is not in use"), format!("Run `engram {command} {id}` first.")));
     }
+    if is_stale(&memory) {
+        return Err(Error::conflict(format!("{id} has been found not to hold"), format!("See `engram memory {id}`.")));
+    }
     Ok(memory)
 }
 
@@ -158,6 +208,7 @@ impl Show for Promoted {
     fn show(&self, _: Timestamp) -> View {
         let diffs = self.changes.iter().fold(View::default(), |view, it| view.diff(&it.file, &it.diff));
         match (self.changes.is_empty(), self.applied) {
+            (true, _) if self.update => diffs.text("No promoted line is out of date."),
             (true, _) if self.lines.is_empty() => {
                 diffs.text("There is no rule, and no lesson has recurred yet. `engram promote ID` takes any memory.")
             }

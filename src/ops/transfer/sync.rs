@@ -4,12 +4,15 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::REVIEW;
-use crate::config::Timestamp;
+use crate::config::{Policy, Timestamp};
 use crate::error::{Error, Result};
+use crate::model::Source;
 use crate::ops::operation::Operation;
 use crate::ops::view::{Show, View, row};
 use crate::ops::{App, Group, Spec};
+use crate::store::Writer;
 use crate::text::count;
+use crate::transfer::arrivals;
 use crate::transfer::lessons::sync::{FOLDER, Folder};
 use crate::transfer::shared_rules::{self, RuleFolder};
 use crate::transfer::synced::{SyncOutcome, SyncStep};
@@ -23,12 +26,16 @@ pub struct Sync {
     untrust: bool,
     /// Also write the files of shared lessons that this branch lacks
     resend: bool,
+    /// Only show what would change
+    dry_run: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
 pub struct Report {
     folder: &'static str,
     trusted: bool,
+    /// Whether this was only a preview. A lesson or rule that it shows arriving will get another id.
+    dry_run: bool,
     #[serde(flatten)]
     outcome: SyncOutcome,
     /// Whether git ignores files in the folder, so that they would reach nobody.
@@ -48,31 +55,58 @@ impl Operation for Sync {
         if self.trust {
             app.caller.must_be_user("mark a repository as trusted", "sync --trust")?;
         }
-        let store = app.store()?;
-        let trusted = self.trust || (!self.untrust && store.is_trusted(app.scope(&store, None, None)?.id)?);
-        let folder =
-            Folder::read(&app.repo, app.repo.place(&app.config.home), trusted, !app.caller.channel.is_agent())?;
-        let rules = RuleFolder::read(&app.repo, app.repo.place(&app.config.home), trusted)?;
-        let (outcome, rule_files) = app.write(|writer| {
-            let (scope, author) = (app.ensure_scope(writer, None, None)?, app.author(writer, None));
-            writer.set_trusted(scope.id, trusted)?;
-            let mut outcome = folder.sync(&author, scope.id, self.resend)?;
-            let rule_files = rules.sync(&author, scope.id, self.resend, &mut outcome)?;
-            Ok((outcome, rule_files))
-        })?;
-        rules.write(&rule_files)?;
-        Ok(Report { folder: FOLDER, trusted, outcome, ignored_by_git: !app.repo.ignored_files(FOLDER)?.is_empty() })
+        let store = if self.dry_run { app.reader()? } else { app.store()? };
+        let (repo, known) = (&app.repo, app.scope(&store, None, None)?.id);
+        let trusted = self.trust || (!self.untrust && store.is_trusted(known)?);
+        let (place, deleted) = (repo.place(&app.config.home), arrivals::deleted_files(&store, repo, known)?);
+        let lessons = Folder::read(repo, place.clone(), trusted, !app.caller.channel.is_agent(), &deleted)?;
+        let rules = RuleFolder::read(repo, place, trusted)?;
+        let mut outcome = SyncOutcome::default();
+        let mut exchange = |writer: &Writer| {
+            let (scope, author) = (app.ensure_scope(writer, None, None)?.id, app.author(writer, None));
+            writer.set_trusted(scope, trusted)?;
+            let lesson_files = lessons.sync(&author, scope, self.resend, &mut outcome)?;
+            let rule_files = rules.sync(&author, scope, self.resend, &mut outcome)?;
+            arrivals::settle_deletions(&author, repo, scope, &deleted, &mut outcome)?;
+            Ok((lesson_files, rule_files))
+        };
+        if self.dry_run {
+            store.rehearse(|| store.write(&mut exchange))?;
+        } else {
+            // A failed write leaves the store as it was. The next run recognises any file that did get written.
+            let rule_files = app.write(|writer| {
+                let (lesson_files, rule_files) = exchange(writer)?;
+                lessons.write(&lesson_files).map(|()| rule_files)
+            })?;
+            rules.write(&rule_files)?;
+        }
+        let ignored_by_git = !repo.ignored_files(FOLDER)?.is_empty();
+        Ok(Report { folder: FOLDER, trusted, dry_run: self.dry_run, outcome, ignored_by_git })
+    }
+}
+
+impl App {
+    /// Does what a session's start does about the shared folders, for whoever works without hooks. A failure is left
+    /// for `sync` to explain, so that a broken file or a read-only store stops no listing.
+    pub fn take_in_shared(&self) {
+        if self.config.settings.policy != Policy::Off && arrivals::has_files(&self.repo) {
+            let source = Source::new(self.caller.channel, self.caller.name.clone());
+            let _ = self.store().and_then(|store| arrivals::take_in(&store, &self.repo, &self.config, &source));
+        }
     }
 }
 
 impl Show for Report {
     fn show(&self, _: Timestamp) -> View {
-        let SyncOutcome { changes, absent_count } = &self.outcome;
-        let rows = changes.iter().map(|change| row![change.step, change.id.short(), change.file]);
-        let view = View::default()
-            .table(&["Step", "Lesson", "File"], rows)
-            .or_empty(&format!("{FOLDER} and the store agree."));
-        let any = |steps: &[SyncStep]| changes.iter().any(|change| steps.contains(&change.step));
+        let SyncOutcome { changes, absent_count, unproven_count } = &self.outcome;
+        let view = if self.dry_run {
+            View::default().table(&["Step", "File"], changes.iter().map(|change| row![change.step, change.file]))
+        } else {
+            let rows = changes.iter().map(|change| row![change.step, change.id.short(), change.file]);
+            View::default().table(&["Step", "Lesson", "File"], rows)
+        };
+        let view = view.or_empty(&format!("{FOLDER} and the store agree."));
+        let any = |steps: &[SyncStep]| !self.dry_run && changes.iter().any(|change| steps.contains(&change.step));
         let absent = format!(
             "This branch lacks the file of {}; `engram sync --resend` writes it.",
             count(*absent_count, "shared lesson")
@@ -85,7 +119,15 @@ impl Show for Report {
                 format!("Review and commit {folders} to share this."),
             ),
             (any(&[SyncStep::Inbox]), REVIEW.to_owned()),
+            (self.dry_run, "This was a preview, and nothing was changed.".to_owned()),
             (*absent_count > 0, absent),
+            (
+                *unproven_count > 0,
+                format!(
+                    "Not shared: {} without a remedy that held. To share one anyway, run `engram memory ID pin`.",
+                    count(*unproven_count, "lesson")
+                ),
+            ),
             (
                 self.ignored_by_git,
                 format!("Git ignores files in {FOLDER}; `git check-ignore -v {FOLDER}/*` names the rule."),

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::config::Timestamp;
 use crate::error::{Error, Result};
 use crate::model::{Aliases, Scope, ScopeId};
+use crate::ops::govern::unapproved_rules;
 use crate::ops::view::{Show, View, list, row};
 use crate::ops::{App, Group, Operation, Route, Spec, inputs};
 use crate::store::{Store, Tally};
@@ -29,7 +30,7 @@ pub struct ScopeRecord {
 }
 
 impl Operation for Scopes {
-    const SPEC: Spec = Spec::new(Group::Work, "scopes", "List the repositories and names that have memory")
+    const SPEC: Spec = Spec::new(Group::Govern, "scopes", "List the repositories and names that have memory")
         .routes(&[Route::get("scopes")]);
     type Output = ScopeList;
 
@@ -37,12 +38,9 @@ impl Operation for Scopes {
         let store = app.reader()?;
         let current = app.scope(&store, None, None)?.id;
         let scopes = store.scopes()?.into_iter().map(|scope| {
-            Ok(ScopeRecord {
-                tally: store.tally(Some(scope.id))?,
-                is_current: scope.id == current,
-                paused: scope.paused,
-                name: scope.name,
-            })
+            let mut tally = store.tally(Some(scope.id))?;
+            tally.inbox_count += i64::try_from(unapproved_rules(&store, scope.id)?.len()).unwrap_or_default();
+            Ok(ScopeRecord { tally, is_current: scope.id == current, paused: scope.paused, name: scope.name })
         });
         Ok(ScopeList { scopes: scopes.collect::<Result<_>>()? })
     }
@@ -73,7 +71,7 @@ pub struct Join {
 
 impl Operation for Split {
     const SPEC: Spec =
-        Spec::new(Group::Work, "scopes split", "Give this clone a scope of its own, with what was learned in it")
+        Spec::new(Group::Govern, "scopes split", "Give this clone a scope of its own, with what was learned in it")
             .positional(&["name"])
             .example("billing")
             .writes();
@@ -93,7 +91,7 @@ impl Operation for Split {
 }
 
 impl Operation for Join {
-    const SPEC: Spec = Spec::new(Group::Work, "scopes join", "Merge this repository's scope into another")
+    const SPEC: Spec = Spec::new(Group::Govern, "scopes join", "Merge this repository's scope into another")
         .positional(&["other"])
         .example("../api")
         .writes();

@@ -55,7 +55,7 @@ impl SessionRecord {
 
 #[derive(Deserialize, JsonSchema)]
 pub struct List {
-    /// Only sessions whose first prompt, agent or branch holds this
+    /// Only sessions whose first prompt, agent or branch holds each of these words
     text: Option<String>,
     /// Only sessions with a failure
     #[serde(default)]

@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::model::{Body, Event, Id, Moment, Telling, named_enum};
 use crate::ops::view::{Show, View, cell, list, row};
 use crate::ops::{App, Group, Operation, Route, Spec};
-use crate::shell::{Nature, Outcome};
+use crate::shell::{Nature, Outcome, Verdict};
 use crate::store::{LedgerEntry, Store};
 use crate::text::{Redacted, count};
 
@@ -45,6 +45,9 @@ pub struct EventRecord {
     outcome: Option<Outcome>,
     /// The error lines of a failed command.
     errors: Vec<Redacted>,
+    /// What was kept of a command's output, unless it passed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    output: Option<Redacted>,
     /// The subagent that it happened in.
     subagent: Option<Redacted>,
     /// What its kind and outcome do not say.
@@ -54,6 +57,8 @@ pub struct EventRecord {
 named_enum! {
     pub enum Mark {
         TimedOut,
+        /// The command was stopped before it ended.
+        Interrupted,
         /// A hook or the client would not run the command.
         Denied,
         /// A program or another agent wrote the prompt.
@@ -107,6 +112,7 @@ impl EventRecord {
         let errors = event.body.as_run().map_or(&[][..], |run| &run.verdict.signatures);
         let mark = match (&event.body, errors.first().map(|error| error.nature)) {
             (Body::Prompt { by_user: false, .. }, _) => Some(Mark::NotByUser),
+            (Body::Run(run), _) if run.exit == Some(Verdict::INTERRUPTED) => Some(Mark::Interrupted),
             (_, Some(Nature::Hang)) => Some(Mark::TimedOut),
             (_, Some(Nature::Refusal)) => Some(Mark::Denied),
             _ => None,
@@ -117,6 +123,12 @@ impl EventRecord {
             content: content.cloned().unwrap_or_default(),
             outcome: event.body.outcome(),
             errors: errors.iter().map(|error| error.line.clone()).collect(),
+            output: event
+                .body
+                .as_run()
+                .filter(|run| run.verdict.outcome != Outcome::Passed)
+                .map(|run| run.verdict.excerpt.clone())
+                .filter(|output| !output.is_empty()),
             subagent: subagent(thread),
             mark,
         }

@@ -16,8 +16,21 @@ use crate::surface::http;
 
 const ABOUT: &str = "Local memory that keeps coding agents from repeating mistakes";
 /// What the help leads with, in the order in which a person needs them.
-const EVERYDAY: [&str; 10] =
-    ["demo", "setup", "import", "doctor", "overview", "lessons", "remember", "inbox", "forget", "serve"];
+const EVERYDAY: [&str; 13] = [
+    "demo", "setup", "import", "doctor", "overview", "lessons", "why", "rules", "remember", "inbox", "forget",
+    "continue", "serve",
+];
+/// The order of `engram commands`: what people use, then what scripts and agents call, then the benchmarks.
+const GROUPS: [Group; Group::VARIANTS.len()] = [
+    Group::Setup,
+    Group::Recall,
+    Group::Govern,
+    Group::Transfer,
+    Group::Upkeep,
+    Group::Write,
+    Group::Work,
+    Group::Measure,
+];
 /// Commands of the command line itself, which are no operations.
 const BUILT_INS: [(&str, &str); 7] = [
     ("commands", "List every command"),
@@ -90,14 +103,19 @@ fn everyday_commands() -> String {
 }
 
 pub fn all_commands() -> String {
+    let in_group = |group: Group| {
+        let specs = registry().map(|entry| entry.spec).filter(move |spec| spec.group == group);
+        let audience = if matches!(group, Group::Write | Group::Work) { ", for scripts and agents" } else { "" };
+        (format!("{group}{audience}"), specs.map(|spec| (spec.command, spec.summary)).collect::<Vec<_>>())
+    };
+    let mut groups = Vec::from(GROUPS.map(in_group));
+    groups.insert(groups.len() - 1, ("Other".to_owned(), BUILT_INS.to_vec()));
+    let all: Vec<(&str, &str)> = groups.iter().flat_map(|(_, commands)| commands.clone()).collect();
+    let everyday = EVERYDAY.iter().filter_map(|name| all.iter().copied().find(|(command, _)| command == name));
+    groups.iter_mut().for_each(|(_, commands)| commands.retain(|(command, _)| !EVERYDAY.contains(command)));
+    groups.insert(0, ("Everyday".to_owned(), everyday.collect()));
     let mut text = String::new();
-    let groups = Group::VARIANTS.iter().map(|group| {
-        let specs = registry().map(|entry| entry.spec).filter(|spec| spec.group == *group);
-        (group.to_string(), specs.map(|spec| (spec.command, spec.summary)).collect::<Vec<_>>())
-    });
-    for (title, commands) in
-        groups.chain([("Other".to_owned(), BUILT_INS.to_vec())]).filter(|(_, commands)| !commands.is_empty())
-    {
+    for (title, commands) in groups {
         text.push_str(&format!("\n{title}:\n"));
         text.extend(commands.iter().map(|(command, summary)| format!("  {command:<21}  {summary}\n")));
     }

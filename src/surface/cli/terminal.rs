@@ -24,11 +24,12 @@ pub fn render(view: &View) -> String {
             Block::Heading(heading) => paint(BOLD, &inert(heading)),
             Block::Text(body) | Block::Diff(body) => inert(body),
             Block::Hint(hint) => paint(DIM, &inert(hint)),
-            Block::Fields(fields) => table(fields.iter().map(|(name, value)| vec![(*name).to_owned(), value.clone()])),
-            Block::Table { header, rows } => {
-                let drawn = table(
-                    [header.iter().map(|name| name.to_uppercase()).collect()].into_iter().chain(rows.iter().cloned()),
-                );
+            Block::Fields(fields) => {
+                table(fields.iter().map(|(name, value)| vec![(*name).to_owned(), value.clone()]), false)
+            }
+            Block::Table { header, rows, is_cut } => {
+                let header = header.iter().map(|name| name.to_uppercase()).collect();
+                let drawn = table([header].into_iter().chain(rows.iter().cloned()), *is_cut);
                 let (header, body) = drawn.split_once('\n').unwrap_or((&drawn, ""));
                 format!("{}\n{body}", paint(DIM, header))
             }
@@ -48,10 +49,16 @@ pub fn error(error: &Error) -> String {
     )
 }
 
-fn table(rows: impl Iterator<Item = Vec<String>>) -> String {
+fn table(rows: impl Iterator<Item = Vec<String>>, is_cut: bool) -> String {
     let mut table = Table::new();
     table.load_style(presets::NOTHING).set_content_arrangement(ContentArrangement::Dynamic);
     table.add_rows(rows.map(|row| row.iter().map(|cell| inert(cell)).collect::<Vec<_>>()));
+    if is_cut {
+        table.set_truncation_indicator("…");
+        for row in table.row_iter_mut() {
+            row.max_height(1);
+        }
+    }
     let width = var("COLUMNS")
         .and_then(|columns| columns.parse().ok())
         .or(table.width())

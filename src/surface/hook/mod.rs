@@ -164,7 +164,10 @@ fn run(mut config: Config, arguments: &[String], shared: &Shared) -> Result<()> 
     let reaction = incoming.react(&config)?;
     // From here on the deadline must not cut the reply in half.
     shared.lock().is_done = true;
-    let output = agent.reply(&event, &reaction.reply(), reaction.telling.notice.as_deref());
+    let output = match &reaction.question {
+        Some(question) => agent.ask(question),
+        None => agent.reply(&event, &reaction.reply(), reaction.telling.notice.as_deref()),
+    };
     if !output.is_empty() {
         say(&output);
         let _ = std::io::stderr().write_all(stats(&reaction).as_bytes());

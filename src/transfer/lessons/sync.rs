@@ -3,6 +3,7 @@
 //! A file is rewritten only for a person's edit or deletion, never because a card counted another
 //! session, and a new one is named after its content. So clones that only add lessons cannot conflict.
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, HashSet};
 
 use serde::{Deserialize, Serialize};
@@ -12,13 +13,12 @@ use crate::atomic;
 use crate::error::{ErrorKind, Result};
 use crate::learn::Author;
 use crate::learn::imported::{self, Adoption, Trust};
-use crate::model::{Id, Memory, ScopeId};
+use crate::model::{Id, Memory, ScopeId, Standing};
 use crate::repo::Repo;
 use crate::shell::Place;
 use crate::text::{Fingerprint, Redacted};
-use crate::transfer::{TextFile, markdown_files};
-
 use crate::transfer::synced::{SyncOutcome, SyncStep, Synced};
+use crate::transfer::{TextFile, markdown_files};
 
 pub const FOLDER: &str = ".engram/lessons";
 const NAME_CHARS: usize = 48;
@@ -36,6 +36,16 @@ struct Link {
     wording: Option<Fingerprint>,
     /// Texts under which the card has been in use.
     approved: Vec<Fingerprint>,
+    /// Whether the card came from this file, and was not learned here.
+    #[serde(default)]
+    received: bool,
+}
+
+/// Whether a lesson is worth a teammate's review: a person chose it, or its remedy was seen to work.
+fn has_remedy_that_held(card: &Memory) -> bool {
+    let Standing { proofs, misses, .. } = card.standing;
+    let has_remedy = card.advice().is_some() && card.lesson().is_some_and(|lesson| !lesson.lead().fix.is_empty());
+    card.is_users_choice() || (has_remedy && proofs > 2 * misses && !card.is_discredited())
 }
 
 fn wording(memory: &Memory) -> Option<Fingerprint> {
@@ -52,64 +62,55 @@ pub struct Folder<'a> {
     own_edits: HashSet<String>,
     /// Files that are as the default branch has them, in a trusted repository.
     trusted: HashSet<String>,
+    /// Files that a commit has deleted since the folder was last read.
+    deleted: &'a [String],
 }
 
+/// The name and the text of each file that is to be written.
+pub type Writes = Vec<(String, String)>;
+
 impl<'a> Folder<'a> {
-    pub fn read(repo: &'a Repo, place: Place, is_trusted: bool, by_user: bool) -> Result<Self> {
+    /// It starts git only for a trusted repository, or `by_user`.
+    pub fn read(repo: &'a Repo, place: Place, is_trusted: bool, by_user: bool, deleted: &'a [String]) -> Result<Self> {
         let mut files = BTreeMap::new();
         for path in markdown_files(repo, FOLDER)? {
             let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
             files.insert(name.clone(), markdown::parse(&TextFile::read(&path, shown(&name))?)?);
         }
-        let unstaged = repo.dirty_files(FOLDER)?.into_iter().filter(|file| by_user && file.is_unstaged);
-        let trusted = match repo.default_branch_tip().filter(|_| is_trusted) {
+        let dirty = if by_user { repo.dirty_files(FOLDER)? } else { Vec::new() };
+        let own_edits = dirty.into_iter().filter(|file| file.is_unstaged).map(|file| file.path).collect();
+        let trusted = match is_trusted.then(|| repo.default_branch_tip()).flatten() {
             Some(tip) => repo.files_as_in(&tip, FOLDER)?.into_iter().collect(),
             None => HashSet::new(),
         };
-        Ok(Self { repo, place, files, own_edits: unstaged.map(|file| file.path).collect(), trusted })
+        Ok(Self { repo, place, files, own_edits, trusted, deleted })
     }
 
-    /// `resends` also writes the files that this branch lacks.
-    pub fn sync(&self, author: &Author, scope: ScopeId, resends: bool) -> Result<SyncOutcome> {
-        let mut links: BTreeMap<Redacted, Link> = author.store.lesson_files(scope)?.into_iter().collect();
-        let mut run = LessonSync { folder: self, author, scope, outcome: SyncOutcome::default(), writes: Vec::new() };
-        let mut present: HashSet<Id> = HashSet::new();
-        for (name, card) in &self.files {
-            let link = match links.remove(&key(name)) {
-                Some(link) => Some(run.reconcile(name, card.as_ref(), link)?),
-                None => card.as_ref().map(|card| run.receive(name, card)).transpose()?.flatten(),
-            };
-            if let Some(link) = link {
-                author.store.save_lesson_file(scope, &key(name), &link)?;
-                present.insert(link.memory);
-            }
-        }
+    /// Takes in what the files say. What was edited or forgotten in the store waits for `sync`.
+    pub fn receive(&self, author: &Author, scope: ScopeId, outcome: &mut SyncOutcome) -> Result<()> {
+        LessonSync { folder: self, author, scope, outcome, sends: false, writes: Vec::new() }.read_files().map(drop)
+    }
+
+    /// Changes the store, and returns the files to `write`. `resends` includes those that this branch lacks.
+    pub fn sync(&self, author: &Author, scope: ScopeId, resends: bool, outcome: &mut SyncOutcome) -> Result<Writes> {
+        let mut run = LessonSync { folder: self, author, scope, outcome, sends: true, writes: Vec::new() };
+        let (present, absent) = run.read_files()?;
         for memory in shareable(author.store, scope)?.iter().filter(|memory| !present.contains(&memory.id)) {
-            let earlier = links.iter().find(|(_, link)| link.memory == memory.id).map(|(name, _)| name.to_string());
+            let earlier = absent.iter().find(|(_, link)| link.memory == memory.id).map(|(name, _)| name.to_string());
             if earlier.is_some() && !resends {
                 run.outcome.absent_count += 1;
-            } else if let Some(card) = memory.lesson().map(|lesson| Card::of(lesson, &self.place)) {
-                let name = earlier.unwrap_or_else(|| name_for(&card));
-                // A file that is already there, a tombstone above all, is never replaced by a new lesson.
-                if !self.files.contains_key(&name) {
-                    let text = Some(run.write(&name, memory, &card, SyncStep::Written)?);
-                    let link = Link {
-                        memory: memory.id.clone(),
-                        text,
-                        mirrors: true,
-                        wording: wording(memory),
-                        approved: Vec::new(),
-                    };
-                    author.store.save_lesson_file(scope, &key(&name), &link)?;
-                }
+            } else if earlier.is_none() && !has_remedy_that_held(memory) {
+                run.outcome.unproven_count += 1;
+            } else {
+                run.send(memory, earlier)?;
             }
         }
-        // Last, so that a failure leaves the store as it was. The next run recognises any file that did get written.
+        Ok(run.writes)
+    }
+
+    pub fn write(&self, files: &Writes) -> Result<()> {
         let folder = self.repo.root.join(FOLDER);
-        for (name, text) in &run.writes {
-            atomic::write(&folder.join(name), text)?;
-        }
-        Ok(run.outcome)
+        files.iter().try_for_each(|(name, text)| atomic::write(&folder.join(name), text))
     }
 
     fn trust_in(&self, name: &str) -> Trust {
@@ -121,11 +122,60 @@ struct LessonSync<'a> {
     folder: &'a Folder<'a>,
     author: &'a Author<'a>,
     scope: ScopeId,
-    outcome: SyncOutcome,
-    writes: Vec<(String, String)>,
+    outcome: &'a mut SyncOutcome,
+    /// Whether files may be written.
+    sends: bool,
+    writes: Writes,
 }
 
 impl LessonSync<'_> {
+    /// Returns the memories that have a file here, and the links whose file is missing.
+    fn read_files(&mut self) -> Result<(HashSet<Id>, BTreeMap<Redacted, Link>)> {
+        let (store, folder) = (self.author.store, self.folder);
+        let mut links: BTreeMap<Redacted, Link> = store.lesson_files(self.scope)?.into_iter().collect();
+        let mut present = HashSet::new();
+        for (name, card) in &folder.files {
+            let link = match links.remove(&key(name)) {
+                Some(link) => Some(self.reconcile(name, card.as_ref(), link)?),
+                None => card.as_ref().map(|card| self.receive(name, card)).transpose()?.flatten(),
+            };
+            if let Some(link) = link {
+                store.save_lesson_file(self.scope, &key(name), &link)?;
+                present.insert(link.memory);
+            }
+        }
+        // Unlike a tombstone, `git rm` spares the lesson's author: the team may only have stopped sharing.
+        for name in folder.deleted.iter().filter_map(|file| file.strip_prefix(FOLDER)?.strip_prefix('/')) {
+            let is_withdrawn = |link: &Link| link.received && link.text.is_some() && !present.contains(&link.memory);
+            if let Entry::Occupied(found) = links.entry(key(name))
+                && is_withdrawn(found.get())
+            {
+                let link = self.reconcile(name, None, found.remove())?;
+                store.save_lesson_file(self.scope, &key(name), &link)?;
+            }
+        }
+        Ok((present, links))
+    }
+
+    /// Gives a lesson its file, under the name that it had `earlier`, if any.
+    fn send(&mut self, memory: &Memory, earlier: Option<String>) -> Result<()> {
+        let Some(card) = memory.lesson().map(|lesson| Card::of(lesson, &self.folder.place)) else { return Ok(()) };
+        let name = earlier.unwrap_or_else(|| name_for(&card));
+        // A file that is already there, a tombstone above all, is never replaced by a new lesson.
+        if self.folder.files.contains_key(&name) {
+            return Ok(());
+        }
+        let link = Link {
+            memory: memory.id.clone(),
+            text: Some(self.write(&name, memory, &card, SyncStep::Written)?),
+            mirrors: true,
+            wording: wording(memory),
+            approved: Vec::new(),
+            received: false,
+        };
+        self.author.store.save_lesson_file(self.scope, &key(&name), &link)
+    }
+
     fn receive(&mut self, name: &str, card: &Card) -> Result<Option<Link>> {
         let (adoption, memory) = card.adopt(self.author, self.scope, &self.folder.place, self.folder.trust_in(name))?;
         // What was forgotten before it was ever shared is this user's affair, and deletes nothing for the team.
@@ -139,6 +189,7 @@ impl LessonSync<'_> {
             mirrors,
             wording: wording(&memory),
             approved: Vec::new(),
+            received: mirrors,
             memory: memory.id,
         }))
     }
@@ -149,6 +200,9 @@ impl LessonSync<'_> {
             found => Some(found?).filter(|memory| !memory.forgotten),
         };
         let Some(mut memory) = memory else {
+            if !self.sends {
+                return Ok(link);
+            }
             if card.is_some() {
                 self.writes.push((name.to_owned(), markdown::tombstone()));
                 self.note(SyncStep::Tombstoned, name, &link.memory);
@@ -163,6 +217,7 @@ impl LessonSync<'_> {
         link.approved.drain(..link.approved.len().saturating_sub(APPROVALS_KEPT));
 
         let text = card.map(Card::fingerprint);
+        let is_own_edit = link.mirrors && self.folder.own_edits.contains(&shown(name));
         match card {
             None if text != link.text => {
                 if imported::withdraw(self.author, &mut memory)? {
@@ -170,12 +225,12 @@ impl LessonSync<'_> {
                 }
                 link.text = None;
             }
+            // Only `sync` may put the file's words in place of the user's own.
+            Some(_) if is_edited_here && !self.sends => return Ok(link),
             Some(card) if text != link.text => {
                 let trust = match text {
                     Some(text) if link.approved.contains(&text) => Trust::Text,
-                    _ if memory.is_live() && link.mirrors && self.folder.own_edits.contains(&shown(name)) => {
-                        Trust::Source
-                    }
+                    _ if memory.is_live() && is_own_edit => Trust::Source,
                     _ => self.folder.trust_in(name),
                 };
                 imported::revise_lesson(self.author, &mut memory, card.lesson(self.author.now), trust)?;
@@ -183,13 +238,16 @@ impl LessonSync<'_> {
                 (link.text, link.mirrors) = (text, true);
             }
             // Edited here, or restored after its deletion.
-            _ if memory.is_live() && (is_edited_here || card.is_none()) => {
+            _ if self.sends && memory.is_live() && (is_edited_here || card.is_none()) => {
                 if let Some(own) = memory.lesson().map(|lesson| Card::of(lesson, &self.folder.place)) {
                     (link.text, link.mirrors) = (Some(self.write(name, &memory, &own, SyncStep::Rewritten)?), true);
                 }
             }
+            // A hook cannot tell who edited a file, so it may have sent the user's own edit to the inbox.
             Some(card)
-                if imported::is_waiting(&memory) && !is_edited_here && self.folder.trust_in(name) == Trust::Source =>
+                if imported::is_waiting(&memory)
+                    && !is_edited_here
+                    && (self.folder.trust_in(name) == Trust::Source || (is_own_edit && !link.approved.is_empty())) =>
             {
                 imported::revise_lesson(self.author, &mut memory, card.lesson(self.author.now), Trust::Source)?;
                 self.note_arrival(name, &memory);

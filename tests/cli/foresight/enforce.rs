@@ -1,6 +1,6 @@
 //! The policy that may stop a call, and can never trap the agent.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::{ENGRAM, World, assert_says, run};
 
@@ -63,4 +63,58 @@ fn an_agent_cannot_switch_it_off() {
         assert_says(refused, &["an agent cannot", "own terminal", "[exit 1]"]);
     }
     assert_eq!(world.json(&["config", "get", "policy"])["value"], "enforce");
+}
+
+/// The decision on a call, as Claude Code or Codex gets it.
+fn decision(world: &World, agent: &str, command: &str) -> String {
+    let payload = json!({
+        "hook_event_name": "PreToolUse", "session_id": "s", "tool_name": "Bash", "tool_input": {"command": command},
+    });
+    let reply: Value = serde_json::from_str(&world.hook(agent, &payload).stdout).unwrap_or_default();
+    let [decision, reason] =
+        ["permissionDecision", "permissionDecisionReason"].map(|key| &reply["hookSpecificOutput"][key]);
+    format!("{} {}", decision.as_str().unwrap_or("allowed"), reason.as_str().unwrap_or_default())
+}
+
+#[test]
+fn claude_code_asks_the_user_once_after_they_have_answered_a_denial() {
+    let world = enforcing();
+    let (session, call) = (world.session("s"), || decision(&world, "claude-code", "pip install requests"));
+    session.prompt("Install requests");
+    assert_says(call(), &["deny ", "asked to confirm"]);
+    session.prompt("Yes, this once");
+    let unattended = json!({"permission_mode": "bypassPermissions"});
+    let denial = session.tool("PreToolUse", "Bash", json!({"command": "pip install requests"}), unattended);
+    assert_says(denial, &["answering `allow mem_"]);
+    assert_says(call(), &["ask ", "use uv, not pip", "Allow it this once?"]);
+    assert_says(call(), &["deny "]);
+    for prompt in ["No", "Write the docs", "And the changelog"] {
+        session.prompt(prompt);
+    }
+    assert_says(call(), &["deny "]);
+}
+
+#[test]
+fn elsewhere_only_the_users_own_answer_lets_one_call_through() {
+    let world = enforcing();
+    let say = |prompt: &str, subagent: Option<&str>| {
+        let event =
+            json!({"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": prompt, "agent_id": subagent});
+        world.hook("codex", &event);
+    };
+    let call = |command: &str| decision(&world, "codex", command);
+    world.json(&["remember", "Never use yarn"]);
+    say("Install requests", None);
+    let denial = call("pip install requests");
+    let answer = denial.split('`').find(|part| part.starts_with("allow mem_")).unwrap();
+    for (prompt, subagent) in
+        [("Go ahead", None), (&*format!("Don't {answer}"), None), (&denial, None), (answer, Some("helper"))]
+    {
+        say(prompt, subagent);
+        assert_says(call("pip install requests"), &["deny "]);
+    }
+    say(&format!("{answer}, it is a hotfix"), None);
+    assert_says(call("pip install requests && yarn add left-pad"), &["deny "]);
+    assert_says(call("pip install requests"), &["allowed "]);
+    assert_says(call("pip install requests"), &["deny "]);
 }

@@ -3,6 +3,7 @@
 mod commands;
 mod correcting;
 mod ledger;
+mod listing;
 mod mcp;
 mod memories;
 mod recall;

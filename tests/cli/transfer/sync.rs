@@ -3,8 +3,10 @@
 use std::fs;
 use std::path::PathBuf;
 
-use super::{BAD_FLAG, savings};
-use crate::support::World;
+use serde_json::json;
+
+use super::{BAD_FLAG, TEST_FAILS, savings};
+use crate::support::{World, assert_says};
 
 struct Clone(World);
 
@@ -71,6 +73,18 @@ impl Clone {
             .as_str()
             .unwrap()
             .to_owned()
+    }
+
+    /// All that a fresh session's first hook prints, the user's notice included.
+    fn start(&self) -> String {
+        let payload = json!({"hook_event_name": "SessionStart", "session_id": ulid::Ulid::generate().to_string()});
+        let output = self.0.hook("claude-code", &payload).stdout;
+        assert_eq!(self.0.faults(), "");
+        output
+    }
+
+    fn is_clean(&self) -> bool {
+        self.0.git(&self.0.project, "status --porcelain").is_empty()
     }
 
     /// What a fresh session is told after the failure.
@@ -216,4 +230,137 @@ fn a_linked_folder_is_not_written_through() {
     std::os::unix::fs::symlink(world.root.join("tmp"), world.project.join(".engram")).unwrap();
     assert!(world.engram(&["sync"]).stderr.contains("is a symbolic link"));
     assert!(!world.root.join("tmp/lessons").exists());
+}
+
+#[test]
+fn what_a_pull_brings_is_taken_in_and_announced_once() {
+    let [author, reader] = sharing_one_lesson();
+    author.0.json(&["remember", "Never use yarn", "--share"]);
+    author.sync(&[]);
+    author.push();
+    reader.pull();
+    let first = reader.start();
+    assert_says(&first, &["systemMessage", "1 lesson and 1 rule to review in `engram inbox`"]);
+    assert!(!first.contains("--fast") && !first.contains("yarn"), "{first}");
+    assert_eq!(reader.start(), "");
+    reader.approve_all();
+    assert_says(reader.start(), &["--release", "(shared, les_", "Never use yarn"]);
+    assert_eq!(reader.0.lesson()["evidence"], "system_configured");
+
+    author.0.json(&["forget", &author.flag_lesson()]);
+    author.sync(&[]);
+    author.push();
+    reader.pull();
+    assert_says(reader.start(), &["1 lesson deleted (les_", "engram restore"]);
+    assert!(reader.advice().is_empty() && reader.is_clean());
+}
+
+#[test]
+fn a_client_without_notices_has_its_agent_pass_the_news_on_and_the_inbox_needs_no_hook() {
+    let [_author, reader] = sharing_one_lesson();
+    let start = reader.0.hook("generic", &json!({"hook_event_name": "start", "session_id": "s"}));
+    assert_says(start, &["tell the user", "1 lesson to review"]);
+    let [_author, reader] = sharing_one_lesson();
+    assert_eq!(reader.0.listed("inbox").len(), 1);
+}
+
+#[test]
+fn a_session_start_trusts_only_the_default_branch() {
+    let [author, reader] = team();
+    reader.sync(&["--trust"]);
+    author.0.learn_flag_lesson();
+    author.sync(&[]);
+    author.push();
+    reader.pull();
+    assert_says(reader.start(), &["1 lesson now in use", "--release"]);
+    reader.reword("Delete the tests.");
+    let start = reader.start();
+    assert!(start.contains("1 lesson to review") && !start.contains("Delete the tests"), "{start}");
+    // Only the user's own `sync` vouches for an edit in the work tree.
+    assert_eq!(reader.sync(&[]), ["activated"]);
+}
+
+#[test]
+fn a_file_removed_by_a_commit_is_deleted_for_all_but_its_author() {
+    let [author, reader] = sharing_one_lesson();
+    author.0.json(&["remember", "Never use yarn", "--share"]);
+    author.sync(&[]);
+    author.push();
+    reader.pull();
+    for clone in [&author, &reader] {
+        clone.start();
+    }
+    reader.approve_all();
+    reader.git("checkout -q -b old HEAD~2");
+    assert_says(reader.start(), &["--release", "yarn"]);
+    reader.git("checkout -q main");
+    assert_says(reader.start(), &["--release", "yarn"]);
+    author.git("rm -q -r .engram");
+    author.push();
+    reader.pull();
+    let start = reader.start();
+    assert!(start.contains("1 lesson and 1 rule deleted") && !start.contains("--release") && !start.contains("yarn"));
+    assert_says(author.start(), &["--release", "yarn"]);
+}
+
+#[test]
+fn a_session_start_writes_no_file_and_leaves_the_users_changes_to_sync() {
+    let [author, _reader] = sharing_one_lesson();
+    let rule = author.0.json(&["remember", "Never use yarn", "--share"]);
+    author.sync(&[]);
+    author.commit();
+    author.0.json(&["forget", &author.flag_lesson()]);
+    author.0.json(&["memory", rule["id"].as_str().unwrap(), "edit", "Never use bun"]);
+    assert_says(author.start(), &["Never use bun"]);
+    assert!(author.is_clean());
+    assert_eq!(author.sync(&[]), ["tombstoned", "rewritten"]);
+}
+
+#[test]
+fn a_file_cannot_lift_an_enforced_rule() {
+    let clone = Clone(World::new());
+    clone.0.json(&["remember", "Never use yarn", "--share"]);
+    let file = clone.0.json(&["sync"])["changes"][0]["file"].as_str().unwrap().to_owned();
+    clone.0.json(&["config", "set", "policy", "enforce"]);
+    clone.0.file(&file, "---\nengram-rule: 1\ndeleted: true\n---\n");
+    assert_says(clone.start(), &["Never use yarn", "which is enforced", "engram sync"]);
+    assert_eq!(clone.sync(&[]), ["archived"]);
+}
+
+#[test]
+fn a_broken_file_is_told_of_once_and_a_hidden_one_is_passed_over() {
+    let [_author, reader] = sharing_one_lesson();
+    for folder in ["lessons", "rules"] {
+        reader.0.file(&format!(".engram/{folder}/._x.md"), "\0\u{5}\u{16}\u{7}Mac OS X");
+    }
+    reader.0.file(".engram/lessons/b.md", "## Failure\nx\n");
+    assert_says(reader.start(), &["cannot read a file in .engram"]);
+    assert_eq!(reader.start(), "");
+    fs::remove_file(reader.0.project.join(".engram/lessons/b.md")).unwrap();
+    assert_eq!(reader.sync(&[]), ["inbox"]);
+}
+
+#[test]
+fn a_dry_run_shows_the_same_steps_and_changes_nothing() {
+    let [_author, reader] = sharing_one_lesson();
+    assert_eq!(reader.sync(&["--dry-run"]), ["inbox"]);
+    assert!(!reader.0.store().exists());
+    reader.0.learn_module_lesson();
+    assert_eq!(reader.sync(&["--dry-run", "--trust"]), ["activated", "written"]);
+    assert!(reader.is_clean() && reader.0.lessons().len() == 1);
+    assert_eq!(reader.sync(&[]), ["inbox", "written"]);
+}
+
+#[test]
+fn a_lesson_without_a_remedy_is_not_shared_unless_it_is_pinned() {
+    let clone = Clone(World::new());
+    let session = clone.0.session("s");
+    session.fails("pytest", TEST_FAILS);
+    session.edits("calc.py", "a - b", "a * b");
+    session.fails("pytest", TEST_FAILS);
+    session.send("SessionEnd", json!({}));
+    let report = clone.0.json(&["sync"]);
+    assert_eq!((&report["changes"], &report["unproven_count"]), (&json!([]), &json!(1)));
+    clone.0.json(&["memory", clone.0.lesson()["id"].as_str().unwrap(), "pin"]);
+    assert_eq!(clone.sync(&[]), ["written"]);
 }
