@@ -23,6 +23,15 @@ export function notify(text, tone = "") {
   setTimeout(() => notice.remove(), tone ? 10_000 : 4000);
 }
 
+/** @param {unknown} error */
+export function complain(error) {
+  const { cause, next_step } = problemOf(error);
+  notify(`${sentence(cause)}. ${next_step}`, "bad");
+}
+
+/** Whether something was changed elsewhere since the page read it. @param {unknown} error */
+export const isOutdated = (error) => error instanceof Refusal && ["conflict", "not_found"].includes(error.problem.kind);
+
 /**
  * A listener that runs one at a time and tells the person when it fails. It ignores the second click of a double
  * click, which may land on whatever the first has put in its place.
@@ -37,8 +46,7 @@ export function attempt(act) {
     try {
       await act(event);
     } catch (error) {
-      const { cause, next_step } = problemOf(error);
-      notify(`${sentence(cause)}. ${next_step}`, "bad");
+      complain(error);
     } finally {
       isRunning = false;
     }

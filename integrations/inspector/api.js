@@ -45,6 +45,10 @@ export async function call(method, route, input) {
     const next_step = "Run `engram serve` again, and open the link that it prints.";
     throw new Refusal({ kind: "unavailable", cause: "the server does not answer", next_step });
   });
+  if (response.status === 401) {
+    const next_step = "Open the link that `engram serve` printed when it last started.";
+    throw new Refusal({ kind: "unauthorized", cause: "this tab has no valid token", next_step });
+  }
   const body = await response.json();
   if (!response.ok) throw new Refusal(body.error);
   return body;

@@ -14,11 +14,13 @@ export const count = (value, one, many = `${one}s`) => `${number(value)} ${value
 /** @type {(part: number, whole?: number) => string} */
 export const percent = (part, whole = 1) => `${whole ? Math.round((100 * part) / whole) : 0}%`;
 
-/** @param {string} text */
-export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+const capitalised = (/** @type {string} */ text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** Starts with a capital, unless the first word is an id, a path or a name in code. @param {string} text */
+export const sentence = (text) => (/^\S*[_/.]\w/.test(text) ? text : capitalised(text));
 
 /** `test_proven` becomes `Test proven`. @param {string} name */
-export const label = (name) => sentence(name.replaceAll("_", " "));
+export const label = (name) => capitalised(name.replaceAll("_", " "));
 
 /** The form that packets show. @param {string} id */
 export const shortId = (id) => `${id.slice(0, 4)}${id.slice(-6)}`;
@@ -52,3 +54,10 @@ export const splitPath = (path) => [path.slice(0, path.lastIndexOf("/") + 1), pa
 
 /** @type {(text: string, length?: number) => string} */
 export const clip = (text, length = 80) => (text.length > length ? `${text.slice(0, length).trimEnd()}…` : text);
+
+/** The shortest end of a path that none of the others has. @type {(name: string, all: string[]) => string} */
+export function distinctEnd(name, all) {
+  const parts = name.split("/");
+  const ends = parts.map((_, at) => parts.slice(-1 - at).join("/"));
+  return ends.find((end) => end && all.every((other) => other === name || !`/${other}`.endsWith(`/${end}`))) ?? name;
+}

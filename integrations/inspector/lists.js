@@ -2,6 +2,7 @@
 
 import { attempt } from "./actions.js";
 import { fill, h } from "./dom.js";
+import { address, filteredLists } from "./parts.js";
 
 /** @import { Child } from "./dom.js" */
 /** @import { Kept, Visit } from "./parts.js" */
@@ -37,6 +38,8 @@ export async function pagedList(read, ifEmpty, kept) {
  */
 export async function searchForm({ signal, kept }, here, find, ...fields) {
   const TYPING_PAUSE_MS = 150;
+  const list = address(here().slice(2).split("?")[0] ?? "");
+  filteredLists.set(list, here());
   const results = h("div", "", await find());
   async function search() {
     if (signal.aborted) return;
@@ -51,6 +54,7 @@ export async function searchForm({ signal, kept }, here, find, ...fields) {
     event.preventDefault();
     if (signal.aborted) return;
     history.replaceState(history.state, "", here());
+    filteredLists.set(list, here());
     clearTimeout(timer);
     timer = window.setTimeout(attempt(search), TYPING_PAUSE_MS, event);
   }

@@ -3,8 +3,8 @@
 import { isTyping, notices, problemOf } from "./actions.js";
 import { call, scope, takeToken } from "./api.js";
 import { fill, h, icon } from "./dom.js";
-import { number, sentence, splitPath } from "./format.js";
-import { address, empty } from "./parts.js";
+import { distinctEnd, number, sentence } from "./format.js";
+import { address, empty, scopeNames } from "./parts.js";
 import { audit } from "./views/audit.js";
 import { evals } from "./views/evals.js";
 import { failures, fragility } from "./views/fragility.js";
@@ -73,11 +73,10 @@ function switchTheme() {
 async function drawScopes() {
   const { scopes } = await call("get", "/v1/scopes", {});
   const chosen = scopes.find((it) => (scope() ? it.name === scope() : it.is_current));
-  const shortName = (/** @type {string} */ name) => splitPath(name)[1] || name;
+  scopeNames.splice(0, Infinity, ...scopes.map(({ name }) => name));
   const options = scopes.map(({ name, is_current }) => {
-    const hasNamesake = scopes.some((other) => other.name !== name && shortName(other.name) === shortName(name));
     const attributes = { value: is_current ? "" : name, title: name, selected: name === chosen?.name };
-    return h("option", attributes, hasNamesake ? name : shortName(name));
+    return h("option", attributes, distinctEnd(name, scopeNames));
   });
   const unseen = !scopes.some((it) => it.is_current) && h("option", { value: "" }, "This folder");
   fill(picker, unseen, options).hidden = false;
@@ -88,10 +87,8 @@ async function drawScopes() {
 
 /** @param {unknown} error */
 function failure(error) {
-  const { kind, cause, next_step } = problemOf(error);
-  return kind === "unauthorized"
-    ? empty("warning", "This tab has no valid token", "Open the link that `engram serve` printed when it last started.")
-    : empty("warning", sentence(cause), next_step);
+  const { cause, next_step } = problemOf(error);
+  return empty("warning", sentence(cause), next_step);
 }
 
 async function draw() {
@@ -122,6 +119,7 @@ async function draw() {
   document.title = section ? `${section.name} · Engram` : "Engram";
   fill(main, content);
   scrollTo(0, kept.scroll ?? 0);
+  if (kept.scroll === undefined) main.querySelector(".target")?.scrollIntoView({ block: "center" });
   [keptOnScreen, main.ariaBusy, main.inert] = [kept, "false", false];
   /** @type {HTMLElement | null} */ (main.querySelector("[data-focus]"))?.focus({ preventScroll: true });
 }

@@ -2,7 +2,7 @@
 
 import { scope } from "./api.js";
 import { fill, h, icon } from "./dom.js";
-import { age, label, moment, splitPath } from "./format.js";
+import { age, distinctEnd, label, moment } from "./format.js";
 
 /** @import { Child, Icon } from "./dom.js" */
 /** @import { Schemas } from "../typescript/src/index.js" */
@@ -21,8 +21,22 @@ import { age, label, moment, splitPath } from "./format.js";
 
 /**
  * What a view gets back when Back or Forward returns to it. None of it is in the address.
- * @typedef {{ scroll?: number, rows?: number, cursor?: string, selection?: string[], prompt?: string }} Kept
+ * @typedef {object} Kept
+ * @property {number} [scroll]
+ * @property {number} [rows] How many rows of a list were loaded.
+ * @property {string} [cursor]
+ * @property {string[]} [selection]
+ * @property {string} [prompt]
+ * @property {Set<string>} [unfolded]
+ * @property {{ item: Schemas["MemoryRecord"], verdict: string, place: number }[]} [ruled] Inbox items that keep their row.
+ * @property {string[][]} [rulings] The ids of each ruling in the inbox, the latest last.
  */
+
+/** The name of every scope. @type {string[]} */
+export const scopeNames = [];
+
+/** The address, with its filters, at which each list was last seen, by its bare address. @type {Map<string, string>} */
+export const filteredLists = new Map();
 
 /** @type {(view: string, query?: Record<string, string>) => string} */
 export function address(view, query = {}) {
@@ -38,7 +52,8 @@ export const heading = (title, about, ...controls) =>
   h("header", "heading", h("div", "", h("h1", "", title), h("div", "muted", about)), ...controls);
 
 /** @type {(view: string, name: string) => HTMLElement} */
-export const backTo = (view, name) => h("a", { class: "back", href: address(view) }, icon("back"), name);
+export const backTo = (view, name) =>
+  h("a", { class: "back", href: filteredLists.get(address(view)) ?? address(view) }, icon("back"), name);
 
 /** @type {(title: string, ...content: Child[]) => HTMLElement} */
 export const panel = (title, ...content) => h("section", "panel", h("h2", "", title), ...content);
@@ -81,7 +96,7 @@ export const standing = (/** @type {{ state: Schemas["State"], pinned: boolean, 
 
 /** Whose memory it is. @type {(memory: { global: boolean }, repository: string) => HTMLElement} */
 export const owner = ({ global }, repository) =>
-  global ? badge("Global", "accent") : h("span", { title: repository }, splitPath(repository)[1] || repository);
+  global ? badge("Global", "accent") : h("span", { title: repository }, distinctEnd(repository, scopeNames));
 
 /** Text that shows its first lines, and the rest on request. @type {(style: string, text: string, content?: Child) => Child} */
 export function foldable(style, text, content = text) {

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 
 import { drawn } from "./browser.js";
-import { claim, inState, open, press, scenario, sees } from "./scenario.js";
+import { claim, inState, open, pending, press, scenario, sees } from "./scenario.js";
 
 /** @import { Page } from "playwright-core" */
 /** @import { World } from "./world.js" */
@@ -120,5 +120,82 @@ scenario(
     await type(page, "*a");
     await sees(page, "a newer memory takes its place");
     assert.match(inState(world, "active").join(), /^[^,]*9090\.$/);
+  },
+);
+
+scenario("keys pressed during a request wait for it, and undo returns the cursor", four, async (page, world) => {
+  await open(page, "Inbox");
+  const { promise: typed, resolve } = pending();
+  await page.route("**/v1/inbox", (route) => typed.then(() => route.continue()));
+  await type(page, "aur");
+  resolve();
+  await sees(page, `Rejected “${DELTA}”`);
+  assert.deepEqual([inState(world, "archived"), inState(world, "active")], [[DELTA], []]);
+});
+
+scenario("a ruling can be undone after Back, and after a request that failed", four, async (page, world) => {
+  await open(page, "Inbox");
+  await type(page, "ao");
+  await page.getByRole("heading", { name: "Rule", level: 1 }).waitFor();
+  await page.goBack();
+  await page.getByRole("button", { name: "Undo", exact: true }).waitFor();
+  const error = { kind: "busy", cause: "the store is busy", next_step: "Try again." };
+  await page.route("**/v1/inbox", (route) => route.fulfill({ status: 409, json: { error } }), { times: 1 });
+  await type(page, "u");
+  await sees(page, "The store is busy");
+  await type(page, "u");
+  await sees(page, `Back in the inbox: “${DELTA}”`);
+  assert.equal(inState(world, "raw").length, 4);
+});
+
+scenario(
+  "an approved claim says when a later approval replaces it",
+  (world) =>
+    claim(world, ...[15, 16].map((version) => `We decided that the staging database runs PostgreSQL ${version}.`)),
+  async (page) => {
+    await open(page, "Inbox");
+    await type(page, "jaa");
+    const older = page.locator(".inbox > li", { hasText: "PostgreSQL 15" });
+    await older.getByText("a newer memory takes its place").waitFor();
+    await type(page, "u");
+    await older.getByText("Approved", { exact: true }).waitFor();
+  },
+);
+
+scenario(
+  "every item of a long inbox can be reached",
+  (world) => {
+    const notes = Array.from({ length: 130 }, (_, at) => JSON.stringify({ content: `Invoice q${at}z is special` }));
+    world.engram("import", world.write("notes.jsonl", notes.join("\n")), "--apply");
+  },
+  async (page) => {
+    await open(page, "Inbox");
+    await type(page, "r");
+    await sees(page, "Rejected “");
+    await press(page, "Show more");
+    await sees(page, "129 items");
+    assert.equal(await page.locator(".inbox > li").count(), 130);
+  },
+);
+
+scenario(
+  "on a phone the bulk bar waits for a selection, a notice fits, and namesakes are told apart",
+  (world) => {
+    for (const scope of ["work/app", "home/app"])
+      world.engram("observe", `Never edit ${"very_long_".repeat(12)}name.`, "--kind", "assistant", "--scope", scope);
+  },
+  async (page) => {
+    await page.setViewportSize({ width: 360, height: 700 });
+    await page.getByLabel("Scope").selectOption("work/app");
+    await page.waitForURL(/work/).then(() => drawn(page));
+    await open(page, "Inbox");
+    await page.locator(".inbox").getByText("work/app").waitFor();
+    assert.ok(await page.getByRole("button", { name: "Approve selected" }).isHidden());
+    await page.getByLabel("Select all").check();
+    await press(page, "Approve selected");
+    const notice = await page
+      .locator(".notices p")
+      .evaluate((it) => [it.scrollWidth - it.clientWidth, it.getBoundingClientRect().right <= 360]);
+    assert.deepEqual(notice, [0, true]);
   },
 );

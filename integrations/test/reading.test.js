@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 
 import { drawn } from "./browser.js";
 import { fail, play } from "./demo.js";
-import { learn, open, press, scenario, sees } from "./scenario.js";
+import { learn, open, pending, press, scenario, sees } from "./scenario.js";
 
 /** @import { World } from "./world.js" */
 
@@ -113,6 +113,10 @@ scenario("lessons are found by part of a word", learn, async (page) => {
   await sees(page, "Nothing matches");
   await page.getByRole("searchbox").fill("billi");
   await sees(page, "rounds_to_cents");
+  await page.getByRole("searchbox").fill("nothing");
+  await sees(page, "Nothing matches");
+  await page.getByRole("searchbox").fill("lling");
+  await sees(page, "rounds_to_cents");
 });
 
 scenario(
@@ -171,3 +175,115 @@ scenario(
     await sees(page, `${count} of ${of} related prompts`);
   },
 );
+
+/** @param {World} world */
+function longSessions(world) {
+  for (const id of ["first", "second"]) {
+    world.hook("UserPromptSubmit", { session_id: id, prompt: `Die Überweisung ${id}` });
+    for (let step = 0; step < (id === "second" ? 30 : 0); step++) {
+      if (step < 6) run(world, id, `ls folder${step}`);
+      else world.hook("Stop", { session_id: id, last_assistant_message: `Step ${step}` });
+    }
+    run(world, id, "python app.py", "Exit code 127\nloading the settings\nbash: python: command not found");
+  }
+  run(world, "second", "npm run dev", "Interrupted", { is_interrupt: true });
+}
+
+scenario("a trap leads to its failure, which has its output, among all steps or alone", longSessions, async (page) => {
+  await page.getByRole("link", { name: "command not found" }).click();
+  const failure = page.locator(".target");
+  await failure.waitFor().then(() => drawn(page));
+  assert.ok(await failure.evaluate((it) => scrollY > 0 && it.getBoundingClientRect().bottom < innerHeight));
+  await page.locator(".badge").getByText("Interrupted").waitFor();
+  await page.getByRole("link", { name: "1 failure" }).click();
+  await page.getByRole("link", { name: "Show among all steps" }).waitFor();
+  assert.equal(await page.locator(".timeline > li").count(), 1);
+  await page.getByText("Output", { exact: true }).click();
+  await sees(page, "loading the settings");
+});
+
+scenario("a filter and unfolded steps are there on the way back", longSessions, async (page) => {
+  await open(page, "Sessions");
+  await page.getByRole("searchbox").fill("SECOND überweisung");
+  await page.getByText("Überweisung first").waitFor({ state: "detached" });
+  await page.locator(".row").click();
+  await press(page, "Show 4 more steps");
+  await page.getByText("Output", { exact: true }).first().click();
+  await page.locator(".back").click();
+  assert.equal(await page.getByRole("searchbox").inputValue(), "SECOND überweisung");
+  await page.goBack();
+  await sees(page, "ls folder3");
+  await sees(page, "loading the settings");
+});
+
+scenario(
+  "with only old sessions the overview offers a longer period",
+  (world) => {
+    world.now -= 60 * 24 * HOUR;
+    learn(world);
+    world.now += 60 * 24 * HOUR;
+  },
+  (page) => sees(page, "Choose a longer period"),
+);
+
+scenario(
+  "files of one name each have a tile, and a name with a comma keeps its memories",
+  (world) => {
+    for (const [id, file] of Object.entries({ one: "utils.py", two: "billing/utils.py", three: "venv/utils.py" })) {
+      const trace = `Traceback (most recent call last):\n  File "${world.write(file, "")}", line 3, in <module>`;
+      run(world, id, `python3 ${file}`, `Exit code 1\n${trace}\nNameError: name '${id}' is not defined`);
+    }
+    world.engram("observe", "Warning: the totals here are fragile.", "--file", "a,b.py");
+  },
+  async (page) => {
+    await open(page, "Fragility");
+    assert.equal(await page.getByRole("link", { name: /^utils ?\.py/ }).count(), 2);
+    await page.locator('[title^="utils.py"]').click();
+    await sees(page, "'one'");
+    assert.equal(await page.locator(".failure").count(), 1);
+    await page.goBack();
+    await page.locator('[title^="a,b.py"]').click();
+    await sees(page, "the totals here are fragile");
+  },
+);
+
+scenario(
+  "the preview answers the last prompt, and accounts for a rule that the instruction file holds",
+  (world) => {
+    learn(world);
+    world.engram("remember", "Never use yarn");
+    world.engram("promote", "--apply");
+  },
+  async (page) => {
+    await open(page, "Packet preview");
+    const { promise: typed, resolve } = pending();
+    await page.route("**/v1/preview", (route) => typed.then(() => route.continue()));
+    for (const prompt of ["Tidy the changelog", "rounds_to_cents fails in src/billing/price.rs"]) {
+      await page.getByRole("textbox").fill(prompt);
+      await page.keyboard.press("Enter");
+    }
+    resolve();
+    await page.locator(".packet").getByText("rounds_to_cents").waitFor();
+    assert.match(await page.getByRole("link", { name: "Never use yarn" }).innerText(), /instruction file says it/);
+
+    await page.route("**/v1/preview", async (route) => {
+      const json = await (await route.fetch()).json();
+      await route.fulfill({
+        json: { ...json, at_prompt: { ...json.at_prompt, fallback: "the provider answered 500" } },
+      });
+    });
+    await press(page, "Preview");
+    await sees(page, "Chosen by words alone: the provider answered 500");
+  },
+);
+
+scenario("evals say what was measured, and can be run again over a damaged file", learn, async (page, world) => {
+  world.engram("eval", "run", "--scope", ".");
+  await open(page, "Evals");
+  await page.locator(".heading").getByText("The memories of").waitFor();
+  await sees(page, "so silence is right");
+  world.write("../.local/share/engram/engram.eval.json", "{");
+  await page.reload();
+  await sees(page, "Cannot read");
+  assert.ok(await page.getByRole("button", { name: "Run" }).isVisible());
+});

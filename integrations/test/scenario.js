@@ -31,7 +31,7 @@ export const scenario = (name, prepare, check) =>
     page.on("request", (request) => request.url().startsWith(`${url}/`) || faults.push(request.url()));
     page.on(
       "console",
-      (line) => line.type() === "error" && !/status of 40[19]/.test(line.text()) && faults.push(line.text()),
+      (line) => line.type() === "error" && !/status of 40[019]/.test(line.text()) && faults.push(line.text()),
     );
     await page.clock.setFixedTime(world.now);
     await page.goto(inspector);
@@ -64,3 +64,11 @@ export const inState = (world, state) =>
   world
     .engram("memories", "--state", state)
     .memories.map((/** @type {{ content: string }} */ memory) => memory.content);
+
+/** A promise, and the function that fulfils it. */
+export function pending() {
+  let resolve = () => {};
+  /** @type {Promise<void>} */
+  const promise = new Promise((done) => (resolve = done));
+  return { promise, resolve };
+}

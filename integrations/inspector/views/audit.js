@@ -31,7 +31,7 @@ export async function audit({ query, kept }) {
   const list = await pagedList(
     async (offset) => {
       const page = await call("get", "/v1/audit", { scope: scope(), memory_id, summaries: true, limit: PAGE, offset });
-      return [page.audit.map((entry) => change(entry, page.summaries?.[entry.memory_id])), page.next_offset];
+      return [page.audit.map((entry, place) => change(entry, place, page)), page.next_offset];
     },
     empty(
       "audit",
@@ -66,12 +66,16 @@ export function by({ actor, channel, via, signed_as }) {
   return [who, how, signed_as && `signing as “${signed_as}”`].filter(Boolean).join(", ");
 }
 
-/** @type {(entry: Schemas["AuditEntry"], summary?: string) => HTMLElement} */
-function change(entry, summary) {
+/** @type {(entry: Schemas["AuditEntry"], place: number, page: Schemas["Trail"]) => HTMLElement} */
+function change(entry, place, { summaries, earlier_words, purged = [] }) {
   const { at, memory_id, action, from_state, to_state, reason, affected_ids, text_before, text_after } = entry;
   const name = (/** @type {string} */ state) => (state === "raw" ? "the inbox" : state);
   const state = from_state && from_state !== to_state && `from ${name(from_state)} to ${name(to_state)}`;
-  const text = summary ? h("p", "text", prose(summary)) : h("p", "muted", "A memory that has been forgotten");
+  const earlier = earlier_words?.[place];
+  const words = earlier ? `${memory_id.startsWith("les_") ? "Fix: " : ""}${earlier}` : summaries?.[memory_id];
+  const gone = `A memory that has been ${purged.includes(memory_id) ? "erased" : "forgotten"}`;
+  const text = words ? h("p", "text", prose(words)) : h("p", "muted", gone);
+  const named = (/** @type {string} */ id) => (purged.includes(id) ? h("span", "mono", shortId(id)) : link(id));
   return h(
     "li",
     "change",
@@ -80,7 +84,15 @@ function change(entry, summary) {
       "div",
       "stack",
       text_before && text_after ? diff(null, [text_before], [text_after]) : text,
-      facts(link(memory_id), when(at), `by ${by(entry)}`, state, reason, affected_ids.map(link)),
+      facts(
+        named(memory_id),
+        when(at),
+        `by ${by(entry)}`,
+        state,
+        reason,
+        affected_ids.map(named),
+        earlier && "reworded since",
+      ),
     ),
   );
 }

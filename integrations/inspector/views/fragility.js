@@ -61,7 +61,11 @@ export async function failures({ query, kept, repository }) {
         h("span", "mono", failure.command),
         count(failure.sessions, "session"),
         when(failure.last_at),
-        h("a", { class: "link", href: address(`sessions/${failure.session_id}`) }, "Latest session"),
+        h(
+          "a",
+          { class: "link", href: address(`sessions/${failure.session_id}`, { at: failure.last_at }) },
+          "Latest session",
+        ),
         failure.lesson_id && h("a", { class: "link", href: memoryAddress(failure.lesson_id) }, "Lesson"),
       ),
     );
@@ -73,7 +77,11 @@ export async function failures({ query, kept, repository }) {
     h("p", "muted", "No error points at this file. It is named by the memories below."),
     kept,
   );
-  const { memories } = await call("get", "/v1/memories", { scope: scope(), tags: [`file:${file}`] });
+  // The same memories as on its tile.
+  const { files } = await call("get", "/v1/fragility", { scope: scope(), limit: FILES_SHOWN });
+  const ids = files.find((entry) => entry.file === file)?.memory_ids ?? [];
+  const memories = [];
+  for (const id of ids) memories.push(await call("get", "/v1/memories/{id}", { id }));
   const about = memories.map((memory) => memoryRow(memory, repository));
   return [
     backTo("fragility", "Fragility"),

@@ -1,6 +1,6 @@
 // Triage of what waits for approval, by keyboard and in bulk. A ruled item keeps its place, with a way to undo it.
 
-import { attempt, isTyping, notify, problemOf } from "../actions.js";
+import { attempt, complain, isOutdated, isTyping, notify } from "../actions.js";
 import { call, scope } from "../api.js";
 import { fill, h } from "../dom.js";
 import { clip, count, label } from "../format.js";
@@ -9,7 +9,7 @@ import { kindName } from "./memories.js";
 
 /** @import { Visit } from "../parts.js" */
 /** @import { Schemas } from "../../typescript/src/index.js" */
-/** @typedef {{ item: Schemas["MemoryRecord"], node: HTMLElement, box: HTMLInputElement, slot: HTMLElement }} Row */
+/** @typedef {{ item: Schemas["MemoryRecord"], node: HTMLElement, box: HTMLInputElement, slot: HTMLElement, verdict?: string }} Row */
 /** @typedef {(typeof RULINGS)[number] | typeof UNDO} Ruling */
 
 const PAGE = 100;
@@ -19,6 +19,7 @@ export const RULINGS = /** @type {const} */ ([
   { action: "archive", key: "e", done: "Archived", style: "" },
 ]);
 const UNDO = /** @type {const} */ ({ action: "undo", key: "u", done: "Back in the inbox:", style: "" });
+const REPLACED = "Approved, but a newer memory takes its place";
 const KEYS = [
   ["j k", "move"],
   ["x", "select"],
@@ -27,28 +28,48 @@ const KEYS = [
   ["o", "open"],
 ];
 
+/** @type {(offset: number) => Promise<Schemas["Items"]>} */
+const readPage = (offset) => call("get", "/v1/inbox", { scope: scope(), limit: PAGE, offset });
+
 /** @param {Visit} visit */
 export async function inbox({ signal, refresh, recount, repository, kept }) {
-  const { items, next_offset } = await call("get", "/v1/inbox", { scope: scope(), limit: PAGE });
-  const title = heading("Inbox", "No agent is told any of this until you approve it.");
+  /** @type {Schemas["MemoryRecord"][]} */
+  const items = [];
+  /** @type {number | null | undefined} */
+  let next = 0;
+  do {
+    const page = await readPage(next);
+    items.push(...page.items);
+    next = page.next_offset;
+  } while (next && items.length < (kept.rows ?? 0));
+  const earlier = (kept.ruled ?? []).filter(({ item }) => items.every(({ id }) => id !== item.id));
+  for (const { item, place } of earlier) items.splice(place, 0, item);
+  const rulings = (kept.rulings ??= []);
+  const title = heading("Inbox", "All that waits for your approval.");
   if (!items.length) {
     const about =
       "An agent’s own claims, other people’s lessons and risky fixes will wait here. There is nothing to do.";
     return [title, empty("inbox", "The inbox is empty", about)];
   }
 
-  /** @type {Row[]} */
-  const rows = items.map((item) => {
+  /** @type {(item: Schemas["MemoryRecord"]) => Row} */
+  function rowOf(item) {
     const checked = kept.selection?.includes(item.id);
     const box = h("input", { type: "checkbox", "aria-label": item.content, checked, change: update });
     const slot = h("div", "actions");
     const click = () => ((kept.cursor = item.id), update());
     return { item, box, slot, node: h("li", { click }, h("label", "", box), described(item, repository, slot)) };
-  });
+  }
+  const rows = items.map(rowOf);
+  const list = h(
+    "ul",
+    "list inbox",
+    rows.map(({ node }) => node),
+  );
   /** @type {HTMLInputElement} */
   const all = h("input", { type: "checkbox", "aria-label": "Select all", change: () => selectAll(all.checked) });
   const summary = h("span", "muted");
-  const more = h("button", { class: "more", click: attempt(refresh) }, "Show what else waits");
+  const more = h("button", { class: "more", click: attempt(showMore) }, "Show more");
   const waiting = () => rows.filter(({ box }) => !box.disabled);
   const selected = () => waiting().filter(({ box }) => box.checked);
   const cursor = () =>
@@ -56,18 +77,29 @@ export async function inbox({ signal, refresh, recount, repository, kept }) {
       0,
       rows.findIndex(({ item }) => item.id === kept.cursor),
     );
-  /** Each ruling's rows, the latest last. @type {Row[][]} */
-  const ruled = [];
+
+  async function showMore() {
+    // Those that were ruled on have left the server's list.
+    const page = await readPage(waiting().length);
+    const added = page.items.filter(({ id }) => rows.every(({ item }) => item.id !== id)).map(rowOf);
+    for (const row of added) show(row);
+    rows.push(...added);
+    list.append(...added.map(({ node }) => node));
+    [next, kept.rows] = [page.next_offset, waiting().length];
+    update();
+  }
 
   function update() {
     const [chosen, left] = [selected().length, waiting().length];
     kept.selection = selected().map(({ item }) => item.id);
     all.checked = chosen > 0 && chosen === left;
     all.indeterminate = chosen > 0 && !all.checked;
-    fill(summary, chosen ? `${chosen} selected` : `${next_offset ? "The latest " : ""}${count(left, "item")}`);
+    fill(summary, chosen ? `${chosen} selected` : `${next ? "The latest " : ""}${count(left, "item")}`);
     for (const button of bulk) button.disabled = !chosen;
     rows.forEach(({ node }, at) => (node.ariaCurrent = at === cursor() ? "true" : null));
-    more.hidden = !next_offset || left === rows.length;
+    kept.ruled = rows.flatMap(({ item, verdict }, place) => (verdict ? [{ item, verdict, place }] : []));
+    toolbar.classList.toggle("selecting", chosen > 0);
+    more.hidden = !next;
   }
 
   /** @param {Row | undefined} row */
@@ -90,8 +122,10 @@ export async function inbox({ signal, refresh, recount, repository, kept }) {
   /** @type {(row: Row, verdict?: string) => void} */
   function show(row, verdict) {
     [row.box.checked, row.box.disabled] = [row.box.checked && !verdict, Boolean(verdict)];
+    row.verdict = verdict;
     row.node.classList.toggle("ruled", Boolean(verdict));
-    const buttons = (verdict ? [UNDO] : RULINGS).map((ruling) => button(ruling, label(ruling.action), () => [row]));
+    const offered = !verdict ? RULINGS : canUndo(row) ? [UNDO] : [];
+    const buttons = offered.map((ruling) => button(ruling, label(ruling.action), () => [row]));
     fill(row.slot, verdict && badge(verdict, "accent"), buttons);
   }
 
@@ -100,19 +134,25 @@ export async function inbox({ signal, refresh, recount, repository, kept }) {
     const [first] = targets;
     if (!first) return;
     const ids = targets.map(({ item }) => item.id);
-    const result = await call("patch", "/v1/inbox", { action, ids }).catch(async (error) => {
-      // Somebody else has dealt with an item. Without it, the same selection can be ruled on.
-      if (["conflict", "not_found"].includes(problemOf(error).kind)) await refresh();
+    const versions = action === "undo" ? [] : targets.map(({ item }) => item.version);
+    const result = await call("patch", "/v1/inbox", { action, ids, versions }).catch(async (error) => {
+      // Somebody else has dealt with an item, or reworded it. The list is drawn again as it is now.
+      if (isOutdated(error)) await refresh();
       throw error;
     });
-    for (const row of targets) {
-      const state = result.items.find(({ id }) => id === row.item.id)?.state;
+    for (const { id, state } of [...result.items, ...(result.affected ?? [])]) {
+      const row = rows.find(({ item }) => item.id === id);
       const hasLost = state === "superseded" || state === "contradicted";
-      show(row, action === "undo" ? undefined : hasLost ? "Approved, but a newer memory takes its place" : done);
+      if (row && ids.includes(id)) show(row, action === "undo" ? undefined : hasLost ? REPLACED : done);
+      else if (row?.verdict) show(row, hasLost ? REPLACED : "Approved");
     }
-    if (action !== "undo") ruled.push(targets);
-    kept.cursor = (rows.slice(cursor()).find(({ box }) => !box.disabled) ?? waiting().at(-1) ?? first).item.id;
-    update();
+    if (action === "undo") {
+      moveTo(first);
+    } else {
+      rulings.push(ids);
+      kept.cursor = (rows.slice(cursor()).find(({ box }) => !box.disabled) ?? waiting().at(-1) ?? first).item.id;
+      update();
+    }
     const others = targets.length > 1 ? ` and ${targets.length - 1} more` : "";
     notify(`${done} “${clip(first.item.content)}”${others}.`);
     await recount();
@@ -140,17 +180,37 @@ export async function inbox({ signal, refresh, recount, repository, kept }) {
     Escape: () => selectAll(false),
     o: () => rows[cursor()]?.node.querySelector("a")?.click(),
   };
-  const ruleByKey = attempt(async (event) => {
-    const ruling = RULINGS.find(({ key }) => key === /** @type {KeyboardEvent} */ (event).key);
-    await (ruling ? rule(ruling, aimedAt()) : rule(UNDO, ruled.pop()?.filter(({ box }) => box.disabled) ?? []));
-  });
+  /** The rows of the latest ruling that still stands. */
+  function lastRuled() {
+    const standing = (/** @type {string[]} */ ids) =>
+      rows.filter(({ item, verdict }) => verdict && ids.includes(item.id));
+    return rulings.map(standing).findLast((ruled) => ruled.length > 0) ?? [];
+  }
+
+  /** @param {string} key */
+  async function obey(key) {
+    const ruling = RULINGS.find((it) => it.key === key);
+    if (ruling) return rule(ruling, aimedAt());
+    if (key !== UNDO.key) return moves[key]?.();
+    if (lastRuled().every(canUndo)) return rule(UNDO, lastRuled());
+    notify("That ruling was on a rule already in use. Open the rule to restore or forget it.");
+  }
+
+  /** Keys that are pressed during a request wait for it. A failure drops them. @type {string[]} */
+  const pressed = [];
   /** @param {KeyboardEvent} event */
-  function onKey(event) {
-    if (isTyping(event) || !all.isConnected) return;
+  async function onKey(event) {
     // A key that is held down must not rule on items that were never read.
-    if (!event.repeat && [...RULINGS, UNDO].some(({ key }) => key === event.key)) return void ruleByKey(event);
-    if (moves[event.key]) event.preventDefault();
-    moves[event.key]?.();
+    const isRuling = !event.repeat && [...RULINGS, UNDO].some(({ key }) => key === event.key);
+    if (isTyping(event) || !all.isConnected || !(isRuling || moves[event.key])) return;
+    event.preventDefault();
+    if (pressed.push(event.key) > 1) return;
+    try {
+      for (const key of pressed) if (!signal.aborted) await obey(key);
+    } catch (error) {
+      complain(error);
+    }
+    pressed.length = 0;
   }
   addEventListener("keydown", onKey, { signal });
 
@@ -163,11 +223,13 @@ export async function inbox({ signal, refresh, recount, repository, kept }) {
     ),
   );
   const toolbar = h("div", "triage", h("label", "", all, summary), h("div", "keys", help), h("div", "actions", bulk));
-  for (const row of rows) show(row);
+  for (const row of rows) show(row, earlier.find(({ item }) => item.id === row.item.id)?.verdict);
   update();
-  const nodes = rows.map(({ node }) => node);
-  return [title, toolbar, h("ul", "list inbox", nodes), more];
+  return [title, toolbar, list, more];
 }
+
+/** A rule that was in use while it waited has no earlier state to return to. @param {Row} row */
+const canUndo = ({ item }) => item.state === "raw";
 
 /**
  * All of the text is shown, since that is what an approval is given for.

@@ -33,7 +33,7 @@ export const kindName = (kind) => (kind === "preference" ? "Rule" : label(kind))
 export const evidenceName = ({ evidence, lesson }) =>
   lesson && evidence === "user_stated" ? "In a person’s words" : label(evidence);
 
-/** @type {(memory: Omit<Schemas["MemoryRecord"], "created_at">, repository: string) => HTMLElement} */
+/** @type {(memory: Omit<Schemas["MemoryRecord"], "created_at" | "version">, repository: string) => HTMLElement} */
 export function memoryRow(memory, repository) {
   const { id, kind, content, lesson, evidence, sessions, confirmed_at } = memory;
   return h(

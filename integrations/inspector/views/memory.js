@@ -1,6 +1,6 @@
 // One memory in full, and what can be done to it.
 
-import { attempt, notify } from "../actions.js";
+import { attempt, isOutdated, notify } from "../actions.js";
 import { call, scope } from "../api.js";
 import { fill, h } from "../dom.js";
 import { draftField, drafts } from "../drafts.js";
@@ -19,6 +19,10 @@ import { promoteButton } from "./promote.js";
 /** @typedef {Schemas["Inspected"]} Memory */
 
 const CHANGES_SHOWN = 6;
+/** The server's limit. */
+const MOST_FIX_CHARS = 400;
+/** The version of the memory on which each draft was begun. @type {Map<string, string>} */
+const draftedOn = new Map();
 
 /** @param {Visit} visit */
 export async function memory({ id, refresh, repository }) {
@@ -40,6 +44,7 @@ export async function memory({ id, refresh, repository }) {
     title,
     isForeign && h("p", "callout", `This belongs to ${memory.scope}, not to ${repository}. A change applies there.`),
     whyUnused(memory),
+    stillWritten(memory, promotion, refresh),
     h(
       "div",
       "with-margin",
@@ -51,9 +56,20 @@ export async function memory({ id, refresh, repository }) {
 
 /** @param {Memory} memory */
 function whyUnused({ forgotten, reason }) {
-  if (forgotten) return h("p", "callout", "No agent is told this, and no search finds it, until you restore it.");
+  if (forgotten) return h("p", "callout", "Engram tells no agent this, and no search finds it, until you restore it.");
   return reason && h("p", "callout", "Not in use: ", prose(reason), ".");
 }
+
+/** @type {(memory: Memory, promotion: HTMLElement, refresh: Visit["refresh"]) => HTMLElement | false} */
+function stillWritten(memory, promotion, refresh) {
+  const files = (memory.outdated ?? []).map(({ file }) => file);
+  const update = promoteButton("Update the file", { scope: scopeOf(memory), update: true }, promotion, refresh);
+  const warning = h("p", "", `Agents still read its old words in ${files.join(" and ")}.`);
+  return files.length > 0 && h("div", "callout actions", warning, update);
+}
+
+/** The repository whose instruction file it is promoted to. @param {Memory} memory */
+const scopeOf = (memory) => (memory.global ? scope() : memory.scope);
 
 /** @type {(memory: Memory, editor: HTMLElement, promotion: HTMLElement, refresh: Visit["refresh"]) => HTMLElement} */
 function actions(memory, editor, promotion, refresh) {
@@ -70,12 +86,12 @@ function actions(memory, editor, promotion, refresh) {
   if (forgotten) return h("div", "actions", restore);
 
   const rule = (/** @type {(typeof RULINGS)[number]["action"] | "undo"} */ action) => () =>
-    call("patch", "/v1/inbox/{id}", { id, action });
+    call("patch", "/v1/inbox/{id}", { id, action, versions: [memory.version] });
   const pin = () => call("patch", "/v1/memories/{id}", { id, action: pinned ? "unpin" : "pin" });
   const inUse = [
     memory.awaits_approval && button("Approve wording", "primary", "Approved", rule("approve")),
     button(pinned ? "Unpin" : "Pin", "", pinned ? "Unpinned" : "Pinned", pin),
-    promoteButton("Promote", { scope: memory.global ? scope() : memory.scope, ids: [id] }, promotion),
+    promoteButton("Promote", { scope: scopeOf(memory), ids: [id] }, promotion, refresh),
   ];
   const rulings = RULINGS.map(({ action, style, done }) => button(label(action), style, done, rule(action)));
   return h(
@@ -89,7 +105,8 @@ function actions(memory, editor, promotion, refresh) {
 }
 
 /** @type {(memory: Memory, editor: HTMLElement, refresh: Visit["refresh"]) => HTMLElement} */
-function edit({ id, lesson, content, kind }, editor, refresh) {
+function edit({ id, lesson, content, kind, version }, editor, refresh) {
+  if (!drafts.has(id) || !draftedOn.has(id)) draftedOn.set(id, version);
   const name = lesson ? "The fix, as agents will be told it" : "The text, as agents will be told it";
   const saved = lesson?.fix ?? content;
   const text = draftField(id, saved, { rows: 4, "aria-label": name });
@@ -101,15 +118,38 @@ function edit({ id, lesson, content, kind }, editor, refresh) {
       text: text.value === saved ? undefined : text.value,
       kind: lesson ? undefined : kinds.find((it) => it === newKind.value && it !== kind),
     };
-    if (changes.text || changes.kind) await call("patch", "/v1/memories/{id}", { id, action: "edit", ...changes });
+    if (changes.text || changes.kind) {
+      const seen_version = draftedOn.get(id);
+      await call("patch", "/v1/memories/{id}", { id, action: "edit", seen_version, ...changes }).catch(
+        async (error) => {
+          // The draft stays, above the new words. Saving it again then replaces them.
+          if (isOutdated(error)) await (draftedOn.delete(id), refresh());
+          throw error;
+        },
+      );
+    }
     drafts.delete(id);
     await refresh();
     notify(changes.text || changes.kind ? "Saved." : "Nothing was changed.");
   });
   const discard = h("button", { type: "button", click: () => (drafts.delete(id), fill(editor)) }, "Discard changes");
-  const choices = h("div", "actions", h("button", "primary", "Save"), discard, newKind);
+  const choices = h("div", "actions", h("button", "primary", "Save"), discard, newKind, lesson && lengthOf(text));
   fill(editor, panel(name, h("form", { class: "stack", submit: save }, text, choices)));
   return text;
+}
+
+/** Counts a fix against its limit as it is typed. @param {HTMLTextAreaElement} field */
+function lengthOf(field) {
+  const note = h("span", "muted");
+  function recount() {
+    const { length } = [...field.value.trim()];
+    const excess =
+      length > MOST_FIX_CHARS ? `. A fix is told whole, so take out ${length - MOST_FIX_CHARS} to save it` : "";
+    fill(note, `${length} of ${MOST_FIX_CHARS} characters${excess}`);
+  }
+  field.addEventListener("input", recount);
+  recount();
+  return note;
 }
 
 /** @param {Memory} memory */

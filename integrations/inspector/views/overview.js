@@ -2,7 +2,7 @@
 
 import { call, scope } from "../api.js";
 import { h } from "../dom.js";
-import { DAY, count, number, sentence } from "../format.js";
+import { DAY, count, day, number, sentence } from "../format.js";
 import { address, badge, empty, facts, figure, heading, memoryAddress, panel, prose, tabs, when } from "../parts.js";
 
 /** @import { Visit } from "../parts.js" */
@@ -51,11 +51,17 @@ export async function overview({ query }) {
   const ranges = tabs(RANGES.map(([days = "", name = ""]) => [name, address("", { days }), days === range]));
   const title = heading("Overview", "Is it helping?", ranges);
   if (!summary.days.length) {
-    const nextStep =
-      "`engram setup all --apply` wires your agents, and `engram import --apply` learns from their past sessions.";
+    const [latest] = (await call("get", "/v1/sessions", { scope: scope(), limit: 1 })).sessions;
+    const nextStep = latest
+      ? `The latest session: ${day(latest.last_at)}. Choose a longer period above.`
+      : "`engram setup all --apply` wires your agents, and `engram import --apply` learns from their past sessions.";
     return [
       title,
-      empty("overview", range === "all" ? "No sessions yet" : `No sessions in the last ${range} days`, nextStep),
+      empty(
+        "overview",
+        range === "all" || !latest ? "No sessions yet" : `No sessions in the last ${range} days`,
+        nextStep,
+      ),
     ];
   }
   const { sessions, failures, repeated_failures, avoided, repeated_after_warning, tokens_injected } = summary.total;
@@ -174,7 +180,11 @@ const trap = ({ error, command, advice, no_remedy, lesson_id, last_at, ...met })
     "",
     h(
       "a",
-      { href: lesson_id ? memoryAddress(lesson_id) : met.session_id && address(`sessions/${met.session_id}`) },
+      {
+        href: lesson_id
+          ? memoryAddress(lesson_id)
+          : met.session_id && address(`sessions/${met.session_id}`, { at: last_at }),
+      },
       advice ? h("p", "text", prose(advice)) : h("p", "text", h("code", "", command), " ", h("span", "failure", error)),
       no_remedy && h("p", "muted", `${sentence(no_remedy)}.`),
       facts(

@@ -1,6 +1,6 @@
 // What a new session would be told for any prompt, and why each candidate was kept or dropped.
 
-import { attempt } from "../actions.js";
+import { complain } from "../actions.js";
 import { call, scope } from "../api.js";
 import { fill, h } from "../dom.js";
 import { number, sentence } from "../format.js";
@@ -25,12 +25,14 @@ export async function preview({ kept, signal }) {
     "Type a prompt, or paste an error. You will see the exact words that the hooks would add to a new session.";
   const result = h("div", "stack wide", empty("preview", "Try a prompt", hint));
 
+  let latest = 0;
   async function show() {
+    const own = ++latest;
     const { at_prompt, at_start, silenced } = await call("post", "/v1/preview", {
       scope: scope(),
       prompt: prompt.value,
     });
-    if (signal.aborted) return;
+    if (signal.aborted || own !== latest) return;
     fill(
       result,
       silenced && h("p", "callout", "The hooks are paused or switched off here, so none of this would be said."),
@@ -45,7 +47,13 @@ export async function preview({ kept, signal }) {
     h("button", "primary", "Preview"),
     h("span", "muted", "Nothing is stored or counted."),
   );
-  const form = h("form", { class: "stack", submit: attempt(show) }, prompt, send);
+  /** The packet of an earlier prompt must not stand under this one. @param {Event} event */
+  function submit(event) {
+    event.preventDefault();
+    fill(result);
+    show().catch(complain);
+  }
+  const form = h("form", { class: "stack", submit }, prompt, send);
   prompt.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
     event.preventDefault();
@@ -56,7 +64,7 @@ export async function preview({ kept, signal }) {
 }
 
 /** @type {(title: string, said: Schemas["Said"]) => HTMLElement} */
-function said(title, { packet, tokens, budget_tokens, notice, candidates }) {
+function said(title, { packet, tokens, budget_tokens, notice, candidates, fallback }) {
   const verdicts = candidates.toSorted((a, b) => +b.kept - +a.kept).map(verdict);
   const folded = verdicts.splice(candidates.filter(({ kept }) => kept).length + DROPPED_SHOWN);
   const silence = candidates.length ? "Nothing, for the reasons below." : "Nothing. No memory bears on it.";
@@ -70,6 +78,7 @@ function said(title, { packet, tokens, budget_tokens, notice, candidates }) {
       facts(`${number(tokens)} of ${number(budget_tokens)} tokens`, meter(tokens, budget_tokens)),
     ),
     packet ? h("pre", "packet", packet) : h("p", "muted", silence),
+    fallback && h("p", "footnote callout", "Chosen by words alone: ", prose(fallback)),
     notice && h("p", "footnote text", h("b", "", "You would see: "), prose(notice)),
     verdicts.length > 0 && h("ul", "leaders verdicts", verdicts),
     folded.length > 0 &&

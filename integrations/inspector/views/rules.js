@@ -11,12 +11,16 @@ import { promoteButton } from "./promote.js";
 /** @import { Visit } from "../parts.js" */
 /** @import { Schemas } from "../../typescript/src/index.js" */
 
+/** The drafts that are meant for every repository. @type {Set<string>} */
+const globalDrafts = new Set();
+
 /** @param {Visit} visit */
 export async function rules({ refresh, repository }) {
   const [shown, draft] = [scope(), `a rule for ${repository}`];
   const { rules, inbox_count } = await call("get", "/v1/rules", { scope: shown });
   const text = draftField(draft, "", { rows: 2, "aria-label": "A new rule", placeholder: "Never push to main" });
-  const isGlobal = h("input", { type: "checkbox" });
+  const isGlobal = h("input", { type: "checkbox", checked: drafts.has(draft) && globalDrafts.has(draft) });
+  const keepChoice = () => (isGlobal.checked ? globalDrafts.add(draft) : globalDrafts.delete(draft));
   async function add() {
     const kept = await call("post", "/v1/rules", { text: text.value, scope: isGlobal.checked ? "global" : shown });
     drafts.delete(draft);
@@ -37,10 +41,10 @@ export async function rules({ refresh, repository }) {
     heading(
       "Rules",
       "What every agent is told at the start of a session, and again at a call that breaks it.",
-      promoteButton("Promote to the instruction file", { scope: shown, ids: [] }, promotion),
+      promoteButton("Promote to the instruction file", { scope: shown, ids: [] }, promotion, refresh),
     ),
     promotion,
-    h("form", { class: "stack", submit: attempt(add) }, text, choices),
+    h("form", { class: "stack", input: keepChoice, submit: attempt(add) }, text, choices),
     inbox_count > 0 && waiting,
     rules.length
       ? h(
