@@ -132,7 +132,7 @@ fn written_to(repo: &Repo) -> Vec<PathBuf> {
 /// Takes a memory's line out of a file's promoted section, with no backup. A file that cannot be changed is named later.
 fn unpromote(file: &Path, id: &Id) -> bool {
     let id = id.short();
-    instructions::read(file).is_some_and(|text| promoted::ids_in(&text).contains(&id.as_str()))
+    instructions::read(file).is_some_and(|text| promoted::lines_in(&text).any(|line| line.id == id))
         && promoted::plan(file, &[Line { id, text: None }])
             .is_ok_and(|change| change.is_needed() && change.write().is_ok())
 }

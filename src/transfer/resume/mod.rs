@@ -13,7 +13,6 @@ pub use self::anchors::{Anchor, Verdict};
 pub use self::hooks::{note_anchors, unfinished_work};
 pub use self::narrative::{Narrative, SeenRun};
 use super::sessions::PastSession;
-use crate::agents::history;
 use crate::config::{Config, Timestamp};
 use crate::error::Result;
 use crate::model::{AgentEvent, Anchors, Body, Event, GitState, Id, Report, ScopeId, Session};
@@ -67,7 +66,7 @@ pub fn candidates(store: &Store, scope: ScopeId, repo: &Repo, config: &Config) -
     let mut all: Vec<ResumableSession> =
         stored.into_iter().map(|stored| ResumableSession { stored: Some(stored), past: None }).collect();
     let aliases = repo.aliases();
-    for past in PastSession::gather(history::find(&config.home)).into_iter().filter(|past| past.belongs_to(&aliases)) {
+    for past in PastSession::find(config).into_iter().filter(|past| past.belongs_to(&aliases)) {
         let is_same = |known: &&mut ResumableSession| known.agent_session_id() == Some(&past.main().header.session);
         match all.iter_mut().find(is_same) {
             Some(known) => known.past = Some(past),
@@ -94,15 +93,19 @@ impl ResumableSession {
     pub fn account(self, store: &Store, config: &Config) -> Result<Account> {
         let (mut events, mut last_branch) = (Vec::new(), None);
         if let Some(past) = self.past.as_ref().filter(|_| self.stored.as_ref().is_none_or(|stored| !stored.purged)) {
+            let mut ends_in_a_pause = false;
             let reading = past.read(&mut |mut observation| {
                 let is_main = observation.thread.is_empty();
                 observation.facts.retain(|fact| {
                     is_main || !matches!(fact.what, AgentEvent::Answered { .. } | AgentEvent::Prompted { .. })
                 });
-                let captured = past.capture(observation, config).into_iter().flat_map(|batch| batch.events);
-                events.extend(captured.map(|event| (event.at, event.body)));
+                let (has_facts, batch) = (!observation.facts.is_empty(), past.capture(observation, config));
+                if is_main && has_facts {
+                    ends_in_a_pause = batch.is_none();
+                }
+                events.extend(batch.into_iter().flat_map(|batch| batch.events).map(|event| (event.at, event.body)));
             });
-            last_branch = reading.ok().and_then(|reading| reading.branch);
+            last_branch = reading.ok().and_then(|reading| reading.branch).filter(|_| !ends_in_a_pause);
         }
         let stored_events =
             self.stored.as_ref().map_or(Ok(Vec::new()), |stored| store.session_events_by_thread(stored.row))?;

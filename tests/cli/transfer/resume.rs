@@ -258,3 +258,19 @@ fn a_test_that_then_passed_behind_a_wrapper_is_not_failing() {
         assert_eq!(*blockers != json!([]), still_fails, "{failed}, then {passed}");
     }
 }
+
+#[test]
+fn work_done_during_a_pause_is_not_handed_over() {
+    let world = World::new();
+    let mut session = Transcript::new(&world, "s");
+    session.asked("Fix the totals").passes("pytest", TEST_PASSES).says("Fixed.");
+    world.json(&["pause"]);
+    session.asked("Now the QUOKKA payroll").fails("make payroll", "error: no QUOKKA table").says("QUOKKA is broken.");
+    Transcript::new(&world, "other").asked("Audit QUOKKA").passes("pytest", TEST_PASSES);
+    world.json(&["resume"]);
+    for arguments in [&["continue"][..], &["continue", "--list"]] {
+        let handed = world.json(arguments).to_string();
+        assert!(handed.contains("Fix the totals") && !handed.contains("QUOKKA"), "{handed}");
+    }
+    assert_eq!(world.engram(&["continue", "QUOKKA"]).code, 1);
+}
