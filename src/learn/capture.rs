@@ -67,7 +67,8 @@ pub fn capture(
     };
     let mut capture = Capture { place: repo.place(&config.home), captured: Captured { batch, questions: Vec::new() } };
     for fact in observation.facts {
-        let Fact { key, at, what } = super::launches::numbered(fact, &launched);
+        let Fact { key, at, mut what } = super::launches::numbered(fact, &launched);
+        super::conceal::conceal(&mut what, &capture.place);
         let at = at.unwrap_or_else(|| config.now());
         for (index, body) in capture.bodies(what, &launched).into_iter().enumerate() {
             capture.captured.batch.events.push(match &key {

@@ -5,6 +5,7 @@ mod author;
 mod capture;
 mod cards;
 pub mod claims;
+mod conceal;
 pub mod consolidate;
 pub mod embed;
 pub mod extract;

@@ -18,7 +18,7 @@ use lists::word_set;
 pub use lists::{Haystack, listed, mentions, opens_with, starting_with};
 pub use pattern::{Match, Pattern};
 pub use prose::Prose;
-pub use redact::{Redacted, may_be_secret};
+pub use redact::{MARK, Redacted, find_secrets, may_be_secret};
 
 /// At most `max` characters, ending in an ellipsis when something was cut.
 pub fn clip(text: &str, max: usize) -> String {

@@ -1,23 +1,22 @@
-//! Secrets known by a name that stands before or near them, in code, configuration, commands and prose.
+//! Secrets known by a name that stands next to them, in code, configuration, commands and prose.
 
 use std::ops::Range;
 
 use super::entropy::has_stray_digit;
 use super::judge::Binding;
-use super::judge::{is_secret, nearby, opens_line};
-use super::names::{self, Kind, Name, word_before};
+use super::judge::{is_secret, opens_line};
+use super::names::{Kind, Name, word_before};
 use super::value::{Value, ahead, behind, is_sentence};
-use crate::text::{Haystack, listed, mentions, opens_with};
+use crate::text::{listed, mentions, opens_with};
 
 const BLANKS: [char; 2] = [' ', '\t'];
 
-pub fn find(text: &str, lower: &Haystack) -> Vec<Range<usize>> {
+pub fn find(text: &str, names: &[Name]) -> Vec<Range<usize>> {
     let mut secrets: Vec<Range<usize>> = Vec::new();
     let mut done = 0;
-    for name in names::find(text, lower) {
+    for name in names {
         if name.range.start >= done
-            && let Some(secret) =
-                linked(text, &name).or_else(|| named_afterwards(text, &name)).or_else(|| nearby(text, &name))
+            && let Some(secret) = linked(text, name).or_else(|| named_afterwards(text, name))
         {
             done = done.max(secret.end);
             secrets.push(secret);

@@ -3,11 +3,9 @@
 //! These names are common in source code too. So the less the name and the syntax say, the more the value must look
 //! like a secret: `token: string` and `api_key=settings.api_key` stay whole.
 
-use std::ops::Range;
-
-use super::entropy::{has_random_part, has_stray_digit, is_hex, runs};
+use super::entropy::{has_random_part, has_stray_digit, is_hex};
 use super::names::{Kind, Name};
-use super::value::{Look, Value, ahead, behind, is_sentence};
+use super::value::{Look, Value, behind, is_sentence};
 use crate::text::terms::{identifier_parts, is_stop_word};
 use crate::text::{listed, mentions, opens_with, path};
 
@@ -168,45 +166,4 @@ pub fn opens_line(text: &str, name: &Name) -> bool {
     let line = behind(text, name.range.start).rsplit('\n').next().unwrap_or_default();
     let lead = line.trim_start_matches([' ', '\t', '-', '+', '*', '#', '"', '\'']);
     lead.is_empty() || (lead.ends_with('.') && !lead.contains(' ') && !opens_with(lead, "self.|this."))
-}
-
-/// A generated string within a few words of the name, whatever the syntax or the language between them.
-pub fn nearby(text: &str, name: &Name) -> Option<Range<usize>> {
-    const WORDS_AFTER: usize = 10;
-    const NEXT_TO: usize = 24;
-    const WORDS_BEFORE: usize = 5;
-    if name.kind < Kind::Likely
-        && !listed("key jwt", &name.text.to_ascii_lowercase())
-        && !text[name.range.start..].starts_with("login with ")
-    {
-        return None;
-    }
-    let in_word = |byte: u8| byte.is_ascii_graphic() && !b"\"'`=:,;()<>[]{}|\\".contains(&byte);
-    let after = ahead(text, name.range.end).split('\n').next()?;
-    let before = behind(text, name.range.start).rsplit('\n').next()?;
-    let later = runs(after, in_word).take(WORDS_AFTER).map(|word| name.range.end + word.start);
-    let earlier: Vec<usize> = runs(before, in_word).map(|word| name.range.start - before.len() + word.start).collect();
-    later.chain(earlier.into_iter().rev().take(WORDS_BEFORE)).find_map(|start| {
-        let length = ahead(text, start).bytes().take_while(|byte| in_word(*byte)).count();
-        let word = text[start..start + length].trim_end_matches(['.', '*']);
-        if word.len() < 8
-            || !has_stray_digit(word)
-            || is_hex(word.trim_start_matches("0x"))
-            || word.contains(['/', '.'])
-        {
-            return None;
-        }
-        let has_both_cases = word.contains(char::is_uppercase) && word.contains(char::is_lowercase);
-        let is_password =
-            name.kind == Kind::Password && has_both_cases && !word.contains('_') && !word.starts_with('-');
-        let is_generated = word.len() >= 12 && (has_both_cases || word.len() >= 20) && has_random_part(word);
-        let is_close = (name.range.end..name.range.end + NEXT_TO).contains(&start)
-            && is_chosen(word)
-            && word.starts_with(char::is_alphabetic);
-        let is_assigned = text[start + length..].starts_with(['=', '(']) && !text[start + length..].starts_with("==");
-        ((is_password || is_close || is_generated) && !is_assigned && !word.starts_with(['$', '@'])).then(|| {
-            let rest = text[start + length..].bytes().take_while(|byte| in_word(*byte)).count();
-            start..start + if rest > 0 { length + rest } else { word.len() }
-        })
-    })
 }

@@ -4,8 +4,11 @@ mod assignments;
 mod entropy;
 mod flags;
 mod judge;
+mod likeness;
+mod lookalikes;
 mod names;
 mod shapes;
+mod tables;
 #[cfg(test)]
 mod tests;
 mod tokens;
@@ -22,7 +25,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Haystack;
 
-const MARK: &str = "[redacted]";
+/// What stands in the place of a secret.
+pub const MARK: &str = "[redacted]";
 /// No secret, with the name or prefix that gives it away, is shorter.
 const SHORTEST_SECRET: usize = 5;
 
@@ -45,19 +49,13 @@ impl Redacted {
         }
         let text = super::fence::strip(text);
         let text = without_private(&text);
-        let lower = text.to_ascii_lowercase();
-        let lower = Haystack::new(&lower);
-        let mut secrets = shapes::find(&text, &lower);
-        secrets.extend(assignments::find(&text, &lower));
-        secrets.extend(tokens::find(&text));
-        secrets.extend(flags::find(&text));
-        Self(masked(&text, secrets))
+        Self(masked(&text, find_secrets(&text)))
     }
 
-    /// Also without any string that looks generated, whatever it is called. For text that leaves this machine.
+    /// Also without any string that looks generated or like a password, whatever it is called. For text that leaves this machine.
     pub fn strict(text: &str) -> Self {
         let Self(text) = Self::new(text);
-        Self(masked(&text, entropy::find(&text)))
+        Self(masked(&text, entropy::find(&text).into_iter().chain(lookalikes::find_strictly(&text)).collect()))
     }
 
     /// For text that the store hands back, which was redacted on its way in.
@@ -101,6 +99,31 @@ impl Redacted {
     pub fn as_str(&self) -> &str {
         &self.0
     }
+}
+
+/// Where the secrets in a text are, in no order. The ranges may overlap.
+pub fn find_secrets(text: &str) -> Vec<Range<usize>> {
+    let lower = text.to_ascii_lowercase();
+    let lower = Haystack::new(&lower);
+    let names = names::find(text, &lower);
+    let mut secrets = shapes::find(text, &lower);
+    secrets.extend(assignments::find(text, &names));
+    secrets.extend(lookalikes::find(text, &names));
+    secrets.extend(tables::find(text, &names));
+    secrets.extend(tokens::find(text));
+    secrets.extend(flags::find(text));
+    secrets.extend(repeats(text, &secrets));
+    secrets
+}
+
+/// The other places of a secret that has been found, as where an error message echoes it.
+fn repeats(text: &str, secrets: &[Range<usize>]) -> Vec<Range<usize>> {
+    const MOST: usize = 8;
+    let mut found: Vec<&str> = secrets.iter().take(4 * MOST).map(|secret| &text[secret.clone()]).collect();
+    found.sort_unstable();
+    found.dedup();
+    let distinct = found.into_iter().filter(|secret| may_be_secret(secret)).take(MOST);
+    distinct.flat_map(|secret| text.match_indices(secret).map(|(at, _)| at..at + secret.len())).collect()
 }
 
 /// Whether a word could be a password or a token, by its look alone. A file's name and a code such as `TS2345` are not.

@@ -12,6 +12,11 @@ const SHORT_KEYWORDS: &str = "pw pat pin psk otp dsn sig signature salt pepper j
     sessionid phrase seed webhook code hmac community";
 /// "Password" in scripts that have no identifiers.
 const TRANSLATIONS: &str = "contraseña пароль 密码 密碼 密钥 パスワード 비밀번호";
+/// A name that ends with one of these holds something about a secret, and not the secret: `TOKEN_FILE`, `key_id`.
+pub const ABOUT_A_SECRET: &str = "file files path dir uri name names id ids type kind count length len limit endpoint \
+    ttl expiry expires expiration timeout enabled required stdin error errors field size usage budget prefix \
+    env var arn ref policy mode method provider version format pattern regex label address rounds algorithm \
+    helper store domain host port user username email scope scopes at ms seconds days fingerprint sock backends handle";
 const LONGEST_NAME: usize = 80;
 
 /// How much a name says about its value, from least to most.
@@ -95,10 +100,6 @@ pub fn word_before(text: &str, at: usize) -> &str {
 }
 
 fn kind_of(name: &str, word_before: &str) -> Option<Kind> {
-    const ABOUT_A_SECRET: &str = "file files path dir uri name names id ids type kind count length len limit endpoint \
-        ttl expiry expires expiration timeout enabled required stdin error errors field size usage budget prefix \
-        env var arn ref policy mode method provider version format pattern regex label address rounds algorithm \
-        helper store domain host port user username email scope scopes at ms seconds days fingerprint sock backends handle";
     const NOT_SECRET: &str = "max min num total next page has is no public pub publishable cache primary foreign \
         sort partition idempotency eos bos pad unk cancellation continuation";
     const VARIANTS: &str = "prod production live dev development staging stage test local old new value base data \
@@ -148,7 +149,9 @@ fn kind_of_word(word: &str, qualifier: &str, is_joined: bool, is_explicit: bool)
         "phrase" if listed("seed recovery pass secret", qualifier) => Kind::Password,
         "pass" | "pwd" | "pw" if listed(PASSWORDS, qualifier) || (is_explicit && is_joined) => Kind::Password,
         "pwd" | "pw" | "psk" => Kind::Password,
-        "pass" => Kind::Likely,
+        _ if word.ends_with("pass") && !ends_with("bypass compass encompass surpass subpass renderpass") => {
+            Kind::Likely
+        }
         "pin" | "otp" => Kind::Pin,
         "key" | "keys" if listed(KEYS, qualifier) => Kind::Secret,
         "key" if is_explicit && is_joined => Kind::Likely,

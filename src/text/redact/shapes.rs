@@ -1,4 +1,4 @@
-//! Secrets known by their place: in a key block, a URL, a cookie, a table, or a program's fixed argument.
+//! Secrets known by their place: in a key block, a URL, a cookie, or a program's fixed argument.
 
 use std::ops::Range;
 
@@ -54,6 +54,7 @@ static SHAPES: &[Shape] = shapes! {
     "\"root\",|'root',|\"admin\",|'admin',", r#"[(,] ?["'](?:root|admin)["'], *["'](?<secret>[^"'\s]*[0-9!@#$%][^"'\s]*)["'][,)]"#,
         "connect(host, 'root', '«fake1»')";
     " /p |/p:|/user:", r#"(?:(?:signtool|freerdp)[^\n]* /p[ :]|net use [^\n]*/user:\S+ )["']?(?<secret>[^\s"'/][^\s"']*)"#, "signtool sign /p «fake» a.exe";
+    "%3a%2f%2f", r"(?i)%3A%2F%2F[\w.-]*%3A(?<secret>[^\s&]+)%40", "url=postgres%3A%2F%2Fme%3A«fake»%40db";
     "acl setuser|-server community ", r"(?:(?i:acl setuser) [^\n>]*>|-server community )(?<secret>\S+)", "ACL SETUSER me on >«fake»";
 };
 
@@ -69,9 +70,6 @@ pub fn find(text: &str, lower: &Haystack) -> Vec<Range<usize>> {
     }
     if lower.contains("kind: secret") {
         secrets.extend(kubernetes_data(text));
-    }
-    if lower.contains("| password") {
-        secrets.extend(password_column(text));
     }
     secrets
 }
@@ -139,24 +137,6 @@ fn kubernetes_data(text: &str) -> Vec<Range<usize>> {
             let value = Value::at(text, end - rest.len());
             if value.look() != Look::Reference {
                 secrets.push(value.range());
-            }
-        }
-    }
-    secrets
-}
-
-/// The cells under the heading "Password" in a table drawn with `|`.
-fn password_column(text: &str) -> Vec<Range<usize>> {
-    let (mut secrets, mut column) = (Vec::new(), None);
-    for line in text.lines().filter(|line| !line.starts_with("+-")) {
-        let mut cells = line.split('|').map(|cell| cell.trim_matches([' ', '`']));
-        match column.filter(|_| line.contains('|')) {
-            None => column = cells.position(|cell| cell.eq_ignore_ascii_case("password")).filter(|nth| *nth > 0),
-            Some(nth) => {
-                let is_value = |cell: &&str| cell.contains(char::is_alphanumeric) && !is_reference(cell);
-                let start = |cell: &str| cell.as_ptr().addr() - text.as_ptr().addr();
-                let cell = cells.nth(nth).filter(is_value).filter(|cell| !cell.contains(' '));
-                secrets.extend(cell.map(|cell| start(cell)..start(cell) + cell.len()));
             }
         }
     }

@@ -83,3 +83,49 @@ fn a_purge_takes_out_the_promoted_line_and_names_the_files_that_it_leaves() {
     assert_says(&instructions, &["# Shop", "git stash"]);
     assert!(!instructions.contains("zebrafinch"), "{instructions}");
 }
+
+#[test]
+fn a_value_is_judged_by_its_line_and_its_file() {
+    for (file, content) in [
+        (".env", "SHOP=changeme"),
+        ("secrets/db.txt", "changeme"),
+        ("config.yml", "password: changeme"),
+        ("app.py", "API_TOKEN = 'changeme'"),
+        ("k8s.yaml", "- name: DB_PASSWORD\n  value: changeme"),
+    ] {
+        let world = World::new();
+        let session = world.session("s");
+        world.file(file, content);
+        session.fails("make test", &format!("error: {file}: login refused"));
+        session.about_to_edit(file, "changeme", "swordfish");
+        session.edits(file, "changeme", "swordfish");
+        session.passes("make test", "ok");
+        world.file(file, &content.replace("changeme", "swordtail"));
+        session.passes(&format!("sed -i s/swordfish/swordtail/ {file}"), "");
+        assert_says(world.events(), &[&format!("edit {file}"), "sed -i s/[redacted]/[redacted]/"]);
+        assert!(!world.stored_bytes().contains("sword"), "{file}");
+    }
+}
+
+#[test]
+fn what_a_command_writes_to_or_shows_of_a_file_of_secrets_is_not_kept() {
+    let world = World::new();
+    let session = world.session("s");
+    session.passes("echo 'SHOP=swordfish' >> .env", "");
+    session.passes("cat > .env.local <<EOF\nA=1\nSTORE=\"sword tail\"\nEOF", "");
+    session.fails("cat .env && make test", "MAIL=swordplay\nerror: the mail server said no");
+    session.fails("mysql -pSword4821 shop", "error: no use for Sword4821 here");
+    assert_says(world.events(), &["SHOP=[redacted]", "the mail server said no", "no use for [redacted] here"]);
+    assert!(!world.stored_bytes().contains("sword"));
+}
+
+#[test]
+fn an_ordinary_value_beside_a_secret_stays() {
+    let world = World::new();
+    let session = world.session("s");
+    world.file("config.yml", "password: swordfish\nimage: python311\ntimeout: short\n");
+    session.fails("make test", "error: config.yml: the timeout is too short");
+    session.edits("config.yml", "short", "long");
+    session.passes("make test", "ok");
+    assert_eq!(world.lesson()["fix"], "in config.yml change `short` to `long`");
+}
