@@ -1,8 +1,7 @@
-//! Everything Engram takes from its surroundings: folders, settings and the clock.
-//! It is read once and passed down; no other module reads the environment.
+//! What Engram takes from its surroundings: folders, settings and the clock. They are read once and passed down.
 
+mod environment;
 mod file;
-mod programs;
 mod recall;
 mod services;
 mod settings;
@@ -10,8 +9,8 @@ mod time;
 
 use std::path::{Path, PathBuf};
 
+pub use environment::{expand_home, find_program, git_config_files, home, own_program, var};
 pub use file::settings_text;
-pub use programs::{find_program, own_program};
 pub use recall::Association;
 pub use services::{BaseUrl, Consolidation, EmbeddingProvider, Embeddings, ModelProvider, VariableName};
 pub use settings::{Policy, Settings};
@@ -37,9 +36,9 @@ impl Config {
     /// The folders alone, with default settings. This much is enough to report a fault.
     pub fn locate() -> Result<Self> {
         let no_home = || Error::unavailable("there is no home folder", "Set HOME to your home folder.");
-        let home = std::env::home_dir().ok_or_else(no_home)?;
-        let (data_dir, config_dir) = base_dirs().ok_or_else(no_home)?;
-        let cwd = std::env::current_dir().unwrap_or_else(|_| home.clone());
+        let home = home().ok_or_else(no_home)?;
+        let (data_dir, config_dir) = environment::base_folders().ok_or_else(no_home)?;
+        let cwd = environment::working_folder().unwrap_or_else(|| home.clone());
         Ok(Self {
             store_override: var("ENGRAM_DB").map(|path| cwd.join(path)),
             data_dir: data_dir.join("engram"),
@@ -110,11 +109,6 @@ fn real(folder: &Path) -> PathBuf {
     folder.canonicalize().unwrap_or_else(|_| folder.to_owned())
 }
 
-/// An environment variable that is set and not empty.
-pub fn var(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|value| !value.is_empty())
-}
-
 /// A text file's content, or nothing if there is no such file.
 pub fn read_optional(path: &Path) -> Result<Option<String>> {
     use std::io::ErrorKind::{NotADirectory, NotFound};
@@ -122,17 +116,4 @@ pub fn read_optional(path: &Path) -> Result<Option<String>> {
         Err(error) if matches!(error.kind(), NotFound | NotADirectory) => Ok(None),
         read => read.map(Some).at("read", path),
     }
-}
-
-#[cfg(unix)]
-fn base_dirs() -> Option<(PathBuf, PathBuf)> {
-    let dirs = xdg::BaseDirectories::new();
-    dirs.get_data_home().zip(dirs.get_config_home())
-}
-
-#[cfg(windows)]
-fn base_dirs() -> Option<(PathBuf, PathBuf)> {
-    use etcetera::BaseStrategy;
-    let dirs = etcetera::choose_base_strategy().ok()?;
-    Some((dirs.data_dir(), dirs.config_dir()))
 }

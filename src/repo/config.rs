@@ -1,9 +1,9 @@
 //! Git's configuration, with its includes. A hook cannot start git, and the crates that read it would double the build.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use crate::config::var;
+use crate::config::{expand_home, git_config_files};
 use crate::text::path;
 
 /// Git's own limit.
@@ -20,24 +20,11 @@ pub struct Entry {
 
 /// The system's entries, the user's and then the repository's.
 pub fn read(git_dir: &Path) -> Vec<Entry> {
-    let xdg = var("XDG_CONFIG_HOME").unwrap_or_else(|| "~/.config".to_owned());
-    let system = var("GIT_CONFIG_SYSTEM").unwrap_or_else(|| "/etc/gitconfig".to_owned());
-    let mut files = if var("GIT_CONFIG_NOSYSTEM").is_some() { Vec::new() } else { vec![system] };
-    files.extend(
-        var("GIT_CONFIG_GLOBAL").map_or_else(|| vec![xdg + "/git/config", "~/.gitconfig".into()], |it| vec![it]),
-    );
     let mut entries = Vec::new();
-    for file in files.iter().map(|file| expand_home(file)).chain([git_dir.join("config")]) {
+    for file in git_config_files().into_iter().chain([git_dir.join("config")]) {
         add_file(&file, git_dir, 0, &mut entries);
     }
     entries
-}
-
-pub fn expand_home(file: &str) -> PathBuf {
-    match file.strip_prefix("~/").zip(var("HOME").or_else(|| var("USERPROFILE"))) {
-        Some((below, home)) => Path::new(&home).join(below),
-        None => file.into(),
-    }
 }
 
 fn add_file(file: &Path, git_dir: &Path, depth: usize, entries: &mut Vec<Entry>) {

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::config::expand_home;
+use crate::config::expand_home;
 use crate::text::path;
 
 const MAX_INCLUDE_DEPTH: usize = 4;

@@ -43,7 +43,7 @@ impl Scratch {
     fn command(&self, launch: &Launch) -> Probed<Command> {
         // The shell line's guard would hide this.
         let program = match launch.program.strip_prefix(HOME) {
-            Some(below) => config::Config::locate().map_err(|error| error.cause)?.home.join(below),
+            Some(below) => config::home().unwrap_or_default().join(below),
             None => PathBuf::from(&launch.program),
         };
         if !program.is_file() && config::find_program(&launch.program).is_none() {

@@ -69,12 +69,11 @@ fn a_module_imports_only_from_lower_layers() {
 
 #[test]
 fn each_power_stays_in_its_module() {
-    let powers: [(&str, &[&str]); 6] = [
+    let powers: [(&str, &[&str]); 5] = [
         ("own_reply", &["text", "model"]),
         ("from_store", &["text", "store"]),
         ("ureq", &["providers"]),
         ("save_memory(", &["store", "learn"]),
-        ("env::var", &["config"]),
         ("rusqlite", &["store", "agents"]),
     ];
     for (path, module, text) in sources() {
@@ -82,6 +81,42 @@ fn each_power_stays_in_its_module() {
             assert!(!text.contains(power) || holders.contains(&module.as_str()), "{} uses {power}", path.display());
         }
         assert!(text.starts_with("//! "), "{} does not say what it owns", path.display());
+    }
+}
+
+/// Those that may ask `config::var` for a variable of their own: an agent's folder, a service's key, the terminal's width.
+const OWNERS_OF_VARIABLES: [&str; 7] = [
+    "config/",
+    "agents/",
+    "providers/",
+    "setup/manifests.rs",
+    "surface/cli/terminal.rs",
+    "surface/http/options.rs",
+    "surface/mcp/workspace.rs",
+];
+
+/// How a source file gets at the environment without leave, if it does.
+fn reads_environment(file: &str, text: &str) -> Option<String> {
+    let find =
+        |pattern: &str, text: &str| Some(regex_lite::Regex::new(pattern).unwrap().find(text)?.as_str().to_owned());
+    // `tempfile` looks the temporary folder up by itself, so naming that folder adds no input.
+    let text = &text.replace("std::env::consts", "").replace("std::env::temp_dir", "");
+    let direct = find(r"\bstd::(\{[^;]*)?\benv\b|\bxdg::|\betcetera::", text);
+    let by_name = find(r"\bconfig::(\{[^;]*)?(\bvar\b|\*)", text);
+    let owns_variables = OWNERS_OF_VARIABLES.iter().any(|owner| file.starts_with(owner));
+    direct.filter(|_| file != "config/environment.rs").or(by_name.filter(|_| !owns_variables))
+}
+
+#[test]
+fn the_environment_is_read_in_one_file() {
+    for planted in
+        ["use std::{env, fs};", "std::env::home_dir()", "use crate::config::{Config,\nvar};", "config::var(NAME)"]
+    {
+        assert!(reads_environment("learn/cards.rs", planted).is_some(), "{planted}");
+    }
+    for (path, _, text) in sources() {
+        let file = path.strip_prefix(root().join("src")).unwrap().to_str().unwrap().replace('\\', "/");
+        assert_eq!(reads_environment(&file, &text), None, "{file}");
     }
 }
 

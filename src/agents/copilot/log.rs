@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::tools;
 use crate::agents::history::files::{agent_home, items, time};
 use crate::agents::payload::{self, text};
-use crate::config::Config;
+use crate::config;
 use crate::model::{AgentEvent, Fact};
 
 const TAIL_BYTES: u64 = 128 << 10;
@@ -22,8 +22,7 @@ pub struct Log(String);
 impl Log {
     /// Few events name the file.
     pub fn open(session: &str, named: Option<&str>) -> Self {
-        let usual =
-            || Some(folder(&Config::locate().ok()?.home).join(session).join("events.jsonl").to_str()?.to_owned());
+        let usual = || Some(folder(&config::home()?).join(session).join("events.jsonl").to_str()?.to_owned());
         Self(
             named
                 .map(str::to_owned)

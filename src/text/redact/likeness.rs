@@ -51,8 +51,10 @@ fn trimmed(text: &str, run: Range<usize>) -> &str {
     let (before, after) = (&text[..run.start], &text[run.end..]);
     let word = text[run.start + usize::from(before.ends_with('\\'))..run.end].trim_end_matches('.').trim_matches('*');
     let is_user = |name: &str| !name.is_empty() && name.chars().all(char::is_alphanumeric);
-    let is_password =
-        |rest: &str| before.ends_with('=') || (before.ends_with(' ') && likeness(rest) >= Some(Likeness::Chosen));
+    let is_password = |rest: &str| {
+        before.ends_with('=')
+            || (before.ends_with(' ') && !rest.contains('#') && likeness(rest) >= Some(Likeness::Chosen))
+    };
     let word =
         word.split_once('/').filter(|(user, rest)| is_user(user) && is_password(rest)).map_or(word, |(_, rest)| rest);
     word.rsplit_once('&').filter(|_| after.starts_with('=')).map_or(word, |(value, _)| value)
