@@ -40,6 +40,7 @@ export async function inbox({ signal, refresh, recount, repository, kept }) {
   do {
     const page = await readPage(next);
     items.push(...page.items);
+    if (page.team_news) notify(page.team_news, "accent");
     next = page.next_offset;
   } while (next && items.length < (kept.rows ?? 0));
   const earlier = (kept.ruled ?? []).filter(({ item }) => items.every(({ id }) => id !== item.id));

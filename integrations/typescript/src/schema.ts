@@ -1534,6 +1534,8 @@ export interface components {
             error_book: components["schemas"]["BookEntry"][];
             /** @description Why the workspace was not stored, as where the store is read-only. */
             not_stored?: string | null;
+            /** @description For the user: what has just been taken in from the team's shared files. */
+            team_news?: string | null;
         };
         Workspace: {
             id: string;
@@ -2166,6 +2168,8 @@ export interface components {
             items: components["schemas"]["MemoryRecord"][];
             /** @description The other memories that the ruling replaced, or brought back. */
             affected?: components["schemas"]["MemoryRecord"][];
+            /** @description For the user: what has just been taken in from the team's shared files. */
+            team_news?: string | null;
             /**
              * Format: uint
              * @description The `offset` of the next page. It is absent from the last.

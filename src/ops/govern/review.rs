@@ -53,6 +53,9 @@ pub struct Items {
     /// The other memories that the ruling replaced, or brought back.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     affected: Vec<MemoryRecord>,
+    /// For the user: what has just been taken in from the team's shared files.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    team_news: Option<String>,
     #[serde(flatten)]
     more: More,
     #[serde(skip)]
@@ -77,11 +80,9 @@ impl Operation for Inbox {
 
     fn run(self, app: &App) -> Result<Items> {
         let Some(ruling) = self.action else {
-            if self.paging.scope().is_none() {
-                app.take_in_shared();
-            }
+            let team_news = self.paging.scope().is_none().then(|| app.take_in_shared()).flatten();
             let (items, more) = self.waiting(app, &app.reader()?, 100)?;
-            return Ok(Items { items: items.into_iter().map(listed).collect(), more, ..Items::default() });
+            return Ok(Items { items: items.into_iter().map(listed).collect(), more, team_news, ..Items::default() });
         };
         if self.all != self.ids.is_empty() || (self.all && ruling == Ruling::Undo) {
             let cause = format!("{ruling} needs {}", if ruling == Ruling::Undo { "an id" } else { "an id or --all" });
@@ -113,6 +114,7 @@ impl Operation for Inbox {
                 more: More::default(),
                 ruling: Some(ruling),
                 undoable,
+                team_news: None,
             })
         })
     }
@@ -180,8 +182,9 @@ impl Inbox {
 
 impl Show for Items {
     fn show(&self, now: Timestamp) -> View {
+        let news = self.team_news.iter().fold(View::default(), View::text);
         if self.items.is_empty() {
-            return View::default().text("The inbox is empty.");
+            return news.text("The inbox is empty.");
         }
         if self.ruling.is_some_and(|ruling| ruling != Ruling::Undo) {
             let view = memory_table(View::default(), self.items.iter().chain(&self.affected), now);
@@ -199,7 +202,7 @@ impl Show for Items {
                 item.reason.as_deref().unwrap_or("only an agent's word backs it")
             ]
         });
-        let view = View::default()
+        let view = news
             .table(&["Id", "Kind", "Content", "Waits because"], rows)
             .hint("`engram inbox approve ID` puts an item to use; `reject` sets it aside.");
         let more = self.more.next_offset.map(|next| format!("More wait: `engram inbox --offset {next}` shows them."));

@@ -58,6 +58,9 @@ pub struct Thought {
     /// Why the workspace was not stored, as where the store is read-only.
     #[serde(skip_serializing_if = "Option::is_none")]
     not_stored: Option<String>,
+    /// For the user: what has just been taken in from the team's shared files.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    team_news: Option<String>,
     #[serde(skip)]
     shows_stats: bool,
 }
@@ -124,9 +127,7 @@ impl Operation for Think {
     fn run(self, app: &App) -> Result<Thought> {
         let (text, tags) = (inputs::text("goal", &self.goal)?, self.subjects.tags(app)?);
         let baseline = self.baseline_text.as_deref().unwrap_or_default();
-        if self.scope.is_none() {
-            app.take_in_shared();
-        }
+        let team_news = self.scope.is_none().then(|| app.take_in_shared()).flatten();
         let store = app.reader()?;
         let session = app.session(&store, self.session_id.as_deref())?;
         let scope = app.scope(&store, self.scope.as_deref(), session.as_ref())?;
@@ -168,6 +169,7 @@ impl Operation for Think {
                 .map(|memory| memory.content.clone())
                 .collect(),
             error_book: memories.iter().filter_map(BookEntry::of).collect(),
+            team_news,
             not_stored: stored.err().map(|error| error.to_string()),
             shows_stats: self.show_context_stats || self.baseline_tokens.is_some() || self.baseline_text.is_some(),
             workspace: Workspace {
@@ -269,7 +271,7 @@ impl Show for Thought {
                 ("Saving", cell(saving)),
             ]);
         }
-        stats.fallback.iter().fold(view, View::hint).hint(self.not_stored.as_ref().map_or_else(
+        stats.fallback.iter().chain(&self.team_news).fold(view, View::hint).hint(self.not_stored.as_ref().map_or_else(
             || format!("`engram trace {}` says why.", trace_id.short()),
             |why| format!("No trace was kept: {why}"),
         ))

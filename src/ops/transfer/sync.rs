@@ -86,13 +86,21 @@ impl Operation for Sync {
 }
 
 impl App {
-    /// Does what a session's start does about the shared folders, for whoever works without hooks. A failure is left
+    /// Does what a session's start does about the shared folders, and returns the news for the user. A failure is left
     /// for `sync` to explain, so that a broken file or a read-only store stops no listing.
-    pub fn take_in_shared(&self) {
-        if self.config.settings.policy != Policy::Off && arrivals::has_files(&self.repo) {
-            let source = Source::new(self.caller.channel, self.caller.name.clone());
-            let _ = self.store().and_then(|store| arrivals::take_in(&store, &self.repo, &self.config, &source));
+    pub fn take_in_shared(&self) -> Option<String> {
+        if self.config.settings.policy == Policy::Off || !arrivals::has_files(&self.repo) {
+            return None;
         }
+        let store = self.store().ok()?;
+        // An agent's hooks will tell the user themselves, which is surer than leaving it to the agent.
+        let is_hooked =
+            || self.hook_session(&store, self.scope(&store, None, None).ok()?.id, &self.caller.name).ok()?;
+        if self.caller.channel.is_agent() && is_hooked().is_some() {
+            return None;
+        }
+        let source = Source::new(self.caller.channel, self.caller.name.clone());
+        arrivals::take_in(&store, &self.repo, &self.config, &source).ok()?
     }
 }
 

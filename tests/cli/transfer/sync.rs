@@ -261,7 +261,9 @@ fn a_client_without_notices_has_its_agent_pass_the_news_on_and_the_inbox_needs_n
     let start = reader.0.hook("generic", &json!({"hook_event_name": "start", "session_id": "s"}));
     assert_says(start, &["tell the user", "1 lesson to review"]);
     let [_author, reader] = sharing_one_lesson();
-    assert_eq!(reader.0.listed("inbox").len(), 1);
+    assert_says(reader.0.shown(&["inbox"]), &["1 lesson to review", "--release"]);
+    let [_author, reader] = sharing_one_lesson();
+    assert_says(reader.0.shown(&["think", "build it"]), &["1 lesson to review"]);
 }
 
 #[test]
@@ -363,4 +365,18 @@ fn a_lesson_without_a_remedy_is_not_shared_unless_it_is_pinned() {
     assert_eq!((&report["changes"], &report["unproven_count"]), (&json!([]), &json!(1)));
     clone.0.json(&["memory", clone.0.lesson()["id"].as_str().unwrap(), "pin"]);
     assert_eq!(clone.sync(&[]), ["written"]);
+}
+
+#[test]
+fn a_visit_to_a_branch_that_rewords_a_rule_costs_it_nothing() {
+    let clone = Clone(World::new());
+    clone.0.json(&["remember", "Never use yarn", "--share"]);
+    let file = clone.0.json(&["sync"])["changes"][0]["file"].as_str().unwrap().to_owned();
+    clone.commit();
+    clone.git("checkout -q -b proposal");
+    clone.0.file(&file, "---\nengram-rule: 1\n---\n\nAlways use yarn\n");
+    clone.commit();
+    assert!(!clone.start().contains("Always use yarn"));
+    clone.git("checkout -q main");
+    assert_says(clone.start(), &["Never use yarn (user-stated"]);
 }
