@@ -171,3 +171,14 @@ fn each_client_is_told_what_its_prompt_is_about() {
     }
     stage.assert_no_faults();
 }
+
+#[test]
+#[ignore = "needs the real clients"]
+fn copilots_answer_is_stored_once_though_no_hook_is_given_it() {
+    let stage = Stage::wired(&["copilot"]);
+    for _ in 0..5 {
+        stage.play("copilot", "Say hello.", &json!([{"shell": "true"}, {"text": "The totals add up."}]));
+    }
+    let events = stage.world.events();
+    assert_eq!(events.matches("answer The totals add up.").count(), 5, "{events}");
+}

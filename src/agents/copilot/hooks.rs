@@ -71,6 +71,9 @@ pub fn decode(named: &str, input: &str) -> Result<Decoded> {
             (answered(either("response", "last_assistant_message").as_str().map(str::to_owned)), Visibility::Nothing)
         }
         "preCompact" => (unkeyed([AgentEvent::Compacted]), Visibility::Nothing),
+        "sessionEnd" if subagent.is_none() && payload["reason"] == "complete" => {
+            (Log::await_answer(log).into_iter().chain(unkeyed([AgentEvent::Ended])).collect(), Visibility::Nothing)
+        }
         "sessionEnd" if subagent.is_none() => {
             (late_answer().chain(unkeyed([AgentEvent::Ended])).collect(), Visibility::Nothing)
         }

@@ -1,6 +1,7 @@
 //! The end of a running session's event log, which has what Copilot gives to no hook.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use serde_json::Value;
 
@@ -11,6 +12,9 @@ use crate::config;
 use crate::model::{AgentEvent, Fact};
 
 const TAIL_BYTES: u64 = 128 << 10;
+/// Copilot writes its log about 100 ms after an event. These allow three times that.
+const TRIES: usize = 30;
+const BETWEEN_TRIES: Duration = Duration::from_millis(10);
 
 /// Holds a folder for each session.
 pub fn folder(home: &Path) -> PathBuf {
@@ -49,6 +53,16 @@ impl Log {
     pub fn answer(&self) -> Option<Fact> {
         let is_message = |line: &&str| line.contains(r#""assistant.message""#) || line.contains(r#""user.message""#);
         answer_in(self.0.lines().rfind(is_message)?)
+    }
+
+    /// The same, once it has been written. A one-shot run ends before that, and no later hook could look again.
+    pub fn await_answer(open: impl Fn() -> Self) -> Option<Fact> {
+        (0..TRIES).find_map(|_| {
+            open().answer().or_else(|| {
+                std::thread::sleep(BETWEEN_TRIES);
+                None
+            })
+        })
     }
 
     /// The last answer, also when a new prompt has been written after it.
