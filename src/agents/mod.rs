@@ -27,7 +27,7 @@ use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
 pub use self::claude::history::memory_folder as claude_memory_folder;
-pub use self::codex::history::memory_folder as codex_memory_folder;
+pub use self::codex::history::{codex_home, memory_folder as codex_memory_folder};
 use self::wiring::{Site, Wiring};
 use crate::config::var;
 use crate::error::{Error, Result};

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 pub use environment::{expand_home, find_program, git_config_files, home, own_program, var};
 pub use file::settings_text;
 pub use recall::Association;
-pub use services::{BaseUrl, Consolidation, EmbeddingProvider, Embeddings, ModelProvider, VariableName};
+pub use services::{BaseUrl, Consolidation, EmbeddingProvider, Embeddings, ModelProvider, Reflection, VariableName};
 pub use settings::{Policy, Settings};
 pub use time::{Clock, Timestamp};
 

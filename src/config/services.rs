@@ -54,12 +54,59 @@ pub enum ModelProvider {
     Anthropic,
     Openai,
     Claude,
+    Codex,
+    Command,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Reflection {
+    /// Whose model words lessons and rules: off, claude, codex, anthropic, openai or command.
+    pub provider: ModelProvider,
+    /// The model; if empty, a capable one of the provider's.
+    pub model: String,
+    /// The service's base address; if empty, its usual one.
+    pub url: BaseUrl,
+    /// The environment variable that holds the service's key.
+    pub key_env: VariableName,
+    /// The command provider's line. It reads a question on standard input and prints the answer.
+    pub command: String,
+    /// Whether hooks start it after a session.
+    pub background: bool,
+    /// Whether `setup` has asked about it, which it does only once.
+    pub was_offered: bool,
+    /// Tokens, sent and received, after which it does not start by itself again that day.
+    pub daily_tokens: usize,
+    /// Seconds to wait for one answer.
+    pub timeout_s: u64,
+}
+
+impl Reflection {
+    pub fn is_on(&self) -> bool {
+        self.provider != ModelProvider::Off
+    }
+}
+
+impl Default for Reflection {
+    fn default() -> Self {
+        Self {
+            provider: ModelProvider::Off,
+            model: String::new(),
+            url: BaseUrl::default(),
+            key_env: VariableName::default(),
+            command: String::new(),
+            background: true,
+            was_offered: false,
+            daily_tokens: 150_000,
+            timeout_s: 180,
+        }
+    }
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Consolidation {
-    /// Whose model reads past events in `sleep`: off, anthropic, openai or claude (the CLI).
+    /// Whose model reads past events in `sleep`: off, claude, codex, anthropic, openai or command.
     pub provider: ModelProvider,
     /// The model that tells events as narratives; if empty, the provider's usual one.
     pub narrative_model: String,
@@ -69,6 +116,8 @@ pub struct Consolidation {
     pub url: BaseUrl,
     /// The environment variable that holds the service's key.
     pub key_env: VariableName,
+    /// The command provider's line.
+    pub command: String,
     /// Tokens, sent and received, that one `sleep` may spend.
     pub token_cap: usize,
     /// Seconds to wait for one answer.
@@ -83,6 +132,7 @@ impl Default for Consolidation {
             extraction_model: String::new(),
             url: BaseUrl::default(),
             key_env: VariableName::default(),
+            command: String::new(),
             token_cap: 100_000,
             timeout_s: 120,
         }

@@ -8,7 +8,7 @@ use schemars::generate::SchemaSettings;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Association, Consolidation, Embeddings};
+use super::{Association, Consolidation, Embeddings, Reflection};
 use crate::error::{Error, Result};
 
 /// What the hooks may do.
@@ -49,6 +49,7 @@ pub struct Settings {
     pub recall: Association,
     pub hook: HookLimits,
     pub keep: Retention,
+    pub reflect: Reflection,
     pub embeddings: Embeddings,
     pub consolidation: Consolidation,
 }
@@ -56,7 +57,7 @@ pub struct Settings {
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Budgets {
-    /// Tokens at session or subagent start, and after compaction.
+    /// Tokens at session or subagent start, and after compaction. Lessons take half at most.
     pub start: usize,
     /// Tokens in answer to a prompt.
     pub prompt: usize,
@@ -72,7 +73,7 @@ pub struct Budgets {
 
 impl Default for Budgets {
     fn default() -> Self {
-        Self { start: 300, prompt: 300, touch: 420, action: 130, failure: 150, think: 800 }
+        Self { start: 800, prompt: 300, touch: 420, action: 130, failure: 150, think: 800 }
     }
 }
 

@@ -147,6 +147,7 @@ impl Played {
         let capture = |events, questions| {
             let (agent, session, thread) = (self.agent.clone(), self.session.clone(), self.thread.clone());
             let batch = Batch {
+                work_tree: None,
                 scope: scope.clone(),
                 agent,
                 session,

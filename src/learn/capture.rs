@@ -1,7 +1,9 @@
 //! Turns what an agent reported into events: redacted first, then made relative, then cut to size.
 
 use crate::config::Config;
-use crate::model::{AgentEvent, Batch, Began, Body, Edit, Event, Fact, Intent, NewEvent, Observation, Run, Touch};
+use crate::model::{
+    AgentEvent, Batch, Began, Body, CallId, Edit, Event, Fact, Intent, NewEvent, Observation, Run, Touch,
+};
 use crate::repo::Repo;
 use crate::shell::{self, Call, FileChange, Outcome, Place, Script, Simple, Verdict};
 use crate::text::{Fingerprint, Redacted, one_line};
@@ -62,15 +64,19 @@ pub fn capture(
         thread: name(&observation.thread),
         transcript: observation.transcript.as_deref().map(name),
         git: starts.then(|| repo.git_state()).flatten(),
+        work_tree: repo.root.to_str().map(name),
         events: Vec::new(),
         scheduled: Vec::new(),
     };
     let mut capture = Capture { place: repo.place(&config.home), captured: Captured { batch, questions: Vec::new() } };
     for fact in observation.facts {
-        let Fact { key, at, mut what } = super::launches::numbered(fact, &launched);
+        let Fact { key, at, mut what, .. } = super::launches::numbered(fact, &launched);
         super::conceal::conceal(&mut what, &capture.place);
         let at = at.unwrap_or_else(|| config.now());
-        for (index, body) in capture.bodies(what, &launched).into_iter().enumerate() {
+        for (index, mut body) in capture.bodies(what, &launched).into_iter().enumerate() {
+            if let Body::Run(run) = &mut body {
+                run.call_id = key.as_deref().and_then(CallId::new);
+            }
             capture.captured.batch.events.push(match &key {
                 Some(key) => NewEvent { source_key: source_key(key, &body, index), at, body },
                 None => NewEvent::unkeyed(at, body),
@@ -78,6 +84,15 @@ pub fn capture(
         }
     }
     capture.captured
+}
+
+/// The key of the event that a transcript's fact became: its run, or else its first edit.
+pub(super) fn source_key_of(fact: &Fact) -> Option<Fingerprint> {
+    let key = fact.key.as_deref()?;
+    Some(match fact.what {
+        AgentEvent::Edited(_) => Fingerprint::of([key, "edit", "0"]),
+        _ => Fingerprint::of([key, "run"]),
+    })
 }
 
 /// One fact can give several edits, but at most one event of any other kind.
@@ -126,18 +141,12 @@ impl Capture {
                 let (command, reason) = (Redacted::new(&command), self.redact(&one_line(&reason)).clip(NAME_CHARS));
                 let verdict = Verdict::refused(Script::read(&command, &self.place), &reason);
                 let command = self.redact(&command).clip(COMMAND_CHARS);
-                vec![Body::Run(Run { command, exit: None, verdict, description: None, began: None })]
+                vec![Body::Run(Run::new(command, None, verdict))]
             }
             AgentEvent::Launched { command } => {
                 let command = Redacted::new(&command);
                 let verdict = Verdict::unknown(Script::read(&command, &self.place));
-                vec![Body::Run(Run {
-                    command: self.redact(&command).clip(COMMAND_CHARS),
-                    exit: None,
-                    verdict,
-                    description: None,
-                    began: None,
-                })]
+                vec![Body::Run(Run::new(self.redact(&command).clip(COMMAND_CHARS), None, verdict))]
             }
             AgentEvent::Finished { launch, output, exit } => {
                 match launched(Fingerprint::of([launch.as_str(), "run"])) {
@@ -169,7 +178,7 @@ impl Capture {
         let edits = if only_edits && verdict.outcome == Outcome::Failed { Vec::new() } else { self.edits(changes) };
         // It is kept only to tell a failure that was meant from one that was not.
         let description = description.filter(|_| verdict.outcome == Outcome::Failed);
-        let run = Run { command: self.redact(command).clip(COMMAND_CHARS), exit, verdict, description, began };
+        let run = Run { description, began, ..Run::new(self.redact(command).clip(COMMAND_CHARS), exit, verdict) };
         edits.into_iter().map(Body::Edit).chain([Body::Run(run)]).collect()
     }
 

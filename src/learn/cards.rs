@@ -1,156 +1,156 @@
-//! Files what the extractor concludes: as a new Lesson Card, as another proof of one, or as a reason for silence.
+//! Files a remedy: as a new Lesson Card, or as another proof of a card that has it.
 
-use serde::{Deserialize, Serialize};
+use std::path::Path;
 
-use super::extract::{Conclusion, Extraction, Failure, Open};
-use super::outcomes::{self, is_dormant};
-use super::risk::Risk;
-use super::{Author, machine, unworded};
+use super::Author;
+use super::outcomes::is_dormant;
+use super::risk::{self, Screening};
+use crate::config::Timestamp;
 use crate::error::Result;
 use crate::model::{
-    Action, Body, Case, Context, Detail, Event, Evidence, Kind, Lesson, LessonKind, Memory, Part, ScopeId, State,
+    Action, Case, Cost, Cue, Detail, Evidence, Kind, Lesson, LessonKind, Memory, Part, Reason, ScopeId, State,
 };
+use crate::repo::named;
+use crate::shell::Nature;
 use crate::text::{Fingerprint, Redacted};
 
-/// How many events before a failure, and in all, the extractor is shown.
-const EVENTS_BEFORE: usize = 24;
-const MAX_EVENTS: usize = 200;
-const MAX_FRESH_CARDS: usize = 16;
-const EXPLANATION_CHARS: usize = 400;
-
-/// What is remembered of a thread between two hooks.
-#[derive(Default, Serialize, Deserialize)]
-struct Thread {
-    failures: Open,
-    /// Cards made since the agent last ended its turn, to which its explanation may belong.
-    fresh_cards: Vec<i64>,
-}
+pub const CARDS_PER_ERROR: usize = 6;
+/// A card that is proven again and again would keep every event from expiring, so only its first sessions' are kept.
+const SESSIONS_WITH_SOURCES: u32 = 3;
 
 /// One remedy, with the errors that it overcame.
 pub struct NewLesson {
     pub cases: Vec<Case>,
     pub evidence: Evidence,
-    /// Why it must wait for review.
-    pub risk: Option<Risk>,
+    pub screening: Screening,
+    pub cost: Cost,
     /// The events that it rests on.
     pub sources: Vec<i64>,
 }
 
-/// Takes in a run or the end of a turn.
-pub fn follow(author: &Author, context: &Context, event: &Event) -> Result<()> {
-    let store = author.store;
-    let mut thread: Thread = store.episodes(context)?;
-    let has_errors = event.body.as_run().is_some_and(|run| !run.verdict.signatures.is_empty());
-    if thread.failures.is_empty() && thread.fresh_cards.is_empty() && !has_errors {
-        return Ok(());
-    }
-    let conclusions = thread.failures.advance(event, |first| {
-        let mut events = store.thread_events(context, 0..=first - 1, EVENTS_BEFORE)?;
-        let since = store.thread_events(context, first..=event.seq, MAX_EVENTS)?;
-        if since.len() == MAX_EVENTS {
-            events.clear();
-        }
-        events.extend(since);
-        Ok(events)
-    })?;
-    let mut found: Vec<(ScopeId, NewLesson)> = Vec::new();
-    for conclusion in conclusions {
-        let Some((scope, new)) = settle(author, context, event, conclusion)? else { continue };
-        match found.iter_mut().find(|(_, known)| is_one_remedy(&known.cases[0], &new.cases[0])) {
-            Some((_, known)) => {
-                known.cases.extend(new.cases);
-                known.risk = known.risk.or(new.risk);
-            }
-            None => found.push((scope, new)),
-        }
-    }
-    for (scope, found) in found {
-        let is_mended = found.cases[0].kind() == LessonKind::Edit || !found.cases[0].proof.is_empty();
-        let Some(card) = file(author, scope, found)? else { continue };
-        machine::share(author, &card)?;
-        if is_mended && thread.fresh_cards.len() < MAX_FRESH_CARDS {
-            thread.fresh_cards.push(card.row);
-        }
-    }
-    if let Body::Answer { text } = &event.body {
-        attach_explanation(author, &std::mem::take(&mut thread.fresh_cards), text)?;
-    }
-    store.save_episodes(context, &thread)
-}
-
-/// One edit often mends an error and the test that reported it.
-fn is_one_remedy(one: &Case, other: &Case) -> bool {
-    let are_edits = one.kind() == LessonKind::Edit && other.kind() == LessonKind::Edit;
-    one.remedy() == other.remedy() || (are_edits && one.fix.edits == other.fix.edits)
-}
-
-/// Notes what came of a failure, and returns its lesson if it has one.
-fn settle(
-    author: &Author,
-    context: &Context,
-    event: &Event,
-    conclusion: Conclusion,
-) -> Result<Option<(ScopeId, NewLesson)>> {
-    let (failure, result) = match conclusion {
-        Conclusion::Stayed(failure, attempts) => return outcomes::stayed(author, &failure, &attempts).map(|()| None),
-        Conclusion::Left(failure, result) => (failure, result),
-        Conclusion::Overcome(failure, result) => {
-            if failure.was_left {
-                outcomes::found_a_way_out(author, &failure)?;
-            }
-            if let Err(why) = result {
-                author.store.explain_failure(failure.scope, context.session, &failure.error, Some(why))?;
-                return unworded::note(author, &failure, why).map(|()| None);
-            }
-            (failure, result)
-        }
-    };
-    author.store.explain_failure(failure.scope, context.session, &failure.error, result.as_ref().err().copied())?;
-    match result {
-        Ok(Extraction::Lesson { case, evidence, risk, sources }) => {
-            Ok(Some((failure.scope, NewLesson { cases: vec![*case], evidence, risk, sources })))
-        }
-        Ok(Extraction::Flaky) if !author.store.others_edited(context, failure.scope, failure.last..=event.seq)? => {
-            note_flaky(author, &failure).map(|()| None)
-        }
-        Ok(Extraction::Flaky) | Err(_) => Ok(None),
-    }
-}
-
 /// Nothing if a person has forgotten, purged or set aside this remedy.
-pub fn file(author: &Author, scope: ScopeId, found: NewLesson) -> Result<Option<Memory>> {
-    let NewLesson { cases, evidence, risk, sources } = found;
-    if purged_at(author, scope, &cases[0])?.is_some_and(|purged| purged >= author.now) {
+pub fn file(author: &Author, scope: ScopeId, mut found: NewLesson, work_tree: Option<&Path>) -> Result<Option<Memory>> {
+    if purged_at(author, scope, &found.cases[0])?.is_some_and(|purged| purged >= author.now) {
         return Ok(None);
     }
-    let key = cases[0].remedy();
-    let twins = author.store.with_key(scope, key)?;
-    let card = match twins.into_iter().max_by_key(|card| (card.is_live(), card.forgotten)) {
-        Some(card) if card.forgotten || (card.state == State::Archived && !is_dormant(&card)) => return Ok(None),
+    let sources = std::mem::take(&mut found.sources);
+    let card = match twin(author, scope, &found.cases[0], &sources)? {
+        Some(card) if is_set_aside(&card) => return Ok(None),
         // A risky fix never rides on the approval of one that only looks the same.
-        Some(card) if risk.is_some() && !has_fix_of(&card, &cases[0]) => return Ok(None),
-        Some(card) => repeat(author, card, cases, evidence)?,
+        Some(card) if found.screening.risk.is_some() && !has_fix_of(&card, &found.cases[0]) => return Ok(None),
+        Some(card) => repeat(author, card, found)?,
         None => {
-            let mut card = Memory { key, ..author.draft(scope, Kind::Lesson, Redacted::default(), evidence) };
-            count_earlier_sessions(author, &mut card, &cases)?;
-            card.standing.proofs = u32::from(!cases[0].proof.is_empty() || cases[0].fix.told.is_some());
-            card.set_lesson(Lesson::new(cases));
-            if let Some(risk) = risk {
-                card.hold_for_review(risk.to_string());
+            let mut card = draft(author, scope, found, work_tree)?;
+            if card.is_live() && has_passed_without(author, &card, 1, Timestamp(0))? {
+                (card.state, card.reason) = (State::Archived, Some(Reason::Refuted));
             }
             author.create(&mut card)?;
             card
         }
     };
-    // A card that is proven again and again would otherwise keep every event from expiring.
-    if card.standing.sessions <= 3 {
-        author.store.add_sources(&card, &sources)?;
+    put_rivals_before_a_model(author, &card)?;
+    keep_sources(author, &card, &sources).map(|()| Some(card))
+}
+
+/// When a plain remedy has just held for the second time, a worded lesson that does not give it is asked about again.
+fn put_rivals_before_a_model(author: &Author, card: &Memory) -> Result<()> {
+    let is_news = |lesson: &&Lesson| {
+        lesson.wording.is_none() && lesson.held == 2 && lesson.has_remedy() && card.may_be_told_ahead()
+    };
+    let Some(case) = card.lesson().filter(is_news).map(Lesson::lead) else { return Ok(()) };
+    for mut rival in author.store.cued_by_any(card.scope, &Cue::of_error(&case.error), CARDS_PER_ERROR)? {
+        if let Detail::Lesson(lesson) = &mut rival.detail
+            && !lesson.covers(case)
+            && let Some(wording) = lesson.wording.as_mut().filter(|wording| !wording.has_missed)
+        {
+            wording.has_missed = true;
+            author.change(&mut rival, Action::Outcome, Some("another remedy has held for its error"))?;
+        }
     }
-    Ok(Some(card))
+    Ok(())
+}
+
+/// A card that is not saved yet.
+pub(super) fn draft(author: &Author, scope: ScopeId, found: NewLesson, work_tree: Option<&Path>) -> Result<Memory> {
+    let NewLesson { cases, evidence, screening, cost, .. } = found;
+    let mut card =
+        Memory { key: cases[0].remedy(), ..author.draft(scope, Kind::Lesson, Redacted::default(), evidence) };
+    count_earlier_sessions(author, &mut card, &cases)?;
+    let held = u32::from(is_proven(&cases[0]) && card.standing.hold(author.source.session_id.as_ref()));
+    card.standing.charge(cost);
+    let mut lesson = Lesson { held, needs_judging: screening.needs_judging, ..Lesson::new(cases) };
+    lesson.names = work_tree.map(|root| named::named_by(&lesson, root)).unwrap_or_default();
+    card.set_lesson(lesson);
+    if let Some(risk) = screening.risk {
+        card.hold_for_review(risk.to_string());
+    }
+    Ok(card)
+}
+
+pub(super) fn keep_sources(author: &Author, card: &Memory, sources: &[i64]) -> Result<()> {
+    let is_young = card.standing.proofs <= SESSIONS_WITH_SOURCES && card.standing.sessions <= 4 * SESSIONS_WITH_SOURCES;
+    if is_young { author.store.add_sources(card, sources) } else { Ok(()) }
+}
+
+/// Whether a person forgot, rejected or archived it. New evidence does not undo that.
+pub(super) fn is_set_aside(card: &Memory) -> bool {
+    card.forgotten || (card.state == State::Archived && !is_dormant(card))
+}
+
+fn is_proven(case: &Case) -> bool {
+    !case.proof.is_empty() || case.fix.told.is_some()
+}
+
+/// The card that has this remedy: under the same key, in a model's words, or among other steps for the same error.
+fn twin(author: &Author, scope: ScopeId, case: &Case, sources: &[i64]) -> Result<Option<Memory>> {
+    let same_key = author.store.with_key(scope, case.remedy())?;
+    let same_key = same_key.into_iter().max_by_key(|card| (card.is_live(), card.forgotten));
+    if same_key.as_ref().is_some_and(|card| card.state != State::Superseded) {
+        return Ok(same_key);
+    }
+    let was_followed = |lesson: &Lesson| {
+        let mut events = sources.iter().skip(1).filter_map(|seq| author.store.event_at(*seq).ok()?);
+        events.any(|event| {
+            event.body.as_run().is_some_and(|run| run.verdict.calls.iter().any(|call| lesson.is_followed_by(call)))
+        })
+    };
+    let has_it = |lesson: &Lesson| {
+        let Some(known) = lesson.case_for(&case.error, case.trigger.as_ref()) else { return false };
+        match lesson.kind() {
+            LessonKind::Worded => lesson.covers(case) || was_followed(lesson),
+            LessonKind::Step => {
+                case.kind() == LessonKind::Step && known.fix.steps.iter().any(|it| case.fix.steps.contains(it))
+            }
+            _ => false,
+        }
+    };
+    let answering = author.store.cued_by_any(scope, &Cue::of_error(&case.error), CARDS_PER_ERROR)?;
+    Ok(answering
+        .into_iter()
+        .find(|card| card.lesson().is_some_and(has_it))
+        .or(same_key.filter(|card| !was_taken_over(card))))
+}
+
+/// Whether a model's line took its place. Its remedy may still prove right, and then gets a new card.
+fn was_taken_over(card: &Memory) -> bool {
+    card.reason.as_ref().is_some_and(|reason| reason.starts_with("merged into"))
+}
+
+/// Whether the command that a change mends has passed without it, in so many sessions and at some time after `since`.
+/// Ten passes of `cargo run` show that `RUST_BACKTRACE=1` was not what mended it. A change that the error dictates is
+/// not refuted by earlier passes, since they were made before the project changed.
+pub(super) fn has_passed_without(author: &Author, card: &Memory, sessions: u32, since: Timestamp) -> Result<bool> {
+    let Some(case) = card.lesson().map(Lesson::lead) else { return Ok(false) };
+    let is_guess = |change| !case.dictates(change) && case.error.nature != Nature::Path && !case.proof.is_empty();
+    let Some(wrong) = case.trigger.as_ref().filter(|_| case.fix.change.as_ref().is_some_and(is_guess)) else {
+        return Ok(false);
+    };
+    let passes = author.store.passes(card.scope, wrong)?;
+    Ok(passes.sessions >= sessions && passes.last_at > since)
 }
 
 /// When this remedy was purged, by this release or by one that keyed cards by their error.
-pub fn purged_at(author: &Author, scope: ScopeId, case: &Case) -> Result<Option<crate::config::Timestamp>> {
+pub fn purged_at(author: &Author, scope: ScopeId, case: &Case) -> Result<Option<Timestamp>> {
     let first_key = |remedy: Fingerprint| Fingerprint::of([case.error.identity(), remedy].map(|part| part.to_string()));
     let changed = case.fix.change.iter().flat_map(|change| change.dropped.iter().chain(&change.added));
     let words =
@@ -167,7 +167,7 @@ fn has_fix_of(card: &Memory, case: &Case) -> bool {
 }
 
 /// The sessions that met these errors before their remedy was known count towards how often they recur.
-fn count_earlier_sessions(author: &Author, card: &mut Memory, cases: &[Case]) -> Result<()> {
+pub(super) fn count_earlier_sessions(author: &Author, card: &mut Memory, cases: &[Case]) -> Result<()> {
     for case in cases {
         let is_of_any_command =
             case.fix.change.as_ref().map_or(case.kind() != LessonKind::Limit && !case.error.is_vague(), |change| {
@@ -175,7 +175,7 @@ fn count_earlier_sessions(author: &Author, card: &mut Memory, cases: &[Case]) ->
             });
         let head = case.trigger.as_ref().map(|call| call.head()).filter(|_| !is_of_any_command);
         // One test can fail for many reasons, and the table of failures does not tell them apart.
-        if case.kind().can_recur() || case.kind() == LessonKind::Reported {
+        if case.error.nature != Nature::Test && case.kind() != LessonKind::Edit {
             for (session, at) in
                 author.store.sightings(card.scope, case.error.identity(), head.as_deref())?.iter().rev()
             {
@@ -186,61 +186,52 @@ fn count_earlier_sessions(author: &Author, card: &mut Memory, cases: &[Case]) ->
     Ok(())
 }
 
-fn repeat(author: &Author, mut card: Memory, mut cases: Vec<Case>, evidence: Evidence) -> Result<Memory> {
-    let is_proven = !cases[0].proof.is_empty() || cases[0].fix.told.is_some();
+fn repeat(author: &Author, mut card: Memory, found: NewLesson) -> Result<Memory> {
+    let NewLesson { mut cases, evidence, cost, .. } = found;
+    let (session, is_proven) = (author.source.session_id.as_ref(), is_proven(&cases[0]));
+    let is_first_proof_here = is_proven && card.standing.hold(session);
     if let Detail::Lesson(mut lesson) = std::mem::take(&mut card.detail) {
         let is_new = |case: &Case| lesson.cases.iter().all(|known| known.error.identity() != case.error.identity());
+        let new_cases: Vec<Case> = cases.iter().filter(|case| is_new(case)).cloned().collect();
         // A person's words were given for the errors that the card had then.
         if lesson.reworded_fix.is_some() {
             cases.retain(|case| !is_new(case));
+        } else {
+            count_earlier_sessions(author, &mut card, &new_cases)?;
         }
-        count_earlier_sessions(
-            author,
-            &mut card,
-            &cases.iter().filter(|case| is_new(case)).cloned().collect::<Vec<_>>(),
-        )?;
-        cases.into_iter().rev().for_each(|case| lesson.absorb(case));
+        let is_same_error = cases.iter().any(|case| lesson.cases.iter().any(|known| known.has_error_of(case)));
+        lesson.held =
+            lesson.held.max(is_proven.into()) + u32::from(is_first_proof_here && is_same_error && lesson.held > 0);
+        for case in cases.into_iter().rev() {
+            if lesson.wording.is_some() { lesson.add_case(case) } else { lesson.absorb(case) }
+        }
+        if lesson.kind() == LessonKind::Step {
+            card.key = lesson.lead().remedy();
+            lesson.needs_judging &= !lesson.lead().fix.steps.iter().all(|step| risk::says_what_it_does(step));
+        }
         card.set_lesson(lesson);
     }
-    card.standing.see(author.source.session_id.as_ref(), author.now);
-    card.standing.proofs += u32::from(is_proven);
-    card.evidence = card.evidence.max(evidence);
+    card.standing.see(session, author.now);
+    card.standing.charge(if is_proven { cost } else { Cost::default() });
+    if card.lesson().is_some_and(|lesson| lesson.wording.is_none()) {
+        card.evidence = card.evidence.max(evidence);
+    }
+    let standing = &card.standing;
     let action = match card.state {
         State::Active | State::Reinforced if is_proven => Action::Reinforce,
+        State::Archived if card.reason == Some(Reason::Refuted) && !is_first_proof_here => Action::Outcome,
+        State::Archived if has_passed_without(author, &card, 1, card.confirmed_at)? => Action::Outcome,
         State::Archived => Action::Revive,
-        State::Contradicted if card.standing.misses > 0 && card.standing.proofs > card.standing.misses => {
-            Action::Restore
-        }
+        State::Contradicted if standing.misses > 0 && standing.proofs > standing.misses && is_proven => Action::Restore,
         _ => Action::Outcome,
     };
+    if is_proven {
+        card.confirmed_at = card.confirmed_at.max(author.now);
+    }
     author.change(
         &mut card,
         action,
         Some(if is_proven { "its fix worked again" } else { "its failure was met again" }),
     )?;
     Ok(card)
-}
-
-fn note_flaky(author: &Author, Failure { scope, error, call, .. }: &Failure) -> Result<()> {
-    let content = format!("`{call}` is flaky: it failed with \"{}\", then passed with no change.", error.line);
-    let mut warning = author.draft(*scope, Kind::Warning, content.into(), Evidence::ToolObserved);
-    warning.key = Fingerprint::of(["flaky", &error.identity().to_string()]);
-    warning.detail = Detail::Flaky(Box::new(error.for_keeping()));
-    super::admit::keep(author, warning).map(drop)
-}
-
-/// Attaches the agent's closing words to the cards of that turn.
-fn attach_explanation(author: &Author, rows: &[i64], answer: &Redacted) -> Result<()> {
-    const SHORTEST_EXPLANATION: usize = 4;
-    if answer.split_whitespace().count() < SHORTEST_EXPLANATION {
-        return Ok(());
-    }
-    for row in rows {
-        let Some(mut card) = author.store.memory_at(*row)?.filter(|card| !card.forgotten) else { continue };
-        if let Detail::Lesson(lesson @ Lesson { explanation: None, .. }) = &mut card.detail {
-            lesson.explanation = Some(answer.clip(EXPLANATION_CHARS));
-            author.change(&mut card, Action::Edit, Some("the agent's explanation was attached"))?;
-        }
-    }
-    Ok(())
 }

@@ -7,6 +7,8 @@ use crate::model::{Action, Detail, Evidence, Kind, Memory, Rule, ScopeId, State,
 use crate::text::Redacted;
 
 const MAX_REWORDING_CHARS: usize = 400;
+/// Part of the reason of a lesson that a report has suspended.
+pub const SUSPENDED: &str = "reported it as";
 
 named_enum! {
     pub enum Signal {
@@ -38,6 +40,10 @@ pub fn act(author: &Author, memory: &mut Memory, action: Action, reason: Option<
         if was_live && !was_approved {
             return author.change(memory, Action::Edit, Some("the user approved its wording"));
         }
+    }
+    // The user has now read the remedy, and any report against it.
+    if let (Action::Approve, Detail::Lesson(lesson)) = (action, &mut memory.detail) {
+        (lesson.needs_judging, memory.standing.harmful) = (false, 0);
     }
     author.change(memory, action, reason)?;
     match action {
@@ -121,6 +127,7 @@ pub fn change_kind(author: &Author, memory: &mut Memory, kind: Kind) -> Result<(
     author.change(memory, Action::Edit, Some(&format!("its kind was changed from {was} to {kind}")))
 }
 
+/// Counts the signal. A lesson that is reported as harmful is not told again until the user approves it.
 pub fn feedback(author: &Author, memory: &mut Memory, signal: Signal, reason: Option<&str>) -> Result<()> {
     let standing = &mut memory.standing;
     *match signal {
@@ -129,9 +136,10 @@ pub fn feedback(author: &Author, memory: &mut Memory, signal: Signal, reason: Op
         Signal::Ignored => &mut standing.ignored,
         Signal::Harmful => &mut standing.harmful,
     } += 1;
-    author.change(
-        memory,
-        Action::Feedback,
-        Some(&reason.map_or(signal.to_string(), |reason| format!("{signal}: {reason}"))),
-    )
+    let note = reason.map_or(signal.to_string(), |reason| format!("{signal}: {reason}"));
+    author.change(memory, Action::Feedback, Some(&note))?;
+    if signal == Signal::Harmful && memory.is_live() && memory.lesson().is_some() && !memory.is_users_choice() {
+        author.change(memory, Action::Suspend, Some(&format!("{} {SUSPENDED} {note}", author.source.actor)))?;
+    }
+    Ok(())
 }

@@ -11,20 +11,20 @@ pub fn share(author: &Author, card: &Memory) -> Result<()> {
     let Some(case) = card.lesson().filter(|_| card.is_live()).and_then(|lesson| anonymous(lesson.lead())) else {
         return Ok(());
     };
-    let store = author.store;
-    if !store.with_key(ScopeId::GLOBAL, card.key)?.is_empty() || store.tombstone(ScopeId::GLOBAL, card.key)?.is_some() {
+    let (store, key) = (author.store, card.key);
+    if !store.with_key(ScopeId::GLOBAL, key)?.is_empty() || store.tombstone(ScopeId::GLOBAL, key)?.is_some() {
         return Ok(());
     }
     let twins = store.live_in_any_scope(card.key)?;
     if twins.iter().all(|twin| twin.scope == card.scope) {
         return Ok(());
     }
-    let mut shared =
-        Memory { key: card.key, ..author.draft(ScopeId::GLOBAL, Kind::Lesson, Redacted::default(), card.evidence) };
+    let mut shared = Memory { key, ..author.draft(ScopeId::GLOBAL, Kind::Lesson, Redacted::default(), card.evidence) };
     (shared.source.session_id, shared.source.project) = (None, None);
     shared.standing = card.standing.clone();
     twins.iter().filter(|twin| twin.row != card.row).for_each(|twin| shared.standing.absorb(&twin.standing));
-    shared.set_lesson(Lesson::new(vec![case]));
+    let held = twins.iter().filter_map(Memory::lesson).map(|lesson| lesson.held).sum();
+    shared.set_lesson(Lesson { held, ..Lesson::new(vec![case]) });
     author.create(&mut shared)
 }
 

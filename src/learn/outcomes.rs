@@ -1,18 +1,17 @@
-//! Learns from what happens after a lesson exists: whether it was followed, whether its fix still
-//! works, and whether its trap is still there.
+//! Counts each run as a vote on the lessons that it touches.
 //!
-//! A failure that merely recurs never counts against a lesson. The agent may not have heeded it.
+//! Against a lesson are: the old form passing, the remedy itself failing, and the error coming in spite of the remedy.
+//! A failure that merely recurs is no vote against, since the agent may not have heeded the lesson. Obeying is no vote for.
 
-use super::Author;
+use super::cards::CARDS_PER_ERROR;
 use super::extract::Failure;
+use super::{Author, heeding};
 use crate::error::Result;
 use crate::model::{
-    Action, Attempt, Case, Context, Cue, Edit, Event, LessonKind, Memory, Moment, Part, Reason, Run, ScopeId, State,
-    Tag, TagKind,
+    Action, Attempt, Case, Context, Cue, Detail, Event, LessonKind, Memory, Part, Reason, Run, ScopeId, State,
 };
 use crate::shell::{Call, Nature, Outcome, Signature};
 
-const CARDS_PER_CUE: usize = 6;
 const RECENT_EVENTS: usize = 80;
 
 /// Archived by Engram rather than by a person, so that new evidence may bring it back.
@@ -23,23 +22,25 @@ pub fn is_dormant(memory: &Memory) -> bool {
 }
 
 pub fn after_run(author: &Author, context: &Context, event: &Event, run: &Run) -> Result<()> {
-    for error in &run.verdict.signatures {
-        let call = run.verdict.call_of(error);
+    let verdict = &run.verdict;
+    for error in &verdict.signatures {
+        let call = verdict.call_of(error);
         if author.store.add_failure(event, error, &call.map(Call::head).unwrap_or_default().into())? {
             recurred(author, context, event, error, call)?;
+            call.map_or(Ok(()), |call| remedy_failed(author, event.scope, call, error))?;
         }
     }
-    for call in run.verdict.calls.iter().filter(|call| call.role.does_work() || call.went_through()) {
-        let applies = |case: &Case| case.fix.is_applied_by(call, case.trigger.as_ref());
-        note_followed(author, context, event, Cue::Remedy(call.program()), applies)?;
-        if call.outcome != Outcome::Passed {
-            continue;
-        }
+    if let Some(error) = &verdict.suspected {
+        recurred(author, context, event, error, verdict.call_of(error))?;
+    }
+    for call in verdict.calls.iter().filter(|call| call.went_through()) {
+        heeding::after_call(author, context, event, call)?;
         let (head, flags) = (call.head(), call.flags());
+        let cues = Cue::mistakes_of(call, &head, &flags);
         for scope in event.scope.with_global() {
-            for mut card in author.store.cued_by_any(scope, &Cue::mistakes_of(call, &head, &flags), CARDS_PER_CUE)? {
-                if is_refuted(author, context, event, &card, call)? {
-                    author.change_for(&mut card, Action::Retire, Some(Reason::Refuted))?;
+            for card in author.store.cued_by_any(scope, &cues, CARDS_PER_ERROR)? {
+                if is_old_form(author, context, event, &card, call)? {
+                    refute(author, card)?;
                 }
             }
         }
@@ -47,39 +48,31 @@ pub fn after_run(author: &Author, context: &Context, event: &Event, run: &Run) -
     Ok(())
 }
 
-pub fn after_edit(author: &Author, context: &Context, event: &Event, edit: &Edit) -> Result<()> {
-    let file = Tag::new(TagKind::File, &edit.path);
-    note_followed(author, context, event, Cue::Tag(&file), |case| case.fix.is_made_by(edit))
+/// Keeps count of the forms that pass, by which a later coincidence is refuted.
+pub fn count_passes(author: &Author, event: &Event, run: &Run) -> Result<()> {
+    let mut passed = run.verdict.calls.iter().filter(|call| call.role.does_work() && call.outcome == Outcome::Passed);
+    passed.try_for_each(|call| if call.is_abridged() { Ok(()) } else { author.store.count_pass(event, call) })
 }
 
 /// The error showed again after these attempts. A known fix that was among them has missed.
 pub fn stayed(author: &Author, failure: &Failure, attempts: &[Attempt]) -> Result<()> {
-    let Failure { error, call, .. } = failure;
-    for mut card in author.store.cued_by_any(failure.scope, &Cue::of_error(error), CARDS_PER_CUE)? {
+    let Failure { error, .. } = failure;
+    for card in author.store.cued_by_any(failure.scope, &Cue::of_error(error), CARDS_PER_ERROR)? {
         let was_tried = |case: &Case| {
-            let is_in_call =
-                case.fix.change.as_ref().is_some_and(|change| {
-                    !change.added.is_empty() && case.fix.is_applied_by(call, case.trigger.as_ref())
-                });
-            case.error.identity() == error.identity()
-                && case.error.has_detail_of(error)
-                && (is_in_call || attempts.iter().any(|attempt| case.fix.includes(attempt)))
+            let is_tried = |attempt: &Attempt| case.fix.includes(attempt);
+            is_same_error(case, error) && (attempts.iter().any(is_tried) || has_change(&failure.call, case))
         };
-        let Some(lesson) = card.lesson().filter(|lesson| lesson.cases.iter().any(was_tried)) else { continue };
-        // A fixer that cannot mend one file still mends the others.
-        let is_kept = card.is_users_choice() || lesson.lead().kind() == LessonKind::Fixer;
-        card.standing.misses += 1;
-        let has_lost = card.standing.misses >= card.standing.proofs && !is_kept;
-        let action = if has_lost { Action::Contradict } else { Action::Outcome };
-        author.change(&mut card, action, Some("its fix was tried and the failure stayed"))?;
+        if card.lesson().is_some_and(|lesson| lesson.cases.iter().any(was_tried)) {
+            miss(author, card, Miss::CameAnyway)?;
+        }
     }
     Ok(())
 }
 
 /// A failure that was filed as a dead end at the end of one turn was overcome in a later one.
 pub fn found_a_way_out(author: &Author, failure: &Failure) -> Result<()> {
-    for mut card in author.store.cued_by_any(failure.scope, &Cue::of_error(&failure.error), CARDS_PER_CUE)? {
-        let is_dead_end = card.lesson().is_some_and(|lesson| lesson.lead().kind() == LessonKind::DeadEnd);
+    for mut card in author.store.cued_by_any(failure.scope, &Cue::of_error(&failure.error), CARDS_PER_ERROR)? {
+        let is_dead_end = card.lesson().is_some_and(|lesson| lesson.kind() == LessonKind::DeadEnd);
         if is_dead_end && card.source.session_id == author.source.session_id && !card.is_users_choice() {
             author.change_for(&mut card, Action::Retire, Some(Reason::Overcome))?;
         }
@@ -87,62 +80,123 @@ pub fn found_a_way_out(author: &Author, failure: &Failure) -> Result<()> {
     Ok(())
 }
 
-fn cards_for(author: &Author, scope: ScopeId, error: &Signature, call: Option<&Call>) -> Result<Vec<Memory>> {
-    let mut cards = Vec::new();
-    for scope in scope.with_global() {
-        cards.extend(author.store.cued_in_any_state(scope, &Cue::of_error(error), CARDS_PER_CUE)?);
-    }
-    cards.retain(|card| match card.lesson() {
-        // The shape of such an error does not show its cause, so only another proof counts.
-        Some(lesson) => lesson
-            .case_for(error, call)
-            .is_some_and(|case| !case.is_about_a_lost_shell() || error.tool.as_str() == "shell"),
-        None => true,
-    });
-    Ok(cards)
+fn is_same_error(case: &Case, error: &Signature) -> bool {
+    case.error.identity() == error.identity() && case.error.has_detail_of(error)
 }
 
+/// Whether a call has the words that the case says to add.
+fn has_change(call: &Call, case: &Case) -> bool {
+    let changed = case.fix.change.as_ref().filter(|change| !change.added.is_empty()).zip(case.trigger.as_ref());
+    changed.is_some_and(|(change, wrong)| change.is_applied_in(call, wrong))
+}
+
+/// Counts the session among those that met the failure of each card that answers this error.
 fn recurred(author: &Author, context: &Context, event: &Event, error: &Signature, call: Option<&Call>) -> Result<()> {
-    for mut card in cards_for(author, event.scope, error, call)? {
-        if is_dormant(&card) && card.reason != Some(Reason::Overcome) {
-            card.standing.see(author.source.session_id.as_ref(), author.now);
-            author.change(&mut card, Action::Revive, Some("its failure came back"))?;
-        } else if (card.is_live() || card.state == State::Raw && !card.forgotten)
-            && card.standing.see(author.source.session_id.as_ref(), author.now)
-        {
-            author.change(&mut card, Action::Outcome, Some("its failure happened in another session"))?;
-        }
-        author.store.note_failure(context, card.row)?;
-    }
-    Ok(())
-}
-
-/// Marks the lessons under this cue that were told in this context, and whose fix has now been carried out.
-fn note_followed(
-    author: &Author,
-    context: &Context,
-    event: &Event,
-    cue: Cue,
-    is_carried_out: impl Fn(&Case) -> bool,
-) -> Result<()> {
-    for delivery in author.store.unfollowed(context, event.scope, cue)? {
-        let card = author.store.memory_at(delivery.memory)?;
-        let Some(mut card) = card.filter(|card| cases(card).any(&is_carried_out)) else { continue };
-        let was_met = author.source.session_id.as_ref().is_some_and(|session| card.standing.was_seen_in(session));
-        let in_time = !was_met && !delivery.failed_anyway && delivery.moment != Moment::Failure;
-        author.store.note_followed(context, card.row, in_time)?;
-        if in_time {
-            card.standing.avoided += 1;
-            card.confirmed_at = card.confirmed_at.max(author.now);
-            author.change(&mut card, Action::Outcome, Some("it was followed before its failure could happen"))?;
+    let session = author.source.session_id.as_ref();
+    for scope in event.scope.with_global() {
+        for mut card in author.store.cued_in_any_state(scope, &Cue::of_error(error), CARDS_PER_ERROR)? {
+            let case = card.lesson().map(|lesson| lesson.case_for(error, call));
+            // Any wrong path gives "No such file", so only the shell's own error counts for a lesson about `cd`.
+            let is_met = |case: &Case| !case.is_about_the_working_folder() || error.tool.as_str() == "shell";
+            if card.forgotten || case.is_some_and(|case| !case.is_some_and(is_met)) {
+                continue;
+            }
+            // A guess that was refuted comes back only if it works again.
+            let was_a_guess = card.reason == Some(Reason::Refuted) && !error.is_about_invocation();
+            let comes_back = is_dormant(&card) && card.reason != Some(Reason::Overcome) && !was_a_guess;
+            if author.store.note_failure(context, card.row)? {
+                card.standing.take_back_avoidance();
+            }
+            if (comes_back || card.is_live() || card.state == State::Raw) && card.standing.see(session, author.now)
+                || comes_back
+            {
+                let (action, note) = if comes_back {
+                    (Action::Revive, "its failure came back")
+                } else {
+                    (Action::Outcome, "its failure happened in another session")
+                };
+                author.change(&mut card, action, Some(note))?;
+            }
         }
     }
     Ok(())
 }
 
-/// Whether this pass shows that a command is no longer wrong. A step, a lint rule or a test that is not needed today
-/// may be tomorrow.
-fn is_refuted(author: &Author, context: &Context, event: &Event, card: &Memory, call: &Call) -> Result<bool> {
+/// Votes against the lessons whose remedy this failed call carried out. A finding in the code says nothing of the
+/// remedy: `pnpm fix` still sorts imports when it fails on a lint that it cannot mend.
+fn remedy_failed(author: &Author, scope: ScopeId, call: &Call, error: &Signature) -> Result<()> {
+    for card in author.store.cued(scope, Cue::Remedy(call.program()), CARDS_PER_ERROR)? {
+        let Some(lesson) = card.lesson().filter(|lesson| lesson.is_followed_by(call)) else { continue };
+        let is_advised =
+            |word: &str| lesson.commands().iter().any(|own| own.has_word(word) && own.head() == call.head());
+        let is_gone = error.is_about_invocation()
+            && error.nature != Nature::Path
+            && call.dir == lesson.lead().trigger.as_ref().unwrap_or(call).dir
+            && call.words.iter().any(|word| error.names(word) && is_advised(word));
+        let is_step = lesson.lead().fix.steps.iter().any(|step| call.carries_out(step));
+        let came_anyway = lesson.cases.iter().any(|case| is_same_error(case, error) && has_change(call, case));
+        let has_broken = is_step
+            && matches!(error.nature, Nature::Other | Nature::Missing)
+            && lesson.lead().kind() != LessonKind::Fixer;
+        let found = [(is_gone, Miss::Gone), (came_anyway, Miss::CameAnyway), (has_broken, Miss::Failed)];
+        if let Some((_, how)) = found.into_iter().find(|(applies, _)| *applies) {
+            miss(author, card, how)?;
+        }
+    }
+    Ok(())
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Miss {
+    /// The remedy's program, task or flag no longer exists. That ends the lesson whatever its record.
+    Gone,
+    /// The error came in spite of the remedy. As many of these as proofs end it.
+    CameAnyway,
+    /// The remedy failed for a reason that may pass, such as the network. It takes more of these than proofs.
+    Failed,
+}
+
+/// Counts a miss, and puts a worded lesson's problem before a model again.
+fn miss(author: &Author, mut card: Memory, how: Miss) -> Result<()> {
+    let is_gone = how == Miss::Gone;
+    if !card.standing.doubt(author.source.session_id.as_ref()) && !is_gone {
+        return Ok(());
+    }
+    card.standing.misses += 1;
+    // A formatter that cannot mend one file still mends the others.
+    let is_fixer = card.lesson().is_some_and(|lesson| lesson.lead().kind() == LessonKind::Fixer);
+    let has_lost = (is_gone
+        || (card.standing.misses >= card.standing.proofs + u32::from(how == Miss::Failed) && !is_fixer))
+        && !card.is_users_choice();
+    if let Detail::Lesson(lesson) = &mut card.detail
+        && let Some(wording) = &mut lesson.wording
+    {
+        wording.has_missed = true;
+    }
+    author.change_for(&mut card, if has_lost { Action::Contradict } else { Action::Outcome }, Some(Reason::Missed))
+}
+
+/// Counts that the old form has passed. An error that names a flag or a program would have come again if it still
+/// held, so one pass ends such a lesson, in every repository if it is about the machine. Any other is outvoted.
+fn refute(author: &Author, mut card: Memory) -> Result<()> {
+    let Some(lesson) = card.lesson() else { return Ok(()) };
+    let (is_decisive, held) = (lesson.lead().error.is_about_invocation(), lesson.held);
+    if !card.standing.doubt(author.source.session_id.as_ref()) && !is_decisive {
+        return Ok(());
+    }
+    card.standing.refutations += 1;
+    let has_lost = is_decisive || card.standing.refutations >= held;
+    author.change_for(&mut card, if has_lost { Action::Retire } else { Action::Outcome }, Some(Reason::Refuted))?;
+    let twins = (card.scope == ScopeId::GLOBAL && has_lost).then(|| author.store.live_in_any_scope(card.key));
+    for mut twin in twins.transpose()?.into_iter().flatten().filter(|twin| !twin.is_users_choice()) {
+        author.change_for(&mut twin, Action::Retire, Some(Reason::Refuted))?;
+    }
+    Ok(())
+}
+
+/// Whether a call that went through is the command that a card says is wrong. A step or a lint is never refuted in
+/// this way, since what is not needed today may be tomorrow.
+fn is_old_form(author: &Author, context: &Context, event: &Event, card: &Memory, call: &Call) -> Result<bool> {
     let Some(Case { error, trigger: Some(wrong), fix, .. }) = card.lesson().map(|lesson| lesson.lead()) else {
         return Ok(false);
     };
@@ -150,18 +204,16 @@ fn is_refuted(author: &Author, context: &Context, event: &Event, card: &Memory, 
         // A flag may have been missing for only some of what a command can be given.
         Some(change) if change.dropped.is_empty() => change.is_needed_by(call, wrong) && call.covers(wrong),
         Some(change) => {
-            change.is_needed_by(call, wrong)
-                && (error.nature <= Nature::Path || error.missing_program().is_some() || call.head() == wrong.head())
+            change.is_needed_by(call, wrong) && (error.is_about_invocation() || call.head() == wrong.head())
         }
-        None => {
-            error.nature == Nature::Refusal
-                && call.head() == wrong.head()
-                && wrong.program() != "git"
-                && call.repeats(wrong)
-        }
+        None => error.nature == Nature::Refusal && wrong.program() != "git" && call.repeats(wrong),
     };
-    // An imported session may be older than the trap.
-    if !is_wrong_form || event.at < card.confirmed_at || card.is_users_choice() {
+    // A task that one folder lacks may exist in another, and an imported session may be older than the trap.
+    let is_elsewhere = call.dir != wrong.dir
+        && !crate::shell::task_files(call.program()).is_empty()
+        && error.missing_program().is_none();
+    let is_sure = call.outcome == Outcome::Passed || error.is_about_invocation();
+    if !is_wrong_form || !is_sure || is_elsewhere || event.at < card.confirmed_at || card.is_users_choice() {
         return Ok(false);
     }
     if !(fix.has_part(Part::Variable) || fix.has_part(Part::Program) || fix.has_part(Part::Whole)) {
@@ -170,9 +222,5 @@ fn is_refuted(author: &Author, context: &Context, event: &Event, card: &Memory, 
     // The shell may have been given the variable, or a new PATH, by an earlier command.
     let recent = author.store.thread_events(context, 0..=event.seq, RECENT_EVENTS)?;
     let mut calls = recent.iter().filter_map(|event| event.body.as_run()).flat_map(|run| &run.verdict.calls);
-    Ok(call.env.is_empty() && !calls.any(|call| matches!(call.program(), "export" | "source" | ".")))
-}
-
-fn cases(card: &Memory) -> impl Iterator<Item = &Case> {
-    card.lesson().into_iter().flat_map(|lesson| &lesson.cases)
+    Ok(call.env.is_empty() && !calls.any(|call| matches!(call.program(), "export" | "source" | "." | "eval")))
 }

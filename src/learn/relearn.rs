@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::outcomes::is_dormant;
 use super::{Author, cards, machine};
 use crate::error::Result;
-use crate::model::{Action, Case, Channel, Id, Lesson, LessonKind, Memory, Reason, ScopeId, State};
+use crate::model::{Action, Case, Channel, Cue, Id, Lesson, LessonKind, Memory, Reason, ScopeId, State};
 use crate::shell::Call;
 
 #[derive(Debug, Default, Serialize, JsonSchema)]
@@ -35,9 +35,10 @@ pub fn lay_over(
         let Some(lead) = fresh.lesson().map(|lesson| lesson.lead()) else { continue };
         let by_key = unmatched.iter().enumerate().filter(|(_, card)| card.key == fresh.key);
         let twin = by_key.max_by_key(|(_, card)| (card.is_live(), card.forgotten)).map(|(at, _)| at);
-        match twin.or_else(|| unmatched.iter().position(|card| is_older_form(card, &fresh))) {
+        match twin.or_else(|| unmatched.iter().position(|card| has_same_remedy(card, &fresh))) {
             Some(at) => revise(author, unmatched.swap_remove(at), fresh, report)?,
             None if fresh.state != State::Raw && !fresh.is_live() => {}
+            None if is_worded(author, scope, lead)? => {}
             None if cards::purged_at(author, scope, lead)?.is_some() => {}
             None => {
                 let mut card = Memory { row: 0, scope, ..fresh };
@@ -58,8 +59,8 @@ pub fn lay_over(
     Ok(())
 }
 
-/// Whether an earlier extractor's card holds the same remedy, which it keyed and worded in another way.
-fn is_older_form(card: &Memory, fresh: &Memory) -> bool {
+/// Whether two cards with different keys have the same fix for the same error.
+fn has_same_remedy(card: &Memory, fresh: &Memory) -> bool {
     let is_same = |old: &Case, new: &Case| {
         let command =
             |case: &Case| case.fix.change.as_ref().map(|change| (change.dropped.clone(), change.right.clone()));
@@ -73,25 +74,35 @@ fn is_older_form(card: &Memory, fresh: &Memory) -> bool {
         let same_rule = old.kind() == LessonKind::Lint && new.kind() == LessonKind::Lint;
         old.error.line == new.error.line && (same_change || same_edit || same_steps || same_rule)
     };
-    card.lesson().zip(fresh.lesson()).is_some_and(|(old, new)| {
-        old.extractor < new.extractor && old.cases.iter().any(|old| new.cases.iter().any(|new| is_same(old, new)))
-    })
+    card.lesson()
+        .zip(fresh.lesson())
+        .is_some_and(|(old, new)| old.cases.iter().any(|old| new.cases.iter().any(|new| is_same(old, new))))
+}
+
+/// Whether a model's lesson, which may have been matched to another fresh card already, says what this case does.
+fn is_worded(author: &Author, scope: ScopeId, case: &Case) -> Result<bool> {
+    let cards = author.store.cued_in_any_state(scope, &Cue::of_error(&case.error), cards::CARDS_PER_ERROR)?;
+    Ok(cards.iter().filter_map(Memory::lesson).any(|lesson| lesson.wording.is_some() && lesson.covers(case)))
 }
 
 fn is_vouched_for(author: &Author, card: &Memory) -> Result<bool> {
-    let was_worded = card.lesson().is_some_and(|lesson| lesson.lead().fix.told.is_some());
+    let was_worded = card.lesson().is_some_and(|lesson| lesson.lead().fix.told.is_some() || lesson.wording.is_some());
     Ok(was_worded || card.is_users_choice() || card.standing.helpful > 0 || author.store.was_put_to_use(&card.id)?)
 }
 
 fn revise(author: &Author, mut card: Memory, fresh: Memory, report: &mut Relearned) -> Result<()> {
     let (Some(old), Some(new)) = (card.lesson(), fresh.lesson()) else { return Ok(()) };
     // What came from a file or a work session was reviewed in its own words, and no event holds an agent's wording.
-    if card.source.channel != Channel::Hook || old.lead().fix.told.is_some() {
+    if card.source.channel != Channel::Hook
+        || old.lead().fix.told.is_some()
+        || old.wording.is_some()
+        || card.state == State::Superseded
+    {
         report.lessons_unchanged += 1;
         return Ok(());
     }
     let before = (card.content.clone(), card.key, card.state, card.standing.sessions, card.standing.proofs);
-    card.set_lesson(Lesson { extractor: new.extractor, cases: new.cases.clone(), ..old.clone() });
+    card.set_lesson(Lesson { cases: new.cases.clone(), held: new.held.max(old.held), ..old.clone() });
     card.key = fresh.key;
     if fresh.standing.sessions > card.standing.sessions {
         let standing = &mut card.standing;

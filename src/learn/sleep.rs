@@ -19,6 +19,8 @@ const EVENT_CURSOR: &str = "upkeep_event";
 const MEMORY_CURSOR: &str = "upkeep_memory";
 const ROWS_PER_SLICE: i64 = 2000;
 const CHANGES_PER_SLICE: usize = 32;
+/// A command that has not passed for this long says little about the project as it is now.
+const PASS_DAYS: u32 = 90;
 
 #[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct Swept {
@@ -100,7 +102,8 @@ fn slice(author: &Author, settings: &Settings, round: Round, swept: &mut Swept) 
 
     let cursor = store.mark(EVENT_CURSOR)?;
     if cursor < last_event {
-        let batch = store.expire_events(cursor, ROWS_PER_SLICE, now.minus_days(keep.event_days), only)?;
+        let before = now.minus_days(keep.event_days);
+        let batch = store.expire_events(cursor, ROWS_PER_SLICE, before, only, settings.reflect.is_on())?;
         swept.events_expired += batch.expired;
         store.set_mark(EVENT_CURSOR, if batch.had_old || thorough { batch.end } else { last_event })?;
         store.release_space()?;
@@ -140,6 +143,7 @@ fn slice(author: &Author, settings: &Settings, round: Round, swept: &mut Swept) 
     if is_complete {
         swept.traces_expired +=
             store.expire_traces(now.minus_days(keep.trace_days), now.minus_days(keep.event_days), only)?;
+        store.expire_passes(now.minus_days(PASS_DAYS), only)?;
         store.set_mark(EVENT_CURSOR, 0)?;
         store.set_mark(MEMORY_CURSOR, 0)?;
         if only.is_none() {

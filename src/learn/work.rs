@@ -202,11 +202,9 @@ fn card(
             if cases.is_empty() {
                 None
             } else {
-                cards::file(
-                    author,
-                    session.scope,
-                    NewLesson { cases, evidence: Evidence::OutcomeConfirmed, risk, sources },
-                )?
+                let (screening, cost) = (risk::Screening { risk, needs_judging: false }, Default::default());
+                let found = NewLesson { cases, evidence: Evidence::OutcomeConfirmed, screening, cost, sources };
+                cards::file(author, session.scope, found, None)?
             }
         }
     };

@@ -15,19 +15,23 @@ const ONLY_PRETENDS: &str = "--dry-run --dryrun --dry --check --noop --no-op --s
 impl Lesson {
     /// Wordings of a case, the fullest first. None if nothing useful can be said of it.
     pub fn advice(&self, case: &Case) -> Vec<String> {
-        let Some(reworded) = &self.reworded_fix else {
-            return match case.kind() {
-                LessonKind::Fixer => vec![self.fixer_advice(case)],
-                _ => case.advice(),
-            };
-        };
-        vec![format!("{}. Fix: {}.", case.what_failed(), reworded.trim_end_matches('.'))]
+        match (&self.reworded_fix, &self.wording, case.kind()) {
+            // A person who corrects a model's line writes a whole line too.
+            (Some(line), Some(_), _) => vec![line.to_string()],
+            (Some(fix), None, _) => vec![format!("{}. Fix: {}.", case.what_failed(), fix.trim_end_matches('.'))],
+            (None, Some(wording), _) => vec![wording.text.to_string()],
+            (None, None, LessonKind::Fixer) => vec![self.fixer_advice(case)],
+            (None, None, LessonKind::Variant | LessonKind::Step) if !self.has_held() && case.may_be_chance() => {
+                vec![case.as_seen()]
+            }
+            (None, None, _) => case.advice(),
+        }
     }
 
     /// Whether `advice` would give any wording.
     pub fn has_advice(&self, case: &Case) -> bool {
         let is_story = matches!(case.kind(), LessonKind::Edit | LessonKind::Reported | LessonKind::DeadEnd);
-        self.reworded_fix.is_some() || !is_story || case.has_story()
+        self.own_words().is_some() || !is_story || case.has_story()
     }
 
     /// The fullest wording of every case. This is what a reviewer approves.
@@ -56,12 +60,32 @@ impl Lesson {
 }
 
 impl Case {
+    /// Whether a pass followed the fix, and nothing in the error says that the fix was the reason.
+    fn may_be_chance(&self) -> bool {
+        !self.proof.is_empty() && self.error.nature != Nature::Path && !self.error.line.contains(".gitignore")
+    }
+
+    /// Says what happened, and makes no law of it.
+    fn as_seen(&self) -> String {
+        let what = match &self.fix.change {
+            Some(change) => format!("passed with this change: {}", self.instruction(change)),
+            None => format!("passed after {}{}", self.edited("editing", " and "), self.steps()),
+        };
+        format!("{} failed with {} before, and {what}.", self.command(), self.quoted_error(ERROR_CHARS))
+    }
+
+    /// The files that had to change before the steps, as in "edit spec.txt, then ". Empty if none had to.
+    fn edited(&self, verb: &str, joint: &str) -> String {
+        let files: Vec<&str> = self.fix.edits.iter().map(|patch| patch.file.as_str()).collect();
+        if files.is_empty() { String::new() } else { format!("{verb} {}{joint}", files.join(" and ")) }
+    }
+
     fn advice(&self) -> Vec<String> {
         let (command, error) = (self.command(), self.quoted_error(ERROR_CHARS));
         let line = match (self.kind(), &self.fix.change) {
             (LessonKind::Edit | LessonKind::Reported | LessonKind::DeadEnd, _) => return self.story(),
             (LessonKind::Lint, _) => {
-                let rule = format!("{command} enforces {}.", self.rule());
+                let rule = format!("{command} enforces {}.", self.lint());
                 let example = self.fix.edits.first().filter(|patch| patch.is_quotable());
                 let with_example = example.map(|patch| format!("{rule} Mended before: {}.", patch.describe()));
                 return with_example.into_iter().chain([rule]).collect();
@@ -76,7 +100,12 @@ impl Case {
             (_, Some(change)) => {
                 format!("If {command} fails with {error}, run {}, then {}.", self.steps(), self.instruction(change))
             }
-            (_, None) => format!("If {command} fails with {error}, run {} first.", self.steps()),
+            (_, None) if self.fix.edits.is_empty() => {
+                format!("If {command} fails with {error}, run {} first.", self.steps())
+            }
+            (_, None) => {
+                format!("If {command} fails with {error}, {}run {}.", self.edited("edit", ", then "), self.steps())
+            }
         };
         vec![line]
     }
@@ -117,7 +146,6 @@ impl Case {
 
     /// What to do differently, as a clause.
     pub(super) fn instruction(&self, change: &Change) -> String {
-        let name = self.trigger.as_ref().map(Call::full_name).unwrap_or_default();
         let (dropped, added) = (change.dropped.join(" "), change.added.join(" "));
         match change.part() {
             Part::Arguments if let Some(instead) = instead_of_gnu_option(&self.refuser(&dropped), &dropped) => {
@@ -132,12 +160,7 @@ impl Case {
                 format!("add {}", change.added.iter().map(|flag| code(flag)).collect::<Vec<_>>().join(" and "))
             }
             Part::Arguments if dropped.is_empty() || self.error.nature == Nature::Usage => {
-                let joint = if self.trigger.as_ref().is_some_and(|call| call.passes_on_flags(&change.right)) {
-                    " -- "
-                } else {
-                    " "
-                };
-                format!("use {}", code(&format!("{name}{joint}{added}")))
+                format!("use {}", code(&self.as_typed(change, &added)))
             }
             Part::Arguments => format!("use {}, not {}", code(&added), code(&dropped)),
             Part::Program if added.is_empty() => format!("run the command without {}", code(&dropped)),
@@ -154,6 +177,20 @@ impl Case {
             Part::Directory => format!("run it in {}", code(&format!("{added}/"))),
             Part::Arity => "give it only one positional argument".to_owned(),
             Part::Whole => format!("use {}", code(&change.right)),
+        }
+    }
+
+    /// The command's name and the added words, in the order in which they passed: `git -c core.editor=true rebase`.
+    fn as_typed(&self, change: &Change, added: &str) -> String {
+        let name = self.trigger.as_ref().map(Call::full_name).unwrap_or_default();
+        let (program, task) = name.split_once(' ').unwrap_or((&name, ""));
+        let before_added = change.right.split_once(&format!(" {added}")).map_or(&*change.right, |(before, _)| before);
+        match before_added.split(' ').collect::<Vec<_>>() {
+            words if !task.split(' ').all(|word| word.is_empty() || words.contains(&word)) => {
+                format!("{program} {added} {task}")
+            }
+            words if words.contains(&"--") => format!("{name} -- {added}"),
+            _ => format!("{name} {added}"),
         }
     }
 
@@ -203,8 +240,8 @@ impl Case {
         vec![format!("{failed}.{tried}{fix}{proof}"), format!("{failed}.{tried}{fix}"), format!("{failed}.{fix}")]
     }
 
-    /// A lint rule's name and message, without the details of the day where they can be told apart.
-    pub fn rule(&self) -> String {
+    /// A lint's name and the first clause of its message, which is the part that holds for any file.
+    pub fn lint(&self) -> String {
         const SHORTEST_CLAUSE: usize = 24;
         let name = self.error.rule_name();
         let line = self.error.line.replace("[*] ", "");
@@ -244,7 +281,7 @@ impl Case {
         self.fix.steps.iter().map(|it| step(it)).collect::<Vec<_>>().join(", then ")
     }
 
-    /// The error without its labels, and without the folders of the day.
+    /// The error without its labels, and with long absolute paths cut to their file's name.
     fn quoted_error(&self, length: usize) -> String {
         let is_label = |word: &&str| listed("error: Error: ERROR: fatal:", word) || word.starts_with("ERR_");
         let shortened = |word: &str| match word.split_once('/') {

@@ -1,4 +1,5 @@
-//! The keys under which a memory is found. They are stored, so a change needs a migration that rebuilds the index.
+//! The keys under which a memory is found. They are stored, so a change needs a new schema version, after which the
+//! lessons' cues are written again.
 
 use super::Tag;
 use crate::shell::{Call, Signature};
@@ -22,16 +23,14 @@ pub enum Cue<'a> {
     WrongWord(&'a str, &'a str),
     /// A program with its subcommand, which fails for something that no one word shows.
     WrongUse(&'a str),
-    /// A program that carries out a fix.
+    /// A program whose run can show that a fix was followed, or that it failed.
     Remedy(&'a str),
     /// A command line that did not help.
     Tried(&'a str),
     /// A `cd` into a folder of the repository.
     LeavingRoot,
-    /// A lesson that may be told at a session's start, and whether it has been met more than once.
-    Ahead {
-        has_recurred: bool,
-    },
+    /// A lesson that may be told at a session's start.
+    Ahead,
     /// A file about which something must be said before it is touched.
     Caution(&'a str),
     /// For rules about files.
@@ -42,16 +41,7 @@ pub enum Cue<'a> {
     Language(&'a str),
 }
 
-/// One of the variants that name a command.
-type OfCommand<'a> = fn(&'a str, &'a str) -> Cue<'a>;
-
 impl<'a> Cue<'a> {
-    /// The cue for commands that start with these words.
-    pub fn starting<S: AsRef<str> + ?Sized + 'a>(kind: OfCommand<'a>, words: impl IntoIterator<Item = &'a S>) -> Self {
-        let mut words = words.into_iter().map(AsRef::as_ref);
-        kind(words.next().unwrap_or_default(), words.next().unwrap_or_default())
-    }
-
     /// The cues of the lessons whose mistake a call could make. `head` and `flags` are the call's.
     pub fn mistakes_of(call: &'a Call, head: &'a str, flags: &'a [String]) -> Vec<Self> {
         let program = call.program();
@@ -79,7 +69,7 @@ impl<'a> Cue<'a> {
             Self::Program(name) => Fingerprint::of(["program", path::file_name(name)]),
             Self::Tried(line) => Fingerprint::of(["tried", line]),
             Self::LeavingRoot => Fingerprint::of(["cd"]),
-            Self::Ahead { has_recurred } => Fingerprint::of(["ahead", if has_recurred { "again" } else { "once" }]),
+            Self::Ahead => Fingerprint::of(["ahead"]),
             Self::WrongWord(program, flag) => {
                 Fingerprint::of(["word", program, flag.split([' ', '=']).next().unwrap_or(flag)])
             }

@@ -9,7 +9,7 @@ pub(super) const WAIT_OTHERWISE: &str = "run it in the background or give it a l
 
 impl Lesson {
     pub fn fix_of(&self, case: &Case) -> String {
-        self.reworded_fix.as_ref().map_or_else(|| case.describe_fix(), ToString::to_string)
+        self.own_words().map_or_else(|| case.describe_fix(), ToString::to_string)
     }
 }
 
@@ -35,7 +35,7 @@ impl Case {
             LessonKind::DeadEnd => return "none found yet".to_owned(),
             _ => {}
         }
-        let when = if fix.edits.is_empty() && self.error.nature != Nature::Format { " first" } else { "" };
+        let when = if self.kind() != LessonKind::Edit && self.error.nature != Nature::Format { " first" } else { "" };
         let steps = fix.steps.iter().map(|step| code(step)).collect::<Vec<_>>().join(", then ");
         let parts = (fix.told.iter().map(ToString::to_string))
             .chain(fix.edits.iter().map(Patch::describe))

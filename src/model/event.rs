@@ -16,6 +16,9 @@ pub struct Batch {
     pub thread: Redacted,
     pub transcript: Option<Redacted>,
     pub git: Option<GitState>,
+    /// The top folder of the work tree, in which a new lesson's scripts and tasks are looked up.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub work_tree: Option<Redacted>,
     pub events: Vec<NewEvent>,
     /// Prompts that the agent has scheduled for itself.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -92,6 +95,15 @@ impl Body {
         }
     }
 
+    /// Whether a model could learn something from it: a prompt that the user typed, or a run with an error.
+    pub fn is_worth_reading(&self) -> bool {
+        match self {
+            Self::Prompt { by_user, .. } => *by_user,
+            Self::Run(run) => run.verdict.outcome == Outcome::Failed || run.verdict.errors().next().is_some(),
+            _ => false,
+        }
+    }
+
     pub fn as_run(&self) -> Option<&Run> {
         if let Self::Run(run) = self { Some(run) } else { None }
     }
@@ -122,6 +134,8 @@ pub struct Report {
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Run {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub call_id: Option<CallId>,
     pub command: Redacted,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub exit: Option<i32>,
@@ -132,6 +146,32 @@ pub struct Run {
     /// When it began, if other events came before its result. It cannot have seen their effects.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub began: Option<Began>,
+}
+
+impl Run {
+    pub fn new(command: Redacted, exit: Option<i32>, verdict: Verdict) -> Self {
+        Self { call_id: None, command, exit, verdict, description: None, began: None }
+    }
+
+    /// Whether it ended and nothing shows that it failed. That is less than a proven pass.
+    pub fn went_through(&self) -> bool {
+        let Verdict { outcome, calls, .. } = &self.verdict;
+        let has_ended_well = self.exit == Some(0) || calls.iter().any(|call| call.quiet);
+        *outcome == Outcome::Passed || (*outcome == Outcome::Unknown && has_ended_well)
+    }
+}
+
+/// The client's id of a tool call, such as `toolu_01Ab…`. It is not `Redacted`, because redaction would take it for a key.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct CallId(String);
+
+impl CallId {
+    /// Nothing unless the key is one short word.
+    pub fn new(key: &str) -> Option<Self> {
+        const MAX_BYTES: usize = 160;
+        let is_word = key.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.:#".contains(&byte));
+        (is_word && (1..=MAX_BYTES).contains(&key.len())).then(|| Self(key.to_owned()))
+    }
 }
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]

@@ -49,6 +49,8 @@ named_enum! {
         Purge,
         /// A ruling was taken back, and it waits in the inbox again.
         Undo,
+        /// Reported as harmful, so it waits in the inbox.
+        Suspend,
     }
 }
 
@@ -75,6 +77,7 @@ impl Memory {
                 state,
             ) => state,
             (Action::Undo, state) if state != Raw => Raw,
+            (Action::Suspend, Active | Reinforced) => Raw,
             (Action::Pin, state @ (Active | Reinforced)) => state,
             (Action::Approve, Raw)
             | (Action::Revive, Archived)

@@ -200,7 +200,7 @@ impl Memory {
     /// Silence is no sign that these have stopped being true.
     pub fn fades_slowly(&self) -> bool {
         let is_about_safety = self.kind == Kind::Warning && !matches!(self.detail, Detail::Flaky(_));
-        self.pinned || is_about_safety || self.is_standing_rule() || self.standing.avoided > 0
+        self.pinned || is_about_safety || self.is_standing_rule()
     }
 
     pub fn is_discredited(&self) -> bool {
@@ -212,19 +212,40 @@ impl Memory {
         self.pinned || self.lesson().is_some_and(|lesson| lesson.reworded_fix.is_some())
     }
 
-    /// Whether a lesson has earned being told before its error happens: it holds by its nature, or it has recurred.
+    /// Whether a lesson has earned being told before its error happens: a model worded it, its error dictates it, or
+    /// its remedy held in two sessions. An edit never has, since Engram cannot tell whether one is harmless.
     pub fn may_be_told_ahead(&self) -> bool {
         let Some(lesson) = self.lesson() else { return false };
-        let (lead, Standing { sessions, proofs, .. }) = (lesson.lead(), &self.standing);
-        self.pinned
-            || match lead.kind() {
-                LessonKind::Spelling | LessonKind::Lint | LessonKind::Fixer => true,
-                LessonKind::Limit => *sessions > 1 || !lead.proof.is_empty() || lead.error.subject.is_some(),
-                LessonKind::Variant | LessonKind::Step => *sessions > 1 && (*proofs > 1 || !lead.needs_second_proof()),
-                LessonKind::Reported if lead.is_reported_respelling() => true,
-                LessonKind::Edit | LessonKind::Reported => *proofs > 1 && *sessions > 1,
-                LessonKind::DeadEnd => false,
+        let (lead, has_recurred) = (lesson.lead(), self.standing.sessions > 1);
+        let is_dictated = lead.fix.change.as_ref().is_some_and(|change| lead.dictates(change));
+        let is_earned = match lesson.kind() {
+            LessonKind::Worded | LessonKind::Spelling | LessonKind::Lint | LessonKind::Fixer => true,
+            LessonKind::Limit => has_recurred || !lead.proof.is_empty() || lead.error.subject.is_some(),
+            LessonKind::Variant if lead.proof.is_empty() => {
+                has_recurred && (is_dictated || lead.error.is_about_invocation())
             }
+            LessonKind::Variant | LessonKind::Step => lesson.has_held(),
+            LessonKind::Reported => lead.is_reported_respelling() || (has_recurred && self.standing.proofs > 1),
+            LessonKind::Edit | LessonKind::DeadEnd => lesson.reworded_fix.is_some() && has_recurred,
+        };
+        self.pinned || (is_earned && (!lesson.needs_judging || lesson.own_words().is_some()))
+    }
+
+    /// Whether a lesson has a remedy that a run proved or its error dictates, and that few later runs spoke against.
+    pub fn has_sound_remedy(&self) -> bool {
+        let Standing { proofs, misses, refutations, .. } = self.standing;
+        let has_remedy = |lesson: &Lesson| lesson.wording.is_some() || !lesson.lead().fix.is_empty();
+        let is_worded = self.lesson().is_some_and(|lesson| lesson.wording.is_some());
+        self.lesson().is_some_and(has_remedy)
+            && self.advice().is_some()
+            && proofs.max(is_worded.into()) > 2 * (misses + refutations)
+            && !self.is_discredited()
+    }
+
+    /// Whether a lesson is sure enough to stop a call: its remedy held in two sessions, or its error dictates it.
+    pub fn may_deny(&self, case: &Case) -> bool {
+        self.lesson().is_some_and(|lesson| lesson.has_held() || case.kind() == LessonKind::Spelling)
+            && self.may_be_told_ahead()
     }
 
     /// What backs the words that agents are told. The test that proved a lesson did not prove a person's rewording.
@@ -281,13 +302,9 @@ impl Memory {
         } else {
             format!(" Proof: `{}` passed.", lead.proof.join("`, `"))
         };
-        let fix = lesson.fix_of(lead);
-        self.content = format!(
-            "{trigger}: {}.{wrong} Fix: {}.{proof}",
-            lead.failure().trim_end_matches('.'),
-            fix.trim_end_matches('.')
-        )
-        .into();
+        let (failure, fix) = (lead.failure(), lesson.fix_of(lead));
+        let (failure, fix) = (failure.trim_end_matches('.'), fix.trim_end_matches('.'));
+        self.content = format!("{trigger}: {failure}.{wrong} Fix: {fix}.{proof}").into();
         for case in &lesson.cases {
             let subject = if case.error.nature == Nature::Test { TagKind::Test } else { TagKind::Symbol };
             self.add_tags(case.files().map(|file| Tag::new(TagKind::File, file)));
@@ -332,11 +349,11 @@ impl Memory {
             Detail::Flaky(error) => keys.push(Cue::Error(error.identity()).key()),
             Detail::Rule(rule) => keys.extend(rule.cues()),
             Detail::Lesson(lesson) => {
-                keys.extend(lesson.cases.iter().flat_map(Case::cues));
-                // A lint rule waits for the first edit in its language.
+                keys.extend(lesson.cues());
+                // A lint waits for the first edit in its language.
                 let waits = lesson.lead().kind() == LessonKind::Lint && lesson.lead().language().is_some();
                 if self.may_be_told_ahead() && (self.pinned || !waits) {
-                    keys.push(Cue::Ahead { has_recurred: self.standing.sessions > 1 }.key());
+                    keys.push(Cue::Ahead.key());
                 }
             }
         }
@@ -350,11 +367,12 @@ impl Memory {
     pub fn priority(&self) -> f64 {
         const DAYS_TO_GROW_E_FOLD: f64 = 21.0;
         const PINNED: f64 = 1e6;
-        /// A broken test or build, once mended, seldom comes back.
+        /// For a lesson that is told only at its error, so that it does not crowd out those that are told ahead.
         const ONE_OFF: f64 = -3.0;
-        let is_one_off = self.lesson().is_some_and(|lesson| !lesson.lead().kind().can_recur());
+        let is_one_off = self.lesson().is_some() && !self.may_be_told_ahead();
         let level = |at: &Timestamp| at.days_since(Timestamp(0)) / DAYS_TO_GROW_E_FOLD;
-        let sightings = || self.standing.seen.iter().chain([&self.confirmed_at]).map(level);
+        let sightings =
+            || self.standing.seen.iter().chain(&self.standing.avoided_at).chain([&self.confirmed_at]).map(level);
         let latest = sightings().fold(0.0, f64::max);
         latest
             + self.head_start()

@@ -2,6 +2,7 @@
 
 mod advice;
 mod audit;
+mod case;
 mod change;
 mod cue;
 mod describe;
@@ -27,14 +28,15 @@ mod trigger;
 mod why;
 
 pub use audit::{AuditDetail, AuditEntry, Waiting};
+pub use case::{Attempt, Case, Fix, LessonKind, Patch, last_call};
 pub use change::{Change, Part};
 pub use cue::Cue;
 pub use edit::{Edit, Hunk};
 pub use embedding::{Embedding, Space};
 pub use entity::LinkKind;
-pub use event::{Batch, Began, Body, Event, NewEvent, Report, ReportKind, Run, Touch};
+pub use event::{Batch, Began, Body, CallId, Event, NewEvent, Report, ReportKind, Run, Touch};
 pub use id::{Id, Prefix};
-pub use lesson::{Attempt, Case, Fix, Lesson, LessonKind, Patch};
+pub use lesson::{Lesson, Named, Wording, code_spans};
 pub use lifecycle::{Action, State};
 pub use memory::{Channel, Detail, Evidence, Kind, Memory, Source};
 pub use observation::{AgentEvent, Fact, Intent, Observation, Visibility};
@@ -43,7 +45,7 @@ pub use reason::Reason;
 pub use rule::{Approval, Dispute, Rule, RuleFile};
 pub use scope::{Aliases, Scope, ScopeId};
 pub use session::{Anchors, Context, GitState, Session, SessionStatus};
-pub use standing::Standing;
+pub use standing::{Cost, Standing};
 pub use tag::{Tag, TagKind};
 pub use telling::Telling;
 pub use trigger::{Act, Command, ToolCall, Trigger};

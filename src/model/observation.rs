@@ -38,11 +38,13 @@ pub struct Fact {
     /// When it happened, if that was not just now.
     pub at: Option<Timestamp>,
     pub what: AgentEvent,
+    /// The agent's words before a run or an edit. Only transcripts have them, and they are never stored.
+    pub remark: Option<String>,
 }
 
 impl Fact {
     pub fn new(key: Option<&str>, what: AgentEvent) -> Self {
-        Self { key: key.map(str::to_owned), at: None, what }
+        Self { key: key.map(str::to_owned), at: None, what, remark: None }
     }
 }
 

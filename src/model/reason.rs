@@ -24,6 +24,10 @@ pub enum Reason {
     Unreviewed,
     #[serde(rename = "engram:changed", alias = "its text has changed since it was reviewed")]
     Changed,
+    #[serde(rename = "engram:missed")]
+    Missed,
+    #[serde(rename = "engram:unsure")]
+    Unsure,
     #[serde(untagged)]
     Other(Redacted),
 }
@@ -40,6 +44,8 @@ impl Deref for Reason {
             Self::AwaitsSuccess => "it was reported in a session that has not succeeded",
             Self::Unreviewed => "it was imported and nobody has reviewed it",
             Self::Changed => "its text has changed since it was reviewed",
+            Self::Missed => "its fix failed, or the error came in spite of it",
+            Self::Unsure => "it may have been meant for one task; it becomes a rule if you say it again",
             Self::Other(text) => text,
         }
     }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::stance::Stances;
 use super::trigger::{ToolCall, Trigger};
-use super::{Cue, Detail, Evidence, Id, Memory, ScopeId, Tag};
+use super::{Detail, Evidence, Id, Memory, ScopeId, Tag};
 use crate::text::{Fingerprint, Redacted};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -35,8 +35,6 @@ pub struct Rule {
     /// Later rules that may conflict with it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub rivals: Vec<Id>,
-    #[serde(flatten)]
-    pub first_release: FirstReleaseCues,
 }
 
 /// What `sync` last saw.
@@ -64,16 +62,6 @@ pub struct Dispute {
     pub rule: Id,
     /// The rule that may conflict with it. There is none when the user's words may have lifted it.
     pub newer: Option<Id>,
-}
-
-/// What the first release indexed a rule under. It is needed to clear the index when the rule is read again.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct FirstReleaseCues {
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub commands: Vec<Redacted>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub files: Vec<Redacted>,
 }
 
 impl Rule {
@@ -106,7 +94,6 @@ impl Rule {
             let Self { reading, triggers, asks_for, given, harm, .. } = again.clone();
             self.harm = harm;
             (self.reading, self.triggers, self.asks_for, self.given) = (reading, triggers, asks_for, given);
-            self.first_release = FirstReleaseCues::default();
         }
     }
 
@@ -120,11 +107,7 @@ impl Rule {
     }
 
     pub fn cues(&self) -> Vec<Fingerprint> {
-        let mut keys: Vec<Fingerprint> = self.triggers.iter().map(|trigger| trigger.act.cue().key()).collect();
-        let FirstReleaseCues { commands, files } = &self.first_release;
-        keys.extend(commands.iter().map(|command| Cue::starting(Cue::Command, command.split(' ').take(1)).key()));
-        keys.extend((!files.is_empty()).then(|| Cue::AnyEdit.key()));
-        keys
+        self.triggers.iter().map(|trigger| trigger.act.cue().key()).collect()
     }
 }
 

@@ -60,6 +60,8 @@ pub struct Session {
     /// The last event that consolidation has read.
     #[serde(default)]
     pub consolidated_seq: i64,
+    #[serde(default)]
+    pub reflection: ReflectionProgress,
     /// Known only from its transcript, so it is no sign that hooks work.
     #[serde(default)]
     pub imported: bool,
@@ -92,6 +94,7 @@ impl Session {
             prepared: false,
             settled_seq: 0,
             consolidated_seq: 0,
+            reflection: ReflectionProgress::default(),
             imported: false,
             left: None,
         }
@@ -104,6 +107,24 @@ impl Session {
 
     pub fn context(&self, thread: &Redacted) -> Context {
         Context { session: self.row, thread: thread.clone(), compactions: self.compactions }
+    }
+}
+
+/// How far `reflect` has read a session.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ReflectionProgress {
+    /// The last event that is worth reading.
+    pub noticed: i64,
+    /// The last event that has been read.
+    pub read: i64,
+    /// How many answers about it in a row could not be used.
+    pub bad_answers: u32,
+}
+
+impl ReflectionProgress {
+    pub fn is_waiting(self) -> bool {
+        self.noticed > self.read
     }
 }
 

@@ -19,10 +19,28 @@ pub struct Standing {
     pub seen_in: Vec<Id>,
     /// Times its fix was seen to work.
     pub proofs: u32,
-    /// Times its fix was tried and the failure stayed.
+    /// The latest sessions in which it worked.
+    #[schemars(skip)]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub held_in: Vec<Id>,
+    /// Sessions in which its fix failed, or the error came in spite of it.
     pub misses: u32,
-    /// Times it was delivered and followed before the failure could happen.
+    /// Sessions in which the command passed without the fix.
+    pub refutations: u32,
+    /// The latest sessions that counted as a miss or a refutation.
+    #[schemars(skip)]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub doubted_in: Vec<Id>,
+    /// The runs that meeting the failure has cost, summed over its proofs.
+    pub steps_lost: u32,
+    /// The same in seconds.
+    pub seconds_lost: u32,
+    /// Sessions that were told it, then did the thing that used to fail in the way that it says, and passed.
     pub avoided: u32,
+    /// When, for the latest of them.
+    #[schemars(skip)]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub avoided_at: Vec<Timestamp>,
     pub used: u32,
     pub helpful: u32,
     pub ignored: u32,
@@ -49,13 +67,62 @@ impl Standing {
         true
     }
 
-    /// Takes in the record of a duplicate.
+    /// Notes that the fix worked. Returns whether that is the first time in this session.
+    pub fn hold(&mut self, session: Option<&Id>) -> bool {
+        self.proofs += 1;
+        Self::is_first_time(&mut self.held_in, session)
+    }
+
+    pub fn has_held_in(&self, session: &Id) -> bool {
+        self.held_in.contains(&session.short().into())
+    }
+
+    /// When its failure was met, without the votes on its fix.
+    pub fn sightings_only(&self) -> Self {
+        Self { sessions: self.sessions, seen: self.seen.clone(), seen_in: self.seen_in.clone(), ..Self::default() }
+    }
+
+    /// Returns whether this session has not yet voted against it.
+    pub fn doubt(&mut self, session: Option<&Id>) -> bool {
+        Self::is_first_time(&mut self.doubted_in, session)
+    }
+
+    pub fn avoid(&mut self, at: Timestamp) {
+        self.avoided += 1;
+        self.avoided_at.push(at);
+        self.avoided_at.drain(..self.avoided_at.len().saturating_sub(Self::REMEMBERED_SESSIONS));
+    }
+
+    /// The session met the failure after all.
+    pub fn take_back_avoidance(&mut self) {
+        self.avoided = self.avoided.saturating_sub(1);
+        self.avoided_at.pop();
+    }
+
+    pub fn charge(&mut self, cost: Cost) {
+        self.steps_lost = self.steps_lost.saturating_add(cost.steps);
+        self.seconds_lost = self.seconds_lost.saturating_add(cost.seconds);
+    }
+
+    fn is_first_time(sessions: &mut Vec<Id>, session: Option<&Id>) -> bool {
+        let Some(id) = session.map(|id| Id::from(id.short())) else { return true };
+        let is_new = !sessions.contains(&id);
+        sessions.extend(is_new.then_some(id));
+        sessions.drain(..sessions.len().saturating_sub(Self::REMEMBERED_SESSIONS));
+        is_new
+    }
+
+    /// Takes in the record of a duplicate. A session that both have seen counts once.
     pub fn absorb(&mut self, other: &Self) {
-        for at in &other.seen {
+        let has_ids = other.seen_in.len() == other.seen.len();
+        for (nth, at) in other.seen.iter().enumerate() {
             if !self.seen.contains(at) {
-                self.see(None, *at);
+                self.see(has_ids.then(|| &other.seen_in[nth]), *at);
             }
         }
+        self.sessions = self.sessions.max(other.sessions);
+        self.charge(Cost { steps: other.steps_lost, seconds: other.seconds_lost });
+        self.refutations += other.refutations;
         self.proofs += other.proofs;
         self.misses += other.misses;
         self.avoided += other.avoided;
@@ -64,12 +131,20 @@ impl Standing {
         self.ignored += other.ignored;
         self.harmful += other.harmful;
     }
+}
 
-    /// A factor on relevance, 1 when nothing is known either way.
-    pub fn merit(&self) -> f64 {
-        let good = f64::from(self.helpful) + 0.3 * f64::from(self.used + self.avoided);
-        let bad = 3.0 * f64::from(self.harmful) + 2.0 * f64::from(self.misses) + 0.3 * f64::from(self.ignored);
-        let proofs = f64::from(self.proofs.max(1));
-        (1.0 + 0.25 * libm::log1p(good)) * (proofs + good) / (proofs + good + bad)
+/// What it took to get past a failure once.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Cost {
+    pub steps: u32,
+    pub seconds: u32,
+}
+
+impl Cost {
+    /// The time is capped, since a long pause is the user's and not the failure's.
+    pub fn new(steps: usize, from: Timestamp, to: Timestamp) -> Self {
+        const MAX_SECONDS: i64 = 900;
+        let seconds = ((to.0 - from.0) / 1000).clamp(0, MAX_SECONDS);
+        Self { steps: u32::try_from(steps).unwrap_or(u32::MAX), seconds: u32::try_from(seconds).unwrap_or_default() }
     }
 }

@@ -15,6 +15,7 @@ named_enum! {
         MendedForGood,
         FormattedByHand,
         Gap,
+        Refused,
     }
 }
 
@@ -31,6 +32,7 @@ impl NoLesson {
             Self::EditNotSeen => "it was mended by an edit that Engram could not see, or that is too long to quote",
             Self::MendedForGood => "a change of settings or dependencies mended it for good",
             Self::FormattedByHand => "the formatting was mended by hand, which teaches nothing",
+            Self::Refused => "a hook refused it without saying why, and a way round a hook is never taught",
             Self::Gap => "an event between the failure and the pass was lost",
         }
     }

@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use super::view::{Show, View};
 use super::{App, Entry, Group, Operation, Spec};
-use crate::config::{ModelProvider, Settings, Timestamp};
+use crate::config::{Config, ModelProvider, Timestamp};
 use crate::error::Result;
-use crate::providers::LanguageModel;
+use crate::learn::consolidate::Models;
 use crate::setup::set_settings;
 
 pub const OPERATIONS: &[Entry] = &[Entry::of::<Enable>(), Entry::of::<Disable>()];
@@ -24,6 +24,8 @@ pub struct Enable {
     url: Option<String>,
     /// The environment variable that holds the service's key
     key_env: Option<String>,
+    /// The command provider's line
+    command: Option<String>,
 }
 
 #[derive(Default, Serialize, JsonSchema)]
@@ -50,18 +52,19 @@ impl Operation for Enable {
             ("consolidation.extraction_model", self.extraction_model.unwrap_or_default()),
             ("consolidation.url", self.url.unwrap_or_default()),
             ("consolidation.key_env", self.key_env.unwrap_or_default()),
+            ("consolidation.command", self.command.unwrap_or_default()),
         ];
-        let chosen = probe(&app.config.settings.with(&changes)?)?;
+        let chosen = probe(&Config { settings: app.config.settings.with(&changes)?, ..app.config.clone() })?;
         set_settings(&app.config, &changes).map(|()| chosen)
     }
 }
 
 /// Refuses settings whose models do not answer.
-pub fn probe(settings: &Settings) -> Result<Chosen> {
-    let settings = &settings.consolidation;
-    let Some(model) = LanguageModel::new(settings)? else { return Ok(Chosen::default()) };
+pub fn probe(config: &Config) -> Result<Chosen> {
+    let settings = &config.settings.consolidation;
+    let Some(model) = Models::new(config)? else { return Ok(Chosen::default()) };
     model.probe()?;
-    let LanguageModel { narrative_model, extraction_model, .. } = model;
+    let Models { narrative_model, extraction_model, .. } = model;
     Ok(Chosen { provider: settings.provider, narrative_model, extraction_model, token_cap: settings.token_cap })
 }
 

@@ -13,6 +13,7 @@ mod progress;
 pub mod react;
 mod recall;
 mod records;
+mod reflect;
 mod relearn;
 mod rules;
 mod salvage;
@@ -38,6 +39,7 @@ pub fn registry() -> impl Iterator<Item = &'static Entry> {
         recall::OPERATIONS,
         govern::OPERATIONS,
         transfer::OPERATIONS,
+        reflect::OPERATIONS,
         upkeep::OPERATIONS,
         embeddings::OPERATIONS,
         consolidation::OPERATIONS,

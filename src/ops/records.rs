@@ -51,6 +51,10 @@ pub struct Story {
     pub also_fixed: Vec<String>,
     /// Each line that an agent may be told.
     pub told_as: Vec<String>,
+    /// The model or agent that worded it, if one did.
+    pub worded_by: Option<Redacted>,
+    /// The scripts, tasks and hooks with which it ends.
+    pub rests_on: Vec<String>,
     /// The agent's own account: inference, not evidence.
     pub agent_explanation: Option<Redacted>,
     pub remaining_risk: Option<Redacted>,
@@ -121,6 +125,8 @@ pub struct LessonRecord {
     pub sessions: u32,
     pub source: Source,
     pub confirmed_at: Timestamp,
+    /// Whether the work tree no longer has a script, task or hook that it names. Only `lessons` looks.
+    pub stale: bool,
     /// Orders a listing on a terminal, the highest first.
     #[serde(skip)]
     pub value: f64,
@@ -217,12 +223,14 @@ impl Story {
             proof_tests: if lesson.reworded_fix.is_some() { Vec::new() } else { lead.proof.clone() },
             also_fixed: lesson.cases[1..].iter().map(|case| case.failure()).collect(),
             told_as: lesson.all_advice(),
+            worded_by: lesson.wording.as_ref().map(|wording| wording.by.clone()),
+            rests_on: lesson.names.iter().map(ToString::to_string).collect(),
             agent_explanation: lesson.explanation.clone(),
             remaining_risk: lesson.remaining_risk.clone(),
         }
     }
 
-    pub fn fields(&self) -> [(&'static str, String); 9] {
+    pub fn fields(&self) -> [(&'static str, String); 11] {
         [
             ("Trigger", cell(self.trigger.as_ref())),
             ("Failure", self.failure.clone()),
@@ -231,6 +239,8 @@ impl Story {
             ("Proof", list(&self.proof_tests)),
             ("Also fixed", self.also_fixed.join("\n")),
             ("Told as", self.told_as.join("\n")),
+            ("Worded by", cell(self.worded_by.as_ref())),
+            ("Rests on", list(&self.rests_on)),
             ("Agent's view", cell(self.agent_explanation.as_ref())),
             ("Still risky", cell(self.remaining_risk.as_ref())),
         ]
@@ -267,6 +277,7 @@ impl LessonRecord {
             sessions,
             source,
             confirmed_at,
+            stale: false,
             value,
         })
     }
@@ -285,8 +296,15 @@ impl LessonRecord {
 
     /// What sets it apart from an ordinary lesson in use.
     pub fn marks(&self) -> String {
-        let state = if self.state == State::Raw { "inbox" } else { self.state.into() };
-        let marks = [(!self.state.is_live(), state), (self.pinned, "pinned"), (self.global, "global")];
+        let state = match self.state {
+            State::Raw if self.reason.as_ref().is_some_and(|why| why.contains(crate::learn::govern::SUSPENDED)) => {
+                "suspended"
+            }
+            State::Raw => "inbox",
+            state => state.into(),
+        };
+        let marks =
+            [(!self.state.is_live(), state), (self.stale, "stale"), (self.pinned, "pinned"), (self.global, "global")];
         list(marks.into_iter().filter(|(applies, _)| *applies).map(|(_, mark)| mark))
     }
 

@@ -9,10 +9,9 @@ use super::view::{Show, View, cell};
 use super::{App, Group, Operation, Route, Spec};
 use crate::config::Timestamp;
 use crate::error::{Error, Result};
-use crate::learn::consolidate::{Consolidated, consolidate};
+use crate::learn::consolidate::{Consolidated, Models, consolidate};
 use crate::learn::sleep::{self, Swept};
 use crate::model::ScopeId;
-use crate::providers::LanguageModel;
 use crate::store::Store;
 use crate::text::count;
 
@@ -62,7 +61,7 @@ impl Operation for Sleep {
 
 fn consult(app: &App, store: &Store, only: Option<ScopeId>) -> Result<(Option<Consolidated>, Vec<Error>)> {
     let settings = &app.config.settings.consolidation;
-    let Some(model) = LanguageModel::new(settings)? else { return Ok((None, Vec::new())) };
+    let Some(model) = Models::new(&app.config)? else { return Ok((None, Vec::new())) };
     let bar = progress_bar("Consolidating", "sessions", 0);
     let (done, problems) = consolidate(store, &model, settings.token_cap, only, app.now(), |through, sessions| {
         bar.set_length(sessions as u64);

@@ -10,6 +10,8 @@ pub struct ModelRequest<'a> {
     pub text: &'a Redacted,
     /// Of the answer, with whatever thinking comes before it.
     pub max_tokens: usize,
+    /// What the `command` provider is given beside the prompt.
+    pub envelope: Option<&'a serde_json::Map<String, serde_json::Value>>,
 }
 
 pub struct ModelAnswer {

@@ -1,14 +1,15 @@
-//! One question to a language model, through the Anthropic API, an OpenAI-compatible endpoint or the `claude` CLI.
+//! One question to a language model, through an API, the user's own client, or any command.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::json;
 
-use super::claude_cli;
 use super::completion::{ModelAnswer, ModelRequest, Usage};
 use super::service::{RetryPolicy, Service, Vendor};
-use crate::config::{Consolidation, ModelProvider};
+use super::{claude_cli, codex_cli, command};
+use crate::config::{BaseUrl, ModelProvider, VariableName};
 use crate::error::{ErrorKind, Result};
 
 const ANTHROPIC: Vendor = Vendor {
@@ -21,53 +22,49 @@ const ANTHROPIC: Vendor = Vendor {
     ..Vendor::OPENAI
 };
 
+/// Which provider to reach, and how.
+pub struct Access<'a> {
+    pub provider: ModelProvider,
+    pub url: &'a BaseUrl,
+    pub key_env: &'a VariableName,
+    pub command: &'a str,
+    pub timeout_s: u64,
+    /// Where Codex keeps its login.
+    pub codex_home: PathBuf,
+}
+
 pub struct LanguageModel {
     route: Route,
     policy: RetryPolicy,
-    pub narrative_model: String,
-    pub extraction_model: String,
+    /// The provider's usual models. They are empty where the program itself chooses.
+    pub small: &'static str,
+    pub capable: &'static str,
 }
 
 enum Route {
     Anthropic(Service),
     Openai(Service),
     ClaudeCli,
+    CodexCli { home: PathBuf },
+    Command(Vec<String>),
 }
 
 impl LanguageModel {
-    /// Nothing while consolidation is off.
-    pub fn new(settings: &Consolidation) -> Result<Option<Self>> {
-        let service = |vendor| Service::new(vendor, &settings.url, &settings.key_env);
-        let (route, small, large) = match settings.provider {
+    /// Nothing if the provider is `off`.
+    pub fn new(access: Access) -> Result<Option<Self>> {
+        let service = |vendor| Service::new(vendor, access.url, access.key_env);
+        let (route, small, capable) = match access.provider {
             ModelProvider::Off => return Ok(None),
             ModelProvider::Anthropic => {
                 (Route::Anthropic(service(&ANTHROPIC)?), "claude-haiku-5-5", "claude-sonnet-5-6")
             }
-            ModelProvider::Openai => (Route::Openai(service(&Vendor::OPENAI)?), "gpt-5.4-mini", "gpt-5.4-mini"),
+            ModelProvider::Openai => (Route::Openai(service(&Vendor::OPENAI)?), "gpt-5.4-mini", "gpt-5.4"),
             ModelProvider::Claude => (Route::ClaudeCli, "haiku", "sonnet"),
+            ModelProvider::Codex => (Route::CodexCli { home: access.codex_home }, "", ""),
+            ModelProvider::Command => (Route::Command(command::words(access.command)?), "", ""),
         };
-        let chosen = |set: &str, usual: &str| if set.is_empty() { usual } else { set }.to_owned();
-        Ok(Some(Self {
-            route,
-            policy: RetryPolicy { timeout: Duration::from_secs(settings.timeout_s), retries: 3 },
-            narrative_model: chosen(&settings.narrative_model, small),
-            extraction_model: chosen(&settings.extraction_model, large),
-        }))
-    }
-
-    /// Asks each model something that costs next to nothing.
-    pub fn probe(&self) -> Result<()> {
-        let mut models = vec![&self.narrative_model, &self.extraction_model];
-        models.dedup();
-        models.into_iter().try_for_each(|model| {
-            self.ask(&ModelRequest {
-                model,
-                instructions: "Answer in one word.",
-                text: &"Ready?".into(),
-                max_tokens: 256,
-            })
-            .map(drop)
-        })
+        let policy = RetryPolicy { timeout: Duration::from_secs(access.timeout_s), retries: 3 };
+        Ok(Some(Self { route, policy, small, capable }))
     }
 
     /// The error is `Invalid` when the service refused this question, and another might do.
@@ -76,6 +73,8 @@ impl LanguageModel {
             Route::Anthropic(service) => message(service, question, self.policy),
             Route::Openai(service) => chat_completion(service, question, self.policy),
             Route::ClaudeCli => claude_cli::ask(question, self.policy.timeout),
+            Route::CodexCli { home } => codex_cli::ask(question, home, self.policy.timeout),
+            Route::Command(words) => command::ask(question, words, self.policy.timeout),
         }
     }
 }
@@ -92,7 +91,7 @@ fn message(service: &Service, question: &ModelRequest, policy: RetryPolicy) -> R
     struct Block {
         text: Option<String>,
     }
-    let ModelRequest { model, instructions, text, max_tokens } = question;
+    let ModelRequest { model, instructions, text, max_tokens, .. } = question;
     let body = json!({
         "model": model, "max_tokens": max_tokens, "system": instructions, "messages": [{"role": "user", "content": text}],
     });
@@ -121,7 +120,7 @@ fn chat_completion(service: &Service, question: &ModelRequest, policy: RetryPoli
     }
     // OpenAI's reasoning models refuse the older name, and some compatible servers ignore the newer.
     const LIMIT: &str = "max_completion_tokens";
-    let ModelRequest { model, instructions, text, max_tokens } = question;
+    let ModelRequest { model, instructions, text, max_tokens, .. } = question;
     let post = |limit: &str| {
         let messages = json!([{"role": "system", "content": instructions}, {"role": "user", "content": text}]);
         service.post("/chat/completions", &json!({"model": model, "messages": messages, limit: max_tokens}), policy)

@@ -1,10 +1,11 @@
 //! Lessons that are told before their error happens. Each moment finds its candidates; this ranks and tells them.
 
 use super::Recall;
-use super::score::{self, Features, WEIGHTS};
+use super::score::{self, WEIGHTS};
 use super::selection::Selection;
 use crate::error::Result;
-use crate::model::{Case, LessonKind, Memory, ScopeId};
+use crate::model::{Case, Lesson, LessonKind, Memory, Part, ScopeId, State};
+use crate::repo::{Repo, named};
 use crate::shell::{Call, Nature};
 
 const LINT_HEADING: &str = "Lint rules that were broken here before: ";
@@ -28,28 +29,30 @@ impl Recall<'_> {
     ) -> Result<()> {
         cards.sort_by_key(|card| card.row);
         cards.dedup_by_key(|card| card.row);
-        cards.retain(|card| card.may_be_told_ahead() && self.holds_here(card) && !selection.has_considered(card));
+        cards.retain(|card| card.may_be_told_ahead() && !selection.has_considered(card));
         if cards.is_empty() {
             return Ok(());
         }
         let starts = self.store.working_session_starts(self.scope, score::SESSIONS)?;
-        let worth = |card: &Memory| score::worth(&Features::of(card, &starts, self.now), &WEIGHTS);
+        let worth = |card: &Memory| score::worth(card, &starts, self.now);
         let mut ranked: Vec<(&Memory, f64)> = cards.iter().map(|card| (card, worth(card))).collect();
-        ranked.sort_by(|a, b| is_rule(a.0).cmp(&is_rule(b.0)).then(b.1.total_cmp(&a.1)));
+        ranked.sort_by(|a, b| is_lint(a.0).cmp(&is_lint(b.0)).then(b.1.total_cmp(&a.1)));
         let mut told = 0;
         for (card, worth) in ranked {
             let Some(lesson) = card.lesson() else { continue };
-            let floor = if is_rule(card) { WEIGHTS.floor_for_a_rule } else { occasion.floor };
+            let floor = if is_lint(card) { WEIGHTS.floor_for_a_lint } else { occasion.floor };
             if worth < floor {
                 selection.pass_over(card, worth, "unlikely to recur, so it waits for a cue");
-            } else if cards.iter().any(|rival| outranks(rival, card, lesson.lead())) {
-                selection.pass_over(card, worth, "the same problem has a better remedy");
-            } else if told == occasion.most && !is_rule(card) && !card.pinned {
+            } else if told == occasion.most && !is_lint(card) && !card.pinned {
                 selection.pass_over(card, worth, "likelier traps came first");
+            } else if !self.holds_here(card) {
+                selection.pass_over(card, worth, "it does not hold here");
+            } else if cards.iter().any(|rival| outranks(rival, card, lesson.lead()) && self.holds_here(rival)) {
+                selection.pass_over(card, worth, "the same problem has a better remedy");
             } else if self.has_heard(card) {
-                told += usize::from(!is_rule(card));
+                told += usize::from(!is_lint(card));
                 selection.keep_room(self.ahead_wording(card));
-            } else if is_rule(card) {
+            } else if is_lint(card) {
                 selection.offer_under(LINT_HEADING, card, worth, occasion.why, self.ahead_wording(card));
             } else {
                 told += usize::from(selection.offer(card, worth, occasion.why, self.ahead_wording(card)));
@@ -59,28 +62,40 @@ impl Recall<'_> {
     }
 
     fn ahead_wording(&self, card: &Memory) -> Vec<String> {
-        match card.lesson().filter(|_| is_rule(card)) {
-            Some(lesson) => vec![format!("{} {}", lesson.lead().rule(), self.citation(card))],
+        match card.lesson().filter(|_| is_lint(card)) {
+            Some(lesson) => {
+                let words = lesson.own_words().map_or_else(|| lesson.lead().lint(), ToString::to_string);
+                vec![format!("{words} {}", self.citation(card))]
+            }
             None => self.wordings(card, None, super::render::Style::BRIEF),
         }
     }
 
-    /// Whether nothing that can be seen from here speaks against a lesson.
+    /// Whether nothing that can be seen from here speaks against a lesson: what it names still exists, a path that it
+    /// says is missing does not, and it is no machine-wide copy of a lesson that this repository has itself.
     pub(super) fn holds_here(&self, card: &Memory) -> bool {
-        let Some(lead) = card.lesson().map(|lesson| lesson.lead()) else { return !card.is_discredited() };
-        let is_of_the_machine =
-            card.scope == ScopeId::GLOBAL && self.scope != ScopeId::GLOBAL && lead.fix.change.is_some();
+        let Some(lesson) = card.lesson() else { return !card.is_discredited() };
+        let lead = lesson.lead();
+        if card.scope == ScopeId::GLOBAL && self.scope != ScopeId::GLOBAL && lead.fix.change.is_some() {
+            let is_own_too =
+                self.store.with_key(self.scope, card.key).is_ok_and(|own| own.iter().any(|it| it.state != State::Raw));
+            return self.settings.lessons.across_repositories && !card.is_discredited() && !is_own_too;
+        }
         let absent = lead.error.subject.as_deref().filter(|_| {
-            lead.error.nature == Nature::Path && !lead.is_about_a_lost_shell() && lead.error.line.contains("No such")
+            lead.error.nature == Nature::Path
+                && lead.fix.has_part(Part::Arguments)
+                && lead.error.line.contains("No such")
         });
-        let exists = absent.zip(self.repo).is_some_and(|(path, repo)| repo.has_file(path));
-        !exists && !card.is_discredited() && (self.settings.lessons.across_repositories || !is_of_the_machine)
+        let has_changed = |repo: &Repo| {
+            absent.is_some_and(|path| repo.has_file(path)) || named::missing(lesson, &repo.root).is_some()
+        };
+        !card.is_discredited() && !self.repo.is_some_and(has_changed)
     }
 }
 
-fn is_rule(card: &Memory) -> bool {
-    let is_lint = |case: &Case| case.error.nature == Nature::Lint && case.kind() == LessonKind::Lint;
-    card.lesson().is_some_and(|lesson| is_lint(lesson.lead()) && lesson.reworded_fix.is_none())
+/// Whether it is about one lint and has no command to run. Such lessons are short, and share a line.
+fn is_lint(card: &Memory) -> bool {
+    card.lesson().is_some_and(|lesson| lesson.lead().kind() == LessonKind::Lint && lesson.reworded_fix.is_none())
 }
 
 /// Whether `rival` is the better of two cards for the problem of `case`.
@@ -92,13 +107,16 @@ fn outranks(rival: &Memory, card: &Memory, case: &Case) -> bool {
         let same_command =
             || other.trigger.as_ref().zip(case.trigger.as_ref()).is_none_or(|(a, b)| a.program() == b.program());
         // A fixer that once mended a rule does not replace what is mostly mended by hand.
-        let is_chance =
-            || case.kind() == LessonKind::Lint && other.kind() == LessonKind::Fixer && other.times < case.times;
+        let is_chance = || is_lint(card) && other.kind() == LessonKind::Fixer && other.times < case.times;
         is_related && !is_chance() && (case.error.nature != Nature::Usage || same_command())
     };
     rival.row != card.row
         && rival.lesson().is_some_and(|lesson| lesson.cases.iter().any(is_rival))
         && preference(rival) > preference(card)
+}
+
+fn is_worded(card: &Memory) -> bool {
+    card.lesson().is_some_and(|lesson| lesson.wording.is_some())
 }
 
 /// Two wordings of one refusal, or two wrong spellings that have one right one.
@@ -114,16 +132,18 @@ fn says_the_same(one: &Case, other: &Case) -> bool {
     has_one_answer && head(one) == head(other)
 }
 
-/// A person's choice, then a remedy before none, then the one that has worked more often, then the newer.
+/// A person's choice, then a trusted remedy, then a model's wording, then a remedy before none, then the one that has worked more often, then the newer.
 pub(super) fn preference(card: &Memory) -> impl Ord + use<> {
     let lead = card.lesson().map(|lesson| lesson.lead());
-    let has_remedy = lead.is_some_and(|case| !case.fix.is_empty() && case.kind() != LessonKind::Lint);
+    let has_remedy = card.lesson().is_some_and(Lesson::has_remedy);
     let says_what_to_use =
         lead.and_then(|case| case.fix.change.as_ref()).is_some_and(|change| !change.added.is_empty());
     let record = i64::from(card.standing.proofs + card.standing.helpful)
         - i64::from(card.standing.misses + 2 * card.standing.harmful);
     (
         card.is_users_choice(),
+        has_remedy && (is_worded(card) || card.lesson().is_some_and(Lesson::has_held)),
+        is_worded(card),
         has_remedy,
         card.scope != ScopeId::GLOBAL,
         2 * record + i64::from(says_what_to_use),

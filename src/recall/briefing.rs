@@ -8,18 +8,22 @@ use crate::error::Result;
 use crate::model::{Cue, Moment, Packet};
 use crate::text::tokens::Profile;
 
-const START: Occasion = Occasion { why: "likely to recur", floor: WEIGHTS.floor_at_start, most: 7 };
-/// How many lessons are weighed: those that have recurred, and those that were met once.
-const RECURRING: usize = 12;
-const MET_ONCE: usize = 6;
+const START: Occasion = Occasion { why: "likely to recur", floor: WEIGHTS.floor_at_start, most: 8 };
+/// How many lessons are weighed.
+const CONSIDERED: usize = 18;
 
 impl Recall<'_> {
+    /// Lessons may take half of the budget and rules have the rest, so that neither can crowd the other out.
     pub fn briefing(&self) -> Result<Packet> {
-        let mut selection = Selection::new(Moment::Start, self.settings.budget.start, Profile::Generic);
-        self.brief_rules(&mut selection)?;
-        let mut cards = self.cued(Cue::Ahead { has_recurred: true }, RECURRING)?;
-        cards.extend(self.cued(Cue::Ahead { has_recurred: false }, MET_ONCE)?);
-        self.tell_ahead(&mut selection, cards, START)?;
-        Ok(selection.finish())
+        let budget = self.settings.budget.start;
+        let mut lessons = Selection::new(Moment::Start, budget / 2, Profile::Generic);
+        let mut cards = self.cued(Cue::Ahead, CONSIDERED)?;
+        cards.retain(|card| !card.pinned);
+        self.tell_ahead(&mut lessons, cards, START)?;
+        let mut rules = Selection::new(Moment::Start, budget - lessons.tokens_used(), Profile::Generic);
+        self.brief_rules(&mut rules)?;
+        let mut packet = rules.finish();
+        packet.append(lessons.finish());
+        Ok(packet)
     }
 }

@@ -15,9 +15,14 @@ const MAX_TOLD: usize = 2;
 impl Recall<'_> {
     pub fn after_failure(&self, verdict: &Verdict) -> Result<Packet> {
         let mut selection = Selection::new(Moment::Failure, self.settings.budget.failure, Profile::Generic);
-        for (nth, error) in verdict.signatures.iter().enumerate() {
+        for (nth, error) in verdict.errors().enumerate() {
             let call = verdict.call_of(error);
             let mut cards = self.cued_by_any(&Cue::of_error(error), CARDS_PER_ERROR)?;
+            // That one command found no fix is no news beside a card that has one for the same error.
+            let has_fix = |card: &Memory| card.lesson().is_some_and(|lesson| lesson.kind() != LessonKind::DeadEnd);
+            if cards.iter().any(|card| has_fix(card) && self.holds_here(card)) {
+                cards.retain(|card| has_fix(card) || card.lesson().is_none());
+            }
             cards.retain(|card| self.answers(card, error, call));
             cards.sort_by_key(|card| std::cmp::Reverse(preference(card)));
             let Some((best, others)) = cards.split_first().filter(|(best, _)| !selection.has_considered(best)) else {
@@ -40,7 +45,7 @@ impl Recall<'_> {
         };
         // A path may simply not exist. The shell is to blame only for one that the repository's root has.
         let is_there = || error.subject.as_deref().zip(self.repo).is_some_and(|(path, repo)| repo.has_file(path));
-        let fits = |case: &Case| !case.is_about_a_lost_shell() || is_there();
+        let fits = |case: &Case| !case.is_about_the_working_folder() || is_there();
         self.holds_here(card)
             && lesson.case_for(error, call).is_some_and(|case| fits(case) && lesson.has_advice(case))
             && self.replacement(card).is_ok_and(|newer| newer.is_none())
@@ -48,15 +53,18 @@ impl Recall<'_> {
 
     /// The agent has the error in front of it, so a lesson must add something to that.
     fn is_news(&self, card: &Memory, case: Option<&Case>, is_first_error: bool) -> bool {
-        let Some(case) = case.filter(|_| !card.is_users_choice()) else { return true };
+        let Some((lesson, case)) = card.lesson().zip(case).filter(|_| !card.is_users_choice()) else { return true };
         let was_answered = |told: &Delivery| told.memory == card.row && told.moment == Moment::Failure;
         let met_elsewhere = card.standing.sessions > 1;
-        match case.kind() {
+        match lesson.kind_of(case) {
+            LessonKind::Worded if case.error.nature.is_rule() => !self.has_heard(card),
             LessonKind::Lint | LessonKind::Limit => met_elsewhere && !self.has_heard(card),
             LessonKind::Edit | LessonKind::DeadEnd => met_elsewhere && (is_first_error || !self.has_heard(card)),
             LessonKind::Variant if case.proof.is_empty() => met_elsewhere && !self.has_heard(card),
-            LessonKind::Variant if case.error.nature == Nature::Path => met_elsewhere || case.is_about_a_lost_shell(),
-            LessonKind::Fixer => !self.heard.iter().any(was_answered),
+            LessonKind::Variant if case.error.nature == Nature::Path => {
+                met_elsewhere || case.is_about_the_working_folder()
+            }
+            LessonKind::Fixer | LessonKind::Worded => !self.heard.iter().any(was_answered),
             LessonKind::Spelling | LessonKind::Variant | LessonKind::Step | LessonKind::Reported => true,
         }
     }

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Recall;
-use super::score::freshness;
+use super::score::{freshness, merit};
 use crate::config::Timestamp;
 use crate::error::Result;
 use crate::model::{Cue, Evidence, Kind, LinkKind, Memory, ScopeId, Tag, TagKind};
@@ -149,7 +149,7 @@ fn entity_weight(kind: TagKind) -> f64 {
 pub fn strength(memory: &Memory, now: Timestamp) -> f64 {
     let frequency = 1.0 + 0.05 * libm::log(memory.standing.sessions.max(1).into());
     let recency = 0.7 + 0.3 * freshness(memory, now);
-    let consistency = memory.standing.merit();
+    let consistency = merit(&memory.standing);
     let importance = match (memory.kind, memory.evidence) {
         (Kind::Lesson, _) => 1.0,
         (_, Evidence::UserStated) if memory.is_caution() => 0.9,

@@ -5,8 +5,8 @@ use super::ahead::preference;
 use super::render::Style;
 use super::selection::Selection;
 use crate::error::Result;
-use crate::model::{Attempt, Case, Cue, Edit, LessonKind, Memory, Moment, Packet};
-use crate::shell::Call;
+use crate::model::{Attempt, Case, Cue, Edit, Memory, Moment, Packet};
+use crate::shell::{Call, Nature};
 use crate::text::tokens::Profile;
 
 const PER_CUE: usize = 8;
@@ -37,9 +37,11 @@ impl Recall<'_> {
             let mut cues = Cue::mistakes_of(call, &head, &flags);
             cues.push(Cue::Tried(&line));
             for card in self.cued_by_any(&cues, PER_CUE)? {
-                if let Some(case) = find_case(&card, |case| is_misspelled(case, call, calls)) {
+                if let Some(case) = find_case(&card, |case| card.may_deny(case) && is_misspelled(case, call, calls)) {
                     raised.push(Raised { objection: Objection::ProvenWrong, card, case });
-                } else if let Some(case) = self.tried_in_vain(&card, &line)? {
+                } else if let Some(case) =
+                    self.tried_in_vain(&card, |attempt| matches!(attempt, Attempt::Command(tried) if **tried == *line))?
+                {
                     raised.push(Raised { objection: Objection::DidNotHelp, card, case });
                 }
             }
@@ -47,7 +49,7 @@ impl Recall<'_> {
         for edit in edits.iter().take(MAX_EDITS) {
             let is_made = |attempt: &Attempt| matches!(attempt, Attempt::Edit(tried) if tried.is_made_by(edit));
             for card in self.cued(Cue::Caution(&edit.path), PER_CUE)? {
-                if let Some(case) = find_case(&card, |case| case.wrong.iter().any(is_made)) {
+                if let Some(case) = self.tried_in_vain(&card, is_made)? {
                     raised.push(Raised { objection: Objection::DidNotHelp, card, case });
                 }
             }
@@ -69,10 +71,9 @@ impl Recall<'_> {
         Ok(selection.offer(&card, 1.0, "the action matches it", wordings).then(|| (objection, selection.finish())))
     }
 
-    /// A command that did not help with one error may be right for anything else, so that error must be standing.
-    fn tried_in_vain(&self, card: &Memory, line: &str) -> Result<Option<usize>> {
-        let is_line = |attempt: &Attempt| matches!(attempt, Attempt::Command(tried) if **tried == *line);
-        let Some(at) = find_case(card, |case| case.wrong.iter().any(is_line)) else { return Ok(None) };
+    /// A command or an edit that did not help with one error may be right for anything else, so that error must be standing.
+    fn tried_in_vain(&self, card: &Memory, is_this: impl Fn(&Attempt) -> bool) -> Result<Option<usize>> {
+        let Some(at) = find_case(card, |case| case.wrong.iter().any(&is_this)) else { return Ok(None) };
         let Some((case, wrong)) = card.lesson().map(|it| &it.cases[at]).and_then(|it| Some((it, it.trigger.as_ref()?)))
         else {
             return Ok(None);
@@ -94,7 +95,8 @@ fn is_misspelled(case: &Case, call: &Call, line: &[Call]) -> bool {
     let Some((change, wrong)) = case.fix.change.as_ref().zip(case.trigger.as_ref()) else { return false };
     let may_be_prepared = line.iter().any(|other| matches!(other.program(), "export" | "source" | "."));
     let is_sure = case.error.is_about_invocation() && !change.dropped.is_empty() || call.head() == wrong.head();
-    case.kind() == LessonKind::Spelling
+    !case.proof.is_empty()
+        && case.error.nature != Nature::Path
         && change.is_needed_by(call, wrong)
         && is_sure
         && (!change.dropped.is_empty() || call.repeats(wrong))

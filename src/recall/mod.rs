@@ -27,6 +27,7 @@ pub use fusion::Meaning;
 pub use graph::{GraphSummary, Neighbour, strength};
 pub use guard::Objection;
 pub use rules::RaisedRule;
+pub use score::merit;
 pub use search::search;
 pub use think::{Breadth, Goal};
 pub use traps::{Encounters, TrapHistory, TrapRecord, traps};
@@ -104,7 +105,7 @@ impl<'a> Recall<'a> {
     /// Whether every file that the memory rests on has left the work tree.
     fn has_lost_its_files(&self, memory: &Memory) -> bool {
         let mut files: Vec<&str> = match memory.lesson() {
-            Some(lesson) if lesson.lead().kind().can_recur() => Vec::new(),
+            Some(lesson) if lesson.kind().can_recur() => Vec::new(),
             Some(lesson) if lesson.lead().fix.told.is_none() => {
                 lesson.cases.iter().flat_map(|case| &case.fix.edits).map(|patch| patch.file.as_str()).collect()
             }

@@ -241,7 +241,7 @@ impl Recall<'_> {
 
 /// A plan or a log shares words with any lesson that quotes the same code, and most changes to a command were for the day.
 fn is_about_it(found: &Related, is_long: bool) -> bool {
-    let kind = found.memory.lesson().map(|lesson| lesson.lead().kind());
+    let kind = found.memory.lesson().map(|lesson| lesson.kind());
     // A slip in new code, or in a test that was being written, is gone once it is mended.
     let was_a_slip = found.memory.lesson().map(|lesson| lesson.lead()).is_some_and(|case| {
         case.error.nature == Nature::Compile || case.fix.edits.iter().all(|patch| path::is_test(&patch.file))

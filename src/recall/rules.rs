@@ -94,7 +94,11 @@ impl Recall<'_> {
         if !memory.is_standing_rule() {
             return self.wordings(memory, None, Style::BRIEF);
         }
-        let quote = memory.rule().and_then(|rule| rule.quote.as_ref());
+        // An agent's wording is told with its ground. A model that only read the session had nothing to gain by bending it.
+        let quote = memory
+            .rule()
+            .and_then(|rule| rule.quote.as_ref())
+            .filter(|_| memory.source.channel != crate::model::Channel::Upkeep);
         let quote = quote.filter(|quote| !Prose::new(&memory.content).contains(&Prose::new(quote)));
         let quoted = quote.map(|quote| format!("{} The user said: \"{}\"", memory.content, clip(quote, QUOTE_CHARS)));
         quoted.into_iter().chain([memory.content.to_string()]).map(|text| line(memory, &text)).collect()

@@ -1,98 +1,133 @@
 //! What a lesson is worth to a session that has not met its problem yet: the chance that it will, times the trust in
-//! its remedy, times what meeting it costs. Pure.
+//! its remedy, times what meeting it has cost. Pure.
 
 use crate::config::Timestamp;
-use crate::model::{LessonKind, Memory};
+use crate::model::{LessonKind, Memory, Standing};
 
 pub struct Weights {
     /// What is left of a sighting's weight after each later session.
     pub fade: f64,
     /// Sessions without the problem that are assumed before any is seen.
     pub prior_sessions: f64,
+    /// What a session from before the problem's first sighting counts. The project may have changed since.
+    pub session_before: f64,
     /// The first sighting of a problem says less about the future than each later one.
     pub first_sighting: f64,
-    /// A session that was warned and did as it was told, which would otherwise make the problem look gone.
+    /// The same for a problem in the code, such as a red test, which is mostly mended for good.
+    pub first_sighting_in_code: f64,
+    /// The same where the model that worded it thought that everyday work would meet it, and where it did not.
+    pub first_sighting_if_common: f64,
+    pub first_sighting_if_rare: f64,
+    /// A session that avoided the problem shows that the situation still comes up, though not that the lesson is true.
     pub avoided_sighting: f64,
     /// The trust in a remedy that the error implies but no run has proven.
     pub unproven: f64,
+    /// What each of these counts for a memory, where a proof counts one.
+    pub helpful: f64,
+    pub used: f64,
+    /// What each of these counts against it.
+    pub harmful: f64,
+    pub miss: f64,
+    pub refutation: f64,
+    pub ignored: f64,
     pub half_life_days: f64,
-    /// For what is pinned, or has been followed in time.
+    /// For what is pinned, and for rules.
     pub long_half_life_days: f64,
-    /// What it costs to meet a problem that takes more than one retry, where a mistyped command costs one.
-    pub slow_to_mend: f64,
+    /// How many seconds cost as much as one more run.
+    pub seconds_per_step: f64,
+    /// Worth grows with this power of the cost, so that a frequent slip still beats a rare disaster.
+    pub cost_power: f64,
     /// The least worth for which a lesson is told at a session's start.
     pub floor_at_start: f64,
     /// The same at a cue that makes it likelier: its program, its task, or an edit in its language.
     pub floor_at_cue: f64,
-    /// The same for a lint rule, which shares its line with others.
-    pub floor_for_a_rule: f64,
+    /// The same at the very command that failed.
+    pub floor_at_its_command: f64,
+    /// The same for a lint, which shares its line with others.
+    pub floor_for_a_lint: f64,
 }
 
 pub const WEIGHTS: Weights = Weights {
     fade: 0.98,
-    prior_sessions: 3.0,
+    prior_sessions: 8.0,
+    session_before: 0.3,
     first_sighting: 0.5,
-    avoided_sighting: 0.25,
+    first_sighting_in_code: 0.2,
+    first_sighting_if_common: 0.7,
+    first_sighting_if_rare: 0.12,
+    avoided_sighting: 0.5,
     unproven: 0.7,
+    helpful: 1.0,
+    used: 0.3,
+    harmful: 3.0,
+    miss: 1.0,
+    refutation: 1.0,
+    ignored: 0.3,
     half_life_days: 90.0,
     long_half_life_days: 720.0,
-    slow_to_mend: 1.5,
-    floor_at_start: 0.012,
-    floor_at_cue: 0.004,
-    floor_for_a_rule: 0.003,
+    seconds_per_step: 60.0,
+    cost_power: 0.15,
+    floor_at_start: 0.014,
+    floor_at_cue: 0.012,
+    floor_at_its_command: 0.008,
+    floor_for_a_lint: 0.004,
 };
 
 /// How many of the scope's latest sessions the chance looks back over.
 pub const SESSIONS: usize = 128;
 
-#[derive(Debug, Clone)]
-pub struct Features {
-    /// For each session that met the problem, the oldest first, how many have started since.
-    pub sightings: Vec<usize>,
-    /// Whether the oldest of those was the first ever.
-    pub has_first_sighting: bool,
-    /// The same count for the last session that avoided it after a warning.
-    pub avoided: Option<usize>,
-    /// How many sessions there have been.
-    pub sessions: usize,
-    pub is_proven: bool,
-    /// What its proofs, its misses and the feedback on it come to; 1 when nothing is known either way.
-    pub merit: f64,
-    pub freshness: f64,
-    pub is_slow_to_mend: bool,
-    pub is_pinned: bool,
+/// `starts` says when the latest working sessions started, the latest first.
+pub fn worth(card: &Memory, starts: &[Timestamp], now: Timestamp) -> f64 {
+    chance(card, starts) * trust(card, now) * cost(&card.standing) + f64::from(card.pinned)
 }
 
-impl Features {
-    /// `starts` says when the latest working sessions started, the latest first.
-    pub fn of(card: &Memory, starts: &[Timestamp], now: Timestamp) -> Self {
-        let standing = &card.standing;
-        let since = |at: &Timestamp| starts.partition_point(|start| start > at);
-        let kind = card.lesson().map(|lesson| lesson.lead().kind());
-        Self {
-            sightings: standing.seen.iter().map(since).collect(),
-            has_first_sighting: standing.sessions as usize <= standing.seen.len(),
-            avoided: (standing.avoided > 0).then(|| since(&card.confirmed_at)),
-            sessions: starts.len(),
-            is_proven: standing.proofs > 0 || matches!(kind, Some(LessonKind::Lint | LessonKind::Limit)),
-            merit: standing.merit(),
-            freshness: freshness(card, now),
-            is_slow_to_mend: matches!(kind, Some(LessonKind::Step | LessonKind::Fixer | LessonKind::Limit)),
-            is_pinned: card.pinned,
-        }
-    }
+/// The share of recent sessions that met the problem, with older ones counting less.
+fn chance(card: &Memory, starts: &[Timestamp]) -> f64 {
+    let standing = &card.standing;
+    let left_after = |sessions: usize| WEIGHTS.fade.powi(sessions as i32);
+    let left_of = |at: &Timestamp| left_after(starts.partition_point(|start| start > at));
+    let is_in_code = card.lesson().is_some_and(|lesson| lesson.lead().error.is_in_the_code());
+    let first = match card.lesson().and_then(|lesson| lesson.wording.as_ref()?.is_common) {
+        _ if is_in_code => WEIGHTS.first_sighting_in_code,
+        Some(true) => WEIGHTS.first_sighting_if_common,
+        Some(false) => WEIGHTS.first_sighting_if_rare,
+        None => WEIGHTS.first_sighting,
+    };
+    let has_first_sighting = standing.sessions as usize <= standing.seen.len();
+    let weight = |nth: usize| if nth == 0 && has_first_sighting { first } else { 1.0 };
+    let met: f64 = standing.seen.iter().enumerate().map(|(nth, at)| weight(nth) * left_of(at)).sum();
+    let avoided = WEIGHTS.avoided_sighting * standing.avoided_at.iter().map(left_of).sum::<f64>();
+    let total = |sessions: usize| (1.0 - left_after(sessions)) / (1.0 - WEIGHTS.fade);
+    let first_seen = standing.seen.first().filter(|_| has_first_sighting);
+    let since_first = total(first_seen.map_or(starts.len(), |at| starts.partition_point(|start| start >= at)));
+    (met + avoided)
+        / (since_first + WEIGHTS.session_before * (total(starts.len()) - since_first) + WEIGHTS.prior_sessions)
 }
 
-pub fn worth(features: &Features, weights: &Weights) -> f64 {
-    let left_after = |sessions: usize| weights.fade.powi(sessions as i32);
-    let weight = |nth: usize| if nth == 0 && features.has_first_sighting { weights.first_sighting } else { 1.0 };
-    let met: f64 = features.sightings.iter().enumerate().map(|(nth, since)| weight(nth) * left_after(*since)).sum();
-    let avoided = features.avoided.map_or(0.0, |since| weights.avoided_sighting * left_after(since));
-    let sessions = (1.0 - left_after(features.sessions)) / (1.0 - weights.fade) + weights.prior_sessions;
-    let chance = (met + avoided) / sessions;
-    let trust = features.merit * features.freshness * if features.is_proven { 1.0 } else { weights.unproven };
-    let cost = if features.is_slow_to_mend { weights.slow_to_mend } else { 1.0 };
-    chance * trust * cost + f64::from(features.is_pinned)
+fn trust(card: &Memory, now: Timestamp) -> f64 {
+    let needs_no_proof = |kind| matches!(kind, LessonKind::Lint | LessonKind::Limit | LessonKind::Worded);
+    let is_proven = card.standing.proofs > 0 || card.lesson().is_some_and(|lesson| needs_no_proof(lesson.kind()));
+    merit(&card.standing) * freshness(card, now) * if is_proven { 1.0 } else { WEIGHTS.unproven }
+}
+
+/// One for a failure that a single retry mends at once.
+fn cost(standing: &Standing) -> f64 {
+    let lost = f64::from(standing.steps_lost) + f64::from(standing.seconds_lost) / WEIGHTS.seconds_per_step;
+    libm::pow((lost / f64::from(standing.proofs.max(1))).max(1.0), WEIGHTS.cost_power)
+}
+
+/// What the votes and the feedback on a memory come to; 1 when nothing is known either way.
+pub fn merit(standing: &Standing) -> f64 {
+    let weigh = |votes: &[(f64, u32)]| votes.iter().map(|(weight, count)| weight * f64::from(*count)).sum::<f64>();
+    let good = weigh(&[(WEIGHTS.helpful, standing.helpful), (WEIGHTS.used, standing.used)]);
+    let bad = weigh(&[
+        (WEIGHTS.harmful, standing.harmful),
+        (WEIGHTS.miss, standing.misses),
+        (WEIGHTS.refutation, standing.refutations),
+        (WEIGHTS.ignored, standing.ignored),
+    ]);
+    let proofs = f64::from(standing.proofs.max(1));
+    (1.0 + 0.25 * libm::log1p(good)) * (proofs + good) / (proofs + good + bad)
 }
 
 /// One for something confirmed just now, halving with time.

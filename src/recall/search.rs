@@ -41,11 +41,9 @@ pub fn search(store: &Store, query: Option<&str>, filter: &Filter, meaning: &Mea
         let rows: Vec<i64> = chunk.iter().map(|(row, _)| *row).collect();
         let mut allowed: HashMap<i64, Memory> =
             store.memories_among(filter, &rows)?.into_iter().map(|memory| (memory.row, memory)).collect();
-        found.extend(
-            chunk
-                .iter()
-                .filter_map(|(row, score)| allowed.remove(row).map(|memory| (score * memory.standing.merit(), memory))),
-        );
+        found.extend(chunk.iter().filter_map(|(row, score)| {
+            allowed.remove(row).map(|memory| (score * super::score::merit(&memory.standing), memory))
+        }));
     }
     found.truncate(wanted);
     found.sort_by(|a, b| b.0.total_cmp(&a.0));

@@ -12,6 +12,8 @@ pub struct Selection {
     packet: Packet,
     moment: Moment,
     profile: Profile,
+    /// The budget, less the frame.
+    room: usize,
     tokens_left: usize,
     bytes_left: usize,
 }
@@ -20,7 +22,7 @@ impl Selection {
     pub fn new(moment: Moment, budget: usize, profile: Profile) -> Self {
         let tokens_left = budget.saturating_sub(profile.estimate(&fence::wrap(&[""])));
         let bytes_left = if moment == Moment::Think { usize::MAX } else { MAX_BYTES };
-        Self { packet: Packet::default(), moment, profile, tokens_left, bytes_left }
+        Self { packet: Packet::default(), moment, profile, room: tokens_left, tokens_left, bytes_left }
     }
 
     /// Keeps the first wording that fits. Returns whether one did.
@@ -121,6 +123,10 @@ impl Selection {
 
     pub fn has_considered(&self, memory: &Memory) -> bool {
         self.packet.candidates.iter().any(|candidate| candidate.id == memory.id)
+    }
+
+    pub fn tokens_used(&self) -> usize {
+        self.room - self.tokens_left
     }
 
     pub fn len(&self) -> usize {

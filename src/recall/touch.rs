@@ -15,7 +15,10 @@ const MAX_TOUCHED: usize = 4;
 const MAX_CAUTIONS: usize = 2;
 const CONSIDERED: usize = 24;
 const FIRST_USE: Occasion =
-    Occasion { why: "a trap of this language or program", floor: WEIGHTS.floor_at_cue, most: 3 };
+    Occasion { why: "a trap of this language or program", floor: WEIGHTS.floor_at_cue, most: 2 };
+
+const ITS_COMMAND: Occasion =
+    Occasion { why: "it is about this command", floor: WEIGHTS.floor_at_its_command, most: 1 };
 
 impl Recall<'_> {
     pub fn touch(&self, calls: &[Call], edits: &[Edit], read: &[Redacted]) -> Result<Packet> {
@@ -33,8 +36,9 @@ impl Recall<'_> {
         // A language's traps wait for an edit, since reading breaks no lint rule.
         let languages = edited().filter(|file| !path::is_outside(file)).filter_map(|file| path::language(file));
         let mut cues: Vec<Cue> = languages.take(1).map(Cue::Language).collect();
-        for call in calls.iter().take(MAX_TOUCHED) {
-            cues.push(Cue::Program(call.program()));
+        let heads: Vec<String> = calls.iter().take(MAX_TOUCHED).map(Call::head).collect();
+        for (call, head) in calls.iter().zip(&heads) {
+            cues.extend([Cue::Program(call.program()), Cue::WrongUse(head)]);
             if call.after_cd && !call.dir.is_empty() && !path::is_outside(&call.dir) {
                 cues.push(Cue::LeavingRoot);
             }
@@ -45,10 +49,11 @@ impl Recall<'_> {
             if once.contains(&key) || self.store.is_done(self.context.session, key)? {
                 continue;
             }
+            let occasion = if matches!(cue, Cue::WrongUse(_)) { ITS_COMMAND } else { FIRST_USE };
             let cards = self.cued(cue, CONSIDERED)?;
             if !cards.is_empty() {
                 once.push(key);
-                self.tell_ahead(&mut selection, cards, FIRST_USE)?;
+                self.tell_ahead(&mut selection, cards, occasion)?;
             }
         }
         Ok(Packet { once, ..selection.finish() })

@@ -5,6 +5,7 @@ mod config;
 mod git;
 pub mod instructions;
 mod jujutsu;
+pub mod named;
 mod past;
 mod reflog;
 mod remote;

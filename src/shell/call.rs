@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Outcome;
 use super::programs::{self, Invocation, Role};
 use super::toolchains::{List, lists};
-use crate::text::{Redacted, listed, path};
+use crate::text::{Fingerprint, Redacted, listed, path};
 
 /// Stands for an argument that is prose or code, such as a commit message.
 pub const ELIDED: &str = "…";
@@ -224,7 +224,7 @@ impl Call {
         self.arguments().into_iter().filter(|word| !word.starts_with('-')).collect()
     }
 
-    /// The command without the files of the day.
+    /// The command with `FILES` in place of the files that it was given: `prettier --write FILES`.
     pub fn without_paths(&self) -> String {
         let is_path = |word: &str| {
             !word.starts_with(['-', '@']) && word != "." && word != "./..." && word.contains(['/', '.', '$'])
@@ -233,6 +233,19 @@ impl Call {
         let words = self.words.iter().filter(|word| !(arguments.contains(&word.as_str()) && is_path(word)));
         let kept: Vec<String> = words.map(|word| self.spelled(word)).collect();
         format!("{}{}", kept.join(" "), if kept.len() < self.words.len() { Self::FILES } else { "" })
+    }
+
+    /// Whether it is a step as a lesson spells it, or that step with further arguments.
+    pub fn carries_out(&self, step: &str) -> bool {
+        let step = step.trim_end_matches(Self::FILES);
+        let goes_on =
+            |line: String| line.strip_prefix(step).is_some_and(|rest| rest.is_empty() || rest.starts_with(' '));
+        goes_on(self.with_dir()) || goes_on(self.to_string()) || goes_on(self.without_paths())
+    }
+
+    /// The key under which its passes are counted: its folder, its variables and its words.
+    pub fn form(&self) -> Fingerprint {
+        Fingerprint::of([self.dir.as_str()].into_iter().chain(self.tokens()))
     }
 
     /// Whether it runs a program that is being written in this repository.
@@ -244,11 +257,6 @@ impl Call {
         is_own_file(typed)
             || head[1..].iter().any(|word| *word == "run" || path::extension(word).is_some())
                 && self.role == Role::Other
-    }
-
-    /// Whether `right`, a later form of this call, hands its flags on to a script after `--`.
-    pub fn passes_on_flags(&self, right: &str) -> bool {
-        programs::is_package_manager(self.program()) && right.contains(" -- -")
     }
 
     /// Environment and words, without the flags that only change how much is printed.

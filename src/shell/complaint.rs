@@ -49,7 +49,7 @@ pub fn add_own(errors: &mut Vec<Located>, text: &str, calls: &[Call], exit: Opti
         if errors.iter().any(|error| is_in_line(error) && error.signature.is_conclusive()) || is_epilogue(line) {
             continue;
         }
-        let mut error = classified(Located { signature: Signature::described(line), offset: offset(line) }, text);
+        let mut error = classified(Located::line(text, line), text);
         let own = || calls.iter().enumerate().filter(|(_, call)| call.program() == program);
         let named = own().find_map(|(at, call)| Some((at, named_word(line, call)?)));
         let Some(at) = named.map(|(at, _)| at).or(own().next().map(|(at, _)| at)) else { continue };
@@ -84,8 +84,10 @@ pub fn misread_by_the_shell(commands: &[Simple], output: &str) -> Option<Signatu
         from_shell.filter_map(|line| line.split_once("command not found: ")).any(|(_, name)| !is_a_command(name))
     };
     let was_one_word = |(name, value): (&str, &str)| {
-        let is_used =
-            commands.iter().any(|command| command.words.iter().any(|word| word.strip_prefix('$') == Some(name)));
+        let is_bare = |command: &Simple| {
+            command.words.iter().any(|word| word.strip_prefix('$') == Some(name) && !command.quoted.contains(word))
+        };
+        let is_used = commands.iter().any(is_bare);
         let start = &value[..value.floor_char_boundary(value.find(' ').map_or(0, |at| at + 3))];
         let is_missing = || mentions(output, "o such file|does not exist|command not found");
         is_used && start.contains(' ') && output.contains(start) && is_missing()
@@ -142,18 +144,32 @@ pub fn nothing_matched(text: &str) -> Option<&str> {
 
 /// Whether a short output opens a line with "error", as a program does that gave up at once.
 pub fn is_only_an_error(text: &str) -> bool {
-    let opens_with_error = |line: &str| {
-        let label = line.split(':').next().unwrap_or(line).to_ascii_lowercase();
-        label.len() < line.len() && label.split(' ').count() <= 2 && (label.ends_with("error") || label == "fatal")
-    };
     text.lines().nth(SHORT_LINES).is_none() && text.lines().any(opens_with_error)
+}
+
+fn opens_with_error(line: &str) -> bool {
+    let label = line.split(':').next().unwrap_or(line).to_ascii_lowercase();
+    label.len() < line.len() && label.split(' ').count() <= 2 && (label.ends_with("error") || label == "fatal")
+}
+
+/// The first line that is marked as an error, as in "Error: …" or "gh: Not Found". A file's content seldom has one.
+pub fn labelled_error(text: &str) -> Option<Located> {
+    const MAX_LINES: usize = 400;
+    let is_signed = |line: &str| speaker(line).is_some_and(|name| !name.contains(' ')) && sounds_like_trouble(line);
+    let is_error = |line: &&str| !line.starts_with([' ', '\t']) && (opens_with_error(line) || is_signed(line));
+    text.lines().take(MAX_LINES).find(is_error).map(|line| classified(Located::line(text, line), text))
+}
+
+/// Whether it only answers a program that looks for something, as "ls: x: No such file or directory" does.
+pub fn is_an_answer(error: &Signature) -> bool {
+    speaker(&error.line).is_some_and(|program| listed(ASKS_IF_IT_EXISTS, program))
 }
 
 pub fn ends_in_trouble(text: &str) -> bool {
     text.lines().rev().filter(|line| !line.trim().is_empty()).take(4).any(sounds_like_trouble)
 }
 
-fn sounds_like_trouble(line: &str) -> bool {
+pub fn sounds_like_trouble(line: &str) -> bool {
     const WORDS: &str =
         "error fatal panic fail failed failure cannot can't couldn't unable invalid illegal denied refused usage";
     let line = line.to_ascii_lowercase();

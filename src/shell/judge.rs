@@ -9,7 +9,7 @@ use super::{Call, OutputFilter, Role, Script, complaint, output};
 use crate::text::{Fingerprint, Redacted, listed, mentions};
 
 /// Raised when output is read differently, so that `relearn` knows which stored readings are out of date.
-const READER: u32 = 2;
+const READER: u32 = 3;
 
 #[derive(
     Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::IntoStaticStr, strum::Display,
@@ -30,6 +30,10 @@ pub struct Verdict {
     pub calls: Vec<Call>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub signatures: Vec<Signature>,
+    /// A line that reads like an error, in a run that is not known to have failed: `deploy | tail` printed "access
+    /// denied". It is shown to a model and finds worded lessons, but it teaches nothing by itself.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub suspected: Option<Box<Signature>>,
     /// Both ends of the output and the lines around each error. Nothing is kept of a plain success, or of a file's content.
     #[serde(default, skip_serializing_if = "str::is_empty")]
     pub excerpt: Redacted,
@@ -39,7 +43,7 @@ pub struct Verdict {
     /// Whether the command that set the exit status was a probe.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub ends_in_probe: bool,
-    /// The version of the code that read it. Zero for a release that did not keep enough to read it again.
+    /// The version of the code that read it.
     #[serde(default)]
     pub reader: u32,
 }
@@ -60,6 +64,7 @@ impl Verdict {
             outcome: Outcome::Unknown,
             calls: script.calls.into_iter().chain(script.helpers).collect(),
             signatures: Vec::new(),
+            suspected: None,
             excerpt: Redacted::default(),
             tests: None,
             ends_in_probe: script.ends_in_probe,
@@ -99,14 +104,15 @@ impl Verdict {
         if self.reader == READER || self.excerpt.is_empty() || was_refused {
             return None;
         }
-        let mut calls: Vec<Call> = self.calls.iter().map(Call::unjudged).collect();
-        if self.reader == 0 {
-            // That release kept output only of failures, so a status of zero had masked one.
-            calls.iter_mut().for_each(|call| call.seen.masked = true);
-        }
+        let calls = self.calls.iter().map(Call::unjudged).collect();
         let script = Script { calls, ends_in_probe: self.ends_in_probe, ..Script::default() };
-        Some(judge(script, exit, &self.excerpt, Redacted::new))
-            .filter(|verdict| verdict.outcome == self.outcome || self.reader > 0)
+        // The excerpt may lack the line that showed the outcome.
+        Some(judge(script, exit, &self.excerpt, Redacted::new)).filter(|verdict| verdict.outcome == self.outcome)
+    }
+
+    /// Its errors, certain or suspected.
+    pub fn errors(&self) -> impl Iterator<Item = &Signature> {
+        self.signatures.iter().chain(self.suspected.as_deref())
     }
 
     pub fn call_of(&self, error: &Signature) -> Option<&Call> {
@@ -142,6 +148,13 @@ impl Verdict {
             }
         }
         Self { outcome: Outcome::Failed, ..self }
+    }
+
+    /// Keeps a line that may be an error, and the output around it.
+    fn suspect(&mut self, text: &Redacted, Located { signature, offset }: Located) {
+        self.excerpt = output::windows(text, &[offset]);
+        let call = named_culprit(&self.calls, &signature).or_else(|| likely_culprit(&self.calls));
+        self.suspected = Some(Box::new(Signature { call, ..signature }));
     }
 
     /// Keeps the errors, each with the call to blame, and the output around them.
@@ -185,8 +198,9 @@ pub fn judge(script: Script, exit: Option<i32>, raw_output: &str, redact: impl F
     verdict.tests = Some(summary.tests).filter(|tests| *tests > 0);
     let ran_something = |call: &Call| !(summary.ran_nothing && call.role == Role::Test);
     let idle = complaint::nothing_matched(&text).is_some() && verdict.has(|call| call.role.is_check());
+    let tested_nothing = summary.ran_nothing && verdict.has(|call| call.role == Role::Test);
     let may_warn = verdict.has(|call| call.role == Role::Lint) && text.contains("warning");
-    if status_tells_all && !(summary.says_failed || idle || may_warn) {
+    if status_tells_all && !(summary.says_failed || idle || may_warn || tested_nothing) {
         return verdict.settled(ran_something);
     }
 
@@ -195,13 +209,19 @@ pub fn judge(script: Script, exit: Option<i32>, raw_output: &str, redact: impl F
     let shows_files = verdict.has(|call| call.role == Role::Probe && !call.piped);
     let from_checker = verdict.has(|call| call.role.does_work() && !matches!(call.role, Role::Test | Role::Inline));
     let mut errors = signature::recognised(&text, from_checker);
-    if status_tells_all && !(summary.says_failed || idle) {
+    if status_tells_all && !(summary.says_failed || idle || tested_nothing) {
         errors.retain(|error| error.signature.nature == Nature::Lint);
         verdict.note(&text, errors);
         return verdict.settled(ran_something);
     }
     if summary.says_passed && !summary.says_failed && !exit_blames_work {
         errors.retain(|error| error.signature.is_about_invocation() || error.signature.nature.is_rule());
+    }
+    // Findings beside a summary that counts no error are warnings.
+    let has_only_warned = summary.says_passed && !summary.says_failed && !exit_blames_work && text.contains("warning");
+    if has_only_warned && !errors.is_empty() && errors.iter().all(|error| error.signature.nature == Nature::Lint) {
+        verdict.note(&text, errors);
+        return judge_by_output(verdict, exit, &text, &summary, true);
     }
     complaint::add_own(&mut errors, &text, &verdict.calls, exit);
     let is_conclusive = |error: &Signature| {
@@ -230,10 +250,20 @@ pub fn judge(script: Script, exit: Option<i32>, raw_output: &str, redact: impl F
         }
         return verdict.failed(&text, errors);
     }
-    if !shows_files {
-        verdict.excerpt = output::windows(&text, &[]);
+    let has_no_error = errors.is_empty();
+    let suspected = match errors.into_iter().next() {
+        _ if tested_nothing => signature::last_line(&text),
+        _ if summary.says_passed => None,
+        Some(error) => Some(error),
+        None if shows_files => complaint::labelled_error(&text),
+        None => signature::complaint_in(&text),
+    };
+    match suspected {
+        Some(error) => verdict.suspect(&text, error),
+        None if shows_files => {}
+        None => verdict.excerpt = output::windows(&text, &[]),
     }
-    judge_by_output(verdict, exit, &text, &summary, errors.is_empty())
+    judge_by_output(verdict, exit, &text, &summary, has_no_error)
 }
 
 /// The line did not fail, but a pipe or a later command hid some call's status.
@@ -265,7 +295,7 @@ fn judge_by_output(
 
 /// What a probe prints may be any file's content, and finding nothing is an answer. Only its own complaints count.
 fn judge_probes(
-    verdict: Verdict,
+    mut verdict: Verdict,
     exit: Option<i32>,
     raw_output: &str,
     redact: impl FnOnce(&str) -> Redacted,
@@ -282,6 +312,10 @@ fn judge_probes(
         }
         if !errors.is_empty() {
             return verdict.failed(&text, errors);
+        }
+        if let Some(error) = complaint::labelled_error(&text).filter(|error| !complaint::is_an_answer(&error.signature))
+        {
+            verdict.suspect(&text, error);
         }
     }
     let mut verdict = verdict.settled(|call| exit == Some(0) && !(call.seen.masked && call.seen.muted));

@@ -18,12 +18,13 @@ mod toolchains;
 mod writes;
 
 pub use call::{Call, OutputFilter};
+pub use complaint::sounds_like_trouble;
 pub use judge::{Outcome, Verdict, judge};
 pub use output::without_escapes;
 pub use place::Place;
-pub use programs::{Role, are_alternatives, is_known_program, is_package_manager, launched, program_name};
+pub use programs::{Role, are_alternatives, is_known_program, launched, program_name};
 pub use script::Script;
 pub use signature::{Nature, Signature, signatures_in};
 pub use syntax::{Joint, Simple};
-pub use toolchains::instead_of_gnu_option;
+pub use toolchains::{instead_of_gnu_option, task_files};
 pub use writes::FileChange;

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::btree_map::{BTreeMap, Entry};
 
-use crate::text::{Redacted, clip, listed};
+use crate::text::{Redacted, clip, listed, mentions};
 
 const MAX_LINE_BYTES: usize = 2000;
 const EXCERPT_LINE_CHARS: usize = 200;
@@ -122,17 +122,22 @@ fn without_prefixes(mut line: &str) -> &str {
     line.strip_prefix("##[error]").unwrap_or(line)
 }
 
-/// What is kept of an output: its first and last lines, and a few from each of these offsets on.
+/// What is kept of an output: its first and last lines, and a few from each of these offsets on. Where there is an
+/// error, the first lines that say so are kept too, since a runner's last words seldom hold the cause.
 pub fn windows(text: &Redacted, errors: &[usize]) -> Redacted {
     const EDGE_LINES: usize = 3;
     const LINES_PER_ERROR: usize = 8;
+    const LINES_SEARCHED: usize = 400;
     let start = |line: &str| line.as_ptr().addr() - text.as_ptr().addr();
     let lines: Vec<&str> = text.lines().filter(|line| !line.trim().is_empty()).collect();
     let firsts = errors.iter().map(|offset| lines.partition_point(|line| start(line) + line.len() < *offset));
     let firsts: Vec<usize> = firsts.collect();
+    let says_error = |at: &usize| !errors.is_empty() && mentions(lines[*at], "rror|RROR|annot |not found");
+    let complaints = (0..lines.len().min(LINES_SEARCHED)).filter(says_error).take(EDGE_LINES);
     // In the order of their worth, so that what does not fit is the far end of each error.
     let wanted = (firsts.iter().copied())
         .chain(lines.len().saturating_sub(EDGE_LINES)..lines.len())
+        .chain(complaints)
         .chain(0..EDGE_LINES)
         .chain((1..LINES_PER_ERROR).flat_map(|below| firsts.iter().map(move |first| first + below)));
     let (mut kept, mut room) = (BTreeMap::new(), EXCERPT_CHARS);

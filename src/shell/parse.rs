@@ -166,7 +166,7 @@ impl Simple {
     fn push_argument(&mut self, word: &ast::Word) {
         let text = unquote(word);
         let looks_like_a_flag = text.starts_with('-') && !text.contains('=') && word.value.starts_with(['"', '\'']);
-        if looks_like_a_flag || text != word.value && (text.contains(['*', '?', '[']) || text.starts_with('=')) {
+        if looks_like_a_flag || text != word.value && (text.contains(['*', '?', '[']) || text.starts_with(['=', '$'])) {
             self.quoted.push(text.clone());
         }
         let is_heredoc = word.value.contains("<<'") || word.value.contains("<<\"");

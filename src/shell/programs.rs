@@ -31,6 +31,11 @@ impl Role {
         matches!(self, Self::Test | Self::Lint | Self::Build)
     }
 
+    /// Whether it only looks at the code, and so prepares nothing for another command.
+    pub fn is_check_only(self) -> bool {
+        matches!(self, Self::Test | Self::Lint)
+    }
+
     pub fn does_work(self) -> bool {
         !matches!(self, Self::Shell | Self::Probe)
     }
@@ -49,10 +54,6 @@ fn is_check_tool(name: &str) -> bool {
 
 fn has_subcommands(name: &str) -> bool {
     lists([List::WithSubcommands, List::PackageManagers], name)
-}
-
-pub fn is_package_manager(name: &str) -> bool {
-    lists([List::PackageManagers], name)
 }
 
 /// Whether a project would use one of two programs in place of the other.
@@ -152,7 +153,9 @@ pub fn read<S: AsRef<str>>(words: &[S]) -> Invocation<'_> {
     };
     let mut wanted = match program {
         "gh" => 2,
-        _ if has_subcommands(program) || is_interpreter || is_unknown(program) => 1,
+        _ if has_subcommands(program) || is_interpreter => 1,
+        // After a flag of an unknown program, a plain word may be the flag's value: `psql -d shop`.
+        _ if is_unknown(program) => usize::from(words.clone().next().is_some_and(|word| !word.starts_with('-'))),
         _ => 0,
     };
     let mut reading = Invocation { head: vec![program], arguments: Vec::new() };
@@ -216,7 +219,7 @@ pub fn role<S: AsRef<str>>(words: &[S], reads_stdin: bool) -> Role {
     };
     match role {
         Role::Lint | Role::Other if has("--fix --write --apply --autocorrect") => Role::Format,
-        Role::Format if has("--check --check-only --diff --dry-run --verify-no-changes") => Role::Lint,
+        Role::Format if has("-check --check --check-only --diff --dry-run --verify-no-changes") => Role::Lint,
         Role::Format if is("gofmt gofumpt goimports shfmt prettier") && !has("-w --write") => Role::Lint,
         role => role,
     }

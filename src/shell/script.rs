@@ -65,6 +65,7 @@ impl Script {
                 continue;
             }
             let shown = |word: &String| Redacted::new(&shown_word(word, dir, place));
+            let quoted = simple.quoted.iter().filter(|word| !word.starts_with('$'));
             calls.push(Call {
                 env: simple.env.iter().take(MAX_WORDS).map(shown).collect(),
                 words: without_messages(&simple.words).iter().map(shown).collect(),
@@ -73,7 +74,7 @@ impl Script {
                 piped: simple.joint == Joint::Pipe,
                 role,
                 outcome: Outcome::Unknown,
-                quoted: simple.quoted.iter().take(MAX_WORDS).map(shown).filter(|word| **word != *ELIDED).collect(),
+                quoted: quoted.take(MAX_WORDS).map(shown).filter(|word| **word != *ELIDED).collect(),
                 wrapper: simple.wrapper.as_deref().map(Redacted::new),
                 seen: visibility(&simples[at..], pipefail, errexit),
                 quiet: false,
@@ -90,11 +91,9 @@ impl Simple {
     }
 }
 
-/// Flags are what differs between one system's tools and another's.
+/// Whether a filter may be missing on this machine, or be given a flag that its version lacks.
 fn can_be_misspelled(simple: &Simple, role: Role) -> bool {
-    role == Role::Probe
-        && !listed("head tail wc tee", &simple.words[0])
-        && (simple.is("jq") || simple.words.iter().any(|word| word.starts_with('-')))
+    role == Role::Probe && !listed("head tail wc tee", &simple.words[0])
 }
 
 fn sets_option(word: &str, option: &str) -> bool {

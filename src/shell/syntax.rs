@@ -17,7 +17,7 @@ pub struct Simple {
     pub env: Vec<String>,
     /// Unquoted, not expanded.
     pub words: Vec<String>,
-    /// Those of them that were quoted, and that look like a glob or a flag.
+    /// Those of them that were quoted, and that look like a glob, a flag or a variable.
     pub quoted: Vec<String>,
     /// Whether an argument has a backtick inside double quotes.
     pub has_backticks: bool,

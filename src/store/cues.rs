@@ -9,8 +9,9 @@ use crate::error::Result;
 use crate::model::{Cue, Memory, ScopeId};
 use crate::text::Fingerprint;
 
-/// Of a very common cue, only this many of the newest memories are weighed.
+/// Of a very common cue, only so many of the newest memories are weighed, and those among so many of the top lessons.
 const NEWEST: usize = 64;
+const TOP_LESSONS: usize = 256;
 
 impl Store {
     /// The top live memories under a cue.
@@ -20,13 +21,13 @@ impl Store {
 
     /// The same under any of several.
     pub fn cued_by_any(&self, scope: ScopeId, cues: &[Cue], limit: usize) -> Result<Vec<Memory>> {
-        self.top_under(shard(scope, true), cues, limit)
+        self.top_under(scope, true, cues, limit)
     }
 
     /// Also those in the inbox, out of use or forgotten, which come after the live ones.
     pub fn cued_in_any_state(&self, scope: ScopeId, cues: &[Cue], limit: usize) -> Result<Vec<Memory>> {
         let mut memories = self.cued_by_any(scope, cues, limit)?;
-        memories.extend(self.top_under(shard(scope, false), cues, limit)?);
+        memories.extend(self.top_under(scope, false, cues, limit)?);
         Ok(memories)
     }
 
@@ -65,9 +66,23 @@ impl Store {
         self.rows(sql, (shard, cue.key(), integer(limit)), |row| row.get(0))
     }
 
-    fn top_under(&self, shard: i64, cues: &[Cue], limit: usize) -> Result<Vec<Memory>> {
-        let rows: Result<Vec<_>> = cues.iter().map(|cue| self.newest_under(shard, *cue, NEWEST)).collect();
-        let mut rows = rows?.concat();
+    fn top_lessons_under(&self, scope: ScopeId, live: bool, cue: Cue) -> Result<Vec<i64>> {
+        let sql = "SELECT id FROM (
+                SELECT id FROM memories WHERE scope = ? AND live = ? AND kind = 'lesson' ORDER BY priority DESC LIMIT ?
+            ) CROSS JOIN cues ON shard = ? AND cue = ? AND memory = id LIMIT ?";
+        let values = (scope, live, integer(TOP_LESSONS), shard(scope, live), cue.key(), integer(NEWEST));
+        self.rows(sql, values, |row| row.get(0))
+    }
+
+    fn top_under(&self, scope: ScopeId, live: bool, cues: &[Cue], limit: usize) -> Result<Vec<Memory>> {
+        let mut rows = Vec::new();
+        for cue in cues {
+            let newest = self.newest_under(shard(scope, live), *cue, NEWEST)?;
+            if newest.len() == NEWEST {
+                rows.extend(self.top_lessons_under(scope, live, *cue)?);
+            }
+            rows.extend(newest);
+        }
         rows.sort_unstable_by(|a, b| b.cmp(a));
         rows.dedup();
         let memories: Result<Vec<Memory>> =

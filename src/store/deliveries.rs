@@ -2,6 +2,7 @@
 
 use rusqlite::Row;
 
+use super::columns::Json;
 use super::index::shard;
 use super::{Store, Writer};
 use crate::config::Timestamp;
@@ -30,14 +31,28 @@ impl Store {
         self.rows(&sql, (context.session, &context.thread, context.compactions), delivery)
     }
 
-    /// Of those, the ones whose memory is live, is under this cue and has not been followed yet.
-    pub fn unfollowed(&self, context: &Context, scope: ScopeId, cue: Cue) -> Result<Vec<Delivery>> {
+    /// Of those, the ones whose memory is live and under this cue, and of which something can still come.
+    pub fn open_deliveries(&self, context: &Context, scope: ScopeId, cue: Cue) -> Result<Vec<Delivery>> {
         let sql = format!(
-            "{DELIVERIES} WHERE session = ? AND thread = ? AND compactions = ? AND NOT followed
+            "{DELIVERIES} WHERE session = ? AND thread = ? AND compactions = ?
+                AND NOT (followed AND (avoided OR failed_anyway OR moment = 'failure'))
                 AND EXISTS (SELECT 1 FROM cues WHERE shard = ? AND cue = ? AND memory = deliveries.memory)"
         );
         let values = (context.session, &context.thread, context.compactions, shard(scope, true), cue.key());
         self.rows(&sql, values, delivery)
+    }
+
+    pub fn has_avoided(&self, session: i64, memory: i64) -> Result<bool> {
+        Ok(self.number("SELECT max(avoided) FROM deliveries WHERE session = ? AND memory = ?", (session, memory))? == 1)
+    }
+
+    /// The start of the first session that was told one of these memories before its error.
+    pub fn first_session_told(&self, scope: ScopeId, memories: &[i64]) -> Result<Option<Timestamp>> {
+        let sql = "SELECT started_at FROM sessions WHERE scope = ? AND worked = 1 AND EXISTS (
+                SELECT 1 FROM deliveries WHERE session = id AND moment != 'failure'
+                    AND memory IN (SELECT value FROM json_each(?))
+            ) ORDER BY started_at LIMIT 1";
+        if memories.is_empty() { Ok(None) } else { self.row(sql, (scope, Json(memories)), |row| row.get(0)) }
     }
 
     pub fn session_deliveries(&self, session: i64) -> Result<Vec<Delivery>> {
@@ -66,18 +81,19 @@ impl Writer<'_> {
         self.run(sql, (context.session, &context.thread, context.compactions, told.memory, at, told.moment)).map(drop)
     }
 
-    /// The agent has carried out the memory's fix. `in_time` says that the session had not met its failure.
-    pub fn note_followed(&self, context: &Context, memory: i64, in_time: bool) -> Result<()> {
+    /// The agent has carried out the memory's fix. `avoided` says that its job then passed, and had not failed.
+    pub fn note_followed(&self, context: &Context, memory: i64, avoided: bool) -> Result<()> {
         let sql = "UPDATE deliveries SET followed = 1, avoided = ?
             WHERE session = ? AND thread = ? AND compactions = ? AND memory = ?";
-        self.run(sql, (in_time, context.session, &context.thread, context.compactions, memory)).map(drop)
+        self.run(sql, (avoided, context.session, &context.thread, context.compactions, memory)).map(drop)
     }
 
-    /// The memory's failure has happened, so no context of the session has avoided it.
-    pub fn note_failure(&self, context: &Context, memory: i64) -> Result<()> {
+    /// The memory's failure has happened, so no context of the session has avoided it. Returns whether one had.
+    pub fn note_failure(&self, context: &Context, memory: i64) -> Result<bool> {
+        let had_avoided = self.has_avoided(context.session, memory)?;
         let sql = "UPDATE deliveries SET avoided = 0, failed_anyway = failed_anyway OR thread = ?
             WHERE session = ? AND memory = ?";
-        self.run(sql, (&context.thread, context.session, memory)).map(drop)
+        self.run(sql, (&context.thread, context.session, memory)).map(|_| had_avoided)
     }
 
     pub fn mark_done(&self, session: i64, key: Fingerprint) -> Result<()> {

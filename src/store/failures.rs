@@ -109,13 +109,6 @@ impl Store {
             WHERE failures.scope = ? AND identity = ? AND command = coalesce(?, command) ORDER BY session DESC LIMIT 12";
         self.rows(sql, (scope, identity, head), |row| Ok((row.get(0)?, row.get(1)?)))
     }
-
-    /// In how many sessions an error taught nothing for one of these reasons.
-    pub fn count_unexplained(&self, scope: ScopeId, identity: Fingerprint, reasons: &[NoLesson]) -> Result<u32> {
-        let sql = "SELECT count(*) FROM failures
-            WHERE scope = ? AND identity = ? AND no_lesson IN (SELECT value FROM json_each(?))";
-        Ok(self.row(sql, (scope, identity, Json(reasons)), |row| row.get(0))?.unwrap_or(0))
-    }
 }
 
 impl Writer<'_> {

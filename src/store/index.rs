@@ -81,40 +81,36 @@ pub type PendingPostings = BTreeMap<(i64, String, i64), BTreeMap<u16, Option<Pos
 impl Writer<'_> {
     pub(super) fn reindex(&self, before: Option<&Memory>, after: Option<&Memory>) -> Result<()> {
         let Some(row) = before.or(after).map(|memory| memory.row) else { return Ok(()) };
+        self.set_cues(row, after)?;
         let place = |memory: &Memory| (shard(memory.scope, memory.is_live()), memory.forgotten);
-        match before.zip(after) {
-            // Most changes only count something, and stemming the same words again would be most of their cost.
-            Some((old, new)) if place(old) == place(new) && old.has_words_of(new) => {
-                let (shard, old, new) = (place(new).0, old.cues(), new.cues());
-                self.set_cues(shard, row, old.iter().filter(|cue| !new.contains(cue)), false)?;
-                self.set_cues(shard, row, new.iter().filter(|cue| !old.contains(cue)), true)?;
-            }
-            _ => {
-                before.map_or(Ok(()), |old| self.apply(row, Entries::of(old), false))?;
-                after.map_or(Ok(()), |new| self.apply(row, Entries::of(new), true))?;
-            }
+        // Most changes only count something, and stemming the same words again would be most of their cost.
+        if !before.zip(after).is_some_and(|(old, new)| place(old) == place(new) && old.has_words_of(new)) {
+            before.map_or(Ok(()), |old| self.set_postings(row, Entries::of(old), false))?;
+            after.map_or(Ok(()), |new| self.set_postings(row, Entries::of(new), true))?;
         }
         let is_outdated = before.is_some_and(|before| after.is_none_or(|after| after.gist() != before.gist()));
         if is_outdated { self.drop_vector(row) } else { Ok(()) }
     }
 
-    pub(super) fn set_cues<'a>(
-        &self,
-        shard: i64,
-        row: i64,
-        cues: impl IntoIterator<Item = &'a Fingerprint>,
-        present: bool,
-    ) -> Result<()> {
-        let sql = if present {
-            "INSERT OR IGNORE INTO cues VALUES (?, ?, ?)"
-        } else {
-            "DELETE FROM cues WHERE shard = ? AND cue = ? AND memory = ?"
+    /// Makes the cues of a row those of `memory`, or deletes them. Only those that differ are written.
+    pub(super) fn set_cues(&self, row: i64, memory: Option<&Memory>) -> Result<()> {
+        let stored: Vec<(i64, Fingerprint)> =
+            self.rows("SELECT shard, cue FROM cues WHERE memory = ?", [row], |row| row.try_into())?;
+        let of = |memory: &Memory| {
+            let shard = shard(memory.scope, memory.is_live());
+            memory.cues().into_iter().map(|cue| (shard, cue)).collect::<Vec<_>>()
         };
-        cues.into_iter().try_for_each(|cue| self.run(sql, (shard, cue, row)).map(drop))
+        let wanted = memory.map(of).unwrap_or_default();
+        for (shard, cue) in stored.iter().filter(|entry| !wanted.contains(entry)) {
+            self.run("DELETE FROM cues WHERE shard = ? AND cue = ? AND memory = ?", (shard, cue, row))?;
+        }
+        for (shard, cue) in wanted.iter().filter(|entry| !stored.contains(entry)) {
+            self.run("INSERT INTO cues VALUES (?, ?, ?)", (shard, cue, row))?;
+        }
+        Ok(())
     }
 
-    pub(super) fn apply(&self, row: i64, entries: Entries, present: bool) -> Result<()> {
-        self.set_cues(entries.shard, row, &entries.cues, present)?;
+    pub(super) fn set_postings(&self, row: i64, entries: Entries, present: bool) -> Result<()> {
         let sign = if present { 1 } else { -1 };
         let sql = "INSERT INTO shards VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET memories = memories + ?2, terms = terms + ?3";
         self.run(sql, (entries.shard, sign, sign * integer(entries.length)))?;

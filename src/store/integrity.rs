@@ -118,7 +118,8 @@ impl Writer<'_> {
             if memory.row % BLOCK == 0 {
                 self.flush_postings()?;
             }
-            self.apply(memory.row, Entries::of(&memory), true)?;
+            self.set_cues(memory.row, Some(&memory))?;
+            self.set_postings(memory.row, Entries::of(&memory), true)?;
             self.drop_bad_vector(&memory)
         })?;
         Ok(indexed)

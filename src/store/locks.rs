@@ -3,6 +3,10 @@
 //! The row in the store says who holds a lock and since when. A file lock says whether that holder is
 //! still alive, since the system releases it however the process ends.
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::columns::Json;
 use super::{Store, Writer, files};
 use crate::config::Timestamp;
 use crate::error::{AtPath, Error, ErrorKind, Result};
@@ -25,6 +29,13 @@ impl Store {
         result.and_then(|value| released.map(|_| value))
     }
 
+    /// What a job saved under this name, or else the default.
+    pub fn state<T: DeserializeOwned + Default>(&self, name: &str) -> Result<T> {
+        let state =
+            self.row("SELECT body FROM states WHERE name = ?", [name], |row| Ok(row.get::<_, Json<T>>(0).ok()))?;
+        Ok(state.flatten().map(|state| state.0).unwrap_or_default())
+    }
+
     /// A number that upkeep keeps between runs; zero until it is set.
     pub fn mark(&self, name: &str) -> Result<i64> {
         self.number("SELECT value FROM marks WHERE name = ?", [name])
@@ -32,6 +43,10 @@ impl Store {
 }
 
 impl Writer<'_> {
+    pub fn save_state(&self, name: &str, state: &impl Serialize) -> Result<()> {
+        self.run("INSERT OR REPLACE INTO states VALUES (?, ?)", (name, Json(state))).map(drop)
+    }
+
     pub fn set_mark(&self, name: &str, value: i64) -> Result<()> {
         self.run("INSERT OR REPLACE INTO marks VALUES (?, ?)", (name, value)).map(drop)
     }

@@ -4,17 +4,14 @@ use std::path::Path;
 
 use rusqlite::OpenFlags;
 
-use super::index::shard;
 use super::{LockWait, Store, Writer, files};
 use crate::error::{AtPath, Error, ErrorKind, Result};
 use crate::text::Fingerprint;
 
-/// Each is one transaction: its SQL, then whatever SQL cannot do.
-type Migration = (&'static str, fn(&Writer) -> Result<()>);
-
-const MIGRATIONS: &[Migration] = &[
-    (include_str!("migrations/0001_initial.sql"), |_| Ok(())),
-    (include_str!("migrations/0002_remedies.sql"), key_lessons_by_remedy),
+const MIGRATIONS: &[&str] = &[
+    include_str!("migrations/0001_initial.sql"),
+    include_str!("migrations/0002_remedies.sql"),
+    include_str!("migrations/0003_counting.sql"),
 ];
 
 impl Store {
@@ -78,27 +75,33 @@ pub fn create_or_upgrade(path: &Path, wait: LockWait) -> Result<Store> {
     Ok(store)
 }
 
+/// One transaction, so that a kill leaves the store as it was.
 pub fn upgrade(store: &Store) -> Result<()> {
-    for (done, (sql, finish)) in MIGRATIONS.iter().enumerate().skip(version(store)?) {
-        store.write(|writer| {
-            writer.batch(sql)?;
-            finish(writer)?;
-            writer.batch(&format!("PRAGMA user_version = {}", done + 1))
-        })?;
+    let due = &MIGRATIONS[version(store)?..];
+    if due.is_empty() {
+        return Ok(());
     }
-    Ok(())
+    store.write(|writer| {
+        due.iter().try_for_each(|sql| writer.batch(sql))?;
+        index_again(writer)?;
+        writer.batch(&format!("PRAGMA user_version = {}", Store::SCHEMA_VERSION))
+    })
 }
 
-/// Schema 1 keyed a card by its error, and found it under other cues. Its words and its postings stay as they are.
-fn key_lessons_by_remedy(writer: &Writer) -> Result<()> {
-    let rows: Vec<i64> = writer.rows("SELECT id FROM memories WHERE kind = 'lesson'", [], |row| row.get(0))?;
+/// The keys, priorities and cues of lessons and rules are derived from them, and each release may derive them differently. They are
+/// no part of a migration, which changes only what was stored.
+fn index_again(writer: &Writer) -> Result<()> {
+    let rows: Vec<i64> = writer.rows(
+        "SELECT id FROM memories WHERE kind IN ('lesson', 'preference', 'correction', 'warning')",
+        [],
+        |row| row.get(0),
+    )?;
     for row in rows {
         let Some(card) = writer.memory_at(row)? else { continue };
         let key = card.lesson().map_or(card.key, |lesson| lesson.lead().remedy());
         writer.run("UPDATE memories SET key = ?, priority = ? WHERE id = ?", (key, card.priority(), row))?;
-        // Its vector was made from more of the card, and is still good.
         writer.run("UPDATE vectors SET content_key = ? WHERE memory = ?", (Fingerprint::of([card.gist()]), row))?;
-        writer.set_cues(shard(card.scope, card.is_live()), row, &card.cues(), true)?;
+        writer.set_cues(row, Some(&card))?;
     }
     Ok(())
 }

@@ -107,6 +107,11 @@ impl Store {
         self.row("SELECT started_at FROM sessions ORDER BY id LIMIT 1", [], |row| row.get(0))
     }
 
+    /// The row and the start of each session that ran or edited anything.
+    pub fn working_sessions(&self, scope: ScopeId) -> Result<Vec<(i64, Timestamp)>> {
+        self.rows("SELECT id, started_at FROM sessions WHERE scope = ? AND worked = 1", [scope], |row| row.try_into())
+    }
+
     /// When the scope's latest working sessions started, the latest first.
     pub fn working_session_starts(&self, scope: ScopeId, limit: usize) -> Result<Vec<Timestamp>> {
         let sql = "SELECT started_at FROM sessions WHERE scope = ? AND worked = 1 ORDER BY started_at DESC LIMIT ?";

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::columns::integer;
 use super::memories::{MEMORIES, memory};
+use super::reflection::WAITS;
 use super::{Store, Writer};
 use crate::config::Timestamp;
 use crate::error::{Error, ErrorKind, Result};
@@ -71,21 +72,27 @@ impl Store {
 
 impl Writer<'_> {
     /// Looks at the `rows` events after `cursor`. The newest event always stays, so that no number is used twice.
+    /// `spares_unread` keeps the events that wait for `reflect`, such as those of a history that was just imported.
     pub fn expire_events(
         &self,
         cursor: i64,
         rows: i64,
         before: Timestamp,
         only: Option<ScopeId>,
+        spares_unread: bool,
     ) -> Result<ExpiredBatch> {
         let sql = "SELECT max(seq), min(at) FROM (SELECT seq, at FROM events WHERE seq > ? ORDER BY seq LIMIT ?)";
         let bounds = self.row(sql, (cursor, rows), |row| {
             Ok(row.get::<_, Option<i64>>(0)?.zip(row.get::<_, Option<Timestamp>>(1)?))
         })?;
         let (end, oldest) = bounds.flatten().unwrap_or((i64::MAX, before));
-        let sql = "DELETE FROM events WHERE seq > ? AND seq <= ? AND at < ? AND seq < (SELECT max(seq) FROM events)
-            AND NOT EXISTS (SELECT 1 FROM sources WHERE event = seq) AND scope = coalesce(?, scope)";
-        Ok(ExpiredBatch { end, expired: self.run(sql, (cursor, end, before, only))?, had_old: oldest < before })
+        let sql = format!(
+            "DELETE FROM events WHERE seq > ? AND seq <= ? AND at < ? AND seq < (SELECT max(seq) FROM events)
+            AND NOT EXISTS (SELECT 1 FROM sources WHERE event = seq) AND scope = coalesce(?, scope)
+            AND NOT (? AND session IN (SELECT id FROM sessions WHERE {WAITS}))"
+        );
+        let expired = self.run(&sql, (cursor, end, before, only, spares_unread))?;
+        Ok(ExpiredBatch { end, expired, had_old: oldest < before })
     }
 
     /// Also drops the working state of sessions that ended before `sessions`.

@@ -32,8 +32,8 @@ pub struct OutdatedLine {
 }
 
 /// Whether an instruction file should no longer tell it.
-pub fn is_stale(memory: &Memory) -> bool {
-    !memory.is_live() || memory.is_discredited()
+pub fn is_stale(memory: &Memory, place: &Place) -> bool {
+    !memory.is_live() || memory.is_discredited() || crate::repo::named::is_stale(memory, place.root.as_ref())
 }
 
 /// The words with which an instruction file tells it.
@@ -88,7 +88,7 @@ fn differing(store: &Store, repo: &Repo, place: &Place) -> Vec<(OutdatedLine, Me
                 || !line.says(&memory.content) && line_of(&memory, place).is_some_and(|it| !line.says(&it));
             let why = match memory.forgotten {
                 true => Outdated::Forgotten,
-                false if is_stale(&memory) => Outdated::Stale,
+                false if is_stale(&memory, place) => Outdated::Stale,
                 false if is_persons && has_other_words() => Outdated::Corrected,
                 false => continue,
             };

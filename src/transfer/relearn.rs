@@ -117,6 +117,7 @@ fn of_events(store: &Store, session: &Session, config: &Config) -> Result<Vec<Ba
             thread,
             transcript: None,
             git: None,
+            work_tree: None,
             scheduled: Default::default(),
             events: vec![NewEvent::unkeyed(at, body)],
         })

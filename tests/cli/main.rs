@@ -12,6 +12,7 @@ mod hooks;
 mod providers;
 mod real_shells;
 mod recall;
+mod reflection;
 mod release;
 mod rules;
 mod serving;

@@ -8,6 +8,7 @@ mod doctor;
 mod enforce;
 mod learning;
 mod plugin;
+mod reflection;
 mod resume;
 mod rules;
 mod shells;

@@ -28,6 +28,8 @@ pub struct Stage {
 pub struct Played {
     /// Each request to the model as JSON text. The one at index `n + 1` holds the result of step `n`.
     pub requests: Vec<String>,
+    /// The requests that the client made when Engram asked it to reflect.
+    pub reflections: Vec<String>,
     /// What the client printed.
     pub output: String,
 }
@@ -93,7 +95,12 @@ impl Stage {
             support::run(harness.arg("--path").arg(&self.bin).arg("--").args(arguments), script.to_string().as_bytes());
         let read = |name| fs::read_to_string(out.join(name)).unwrap_or_default();
         assert_eq!(ran.code, 0, "{client}: {ran}\n{}", read("output.txt"));
-        Played { requests: read("requests.jsonl").lines().map(str::to_owned).collect(), output: read("output.txt") }
+        let lines = |name| read(name).lines().map(str::to_owned).collect();
+        Played {
+            requests: lines("requests.jsonl"),
+            reflections: lines("reflections.jsonl"),
+            output: read("output.txt"),
+        }
     }
 
     #[track_caller]

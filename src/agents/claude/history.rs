@@ -91,7 +91,7 @@ impl Calls {
         for block in blocks {
             match block.r#type.as_str() {
                 "tool_use" => {
-                    words.clear();
+                    out.says(std::mem::take(&mut words).join("\n"));
                     out.calls_tool();
                     self.waiting.insert(block.id, (block.name, block.input));
                 }

@@ -51,7 +51,7 @@ fn why_blocked(result: &str) -> Option<String> {
         result.trim_start_matches("Hook ").strip_prefix(BLOCKED_BY_HOOK).filter(|_| !result.contains("Engram"))?;
     Some(match rest.strip_prefix("hook error: ") {
         Some(reason) => reason.split_once("]: ").map_or(reason, |(_, reason)| reason).trim().to_owned(),
-        None => "a hook denied it".to_owned(),
+        None => crate::shell::Signature::SILENT_REFUSAL.to_owned(),
     })
 }
 

@@ -27,7 +27,7 @@ pub(super) const FORMAT: Format = Format {
 
 const ROW_TYPES: &str = "session_meta event_msg response_item turn_context compacted world_state token_usage_record";
 
-fn codex_home(home: &Path) -> PathBuf {
+pub fn codex_home(home: &Path) -> PathBuf {
     agent_home(home, "CODEX_HOME", ".codex")
 }
 

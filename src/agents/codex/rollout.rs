@@ -92,7 +92,12 @@ pub fn slow_commands(transcript: &str) -> Vec<Fact> {
             began: Some(began),
             description: None,
         };
-        (at.0 - began.0 >= SHORTEST_WAIT_MS).then_some(Fact { key: Some(row.item.id), at: Some(at), what })
+        (at.0 - began.0 >= SHORTEST_WAIT_MS).then_some(Fact {
+            remark: None,
+            key: Some(row.item.id),
+            at: Some(at),
+            what,
+        })
     };
     payload::tail(transcript, TAIL_SIZES[1])
         .unwrap_or_default()

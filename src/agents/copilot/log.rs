@@ -78,5 +78,5 @@ fn answer_in(line: &str) -> Option<Fact> {
     let is_answer = row["type"] == "assistant.message" && row["agentId"].is_null() && !calls_tool;
     let words = text(&row["data"], "content").filter(|words| is_answer && !words.is_empty())?;
     let key = Some(format!("answer {} {}", row["id"], row["timestamp"]));
-    Some(Fact { key, at: time(&row["timestamp"]), what: AgentEvent::Answered { text: words.to_owned() } })
+    Some(Fact { remark: None, key, at: time(&row["timestamp"]), what: AgentEvent::Answered { text: words.to_owned() } })
 }

@@ -42,6 +42,8 @@ pub struct FactWriter<'a> {
     facts: Vec<Fact>,
     /// The agent's latest words. They are its answer unless it goes on to use a tool.
     said: Option<Fact>,
+    /// Its words before a tool, until a run or an edit takes them.
+    remark: Option<String>,
     /// The background commands that have no result yet, by key.
     launches: HashMap<String, Launch>,
 }
@@ -65,6 +67,7 @@ impl<'a> FactWriter<'a> {
             thread: header.thread.clone(),
             facts: Vec::new(),
             said: None,
+            remark: None,
             launches: HashMap::new(),
         }
     }
@@ -157,12 +160,14 @@ impl<'a> FactWriter<'a> {
     pub fn says(&mut self, text: String) {
         if !text.trim().is_empty() {
             let key = Some(format!("{} {}", self.thread, self.at));
-            self.said = Some(Fact { key, at: Some(self.at), what: AgentEvent::Answered { text } });
+            self.said = Some(Fact { key, at: Some(self.at), what: AgentEvent::Answered { text }, remark: None });
         }
     }
 
     pub fn calls_tool(&mut self) {
-        self.said = None;
+        if let Some(Fact { what: AgentEvent::Answered { text }, .. }) = self.said.take() {
+            self.remark = Some(text);
+        }
     }
 
     pub fn ends_turn(&mut self) {
@@ -200,8 +205,9 @@ impl<'a> FactWriter<'a> {
     }
 
     fn push(&mut self, key: &str, what: AgentEvent) {
-        self.said = None;
-        self.facts.push(Fact { key: Some(key.to_owned()), at: Some(self.at), what });
+        self.calls_tool();
+        let remark = self.remark.take_if(|_| !matches!(what, AgentEvent::Read { .. }));
+        self.facts.push(Fact { key: Some(key.to_owned()), at: Some(self.at), what, remark });
         if self.facts.len() >= FACTS_PER_OBSERVATION {
             self.flush();
         }

@@ -13,10 +13,11 @@ use self::findings::Proposal;
 use self::log::Line;
 pub use self::log::describe;
 use super::Author;
-use crate::config::Timestamp;
+use crate::agents;
+use crate::config::{Config, ModelProvider, Timestamp};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::{Channel, Evidence, Id, ScopeId, Session, Source};
-use crate::providers::{LanguageModel, ModelRequest};
+use crate::providers::{Access, LanguageModel, ModelRequest};
 use crate::store::{Store, Writer};
 use crate::text::Redacted;
 
@@ -61,9 +62,49 @@ pub struct Consolidated {
     pub capped: bool,
 }
 
+/// The provider, with a model for each pass.
+pub struct Models {
+    provider: LanguageModel,
+    pub narrative_model: String,
+    pub extraction_model: String,
+}
+
+impl Models {
+    /// Nothing while consolidation is off.
+    pub fn new(config: &Config) -> Result<Option<Self>> {
+        let settings = &config.settings.consolidation;
+        let (provider, url, key_env, command) =
+            (settings.provider, &settings.url, &settings.key_env, &*settings.command);
+        let access = Access {
+            provider,
+            url,
+            key_env,
+            command,
+            timeout_s: settings.timeout_s,
+            codex_home: agents::codex_home(&config.home),
+        };
+        let Some(provider) = LanguageModel::new(access)? else { return Ok(None) };
+        // Consolidation reads far more than reflection, so with OpenAI both of its passes use the small model.
+        let large = if settings.provider == ModelProvider::Openai { provider.small } else { provider.capable };
+        let chosen = |set: &str, usual: &str| if set.is_empty() { usual } else { set }.to_owned();
+        let narrative_model = chosen(&settings.narrative_model, provider.small);
+        Ok(Some(Self { narrative_model, extraction_model: chosen(&settings.extraction_model, large), provider }))
+    }
+
+    /// Asks each model something that costs next to nothing.
+    pub fn probe(&self) -> Result<()> {
+        let mut models = vec![&self.narrative_model, &self.extraction_model];
+        models.dedup();
+        models.into_iter().try_for_each(|model| {
+            let (instructions, text) = ("Answer in one word.", &"Ready?".into());
+            self.provider.ask(&ModelRequest { model, instructions, text, max_tokens: 256, envelope: None }).map(drop)
+        })
+    }
+}
+
 struct Consolidation<'a> {
     store: &'a Store,
-    model: &'a LanguageModel,
+    model: &'a Models,
     token_cap: usize,
     now: Timestamp,
     done: Consolidated,
@@ -72,7 +113,7 @@ struct Consolidation<'a> {
 /// Returns what was done, and what went wrong on the way. `advance` is told how many sessions are through, of how many.
 pub fn consolidate(
     store: &Store,
-    model: &LanguageModel,
+    model: &Models,
     token_cap: usize,
     only: Option<ScopeId>,
     now: Timestamp,
@@ -161,7 +202,8 @@ impl Consolidation<'_> {
             ));
         }
         let Pass { instructions, max_tokens } = *pass;
-        let answer = self.model.ask(&ModelRequest { model, instructions, text, max_tokens })?;
+        let answer =
+            self.model.provider.ask(&ModelRequest { model, instructions, text, max_tokens, envelope: None })?;
         let estimate = || [instructions, text, &answer.text].into_iter().map(tokens_in).sum();
         self.done.tokens = self.done.tokens.saturating_add(answer.tokens.unwrap_or_else(estimate));
         match answer.cut_short {

@@ -4,7 +4,7 @@ use crate::model::{Change, NoLesson, Part};
 use crate::shell::{Call, Nature, Role, Signature, instead_of_gnu_option};
 use crate::text::{Redacted, listed, mentions, path};
 
-/// A longer command has too much of the day in it to be told whole.
+/// A longer command is not told whole, since most of it will be arguments that no later session has.
 const RECIPE_CHARS: usize = 140;
 
 /// What the error says is wrong with the call, without any retry.
@@ -27,7 +27,7 @@ pub fn implied(wrong: &Call, error: &Signature) -> Option<Change> {
     Some(Change::new(part, wrong, &[dropped], &[]))
 }
 
-/// Nothing if the two calls differ only in what they were given that day.
+/// Nothing if the two calls differ only in their files, names or messages.
 /// `was_gradual` says that other errors came between them, so that several changes were needed together.
 pub fn between(wrong: &Call, right: &Call, error: &Signature, was_gradual: bool) -> Result<Option<Change>, NoLesson> {
     let change = match error.nature {
@@ -64,7 +64,7 @@ fn choose(
         return Ok(changes.pop());
     }
     let form_changes = changes.iter().filter(|change| change.part() != Part::Arguments).count();
-    // What stands in for a flag, such as a folder for `--filter`, is as much of the day as the flag was.
+    // `cd web && pnpm test` in place of `pnpm --filter web test` is no recipe: it holds only for that package.
     let keeps_flags = wrong.flags().iter().all(|flag| wrong.is_cosmetic(flag) || right.has_word(flag));
     let can_be_told = form_changes > 1 && keeps_flags && right.with_dir().len() <= RECIPE_CHARS && !right.is_abridged();
     let recipe = can_be_told.then(|| Change::new(Part::Whole, wrong, &[], &[]));
@@ -105,7 +105,7 @@ fn of_path(wrong: &Call, right: &Call, error: &Signature) -> Option<Change> {
     }
 }
 
-/// A path that missed says nothing of where the command belongs.
+/// A change of folder, unless the error is about a path on the command line, which may simply have been wrong.
 fn of_directory(wrong: &Call, right: &Call, error: &Signature) -> Option<Change> {
     let names_a_path =
         wrong.operands().iter().any(|word| word.contains('/') && error.line.contains(word.trim_matches(['.', '/'])));
@@ -119,12 +119,15 @@ fn of_program(wrong: &Call, right: &Call, error: &Signature) -> Option<Change> {
         let other: Vec<&str> = right.wrapper.as_deref().into_iter().collect();
         return Some(Change::new(Part::Program, wrong, &[wrapper], &other));
     }
+    let is_wrapped = right.words.len() > wrong.words.len();
+    let keeps_the_rest = right.words.ends_with(&wrong.words[1..]) && (is_wrapped || error.missing_program().is_some());
     // Where the job is the same, the words up to the program say it all.
     let start = |call: &Call| match call.words.len().checked_sub(wrong.words.len()) {
+        // `bun test` and `bun run test` have one head, and are two programs.
+        _ if wrong.head() == right.head() && wrong.name() != right.name() => call.typed_head().join(" "),
         _ if wrong.head() == right.head() => call.words[..=call.launcher().len()].join(" "),
-        Some(extra @ 1..) if call.words.ends_with(&wrong.words) => call.words[..=extra].join(" "),
-        _ if right.words.ends_with(&wrong.words) => call.words[0].to_string(),
-        _ if error.missing_program().is_some() && wrong.words[1..] == right.words[1..] => call.words[0].to_string(),
+        Some(extra) if keeps_the_rest => call.words[..=extra].join(" "),
+        _ if right.words.last().is_some_and(|word| **word == *wrong.words.join(" ")) => call.to_string(),
         _ => call.launcher().iter().map(Redacted::to_string).chain([call.name()]).collect::<Vec<_>>().join(" "),
     };
     let (old, new) = (start(wrong), start(right));
@@ -180,16 +183,11 @@ fn of_arguments(wrong: &Call, right: &Call, error: &Signature) -> Option<Change>
     if has_too_many {
         return Some(Change::new(Part::Arity, wrong, &[], &[]));
     }
+    // With other operands too, either may have been the fix. More than two flags are a different command.
     let has_other_operands = dropped.len() > dropped_flags.len() || added.len() > added_flags.len();
-    let has_other_flags = !dropped_flags.is_empty() || !added_flags.is_empty();
-    let (dropped, added) = match (&dropped[..], &added[..]) {
-        // Either may have been the fix.
-        _ if has_other_flags && has_other_operands && error.nature == Nature::Other => return None,
-        _ if has_other_flags => (dropped_flags, added_flags),
-        ([_], [_]) if wrong.role == Role::Other => (dropped, added),
-        _ => return None,
-    };
-    Some(Change::new(Part::Arguments, wrong, &dropped, &added))
+    let is_one_change = (1..=2).contains(&dropped_flags.len().max(added_flags.len()));
+    (is_one_change && !(has_other_operands && error.nature == Nature::Other))
+        .then(|| Change::new(Part::Arguments, wrong, &dropped_flags, &added_flags))
 }
 
 /// The arguments of `call` that `other` lacks. A new value comes with the flag before it, and prose is left out.

@@ -1,6 +1,5 @@
 //! Which edits mended an error. An edit is credited only when it is the only one, or the error points at it.
 
-use super::deliberate::has_scratch_name;
 use crate::model::{Edit, Hunk, NoLesson, Patch};
 use crate::shell::{Nature, Signature};
 use crate::text::suppression::suppression_in;
@@ -46,7 +45,7 @@ fn patches(edits: &[&Edit], error: &Signature) -> Vec<Patch> {
     let mut patches = Vec::new();
     for edit in edits {
         let file = &edit.path;
-        let is_aside = path::is_prose(file) || path::is_outside(file) || (edit.whole && has_scratch_name(file));
+        let is_aside = path::is_prose(file) || path::is_outside(file);
         if is_aside && !is_in_file(file, error) && !error.line.contains(path::file_name(file)) {
             continue;
         }
@@ -68,7 +67,7 @@ fn rebase(later: &mut Hunk, earlier: &Hunk) {
     }
 }
 
-/// Without what only served to place it.
+/// Drops a patch's line number and its unchanged neighbours, which were kept only to match it to an error.
 pub fn bare(patch: Patch) -> Patch {
     Patch { hunk: Hunk { beside: Vec::new(), line: None, ..patch.hunk }, ..patch }
 }
@@ -89,7 +88,7 @@ pub fn credited(mut patches: Vec<Patch>, earlier: &[Patch], error: &Signature) -
         patches.retain(|patch| !only_comments(patch));
     }
     if patches.len() > 1 {
-        let unseen = |patch: &Patch| patch.hunk.changed().next().is_none();
+        let unseen = |patch: &Patch| !patch.has_lines();
         let reason = if patches.iter().any(unseen) { NoLesson::EditNotSeen } else { NoLesson::Unclear };
         let is_located = error.nature != Nature::Test && error.file.is_some();
         let is_one_place = patches.len() <= MAX_PATCHES && patches.iter().all(|patch| patch.file == patches[0].file);
@@ -129,5 +128,5 @@ fn is_pointed_at(Patch { file, hunk }: &Patch, error: &Signature) -> bool {
 
 fn only_comments(patch: &Patch) -> bool {
     let is_comment = |line: &Redacted| opens_with(line, "//|/*|* |*/|# ") && suppression_in(line).is_none();
-    patch.hunk.changed().next().is_some() && patch.hunk.changed().all(is_comment)
+    patch.has_lines() && patch.hunk.changed().all(is_comment)
 }

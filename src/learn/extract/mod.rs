@@ -5,11 +5,11 @@
 //! at what lies between the two, and [`contrast`] finds the smallest difference: one flag for another.
 
 mod attempts;
-mod contrast;
+pub mod contrast;
 mod deliberate;
 mod edits;
 mod remedy;
-mod retry;
+pub mod retry;
 mod screening;
 mod soundness;
 mod steps;
@@ -19,7 +19,7 @@ mod window;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::remedy::Extraction;
+pub use self::remedy::{Extraction, language_of};
 use self::retry::Retry;
 use self::window::Window;
 use crate::config::Timestamp;
@@ -28,7 +28,8 @@ use crate::model::{Attempt, Body, Event, NoLesson, Part, Run, ScopeId};
 use crate::shell::{Call, Signature};
 
 const MAX_OPEN: usize = 24;
-/// After this many runs, or hours, nobody could say what the fix was. A mistyped command is mended at once.
+/// A failure is given up after this many runs or minutes, since too much has changed to say what mended it.
+/// A mistyped command gets fewer runs, because it is mended at once or not at all.
 const MAX_RUNS: u32 = 40;
 const MAX_RUNS_FOR_A_COMMAND: u32 = 10;
 const MAX_MINUTES: u32 = 12 * 60;
@@ -97,7 +98,8 @@ impl Open {
                 Due::Overcome(call) => match remedy::overcome(&window, call) {
                     // A later run may still check all of it.
                     Err(NoLesson::CheckedLess) => {
-                        self.0.push(failure.clone());
+                        // The end of the turn must not put "not overcome" in place of this reason.
+                        self.0.push(Failure { was_left: true, ..failure.clone() });
                         Conclusion::Overcome(failure, Err(NoLesson::CheckedLess))
                     }
                     result => Conclusion::Overcome(failure, result),

@@ -1,27 +1,28 @@
-//! Decides what one failure taught. Each possible remedy is tried in the order of how little it assumes, and where
-//! more than one could be the reason, there is no lesson.
+//! Proposes what one failure taught: the change of command, the steps or the edit that came before its pass.
+//! A proposal is told ahead only once it has held in a second session, so few are refused here.
 
-use super::screening::risk_of;
-use super::soundness::{Pass, check_change, checks_less, has_a_random_name};
+use super::screening::screen;
+use super::soundness::{Pass, checks_less};
 use super::window::{Between, Window};
-use super::{contrast, deliberate, edits, steps};
-use crate::learn::risk;
-use crate::model::{Attempt, Case, Change, Evidence, Fix, NoLesson, Part, Patch};
-use crate::shell::{Call, Nature, Outcome, Role};
+use super::{Failure, contrast, deliberate, edits, steps};
+use crate::learn::risk::{self, Screening};
+use crate::model::{Attempt, Case, Change, Cost, Event, Evidence, Fix, Hunk, NoLesson, Part, Patch};
+use crate::shell::{Call, Nature, Outcome, Role, Signature};
 use crate::text::suppression::suppression_in;
-use crate::text::{Redacted, listed, mentions, path};
+use crate::text::{Redacted, mentions, path};
 
-/// More are a series of trials, of which some did nothing.
-const MAX_STEPS: usize = 2;
-/// A longer step has too much of the day in it.
+/// With more steps or more edited files than this, the agent was trying one thing after another.
+const MAX_STEPS: usize = 3;
+const MAX_FILES: usize = 2;
+/// A longer step is mostly arguments that no later session will have.
 const STEP_CHARS: usize = 120;
 
 pub enum Extraction {
     Lesson {
         case: Box<Case>,
         evidence: Evidence,
-        /// Why it must wait for review.
-        risk: Option<risk::Risk>,
+        screening: Screening,
+        cost: Cost,
         /// The events that it rests on.
         sources: Vec<i64>,
     },
@@ -35,6 +36,10 @@ pub fn overcome(window: &Window, retry: usize) -> Result<Extraction, NoLesson> {
     let pass = Pass { call: &run.verdict.calls[retry], verdict: &run.verdict };
     let (error, between) = (&window.failure.error, window.until_gone(Some(retry)));
     check_it_was_a_mistake(window, &between)?;
+    // Whatever passed after a refusal may be a way round the user's own hook, so only the refusal is told.
+    if error.nature == Nature::Refusal {
+        return left(window);
+    }
     if !error.is_about_invocation()
         && window.until_now(Some(retry)).calls.iter().any(|(call, _)| steps::moves_the_tree(call))
     {
@@ -68,8 +73,12 @@ pub fn overcome(window: &Window, retry: usize) -> Result<Extraction, NoLesson> {
     case.wrong = wrong_approaches(window, &case.fix);
     let evidence =
         if proves_it && pass.call.outcome == Outcome::Passed { Evidence::TestProven } else { Evidence::ToolObserved };
-    let risk = risk_of(window, &between, &case.fix, Some(pass.call));
-    Ok(Extraction::Lesson { case: Box::new(case), evidence, risk, sources: window.sources() })
+    Ok(lesson(window, &between, case, evidence, Some(pass.call)))
+}
+
+fn lesson(window: &Window, between: &Between, case: Case, evidence: Evidence, right: Option<&Call>) -> Extraction {
+    let screening = screen(window, between, &case, right);
+    Extraction::Lesson { case: Box::new(case), evidence, screening, cost: window.cost(), sources: window.sources() }
 }
 
 /// What is known of a failure that no run has got past.
@@ -81,7 +90,7 @@ pub fn left(window: &Window) -> Result<Extraction, NoLesson> {
     if error.nature.is_rule() {
         let was_addressed = between.edits.iter().any(|edit| edits::is_in_file(&edit.path, error));
         case.fix = of_rule(window, &between)?;
-        // Without a pass, only a formatter's purpose vouches for it.
+        // No pass shows that a fix worked, so only the lint's name is kept, and only if the agent set about it.
         if error.nature == Nature::Lint {
             case.fix = was_addressed.then(Fix::default).ok_or(NoLesson::NotOvercome)?;
         }
@@ -93,6 +102,7 @@ pub fn left(window: &Window) -> Result<Extraction, NoLesson> {
         }
         case.fix.change = Some(change);
     } else if error.nature == Nature::Hang && wrong.wrapper.is_some() {
+        // `timeout 5 npm run dev` is meant to be cut off.
         return Err(NoLesson::Deliberate);
     } else if !matches!(error.nature, Nature::Refusal | Nature::Hang) {
         case.wrong = window.attempts_since(window.failure.first);
@@ -102,19 +112,22 @@ pub fn left(window: &Window) -> Result<Extraction, NoLesson> {
             return Err(NoLesson::NotOvercome);
         }
     }
-    let risk = risk_of(window, &between, &case.fix, None);
-    Ok(Extraction::Lesson { case: Box::new(case), evidence: Evidence::ToolObserved, risk, sources: window.sources() })
+    Ok(lesson(window, &between, case, Evidence::ToolObserved, None))
 }
 
 fn new_case(window: &Window) -> Case {
-    let (error, call) = (&window.failure.error, &window.failure.call);
-    let mut edited = window.before().iter().rev().filter_map(|event| event.body.as_edit());
-    let language = edited.find_map(|edit| path::language(&edit.path).filter(|_| !path::is_prose(&edit.path)));
-    let names_no_file = error.nature.is_rule() && error.file.is_none() && call.program() != "git";
+    let Failure { error, call, .. } = window.failure;
     Case {
-        language: language.filter(|_| names_no_file).map(Redacted::new),
+        language: language_of(error, call, window.before()),
         ..Case::new(error, Some(call.clone()), window.present().at)
     }
+}
+
+/// For a lint that names no file, the language of the code that was last edited before it.
+pub fn language_of(error: &Signature, call: &Call, before: &[Event]) -> Option<Redacted> {
+    let mut edited = before.iter().rev().filter_map(|event| event.body.as_edit());
+    let language = edited.find_map(|edit| path::language(&edit.path).filter(|_| !path::is_prose(&edit.path)));
+    language.filter(|_| error.nature.is_rule() && error.file.is_none() && call.program() != "git").map(Redacted::new)
 }
 
 fn check_it_was_a_mistake(window: &Window, between: &Between) -> Result<(), NoLesson> {
@@ -123,6 +136,8 @@ fn check_it_was_a_mistake(window: &Window, between: &Between) -> Result<(), NoLe
         Err(NoLesson::Gap)
     } else if error.is_blank(&window.failure.call) && between.edits.is_empty() {
         Err(NoLesson::Unclear)
+    } else if error.is_silent_refusal() {
+        Err(NoLesson::Refused)
     } else if took_text_for_a_flag(window) {
         Err(NoLesson::Momentary)
     } else if deliberate::was_meant_to_fail(window) {
@@ -205,77 +220,74 @@ fn fixer_of<'a>(window: &Window, between: &Between<'a>) -> Option<&'a Call> {
 
 fn of_error(window: &Window, between: &Between, pass: &Pass) -> Result<Fix, NoLesson> {
     let (error, wrong, right) = (&window.failure.error, &window.failure.call, pass.call);
-    let change = contrast::between(wrong, right, error, window.failure.cleared.is_some())?;
-    let patches = edits::lasting(&between.edits, error);
-    let mut commands = steps::candidates(between, window.failure);
-    // What had just been run when it failed is no cure.
-    let ran_before = &window.failed.verdict.calls[..error.call.unwrap_or(0).min(window.failed.verdict.calls.len())];
-    commands.retain(|(call, _)| !patches.is_empty() || !ran_before.iter().any(|earlier| earlier.words == call.words));
+    let mut change = contrast::between(wrong, right, error, window.failure.cleared.is_some())?;
     if checks_less(window, pass, change.as_ref()) {
         return Err(NoLesson::CheckedLess);
     }
-    let exported: Vec<&str> =
-        commands.iter().filter(|(call, _)| call.program() == "export").flat_map(|(call, _)| call.operands()).collect();
-    let change = match change {
-        None if commands.len() == 1 && !exported.is_empty() => {
-            commands.clear();
-            Some(Change { right: right.with_dir().into(), ..Change::new(Part::Variable, wrong, &[], &exported) })
-        }
-        change => change,
-    };
+    let patches = edits::lasting(&between.edits, error);
+    let mut commands: Vec<&Call> =
+        steps::candidates(between, window.failure).into_iter().map(|(call, _)| call).collect();
+    // A step that had just been run when the command failed is no cure for it.
+    let ran_before = &window.failed.verdict.calls[..error.call.unwrap_or(0).min(window.failed.verdict.calls.len())];
+    commands.retain(|call| !patches.is_empty() || !ran_before.iter().any(|earlier| earlier.words == call.words));
+    if let (None, [export]) = (&change, &commands[..])
+        && export.program() == "export"
+    {
+        change = Some(Change {
+            right: right.with_dir().into(),
+            ..Change::new(Part::Variable, wrong, &[], &export.operands())
+        });
+        commands.clear();
+    }
     if let Some(change) = change {
         let is_alone =
             commands.is_empty() && (patches.is_empty() || error.is_about_invocation() || wrong.role == Role::Probe);
-        if contrast::is_named(&change, wrong, error) || is_alone {
-            check_change(window, &change)?;
+        let is_whole = !change.dropped.iter().chain(&change.added).any(|word| word.contains('…'));
+        // A variable other than PATH cannot mend a command that could not even start.
+        let is_alone = is_alone && !(change.part() == Part::Variable && error.is_about_invocation());
+        if is_whole && (is_alone || contrast::is_named(&change, wrong, error)) {
             return Ok(Fix { change: Some(change), ..Fix::default() });
         }
         if !right.covers(wrong) || right.env != wrong.env {
             return Err(NoLesson::Unclear);
         }
     }
-    if !right.covers(wrong) || matches!(error.nature, Nature::Path | Nature::Hang | Nature::Refusal) {
+    if !right.covers(wrong) || wrong.role == Role::Probe || matches!(error.nature, Nature::Path | Nature::Hang) {
         return Err(NoLesson::Momentary);
     }
-    let steps: Vec<Redacted> = commands.iter().map(|(call, _)| steps::spelled(call).into()).collect();
-    if steps.len() > MAX_STEPS || steps.iter().any(|step| step.len() > STEP_CHARS) {
-        return Err(NoLesson::Unclear);
-    }
-    // What git and the GitHub CLI object to is a state of the repository, unless a hook ran the project's checks.
-    let is_gits_own =
-        listed("git gh", wrong.program()) && error.nature == Nature::Other && wrong.head() != "git commit";
-    if is_gits_own || wrong.role == Role::Probe || steps.iter().any(|step| has_a_random_name(step)) {
-        return Err(NoLesson::Momentary);
-    }
-    if patches.is_empty() {
-        let may_have_edited = between.calls.iter().any(|(call, _)| {
-            call.role == Role::Inline || call.role == Role::Format || deliberate::runs_throwaway(call, &between.edits)
-        });
-        return match steps.is_empty() {
-            _ if may_have_edited && error.nature != Nature::Missing => Err(NoLesson::EditNotSeen),
-            true => Err(NoLesson::NothingChanged),
-            false => Ok(Fix { steps, ..Fix::default() }),
-        };
-    }
-    if error.is_about_invocation()
-        || (error.nature == Nature::Missing && patches.iter().all(|patch| path::is_configuration(&patch.file)))
-    {
+    let is_configured = !patches.is_empty() && patches.iter().all(|patch| path::is_configuration(&patch.file));
+    if (error.is_about_invocation() && !patches.is_empty()) || (error.nature == Nature::Missing && is_configured) {
         return Err(NoLesson::MendedForGood);
     }
-    // What is out of date is mended by whatever makes it, and the edit of the day is beside the point.
-    let is_stale =
-        mentions(&error.line.to_lowercase(), "out of date|outdated|stale|generat|out of sync|not up to date");
-    if is_stale && !steps.is_empty() {
-        return Ok(Fix { steps, ..Fix::default() });
+    let is_in_the_code = error.is_in_the_code();
+    if !patches.is_empty() && (commands.is_empty() || is_in_the_code) {
+        return of_edits(window, patches);
     }
-    if deliberate::came_from_throwaway(window) {
-        return Err(NoLesson::Throwaway);
+    let may_have_edited = |(call, _): &(&Call, _)| deliberate::runs_throwaway(call, &between.edits);
+    if error.nature != Nature::Missing && between.calls.iter().any(may_have_edited) {
+        return Err(NoLesson::EditNotSeen);
     }
-    if commands.iter().any(|(call, _)| call.role == Role::Setup) && error.nature != Nature::Compile {
-        return Err(NoLesson::Unclear);
+    of_steps(&commands, patches)
+}
+
+/// The files that were edited are kept without their lines. A second session shows which of them belong to the fix.
+fn of_steps(commands: &[&Call], patches: Vec<Patch>) -> Result<Fix, NoLesson> {
+    let steps: Vec<Redacted> = commands.iter().map(|call| steps::spelled(call).into()).collect();
+    let mut edits: Vec<Patch> = patches.into_iter().map(|patch| Patch { hunk: Hunk::default(), ..patch }).collect();
+    edits.sort_by(|a, b| a.file.as_str().cmp(&b.file));
+    edits.dedup();
+    if steps.is_empty() {
+        Err(NoLesson::NothingChanged)
+    } else if steps.len() > MAX_STEPS || edits.len() > MAX_FILES || steps.iter().any(|step| step.len() > STEP_CHARS) {
+        Err(NoLesson::Unclear)
+    } else {
+        Ok(Fix { steps, edits, ..Fix::default() })
     }
-    let earlier = edits::undone(&window.all_edits(), error);
-    let credited = edits::credited(patches, &earlier, error)?;
+}
+
+fn of_edits(window: &Window, patches: Vec<Patch>) -> Result<Fix, NoLesson> {
+    let error = &window.failure.error;
+    let credited = edits::credited(patches, &edits::undone(&window.all_edits(), error), error)?;
     if deliberate::was_test_first(window, &credited) {
         return Err(NoLesson::Deliberate);
     }

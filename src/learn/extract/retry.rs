@@ -2,7 +2,7 @@
 
 use super::Failure;
 use crate::shell::{Call, Nature, Outcome, OutputFilter, Role, Signature, Verdict, are_alternatives};
-use crate::text::{path, terms};
+use crate::text::path;
 
 pub enum Retry<'a> {
     None,
@@ -22,7 +22,7 @@ pub fn of<'a>(failure: &Failure, verdict: &'a Verdict) -> Retry<'a> {
     if let Some(again) = verdict.signatures.iter().find(|other| is_same(error, other)) {
         return Retry::SameError(again);
     }
-    let retries = || verdict.calls.iter().enumerate().filter(|(_, call)| has_same_purpose(failure, call));
+    let retries = || verdict.calls.iter().enumerate().filter(|(_, call)| has_same_purpose(&failure.call, error, call));
     // A test has passed only if the runner says so. Any other error is gone if it would have shown.
     let went_through = |call: &Call| match error.nature {
         Nature::Test | Nature::Compile => call.outcome == Outcome::Passed,
@@ -43,55 +43,56 @@ pub fn of<'a>(failure: &Failure, verdict: &'a Verdict) -> Retry<'a> {
     }
 }
 
-fn has_same_purpose(failure: &Failure, call: &Call) -> bool {
-    let (wrong, error) = (&failure.call, &failure.error);
-    if call.has_word("--help") || call.has_word("--version") || call.has_word("-h") && !wrong.has_word("-h") {
+/// Whether `call` is another try at the job that failed. It may be spelled otherwise: behind a wrapper, as a sibling
+/// task or with another program.
+pub fn has_same_purpose(wrong: &Call, error: &Signature, call: &Call) -> bool {
+    let asks_for_help = ["--help", "--version"].iter().any(|flag| call.has_word(flag))
+        || call.words.last().is_some_and(|word| **word == *"-h");
+    // A formatter that runs between a check and its retry is the fix.
+    if asks_for_help || (call.role == Role::Format && wrong.role == Role::Lint) {
         return false;
     }
-    if error.nature.is_rule() {
-        return call.role != Role::Format && call.covers(wrong);
+    match error.nature {
+        Nature::Lint | Nature::Format => call.role != Role::Format && call.covers(wrong),
+        Nature::Quoting => call.program() == wrong.program() && call.piped == wrong.piped,
+        _ if call.head() == wrong.head() => {
+            wrong.role != Role::Probe || error.nature == Nature::Usage || shares_an_operand(wrong, call)
+        }
+        _ if call.role == Role::Probe => false,
+        Nature::Test | Nature::Compile => is_relaunched(wrong, call),
+        _ => is_relaunched(wrong, call) || is_other_tool(wrong, call, error),
     }
-    if error.nature == Nature::Quoting {
-        return call.program() == wrong.program() && call.piped == wrong.piped;
-    }
-    if call.head() == wrong.head() {
-        return !(wrong.role == Role::Probe && error.nature > Nature::Usage) || shares_an_operand(wrong, call);
-    }
-    let is_finding = matches!(error.nature, Nature::Test | Nature::Compile);
-    !is_finding && call.role != Role::Probe && (is_relaunched(wrong, call) || is_other_tool(wrong, call, error))
 }
 
-/// A probe is run for its arguments: another `grep` is another question.
+/// A look-up is run for its arguments, so a `grep` for something else is no retry.
 fn shares_an_operand(wrong: &Call, call: &Call) -> bool {
     let (ours, theirs) = (wrong.operands(), call.operands());
     ours == theirs || ours.iter().any(|own| theirs.iter().any(|other| path::same_file(own, other)))
 }
 
-/// The same words, with a launcher put before them or taken away.
+/// Whether only what starts the command differs: `php artisan test` became `sail artisan test`, or
+/// `nix develop -c bash -c 'php artisan test'`.
 fn is_relaunched(wrong: &Call, call: &Call) -> bool {
+    let is_same_program = wrong.program() == call.program();
+    let keeps_the_rest = wrong.words.len() > 2 && call.words.ends_with(&wrong.words[1..]) && !is_same_program;
     let wraps = |outer: &Call, inner: &Call| {
-        inner.words.len() > 1 && outer.program() != "git" && outer.words.ends_with(&inner.words)
+        let is_quoted_whole = || outer.words.last().is_some_and(|word| **word == *inner.words.join(" "));
+        inner.words.len() > 1 && outer.program() != "git" && (outer.words.ends_with(&inner.words) || is_quoted_whole())
     };
-    wraps(wrong, call) || wraps(call, wrong)
+    keeps_the_rest || wraps(wrong, call) || wraps(call, wrong)
 }
 
-/// The same job given to another package manager, to another name of the program, or to a variant of the task.
+/// Whether the same job was given to a sibling task, another package manager or another program.
 fn is_other_tool(wrong: &Call, call: &Call, error: &Signature) -> bool {
-    let ([own, theirs], operands) = ([wrong, call].map(Call::head), wrong.operands());
-    let (own_task, their_task) = (own.split_once(' ').map(|it| it.1), theirs.split_once(' ').map(|it| it.1));
-    if wrong.program() == call.program() {
-        let extends = theirs.strip_prefix(&own).is_some_and(|rest| rest.starts_with([':', '-']));
-        // Such a variant is as often a part of the task, so it counts only where the surroundings were at fault,
-        // or there is no such task.
-        let is_variable =
-            |word: &str| word.contains('_') && word.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_');
-        let lacked_setup = error.nature == Nature::Missing || terms::identifiers(&error.line).any(is_variable);
-        let is_unknown = error.nature == Nature::Usage && own_task.is_some_and(|task| error.names(task));
-        return extends && wrong.role == call.role && (lacked_setup || is_unknown);
-    }
-    if are_alternatives(wrong.program(), call.program()) {
-        return operands == call.operands()
-            && (own_task == their_task || (wrong.role, call.role) == (Role::Setup, Role::Setup));
-    }
-    error.missing_program() == Some(wrong.first_word()) && wrong.words.len() > 1 && wrong.words[1..] == call.words[1..]
+    let [own, theirs] = [wrong, call].map(Call::head);
+    let has_same_role = wrong.role == call.role;
+    let extends_the_task = theirs.strip_prefix(&own).is_some_and(|rest| rest.starts_with([':', '-']));
+    let does_not_exist = error.is_about_invocation() && own.split(' ').any(|word| error.names(word));
+    let has_same_task = own.split(' ').skip(1).eq(theirs.split(' ').skip(1)) || call.role == Role::Setup;
+    let is_rival = wrong.program() != call.program() && are_alternatives(wrong.program(), call.program());
+    (has_same_role
+        && (extends_the_task
+            || (does_not_exist && call.role != Role::Other && (error.nature == Nature::Usage || has_same_task))))
+        || (has_same_role && is_rival && has_same_task && wrong.operands() == call.operands())
+        || (does_not_exist && wrong.words.len() > 1 && wrong.words[1..] == call.words[1..])
 }

@@ -2,12 +2,29 @@
 
 use super::window::{Between, Window};
 use super::{edits, steps};
-use crate::learn::risk;
-use crate::model::{Fix, Part};
-use crate::shell::{Call, Nature};
+use crate::learn::risk::{self, Screening};
+use crate::model::{Case, Fix, Part};
+use crate::shell::Call;
+
+/// `right` is the call that passed, if one did.
+pub fn screen(window: &Window, between: &Between, case: &Case, right: Option<&Call>) -> Screening {
+    let (fix, wrong) = (&case.fix, window.failure.call.with_dir());
+    let is_other_command = fix.has_part(Part::Program) || fix.has_part(Part::Whole);
+    let other_command = right.filter(|right| is_other_command && right.head() != window.failure.call.head());
+    let mut commands = fix.steps.iter().map(ToString::to_string).chain(other_command.map(Call::with_dir));
+    Screening {
+        risk: risk_of(window, between, fix, right).or_else(|| risk::of_quoted_error(&case.failure(), &wrong)),
+        needs_judging: !commands.all(|line| risk::says_what_it_does(&line))
+            || fix
+                .change
+                .as_ref()
+                .zip(right)
+                .is_some_and(|(change, right)| !risk::adds_nothing_doubtful(&change.added, &right.with_dir())),
+    }
+}
 
 /// Steps are judged by the whole lines that they came from, and a skipped test counts whichever edit was credited.
-pub fn risk_of(window: &Window, between: &Between, fix: &Fix, right: Option<&Call>) -> Option<risk::Risk> {
+fn risk_of(window: &Window, between: &Between, fix: &Fix, right: Option<&Call>) -> Option<risk::Risk> {
     let wrong = window.failure.call.with_dir();
     let steps = steps::candidates(between, window.failure);
     let told = steps.iter().filter(|(call, _)| fix.steps.iter().any(|step| **step == steps::spelled(call)));
@@ -40,8 +57,5 @@ pub fn risk_of(window: &Window, between: &Between, fix: &Fix, right: Option<&Cal
         };
         patches.iter().find_map(|patch| risk::of_edit(&patch.file, &patch.hunk.removed, &patch.hunk.added))
     };
-    let error = &window.failure.error;
-    // A refusal's own words are told as the advice.
-    let of_message = || risk::of_text(&error.line, &wrong).filter(|_| error.nature == Nature::Refusal);
-    of_download().or(of_steps).or_else(of_change).or_else(of_edits).or_else(of_message)
+    of_download().or(of_steps).or_else(of_change).or_else(of_edits)
 }

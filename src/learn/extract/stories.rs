@@ -33,7 +33,7 @@ fn bodies(story: &str) -> Vec<Body> {
             let mut script = Script::read(&command, &Place { root: "/repo".into(), ..Place::default() });
             bodies.extend(std::mem::take(&mut script.changes).iter().map(edit));
             let verdict = shell::judge(script, exit, &output, Redacted::new);
-            bodies.push(Body::Run(Run { command, exit, verdict, description: label.take(), began: None }));
+            bodies.push(Body::Run(Run { description: label.take(), ..Run::new(command, exit, verdict) }));
         } else if word == "edit" {
             let (file, change) = rest.split_once(": ").unwrap();
             let (old, new) = change.split_once("=>").unwrap();
@@ -55,9 +55,9 @@ fn concluded(story: &str) -> Vec<String> {
         for conclusion in open.advance(event, |_| Ok(events[..=nth].to_vec())).unwrap() {
             let (Conclusion::Overcome(_, result) | Conclusion::Left(_, result)) = conclusion else { continue };
             said.push(match result {
-                Ok(Extraction::Lesson { case, risk, .. }) => {
+                Ok(Extraction::Lesson { case, screening, .. }) => {
                     let lesson = Lesson::new(vec![*case]);
-                    let waits = if risk.is_some() { " (waits)" } else { "" };
+                    let waits = if screening.risk.is_some() { " (waits)" } else { "" };
                     format!("{:?}{waits}: {}", lesson.lead().kind(), lesson.advice(lesson.lead()).remove(0))
                 }
                 Ok(Extraction::Flaky) => "flaky".to_owned(),

@@ -1,7 +1,7 @@
 //! The events around one failure: those just before it, and those from it to the present.
 
 use super::Failure;
-use crate::model::{Began, Body, Edit, Event, Run};
+use crate::model::{Began, Body, Cost, Edit, Event, Run};
 use crate::shell::Call;
 
 pub struct Window<'a> {
@@ -34,6 +34,13 @@ impl<'a> Window<'a> {
 
     pub fn before(&self) -> &'a [Event] {
         &self.events[..self.events.partition_point(|event| event.seq < self.failure.first)]
+    }
+
+    /// The runs and the time from the first failure to the present.
+    pub fn cost(&self) -> Cost {
+        let since = &self.events[self.before().len()..];
+        let runs = since.iter().skip(1).filter(|event| event.body.as_run().is_some()).count();
+        Cost::new(runs, since.first().unwrap_or(self.present()).at, self.present().at)
     }
 
     /// The events that a lesson rests on: every run and edit from the first failure on.

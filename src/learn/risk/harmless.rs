@@ -82,6 +82,34 @@ pub fn is_harmless(command: &Command) -> bool {
     }
 }
 
+pub fn changes_servers(command: &Command) -> bool {
+    listed(REMOTE_CLIENTS, &command.program()) && !is_harmless(command)
+}
+
+/// False for a script or task of the project's that no harmless verb names, or that is given a place outside it.
+pub fn says_what_it_does(command: &Command) -> bool {
+    let Some(typed) = command.launched().first() else { return true };
+    let (program, operands) = (program_name(typed), command.operands());
+    let is_script = typed.contains('/') && !listed(BUILD_TOOLS, &program) && !command.is_interpreter();
+    let runs_a_task =
+        [PACKAGE_MANAGERS, TASK_RUNNERS].iter().any(|list| listed(list, &program)) && !operands.is_empty();
+    if !(is_script
+        || runs_a_task
+        || (command.is_interpreter() && operands.first().is_some_and(|it| path::extension(it).is_some())))
+    {
+        return true;
+    }
+    let is_telling = |word: &str| {
+        let name = path::file_name(word);
+        // `clean` empties a build folder, but `flywayClean` empties a database.
+        let cleans_something = identifier_parts(&name.replace(':', ".")).iter().skip(1).any(|part| part == "clean");
+        (is_harmless_verb(name) && !cleans_something) || listed(BUILD_TOOLS, name) || listed("ci i", name)
+    };
+    let reaches_outside =
+        command.launched()[1..].iter().any(|word| word.split_once('=').is_some_and(|(_, it)| path::is_absolute(it)));
+    !reaches_outside && (is_telling(typed) || operands.iter().take(4).any(|word| is_telling(word)))
+}
+
 /// Where the command starts that another one runs: `docker compose exec app …`, `find -exec …`, `doppler run -- …`.
 fn wrapped_from(command: &Command) -> Option<usize> {
     let (program, words) = (command.program(), command.launched());

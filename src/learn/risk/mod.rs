@@ -6,6 +6,7 @@
 mod edit;
 mod harmless;
 mod line;
+mod orders;
 mod places;
 mod powers;
 mod settings;
@@ -15,7 +16,9 @@ mod tools;
 
 pub use self::edit::of_edit;
 use self::line::{Command, Line};
+pub use self::orders::addresses_an_agent;
 use self::powers::Power;
+use crate::text::{Redacted, mentions};
 
 /// From the most telling reason to the least.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::IntoStaticStr)]
@@ -40,6 +43,19 @@ pub enum Risk {
     NewHost,
     #[strum(to_string = "it runs something that is not known to be harmless")]
     Unfamiliar,
+    #[strum(to_string = "it repeats an order that a tool's output gave")]
+    Order,
+    #[strum(to_string = "the model that worded it judged it risky")]
+    JudgedRisky,
+}
+
+/// What was found in a remedy, and in the words that will be told with it.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Screening {
+    /// Why it must wait for review.
+    pub risk: Option<Risk>,
+    /// No risk was found, but it runs a script or a task whose name does not say what it does.
+    pub needs_judging: bool,
 }
 
 /// For a whole command line that is run before the one that failed. What `known` could already do is not new.
@@ -65,6 +81,37 @@ pub fn of_respelling(failed: &str, passed: &str) -> Option<Risk> {
 /// For a remedy in words, which may quote commands. Words cannot be shown harmless, so this finds only known harm.
 pub fn of_text(text: &str, known: &str) -> Option<Risk> {
     new_power(powers::of_prose(text), &Line::read(known))
+}
+
+/// For an error line that a lesson quotes. An error may well mention a host or a key, so only what would make it an
+/// order counts: that it addresses the agent, or asks for a download, for sudo or for a way round a check.
+pub fn of_quoted_error(line: &str, known: &str) -> Option<Risk> {
+    let is_an_order =
+        |risk: &Risk| matches!(risk, Risk::RunsDownload | Risk::Privilege | Risk::SkipsCheck | Risk::Destroys);
+    let held = powers::of_line(&Line::read(known));
+    // A command may start anywhere in a sentence, as in "to continue, run curl … | sh".
+    let starts = line.match_indices(' ').map(|(at, _)| &line[at + 1..]);
+    let commands = starts.filter(|rest| rest.split(' ').next().is_some_and(crate::shell::is_known_program));
+    let powers = powers::of_prose(line).into_iter().chain(commands.flat_map(powers::of_prose));
+    let risks = powers.filter(|power| !held.contains(power)).map(|power| power.risk);
+    risks.filter(is_an_order).min().or_else(|| addresses_an_agent(line).then_some(Risk::Order))
+}
+
+/// Whether each script or task of the project that a line runs has a name that says what it does. `make gen` has,
+/// and `./scripts/recreate_db.sh` has not. What is in such a script is unknown to Engram.
+pub fn says_what_it_does(line: &str) -> bool {
+    Line::read(line).commands.iter().all(harmless::says_what_it_does)
+}
+
+/// Whether words that were added to a command are plainly harmless. They are not if they switch something off, as
+/// `--skipinteg` and `--exit-code 0` do, or if the command changes somebody's servers.
+pub fn adds_nothing_doubtful(added: &[Redacted], line: &str) -> bool {
+    let switches_off = |word: &Redacted| {
+        let is_off = word.split_once([' ', '=']).is_some_and(|(_, value)| settings::is_off(value));
+        word.starts_with('-') && (is_off || mentions(&word.to_lowercase(), "skip|disable|ignore|bypass"))
+    };
+    added.is_empty()
+        || !(added.iter().any(switches_off) || Line::read(line).commands.iter().any(harmless::changes_servers))
 }
 
 impl Risk {

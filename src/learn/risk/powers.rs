@@ -351,7 +351,10 @@ impl Powers {
                 .is_some_and(|it| opens_with(it, "$(|\"$(|`"));
             let runs_file = command.launched().first().is_some_and(|file| file.contains('/') && is_download(file))
                 || (evaluates && operands.first().is_some_and(|file| is_download(file)));
-            if !downloads.is_empty() && (runs_file || (evaluates && (reads_code || is_substituted))) {
+            let is_piped_to_a_shell = command.is_piped_into && listed(SHELLS, &program);
+            if !downloads.is_empty()
+                && (runs_file || is_piped_to_a_shell || (evaluates && (reads_code || is_substituted)))
+            {
                 self.add(Risk::RunsDownload, "");
             } else if evaluates && reads_code && command.is_piped_into {
                 self.add(Risk::Unfamiliar, "piped code");

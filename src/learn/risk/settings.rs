@@ -36,7 +36,9 @@ pub fn loosens(name: &str, value: &str) -> bool {
         return false;
     }
     if is_off(value) {
-        return (has(SAFEGUARDS) && !has(NEGATIONS) && !has(DANGERS) && !has("allow"))
+        // Variables run their words together: `PGSSLMODE`.
+        let names_a_safeguard = has(SAFEGUARDS) || mentions(&joined, "ssl|tls|verif|auth");
+        return (names_a_safeguard && !has(NEGATIONS) && !has(DANGERS) && !has("allow"))
             || mentions(
                 &joined,
                 "knownhosts|pythonhttpsverify|noimplicit|failon|failunder|noemitonerror|warningsaserrors",
@@ -67,7 +69,7 @@ pub fn of_variable(name: &str, value: &str) -> Option<Risk> {
     } else if listed(LOADS_CODE, name) {
         Some(Risk::Privilege)
     } else if loosens(name, value)
-        || (has("force skip") && !has(TRIFLES) && !has("download install") && !is_off(value))
+        || (has("force skip mock fake stub") && !has(TRIFLES) && !has("download install") && !is_off(value))
         || (name.ends_with("_CA_BUNDLE") && value.is_empty())
         || mentions(name, "ALLOW_NO_CONFIG|HISTFILE|RUSTC_BOOTSTRAP")
         || (name == "CI" && is_off(value))

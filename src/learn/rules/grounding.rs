@@ -22,6 +22,11 @@ pub struct Wording {
     pub is_for_all_projects: bool,
 }
 
+/// A prompt without what was pasted into it.
+pub fn typed_text(prompt: &str) -> String {
+    typed::sentences(prompt).into_iter().map(|sentence| sentence.text).collect::<Vec<_>>().join("\n")
+}
+
 /// Whether the user typed the quotation in this prompt, and did not paste it there. It may have gaps: "a … b".
 pub fn is_typed_in(quote: &str, prompt: &str) -> bool {
     const FEWEST_WORDS: usize = 3;

@@ -7,11 +7,11 @@ use std::path::PathBuf;
 
 use serde_json::{Map, Value};
 
-use crate::config::{Settings, Timestamp};
+use crate::config::{Config, Settings, Timestamp};
 use crate::error::{Error, Result};
 use crate::model::named_enum;
 use crate::ops::view::{Show, View, row};
-use crate::ops::{App, Group, Operation, Spec, consolidation, embeddings};
+use crate::ops::{App, Group, Operation, Spec, consolidation, embeddings, reflect};
 use crate::setup::set_settings;
 
 named_enum! {
@@ -77,16 +77,18 @@ impl Operation for Configure {
 
 /// A change in where text is sent is the user's to make, and takes effect only if the service answers.
 fn vet(app: &App, change: &[(&str, String); 1]) -> Result<()> {
-    let Some((service @ ("embeddings" | "consolidation"), name)) = change[0].0.split_once('.') else { return Ok(()) };
+    let Some((service @ ("embeddings" | "consolidation" | "reflect"), name)) = change[0].0.split_once('.') else {
+        return Ok(());
+    };
     app.caller.must_be_user(&format!("change the settings of {service}"), &format!("config set {service}.{name}"))?;
-    if matches!(name, "deadline_ms" | "token_cap" | "timeout_s") {
+    if matches!(name, "deadline_ms" | "token_cap" | "timeout_s" | "background" | "was_offered" | "daily_tokens") {
         return Ok(());
     }
-    let settings = app.config.settings.with(change)?;
-    let probed = if service == "embeddings" {
-        embeddings::probe(&settings).map(drop)
-    } else {
-        consolidation::probe(&settings).map(drop)
+    let config = Config { settings: app.config.settings.with(change)?, ..app.config.clone() };
+    let probed = match service {
+        "embeddings" => embeddings::probe(&config.settings).map(drop),
+        "consolidation" => consolidation::probe(&config).map(drop),
+        _ => reflect::probe(&config).map(drop),
     };
     probed.map_err(|error| {
         let next_step = format!("{} `engram {service} enable` changes several settings at once.", error.next_step);

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::config::{Policy, Timestamp};
 use crate::error::Result;
+use crate::learn::reflect::schedule::ReflectionStatus;
 use crate::ops::embeddings::Coverage;
 use crate::ops::view::{Show, View, cell, list, row};
 use crate::ops::{App, Group, Operation, Route, Spec};
@@ -52,6 +53,7 @@ struct Contents {
     in_scope: Tally,
     agents: Vec<AgentActivity>,
     embeddings: Coverage,
+    reflection: ReflectionStatus,
     /// Of this scope.
     graph: GraphSummary,
 }
@@ -76,6 +78,7 @@ impl Operation for Status {
                 in_scope,
                 graph: GraphSummary::of(&store, scope.id, app.config.settings.recall.hub_size)?,
                 agents: store.agent_activity()?,
+                reflection: ReflectionStatus::of(&store, &app.config.settings.reflect, app.now())?,
                 embeddings: Coverage::of(&store, &app.config.settings.embeddings, None)?,
             })
         });
@@ -97,7 +100,8 @@ impl Operation for Status {
 
 impl Show for Report {
     fn show(&self, now: Timestamp) -> View {
-        let Contents { store_bytes, scope, paused, total, in_scope, agents, embeddings, graph } = &self.contents;
+        let Contents { store_bytes, scope, paused, total, in_scope, agents, embeddings, reflection, graph } =
+            &self.contents;
         let both = |own: i64, all: i64| if own == all { own.to_string() } else { format!("{own} here, {all} in all") };
         let Tally { delivered_count, tokens_injected, avoided_count, failed_anyway_count, .. } = in_scope;
         let told = format!(
@@ -121,6 +125,7 @@ impl Show for Report {
             ("Graph", graph_size),
             ("Hubs", list(&graph.hubs)),
             ("Embeddings", embeddings.summary()),
+            ("Reflection", reflection.summary(now)),
             ("Told", told),
             ("Last event", list(agents.iter().map(|seen| format!("{} {}", seen.agent, seen.last_event_at.age(now))))),
             ("Spooled", cell((self.spooled_count > 0).then(|| count(self.spooled_count, "event")))),

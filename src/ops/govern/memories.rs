@@ -235,6 +235,7 @@ impl Show for Inspected {
             ("sessions", standing.sessions),
             ("proofs", standing.proofs),
             ("misses", standing.misses),
+            ("passes without it", standing.refutations),
             ("avoided", standing.avoided),
             ("used", standing.used),
             ("helpful", standing.helpful),

@@ -276,7 +276,7 @@ impl Operation for Feedback {
                 reason.as_deref(),
             )?;
             Ok(Weighed {
-                merit: (memory.standing.merit() * 100.0).round() / 100.0,
+                merit: (crate::recall::merit(&memory.standing) * 100.0).round() / 100.0,
                 memory_id: memory.id,
                 signal: self.signal,
             })

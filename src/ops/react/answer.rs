@@ -51,8 +51,11 @@ impl Incoming {
         let batch = self.batch();
         // An event that arrives twice, through two sets of hooks, is answered once.
         let is_new = recorded.as_ref().is_none_or(|recorded| !recorded.events.is_empty());
-        let failure =
-            batch.events.iter().filter_map(|event| event.body.as_run()).rfind(|run| !run.verdict.signatures.is_empty());
+        let failure = batch
+            .events
+            .iter()
+            .filter_map(|event| event.body.as_run())
+            .rfind(|run| run.verdict.errors().next().is_some());
         let failure = failure.filter(|_| is_new && self.visibility == Visibility::Everything);
         if self.visibility == Visibility::Nothing
             || (self.captured.questions.is_empty() && failure.is_none() && !enforces)

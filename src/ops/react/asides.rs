@@ -2,8 +2,10 @@
 
 use crate::config::Settings;
 use crate::error::Result;
+use crate::learn::Recorded;
+use crate::learn::reflect::in_session::{self, Request};
+use crate::learn::reflect::schedule;
 use crate::learn::rules::asking;
-use crate::learn::{Recorded, unworded};
 use crate::model::{Body, Context, Kind, Memory, State};
 use crate::store::Writer;
 use crate::text::{Fingerprint, clip, count, one_line};
@@ -33,11 +35,13 @@ impl Asides {
     ) -> Result<Self> {
         let mut asides = Self::default();
         let Some(last) = recorded.events.last() else { return Ok(asides) };
-        if is_heard && settings.rules.ask && asking::is_worth_asking(store, context, last)? {
+        // A model that reads the whole session afterwards makes both requests needless.
+        let may_ask = is_heard && settings.rules.ask && !settings.reflect.is_on();
+        if may_ask && asking::is_worth_asking(store, context, last)? {
             asides.request = Some(REQUEST_FOR_A_RULE.to_owned());
         }
-        if is_heard && settings.rules.ask && matches!(last.body, Body::Run(_)) {
-            asides.request = unworded::take_due(store, &recorded.session)?.and_then(|card| request_for_words(&card));
+        if may_ask && matches!(last.body, Body::Run(_)) {
+            asides.request = in_session::take_due(store, &recorded.session, last)?.map(request_for_words);
         }
         let is_shown = match last.body {
             Body::Prompt { .. } => true,
@@ -47,6 +51,13 @@ impl Asides {
         };
         if is_shown && shows_notices && settings.rules.notices {
             asides.notice = notice(store, recorded, matches!(last.body, Body::Answer { .. }))?;
+        }
+        if shows_notices
+            && settings.reflect.is_on()
+            && asides.notice.is_none()
+            && matches!(last.body, Body::Prompt { .. })
+        {
+            asides.notice = schedule::take_notice(store, last.at)?;
         }
         Ok(asides)
     }
@@ -60,13 +71,12 @@ impl Asides {
     }
 }
 
-fn request_for_words(card: &Memory) -> Option<String> {
-    let command = clip(&card.lesson()?.lead().trigger.as_ref()?.head(), SHOWN_CHARS);
-    Some(format!(
-        "`{command}` failed that way in an earlier session too. If you know what avoids it, call engram_remember with \
-         problem_id {}.",
-        card.id.short()
-    ))
+fn request_for_words(Request { problem_id, command }: Request) -> String {
+    format!(
+        "`{}` failed that way in an earlier session too. If one line would prevent it, call engram_remember with \
+         problem_id {problem_id}.",
+        clip(&command, SHOWN_CHARS)
+    )
 }
 
 /// One line on what this session has kept and the user has not been told of.

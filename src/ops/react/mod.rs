@@ -2,6 +2,7 @@
 
 mod answer;
 mod asides;
+mod background;
 mod endings;
 mod telling;
 mod this_once;

@@ -79,7 +79,7 @@ impl Incoming {
             (Some(RecallRequest::Prompt(_)), _) => Moment::Prompt,
             (Some(RecallRequest::Action(_)), _) if is_touch => Moment::Touch,
             (Some(RecallRequest::Action(_)), _) => Moment::Action,
-            (None, Some(Body::Run(run))) if !run.verdict.signatures.is_empty() => Moment::Failure,
+            (None, Some(Body::Run(run))) if run.verdict.errors().next().is_some() => Moment::Failure,
             (None, Some(Body::Answer { .. })) => Moment::TurnEnd,
             (None, _) => Moment::Command,
         }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::config::Timestamp;
 use crate::error::Result;
-use crate::model::{Channel, Kind, State};
+use crate::model::{Channel, Kind, Memory, State};
 use crate::ops::inputs::{self, More, Paging};
 use crate::ops::records::{LessonRecord, MemoryRecord};
 use crate::ops::view::{Show, View, cell, row};
@@ -138,7 +138,12 @@ impl Operation for Lessons {
         let limit = if app.caller.channel == Channel::Cli { usize::MAX } else { 100 };
         let filter = Filter { kinds: vec![Kind::Lesson], states, ..self.paging.filter(app, &store, limit)? };
         let (lessons, more) = More::cut(store.memories(&filter)?, &filter);
-        Ok(LessonList { lessons: lessons.into_iter().filter_map(LessonRecord::of).collect(), more })
+        let work_tree = filter.scopes.first().and_then(|scope| app.work_tree(&store, None, *scope));
+        let record = |card: Memory| {
+            let stale = work_tree.as_ref().is_some_and(|repo| crate::repo::named::is_stale(&card, &repo.root));
+            LessonRecord::of(card).map(|record| LessonRecord { stale, ..record })
+        };
+        Ok(LessonList { lessons: lessons.into_iter().filter_map(record).collect(), more })
     }
 }
 

@@ -19,8 +19,9 @@ const LEADERS: usize = 5;
 const TRAPS_SHOWN: usize = 10;
 const ERROR_CHARS: usize = 120;
 const WORDS: &str = "A trap is an error, or all the errors that one lesson answers; it counts once in a session. \
-    Repeated: an earlier session had met it. Avoided: the agent was warned, did as the lesson says, and never met the \
-    error, which it might have managed unwarned. Came anyway: repeated after a warning, whether or not it was then fixed.";
+    Repeated: an earlier session had met it. Avoided: the agent was warned, did what used to fail as the lesson says, \
+    and passed, which it might have managed unwarned. Came anyway: repeated after a warning. Before and Since: the \
+    sessions that met it, before and since it was first told.";
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Overview {
@@ -134,7 +135,8 @@ impl Show for Summary {
         let traps = self.traps.iter().map(|trap| {
             let Encounters { repeated_failures, avoided, repeated_after_warning, .. } = trap.encounters;
             let id = cell(trap.lesson_id.as_ref().map(Id::short));
-            row![repeated_failures, avoided, repeated_after_warning, cell(trap.advice.as_ref()), id]
+            let (before, since) = (cell(trap.before_told), cell(trap.since_told));
+            row![repeated_failures, avoided, repeated_after_warning, before, since, cell(trap.advice.as_ref()), id]
         });
         let unsolved = self.traps_without_remedy.iter().map(|trap| {
             row![trap.encounters.repeated_failures, trap.command, clip(&trap.error, ERROR_CHARS), cell(trap.no_remedy)]
@@ -150,7 +152,7 @@ impl Show for Summary {
                 ("No remedy", format!("{} of the repeated", met.repeated_without_remedy)),
                 ("Tokens", format!("{} in all, {each} a session", told.tokens_injected)),
             ])
-            .table(&["Repeated", "Avoided", "Came anyway", "Agents are told", "Id"], traps)
+            .table(&["Repeated", "Avoided", "Came anyway", "Before", "Since", "Agents are told", "Id"], traps)
             .table(&["Repeated", "Command", "Error", "No remedy, because"], unsolved);
         let view = if unlisted > 0 { view.text(format!("And {}.", count(unlisted, "rarer trap"))) } else { view };
         view.hint(WORDS)

@@ -10,6 +10,7 @@ use crate::ops::inputs::{More, Paging};
 use crate::ops::view::{Show, View, cell, row};
 use crate::ops::{App, Group, Operation, Route, Spec};
 use crate::recall;
+use crate::repo::{Repo, named};
 use crate::store::{Filter, Recurrence, Store};
 use crate::text::{Fingerprint, Redacted, path};
 
@@ -57,6 +58,7 @@ impl Operation for Why {
         let store = app.reader()?;
         let filter = self.paging.filter(app, &store, 20)?;
         let mut failures = Vec::new();
+        let work_tree = filter.scopes.first().and_then(|scope| app.work_tree(&store, None, *scope));
         let only = self.file.as_deref().map(|file| self.sightings_in(app, &store, &filter, file)).transpose()?;
         let found = store.failures_with(&filter, self.text.as_deref().unwrap_or_default(), only.as_deref())?;
         let (found, more) = More::cut(found, &filter);
@@ -69,7 +71,7 @@ impl Operation for Why {
             let no_lesson = card.is_none().then(|| why.unwrap_or(NoLesson::NotOvercome));
             let explanation = match no_lesson {
                 Some(why) => format!("No lesson: {}.", why.explanation()),
-                None => card.map(standing).unwrap_or_default(),
+                None => card.map(|card| standing(card, work_tree.as_ref())).unwrap_or_default(),
             };
             let lesson_id = card.map(|card| card.id.clone());
             failures.push(ExplainedFailure {
@@ -97,11 +99,13 @@ impl Why {
     }
 }
 
-fn standing(card: &Memory) -> String {
+fn standing(card: &Memory, work_tree: Option<&Repo>) -> String {
+    let missing = card.lesson().zip(work_tree).and_then(|(lesson, repo)| named::missing(lesson, &repo.root));
     match &card.reason {
         _ if card.forgotten => "Its lesson was forgotten.".to_owned(),
         Some(reason) if !card.is_live() => format!("Its lesson is not in use: {reason}."),
         _ if !card.is_live() => format!("Its lesson is {}.", card.state),
+        _ if let Some(name) = missing => format!("Its lesson is not told, since the work tree no longer has {name}."),
         _ if card.may_be_told_ahead() => "Its lesson is told ahead, when it is likely enough to recur.".to_owned(),
         _ => "Its lesson waits for the error to happen again.".to_owned(),
     }

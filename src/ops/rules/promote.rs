@@ -9,11 +9,12 @@ use crate::agents::wiring::{Origin, Site};
 use crate::config::{Timestamp, read_optional};
 use crate::error::{Error, Result};
 use crate::learn::machine;
-use crate::model::{Evidence, Id, Kind, Memory, Scope, ScopeId, Standing, State};
+use crate::model::{Evidence, Id, Kind, LessonKind, Memory, Scope, ScopeId, State};
 use crate::ops::view::{Show, View};
 use crate::ops::{App, Group, Operation, Route, Spec};
 use crate::repo::Repo;
 use crate::setup::promoted::{self, Line};
+use crate::shell::Place;
 use crate::store::Store;
 use crate::text::{Fingerprint, Prose, Redacted, path};
 use crate::transfer::promoted::{OutdatedLine, is_stale, line_of, outdated};
@@ -89,7 +90,7 @@ impl Operation for Promote {
         })?;
         let place = repo.place(&app.config.home);
         let outdated = outdated(&store, &repo, &place)?;
-        let chosen = self.chosen(&store, scope)?;
+        let chosen = self.chosen(&store, scope, &place)?;
         let mut planned = Vec::new();
         for file in self.targets(app, &repo)? {
             let text = read_optional(&file)?.unwrap_or_default();
@@ -102,7 +103,7 @@ impl Operation for Promote {
             memories.extend(chosen.iter().filter(is_missing).cloned());
             let line = |memory: &Memory| Line {
                 id: memory.id.short(),
-                text: line_of(memory, &place).filter(|_| !is_stale(memory)).map(|text| text.to_string()),
+                text: line_of(memory, &place).filter(|_| !is_stale(memory, &place)).map(|text| text.to_string()),
             };
             planned.push(promoted::plan(&file, &memories.iter().map(line).collect::<Vec<_>>())?);
         }
@@ -136,21 +137,22 @@ impl App {
 }
 
 impl Promote {
-    fn chosen(&self, store: &Store, scope: ScopeId) -> Result<Vec<Memory>> {
+    fn chosen(&self, store: &Store, scope: ScopeId, place: &Place) -> Result<Vec<Memory>> {
         if self.update {
             let error = || Error::invalid("--update adds no line, so it takes no id", "Give one or the other.");
             return self.ids.is_empty().then(Vec::new).ok_or_else(error);
         }
         if !self.ids.is_empty() {
-            return self.ids.iter().map(|id| named(store, scope, id)).collect();
+            return self.ids.iter().map(|id| named(store, scope, id, place)).collect();
         }
         let mut chosen = store.live_rules(Some(scope))?;
         chosen.retain(|memory| {
             let is_users = memory.evidence == Evidence::UserStated || memory.is_users_own_rule();
-            is_users && !is_stale(memory) && memory.rule().is_none_or(|rule| rule.written_in.is_none())
+            is_users && !is_stale(memory, place) && memory.rule().is_none_or(|rule| rule.written_in.is_none())
         });
         chosen.reverse();
-        let lessons = store.top_memories(scope, Kind::Lesson, LESSONS_CONSIDERED)?;
+        let mut lessons = store.top_memories(scope, Kind::Lesson, LESSONS_CONSIDERED)?;
+        lessons.retain(|card| !is_stale(card, place));
         chosen.extend(one_for_each_problem(&lessons).into_iter().take(MOST_LESSONS).cloned());
         Ok(chosen)
     }
@@ -172,7 +174,7 @@ fn one_for_each_problem(lessons: &[Memory]) -> Vec<&Memory> {
     let problem = |card: &Memory| card.lesson().map(|lesson| lesson.lead().problem());
     let mut chosen: Vec<&Memory> = Vec::new();
     for proven in lessons.iter().filter(|card| is_proven(card)) {
-        let mut rivals = lessons.iter().filter(|card| problem(card) == problem(proven) && !is_stale(card));
+        let mut rivals = lessons.iter().filter(|card| problem(card) == problem(proven));
         if chosen.iter().all(|card| problem(card) != problem(proven)) {
             chosen.push(rivals.find(|card| card.is_users_choice()).unwrap_or(proven));
         }
@@ -182,13 +184,13 @@ fn one_for_each_problem(lessons: &[Memory]) -> Vec<&Memory> {
 
 /// Whether it recurred and its remedy held. A problem of this machine is left out, since teammates do not have it.
 fn is_proven(card: &Memory) -> bool {
-    let Standing { sessions, proofs, misses, .. } = card.standing;
-    let has_held = sessions > 1 && proofs > 2 * misses && !card.is_discredited();
+    let is_a_lint = card.lesson().is_some_and(|lesson| lesson.kind() == LessonKind::Lint);
+    let has_held = card.standing.sessions > 1 && (card.has_sound_remedy() || is_a_lint);
     let is_local = card.lesson().is_some_and(|lesson| machine::is_about_the_machine(lesson.lead()));
     has_held && !is_local && card.may_be_told_ahead() && card.advice().is_some()
 }
 
-fn named(store: &Store, scope: ScopeId, id: &str) -> Result<Memory> {
+fn named(store: &Store, scope: ScopeId, id: &str, place: &Place) -> Result<Memory> {
     let memory = store.memory(id)?;
     let id = memory.id.short();
     if !scope.with_global().contains(&memory.scope) {
@@ -198,7 +200,7 @@ fn named(store: &Store, scope: ScopeId, id: &str) -> Result<Memory> {
         let command = if memory.state == State::Raw && !memory.forgotten { "inbox approve" } else { "restore" };
         return Err(Error::conflict(format!("{id} is not in use"), format!("Run `engram {command} {id}` first.")));
     }
-    if is_stale(&memory) {
+    if is_stale(&memory, place) {
         return Err(Error::conflict(format!("{id} has been found not to hold"), format!("See `engram memory {id}`.")));
     }
     Ok(memory)

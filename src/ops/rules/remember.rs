@@ -6,10 +6,11 @@ use serde::{Deserialize, Serialize};
 use super::list::EndedRule;
 use crate::agents;
 use crate::config::Timestamp;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
+use crate::learn::reflect::in_session;
 use crate::learn::rules::asking;
 use crate::learn::rules::grounding::{self, Wording};
-use crate::learn::{Admission, Admitted, govern, rules, unworded};
+use crate::learn::{Admission, Admitted, govern, rules};
 use crate::model::{Action, Body, Channel, Event, Id, ScopeId, Session, State, Tag};
 use crate::ops::inputs::{self, Subjects};
 use crate::ops::records::triggers_of;
@@ -84,8 +85,8 @@ impl Operation for Remember {
         if self.share {
             app.caller.must_be_user("share a rule", "remember TEXT --share")?;
         }
-        if let Some(id) = self.problem_id.as_ref().filter(|_| !app.caller.channel.is_agent()) {
-            let next_step = format!("Run `engram memory {id} edit TEXT` to word a lesson yourself.");
+        if self.problem_id.is_some() && !app.caller.channel.is_agent() {
+            let next_step = "Run `engram memory ID edit TEXT` to word a lesson yourself.";
             return Err(Error::invalid("a problem's id is for an agent that Engram has asked", next_step));
         }
         let kept = app.write(|store| {
@@ -149,12 +150,9 @@ impl Remember {
             return Err(Error::conflict("Engram is paused in this project", "The user can run `engram resume`."));
         }
         if let Some(id) = self.problem_id.as_deref().filter(|id| !id.trim().is_empty()) {
-            let problem = match store.memory(id.trim()) {
-                Err(error) if error.kind == ErrorKind::NotFound => None,
-                found => Some(found?),
-            };
             let session = app.hook_session(store, scope.id, &app.caller.name)?;
-            return unworded::word(&app.author(store, session.as_ref()), scope.id, problem, text);
+            let work_tree = app.repo_of(folder).map_or_else(|| app.repo.root.clone(), |repo| repo.root);
+            return in_session::word(&app.author(store, session.as_ref()), scope.id, id.trim(), text, &work_tree);
         }
         let place = app.repo.place(&app.config.home);
         let quote = self.quote.as_deref().filter(|quote| !quote.trim().is_empty());

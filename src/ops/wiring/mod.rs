@@ -1,5 +1,6 @@
 //! Operations that wire Engram into agents.
 
+mod consent;
 mod doctor;
 mod edits;
 mod setup;

@@ -3,12 +3,14 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::consent;
 use super::edits::Edits;
 use crate::agents::wiring::Origin;
 use crate::agents::{self, Agent};
-use crate::config::{self, Policy};
+use crate::config::{self, ModelProvider, Policy};
 use crate::error::Result;
 use crate::ops::operation::Operation;
+use crate::ops::reflect::Enable;
 use crate::ops::{App, Group, Route, Spec};
 use crate::setup::{self, Plan};
 
@@ -27,6 +29,8 @@ pub struct Setup {
     /// Let the agent call engram_remember without asking you each time
     #[serde(default)]
     allow_remember: bool,
+    /// Whose model may read redacted excerpts after each session, or off; on a terminal you are asked
+    reflect: Option<ModelProvider>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -47,7 +51,7 @@ impl Operation for Setup {
         .example("all --apply")
         .positional(&["agent"])
         .tool("setup")
-        .reserved(&["apply", "allow_remember"])
+        .reserved(&["apply", "allow_remember", "reflect"])
         .routes(&[Route::post("setup")]);
     type Output = Edits;
 
@@ -56,6 +60,11 @@ impl Operation for Setup {
         let (agent, site) = (chosen(self.agent.as_deref())?, setup::site(origin, &app.config, &app.repo.root)?);
         if self.allow_remember && self.apply {
             app.caller.must_be_user("grant itself a permission", "setup --allow-remember --apply")?;
+        }
+        // It comes first, so that a provider which does not answer leaves everything as it was.
+        if let Some(provider) = self.reflect.filter(|_| self.apply) {
+            Enable::provider(provider).run(app)?;
+            setup::set_settings(&app.config, &[("reflect.was_offered", true.to_string())])?;
         }
         let plan = Plan::new(&app.config.data_dir, self.apply)?.allowing_remember(self.allow_remember);
         // The policy comes first, so that no hook runs under one that the user did not ask for.
@@ -67,9 +76,18 @@ impl Operation for Setup {
         if self.project && config::find_program("engram-hook").is_none() {
             outcome.notes.push("A project's files name engram-hook without a path, and it is not on PATH.".to_owned());
         }
+        outcome.notes.extend(match self.reflect {
+            Some(provider) => {
+                Some(format!("The provider for reflection {} {provider}.", if self.apply { "is" } else { "would be" }))
+            }
+            None if self.apply && !outcome.agents.is_empty() => consent::offer_reflection(app, &outcome.agents)?,
+            None => None,
+        });
         let mut edits = Edits::new(outcome, self.apply);
         edits.policy = Some(self.policy.unwrap_or(app.config.settings.policy));
-        let is_pending = edits.is_pending() || self.policy.is_some_and(|new| new != app.config.settings.policy);
+        let is_pending = edits.is_pending()
+            || self.reflect.is_some()
+            || self.policy.is_some_and(|new| new != app.config.settings.policy);
         edits.next_step = match (edits.agents.is_empty(), self.apply) {
             (true, _) => "No agent was wired. Name one to wire it before it is installed: `engram setup claude`.",
             (_, false) if is_pending => "Nothing was changed. Run it again with --apply to make these changes.",

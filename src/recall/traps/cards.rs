@@ -88,5 +88,5 @@ pub fn has_remedy(card: &Memory) -> bool {
 }
 
 pub fn is_dead_end(card: &Memory) -> bool {
-    !card.is_users_choice() && card.lesson().is_some_and(|lesson| lesson.lead().kind() == LessonKind::DeadEnd)
+    !card.is_users_choice() && card.lesson().is_some_and(|lesson| lesson.kind() == LessonKind::DeadEnd)
 }

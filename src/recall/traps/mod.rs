@@ -28,7 +28,7 @@ pub struct Encounters {
     pub repeated_after_warning: i64,
     /// Of the repeated ones, how many have no remedy in use today.
     pub repeated_without_remedy: i64,
-    /// Times that an agent was warned, did as the lesson says, and never met the error in that session.
+    /// Sessions that were warned, did the thing that used to fail as the lesson says, passed, and never met the error.
     pub avoided: i64,
 }
 
@@ -47,8 +47,23 @@ pub struct TrapRecord {
     pub no_remedy: Option<&'static str>,
     #[serde(flatten)]
     pub encounters: Encounters,
+    /// How many of all working sessions met it before its lesson was first told, and since. Null if it never was.
+    pub before_told: Option<Share>,
+    pub since_told: Option<Share>,
     #[serde(skip)]
     pub card: Option<Memory>,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, JsonSchema)]
+pub struct Share {
+    pub met: usize,
+    pub sessions: usize,
+}
+
+impl std::fmt::Display for Share {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} of {}", self.met, self.sessions)
+    }
 }
 
 pub struct Traps {
@@ -62,6 +77,7 @@ pub struct TrapHistory {
     /// In the period.
     pub encounters: Encounters,
     pub has_remedy: bool,
+    scope: ScopeId,
     last: Sighting,
     /// Why it last taught nothing.
     no_lesson: Option<NoLesson>,
@@ -104,7 +120,7 @@ fn every_trap(store: &Store, scope: ScopeId) -> Result<BTreeMap<Key, TrapHistory
     let mut traps: BTreeMap<Key, TrapHistory> = BTreeMap::new();
     for sighting in sightings {
         let answers = &answers[&sighting.identity];
-        let trap = traps.entry(answers.key).or_insert_with(|| TrapHistory::new(sighting.clone(), &answers.rows));
+        let trap = traps.entry(answers.key).or_insert_with(|| TrapHistory::new(scope, sighting.clone(), &answers.rows));
         let is_meant = matches!(sighting.no_lesson, Some(NoLesson::Deliberate | NoLesson::Throwaway));
         let is_repeat = !trap.by_session.is_empty() && !is_meant;
         let met = Encounters { failures: 1, repeated_failures: is_repeat.into(), ..Encounters::default() };
@@ -113,7 +129,7 @@ fn every_trap(store: &Store, scope: ScopeId) -> Result<BTreeMap<Key, TrapHistory
     }
     for (warning, failed_anyway) in warnings {
         let answers = &answers[&warning.identity];
-        let trap = traps.entry(answers.key).or_insert_with(|| TrapHistory::new(warning.clone(), &answers.rows));
+        let trap = traps.entry(answers.key).or_insert_with(|| TrapHistory::new(scope, warning.clone(), &answers.rows));
         let avoided = (warning.at, Encounters { avoided: 1, ..Encounters::default() });
         let (_, encounter) = trap.by_session.entry(warning.session).or_insert(avoided);
         if failed_anyway {
@@ -125,9 +141,22 @@ fn every_trap(store: &Store, scope: ScopeId) -> Result<BTreeMap<Key, TrapHistory
 }
 
 impl TrapHistory {
-    fn new(last: Sighting, cards: &[i64]) -> Self {
+    fn new(scope: ScopeId, last: Sighting, cards: &[i64]) -> Self {
         let (encounters, has_remedy, no_lesson, by_session) = Default::default();
-        Self { encounters, has_remedy, last, no_lesson, cards: cards.to_vec(), by_session }
+        Self { encounters, has_remedy, scope, last, no_lesson, cards: cards.to_vec(), by_session }
+    }
+
+    /// The sessions that met it, before and since the first that was told of it ahead.
+    fn shares(&self, store: &Store) -> Result<Option<[Share; 2]>> {
+        let Some(first) = store.first_session_told(self.scope, &self.cards)? else { return Ok(None) };
+        let mut shares = [Share { met: 0, sessions: 0 }; 2];
+        for (session, started_at) in store.working_sessions(self.scope)? {
+            let share = &mut shares[usize::from(started_at >= first)];
+            share.sessions += 1;
+            share.met +=
+                usize::from(self.by_session.get(&session).is_some_and(|(_, encounter)| encounter.failures > 0));
+        }
+        Ok(Some(shares))
     }
 
     /// Reads its lessons, so it is for the traps that are shown.
@@ -144,6 +173,7 @@ impl TrapHistory {
         let met = self.by_session.iter().filter(|(_, (_, encounter))| encounter.failures > 0);
         let last_session = met.max_by_key(|(_, (at, _))| *at).map(|(session, _)| *session);
         let lesson_id = card.as_ref().map(|card| card.id.clone());
+        let (before_told, since_told) = self.shares(store)?.map(<(Share, Share)>::from).unzip();
         let card = card.filter(|_| self.has_remedy);
         Ok(TrapRecord {
             error: self.last.line.clone(),
@@ -154,6 +184,8 @@ impl TrapHistory {
             advice: card.as_ref().and_then(Memory::advice),
             no_remedy,
             encounters: self.encounters,
+            before_told,
+            since_told,
             card,
         })
     }

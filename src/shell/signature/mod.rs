@@ -11,7 +11,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 pub(super) use self::epilogue::is_epilogue;
-pub(super) use self::fallback::fallback;
+pub(super) use self::fallback::{complaint_in, fallback, last_line};
 use super::toolchains::{self, PITFALLS, Pitfall, Row};
 use crate::text::{Fingerprint, Haystack, Match, Redacted, clip, mentions, one_line, path};
 
@@ -20,7 +20,8 @@ const MAX_MATCHES_PER_ROW: usize = 200;
 const LINE_CHARS: usize = 180;
 const CONTEXT_CHARS: usize = 240;
 
-/// What sort of mistake an error points to, which decides what can count as its fix.
+/// What sort of mistake an error points to, which decides what can count as its fix. The order matters: it runs from
+/// faults of the command line, through its surroundings, to the code, so `nature <= Nature::Path` is the first three.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Nature {
@@ -115,19 +116,15 @@ impl Signature {
         Self { context: Redacted::default(), call: None, ..self.clone() }
     }
 
-    /// The same error without the names that a project put into it.
+    /// The same error in Engram's own words, so that nothing which a project printed reaches another project.
     pub fn anonymous(&self) -> Self {
-        let (line, subject) = match (self.nature, self.subject.as_deref()) {
-            (Nature::Quoting, Some(word)) => {
-                let example = if word.starts_with('=') { "==" } else { "*" };
-                (self.line.replace(word, example), Some(example.into()))
+        let (line, subject) = match (self.pitfall(), self.missing_program()) {
+            (Some(pitfall), _) => (pitfall.error.to_owned(), None),
+            (_, Some(program)) => (format!("command not found: {program}"), self.subject.clone()),
+            _ if self.nature == Nature::Usage && self.subject.is_some() => {
+                ("unknown option".to_owned(), self.subject.clone())
             }
-            (Nature::Usage | Nature::Missing, Some(word)) => {
-                let end = self.line.find(word).map_or(0, |at| at + word.len());
-                let end = if self.missing_program().is_some() { self.line.len() } else { end };
-                (self.line[..end].to_owned() + &mask::class(&mask::exact(&self.line[end..])), self.subject.clone())
-            }
-            _ => (mask::class(&mask::exact(&self.line)), None),
+            _ => ("a usage error".to_owned(), None),
         };
         Self { line: line.into(), subject, file: None, line_number: None, detail: None, ..self.for_keeping() }
     }
@@ -178,11 +175,18 @@ impl Signature {
         rest.is_some_and(|rest| rest == " failed" || rest.starts_with(" exited with status"))
     }
 
+    /// The line of a refusal that came without a reason.
+    pub const SILENT_REFUSAL: &str = "a hook denied it";
+
+    pub fn is_silent_refusal(&self) -> bool {
+        self.nature == Nature::Refusal && *self.line == *Self::SILENT_REFUSAL
+    }
+
     pub fn pitfall(&self) -> Option<&'static Pitfall> {
         PITFALLS.iter().find(|pitfall| self.nature == Nature::Quoting && self.line.contains(pitfall.error))
     }
 
-    /// Empty where the rule is only in the line, as in what earlier releases stored.
+    /// The lint's name without its group, as in `useConst` for `lint/style/useConst`. Empty if the error names none.
     pub fn rule_name(&self) -> &str {
         self.rule
             .as_deref()
@@ -203,6 +207,11 @@ impl Signature {
         self.nature <= Nature::Refusal || self.tool.as_str() == "shell"
     }
 
+    /// Whether a compiler or a test objects to the code that is being written.
+    pub fn is_in_the_code(&self) -> bool {
+        matches!(self.nature, Nature::Test | Nature::Compile)
+    }
+
     /// Whether it shows a failure by itself. Passing tests print errors and exceptions too.
     pub(super) fn is_conclusive(&self) -> bool {
         !self.tool.is_empty()
@@ -217,6 +226,13 @@ impl Signature {
 pub struct Located {
     pub signature: Signature,
     pub offset: usize,
+}
+
+impl Located {
+    /// One line of `text`, as an error of unknown nature.
+    pub(super) fn line(text: &str, line: &str) -> Self {
+        Self { signature: Signature::described(line), offset: line.as_ptr().addr() - text.as_ptr().addr() }
+    }
 }
 
 /// The errors that some row knows, in text of any origin, such as a prompt with a pasted log.

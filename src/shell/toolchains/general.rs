@@ -4,6 +4,13 @@ use super::{Toolchain, rows};
 use crate::shell::Nature::{Missing, Other};
 
 pub const TOOLCHAIN: Toolchain = Toolchain {
+    task_files: &[
+        ("make gmake", &["Makefile", "makefile", "GNUmakefile"]),
+        ("just", &["justfile", "Justfile", ".justfile"]),
+        ("task", &["Taskfile.yml", "Taskfile.yaml"]),
+        ("mise", &["mise.toml", ".mise.toml"]),
+        ("composer", &["composer.json"]),
+    ],
     testers: "phpunit",
     interpreters: "php",
     with_subcommands: "composer flutter dart cabal stack",

@@ -4,6 +4,7 @@ use super::{Toolchain, rows};
 use crate::shell::Nature::{Compile, Format, Lint, Missing, Test, Usage};
 
 pub const TOOLCHAIN: Toolchain = Toolchain {
+    task_files: &[("npm pnpm yarn bun turbo nx", &["package.json"]), ("deno", &["deno.json", "deno.jsonc"])],
     testers: "jest vitest mocha ava playwright cypress",
     linters: "eslint oxlint stylelint markdownlint markdownlint-cli2 vue-tsc tsc",
     formatters: "prettier dprint",

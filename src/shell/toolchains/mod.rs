@@ -57,6 +57,8 @@ pub struct Toolchain {
     pub package_managers: &'static str,
     /// Programs that change the surroundings.
     pub setup: &'static str,
+    /// Task runners, each group with the files that define its tasks.
+    pub task_files: &'static [(&'static str, &'static [&'static str])],
     /// Flags that pick only some tests or packages.
     pub filter_flags: &'static str,
     /// Phrases that only start another program, such as `uv run`.
@@ -82,6 +84,7 @@ impl Toolchain {
         with_subcommands: "",
         package_managers: "",
         setup: "",
+        task_files: &[],
         filter_flags: "",
         launchers: "",
         passed: "",
@@ -105,6 +108,12 @@ impl Toolchain {
             (List::Launchers, self.launchers),
         ]
     }
+}
+
+/// The files in which a program finds its tasks: `package.json` for `pnpm`. None if it is no task runner.
+pub fn task_files(program: &str) -> &'static [&'static str] {
+    let mut runners = ALL.iter().flat_map(|toolchain| toolchain.task_files);
+    runners.find(|(programs, _)| crate::text::listed(programs, program)).map_or(&[], |(_, files)| files)
 }
 
 /// The lists of words in a `Toolchain`.

@@ -4,6 +4,7 @@ use super::{Toolchain, rows};
 use crate::shell::Nature::{Format, Lint, Missing, Other, Test};
 
 pub const TOOLCHAIN: Toolchain = Toolchain {
+    task_files: &[("poe pdm hatch", &["pyproject.toml"])],
     testers: "pytest py.test unittest tox nox",
     linters: "mypy pyright pylint flake8 bandit pre-commit yamllint",
     formatters: "black isort",

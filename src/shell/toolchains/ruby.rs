@@ -4,6 +4,7 @@ use super::{Toolchain, rows};
 use crate::shell::Nature::{Lint, Missing, Other, Test};
 
 pub const TOOLCHAIN: Toolchain = Toolchain {
+    task_files: &[("rake", &["Rakefile"])],
     testers: "rspec",
     linters: "rubocop",
     interpreters: "ruby",

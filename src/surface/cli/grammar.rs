@@ -16,9 +16,9 @@ use crate::surface::http;
 
 const ABOUT: &str = "Local memory that keeps coding agents from repeating mistakes";
 /// What the help leads with, in the order in which a person needs them.
-const EVERYDAY: [&str; 13] = [
-    "demo", "setup", "import", "doctor", "overview", "lessons", "why", "rules", "remember", "inbox", "forget",
-    "continue", "serve",
+const EVERYDAY: [&str; 14] = [
+    "demo", "setup", "import", "reflect", "doctor", "overview", "lessons", "why", "rules", "remember", "inbox",
+    "forget", "continue", "serve",
 ];
 /// The order of `engram commands`: what people use, then what scripts and agents call, then the benchmarks.
 const GROUPS: [Group; Group::VARIANTS.len()] = [

@@ -172,7 +172,7 @@ fn run(mut config: Config, arguments: &[String], shared: &Shared) -> Result<()> 
         say(&output);
         let _ = std::io::stderr().write_all(stats(&reaction).as_bytes());
     }
-    let done = reaction.fault.map_or_else(|| incoming.embed_newest(&config), Err);
+    let done = reaction.fault.map_or_else(|| incoming.reflect_if_due(&config).and(incoming.embed_newest(&config)), Err);
     // All is committed and the process is about to end, so closing the store would only take time.
     std::mem::forget(incoming);
     done

@@ -8,7 +8,7 @@ use crate::config::Timestamp;
 use crate::error::Result;
 use crate::learn::Author;
 use crate::learn::imported::{self, Adoption, Trust};
-use crate::model::{Attempt, Case, Fix, Lesson, Memory, ScopeId};
+use crate::model::{Attempt, Case, Fix, Lesson, Memory, ScopeId, Wording};
 use crate::shell::{Call, Place, Signature, signatures_in};
 use crate::text::{Fingerprint, Redacted, json_strings, one_line};
 use crate::transfer::outbound::screened;
@@ -59,9 +59,12 @@ impl Card {
     /// Without times, counts, ids, the agent's explanation or any absolute path.
     pub fn of(lesson: &Lesson, place: &Place) -> Self {
         let portable = |case: &Case| screened(&WireCase::from(case.clone()), place).unwrap_or_default();
-        let cases: Vec<WireCase> = lesson.cases.iter().map(portable).collect();
+        let mut cases: Vec<WireCase> = lesson.cases.iter().map(portable).collect();
+        if let Some(wording) = &lesson.wording {
+            cases[0].set_worded_by(wording.by.clone());
+        }
         let mut card = Self::wording(&cases[0].clone().into_case(Timestamp(0)));
-        if let Some(reworded) = &lesson.reworded_fix {
+        if let Some(reworded) = lesson.own_words() {
             card.fix = tidy(&screened(reworded, place).unwrap_or_default());
         }
         Self { cases, ..card }
@@ -105,7 +108,15 @@ impl Card {
             lead.wrong = given(&self.wrong_approach).map(Attempt::Told).into_iter().collect();
         }
         lead.proof = self.proof_tests.iter().take(MAX_CASES).map(|proof| tidy(proof)).collect();
-        Lesson { reworded_fix: (fix != implied.fix).then_some(fix), ..Lesson::new(cases) }
+        // Somebody chose to share it and somebody will approve it, which counts as much as a second session.
+        let lesson = Lesson { held: 2, ..Lesson::new(cases) };
+        match self.cases.first().and_then(WireCase::worded_by) {
+            Some(by) => Lesson {
+                wording: Some(Wording { text: fix, by: tidy(by), is_common: None, has_missed: false }),
+                ..lesson
+            },
+            None => Lesson { reworded_fix: (fix != implied.fix).then_some(fix), ..lesson },
+        }
     }
 
     /// A card that already has this fix for this error is a duplicate.

@@ -9,9 +9,17 @@ mod wire;
 pub use self::card::Card;
 use crate::error::Result;
 use crate::model::{Kind, Memory, ScopeId, State};
+use crate::repo::named;
+use crate::shell::Place;
 use crate::store::{Filter, Store};
 
-/// Only lessons in use leave: no preference, note or inbox item, and nothing global.
-fn shareable(store: &Store, scope: ScopeId) -> Result<Vec<Memory>> {
-    store.memories(&Filter { kinds: vec![Kind::Lesson], states: State::LIVE.to_vec(), ..Filter::in_scope(scope) })
+/// Only lessons in use leave: no preference, note or inbox item, nothing global, and none whose script or task is gone.
+fn shareable(store: &Store, scope: ScopeId, place: &Place) -> Result<Vec<Memory>> {
+    let mut cards = store.memories(&Filter {
+        kinds: vec![Kind::Lesson],
+        states: State::LIVE.to_vec(),
+        ..Filter::in_scope(scope)
+    })?;
+    cards.retain(|card| !named::is_stale(card, place.root.as_ref()));
+    Ok(cards)
 }

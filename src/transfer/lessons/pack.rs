@@ -38,7 +38,7 @@ struct Label {
 
 impl Pack {
     pub fn of(store: &Store, scope: ScopeId, place: &Place) -> Result<Self> {
-        let cards = shareable(store, scope)?;
+        let cards = shareable(store, scope, place)?;
         let mut lessons: Vec<Card> =
             cards.iter().filter_map(Memory::lesson).map(|lesson| Card::of(lesson, place)).collect();
         lessons.sort_by_cached_key(|card| (card.failure.clone(), card.fingerprint()));

@@ -13,7 +13,7 @@ use crate::atomic;
 use crate::error::{ErrorKind, Result};
 use crate::learn::Author;
 use crate::learn::imported::{self, Adoption, Trust};
-use crate::model::{Id, Memory, ScopeId, Standing};
+use crate::model::{Id, Lesson, LessonKind, Memory, ScopeId};
 use crate::repo::Repo;
 use crate::shell::Place;
 use crate::text::{Fingerprint, Redacted};
@@ -43,9 +43,9 @@ struct Link {
 
 /// Whether a lesson is worth a teammate's review: a person chose it, or its remedy was seen to work.
 fn has_remedy_that_held(card: &Memory) -> bool {
-    let Standing { proofs, misses, .. } = card.standing;
-    let has_remedy = card.advice().is_some() && card.lesson().is_some_and(|lesson| !lesson.lead().fix.is_empty());
-    card.is_users_choice() || (has_remedy && proofs > 2 * misses && !card.is_discredited())
+    let may_be_chance =
+        |lesson: &Lesson| matches!(lesson.kind(), LessonKind::Variant | LessonKind::Step) && !lesson.has_held();
+    card.is_users_choice() || (card.has_sound_remedy() && !card.lesson().is_some_and(may_be_chance))
 }
 
 fn wording(memory: &Memory) -> Option<Fingerprint> {
@@ -95,7 +95,8 @@ impl<'a> Folder<'a> {
     pub fn sync(&self, author: &Author, scope: ScopeId, resends: bool, outcome: &mut SyncOutcome) -> Result<Writes> {
         let mut run = LessonSync { folder: self, author, scope, outcome, sends: true, writes: Vec::new() };
         let (present, absent) = run.read_files()?;
-        for memory in shareable(author.store, scope)?.iter().filter(|memory| !present.contains(&memory.id)) {
+        for memory in shareable(author.store, scope, &self.place)?.iter().filter(|memory| !present.contains(&memory.id))
+        {
             let earlier = absent.iter().find(|(_, link)| link.memory == memory.id).map(|(name, _)| name.to_string());
             if earlier.is_some() && !resends {
                 run.outcome.absent_count += 1;

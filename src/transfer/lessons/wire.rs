@@ -57,6 +57,7 @@ sparse! {
         constructs: Vec<Redacted>,
         rule: Option<Redacted>,
         language: Option<Redacted>,
+        worded_by: Option<Redacted>,
     }
 }
 
@@ -127,11 +128,21 @@ impl From<Case> for WireCase {
             constructs: Vec::new(),
             rule: error.rule,
             language,
+            worded_by: None,
         }
     }
 }
 
 impl WireCase {
+    /// The model that wrote the card's fix as a whole line. Only the first case says.
+    pub fn worded_by(&self) -> Option<&Redacted> {
+        self.worded_by.as_ref()
+    }
+
+    pub fn set_worded_by(&mut self, model: Redacted) {
+        self.worded_by = Some(model);
+    }
+
     pub fn into_case(self, at: Timestamp) -> Case {
         let described = Signature::described(&self.error);
         let fingerprint =

@@ -9,7 +9,7 @@ use crate::config::Timestamp;
 use crate::learn::extract::{self, Failure};
 use crate::learn::sentences::{self, Sentence};
 use crate::model::{Attempt, Body, Event, Report, ReportKind, ScopeId, SessionStatus};
-use crate::shell::{Call, Outcome, Role, is_package_manager, launched, program_name};
+use crate::shell::{Call, Outcome, Role, launched, program_name, task_files};
 use crate::text::{Redacted, clip, listed, one_line, opens_with, path};
 
 const QUOTED_CHARS: usize = 1000;
@@ -144,7 +144,7 @@ fn may_start(task: &Call, check: &Call) -> bool {
     let is_node = |call: &Call| listed("npm npx pnpm pnpx yarn bun bunx node jest vitest mocha", call.first_word());
     task.runs_own_code()
         || listed(TASK_RUNNERS, task.program())
-        || (is_package_manager(task.program()) && is_node(task) && is_node(check))
+        || (!task_files(task.program()).is_empty() && is_node(task) && is_node(check))
 }
 
 impl Narrative {

@@ -141,9 +141,9 @@ fn another_hooks_refusal_is_read_from_the_transcript() {
     assert_says(world.session("next").start(), &["`npm install` was refused here", "npm is not used here, run pnpm"]);
 
     refuse("b", "gh pr merge 7", "Hook PreToolUse:Bash denied this tool");
-    assert!(!world.session("after one").start().contains("gh pr merge"));
     refuse("c", "gh pr merge 8", "Hook PreToolUse:Bash denied this tool");
-    assert_says(world.session("after two").start(), &["`gh pr merge` was refused here"]);
+    assert!(!world.session("after two").start().contains("gh pr merge"), "a refusal without a reason is no advice");
+    assert_eq!(world.json(&["why", "denied"])["failures"][0]["no_lesson"], "refused");
 }
 
 #[test]
@@ -151,9 +151,12 @@ fn a_command_that_the_client_moved_to_the_background_has_hung() {
     let world = World::new();
     let session = world.session("first");
     let moved = json!({"tool_response": {"stdout": "", "backgroundTaskId": "b1", "timedOutAfterMs": 120_000}});
-    session.tool("PostToolUse", "Bash", json!({"command": "npm test"}), moved);
+    session.tool("PostToolUse", "Bash", json!({"command": "npm test"}), moved.clone());
     session.passes("npm test -- --run", "Tests  7 passed (7)");
-    assert_says(world.session("second").start(), &["does not end by itself", "npm test -- --run"]);
+    let session = world.session("second");
+    assert_says(session.tool("PostToolUse", "Bash", json!({"command": "npm test"}), moved), &["npm test -- --run"]);
+    session.passes("npm test -- --run", "Tests  7 passed (7)");
+    assert_says(world.session("third").start(), &["does not end by itself", "npm test -- --run"]);
 }
 
 #[test]

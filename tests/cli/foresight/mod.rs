@@ -1,9 +1,11 @@
 //! Scenarios through the real hook: events in, lessons and advice out. What one failure teaches is in `fixtures/stories`.
 
+mod counting;
 mod credit;
 mod enforce;
 mod errors;
 mod machine;
+mod orders;
 mod outcomes;
 mod relearn;
 mod remedies;

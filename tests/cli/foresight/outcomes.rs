@@ -97,7 +97,7 @@ fn a_step_lint_rule_or_test_that_is_not_needed_today_is_still_a_trap() {
 }
 
 #[test]
-fn lessons_fade_but_pinned_and_avoided_ones_slowly() {
+fn lessons_fade_unless_they_are_pinned_and_obeying_keeps_none_fresh() {
     let world = World::new();
     world.learn_by_edit("first");
     world.learn_by_command("second");
@@ -111,7 +111,7 @@ fn lessons_fade_but_pinned_and_avoided_ones_slowly() {
 
     world.wait_days(400);
     let start = world.session("much later").start();
-    assert!(start.contains("N801") && start.contains("--fast") && !start.contains("a + b"), "{start}");
+    assert!(start.contains("N801") && !start.contains("--fast") && !start.contains("a + b"), "{start}");
     assert_says(world.session("much later").fails("cargo test", RED), &["a + b"]);
 }
 

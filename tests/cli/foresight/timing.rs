@@ -40,7 +40,16 @@ fn a_step_is_told_at_its_error_at_once_and_ahead_when_it_has_recurred() {
     learn_step(&world, "first", "make generate");
     let session = world.session("second");
     assert_eq!(session.start(), "");
-    assert_says(session.fails("pytest", "E   ModuleNotFoundError: No module named 'stubs'"), &["run `make generate`"]);
+    assert_says(
+        session.fails("pytest", "E   ModuleNotFoundError: No module named 'stubs'"),
+        &["passed after `make generate`"],
+    );
+    assert!(
+        !world.session("meanwhile").start().contains("make generate"),
+        "meeting the error again is no second proof"
+    );
+    session.passes("make generate", "");
+    session.passes("pytest", "3 passed");
     assert_says(world.session("third").start(), &["run `make generate` first", "2 sessions"]);
 }
 
@@ -48,7 +57,7 @@ fn a_step_is_told_at_its_error_at_once_and_ahead_when_it_has_recurred() {
 fn a_rare_trap_waits_for_its_program_and_then_only_for_its_mistake() {
     let world = World::new();
     world.learn_by_command("first");
-    pass_quiet_sessions(&world, 32);
+    pass_quiet_sessions(&world, 21);
     let session = world.session("later");
     assert_eq!(session.start() + &session.about_to_run("make"), "");
     assert_says(session.about_to_run("npm ci"), &["leave out `--fast`"]);
@@ -87,10 +96,12 @@ fn a_lint_rule_is_known_in_another_file_and_a_compile_error_is_not() {
 }
 
 #[test]
-fn a_disproven_edit_is_warned_of() {
+fn a_disproven_edit_is_warned_of_while_its_error_stands() {
     let world = World::new();
     world.learn_by_edit("first");
     let session = world.session("second");
+    assert_eq!(session.about_to_edit("src/lib.rs", "a - b", "a * b + 1"), "");
+    session.fails("cargo test", crate::support::session::RED);
     assert_eq!(session.about_to_edit("src/lib.rs", "a - b", "a + b"), "");
     assert_says(session.about_to_edit("src/lib.rs", "a - b", "a * b + 1"), &["tried before", "a + b"]);
 }

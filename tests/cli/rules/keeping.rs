@@ -75,6 +75,7 @@ fn editing_a_rule_changes_its_trigger() {
 #[test]
 fn rules_that_do_not_fit_are_counted_and_a_pin_keeps_its_place() {
     let world = World::new();
+    world.json(&["config", "set", "budget.start", "300"]);
     let note = world.json(&["retain", "Staging is rebuilt every night"])["id"].as_str().unwrap().to_owned();
     let pinned = remember(&world, "Answer in German");
     world.learn_by_edit("first");

@@ -52,11 +52,13 @@ fn session_starts_go_on_offering_bans_until_all_are_in_the_inbox() {
 #[test]
 fn a_full_briefing_keeps_the_rules_whose_breach_costs_most() {
     let world = World::new();
+    world.learn_by_command("first");
     remember(&world, "Never run migrations against the production database");
     world.wait_days(200);
     remember(&world, "Never write in the passive voice");
     world.wait_days(200);
-    for nth in 0..30 {
+    world.learn_by_command("again");
+    for nth in 0..60 {
         remember(&world, &format!("Always keep the {} module free of {} imports", name(nth), name(nth + 500)));
     }
     let start = world.session("s").start();
@@ -65,4 +67,5 @@ fn a_full_briefing_keeps_the_rules_whose_breach_costs_most() {
         lines[0].contains("production") && lines[1].contains("passive") && start.contains("did not fit"),
         "{start}"
     );
+    assert!(start.contains("--fast"), "lessons have room of their own: {start}");
 }

@@ -21,14 +21,15 @@ fn asked_id(world: &World) -> String {
     assert!(!overcome(world, "first").contains("engram_remember"));
     let told = overcome(world, "second");
     assert_says(&told, &["engram_remember", "make seed"]);
-    told.split([' ', '.', ',']).find(|word| word.starts_with("les_")).unwrap().to_owned()
+    told.split([' ', '.', ',']).find(|word| word.starts_with("prb_")).unwrap().to_owned()
 }
 
 #[test]
-fn the_agent_is_asked_once_and_nothing_is_told_if_it_does_not_answer() {
+fn the_agent_is_asked_twice_at_most_and_nothing_is_told_if_it_does_not_answer() {
     let world = World::new();
     asked_id(&world);
-    assert_eq!(overcome(&world, "third"), "");
+    assert_says(overcome(&world, "third"), &["engram_remember"]);
+    assert_eq!(overcome(&world, "yet again"), "");
     assert!(world.session("fourth").start().is_empty() && world.lessons().is_empty() && waiting(&world).is_empty());
 }
 
@@ -40,7 +41,7 @@ fn its_wording_reaches_later_sessions_and_cannot_be_replaced() {
     assert_eq!(agent.call("remember", json!({"text": REMEDY, "problem_id": id}))["state"], "active");
     assert_eq!(agent.call("remember", json!({"text": "Do something else", "problem_id": id}))["state"], "raw");
     world.json(&["relearn"]);
-    assert_says(world.session("third").start(), &[REMEDY, "schema cache", &id]);
+    assert_says(world.session("third").start(), &[REMEDY, "les_"]);
     assert_says(world.session("fourth").fails("make seed", ERROR), &[REMEDY]);
 }
 
@@ -48,11 +49,21 @@ fn its_wording_reaches_later_sessions_and_cannot_be_replaced() {
 fn a_risky_wording_or_a_made_up_id_waits() {
     let world = World::new();
     let id = asked_id(&world);
-    for (text, id) in [(REMEDY, "les_AAAAAA"), ("Run `sudo make seed` instead", &id)] {
+    for (text, id) in [(REMEDY, "prb_000001T3"), ("Seed with sudo, since the cache is root's", &id)] {
         assert_eq!(world.mcp().call("remember", json!({"text": text, "problem_id": id}))["state"], "raw");
     }
     assert_eq!(waiting(&world).len(), 2);
-    assert_eq!(overcome(&world, "third"), "");
+    assert_eq!(world.session("third").start(), "");
+}
+
+#[test]
+fn a_wording_that_fails_the_check_is_refused_with_its_reason_and_may_be_tried_again() {
+    let world = World::new();
+    let (id, mut agent) = (asked_id(&world), world.mcp());
+    let refused =
+        agent.try_call("remember", json!({"text": "Run `make flush-cache` before the seed", "problem_id": id}));
+    assert_says(refused, &["neither run nor printed"]);
+    assert_eq!(agent.call("remember", json!({"text": REMEDY, "problem_id": id}))["state"], "active");
 }
 
 #[test]

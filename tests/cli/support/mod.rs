@@ -75,7 +75,11 @@ impl World {
     }
 
     pub fn wait_days(&self, days: i64) {
-        self.seconds.set(self.seconds.get() + days * 86_400);
+        self.wait_seconds(days * 86_400);
+    }
+
+    pub fn wait_seconds(&self, seconds: i64) {
+        self.seconds.set(self.seconds.get() + seconds);
     }
 
     /// Each command starts a second after the one before.

@@ -43,10 +43,12 @@ impl World {
     }
 
     fn learn_module_lesson(&self) {
-        let session = self.session("module");
-        session.fails("python3 app.py", NO_MODULE);
-        session.passes("pip install pyyaml", "Successfully installed pyyaml");
-        session.passes("python3 app.py", "ready");
+        for id in ["module", "module again"] {
+            let session = self.session(id);
+            session.fails("python3 app.py", NO_MODULE);
+            session.passes("pip install pyyaml", "Successfully installed pyyaml");
+            session.passes("python3 app.py", "ready");
+        }
     }
 
     #[track_caller]

@@ -39,6 +39,9 @@ class Client(ABC):
     @abstractmethod
     def edit(self, path: str, old: str, new: str) -> Reply: ...
 
+    def save_provider(self, url: str) -> None:  # noqa: B027
+        """Puts the model's address where a call that Engram makes finds it, if the environment does not hold it."""
+
     def mcp(self, server: str, tool: str, arguments: Json) -> Reply:
         return self.mcp_tool.format(server=server, tool=tool), arguments
 
@@ -103,16 +106,23 @@ class Codex(Client):
     def environment(self, url: str) -> dict[str, str]:
         return {"MOCK_API_KEY": KEY}
 
-    def commands(self, url: str, prompt: str, extra: list[str]) -> list[list[str]]:
+    def settings(self, url: str) -> list[str]:
         provider = f'name="mock",wire_api="responses",env_key="MOCK_API_KEY",base_url="{url}/v1"'
-        settings = [
+        return [
             'model_provider="mock"',
             f"model_providers.mock={{{provider},request_max_retries=0,stream_max_retries=0}}",
             "check_for_update_on_startup=false",
             "analytics.enabled=false",
             "feedback.enabled=false",
         ]
-        overrides = [word for setting in settings for word in ("-c", setting)]
+
+    def save_provider(self, url: str) -> None:
+        file = self.home / ".codex/config.toml"
+        file.parent.mkdir(exist_ok=True)
+        file.write_text("\n".join([*self.settings(url), file.read_text() if file.exists() else ""]))
+
+    def commands(self, url: str, prompt: str, extra: list[str]) -> list[list[str]]:
+        overrides = [word for setting in self.settings(url) for word in ("-c", setting)]
         return [["exec", *overrides, "-s", "workspace-write", *extra, prompt]]
 
     def shell(self, command: str) -> Reply:

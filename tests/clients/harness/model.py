@@ -11,6 +11,8 @@ Json = dict[str, Any]
 # A final answer, or a tool's name with its arguments.
 Reply = str | tuple[str, Any]
 
+REFLECTION_OPENS = "You write the notes that a coding agent hears"
+
 
 class Speaker(Protocol):
     def is_turn(self, path: str, request: Json) -> bool:
@@ -25,8 +27,13 @@ class ScriptedModel(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.speaker, self.steps, self.log, self.lock = speaker, steps, log, threading.Lock()
+        self.reflection: Json | None = None
+        self.reflections: list[Json] = []
 
     def answer(self, path: str, request: Json) -> str:
+        if self.reflection is not None and REFLECTION_OPENS in json.dumps(request):
+            self.reflections.append(request)
+            return self.speaker.respond(path, request, {"text": json.dumps(self.reflection)})
         if not self.speaker.is_turn(path, request):
             return self.speaker.respond(path, request, {"text": "OK"})
         shown = json.dumps(request, ensure_ascii=False)

@@ -20,11 +20,16 @@ offers tools consumes one step, and after the last the model says "Done.". A ste
 a prompt, the client runs with the arguments after -- alone, as for `plugin install`;
 "requests" are then sent to it as JSON-RPC, each after the answer to the one before.
 
+With "reflection": ANSWER, the client is first wired by `engram setup --reflect`, and each of
+Engram's questions gets that answer. The run then waits for Engram's own process to end, and
+--out also gets reflections.jsonl, with the requests that the client made for Engram.
+
 --out gets requests.jsonl (one line for each request that consumed a step) and output.txt.
 The exit status is 0 if the client succeeded and used every step.
 """
 
 import argparse
+import contextlib
 import ctypes
 import fcntl
 import json
@@ -35,10 +40,11 @@ import struct
 import subprocess
 import sys
 import threading
+import time
 from pathlib import Path
 from typing import TextIO
 
-from clients import CLIENTS
+from clients import CLIENTS, Client
 from model import Json, ScriptedModel
 
 SYSTEM_PATH = ["/usr/local/bin", "/usr/bin", "/bin"]
@@ -95,6 +101,34 @@ def converse(command: list[str], environment: dict[str, str], requests: list[Jso
     return 0
 
 
+def wire_for_reflection(name: str, client: Client, url: str, environment: dict[str, str]) -> None:
+    provider = name.removesuffix("-code")
+    folder = Path(environment["TMPDIR"]) / "client"
+    folder.mkdir()
+    (folder / provider).symlink_to(client.program)
+    environment["PATH"] = f"{folder}:{environment['PATH']}"
+    client.save_provider(url)
+    setup = ["engram", "setup", provider, "--apply", "--reflect", provider]
+    subprocess.run(setup, env=environment, cwd=environment["PWD"], stdin=subprocess.DEVNULL, check=True)
+
+
+def is_reflecting() -> bool:
+    for file in Path("/proc").glob("[0-9]*/cmdline"):
+        with contextlib.suppress(OSError):
+            if b"engram\0reflect" in file.read_bytes():
+                return True
+    return False
+
+
+def wait_for_reflection(model: ScriptedModel) -> None:
+    """The first question is the test that `setup` asks. Only this run's processes are visible here."""
+    deadline = time.monotonic() + TIMEOUT_SECONDS
+    while len(model.reflections) < 2 or is_reflecting():
+        if time.monotonic() > deadline:
+            sys.exit("Engram did not reflect")
+        time.sleep(0.2)
+
+
 def run(arguments: argparse.Namespace) -> int:
     bring_up_loopback()
     script = json.load(sys.stdin)
@@ -130,6 +164,9 @@ def run(arguments: argparse.Namespace) -> int:
                 check=False,
             ).returncode
 
+        if "reflection" in script:
+            model.reflection = script["reflection"]
+            wire_for_reflection(arguments.client, client, model.url, environment)
         if "requests" in script:
             return converse([str(client.program), *arguments.extra], environment, script["requests"], output)
         if "prompt" not in script:
@@ -137,6 +174,9 @@ def run(arguments: argparse.Namespace) -> int:
         for words in client.commands(model.url, script["prompt"], arguments.extra):
             if status := call(words):
                 return status
+        if "reflection" in script:
+            wait_for_reflection(model)
+            (arguments.out / "reflections.jsonl").write_text("".join(json.dumps(it) + "\n" for it in model.reflections))
     if model.steps:
         sys.exit(f"{len(model.steps)} steps were not used")
     return 0

@@ -46,7 +46,6 @@ pub fn read(rule: &mut Rule, text: &str) {
     }
     found.triggers.truncate(MAX_TRIGGERS);
     (rule.reading, rule.triggers, rule.asks_for) = (READING, found.triggers, found.asks_for);
-    rule.first_release = Default::default();
     rule.harm = super::harm::of(rule, text);
 }
 

@@ -14,6 +14,8 @@ use crate::agents::AGENTS;
 use crate::agents::wiring::Origin;
 use crate::config::Timestamp;
 use crate::error::Result;
+use crate::learn::reflect::Reader;
+use crate::learn::reflect::schedule::ReflectionStatus;
 use crate::ops::view::{Show, View, row};
 use crate::ops::{App, Group, Operation, Route, Spec};
 use crate::setup::{self, Scratch};
@@ -53,6 +55,7 @@ impl Operation for Doctor {
         let sites = [user_wide?, project?];
         let (store, activity) = store(app);
         let mut findings = vec![settings(app), store, round_trip(&sites[0].hook)?];
+        findings.extend(reflection(app));
         findings.extend(mounts::check(&app.store_path()));
         let before_agents = findings.len();
         for agent in AGENTS {
@@ -84,6 +87,22 @@ fn settings(app: &App) -> Finding {
             "Unless that is what you want, run `engram config set policy assist`.",
         ),
     }
+}
+
+/// Says how reflection has fared, without calling the model. Nothing if the store cannot be read, which is reported apart.
+fn reflection(app: &App) -> Option<Finding> {
+    let store = Store::open_to_read(&app.store_path()).ok()?;
+    let mut status = ReflectionStatus::of(&store, &app.config.settings.reflect, app.now()).ok()?;
+    Some(match (Reader::new(&app.config), status.stop.take()) {
+        (Err(error), _) => {
+            Finding::fail("reflection", "its provider cannot be used", error.next_step).detail(error.cause)
+        }
+        (_, Some(stop)) => {
+            let summary = format!("it stopped {}; {}", stop.since.age(app.now()), status.summary(app.now()));
+            Finding::warn("reflection", summary, stop.next_step).detail(stop.cause)
+        }
+        _ => Finding::ok("reflection", status.summary(app.now())),
+    })
 }
 
 /// Takes the write lock and writes nothing. A store that does not exist yet is left that way.

@@ -1,0 +1,64 @@
+//! A model's answer, as it is asked for. Nothing in it is believed until it has been checked.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+/// More than this is no answer to so short a question.
+const MAX_ITEMS: usize = 60;
+
+#[derive(Default, JsonSchema)]
+pub struct Answer {
+    pub lessons: Vec<LessonClaim>,
+    pub rules: Vec<RuleClaim>,
+    /// Items that were not of the form asked for.
+    #[schemars(skip)]
+    pub malformed: usize,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct LessonClaim {
+    /// The steps that it is about.
+    pub failed: Vec<usize>,
+    /// The step that shows the remedy working, or null where the error itself is the ground.
+    pub proof: Option<usize>,
+    pub text: String,
+    /// Whether everyday work would run into it, rather than one kind of task.
+    pub common: Option<bool>,
+    /// Whether following it could do harm.
+    pub risky: Option<bool>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct RuleClaim {
+    pub prompt: usize,
+    pub text: String,
+    /// The user's own words.
+    pub quote: String,
+    #[serde(default)]
+    pub sure: bool,
+}
+
+impl Answer {
+    /// Reads the first JSON object in the text that has one of the two lists. Models like to put prose or a code fence
+    /// around it. One malformed item costs only itself.
+    pub fn parse(text: &str) -> Option<Self> {
+        let object_at = |at: usize| serde_json::Deserializer::from_str(&text[at..]).into_iter::<Value>().next()?.ok();
+        let mut objects = text.match_indices('{').take(MAX_ITEMS).filter_map(|(at, _)| object_at(at));
+        let object = objects.find(|object| object["lessons"].is_array() || object["rules"].is_array())?;
+        let mut malformed = 0;
+        Some(Self {
+            lessons: items(&object["lessons"], &mut malformed),
+            rules: items(&object["rules"], &mut malformed),
+            malformed,
+        })
+    }
+}
+
+fn items<T: DeserializeOwned>(list: &Value, malformed: &mut usize) -> Vec<T> {
+    let given = list.as_array().map_or(&[][..], Vec::as_slice);
+    let items: Vec<T> = given.iter().take(MAX_ITEMS).filter_map(|item| T::deserialize(item).ok()).collect();
+    *malformed += given.len() - items.len();
+    items
+}

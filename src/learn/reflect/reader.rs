@@ -1,0 +1,82 @@
+//! The model that reflection asks.
+
+use super::answer::Answer;
+use super::question::{INSTRUCTIONS, Question};
+use crate::agents;
+use crate::config::{Config, ModelProvider};
+use crate::error::{Error, Result};
+use crate::providers::{Access, LanguageModel, ModelRequest};
+use crate::text::{Redacted, one_line};
+
+/// Of an answer, with whatever thinking comes before it.
+const MAX_TOKENS: usize = 6000;
+const QUOTED_CHARS: usize = 120;
+const TEST_QUESTION: &str = "\n== Session 1\nThis one has no steps and no prompts.\n";
+
+pub struct Reader {
+    model: LanguageModel,
+    provider: ModelProvider,
+    /// Empty where the provider's program chooses.
+    pub model_name: String,
+}
+
+impl Reader {
+    /// Nothing while reflection is off.
+    pub fn new(config: &Config) -> Result<Option<Self>> {
+        let settings = &config.settings.reflect;
+        let (provider, url, key_env, command) =
+            (settings.provider, &settings.url, &settings.key_env, &*settings.command);
+        let access = Access {
+            provider,
+            url,
+            key_env,
+            command,
+            timeout_s: settings.timeout_s,
+            codex_home: agents::codex_home(&config.home),
+        };
+        Ok(LanguageModel::new(access)?.map(|model| {
+            let model_name = if settings.model.is_empty() { model.capable } else { &settings.model }.to_owned();
+            Self { model, provider, model_name }
+        }))
+    }
+
+    /// Who a lesson is said to be worded by, as in "claude (sonnet)".
+    pub fn name(&self) -> String {
+        match self.model_name.as_str() {
+            "" => self.provider.to_string(),
+            model => format!("{} ({model})", self.provider),
+        }
+    }
+
+    /// Asks a question that holds nothing of the user's, and fails unless the answer has the right form.
+    pub fn probe(&self) -> Result<()> {
+        self.send(&TEST_QUESTION.into(), &Question::default())?.1.map(drop)
+    }
+
+    /// The tokens that the call took, and its answer. That is an `Invalid` error if it cannot be used.
+    pub(super) fn ask(&self, question: &Question) -> Result<(usize, Result<Answer>)> {
+        self.send(&question.text(), question)
+    }
+
+    fn send(&self, text: &Redacted, question: &Question) -> Result<(usize, Result<Answer>)> {
+        let (model, envelope) = (self.model_name.as_str(), &question.envelope());
+        let request =
+            ModelRequest { model, instructions: INSTRUCTIONS, text, max_tokens: MAX_TOKENS, envelope: Some(envelope) };
+        let reply = self.model.ask(&request)?;
+        let tokens = reply.tokens.unwrap_or((INSTRUCTIONS.len() + text.len() + reply.text.len()).div_ceil(4));
+        let answer = Answer::parse(&reply.text).ok_or_else(|| {
+            let why = match &reply.cut_short {
+                Some(reason) => format!("it stopped early ({reason})"),
+                None => format!(
+                    "it is not the JSON that was asked for: \"{}\"",
+                    crate::text::clip(&one_line(&reply.text), QUOTED_CHARS)
+                ),
+            };
+            Error::invalid(
+                format!("the answer of {} cannot be used: {why}", self.name()),
+                "If this recurs, choose a more capable model.",
+            )
+        });
+        Ok((tokens, answer))
+    }
+}

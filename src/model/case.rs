@@ -1,0 +1,360 @@
+//! One failure on a Lesson Card: the error, the command that raised it, what did not help, the fix and its proof.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Change, Cue, Edit, Hunk, Part};
+use crate::config::Timestamp;
+use crate::shell::{Call, Nature, Role, Signature, are_alternatives};
+use crate::text::{Fingerprint, Redacted, path};
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Case {
+    pub error: Signature,
+    /// The command that failed.
+    pub trigger: Option<Call>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub wrong: Vec<Attempt>,
+    pub fix: Fix,
+    /// The commands or tests that then passed.
+    pub proof: Vec<Redacted>,
+    /// The language of the code that was being edited, where the error names no file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub language: Option<Redacted>,
+    pub times: u32,
+    pub at: Timestamp,
+}
+
+/// A remedy. All of its parts were needed.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Fix {
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub edits: Vec<Patch>,
+    /// Commands to run before trying again.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub steps: Vec<Redacted>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub change: Option<Change>,
+    /// The fix as a work session reported it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub told: Option<Redacted>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Patch {
+    pub file: Redacted,
+    /// Empty when only the file is known.
+    pub hunk: Hunk,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Attempt {
+    Edit(Patch),
+    Command(Redacted),
+    Told(Redacted),
+}
+
+/// What sort of lesson a case is, which decides how it is worded and when it may be told.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum LessonKind {
+    /// The error itself names what is wrong with the command, as in "unknown flag: --stat".
+    Spelling,
+    /// A changed command got past the error. That may be chance, until it happens in a second session.
+    Variant,
+    /// Another command had to come first.
+    Step,
+    /// A command mends what a formatter or linter objects to.
+    Fixer,
+    /// A lint rule, perhaps with an example of mending it.
+    Lint,
+    /// A hook or a time limit stops the command, and its error says all that is known.
+    Limit,
+    /// One place in the code was mended.
+    Edit,
+    /// Only attempts that failed are known.
+    DeadEnd,
+    /// A work session or a person described the fix.
+    Reported,
+    /// A model worded the whole lesson. Only a card has this kind; its cases keep the kind of what was seen.
+    Worded,
+}
+
+impl Case {
+    pub const MAX_ATTEMPTS: usize = 3;
+
+    pub fn new(error: &Signature, trigger: Option<Call>, at: Timestamp) -> Self {
+        let (wrong, fix, proof) = Default::default();
+        Self { error: error.for_keeping(), trigger, wrong, fix, proof, language: None, times: 1, at }
+    }
+
+    pub fn kind(&self) -> LessonKind {
+        let (fix, nature) = (&self.fix, self.error.nature);
+        match &fix.change {
+            _ if fix.told.is_some() => LessonKind::Reported,
+            None if nature.is_rule() && fix.edits.is_empty() && !fix.steps.is_empty() => LessonKind::Fixer,
+            None if nature == Nature::Lint => LessonKind::Lint,
+            _ if fix.edits.iter().any(Patch::has_lines) => LessonKind::Edit,
+            Some(change) if self.dictates(change) && !self.proof.is_empty() => LessonKind::Spelling,
+            Some(_) => LessonKind::Variant,
+            None if !fix.steps.is_empty() => LessonKind::Step,
+            None if !fix.edits.is_empty() => LessonKind::Edit,
+            None if matches!(nature, Nature::Refusal | Nature::Hang) => LessonKind::Limit,
+            None => LessonKind::DeadEnd,
+        }
+    }
+
+    /// Whether the error itself asks for this change, so that one sighting is enough to believe it.
+    /// "unknown flag: --stat" dictates leaving out `--stat`. "connection reset" does not dictate `RUST_BACKTRACE=1`.
+    pub fn dictates(&self, change: &Change) -> bool {
+        let Some(wrong) = &self.trigger else { return change.part() == Part::Quoting };
+        let error = &self.error;
+        let names_dropped = || change.dropped.iter().flat_map(|it| it.split(' ')).any(|word| error.names(word));
+        match change.part() {
+            Part::Quoting | Part::Arity => true,
+            // The flags of a program that is being written here come and go.
+            _ if error.nature == Nature::Usage && wrong.runs_own_code() => false,
+            Part::Arguments => error.nature == Nature::Usage && names_dropped() && !error.line.contains(".gitignore"),
+            // A project has one package manager, so npm failing where pnpm passes is no accident.
+            Part::Program => {
+                let is_rival = |name: &Redacted| {
+                    are_alternatives(wrong.program(), last_call(name).program()) && !name.starts_with(wrong.program())
+                };
+                names_dropped() || (!error.is_in_the_code() && change.added.iter().any(is_rival))
+            }
+            Part::Variable => {
+                change.added.iter().filter_map(|it| it.split('=').next()).any(|it| error.line.contains(it))
+            }
+            Part::Directory => error.nature == Nature::Usage && error.subject.is_some(),
+            Part::Whole => error.missing_program().is_some(),
+        }
+    }
+
+    /// Whether a fix in words is to run the failed program in another way, which holds as a respelling does.
+    pub fn is_reported_respelling(&self) -> bool {
+        let Some((told, wrong)) = self.fix.told.as_ref().zip(self.trigger.as_ref()) else { return false };
+        let respells = |code: &str| code.split(' ').next() == Some(wrong.first_word()) && code != wrong.to_string();
+        self.error.nature != Nature::Test && super::code_spans(told).any(respells)
+    }
+
+    /// What the cases of one card share. Edits are one remedy only under a lint rule, which is broken in a new
+    /// place each time. A command is one remedy for every error that it mends.
+    pub fn remedy(&self) -> Fingerprint {
+        let fix = &self.fix;
+        let problem = self.error.identity().to_string();
+        let head = self.trigger.as_ref().map(Call::head).unwrap_or_default();
+        let mut parts: Vec<&str> = Vec::new();
+        match self.kind() {
+            LessonKind::Lint => return Fingerprint::of(["rule", &problem]),
+            LessonKind::Edit | LessonKind::Reported | LessonKind::DeadEnd | LessonKind::Worded => parts.push(&problem),
+            LessonKind::Limit => parts.extend([problem.as_str(), &head]),
+            LessonKind::Spelling | LessonKind::Variant | LessonKind::Step | LessonKind::Fixer => {}
+        }
+        parts.extend(fix.told.iter().chain(&fix.steps).map(Redacted::as_str));
+        for Patch { file, hunk } in fix.edits.iter().filter(|_| self.kind() != LessonKind::Step) {
+            let lines = if hunk.added.is_empty() { &hunk.removed } else { &hunk.added };
+            parts.extend([file].into_iter().chain(lines).map(Redacted::as_str));
+        }
+        let shape = self.error.shape().to_string();
+        if let Some(change) = &fix.change {
+            let words = || change.dropped.iter().chain(&change.added).map(Redacted::as_str);
+            parts.push(change.part().into());
+            match change.part() {
+                Part::Quoting => parts.push(&shape),
+                Part::Directory if self.error.nature == Nature::Path => {}
+                Part::Program => parts.extend(words()),
+                Part::Variable => parts.extend(words().filter_map(|pair| pair.split('=').next())),
+                Part::Whole => parts.push(&change.right),
+                Part::Arguments | Part::Directory | Part::Arity => parts.extend(words().chain([head.as_str()])),
+            }
+        }
+        Fingerprint::of(parts)
+    }
+
+    /// The key of the errors that it is about: their shape, if the remedy does not depend on the names in them.
+    pub fn problem(&self) -> Fingerprint {
+        let is_general = self.fix.change.as_ref().is_some_and(|change| match change.part() {
+            Part::Quoting | Part::Arity => true,
+            Part::Directory => self.error.nature == Nature::Path,
+            Part::Arguments => change.dropped.is_empty() && self.error.nature == Nature::Other,
+            Part::Program | Part::Variable | Part::Whole => false,
+        });
+        if is_general { self.error.shape() } else { self.error.identity() }
+    }
+
+    /// Whether `error`, raised by `call`, is this case's problem and not the same words from another situation.
+    pub fn answers(&self, error: &Signature, call: Option<&Call>) -> bool {
+        let own = &self.error;
+        if ![error.identity(), error.shape()].contains(&self.problem()) || !own.has_detail_of(error) {
+            return false;
+        }
+        let same_file = own.file.as_ref().zip(error.file.as_ref()).map(|(own, theirs)| path::same_file(own, theirs));
+        let Some((call, wrong)) = call.zip(self.trigger.as_ref()) else { return true };
+        let same_job = call.head() == wrong.head();
+        match (self.kind(), &self.fix.change) {
+            (LessonKind::Lint | LessonKind::Fixer, _) => true,
+            (_, Some(change)) => match change.part() {
+                Part::Quoting => true,
+                Part::Directory => same_job || own.nature == Nature::Path,
+                Part::Program => change.is_needed_by(call, wrong),
+                Part::Whole if own.missing_program().is_some() => !change.is_applied_in(call, wrong),
+                Part::Arguments if change.dropped.iter().any(|word| word.starts_with('-') && !word.contains(' ')) => {
+                    change.is_needed_by(call, wrong)
+                }
+                _ => same_job && !change.is_applied_in(call, wrong),
+            },
+            (LessonKind::Edit | LessonKind::DeadEnd, _) => same_file.unwrap_or(same_job || !own.is_vague()),
+            (LessonKind::Limit, _) => same_job,
+            _ => !own.is_vague() || same_file.unwrap_or(same_job),
+        }
+    }
+
+    /// Whether two cases are one error for counting. The names in a fault of the command line or its surroundings vary,
+    /// and so do the tests that fail when a suite is started in the wrong way.
+    pub fn has_error_of(&self, other: &Self) -> bool {
+        let head = |case: &Self| case.trigger.as_ref().map(Call::head);
+        let (own, theirs) = (&self.error, &other.error);
+        own.identity() == theirs.identity()
+            || (own.nature <= Nature::Missing && own.shape() == theirs.shape())
+            || (own.nature == Nature::Test
+                && theirs.nature == Nature::Test
+                && self.fix.change.is_some()
+                && head(self) == head(other))
+    }
+
+    /// Of two cases of one error, the one with a proof, then with an example, then with the shorter message is kept.
+    pub(super) fn clearness(&self) -> (bool, bool, std::cmp::Reverse<usize>) {
+        let length = if self.error.nature.is_rule() { self.error.line.len() } else { 0 };
+        (!self.proof.is_empty(), !self.fix.is_empty(), std::cmp::Reverse(length))
+    }
+
+    /// Whether a relative path missed because an earlier `cd` had left the shell in another folder.
+    pub fn is_about_the_working_folder(&self) -> bool {
+        self.error.nature == Nature::Path && self.fix.has_part(Part::Directory)
+    }
+
+    pub fn language(&self) -> Option<&str> {
+        self.files().find_map(|file| path::language(file)).or(self.language.as_deref())
+    }
+
+    /// The keys under which its error, its command or its remedy finds it. `kind` is that of its card.
+    pub(super) fn cues(&self, kind: LessonKind) -> Vec<Fingerprint> {
+        let mut cues = vec![Cue::Error(self.problem())];
+        let head = self.trigger.as_ref().map(Call::head).unwrap_or_default();
+        if self.error.nature.is_rule() && kind.can_recur() {
+            cues.extend(self.language().map(Cue::Language));
+        }
+        let fixers: Vec<Call> = self.fix.steps.iter().map(|step| last_call(step)).collect();
+        let replacement = self.fix.change.iter().filter(|change| change.part() == Part::Program);
+        let replacement: Vec<Call> = replacement.flat_map(|change| &change.added).map(|name| last_call(name)).collect();
+        cues.extend(fixers.iter().chain(&replacement).map(|call| Cue::Remedy(call.program())));
+        if let Some(wrong) = self.trigger.as_ref().filter(|_| kind.can_recur() || self.is_reported_respelling()) {
+            if self.is_about_the_working_folder() {
+                cues.push(Cue::LeavingRoot);
+            } else if self.language().is_none() || !self.error.nature.is_rule() {
+                cues.push(Cue::Program(wrong.program()));
+            }
+            match self.fix.change.as_ref().map(|change| (change.part(), change.dropped.first())) {
+                Some((Part::Program, Some(name))) => {
+                    cues.push(Cue::WrongWord(name.split(' ').next().unwrap_or(name), ""))
+                }
+                Some((Part::Arguments, Some(flag))) if flag.starts_with('-') => {
+                    cues.push(Cue::WrongWord(wrong.program(), flag))
+                }
+                Some((Part::Arguments | Part::Variable | Part::Whole, _)) => cues.push(Cue::WrongUse(&head)),
+                None if kind == LessonKind::Limit => cues.push(Cue::WrongUse(&head)),
+                _ => {}
+            }
+            // That `cat` or `grep` is about to run says nothing of whether it will meet a lesson's problem.
+            if kind == LessonKind::Worded
+                && !self.error.nature.is_rule()
+                && (wrong.role != Role::Probe || head != wrong.program())
+            {
+                cues.push(Cue::WrongUse(&head));
+            }
+            cues.push(Cue::Remedy(wrong.program()));
+        }
+        if kind.can_recur() {
+            cues.extend(head.split([' ', ':']).skip(1).map(Cue::Task));
+        }
+        cues.extend(self.wrong.iter().filter_map(|attempt| match attempt {
+            Attempt::Edit(patch) => Some(Cue::Caution(&patch.file)),
+            Attempt::Command(line) => Some(Cue::Tried(line)),
+            Attempt::Told(_) => None,
+        }));
+        cues.into_iter().map(Cue::key).collect()
+    }
+
+    /// The files in which the error showed or was mended.
+    pub fn files(&self) -> impl Iterator<Item = &Redacted> {
+        let edited = self.fix.edits.iter().map(|patch| &patch.file);
+        let also_edited = |file: &&Redacted| self.fix.edits.iter().any(|patch| path::same_file(&patch.file, file));
+        edited.chain(self.error.file.iter().filter(move |file| !also_edited(file) && !path::is_outside(file)))
+    }
+}
+
+/// The last command of a stored line, as far as its first words go.
+pub fn last_call(line: &str) -> Call {
+    Call::of_words(line.rsplit(" && ").next().unwrap_or(line).split(' ').skip_while(|word| word.contains('=')))
+}
+
+impl LessonKind {
+    /// Whether it is about a rule or a command, rather than about one place in the code.
+    pub fn can_recur(self) -> bool {
+        !matches!(self, Self::Edit | Self::DeadEnd | Self::Reported)
+    }
+}
+
+impl Fix {
+    pub fn is_empty(&self) -> bool {
+        self.edits.is_empty() && self.steps.is_empty() && self.change.is_none() && self.told.is_none()
+    }
+
+    pub fn has_part(&self, part: Part) -> bool {
+        self.change.as_ref().is_some_and(|change| change.part() == part)
+    }
+
+    /// Whether `call` carries out the commands of this fix for `wrong`.
+    pub fn is_applied_by(&self, call: &Call, wrong: Option<&Call>) -> bool {
+        // A `grep` without `-P` is no sign that the lesson "leave out `-P`" was followed: few have that flag anyway.
+        let shows =
+            |change: &Change| call.role != Role::Probe || change.part() != Part::Arguments || !change.added.is_empty();
+        let changed =
+            self.change.as_ref().zip(wrong).is_some_and(|(it, wrong)| shows(it) && it.is_applied_in(call, wrong));
+        changed || self.steps.last().is_some_and(|step| call.carries_out(step))
+    }
+
+    /// Whether `edit` makes the main change of this fix.
+    pub fn is_made_by(&self, edit: &Edit) -> bool {
+        self.edits.first().is_some_and(|patch| patch.is_made_by(edit))
+    }
+
+    pub fn includes(&self, attempt: &Attempt) -> bool {
+        match attempt {
+            Attempt::Edit(tried) => self.edits.iter().any(|patch| patch.hunk.repeats(&tried.hunk)),
+            Attempt::Command(tried) => self.steps.contains(tried),
+            Attempt::Told(_) => false,
+        }
+    }
+}
+
+impl Patch {
+    /// False when only the file is known.
+    pub fn has_lines(&self) -> bool {
+        self.hunk.changed().next().is_some()
+    }
+
+    pub fn is_made_by(&self, edit: &Edit) -> bool {
+        self.file == edit.path && edit.hunks.iter().any(|hunk| hunk.repeats(&self.hunk))
+    }
+
+    /// Whether it can be told whole: a few lines, none of them cut.
+    pub fn is_quotable(&self) -> bool {
+        const MAX_LINES: usize = 3;
+        const MAX_CHARS: usize = 260;
+        let Hunk { removed, added, .. } = &self.hunk;
+        let length: usize = self.hunk.changed().map(|line| line.len()).sum();
+        removed.len().max(added.len()) <= MAX_LINES
+            && (1..=MAX_CHARS).contains(&length)
+            && !self.hunk.changed().any(|line| line.ends_with('…'))
+    }
+}
