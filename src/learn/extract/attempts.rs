@@ -1,11 +1,11 @@
-//! What was tried against a failure, and left it as it was.
+//! Finds the commands and edits that were tried against a failure and did not change it.
 
 use super::window::Window;
 use super::{edits, retry, steps};
 use crate::model::{Attempt, Case, Event};
 
 impl<'a> Window<'a> {
-    /// What was tried from the run with this number on, and left the error as it was.
+    /// The commands and edits, from event `since` on, after which the same error appeared again.
     pub fn attempts_since(&self, since: i64) -> Vec<Attempt> {
         let error = &self.failure.error;
         let shown = |event: &'a Event| {
@@ -16,7 +16,7 @@ impl<'a> Window<'a> {
         let failures: Vec<_> = in_range.filter_map(shown).collect();
         let mut attempts = Vec::new();
         for [(from, errors_then, earlier), (to, errors_now, later)] in failures.array_windows() {
-            // Fewer errors are progress, and so is a test that says something else.
+            // Fewer errors, another file or a different test message mean progress, so the attempt did not fail.
             let are_fewer = later.count < earlier.count || errors_now < errors_then;
             let says_the_same = earlier.has_detail_of(later) && earlier.detail.is_some() == later.detail.is_some();
             if are_fewer || earlier.file != later.file || !says_the_same {
@@ -24,7 +24,7 @@ impl<'a> Window<'a> {
             }
             let between = self.between(*from, *to, None);
             let patches = edits::lasting(&between.edits, error);
-            // After a formatter, a new edit explains the same error better than a formatter that does not work.
+            // If a lint or format error returns after a formatter and an edit, blame the edit and not the formatter.
             if !error.nature.is_rule() || patches.is_empty() {
                 let commands = steps::candidates(&between, self.failure);
                 attempts.extend(commands.iter().map(|(call, _)| Attempt::Command(steps::spelled(call).into())));

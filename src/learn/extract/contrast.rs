@@ -7,7 +7,7 @@ use crate::text::{Redacted, listed, mentions, path};
 /// A longer command is not told whole, since most of it will be arguments that no later session has.
 const RECIPE_CHARS: usize = 140;
 
-/// What the error says is wrong with the call, without any retry.
+/// The change that the error alone implies, with no retry to compare. "unknown flag: --stat" implies dropping `--stat`.
 pub fn implied(wrong: &Call, error: &Signature) -> Option<Change> {
     if error.nature == Nature::Quoting {
         return Some(Change::new(Part::Quoting, wrong, &[], &[]));
@@ -27,8 +27,8 @@ pub fn implied(wrong: &Call, error: &Signature) -> Option<Change> {
     Some(Change::new(part, wrong, &[dropped], &[]))
 }
 
-/// Nothing if the two calls differ only in their files, names or messages.
-/// `was_gradual` says that other errors came between them, so that several changes were needed together.
+/// The change that turns the failed call `wrong` into `right`. `None` if they differ only in files, names or messages.
+/// `was_gradual` says that other errors came between them, so several changes were needed together.
 pub fn between(wrong: &Call, right: &Call, error: &Signature, was_gradual: bool) -> Result<Option<Change>, NoLesson> {
     let change = match error.nature {
         Nature::Quoting => implied(wrong, error),
@@ -53,6 +53,7 @@ pub fn between(wrong: &Call, right: &Call, error: &Signature, was_gradual: bool)
     Ok(change.map(|change| Change { right: right.with_dir().into(), ..change }))
 }
 
+/// Picks one of several differences: the one that the error names, or else the whole new command (a "recipe").
 fn choose(
     mut changes: Vec<Change>,
     wrong: &Call,
@@ -64,7 +65,7 @@ fn choose(
         return Ok(changes.pop());
     }
     let form_changes = changes.iter().filter(|change| change.part() != Part::Arguments).count();
-    // `cd web && pnpm test` in place of `pnpm --filter web test` is no recipe: it holds only for that package.
+    // A retry that drops a flag gives no recipe: `cd web && pnpm test` for `pnpm --filter web test` suits one package.
     let keeps_flags = wrong.flags().iter().all(|flag| wrong.is_cosmetic(flag) || right.has_word(flag));
     let can_be_told = form_changes > 1 && keeps_flags && right.with_dir().len() <= RECIPE_CHARS && !right.is_abridged();
     let recipe = can_be_told.then(|| Change::new(Part::Whole, wrong, &[], &[]));
@@ -88,7 +89,7 @@ pub fn is_named(change: &Change, wrong: &Call, error: &Signature) -> bool {
     }
 }
 
-/// A path that was right as seen from another folder, or else one that was simply left out.
+/// The change that fixed a missing path: running from another folder, or else leaving the path out.
 fn of_path(wrong: &Call, right: &Call, error: &Signature) -> Option<Change> {
     let subject = error.subject.as_deref().filter(|subject| !path::is_outside(subject))?;
     let was_elsewhere = if wrong.has_word(subject) {
@@ -121,7 +122,7 @@ fn of_program(wrong: &Call, right: &Call, error: &Signature) -> Option<Change> {
     }
     let is_wrapped = right.words.len() > wrong.words.len();
     let keeps_the_rest = right.words.ends_with(&wrong.words[1..]) && (is_wrapped || error.missing_program().is_some());
-    // Where the job is the same, the words up to the program say it all.
+    // The leading words that identify the program. With equal heads, these are the launcher and the program.
     let start = |call: &Call| match call.words.len().checked_sub(wrong.words.len()) {
         // `bun test` and `bun run test` have one head, and are two programs.
         _ if wrong.head() == right.head() && wrong.name() != right.name() => call.typed_head().join(" "),
@@ -162,7 +163,7 @@ fn of_arguments(wrong: &Call, right: &Call, error: &Signature) -> Option<Change>
         if named_flag(right, error).is_some() || (named_field(right, named).is_some()) {
             return None;
         }
-        // One new flag takes the place of the wrong one. Among several, nothing shows which.
+        // Name a replacement only if exactly one new flag appeared. With several, it is unknown which one replaced it.
         let (old, mut new) = (wrong.flags(), right.flags());
         let others_stayed = old.iter().all(|flag| flag == named || new.contains(flag));
         new.retain(|flag| !old.contains(flag) && !right.is_cosmetic(flag));
@@ -183,7 +184,8 @@ fn of_arguments(wrong: &Call, right: &Call, error: &Signature) -> Option<Change>
     if has_too_many {
         return Some(Change::new(Part::Arity, wrong, &[], &[]));
     }
-    // With other operands too, either may have been the fix. More than two flags are a different command.
+    // If an unclassified error's retry also changed operands, either change may be the fix. More than two changed flags
+    // make it a different command.
     let has_other_operands = dropped.len() > dropped_flags.len() || added.len() > added_flags.len();
     let is_one_change = (1..=2).contains(&dropped_flags.len().max(added_flags.len()));
     (is_one_change && !(has_other_operands && error.nature == Nature::Other))
@@ -221,7 +223,7 @@ fn named_flag(call: &Call, error: &Signature) -> Option<String> {
     call.flags().into_iter().find(|flag| error.names(flag))
 }
 
-/// A name in a list such as `--json title,body`.
+/// Finds `subject` among the comma-separated values of a long flag, such as `body` in `--json title,body`.
 fn named_field<'a>(call: &'a Call, subject: &str) -> Option<&'a str> {
     let values = call.words.array_windows().filter(|[flag, _]| flag.starts_with("--") && flag.len() > 2);
     values.flat_map(|[_, value]| value.split(',')).find(|field| *field == subject)

@@ -34,8 +34,8 @@ pub fn runs_throwaway(call: &Call, edits: &[&Edit]) -> bool {
     call.role == Role::Inline || is_temporary(&call.dir) || scripts.any(|script| is_temporary(script) || is_new(script))
 }
 
-/// Whether only tests were edited before the failure, and the code had to catch up with them. A test that had to be
-/// mended itself was a mistake.
+/// Whether this was test-driven development: only tests were edited before the failure, and the fix changed other code.
+/// If the fix changed only tests, the failure was a real mistake.
 pub fn was_test_first(window: &Window, fix: &[Patch]) -> bool {
     let (call, error) = (&window.failure.call, &window.failure.error);
     let since_last_tests = window.before().iter().rev().take_while(|event| !ran_tests(event));

@@ -12,7 +12,8 @@ pub fn is_in_file(file: &str, error: &Signature) -> bool {
     error.file.as_ref().is_some_and(|own| path::same_file(file, own))
 }
 
-/// The changes that were not undone again, and that a check could have noticed. One that was not seen has no lines.
+/// The changes that were not undone later, leaving out prose and outside files that the error does not mention. An edit
+/// whose text is unknown gives a patch with no lines.
 pub fn lasting(edits: &[&Edit], error: &Signature) -> Vec<Patch> {
     let mut kept: Vec<Patch> = Vec::new();
     for mut patch in patches(edits, error) {
@@ -72,7 +73,8 @@ pub fn bare(patch: Patch) -> Patch {
     Patch { hunk: Hunk { beside: Vec::new(), line: None, ..patch.hunk }, ..patch }
 }
 
-/// `patches` lie between the last failure and the pass. `earlier` are the attempts before that, from which they may start.
+/// Picks the patches that fixed the error, or says why that cannot be known. `patches` lie between the last failure and
+/// the pass. `earlier` are undone attempts, used to show each patch against the original text.
 pub fn credited(mut patches: Vec<Patch>, earlier: &[Patch], error: &Signature) -> Result<Vec<Patch>, NoLesson> {
     let renames_the_test = |patch: &Patch| {
         let name =

@@ -50,11 +50,11 @@ pub struct Failure {
     first: i64,
     pub last: i64,
     at: Timestamp,
-    /// How many runs have followed the last.
+    /// How many runs have followed its last appearance.
     runs: u32,
-    /// The first retry that got past it but failed otherwise.
+    /// The first retry in which this error was gone but another appeared.
     cleared: Option<i64>,
-    /// Whether a turn has ended on it, so that what was known then has been filed.
+    /// Whether it was already concluded as [`Conclusion::Left`], so that this is not done twice.
     pub was_left: bool,
 }
 
@@ -96,7 +96,7 @@ impl Open {
             let Some(window) = Window::new(&failure, &events) else { continue };
             conclusions.push(match due {
                 Due::Overcome(call) => match remedy::overcome(&window, call) {
-                    // A later run may still check all of it.
+                    // The retry checked less than the failed run. Keep the failure open for a later, full run.
                     Err(NoLesson::CheckedLess) => {
                         // The end of the turn must not put "not overcome" in place of this reason.
                         self.0.push(Failure { was_left: true, ..failure.clone() });
@@ -134,7 +134,8 @@ impl Open {
                     continue;
                 }
                 Retry::Gone(call) => {
-                    // Going back to the first form is no change, whatever was tried on the way.
+                    // If the passing call equals the first failing one, compare with that and ignore the variants
+                    // between.
                     if let Some(first) = failure.first_call.take_if(|first| verdict.calls[call].repeats(first)) {
                         failure.call = first;
                     }
@@ -178,7 +179,7 @@ impl Open {
         due
     }
 
-    /// The failures stay open, since the next turn may still overcome them.
+    /// Concludes each open failure as left. They stay open, since the next turn may still overcome them.
     fn at_end_of_turn(&mut self) -> Vec<(Failure, Due)> {
         let mut due = Vec::new();
         for failure in self.0.iter_mut().filter(|failure| !failure.was_left) {
@@ -189,7 +190,7 @@ impl Open {
     }
 }
 
-/// Where one command had to change in several ways before it passed, each error on the way is taught the whole of it.
+/// If one conclusion teaches a whole new command, makes the others that ended in that command teach all of it too.
 fn join_recipe(conclusions: &mut [Conclusion]) {
     let mut changes = Vec::new();
     for conclusion in conclusions {

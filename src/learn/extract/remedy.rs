@@ -1,5 +1,4 @@
-//! Proposes what one failure taught: the change of command, the steps or the edit that came before its pass.
-//! A proposal is told ahead only once it has held in a second session, so few are refused here.
+//! A proposal is not told ahead until it has held in a second session, so the checks here can be lenient.
 
 use super::screening::screen;
 use super::soundness::{Pass, checks_less};
@@ -30,13 +29,13 @@ pub enum Extraction {
     Flaky,
 }
 
-/// `retry` is the index of the call that went through, in the present event.
+/// Extracts the lesson of a failure that a retry got past. `retry` is the index of that call in the present event.
 pub fn overcome(window: &Window, retry: usize) -> Result<Extraction, NoLesson> {
     let run = window.present().body.as_run().ok_or(NoLesson::NotOvercome)?;
     let pass = Pass { call: &run.verdict.calls[retry], verdict: &run.verdict };
     let (error, between) = (&window.failure.error, window.until_gone(Some(retry)));
     check_it_was_a_mistake(window, &between)?;
-    // Whatever passed after a refusal may be a way round the user's own hook, so only the refusal is told.
+    // A pass after a refusal may have bypassed the user's own hook, so teach only the refusal.
     if error.nature == Nature::Refusal {
         return left(window);
     }
@@ -67,7 +66,7 @@ pub fn overcome(window: &Window, retry: usize) -> Result<Extraction, NoLesson> {
     } else {
         case.fix = of_error(window, &between, &pass)?;
     }
-    // `git add -f` gets past an ignored path without leaving it out.
+    // `git add -f` forces an ignored path in, so its success does not prove the advice to leave the path out.
     let proves_it = !(error.line.contains(".gitignore") && pass.call.has_word("-f"));
     case.proof.extend(proves_it.then(|| pass.call.with_dir().into()));
     case.wrong = wrong_approaches(window, &case.fix);
@@ -81,7 +80,8 @@ fn lesson(window: &Window, between: &Between, case: Case, evidence: Evidence, ri
     Extraction::Lesson { case: Box::new(case), evidence, screening, cost: window.cost(), sources: window.sources() }
 }
 
-/// What is known of a failure that no run has got past.
+/// Extracts what can be learned from a failure that no run got past: a change that the error implies, a lint code, a
+/// refusal, a hang, or attempts that did not work.
 pub fn left(window: &Window) -> Result<Extraction, NoLesson> {
     let (error, wrong) = (&window.failure.error, &window.failure.call);
     let between = window.until_now(None);
@@ -90,7 +90,7 @@ pub fn left(window: &Window) -> Result<Extraction, NoLesson> {
     if error.nature.is_rule() {
         let was_addressed = between.edits.iter().any(|edit| edits::is_in_file(&edit.path, error));
         case.fix = of_rule(window, &between)?;
-        // No pass shows that a fix worked, so only the lint's name is kept, and only if the agent set about it.
+        // No pass proves a fix, so keep only the lint code, and only if the agent edited the file concerned.
         if error.nature == Nature::Lint {
             case.fix = was_addressed.then(Fix::default).ok_or(NoLesson::NotOvercome)?;
         }
@@ -106,7 +106,7 @@ pub fn left(window: &Window) -> Result<Extraction, NoLesson> {
         return Err(NoLesson::Deliberate);
     } else if !matches!(error.nature, Nature::Refusal | Nature::Hang) {
         case.wrong = window.attempts_since(window.failure.first);
-        // A line that was only the last of a failing run may be anything, and would be met in other failures too.
+        // An unrecognised error is just the last line of output, which unrelated failures may print too.
         let is_guess = error.nature == Nature::Other && !mentions(&error.line.to_lowercase(), "error|fail");
         if case.wrong.is_empty() || is_guess || window.failure.cleared.is_some() {
             return Err(NoLesson::NotOvercome);
@@ -130,6 +130,7 @@ pub fn language_of(error: &Signature, call: &Call, before: &[Event]) -> Option<R
     language.filter(|_| error.nature.is_rule() && error.file.is_none() && call.program() != "git").map(Redacted::new)
 }
 
+/// Rejects failures that can teach nothing, such as deliberate ones, blank ones and those with lost events.
 fn check_it_was_a_mistake(window: &Window, between: &Between) -> Result<(), NoLesson> {
     let error = &window.failure.error;
     if between.has_gap {
@@ -150,7 +151,7 @@ fn check_it_was_a_mistake(window: &Window, between: &Between) -> Result<(), NoLe
     }
 }
 
-/// A search for `"--force"` is refused as an unknown flag, though nobody believed that there was one.
+/// Whether quoted text was parsed as a flag, as in `grep "--force"`. The agent did not think that such a flag exists.
 fn took_text_for_a_flag(window: &Window) -> bool {
     let (error, call) = (&window.failure.error, &window.failure.call);
     let Some(refused) = error.subject.as_deref().filter(|_| error.nature == Nature::Usage) else { return false };
@@ -158,7 +159,7 @@ fn took_text_for_a_flag(window: &Window) -> bool {
     texts.any(|text| text.trim_start_matches('-').starts_with(refused.trim_start_matches('-')))
 }
 
-/// A hook refused the text of a commit, and took another.
+/// Whether a git hook rejected a commit's message, and the same command then passed with another message.
 fn is_about_its_message(window: &Window, right: &Call) -> bool {
     let (error, wrong) = (&window.failure.error, &window.failure.call);
     wrong.head() == "git commit"
@@ -166,7 +167,7 @@ fn is_about_its_message(window: &Window, right: &Call) -> bool {
         && mentions(&error.line.to_lowercase(), "message|subject|header|conventional|trailer|signed-off|ticket|prefix")
 }
 
-/// A fixer that was run, or else an example of mending the rule by hand, where there is a sure one.
+/// The fix for a lint or format error: the fixer that was run, or else an example edit if one is clearly responsible.
 fn of_rule(window: &Window, between: &Between) -> Result<Fix, NoLesson> {
     let error = &window.failure.error;
     let mut patches = edits::lasting(&between.edits, error);
@@ -185,7 +186,7 @@ fn of_rule(window: &Window, between: &Between) -> Result<Fix, NoLesson> {
         return Err(NoLesson::NothingChanged);
     }
     patches.retain(|patch| edits::is_in_file(&patch.file, error));
-    // One edit is the example of one rule only if no other was broken.
+    // With several findings, add a dummy patch so that `credited` accepts only an edit that the error points at.
     let rules = window.failed.verdict.signatures.len();
     if rules > 1 {
         patches.push(Patch { file: Redacted::default(), hunk: Default::default() });
@@ -198,7 +199,8 @@ fn of_rule(window: &Window, between: &Between) -> Result<Fix, NoLesson> {
     Ok(Fix { edits: example, ..Fix::default() })
 }
 
-/// A fixer is often run in passing, so it is credited with a lint rule only where nothing else can have mended that.
+/// The formatter or auto-fixer that fixed the error. Fixers are often run routinely, so one is credited with a lint
+/// finding only if nothing else can have fixed it.
 fn fixer_of<'a>(window: &Window, between: &Between<'a>) -> Option<&'a Call> {
     let (error, wrong) = (&window.failure.error, &window.failure.call);
     let fixers: Vec<&Call> = steps::candidates(between, window.failure).into_iter().map(|(call, _)| call).collect();
@@ -208,9 +210,9 @@ fn fixer_of<'a>(window: &Window, between: &Between<'a>) -> Option<&'a Call> {
         let own = fixers.iter().rfind(|fixer| [wrong.program(), &error.tool].contains(&fixer.program()));
         return own.or(fixers.last()).copied().filter(|_| !is_only_prose);
     }
-    // A rule can drop out of a clipped list of errors, so all that happened up to the pass counts.
+    // A lint code can vanish just because the list of errors was clipped, so consider everything up to the pass.
     let since = window.until_now(None);
-    // Of a rule that was broken several times, only the first file is known.
+    // For a lint code that was reported several times, only the first file is known.
     let may_have_mended =
         |patch: &Patch| error.count > 1 || error.file.is_none() || edits::is_in_file(&patch.file, error);
     let has_rival = edits::lasting(&since.edits, error).iter().any(may_have_mended)
@@ -218,6 +220,7 @@ fn fixer_of<'a>(window: &Window, between: &Between<'a>) -> Option<&'a Call> {
     fixers.first().copied().filter(|_| fixers.len() == 1 && !has_rival)
 }
 
+/// The fix for any error but lint and format: a change to the command, or else edits, or else preparatory steps.
 fn of_error(window: &Window, between: &Between, pass: &Pass) -> Result<Fix, NoLesson> {
     let (error, wrong, right) = (&window.failure.error, &window.failure.call, pass.call);
     let mut change = contrast::between(wrong, right, error, window.failure.cleared.is_some())?;
@@ -270,7 +273,7 @@ fn of_error(window: &Window, between: &Between, pass: &Pass) -> Result<Fix, NoLe
     of_steps(&commands, patches)
 }
 
-/// The files that were edited are kept without their lines. A second session shows which of them belong to the fix.
+/// A fix made of steps. Edited files are kept by name only, until a second session shows which belong to the fix.
 fn of_steps(commands: &[&Call], patches: Vec<Patch>) -> Result<Fix, NoLesson> {
     let steps: Vec<Redacted> = commands.iter().map(|call| steps::spelled(call).into()).collect();
     let mut edits: Vec<Patch> = patches.into_iter().map(|patch| Patch { hunk: Hunk::default(), ..patch }).collect();

@@ -17,13 +17,14 @@ pub fn is_same(one: &Signature, other: &Signature) -> bool {
     one.identity() == other.identity()
 }
 
+/// Classifies a run as a retry of `failure`: none, the same error, another error, or success.
 pub fn of<'a>(failure: &Failure, verdict: &'a Verdict) -> Retry<'a> {
     let error = &failure.error;
     if let Some(again) = verdict.signatures.iter().find(|other| is_same(error, other)) {
         return Retry::SameError(again);
     }
     let retries = || verdict.calls.iter().enumerate().filter(|(_, call)| has_same_purpose(&failure.call, error, call));
-    // A test has passed only if the runner says so. Any other error is gone if it would have shown.
+    // Test and compile errors need an explicit pass. Others are gone if the output would have shown them.
     let went_through = |call: &Call| match error.nature {
         Nature::Test | Nature::Compile => call.outcome == Outcome::Passed,
         _ if error.is_about_invocation() => call.went_through(),
@@ -64,7 +65,7 @@ pub fn has_same_purpose(wrong: &Call, error: &Signature, call: &Call) -> bool {
     }
 }
 
-/// A look-up is run for its arguments, so a `grep` for something else is no retry.
+/// Whether two calls have an operand in common. A `grep` for something else is not a retry of a failed `grep`.
 fn shares_an_operand(wrong: &Call, call: &Call) -> bool {
     let (ours, theirs) = (wrong.operands(), call.operands());
     ours == theirs || ours.iter().any(|own| theirs.iter().any(|other| path::same_file(own, other)))

@@ -6,7 +6,7 @@ use crate::learn::risk::{self, Screening};
 use crate::model::{Case, Fix, Part};
 use crate::shell::Call;
 
-/// `right` is the call that passed, if one did.
+/// Checks a remedy for risk, and for commands that need judging. `right` is the call that passed, if one did.
 pub fn screen(window: &Window, between: &Between, case: &Case, right: Option<&Call>) -> Screening {
     let (fix, wrong) = (&case.fix, window.failure.call.with_dir());
     let is_other_command = fix.has_part(Part::Program) || fix.has_part(Part::Whole);
@@ -23,7 +23,8 @@ pub fn screen(window: &Window, between: &Between, case: &Case, right: Option<&Ca
     }
 }
 
-/// Steps are judged by the whole lines that they came from, and a skipped test counts whichever edit was credited.
+/// The first risk in a fix. A piped step is checked with its whole command line. All lasting edits are checked, not
+/// just the credited ones, so that an edit that skips a test is always noticed.
 fn risk_of(window: &Window, between: &Between, fix: &Fix, right: Option<&Call>) -> Option<risk::Risk> {
     let wrong = window.failure.call.with_dir();
     let steps = steps::candidates(between, window.failure);
@@ -32,7 +33,7 @@ fn risk_of(window: &Window, between: &Between, fix: &Fix, right: Option<&Call>) 
         let is_piped = call.piped || run.verdict.calls.iter().any(|other| other.piped && other.role.does_work());
         risk::of_step(&if is_piped { run.command.to_string() } else { call.with_dir() }, &wrong)
     });
-    // A script that looks like the project's own may have been fetched by a command that is not told.
+    // Check all candidate steps together: one that the lesson omits may have downloaded the script that it runs.
     let of_download = || {
         let lines: Vec<&str> = steps.iter().map(|(_, run)| run.command.as_str()).collect();
         let lines = (!fix.steps.is_empty()).then(|| lines.join("\n"))?;

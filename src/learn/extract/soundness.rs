@@ -30,7 +30,7 @@ pub fn checks_less(window: &Window, pass: &Pass, change: Option<&Change>) -> boo
         Some(Part::Directory) => {
             ran_tests || (!wrong.dir.is_empty() && !right.dir.is_empty() && error.nature != Nature::Missing)
         }
-        // A filter that matched nothing is mended by another value, which is narrower only in its spelling.
+        // If no tests ran, a filter probably matched nothing, and replacing its value does not check less.
         Some(Part::Arguments) if drops_words && !ran_tests => false,
         Some(Part::Arguments) if drops_words && !right.covers(wrong) => true,
         Some(_) => has_fewer_tests || (right.head() == wrong.head() && right.is_narrower_than(wrong)),

@@ -22,7 +22,7 @@ pub fn spelled(call: &Call) -> String {
     if call.role == Role::Format { call.without_paths() } else { call.with_dir() }
 }
 
-/// The calls that may have prepared the retry, in order and each once. Counting later shows which of them matter.
+/// The calls that may have prepared the retry, in order and without repeats. Later sessions show which are needed.
 pub fn candidates<'a>(between: &Between<'a>, failure: &Failure) -> Vec<(&'a Call, &'a Run)> {
     let Failure { error, call: wrong, .. } = failure;
     let is_named = |call: &Call| {
@@ -66,6 +66,7 @@ pub fn candidates<'a>(between: &Between<'a>, failure: &Failure) -> Vec<(&'a Call
     steps
 }
 
+/// Whether the call runs a task that the project defines, as `make gen` does.
 fn runs_a_task(call: &Call) -> bool {
     !task_files(call.program()).is_empty() && call.head() != call.program()
 }

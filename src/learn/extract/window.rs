@@ -71,7 +71,8 @@ impl<'a> Window<'a> {
         self.between(self.failure.last, self.present().seq, retry)
     }
 
-    /// A run in the background saw nothing of what happened after it began, so both ends count from their beginnings.
+    /// Collects the edits and calls between events `from` and `to`. A background run counts from when it began, since
+    /// it saw nothing that happened later.
     pub fn between(&self, from: i64, to: i64, retry: Option<usize>) -> Between<'a> {
         let began = |seq: i64| {
             let run = self.events.iter().find(|event| event.seq == seq).and_then(|event| event.body.as_run());
