@@ -1,11 +1,11 @@
-//! A model's answer, as it is asked for. Nothing in it is believed until it has been checked.
+//! The format of a model's answer. Nothing in it is trusted until it has been checked.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-/// More than this is no answer to so short a question.
+/// The most items read from each list, and the most `{` tried as the start of the JSON.
 const MAX_ITEMS: usize = 60;
 
 #[derive(Default, JsonSchema)]
@@ -41,8 +41,8 @@ pub struct RuleClaim {
 }
 
 impl Answer {
-    /// Reads the first JSON object in the text that has one of the two lists. Models like to put prose or a code fence
-    /// around it. One malformed item costs only itself.
+    /// Reads the first JSON object in the text that has one of the two lists, since models often put prose or a code
+    /// fence around it. A malformed item is counted and skipped.
     pub fn parse(text: &str) -> Option<Self> {
         let object_at = |at: usize| serde_json::Deserializer::from_str(&text[at..]).into_iter::<Value>().next()?.ok();
         let mut objects = text.match_indices('{').take(MAX_ITEMS).filter_map(|(at, _)| object_at(at));

@@ -1,5 +1,5 @@
-//! Works out what a checked line is about: which of its steps' errors, and which change or commands carry its remedy.
-//! Later runs are counted for and against the lesson by these. Pure.
+//! Turns a model's checked lesson into cases: which errors it is about, and which change or commands are its remedy.
+//! Later runs are matched against these to count for or against the lesson. Pure.
 
 use super::check::Claim;
 use super::excerpt::errors_of;

@@ -12,7 +12,7 @@ use crate::shell::{Nature, Outcome, is_known_program, program_name};
 use crate::text::{listed, path, terms};
 
 pub const MAX_CHARS: usize = 300;
-/// So many words in a row that the line shares with an output, outside quotation marks, are that output's own words.
+/// A line that shares this many consecutive words with an output, outside quotation marks, has copied that output.
 const ECHO_WORDS: usize = 7;
 
 /// Why a line is not believed.
@@ -61,7 +61,7 @@ impl<'a> Claim<'a> {
         self.steps.iter().flatten().filter_map(|step| step.event.body.as_run())
     }
 
-    /// A line that holds may still be a risk, for which it must wait for the user.
+    /// Checks the line against its steps. A valid line may still return a risk, and must then wait for the user.
     pub fn check(&self) -> Result<Option<Risk>, Flaw> {
         if !(1..=MAX_CHARS).contains(&self.text.chars().count()) {
             return Err(Flaw::Length);
@@ -149,7 +149,7 @@ impl<'a> Claim<'a> {
         is_script || path::extension(first) == Some("sh") || (is_program && words.next().is_some())
     }
 
-    /// Whether a refusal itself suggests this command. The user's own hook or client wrote that.
+    /// Whether a refusal suggests this command. That text is trusted, since the user's own hook or client wrote it.
     fn is_refusals_own(&self, code: &str) -> bool {
         let mut errors = self.failed_runs().flat_map(|run| &run.verdict.signatures);
         errors.any(|error| error.nature == Nature::Refusal && words_of(code).all(|word| has_word(&error.line, word)))
@@ -174,8 +174,8 @@ impl<'a> Claim<'a> {
         Ok(())
     }
 
-    /// A line must be about its failure, and its remedy must come from what the agent did. Only an error that Engram
-    /// itself reads as a lint, a usage message or a refusal may be the whole of the advice.
+    /// Rejects a line that is unrelated to its failure, or that copies a tool's output. Copying is allowed only if an
+    /// error is a lint or format finding or is about the invocation, where the message itself may be the advice.
     fn check_source(&self, failed: &str) -> Result<(), Flaw> {
         let errors: Vec<_> = self.failed_runs().flat_map(errors_of).collect();
         let proof = self.proof.and_then(|place| self.step(place)).map(|(_, run)| run.command.as_str());

@@ -19,12 +19,12 @@ pub struct Episode {
     pub at: usize,
     /// The places of the events to show, the failure's among them.
     pub shown: Vec<usize>,
-    /// Whether its pass, the end of a turn or enough other work has come, so that waiting would show no more.
+    /// Whether the episode is complete: its pass, the end of a turn or enough other runs have followed.
     pub is_settled: bool,
 }
 
-/// What is asked about once, however many runs show it. A mistyped path or a compiler's complaint is one problem
-/// whatever names it holds.
+/// The key that groups errors into one problem, which a model is asked about once. Path, quoting, compile and
+/// unclassified errors are grouped by shape, so the names in them do not matter.
 pub fn problem_key(error: &Signature, call: Option<&Call>) -> Fingerprint {
     let head = || call.map(Call::head).unwrap_or_default();
     match error.nature {

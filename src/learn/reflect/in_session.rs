@@ -14,11 +14,11 @@ use crate::model::{Channel, Context, Cue, Event, Evidence, Kind, Memory, NoLesso
 use crate::store::Writer;
 use crate::text::{Fingerprint, Redacted, one_line};
 
-/// How often one problem is asked about, and how many problems one session is.
+/// How often one problem may be asked about, and how many problems may be asked about in one session.
 const MAX_ASKINGS: usize = 2;
 const MAX_IN_A_SESSION: usize = 2;
 const MAX_EVENTS: usize = 200;
-/// These hold the events of the failure and the pass that the present hook should ask about.
+/// The names of the marks that hold the event numbers of the failure and the pass to ask about.
 const DUE_FAILURE: &str = "due_failure";
 const DUE_PROOF: &str = "due_proof";
 
@@ -30,7 +30,8 @@ pub struct Request {
     pub command: String,
 }
 
-/// Takes in a failure that `proof` got past. `why` is the reason that it taught nothing plain, if it did not.
+/// Marks a recurring failure, which `proof` got past, as due for a question to the agent. `why` is the reason that the
+/// extractor found no lesson, if it found none.
 pub(in crate::learn) fn note_overcome(
     author: &Author,
     failure: &Failure,

@@ -1,5 +1,5 @@
-//! Files a checked line: as a new card, in place of a plain one for the same problem, or as another sighting of a cause
-//! that has been worded before.
+//! Stores a model's checked lesson: as a new card, in place of an extracted ("plain") card for the same problem, or as
+//! another sighting of a lesson that is already worded.
 
 use std::path::Path;
 
@@ -17,14 +17,15 @@ use crate::store::Reach;
 use crate::text::{Redacted, terms};
 
 const SIMILAR: usize = 8;
-/// The share of their telling terms that two lines must have in common to be one lesson: by their words alone, and
-/// where they have the same error or the same remedy too.
+/// The share of distinctive terms that two lines need in common to be one lesson. The lower share applies if they also
+/// have the same error or remedy.
 const ALIKE: f64 = 0.35;
 const ALIKE_WITH_ONE_CAUSE: f64 = 0.1;
 /// A line's change is taken for a coincidence if the command had passed without it in so many sessions.
 const REFUTING_SESSIONS: u32 = 3;
 
-/// Nothing if a person has forgotten, purged or set aside this lesson. `author` is whoever worded it.
+/// Stores a checked claim, with `author` as whoever worded it. Returns `None` if a person has forgotten, purged or set
+/// aside this lesson.
 pub fn file(author: &Author, claim: &Claim, risk: Option<Risk>, work_tree: Option<&Path>) -> Result<Option<Admitted>> {
     let (events, cases) = (cases::events(claim), cases::cases(claim));
     let Some(scope) = events.first().map(|event| event.scope).filter(|_| !cases.is_empty()) else { return Ok(None) };
@@ -52,7 +53,7 @@ pub fn file(author: &Author, claim: &Claim, risk: Option<Risk>, work_tree: Optio
         return Ok(None);
     }
     worded.retain(|card| !cards::is_set_aside(card));
-    // A risky line neither rides on a harmless one nor takes its place.
+    // A risky line must neither join an approved card nor replace one.
     if risk.is_some() {
         worded.retain(|card| card.state == State::Raw);
     }
@@ -100,11 +101,12 @@ fn relatives(author: &Author, scope: ScopeId, fresh: &Memory) -> Result<Vec<Memo
     Ok(cards)
 }
 
+/// Whether a known lesson and a newly worded one belong on one card.
 fn is_one_lesson(known: &Lesson, new: &Lesson) -> bool {
     let answers = |lesson: &Lesson, case: &Case| lesson.case_for(&case.error, case.trigger.as_ref()).is_some();
     let has_same_remedy = known.has_remedy() && new.has_remedy() && known.lead().remedy() == new.lead().remedy();
     let Some(known_words) = &known.wording else {
-        // A plain remedy that the line does not give stays if it has held, or if the line has none. The counts then choose.
+        // An extracted card with a different remedy stays separate if it has held, or if the new line has no remedy.
         let is_about_it = answers(new, known.lead()) && known.kind() != LessonKind::Reported;
         return has_same_remedy
             || (is_about_it && (new.covers(known.lead()) || (new.has_remedy() && !known.has_held())));
@@ -145,8 +147,8 @@ fn create(author: &Author, mut card: Memory) -> Result<Memory> {
     author.create(&mut card).map(|()| card)
 }
 
-/// Adds a fresh wording to a known card. Its line takes the place of a plain one, of one that has missed, and of one
-/// that lacks its remedy or its proof. Otherwise the known line stays, since agents and the user have seen it.
+/// Merges a freshly worded card into a known one. The new line replaces the known text if that was extracted, has
+/// missed, or lacks a remedy or proof that the new one has. Otherwise the text that users have seen stays.
 fn join(author: &Author, mut card: Memory, mut fresh: Memory) -> Result<Memory> {
     let (mut lesson, new) = (take_lesson(&mut card), take_lesson(&mut fresh));
     let has_missed = lesson.wording.as_ref().is_some_and(|wording| wording.has_missed);
@@ -174,7 +176,7 @@ fn join(author: &Author, mut card: Memory, mut fresh: Memory) -> Result<Memory> 
         lesson.reword(new);
         (card.key, card.evidence) = (fresh.key, fresh.evidence);
     } else if lesson.reworded_fix.is_none() {
-        // The line that stays may not speak of the fresh line's further errors.
+        // Add only the lead case, since the known line may not cover the new line's other errors.
         lesson.add_case(new.lead().clone());
         if let Some(wording) = &mut lesson.wording {
             wording.has_missed = false;

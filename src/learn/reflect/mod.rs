@@ -40,7 +40,7 @@ use crate::text::{Redacted, one_line};
 const FULL_QUESTION_BYTES: usize = 16_000;
 /// A session is left for the user to retry after this many answers that could not be used.
 const MAX_BAD_ANSWERS: u32 = 3;
-/// After this many in a row within one run, the fault is taken to be the model's.
+/// A run stops after this many unusable answers in a row, since the model is then the likely cause.
 const MAX_BAD_IN_A_ROW: usize = 4;
 
 #[derive(Debug, Default, Serialize, JsonSchema)]
@@ -70,14 +70,14 @@ pub struct Learned {
     pub text: Redacted,
 }
 
-/// Who started a run. Only the user's own is free of the daily cap and of the wait after a failure.
+/// Who started a run. The daily cap and the wait after a failure apply only to runs that a hook started.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum StartedBy {
     User,
     Hook,
 }
 
-/// The sessions that wait, as questions.
+/// The queue of unread sessions, which are handed out in batches as questions.
 struct Queue<'a> {
     store: &'a Store,
     config: &'a Config,
@@ -91,7 +91,7 @@ impl<'a> Queue<'a> {
         Ok(Self { store, config, sessions: store.unread_sessions(only)?.into(), max_bad_answers })
     }
 
-    /// A session that has had a bad answer is asked about alone, so that it holds up no other.
+    /// Builds the next question. A session that got a bad answer before is asked about alone, so it blocks no other.
     fn next(&mut self) -> Result<Option<Question>> {
         let mut question = Question::default();
         while question.len() < FULL_QUESTION_BYTES
@@ -128,7 +128,7 @@ pub fn preview(store: &Store, config: &Config, only: Option<ScopeId>, mut show: 
     Ok(())
 }
 
-/// Asks about all that waits. `advance` is told how many sessions are left.
+/// Asks the model about every unread session and stores what it finds. `advance` receives the number left.
 pub fn reflect(
     store: &Store,
     config: &Config,
@@ -140,7 +140,7 @@ pub fn reflect(
     store.exclusively("reflection", config.now(), || {
         let mut run = Run { store, config, reader, started_by, done: Reflected::default(), tried: Vec::new() };
         let mut queue = Queue::new(store, config, only, started_by)?;
-        // A long session is read in parts, and another may end meanwhile, whose own process finds the lock taken.
+        // Repeat, since long sessions are read in parts, and a session that ends meanwhile cannot take the lock itself.
         while run.read_all(&mut queue, &advance)? {
             queue.sessions = store.unread_sessions(only)?.into();
             queue.sessions.retain(|row| !run.tried.contains(row));
@@ -160,7 +160,7 @@ struct Run<'a> {
 }
 
 impl Run<'_> {
-    /// Returns whether another round may find more.
+    /// Asks every question in the queue. Returns whether another round may find more.
     fn read_all(&mut self, queue: &mut Queue, advance: &impl Fn(usize)) -> Result<bool> {
         let (mut has_asked, mut bad_in_a_row) = (false, 0);
         while let Some(question) = queue.next()? {
@@ -210,7 +210,7 @@ impl Run<'_> {
             store.save_session(&mut session)?;
             self.tried.extend((question.parts.len() == 1).then_some(session.row));
         }
-        // One bad question is no reason to wait, unless no good one has come since the last.
+        // A session's first bad answer does not start the back-off. A repeated one, or any other error, does.
         let is_first_bad_answer = error.kind == ErrorKind::Invalid
             && question.parts.iter().all(|part| part.session.reflection.bad_answers == 0);
         if is_first_bad_answer { Ok(()) } else { schedule::note_outcome(store, Some(error), self.config.now()) }
@@ -221,7 +221,7 @@ impl Run<'_> {
             .parts
             .iter()
             .flat_map(|part| part.steps.iter().flatten().map(|step| &step.event).chain(&part.prompts));
-        // A purge came while the model read. The next run asks again, without what was purged.
+        // Events were purged while the model read them, so drop the answer. The next run asks again without them.
         if store.has_lost_any(&shown.map(|event| event.seq).collect::<Vec<_>>())? {
             self.tried.extend(question.parts.iter().map(|part| part.session.row));
             return Ok(());
@@ -254,7 +254,8 @@ impl Run<'_> {
         if question.is_blank() { Ok(()) } else { schedule::note_outcome(store, None, self.config.now()) }
     }
 
-    /// A line may cite the same cause in several sessions. It must hold in one, and each where it does is a sighting.
+    /// Checks and stores one lesson, which may cite several sessions. It must pass the full check in the first. Each
+    /// other session whose cited steps are valid counts as a sighting.
     fn file_lesson(&mut self, store: &Writer, question: &Question, given: &LessonClaim) -> Result<()> {
         let text = one_line(&Redacted::new(&given.text));
         let (claims, mut flaw) = match claims_by_session(question, given, &text) {
@@ -283,7 +284,7 @@ impl Run<'_> {
         Ok(())
     }
 
-    /// What is learned is dated by its event, so that an old history does not look fresh.
+    /// The author of what is learned from `event`. It has the event's time, so that an old history does not look fresh.
     fn author<'a>(&self, store: &'a Writer<'a>, session: &Session, event: &Event) -> Author<'a> {
         let source = Source::new(Channel::Upkeep, self.reader.name().into()).in_session(Some(session));
         Author { store, source, now: event.at }

@@ -147,8 +147,8 @@ pub fn output_lines(run: &Run) -> impl Iterator<Item = &str> {
         .filter(|line| line.contains(char::is_alphanumeric) && !addresses_an_agent(line))
 }
 
-/// One line for each kind of error, then as much of the output as fits: in its own order, the lines just after an
-/// error and those that sound like one before the rest.
+/// The lines shown for a failed run: one for each kind of error, then as much output as fits, in its own order. Lines
+/// that sound like an error or follow one are picked first.
 fn error_lines(run: &Run) -> Vec<String> {
     const KINDS: usize = 8;
     let mut errors: Vec<&Signature> = Vec::new();

@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::providers::{Access, LanguageModel, ModelRequest};
 use crate::text::{Redacted, one_line};
 
-/// Of an answer, with whatever thinking comes before it.
+/// The most tokens in an answer, including any reasoning before it.
 const MAX_TOKENS: usize = 6000;
 const QUOTED_CHARS: usize = 120;
 const TEST_QUESTION: &str = "\n== Session 1\nThis one has no steps and no prompts.\n";
@@ -21,7 +21,7 @@ pub struct Reader {
 }
 
 impl Reader {
-    /// Nothing while reflection is off.
+    /// Returns `None` if reflection is off.
     pub fn new(config: &Config) -> Result<Option<Self>> {
         let settings = &config.settings.reflect;
         let (provider, url, key_env, command) =
@@ -53,7 +53,7 @@ impl Reader {
         self.send(&TEST_QUESTION.into(), &Question::default())?.1.map(drop)
     }
 
-    /// The tokens that the call took, and its answer. That is an `Invalid` error if it cannot be used.
+    /// Asks a question, and returns the tokens used and the answer. An unusable answer is an inner `Invalid` error.
     pub(super) fn ask(&self, question: &Question) -> Result<(usize, Result<Answer>)> {
         self.send(&question.text(), question)
     }

@@ -1,4 +1,4 @@
-//! Files a model's wording of a rule. A sure one is told. An unsure one waits until the user says it again.
+//! Stores a rule that a model worded. If the model is unsure, the rule waits until the user says it again.
 
 use super::answer::RuleClaim;
 use crate::error::Result;
@@ -14,7 +14,8 @@ const SIMILAR: usize = 8;
 /// The share of their terms that two wordings must have in common to be the same wish.
 const ALIKE: f64 = 0.4;
 
-/// Nothing if the user did not type the quotation in that prompt, or if these words were purged.
+/// Stores a model's rule. Returns `None` if the user did not type its quotation in `prompt`, if it was purged, or if it
+/// is unsure and a similar rule is known.
 pub fn file(author: &Author, claim: &RuleClaim, prompt: &Event) -> Result<Option<Admitted>> {
     let Body::Prompt { text: typed, by_user: true } = &prompt.body else { return Ok(None) };
     let (text, quote) = (Redacted::new(&one_line(&claim.text)), Redacted::new(&claim.quote));
@@ -57,7 +58,7 @@ fn is_unsure(rule: &Memory) -> bool {
     rule.state == State::Raw && !rule.forgotten && rule.reason == Some(Reason::Unsure)
 }
 
-/// The rules, in any state, that a model worded much as this one. Likeness only ever promotes a rule, and never ends one.
+/// The rules, in any state, with similar wording. Similarity is used only to confirm a rule, never to end one.
 fn alike(author: &Author, rule: &Memory) -> Result<Vec<Memory>> {
     let own = terms::distinct(&rule.content);
     author.store.flush_postings()?;

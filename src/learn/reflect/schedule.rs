@@ -1,4 +1,4 @@
-//! When reflection may start by itself, and the record of how it has fared: its last run, its spending and its stops.
+//! Decides when reflection may start by itself, and records its last run, its token use and its failures.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -112,7 +112,7 @@ pub fn note_start(store: &Writer, now: Timestamp) -> Result<()> {
     Record::change(store, |record| record.started_at = Some(now))
 }
 
-/// A model has been paid for a call, whatever its answer was worth.
+/// Adds a call and its tokens to the totals, whether or not the answer was usable.
 pub fn note_call(store: &Writer, tokens: usize, now: Timestamp) -> Result<()> {
     Record::change(store, |record| {
         record.tokens_that_day = record.tokens_today(now).saturating_add(tokens);
@@ -121,7 +121,7 @@ pub fn note_call(store: &Writer, tokens: usize, now: Timestamp) -> Result<()> {
     })
 }
 
-/// Ends a stop, or begins or prolongs one.
+/// Records a call's outcome. Success clears the back-off, and a failure starts it or doubles the wait.
 pub fn note_outcome(store: &Writer, failure: Option<&Error>, now: Timestamp) -> Result<()> {
     Record::change(store, |record| {
         let (since, failures, was_shown) =

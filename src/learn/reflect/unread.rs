@@ -140,14 +140,14 @@ impl Unread {
 /// A problem that is worth a question.
 struct Problem {
     key: Fingerprint,
-    /// Whether it has recurred, whether it lies outside the code, and whether it is surely an error.
+    /// The sort key: whether it has recurred, whether it lies outside the code, and whether it is surely an error.
     rank: (bool, bool, bool),
     missed: Option<Redacted>,
 }
 
 impl Problem {
-    /// Nothing if it has a worded lesson that has not missed, if a person has dealt with its lesson, or if it has been
-    /// asked about often enough.
+    /// The problem, if a model should be asked about it. `None` if it has a worded lesson that has not missed, if a
+    /// person has dealt with its lesson, or if it has been asked about often enough.
     fn if_open(store: &Store, scope: ScopeId, key: Fingerprint, run: &Run, error: &Signature) -> Result<Option<Self>> {
         let mut cards = store.cued_in_any_state(scope, &Cue::of_error(error), CARDS_PER_ERROR)?;
         cards.retain(|card| {
@@ -188,7 +188,7 @@ fn remarks(session: &Session, wanted: HashSet<Fingerprint>, home: &Path) -> Hash
     transcripts.retain(|found| Some(found.header.session.as_str()) == session.external_id.as_deref());
     for transcript in transcripts {
         let place = Repo::around(&transcript.header.cwd).place(home);
-        // The steps are worth asking about without them, so a transcript that cannot be read is no error.
+        // Remarks are optional, so an unreadable transcript is ignored.
         let _ = transcript.read(&mut |observation| {
             for fact in &observation.facts {
                 if let Some((key, words)) =
