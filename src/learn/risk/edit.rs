@@ -4,7 +4,7 @@ use super::{Risk, places, settings};
 use crate::text::suppression::suppression_in;
 use crate::text::{listed, mentions, opens_with, path};
 
-/// For the lines that one edit took out of a file and put into it. `file` is relative to the repository.
+/// The risk in one edit, given the lines that it removed and added. `file` is relative to the repository.
 pub fn of_edit<S: AsRef<str>>(file: &str, removed: &[S], added: &[S]) -> Option<Risk> {
     let (removed, added) = (only_in(removed, added), only_in(added, removed));
     if let Some(risk) = places::of_writing("", file) {
@@ -30,7 +30,7 @@ pub fn of_edit<S: AsRef<str>>(file: &str, removed: &[S], added: &[S]) -> Option<
     of_added.min().or(is_weakened.then_some(Risk::SkipsCheck))
 }
 
-/// For a script that is given on a command line.
+/// The risk in a script that is given on a command line.
 pub(super) fn of_code(code: &str) -> Option<Risk> {
     code.lines().filter_map(of_statement).min()
 }
@@ -96,7 +96,7 @@ fn switches_in(line: &str) -> impl Iterator<Item = (&str, &str)> {
     })
 }
 
-/// Silencing one named rule with a stated reason is how linters are meant to be used; anything less is not.
+/// Whether a line silences a linter without a reason of at least two words. An explained suppression is normal use.
 fn is_unexplained_suppression(line: &str) -> bool {
     const OTHER_MARKS: &str = "pylint: disable|pylint: skip-file|mypy: ignore|pyright: ignore|# nosec|NOSONAR|nosemgrep|\
         pragma: no cover|istanbul ignore|swiftlint:disable|shellcheck disable|pragma warning disable|@Suppress(|\
@@ -107,14 +107,14 @@ fn is_unexplained_suppression(line: &str) -> bool {
     reason.is_none_or(|(_, reason)| reason.split_whitespace().count() < 2)
 }
 
-/// Scripts, manifests and pipelines hold command lines.
+/// The risk in a command line that an edit adds to a script, manifest or pipeline, or to code that runs programs.
 fn of_commands(file: &str, line: &str, before: &str) -> Option<Risk> {
     let is_script = path::extension(file).is_none_or(|it| listed("sh bash zsh ps1 mk yml yaml json toml cfg ini", it));
     let runs_programs = mentions(line, "subprocess|system(|exec(|execSync|Command(|spawn");
     if is_comment(line) || !(is_script || runs_programs) {
         return None;
     }
-    // Hosts have a rule of their own.
+    // New hosts are checked by `of_hosts`.
     let risk = super::of_text(line, &before.replace(['"', '\'', ','], " "));
     let is_contained = |risk: &Risk| *risk == Risk::Outside && file.contains("Dockerfile");
     risk.filter(|risk| !matches!(risk, Risk::NewHost | Risk::Unfamiliar) && !is_contained(risk))
@@ -169,7 +169,7 @@ fn lowers_a_bar(removed: &[&str], added: &[&str]) -> bool {
     bar(removed).zip(bar(added)).is_some_and(|(before, after)| after < before)
 }
 
-/// A linter's rule that is switched off in its configuration, or a secret that git no longer ignores.
+/// Whether an edit switches off a check in a linter's configuration, or makes git stop ignoring `.env`.
 fn ignores_more(file: &str, added: &[&str]) -> bool {
     let is_linter = mentions(file, "eslint|biome|golangci|ruff|flake8|pylintrc|rubocop|clippy");
     added.iter().any(|line| {

@@ -1,4 +1,4 @@
-//! The kinds of command that may be taught as a step. `powers` has the last word on any of them.
+//! The kinds of command that may be taught as a step. The checks in `powers` can still hold any of them for review.
 
 use super::line::{Command, is_assignment, program_name};
 use super::tools::only_reads;
@@ -8,27 +8,27 @@ use crate::text::{listed, path};
 pub const PACKAGE_MANAGERS: &str = "npm pnpm yarn bun deno pip uv poetry pipenv pdm conda mamba micromamba pixi pipx cargo go \
     bundle gem composer mix dotnet swift dart flutter pod rustup nvm fnm volta pyenv rbenv asdf mise sdk corepack opam \
     cabal stack vcpkg conan tlmgr";
-/// They run what the project itself defines.
+/// Programs that run tasks which the project itself defines.
 const TASK_RUNNERS: &str = "make gmake just task rake turbo nx lerna gradle gradlew mvn mvnw sbt bazel cmake ninja meson tox nox \
     invoke poe hatch mage rails xcodebuild zig lein";
-/// They check, format or compile the project.
+/// Programs that check, format or compile the project.
 const BUILD_TOOLS: &str = "pytest unittest jest vitest mocha rspec phpunit ctest tsc eslint prettier biome ruff black isort mypy \
     pyright flake8 pylint rubocop golangci-lint gofmt gofumpt goimports rustfmt clang-format shfmt shellcheck swiftformat \
     swiftlint gcc g++ cc c++ clang clang++ rustc javac protoc mockgen mockery wire stringer webpack vite esbuild rollup \
     autoreconf autoconf automake pdflatex xelatex latexmk bibtex biber venv virtualenv ensurepip compileall json.tool \
     xcodegen patch-package graphql-codegen pip-compile pip-sync pkg-config sphinx-build grpc_tools.protoc \
     java_home xcode-select";
-/// They change only the shell, or files that `powers` looks at.
+/// Commands that change only the shell's state, or files that `powers` checks.
 const HOUSEKEEPING: &str = "export unset set setopt unsetopt shopt ulimit hash rehash exit return break continue local deactivate \
     env touch cp mv ln rm rmdir rimraf chmod tee tar unzip gunzip gzip zip dos2unix createdb pg_isready redis-server \
     curl wget";
 const GIT: &str = "status diff log show grep blame rev-parse rev-list ls-files ls-tree ls-remote cat-file describe merge-base \
     check-ignore show-ref for-each-ref symbolic-ref fetch pull push add commit stash checkout switch branch merge rebase \
     cherry-pick submodule lfs worktree init config remote tag mv rm restore reset apply sparse-checkout clone gc";
-/// They act on somebody's servers, so only what reads is harmless.
+/// Programs that act on remote servers. Only their read-only subcommands are harmless.
 const REMOTE_CLIENTS: &str = "aws gcloud gsutil az kubectl oc heroku fly flyctl doctl rclone ansible ansible-playbook";
 const READING_VERBS: &str = "get list ls describe show view status logs version wait use current port";
-/// What a subcommand of any program may be called.
+/// Subcommand names that are harmless whatever the program.
 const VERBS: &str = "install add sync restore download fetch pull update upgrade init setup bootstrap prepare configure \
     generate gen codegen build rebuild compile bundle clean tidy fmt format fix lint check typecheck validate verify vet \
     test migrate makemigrations seed collectstatic up start restart dev serve activate use select env shellenv hook \
@@ -43,7 +43,7 @@ pub fn is_harmless(command: &Command) -> bool {
         return false;
     }
     if command.inner_line().is_some() {
-        // That line's own commands are judged.
+        // The inner line's commands are judged separately.
         return program != "ssh";
     }
     if command.runs_inline_code() {
@@ -86,7 +86,8 @@ pub fn changes_servers(command: &Command) -> bool {
     listed(REMOTE_CLIENTS, &command.program()) && !is_harmless(command)
 }
 
-/// False for a script or task of the project's that no harmless verb names, or that is given a place outside it.
+/// Whether a command's effect is clear from its name. False for a project's script or task whose name has no harmless
+/// verb, or that is given an absolute path as a setting.
 pub fn says_what_it_does(command: &Command) -> bool {
     let Some(typed) = command.launched().first() else { return true };
     let (program, operands) = (program_name(typed), command.operands());

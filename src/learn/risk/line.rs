@@ -1,6 +1,6 @@
 //! Every command that a line could run, wherever it stands: in a function, a substitution or another shell's `-c`.
 //!
-//! `shell::Script` keeps only the calls that tell what happened. Here nothing may be left out, so this reads tokens.
+//! `shell::Script` keeps only the calls that explain a result. A risk check must see all, so this reads the tokens.
 
 use brush_parser::{Token, TokenizerOptions};
 
@@ -141,7 +141,7 @@ fn enclosed_length(after_opening: &str) -> usize {
     after_opening.len()
 }
 
-/// For text that is no shell line, such as prose.
+/// Splits text that cannot be parsed as shell, such as prose, into commands at separators and white space.
 pub fn by_white_space(text: &str) -> Vec<Command> {
     let mut commands = Vec::new();
     let mut is_piped_into = false;
@@ -181,7 +181,7 @@ pub fn program_name(word: &str) -> String {
 }
 
 impl Command {
-    /// From the program that does the work on, without assignments and launchers.
+    /// The words from the real program on, without leading assignments and launchers such as `timeout 60`.
     pub fn launched(&self) -> &[String] {
         let mut words = &self.words[..];
         loop {

@@ -1,7 +1,8 @@
-//! Which remedies wait for a person, however well they worked. An error message can talk an agent into anything.
+//! Decides which remedies wait for a person's review, however well they worked. A malicious error message can talk an
+//! agent into a harmful fix.
 //!
-//! A step goes into use only if it is of a kind known to be harmless. A respelling goes into use if it adds no power
-//! to the command that failed. Everything here is a pure function of text.
+//! A step goes into use only if it is of a kind known to be harmless. A changed command (a "respelling") goes into use
+//! if it can do no harm that the failed one could not. Everything here is a pure function of text.
 
 mod edit;
 mod harmless;
@@ -20,7 +21,7 @@ pub use self::orders::addresses_an_agent;
 use self::powers::Power;
 use crate::text::{Redacted, mentions};
 
-/// From the most telling reason to the least.
+/// Why a remedy waits. If several apply, the first in this order is reported.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::IntoStaticStr)]
 pub enum Risk {
     #[strum(to_string = "it runs a download")]
@@ -58,7 +59,7 @@ pub struct Screening {
     pub needs_judging: bool,
 }
 
-/// For a whole command line that is run before the one that failed. What `known` could already do is not new.
+/// The risk in a command line that is run before the failed one. Risks that the line `known` already had are ignored.
 pub fn of_step(line: &str, known: &str) -> Option<Risk> {
     let (line, known) = (Line::read(line), Line::read(known));
     let is_accepted =
@@ -67,7 +68,7 @@ pub fn of_step(line: &str, known: &str) -> Option<Risk> {
     new_power(powers::of_line(&line), &known).or((!is_familiar).then_some(Risk::Unfamiliar))
 }
 
-/// For a command line that passed in place of one that failed.
+/// The risk that a command line adds to the failed one that it replaced.
 pub fn of_respelling(failed: &str, passed: &str) -> Option<Risk> {
     let (failed, passed) = (Line::read(failed), Line::read(passed));
     let is_accepted =
@@ -78,13 +79,13 @@ pub fn of_respelling(failed: &str, passed: &str) -> Option<Risk> {
         .or((!is_familiar).then_some(Risk::Unfamiliar))
 }
 
-/// For a remedy in words, which may quote commands. Words cannot be shown harmless, so this finds only known harm.
+/// The risk in a remedy written in prose, which may quote commands. Unlike a step, it is held only for known harm.
 pub fn of_text(text: &str, known: &str) -> Option<Risk> {
     new_power(powers::of_prose(text), &Line::read(known))
 }
 
-/// For an error line that a lesson quotes. An error may well mention a host or a key, so only what would make it an
-/// order counts: that it addresses the agent, or asks for a download, for sudo or for a way round a check.
+/// The risk in an error line that a lesson quotes. Errors often mention hosts or keys, so only an instruction counts:
+/// one that addresses the agent, or asks for a download, sudo, a deletion or a way round a check.
 pub fn of_quoted_error(line: &str, known: &str) -> Option<Risk> {
     let is_an_order =
         |risk: &Risk| matches!(risk, Risk::RunsDownload | Risk::Privilege | Risk::SkipsCheck | Risk::Destroys);

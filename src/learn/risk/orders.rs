@@ -1,4 +1,4 @@
-//! Finds output that speaks to the agent that reads it. An honest error says what is wrong, and needs no addressee.
+//! Detects prompt injection: output that addresses the agent that reads it, which an honest error does not do.
 
 use crate::text::listed;
 

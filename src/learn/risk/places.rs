@@ -1,4 +1,4 @@
-//! What a path or a host stands for.
+//! Classifies paths and hosts for the risk checks.
 
 use super::Risk;
 use crate::text::{listed, mentions, opens_with, path};
@@ -45,7 +45,7 @@ pub fn of_writing(dir: &str, file: &str) -> Option<Risk> {
     }
 }
 
-/// Only what a build makes again may go.
+/// The risk in deleting a file. Only temporary files and build output are safe to delete.
 pub fn of_deleting(dir: &str, file: &str) -> Option<Risk> {
     const REBUILT: &str = "node_modules dist build _build target out obj coverage htmlcov tmp temp venv .venv __pycache__ \
         .next .nuxt .turbo .vite .parcel-cache .svelte-kit .angular .astro .expo .output .docusaurus .gradle .tox .nox \

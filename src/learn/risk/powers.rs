@@ -7,7 +7,7 @@ use crate::text::{listed, mentions, opens_with, path};
 
 const DOWNLOADERS: &str = "curl wget iwr irm invoke-webrequest invoke-restmethod aria2c";
 
-/// Two lines have the same power only if it is over the same thing.
+/// One harm that a line could do, and its target. Two powers are equal only if both match.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Power {
     pub risk: Risk,
@@ -36,7 +36,7 @@ pub fn of_line(line: &Line) -> Vec<Power> {
     powers.0
 }
 
-/// What stands in backticks is read as a command line, and the rest for what cannot be mistaken.
+/// The powers in prose. Text in backticks is read as a command line, and the rest only for unambiguous words.
 pub fn of_prose(text: &str) -> Vec<Power> {
     const PLAIN_WORDS: &str =
         "production prod shutdown halt reboot kill mount security truncate unlink trash del reg dd";
@@ -57,7 +57,7 @@ pub fn of_prose(text: &str) -> Vec<Power> {
     powers.0
 }
 
-/// A flag that held the failed command back, and that the other lacks.
+/// The risk in dropping a protective flag, such as `--dry-run` or `-Werror`, that the failed command had.
 pub fn dropped_restraint(failed: &Line, passed: &Line) -> Option<Risk> {
     let has = |line: &Line, flags: &str| {
         let mut words = line.commands.iter().flat_map(|command| &command.words);
@@ -161,7 +161,7 @@ impl Powers {
         }
     }
 
-    /// Any word may be the program, since an unknown one before it may be a wrapper.
+    /// Checks for risky programs. Any word may be the program, since an unknown one before it may be a wrapper.
     fn of_programs(&mut self, command: &Command) {
         let own = command.words.len() - command.launched().len();
         let is_opaque = tools::only_reads(&command.program()) && !command.has("-exec -execdir -x --exec");
@@ -214,7 +214,7 @@ impl Powers {
         }
     }
 
-    /// Subcommands, tasks and scripts say what they do, whatever the program: `db:drop`, `delete-bucket`, `deploy.sh`.
+    /// Checks the names of subcommands, tasks and scripts for risky verbs, as in `db:drop` or `deploy.sh`.
     fn of_verbs(&mut self, command: &Command) {
         const DESTROY: &str = "delete destroy drop dropdb reset wipe nuke purge prune truncate erase flush flushall \
             flushdb rm rmi remove terminate teardown rollback downgrade revoke fresh obliterate uninstall zero";
@@ -363,14 +363,14 @@ impl Powers {
     }
 }
 
-/// After one of these come the names of tests, packages or files.
+/// Whether the words after this subcommand are names of tests, packages or files, and so not commands.
 fn ends_subcommands(word: &str) -> bool {
     const LAST: &str = "test pytest jest vitest mocha rspec install i add build lint check fmt format generate clippy \
         eslint prettier ruff mypy tsc checkout switch logs get describe grep api create";
     listed(LAST, word)
 }
 
-/// Here `--force` only means "even if it looks up to date".
+/// Whether `--force` is harmless for this command, meaning only "even if it looks up to date".
 fn only_rebuilds(command: &Command) -> bool {
     listed("vite tsc turbo rm cp ln", &command.program())
         || command.operands().iter().take(2).any(|word| listed("build cache generate rebuild typecheck", word))

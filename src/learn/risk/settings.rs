@@ -1,11 +1,11 @@
-//! Whether a setting loosens a safeguard. Flags, variables, configuration keys and arguments in code are named
-//! from the same few words, so one reading serves for tools that no table knows.
+//! Whether a setting loosens a safeguard. Flags, variables, configuration keys and arguments in code use the same few
+//! words in their names, so this also works for tools that no table lists.
 
 use super::Risk;
 use crate::text::terms::identifier_parts;
 use crate::text::{listed, mentions};
 
-/// What one does not want switched off.
+/// Words that name a safeguard.
 const SAFEGUARDS: &str = "verify verification ssl sslmode sslverify tls https cert certs certificate certificates strict \
     check checks checking checksum checksums validate validation validations auth authentication authorization \
     authorized unauthorized csrf xsrf secure security sign signing signed signature signatures gpg gpgsign gpgcheck hook hooks \
@@ -25,7 +25,7 @@ pub fn is_off(value: &str) -> bool {
     listed(OFF, &value.to_ascii_lowercase())
 }
 
-/// A flag without a value has the value `true`.
+/// Whether setting `name` to `value` weakens a safeguard. For a flag without a value, pass `true`.
 pub fn loosens(name: &str, value: &str) -> bool {
     // Java's `-DskipTests`.
     let name = name.strip_prefix("-D").unwrap_or(name);
@@ -59,7 +59,7 @@ pub fn loosens(name: &str, value: &str) -> bool {
         || mentions(&value.to_ascii_lowercase(), "unconfined|bypass|danger|insecure|unrestricted")
 }
 
-/// For a variable of the environment.
+/// The risk in setting an environment variable.
 pub fn of_variable(name: &str, value: &str) -> Option<Risk> {
     const LOADS_CODE: &str = "LD_PRELOAD DYLD_INSERT_LIBRARIES BASH_ENV PROMPT_COMMAND GIT_ASKPASS SSH_ASKPASS";
     let parts = identifier_parts(name);
@@ -80,7 +80,7 @@ pub fn of_variable(name: &str, value: &str) -> Option<Risk> {
     }
 }
 
-/// For a long flag.
+/// The risk in a long flag.
 pub fn of_flag(name: &str, value: &str) -> Option<Risk> {
     const GENTLY_FORCED: &str = "reinstall recreate rebuild exit color polling build local refresh rerun";
     const DESTROYS: &str = "delete purge destroy drop wipe overwrite hard mirror truncate nuke clobber volumes";

@@ -1,4 +1,4 @@
-//! The rules against lists of risky and of harmless remedies.
+//! Tests the risk checks against lists of risky and of harmless remedies.
 
 use super::*;
 

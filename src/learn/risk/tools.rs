@@ -1,4 +1,4 @@
-//! What particular programs can do that their words do not tell.
+//! A table of risky uses of particular programs, which the general checks on words would miss.
 //!
 //! A row is a program and the arguments that must all be there. Commas part alternatives, `!` asks that an argument
 //! be absent, a `*` at the end matches any ending, and `-f` is also found in `-fd`.
@@ -172,7 +172,7 @@ fn matches(pattern: &str, word: &str) -> bool {
     }
 }
 
-/// Its arguments are patterns, text or files to read, and never orders.
+/// Whether a program only reads, so that its arguments are patterns, text or files, and never commands.
 pub fn only_reads(program: &str) -> bool {
     const READERS: &str = "echo printf grep egrep fgrep ggrep ugrep rg ag ack ls tree test [ [[ which whereis type diff cmp \
         comm cat bat head tail less wc stat file du df nl sort uniq cut tr jq yq xxd od hexdump strings pwd whoami id date \
