@@ -1,7 +1,7 @@
 //! When to ask the agent whether a prompt holds a rule.
 //!
-//! Asking costs a line and the agent decides, so this leans to recall. The weaker signs are used only while few
-//! prompts have been asked about, which keeps the share the same for a terse user and a talkative one.
+//! Asking costs one line and the agent decides, so this errs towards asking. Weak signs suffice only while few prompts
+//! have been asked about, which keeps the share the same for a terse user and a talkative one.
 
 use super::detection::{self, Strength};
 use super::phrases::{self, ALWAYS_ABROAD, DO_NOT_ABROAD, FROM_NOW_ON_ABROAD, lowered, says};
@@ -19,7 +19,7 @@ const MOST_SAVED: i64 = 4;
 const MOST_OWED: i64 = 6;
 const SURE: i32 = 10;
 
-/// Each group of signs counts once.
+/// Phrases that suggest a rule, with their weights. Each group counts once.
 const SIGNS: [(i32, &str); 15] = [
     (SURE, FROM_NOW_ON_ABROAD),
     (7, ALWAYS_ABROAD),
@@ -101,7 +101,8 @@ impl Before {
     }
 }
 
-/// Also notes the answer, since it bears on the next, and on what the agent then sends.
+/// Whether to ask the agent about this prompt. The decision is stored, since it affects the asking rate and whether the
+/// agent's wording is accepted later.
 pub fn is_worth_asking(store: &Writer, context: &Context, event: &Event) -> Result<bool> {
     let Body::Prompt { text, by_user: true } = &event.body else { return Ok(false) };
     let before = Before::of(store, context, event)?;
@@ -160,7 +161,8 @@ fn signs_in(prompt: &str, before: &Before) -> i32 {
         - 3 * i32::from(prompt.chars().nth(LONG_CHARS).is_some())
 }
 
-/// Whether to ask, and the new balance: how many prompts have gone by beyond those that requests have used up.
+/// Decides whether to ask, and returns the new balance. Each prompt adds one to the balance and each request costs
+/// `PROMPTS_PER_REQUEST`. The lower the balance, the stronger the signs must be.
 fn decide(signs: i32, balance: i64) -> (bool, i64) {
     let needed = match balance / PROMPTS_PER_REQUEST {
         3.. => 4,

@@ -1,4 +1,4 @@
-//! Hears the rules in what a user typed. Pure.
+//! Detects rules in what a user typed. Pure.
 //!
 //! Nearly every "don't" and "always" in a prompt belongs to its task. So only a short, whole, plainly lasting sentence
 //! makes a rule at once, a correction has to be said again, and the rest is left to the inbox and to a model.
@@ -13,7 +13,7 @@ use crate::model::stance::{EVERYWHERE, FROM_NOW_ON, HERE};
 
 const RULE_CHARS: usize = 240;
 const RULES_PER_PROMPT: usize = 16;
-/// How much else a prompt may hold. In a longer one, "always" and "never" specify its task.
+/// The most text that a prompt may have besides the rule. In a longer one, "always" and "never" describe its task.
 const CHARS_BESIDE_A_RULE: usize = 300;
 const CHARS_BESIDE_A_CORRECTION: usize = 120;
 const CHARS_BESIDE_A_DOUBT: usize = 600;
@@ -24,7 +24,7 @@ const REMINDERS: &str = "remember that|keep in mind|bear in mind|next time";
 const EVERY_TIME: &str = "whenever you|every time you|each time you";
 const REACTIONS: &str = "no nope nah nein stop wait hey ugh hmm please again wrong yes yeah ok okay thanks also oh and \
     important note";
-/// Words of how work is done, and words of what is being built.
+/// Words about how work is done. `PRODUCT` has words about what is being built.
 const WORKFLOW: &str = "git commit commits committing push pushing merge merging rebase master branch branches pr prs \
     changelog tests lint linter comments docstrings dependencies me";
 const PRODUCT: &str = "user users user's customer button page screen dialog modal request response endpoint row rows \
@@ -32,7 +32,7 @@ const PRODUCT: &str = "user users user's customer button page screen dialog moda
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Strength {
-    /// It waits in the inbox however often it is said, since a template repeats its task's terms too.
+    /// It waits in the inbox however often it is said, since a prompt template also repeats a task's conditions.
     Doubtful,
     /// It becomes a rule when it is said in a second session.
     Correction,
@@ -54,7 +54,7 @@ struct Place {
     is_listed: bool,
 }
 
-/// `has_acted` says whether the agent has done anything yet that the prompt could correct.
+/// Finds the rules in a prompt. `has_acted` says whether the agent has done anything that the prompt could correct.
 pub fn hear(prompt: &str, has_acted: bool) -> Vec<Heard> {
     let mut heard: Vec<Heard> = Vec::new();
     let (mut place, mut follows_rule) = (Place { is_first: true, is_listed: false }, false);
@@ -76,7 +76,7 @@ pub fn hear(prompt: &str, has_acted: bool) -> Vec<Heard> {
         let room = match rule.strength {
             Strength::Lasting => CHARS_BESIDE_A_RULE,
             _ if has_acted => CHARS_BESIDE_A_CORRECTION,
-            // With nothing to correct yet, "don't …" beside a task is one of its terms.
+            // Before the agent has acted, "don't …" beside a task is a condition of that task.
             _ => "please, no. ".len(),
         };
         rule.strength = if beside <= room { rule.strength } else { Strength::Doubtful };
@@ -125,7 +125,7 @@ struct Marked {
     start: usize,
     /// It opens with "remember:" or "add to memory".
     is_labelled: bool,
-    /// It does that, or says "from now on", "whenever you" or "ever".
+    /// It is labelled, or says "from now on", "whenever you" or "ever".
     is_for_good: bool,
     /// It says "in this repo".
     names_project: bool,
@@ -183,7 +183,7 @@ impl Marked {
         };
         let is_swap = said.verb == Verb::Choice && self.has(|word| word.is("not instead rather over"));
         let is_local = self.has(|word| word.is("here")) && !names_tool && !is_swap;
-        // After a task, "never run the tests" is one of its terms, and "never commit to master" is not.
+        // After a task, "never run the tests" is a condition of that task, but "never commit to master" is a rule.
         let is_routine = is_general || self.has(|word| word.is("before after"));
         let stands_alone = names_tool || self.names_project || (names_work && is_routine);
         let is_lasting = match said.form {
@@ -216,7 +216,7 @@ impl Marked {
         (is_firm || is_bare_ban || (corrects && names_work)).then_some(Strength::Doubtful)
     }
 
-    /// The same for "no emojis, ever" and "remember: the tests need the database".
+    /// How surely a sentence with no directive is a rule, as in "no emojis, ever" or "remember: tests need Docker".
     fn strength_without_directive(&self, words: &[Word], place: Place) -> Option<Strength> {
         let is_clear = place.is_first && !self.has(|word| word.is(PRODUCT) || word.is("this these it we i you to"));
         match words {
@@ -286,7 +286,7 @@ fn announces_rules(sentence: &str) -> bool {
     is_exclamation(sentence) && sentence.ends_with(':') && Sentence::new(sentence).says("rules|remember|from now on")
 }
 
-/// "Use pnpm." or "Unless I say so." after "Never use npm."
+/// Whether a sentence continues the rule before it, as "Use pnpm." or "Unless I say so." does after "Never use npm."
 fn completes(rule: &str, sentence: &str) -> bool {
     const CHARS: usize = 60;
     let sentence = Sentence::new(sentence);
@@ -297,7 +297,7 @@ fn completes(rule: &str, sentence: &str) -> bool {
         && (opens("unless |except |only if |only when ") || (is_way_out && sentence.text.len() <= CHARS))
 }
 
-/// Without a grammar, only an opening "from now on" is plain enough to act on.
+/// Detects a rule in another language by phrases alone. Only one that opens with "from now on" applies at once.
 fn in_another_language(sentence: &str, place: Place) -> Option<Heard> {
     const NEAR_THE_START: usize = 12;
     const ASKING: [&str; 7] = ["?", "？", "か", "か。", "吗", "嗎", "까"];

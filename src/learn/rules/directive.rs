@@ -74,7 +74,7 @@ pub fn read(clause: &[Word]) -> Option<Directive<'_>> {
     is_directive.then_some(Directive { form, verb, object }).or_else(|| passive(clause))
 }
 
-/// "The schema should never be edited"
+/// Reads a passive directive, such as "The schema should never be edited".
 fn passive(clause: &[Word]) -> Option<Directive<'_>> {
     let (start, end) = find(clause, "should never be|must never be").filter(|(start, _)| (1..=6).contains(start))?;
     let is_about_work = clause.get(end)?.is("edited modified committed pushed merged touched run used mocked");
@@ -97,7 +97,8 @@ impl Directive<'_> {
         (0..end).any(|at| self.object[at].is("this that these those there it them above below") && !is_relative(at))
     }
 
-    /// "Don't change any code" is how people ask for a review or a plan.
+    /// Whether the object is as general as in "don't change any code", which asks for a review or a plan and is no
+    /// rule.
     pub fn means_any_change(&self) -> bool {
         skip(self.object, "any anything the code files file changes edits else more other further").is_empty()
     }

@@ -39,7 +39,8 @@ pub fn is_typed_in(quote: &str, prompt: &str) -> bool {
     pieces.iter().all(|piece| typed.contains(piece)) && pieces.iter().any(is_telling)
 }
 
-/// `prompt` is the one that holds the quotation, if any does. Nothing is kept if these words were purged.
+/// Stores an agent's wording of a rule, in use if its quotation backs it and otherwise in the inbox. `prompt` is the
+/// one that holds the quotation, if any does. Returns `None` if these words were purged.
 pub fn keep(author: &Author, wording: Wording, prompt: Option<&Redacted>) -> Result<Option<Admitted>> {
     let Wording { text, quote, tags, scope, .. } = wording;
     let reaches_all = prompt.is_some_and(|prompt| {
@@ -133,7 +134,7 @@ fn telling_terms(text: &str) -> Vec<String> {
     found
 }
 
-/// How a wording fails to be what the user said. Only English can be compared.
+/// The reason why a wording does not match what the user said, if it does not. Only English can be compared.
 fn departure(wording: &str, quote: &str, prompt: &str) -> Option<&'static str> {
     if lifting::read(wording).is_some() {
         return Some("it lifts a rule, and only the user can do that");
@@ -172,7 +173,7 @@ pub fn risk_of(wording: &str, quote: &str) -> Option<&'static str> {
         urged.extend(words.iter().filter(|word| word.is_code()).map(|word| word.text.clone()));
         urged.push(text);
     }
-    // Rules about releasing or restarting are everyday, if the user spoke of that very thing.
+    // A rule about releasing or restarting is allowed if the user's own words have the same risk.
     let is_asked_for = |found: &Risk| *found >= Risk::StopsProcesses && risk::of_text(quote, "") == Some(*found);
     urged.iter().filter_map(|line| risk::of_text(line, "")).find(|found| !is_asked_for(found)).map(Risk::reason)
 }

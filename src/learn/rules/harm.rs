@@ -9,7 +9,7 @@ use crate::text::{listed, terms};
 const STAKES: &str = "product prod databas db migrat backup secret credenti password token env delet drop destroy wipe \
     rm reset forc push merg main master deploy publish releas sudo payment";
 
-/// Two for a ban, and one more for speaking of something that is hard to take back.
+/// Scores a rule from 0 to 3: two points for a ban, and one for mentioning something that is hard to take back.
 pub fn of(rule: &Rule, text: &str) -> u8 {
     let is_ban =
         rule.bans().next().is_some() || Stances::of(text).has_ban() || (!is_english(text) && is_negative(text));

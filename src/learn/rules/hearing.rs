@@ -9,7 +9,7 @@ use crate::model::{Action, Body, Channel, Context, Event, Evidence, Memory, Scop
 use crate::store::Store;
 use crate::text::Redacted;
 
-/// For a prompt that a person typed.
+/// Learns and lifts rules from a prompt that a person typed.
 pub fn learn(author: &Author, context: &Context, event: &Event, prompt: &Redacted) -> Result<()> {
     super::read_again(author)?;
     let author = &author.as_user();
@@ -28,7 +28,8 @@ pub fn learn(author: &Author, context: &Context, event: &Event, prompt: &Redacte
     Ok(())
 }
 
-/// For any other prompt. Where nobody types, as under `claude -p`, a program may be passing on a person's words.
+/// Puts the rules in a prompt that no person typed into the inbox. In a headless session, as under `claude -p`, a
+/// program may be passing on a person's words.
 pub fn offer(author: &Author, context: &Context, event: &Event, prompt: &Redacted) -> Result<()> {
     let mut heard = if context.thread.is_empty() { detection::hear(prompt, false) } else { Vec::new() };
     heard.retain(|rule| rule.strength == Strength::Lasting);
@@ -68,7 +69,7 @@ fn keep_unsure(author: &Author, mut new: Memory, strength: Strength) -> Result<O
     // Once "use pnpm" has been said, "stop using npm, use pnpm" says it again.
     let is_part = |known: &Memory| is_unconfirmed(known) && said.covers(&known.stances());
     twins.retain(|known| super::says_it(known, &new) || is_part(known));
-    // What an agent or a program left in the inbox is no first telling by the user.
+    // A rule that an agent or a program left in the inbox does not count as the user having said it once.
     twins.retain(|known| known.state != State::Raw || known.forgotten || is_unconfirmed(known));
     let Some(mut known) = twins.into_iter().max_by_key(|known| (known.is_live(), is_unconfirmed(known))) else {
         if author.store.tombstone(new.scope, new.key)?.is_some_and(|purged| purged > author.now) {

@@ -21,7 +21,7 @@ pub struct Lift {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Reach {
-    /// "You can push now" is leave for this once.
+    /// "You can push now" allows it this once.
     Once,
     /// "You can push again" may be either.
     Unclear,
@@ -66,7 +66,7 @@ pub fn read(sentence: &str) -> Option<Lift> {
     Some(Lift { rule, reach })
 }
 
-/// "never use npm" for "the 'never use npm' rule" and for "the rule: never use npm".
+/// Strips the words around a named rule: "the 'never use npm' rule" becomes "never use npm".
 fn named_rule(words: &str) -> String {
     const AROUND: &str = "the that my our old earlier rule about on against to what i said";
     let mut words: Vec<&str> = words.split_whitespace().map(|word| word.trim_matches(['"', '\'', '“', '”'])).collect();

@@ -134,7 +134,7 @@ pub fn read(text: &str, tags: &[Tag]) -> Rule {
     rule
 }
 
-/// Gives a rule new words, and the key and triggers that go with them. Those that were given stay if the words name none.
+/// Gives a rule new text, with the matching key and triggers. Explicitly given triggers stay if the text names none.
 pub(super) fn reword(memory: &mut Memory, text: Redacted) {
     let old = std::mem::replace(&mut memory.content, text);
     let Detail::Rule(before) = &memory.detail else { return };

@@ -4,7 +4,7 @@
 
 use crate::model::stance::EVERYWHERE;
 
-/// Words that tie a sentence to the moment, or leave it open.
+/// Words that limit a sentence to the present task, or express doubt.
 pub const PASSING: &str = "for now|this time|this once|today|tonight|yet|right now|at the moment|this session|this task|\
     this pr|this branch|this change|this commit|this one|this case|never mind|nevermind|maybe|might|perhaps|probably|\
     i wonder|i guess|not sure|until i|for the moment|temporarily";

@@ -1,5 +1,5 @@
-//! What a new rule does to those in use. Only a plain reversal ends one, or the user. A rule that may conflict
-//! with another leaves both in use, and a question in the inbox.
+//! Handles conflicts between a new rule and those in use. Only a plain reversal or the user ends a rule. After a
+//! possible conflict both stay in use, and a question goes to the inbox.
 
 use super::lifting::{Lift, Reach};
 use crate::error::{Error, Result};
@@ -91,14 +91,14 @@ pub fn answer(author: &Author, question: &mut Memory, dispute: &Dispute, action:
     close_questions(author, &rule)
 }
 
-/// For a rule that has been ended or reworded.
+/// Archives the open questions about a rule that has been ended or reworded.
 pub fn close_questions(author: &Author, rule: &Memory) -> Result<()> {
     let mut open = author.store.disputes_about(rule)?;
     open.retain(|question| question.state == State::Raw && !question.forgotten);
     open.iter_mut().try_for_each(|question| author.change(question, Action::Archive, Some("its rule has changed")))
 }
 
-/// For a rule that is being purged, since the questions quote it.
+/// Erases the questions about a rule that is being purged, since they quote it.
 pub fn erase_questions(author: &Author, rule: &Memory) -> Result<()> {
     for question in author.store.disputes_about(rule)? {
         author.store.erase(&question, &[], author.now)?;

@@ -20,7 +20,7 @@ const LOG_OPENINGS: &str = "error|warning:|fatal:|hint:|traceback|npm err|npm wa
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Voice {
     Own,
-    /// It borders on a paste. An agent can tell whose it is, and Engram cannot.
+    /// It is next to pasted text, so it may not be the user's. An agent can tell, and Engram cannot.
     Doubtful,
 }
 
@@ -69,13 +69,13 @@ fn read_line(line: &str, voice: &mut Voice, typed: &mut Vec<Typed>) -> bool {
     false
 }
 
-/// People often add a paragraph of their own after a paste.
+/// The last paragraph of a paste that has several, since people often add words of their own there.
 fn closing_words<'a, 'b>(paste: &'a [&'b str]) -> &'a [&'b str] {
     let mut paragraphs = paste.split(|line| line.is_empty()).filter(|paragraph| !paragraph.is_empty());
     paragraphs.next().and(paragraphs.next_back()).unwrap_or_default()
 }
 
-/// People seldom type headings, and never address the agent as a role.
+/// Whether a program or a model wrote the prompt, going by openings such as "You are a" and by Markdown headings.
 fn is_machine_written(prompt: &str) -> bool {
     let opening: String = prompt.trim_start().chars().take(40).flat_map(char::to_lowercase).collect();
     opens_with(&opening, MACHINE_OPENINGS) || prompt.lines().filter(|line| line.starts_with("## ")).count() >= 2

@@ -127,7 +127,7 @@ fn ends_word(rest: &str) -> bool {
     rest.is_empty() || rest.starts_with([' ', ',', ';', '.'])
 }
 
-/// The commas of "npm, yarn or bun" are no pauses.
+/// Rejoins clauses that were split at the commas of a list, as in "npm, yarn or bun".
 fn join_lists(mut clauses: Vec<Clause>) -> Vec<Clause> {
     let is_item = |word: &Word| word.is_tool() || word.is_path();
     for at in (1..clauses.len()).rev() {

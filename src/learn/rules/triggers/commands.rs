@@ -69,7 +69,7 @@ fn one(words: &[Word]) -> Option<(Command, &[Word])> {
             _ => {}
         }
     }
-    // A short flag means something else to every program.
+    // A short flag alone is no trigger, since it means something different to each program.
     if line.starts_with('-') && !line.starts_with("--") {
         return None;
     }
@@ -106,7 +106,7 @@ fn spelled(words: &[Word]) -> Option<(String, &[Word])> {
     Some((line.join(" "), rest))
 }
 
-/// Quoted text as a command, without its placeholders. Nothing for code, a pipeline or a variable's value.
+/// Quoted text as a command, without its placeholders. `None` for code, a pipeline or a variable's value.
 fn quoted(code: &str) -> Option<String> {
     let is_placeholder = |word: &&str| word.starts_with(['<', '[']) || listed("... …", word);
     let words: Vec<&str> = code.split_whitespace().filter(|word| !is_placeholder(word)).collect();
@@ -145,7 +145,7 @@ pub fn only_a_flag(words: &[Word]) -> Option<Redacted> {
     }
 }
 
-/// Whether what follows "use pnpm" leaves it the choice for everything that it does.
+/// Whether the words after "use pnpm" leave the choice unrestricted, as "for everything" does.
 pub fn is_general_purpose(words: &[Word]) -> bool {
     const GENERAL: &str = "for as to the our all everything only always now instead python js node javascript package \
         packages management manager dependency dependencies deps install installs installing and scripts";
@@ -171,7 +171,7 @@ pub fn without_its_flags(asked: &Command) -> Vec<Act> {
     flags.into_iter().map(lacking).collect()
 }
 
-/// Choosing one package manager rules out the everyday use of the others.
+/// The commands that choosing a package manager forbids: "use pnpm" rules out `npm install` and the like.
 pub fn rivals_of(chosen: &[Redacted]) -> Vec<Act> {
     let is_chosen = |program: &str| chosen.iter().any(|own| **own == *program);
     let mut rivals = Vec::new();

@@ -4,7 +4,7 @@ use crate::learn::rules::words::{Word, find, opening, skip};
 use crate::model::{Act, Command};
 use crate::text::listed;
 
-/// Ways to say it, then the commands that do it.
+/// Phrases for a git action, each with the commands that perform it.
 const VERBS: [(&str, &str); 12] = [
     (
         "force push|force-push|force pushing|force-pushing|force pushes|force-pushes|use force push|git push force",
@@ -90,7 +90,7 @@ pub fn subcommand(words: &[Word]) -> Option<(String, &[Word])> {
     Some((command.to_owned(), &words[length..]))
 }
 
-/// People leave words out of some commands.
+/// Expands shorthand such as "git amend" into the real command.
 pub fn in_full(line: &str) -> String {
     match line {
         "git amend" => "git commit --amend",
@@ -100,7 +100,7 @@ pub fn in_full(line: &str) -> String {
     .to_owned()
 }
 
-/// `git push origin main` is about the branch, however a push comes to reach it.
+/// Turns `git push origin main` into a trigger on any push to `main`, however it is spelled.
 pub fn with_branch(command: Command) -> Command {
     match command.words.split(' ').collect::<Vec<_>>()[..] {
         ["git", "push", "origin", branch] if !branch.starts_with('-') => {

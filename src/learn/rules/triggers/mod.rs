@@ -1,7 +1,7 @@
 //! Reads what triggers a rule from its words. Pure.
 //!
-//! A ban needs every one of its words to be understood. Any other word may narrow it, as in "never use sed to edit
-//! files", so such a rule gets no trigger. A ban with a condition is only recalled at its command.
+//! A ban gets a trigger only if all of its words are understood, since an unknown word may narrow it, as in "never use
+//! sed to edit files". A ban with a condition gives a reminder at its command, and does not forbid it.
 
 mod commands;
 mod content;
@@ -16,7 +16,7 @@ use crate::model::stance::{EVERYWHERE, FROM_NOW_ON, HERE};
 use crate::model::{Act, Command, Rule, Tag, TagKind, Trigger};
 use crate::text::Redacted;
 
-/// Raise it when the same words would give other triggers. Stored rules are then read again.
+/// The version of this parser. Raise it when the same text would give other triggers, so stored rules are read again.
 pub const READING: u32 = 2;
 const MAX_TRIGGERS: usize = 16;
 
