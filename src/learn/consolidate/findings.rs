@@ -1,4 +1,4 @@
-//! Reads the second pass's answer, and keeps what the events can back.
+//! Parses the answer of consolidation's second pass, and keeps the findings that the session's events support.
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -14,7 +14,7 @@ const SORTS: [(&str, &str, Kind); 4] = [
     ("patterns", "pattern", Kind::Fact),
     ("graph", "relation", Kind::Fact),
 ];
-/// One batch must not bury the inbox.
+/// The most findings kept from each list, so that one batch cannot flood the inbox.
 const MAX_PER_SORT: usize = 5;
 const MAX_CHARS: usize = 600;
 
@@ -22,7 +22,7 @@ pub struct Proposal {
     pub sort: &'static str,
     pub kind: Kind,
     pub text: Redacted,
-    /// Once it is approved, these join it to the graph. A relation's two ends are joined through it.
+    /// The tags that link the memory into the graph once it is approved. For a relation, they are its two ends.
     pub tags: Vec<Tag>,
     pub events: Vec<i64>,
 }
@@ -68,7 +68,7 @@ pub fn parse(answer: &str, batch: &[Line]) -> Option<(Vec<Proposal>, usize)> {
     Some((findings, discarded))
 }
 
-/// It must cite an event that the model was shown, and may be tagged only with names that those events hold.
+/// Validates one finding. It must cite an event that the model was shown, and keeps only tags that occur in the batch.
 fn backed(item: Item, sort: &'static str, kind: Kind, batch: &[Line]) -> Option<Proposal> {
     let events: Vec<i64> = batch.iter().map(|line| line.seq).filter(|seq| item.events.contains(seq)).collect();
     let occurs = |tag: &Tag| {

@@ -6,7 +6,7 @@ use crate::model::{Body, Edit, Event, Touch};
 use crate::text::{Redacted, clip, one_line};
 
 const WINDOW: usize = 40;
-/// A failure at the end of one window is seen again with its fix in the next.
+/// How many lines consecutive windows share, so that a failure at the end of one is seen with its fix in the next.
 const OVERLAP: usize = 8;
 const LINE_CHARS: usize = 500;
 
@@ -19,7 +19,7 @@ pub fn lines(events: &[Event]) -> Vec<Line> {
     events.iter().filter_map(|event| Some(Line { seq: event.seq, text: describe(event)? })).collect()
 }
 
-/// Nothing for an event that tells nothing.
+/// Describes an event in one line for the model. `None` for events with nothing to report, such as a start or a read.
 pub fn describe(event: &Event) -> Option<Redacted> {
     let text = match &event.body {
         Body::Prompt { text, by_user: true } => format!("the user said: {text}"),
@@ -53,11 +53,12 @@ fn describe_edit(edit: &Edit) -> String {
     format!("edited {}{}", edit.path, if edit.whole { String::new() } else { hunks.collect() })
 }
 
+/// Whether the event is a run, a report or a change to a file, as opposed to conversation.
 pub fn is_deed(event: &Event) -> bool {
     matches!(event.body, Body::Run(_) | Body::Report(_)) || event.body.changed_file().is_some()
 }
 
-/// Up to `limit` windows over `length` lines, each starting a little before what was read until then.
+/// Splits the unread lines `read..length` into at most `limit` overlapping windows.
 pub fn windows(mut read: usize, length: usize, limit: usize) -> Vec<Range<usize>> {
     let next = || {
         let start = (read < length).then(|| read.saturating_sub(OVERLAP))?;

@@ -1,5 +1,5 @@
-//! Consolidation by a model, for `sleep` alone. Pass one tells overlapping windows of a session's events as
-//! narratives; pass two extracts findings from those, and they go to the inbox with the events that they cite.
+//! Consolidation by a model, which only `sleep` runs. Pass one summarises overlapping windows of a session's events as
+//! narratives. Pass two extracts findings from those, which go to the inbox with the events that they cite.
 //!
 //! A batch of a session is marked as read in the transaction that stores its findings, so a failure loses nothing.
 
@@ -24,9 +24,9 @@ use crate::text::Redacted;
 const NARRATE: Pass = Pass { instructions: include_str!("narrate.txt"), max_tokens: 1500 };
 const EXTRACT: Pass = Pass { instructions: include_str!("extract.txt"), max_tokens: 4000 };
 const WINDOWS_PER_BATCH: usize = 4;
-/// A session that is still open may be in the middle of something.
+/// How long an open session must be idle before it is read, since it may be in the middle of a task.
 const QUIET_MINUTES: u32 = 60;
-/// After this many sessions that the model could not handle, the fault is the model's.
+/// The run stops after this many sessions fail, since the model is then the likely cause.
 const MAX_PROBLEMS: usize = 3;
 
 struct Pass {
@@ -35,13 +35,13 @@ struct Pass {
 }
 
 impl Pass {
-    /// The most that asking about so many tokens should cost.
+    /// An upper bound on the tokens that this pass uses for an input of `tokens` tokens.
     fn cost(&self, tokens: usize) -> usize {
         tokens_in(self.instructions) + tokens + self.max_tokens
     }
 }
 
-/// Errs high, since logs and code take more tokens than prose.
+/// Estimates a text's tokens on the high side, since logs and code take more tokens than prose.
 fn tokens_in(text: &str) -> usize {
     text.len().div_ceil(3)
 }
@@ -70,7 +70,7 @@ pub struct Models {
 }
 
 impl Models {
-    /// Nothing while consolidation is off.
+    /// Returns `None` if consolidation is off.
     pub fn new(config: &Config) -> Result<Option<Self>> {
         let settings = &config.settings.consolidation;
         let (provider, url, key_env, command) =
@@ -91,7 +91,7 @@ impl Models {
         Ok(Some(Self { narrative_model, extraction_model: chosen(&settings.extraction_model, large), provider }))
     }
 
-    /// Asks each model something that costs next to nothing.
+    /// Checks that each model answers, with a very short request.
     pub fn probe(&self) -> Result<()> {
         let mut models = vec![&self.narrative_model, &self.extraction_model];
         models.dedup();
@@ -110,7 +110,8 @@ struct Consolidation<'a> {
     done: Consolidated,
 }
 
-/// Returns what was done, and what went wrong on the way. `advance` is told how many sessions are through, of how many.
+/// Consolidates the waiting sessions, and returns a summary and the errors met. `advance` receives the number of
+/// sessions done and the total.
 pub fn consolidate(
     store: &Store,
     model: &Models,
@@ -142,7 +143,7 @@ impl Consolidation<'_> {
         let events = self.store.session_events(session.row)?;
         let lines = log::lines(&events);
         let mut read = lines.partition_point(|line| line.seq <= session.consolidated_seq);
-        // A prompt and its answer alone hold no experience.
+        // Skip a session in which nothing was run, edited or reported since it was last read.
         let is_eventful = events.iter().any(|event| event.seq > session.consolidated_seq && log::is_deed(event));
         while is_eventful && read < lines.len() {
             let mut windows = log::windows(read, lines.len(), WINDOWS_PER_BATCH);
@@ -213,7 +214,7 @@ impl Consolidation<'_> {
         }
     }
 
-    /// Returns the findings that were new. Saying a thing again neither revives nor strengthens it.
+    /// Puts the new findings in the inbox and returns their ids. Known or purged ones are skipped, not reinforced.
     fn file(&self, store: &Writer, session: &Session, batch: &[Line], findings: &[Proposal]) -> Result<Vec<Id>> {
         for line in batch {
             if store.event_at(line.seq)?.and_then(|event| describe(&event)).is_none() {
@@ -241,7 +242,7 @@ impl Consolidation<'_> {
     }
 }
 
-/// The session is read afresh, since a hook may have changed it meanwhile.
+/// Records that a session is consolidated up to `seq`. It is reloaded first, since a hook may have changed it.
 fn mark_read(store: &Writer, session: &Id, seq: i64) -> Result<()> {
     store.save_session(&mut Session { consolidated_seq: seq, ..store.session(&session.to_string())? })
 }
