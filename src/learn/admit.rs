@@ -1,6 +1,7 @@
-//! The gate for claims: a duplicate reinforces, a restatement supersedes, a denial contradicts.
+//! Stores new claims and compares them with known ones: a duplicate reinforces the known memory, a restatement
+//! supersedes it, and a denial contradicts it.
 //!
-//! Likeness of words does none of this to a rule, which is compared by its stances.
+//! Rules are never compared by word overlap, only by their stances (what they demand or forbid).
 
 use super::Author;
 use super::rules::rivals;
@@ -11,7 +12,7 @@ use crate::store::Reach;
 use crate::text::{Fingerprint, listed, terms, vector};
 
 const SIMILAR: usize = 12;
-/// One statement must not be able to clear out a store.
+/// The most memories that one claim may put out of use, so that a single statement cannot clear out a store.
 const MAX_DISPLACED: usize = 3;
 
 named_enum! {
@@ -39,7 +40,7 @@ pub fn admit(author: &Author, mut claim: Memory) -> Result<Option<Admitted>> {
     Ok(admitted)
 }
 
-/// Stores a memory unless it is a duplicate. Nothing if it was purged after the event that it comes from.
+/// Stores a memory, or updates its duplicate. Returns `None` if the user purged it after the event that it comes from.
 pub fn keep(author: &Author, mut new: Memory) -> Result<Option<Admitted>> {
     if author.store.tombstone(new.scope, new.key)?.is_some_and(|purged| purged > author.now) {
         return Ok(None);
@@ -51,7 +52,7 @@ pub fn keep(author: &Author, mut new: Memory) -> Result<Option<Admitted>> {
     if memory.forgotten {
         return Ok(Some(Admitted { memory, admission: Admission::Forgotten }));
     }
-    // Saying something again is no evidence for it, unless the channel is.
+    // A repeat counts towards a live or waiting memory. It restores a retired one only if its evidence is as strong.
     if new.is_live()
         && (new.evidence >= memory.evidence || matches!(memory.state, State::Raw | State::Active | State::Reinforced))
     {
@@ -109,6 +110,7 @@ pub fn displaced_by(author: &Author, newer: &Memory) -> Result<Vec<(Action, Memo
     Ok(verdicts(newer, &neighbours(author, newer)?))
 }
 
+/// Picks those of `others` that `newer` supersedes or contradicts. Newer or better evidenced ones are spared.
 fn verdicts(newer: &Memory, others: &[Memory]) -> Vec<(Action, Memory)> {
     let may_yield = |older: &&Memory| older.evidence <= newer.evidence && older.confirmed_at <= newer.confirmed_at;
     let verdicts = others.iter().filter(may_yield).filter_map(|older| Some((relation(newer, older)?, older.clone())));
@@ -131,7 +133,7 @@ pub fn neighbours(author: &Author, claim: &Memory) -> Result<Vec<Memory>> {
     Ok(found)
 }
 
-/// Those that share most words with the claim, and those with its key, which finds a forgotten one too.
+/// Finds the memories that share most words with the claim, plus any with its key, even if forgotten.
 pub fn similar(author: &Author, claim: &Memory, scopes: &[ScopeId]) -> Result<Vec<Memory>> {
     if claim.is_binding() {
         // An import keeps many rules in one transaction, and each must see those before it.
@@ -147,7 +149,7 @@ pub fn similar(author: &Author, claim: &Memory, scopes: &[ScopeId]) -> Result<Ve
     Ok(found)
 }
 
-/// The words that carry a claim, without those that only frame it. Figures count, however short.
+/// The terms of a claim without framing words such as "always" or "actually". Single digits and letters are kept.
 fn substance(text: &str) -> Vec<String> {
     const FRAMING: &str =
         "alway never actual correct longer anymor instead forward go futur avoid stop rememb cannot wrong";
@@ -157,7 +159,7 @@ fn substance(text: &str) -> Vec<String> {
     terms::terms(text).into_iter().filter(|term| !listed(FRAMING, term)).chain(figures).collect()
 }
 
-/// What two wordings of one claim share. Nothing for a text without a telling word.
+/// A fingerprint that two wordings of the same claim share. `None` if the text has only stop words and framing words.
 pub fn meaning(memory: &Memory) -> Option<Fingerprint> {
     if memory.is_binding() {
         return memory.stances().fingerprint();
@@ -170,6 +172,7 @@ pub fn meaning(memory: &Memory) -> Option<Fingerprint> {
         .map(|words| Fingerprint::of(words.iter().chain([&frame])))
 }
 
+/// Whether `newer` supersedes `older`, contradicts it, or does neither.
 fn relation(newer: &Memory, older: &Memory) -> Option<Action> {
     if older.is_binding() {
         return (newer.is_binding() && newer.stances().reverses(&older.stances())).then_some(Action::Supersede);

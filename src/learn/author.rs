@@ -17,7 +17,8 @@ pub struct Author<'a> {
 }
 
 impl Author<'_> {
-    /// A person or their program may give a name for the trail. An agent's is only noted beside its own.
+    /// Records the name that a caller gave for the audit trail. On the CLI and over HTTP it replaces the actor. An
+    /// agent's name, or an HTTP caller's claim to be the user, is only noted beside the real actor.
     pub fn signing_as(mut self, name: Option<Redacted>) -> Self {
         let Some(name) = name.filter(|name| *name != self.source.actor) else { return self };
         let is_users = name.eq_ignore_ascii_case(Source::USER);
@@ -29,7 +30,7 @@ impl Author<'_> {
         self
     }
 
-    /// For what the user typed to the agent whose hook this is.
+    /// The same author with the user as its actor, for text that the user typed to the agent that runs this hook.
     pub(super) fn as_user(&self) -> Self {
         let source = Source { actor: Source::USER.into(), via: Some(self.source.actor.clone()), ..self.source.clone() };
         Self { source, ..*self }
@@ -50,7 +51,7 @@ impl Author<'_> {
         self.change_for(memory, action, note.map(Reason::from))
     }
 
-    /// The same for a reason that a later decision depends on.
+    /// Like [`Self::change`], but with a typed [`Reason`] that later code can match on.
     pub(super) fn change_for(&self, memory: &mut Memory, action: Action, reason: Option<Reason>) -> Result<()> {
         let is_ruling =
             memory.state == State::Raw && matches!(action, Action::Approve | Action::Reject | Action::Archive);

@@ -19,7 +19,7 @@ const MAX_FILES: usize = 64;
 
 pub struct Captured {
     pub batch: Batch,
-    /// What recall is asked, apart from failures, which it learns from the stored events.
+    /// The requests for recall. Failures are not among them: recall takes those from the stored events.
     pub questions: Vec<RecallRequest>,
 }
 
@@ -34,7 +34,7 @@ pub enum RecallRequest {
 pub struct Intended {
     pub calls: Vec<Call>,
     pub commands: Vec<Simple>,
-    /// Where they start, relative to the repository.
+    /// The folder in which the commands start, relative to the repository.
     pub dir: String,
     pub edits: Vec<Edit>,
     pub reads: Vec<Redacted>,
@@ -48,7 +48,8 @@ impl Intended {
     }
 }
 
-/// `launched` finds the event of a background command by its key.
+/// Turns one observation into events to store and requests for recall. `launched` looks up the event that started a
+/// background command, by its source key.
 pub fn capture(
     observation: Observation,
     repo: &Repo,
@@ -95,7 +96,8 @@ pub(super) fn source_key_of(fact: &Fact) -> Option<Fingerprint> {
     })
 }
 
-/// One fact can give several edits, but at most one event of any other kind.
+/// The key that identifies an event across hooks and imports. Only edits need the index, since one fact can give
+/// several edits but at most one event of any other kind.
 fn source_key(key: &str, body: &Body, index: usize) -> Fingerprint {
     match body {
         Body::Edit(_) => Fingerprint::of([key, body.kind(), &index.to_string()]),
@@ -176,7 +178,7 @@ impl Capture {
         let only_edits = script.calls.is_empty();
         let verdict = shell::judge(script, exit, output, |text| self.redact(text));
         let edits = if only_edits && verdict.outcome == Outcome::Failed { Vec::new() } else { self.edits(changes) };
-        // It is kept only to tell a failure that was meant from one that was not.
+        // The description is only used to recognise deliberate failures, so it is dropped from other runs.
         let description = description.filter(|_| verdict.outcome == Outcome::Failed);
         let run = Run { description, began, ..Run::new(self.redact(command).clip(COMMAND_CHARS), exit, verdict) };
         edits.into_iter().map(Body::Edit).chain([Body::Run(run)]).collect()

@@ -15,7 +15,7 @@ use crate::shell::Nature;
 use crate::text::{Fingerprint, Redacted};
 
 pub const CARDS_PER_ERROR: usize = 6;
-/// A card that is proven again and again would keep every event from expiring, so only its first sessions' are kept.
+/// Only a card's first few sessions add source events. Source events never expire, so they would otherwise pile up.
 const SESSIONS_WITH_SOURCES: u32 = 3;
 
 /// One remedy, with the errors that it overcame.
@@ -28,7 +28,8 @@ pub struct NewLesson {
     pub sources: Vec<i64>,
 }
 
-/// Nothing if a person has forgotten, purged or set aside this remedy.
+/// Stores a remedy as a new card, or adds it to the card that has it. Returns `None` if a person has forgotten, purged
+/// or set aside the remedy, or if it is a risky variant of a known card.
 pub fn file(author: &Author, scope: ScopeId, mut found: NewLesson, work_tree: Option<&Path>) -> Result<Option<Memory>> {
     if purged_at(author, scope, &found.cases[0])?.is_some_and(|purged| purged >= author.now) {
         return Ok(None);
@@ -36,7 +37,7 @@ pub fn file(author: &Author, scope: ScopeId, mut found: NewLesson, work_tree: Op
     let sources = std::mem::take(&mut found.sources);
     let card = match twin(author, scope, &found.cases[0], &sources)? {
         Some(card) if is_set_aside(&card) => return Ok(None),
-        // A risky fix never rides on the approval of one that only looks the same.
+        // A risky fix must not inherit the approval of a card whose commands differ from it.
         Some(card) if found.screening.risk.is_some() && !has_fix_of(&card, &found.cases[0]) => return Ok(None),
         Some(card) => repeat(author, card, found)?,
         None => {
@@ -52,7 +53,8 @@ pub fn file(author: &Author, scope: ScopeId, mut found: NewLesson, work_tree: Op
     keep_sources(author, &card, &sources).map(|()| Some(card))
 }
 
-/// When a plain remedy has just held for the second time, a worded lesson that does not give it is asked about again.
+/// When an extracted remedy has just held for the second time, marks the model-worded lessons for the same error that
+/// lack it, so that a model reviews them.
 fn put_rivals_before_a_model(author: &Author, card: &Memory) -> Result<()> {
     let is_news = |lesson: &&Lesson| {
         lesson.wording.is_none() && lesson.held == 2 && lesson.has_remedy() && card.may_be_told_ahead()
@@ -101,7 +103,8 @@ fn is_proven(case: &Case) -> bool {
     !case.proof.is_empty() || case.fix.told.is_some()
 }
 
-/// The card that has this remedy: under the same key, in a model's words, or among other steps for the same error.
+/// Finds the existing card for this remedy: one with the same key, a model-worded one that covers it, or one that
+/// shares a step with it for the same error.
 fn twin(author: &Author, scope: ScopeId, case: &Case, sources: &[i64]) -> Result<Option<Memory>> {
     let same_key = author.store.with_key(scope, case.remedy())?;
     let same_key = same_key.into_iter().max_by_key(|card| (card.is_live(), card.forgotten));
@@ -131,14 +134,15 @@ fn twin(author: &Author, scope: ScopeId, case: &Case, sources: &[i64]) -> Result
         .or(same_key.filter(|card| !was_taken_over(card))))
 }
 
-/// Whether a model's line took its place. Its remedy may still prove right, and then gets a new card.
+/// Whether the card was merged into a model-worded lesson. If its remedy works again, that gets a new card.
 fn was_taken_over(card: &Memory) -> bool {
     card.reason.as_ref().is_some_and(|reason| reason.starts_with("merged into"))
 }
 
-/// Whether the command that a change mends has passed without it, in so many sessions and at some time after `since`.
-/// Ten passes of `cargo run` show that `RUST_BACKTRACE=1` was not what mended it. A change that the error dictates is
-/// not refuted by earlier passes, since they were made before the project changed.
+/// Whether the unchanged command has passed in at least `sessions` sessions, the last time after `since`, which shows
+/// that the card's change is not needed. For example, passes of a plain `cargo run` refute "set `RUST_BACKTRACE=1`".
+///
+/// Always false for a change that the error itself dictates, since the passes may predate a change to the project.
 pub(super) fn has_passed_without(author: &Author, card: &Memory, sessions: u32, since: Timestamp) -> Result<bool> {
     let Some(case) = card.lesson().map(Lesson::lead) else { return Ok(false) };
     let is_guess = |change| !case.dictates(change) && case.error.nature != Nature::Path && !case.proof.is_empty();
@@ -166,7 +170,7 @@ fn has_fix_of(card: &Memory, case: &Case) -> bool {
     card.lesson().is_some_and(|lesson| lesson.cases.iter().any(|known| commands(known) == commands(case)))
 }
 
-/// The sessions that met these errors before their remedy was known count towards how often they recur.
+/// Adds to the card's standing the sessions that met its errors before the remedy was known.
 pub(super) fn count_earlier_sessions(author: &Author, card: &mut Memory, cases: &[Case]) -> Result<()> {
     for case in cases {
         let is_of_any_command =
@@ -186,6 +190,7 @@ pub(super) fn count_earlier_sessions(author: &Author, card: &mut Memory, cases: 
     Ok(())
 }
 
+/// Updates a known card whose remedy was found again: adds new cases, counts the proof, and may revive it.
 fn repeat(author: &Author, mut card: Memory, found: NewLesson) -> Result<Memory> {
     let NewLesson { mut cases, evidence, cost, .. } = found;
     let (session, is_proven) = (author.source.session_id.as_ref(), is_proven(&cases[0]));
@@ -193,7 +198,7 @@ fn repeat(author: &Author, mut card: Memory, found: NewLesson) -> Result<Memory>
     if let Detail::Lesson(mut lesson) = std::mem::take(&mut card.detail) {
         let is_new = |case: &Case| lesson.cases.iter().all(|known| known.error.identity() != case.error.identity());
         let new_cases: Vec<Case> = cases.iter().filter(|case| is_new(case)).cloned().collect();
-        // A person's words were given for the errors that the card had then.
+        // A fix that a person reworded was written for the card's errors at that time, so it gets no new ones.
         if lesson.reworded_fix.is_some() {
             cases.retain(|case| !is_new(case));
         } else {

@@ -25,7 +25,7 @@ pub struct Statement {
     pub scope: ScopeId,
     pub text: Redacted,
     pub speaker: Speaker,
-    /// The most that the channel allows. The speaker can only lower it.
+    /// The strongest evidence that the channel allows. The speaker can only lower it.
     pub ceiling: Evidence,
     pub tags: Vec<Tag>,
 }
@@ -134,7 +134,7 @@ fn kind_of(sentence: &Sentence, has_subject: bool) -> Option<Kind> {
     };
     let is_labelled = opens("todo|decision:|warning:|error:|fact:|correction:|rejected:|open loop:");
     let says_enough = sentence.text.split_whitespace().count() >= 3;
-    // What a team decided or gave up is about its work unless it says otherwise, whatever the trade's words.
+    // "We decided ..." and "we gave up on ..." count even without an engineering term, unless about time off.
     let is_teams = matches!(kind, Kind::Decision | Kind::RejectedApproach) && opens("we ") && !sentence.says(TIME_OFF);
     (has_subject || is_labelled || (says_enough && (is_teams || is_about_engineering(sentence)))).then_some(kind)
 }

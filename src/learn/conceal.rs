@@ -1,7 +1,8 @@
-//! Hides the secrets that only their surroundings give away, before each text of an event is redacted by itself.
+//! Hides secrets that can be recognised only from context. This runs before each text of an event is redacted alone.
 //!
-//! An edit that swaps `changeme` for a password holds no name, so it is judged by its line in the file. Nothing of a
-//! file such as `.env` is kept. A password in a command is also hidden where the output repeats it.
+//! For example, an edit that swaps `changeme` for a password does not include the variable's name, so its line in the
+//! file is checked. No content of a file such as `.env` is kept. A password in a command is also hidden where the
+//! output repeats it.
 
 use std::ops::Range;
 use std::path::Path;
@@ -11,13 +12,13 @@ use crate::shell::{FileChange, Place, Script};
 use crate::text::{MARK, Redacted, find_secrets, listed, may_be_secret, mentions, path};
 
 const MAX_FILE_BYTES: u64 = 1 << 20;
-/// How much of the file on each side of an edit is looked at, and at how many places that hold the edit's text.
+/// How many bytes on each side of an edit are checked, and at how many occurrences of the edit's text in the file.
 const CONTEXT_BYTES: usize = 300;
 const MAX_PLACES: usize = 8;
 const MAX_CHANGES: usize = 16;
 const MAX_VALUES: usize = 256;
 const SHOWS_FILES: &str = "cat |head |tail |grep |rg |sed |awk |bat |diff |Get-Content ";
-/// A shorter value is also a part of other words.
+/// Shorter values are not hidden, because they also occur in unrelated text.
 const SHORTEST_VALUE: usize = 4;
 
 pub fn conceal(event: &mut AgentEvent, place: &Place) {
@@ -77,7 +78,8 @@ fn is_secrets_file(file: &str) -> bool {
         || (is_data && !is_workflow && (in_folder || parts().any(|part| listed(ABOUT, part))))
 }
 
-/// A bare word such as `secrets` is more often a subcommand than a file.
+/// Whether a command mentions a secrets file. The word must have a `.` or `/`, since a bare `secrets` is more often a
+/// subcommand.
 fn names_secrets_file(command: &str) -> bool {
     let words = command.split(|c: char| c.is_whitespace() || "'\"<>=;|&()".contains(c));
     words.filter(|word| word.contains(['.', '/']) && !word.contains("://")).any(is_secrets_file)
@@ -109,7 +111,8 @@ fn assigned(line: &str) -> Option<&str> {
     is_name.then(|| value.trim().trim_matches(['"', '\'', ',']))
 }
 
-/// What a line of output may show of a file of secrets. The rest of the output may be any program's.
+/// The value to hide in an output line of a command that shows a secrets file. Other programs may have printed the
+/// line, so it must look like `NAME=value` or like a secret.
 fn shown_value(line: &str) -> Option<&str> {
     let is_variable = line
         .split_once('=')
@@ -119,7 +122,8 @@ fn shown_value(line: &str) -> Option<&str> {
         .filter(|value| (is_variable && value.len() >= 8) || (!value.contains([' ', '/']) && may_be_secret(value)))
 }
 
-/// The parts of a change that are secrets where they stand in the file, which may have the old text or the new.
+/// Finds the parts of a change that are secrets when read with the text around them in the file. The file may hold
+/// either the old text or the new.
 fn by_context(change: &FileChange, file: &str, place: &Place) -> Vec<String> {
     let sides = [change.new.as_str(), change.old.as_str()];
     // A diff comes with its own lines of context.
@@ -131,7 +135,7 @@ fn by_context(change: &FileChange, file: &str, place: &Place) -> Vec<String> {
     }
     let content = read(file, place).unwrap_or_default();
     let Some(found) = sides.into_iter().find(|side| !side.is_empty() && content.contains(side)) else {
-        // With no line to go by, a lone word that could be a secret is taken for one.
+        // The text is not in the file, so there is no context. Treat a lone word that could be a secret as one.
         let lone = sides.map(|side| side.trim().trim_matches(['"', '\'']));
         let is_value = |word: &&str| !word.contains([' ', '\n', '(', '=', '/', '.']) && may_be_secret(word);
         return lone.into_iter().filter(is_value).map(str::to_owned).collect();

@@ -1,4 +1,4 @@
-//! Gets live memories their vectors from a provider. No transaction is open while the provider works.
+//! Fetches embeddings for live memories from a provider. No transaction is open while the provider works.
 
 use std::time::{Duration, Instant};
 
@@ -8,7 +8,7 @@ use crate::providers::Embedder;
 use crate::store::Store;
 use crate::text::Redacted;
 
-/// What an interruption can lose.
+/// The batch size, and so the most work that an interruption can lose.
 const MEMORIES_PER_COMMIT: usize = 64;
 const TOP_UP: usize = 8;
 

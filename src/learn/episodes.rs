@@ -1,5 +1,5 @@
-//! Follows a thread's open failures from hook to hook, and files what the extractor concludes of each: a lesson, a vote
-//! on one, or the reason for silence.
+//! Tracks a thread's open failures from hook to hook, and stores what the extractor concludes about each: a lesson,
+//! evidence for or against an existing one, or the reason why nothing was learned.
 
 use std::path::Path;
 
@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::model::{Action, Body, Case, Context, Detail, Event, Evidence, Kind, Lesson, LessonKind, ScopeId};
 use crate::text::{Fingerprint, Redacted};
 
-/// How many events before a failure, and in all, the extractor is shown.
+/// How many events the extractor is shown from before a failure, and from the failure on.
 const EVENTS_BEFORE: usize = 24;
 const MAX_EVENTS: usize = 200;
 const MAX_FRESH_CARDS: usize = 16;
@@ -68,7 +68,7 @@ pub fn follow(author: &Author, context: &Context, event: &Event, work_tree: Opti
     store.save_episodes(context, &thread)
 }
 
-/// One edit often mends an error and the test that reported it.
+/// Whether two cases belong on one card. Equal edits do, since one edit often fixes an error and a failing test.
 fn is_one_remedy(one: &Case, other: &Case) -> bool {
     let are_edits = one.kind() == LessonKind::Edit && other.kind() == LessonKind::Edit;
     one.remedy() == other.remedy() || (are_edits && one.fix.edits == other.fix.edits)

@@ -105,7 +105,7 @@ pub fn edit(author: &Author, memory: &mut Memory, text: Redacted, reason: Option
     if memory.is_binding() { rivals::after_rewording(author, memory) } else { Ok(()) }
 }
 
-/// Makes a memory another kind. One that can be broken gets the triggers that its words name.
+/// Changes a memory's kind. If the new kind can be broken, as a rule can, triggers are read from its text.
 pub fn change_kind(author: &Author, memory: &mut Memory, kind: Kind) -> Result<()> {
     let id = memory.id.short();
     if author.source.channel.is_agent() {

@@ -1,5 +1,4 @@
-//! Notes what came of a lesson that was told: whether it was followed, and whether its trap was avoided.
-//! Neither makes a lesson any truer. They are what `overview` reports.
+//! Neither counts as proof of the lesson. They are recorded for `overview` to report.
 
 use super::Author;
 use crate::error::Result;
@@ -34,6 +33,7 @@ pub fn after_call(author: &Author, context: &Context, event: &Event, call: &Call
     Ok(())
 }
 
+/// Marks the told lessons whose fix this edit makes as followed.
 pub fn after_edit(author: &Author, context: &Context, event: &Event, edit: &Edit) -> Result<()> {
     let file = Tag::new(TagKind::File, &edit.path);
     for delivery in author.store.open_deliveries(context, event.scope, Cue::Tag(&file))? {

@@ -1,6 +1,6 @@
 //! Takes in memories that were made elsewhere: notes, other people's lessons and git history.
 //!
-//! Seeing one again is no evidence for it, so nothing here reinforces.
+//! Importing a memory again is not evidence for it, so nothing here reinforces one.
 
 use super::risk::{self, Risk};
 use super::{Author, cards, govern, rules};
@@ -64,7 +64,7 @@ pub struct Note {
 pub fn adopt_note(author: &Author, scope: ScopeId, note: Note, trust: Trust) -> Result<Adoption> {
     let mut memory = author.draft(scope, note.kind, note.content, trust.evidence());
     if let Some(mut known) = author.store.with_key(scope, memory.key)?.into_iter().max_by_key(|known| known.forgotten) {
-        // Only what an earlier import left waiting; a doubt of Engram's own stands.
+        // Approve only what an earlier import left waiting. A memory that Engram held for another reason stays held.
         if trust == Trust::Unreviewed || !is_waiting(&known) {
             return Ok(Adoption::Known);
         }
@@ -87,7 +87,7 @@ pub fn adopt_note(author: &Author, scope: ScopeId, note: Note, trust: Trust) -> 
     Ok(Adoption::of(&memory))
 }
 
-/// A ban from one of the project's instruction files. Trusting the file approves it.
+/// Imports a ban from one of the project's instruction files. It is approved at once if the file is trusted.
 pub fn adopt_ban(author: &Author, scope: ScopeId, text: Redacted, file: &str, trust: Trust) -> Result<Adoption> {
     let is_approved = trust != Trust::Unreviewed;
     let mut ban = author.draft(scope, Kind::Preference, text, Evidence::AgentInferred);
@@ -108,7 +108,8 @@ pub fn adopt_ban(author: &Author, scope: ScopeId, text: Redacted, file: &str, tr
     Ok(Adoption::of(&ban))
 }
 
-/// `is_same` says whether a card for the same error is this lesson. There is no card if it was purged.
+/// Imports a lesson. `is_same` says whether an existing card for the same error is this lesson. No card is returned if
+/// the lesson was purged.
 pub fn adopt_lesson(
     author: &Author,
     scope: ScopeId,
@@ -139,7 +140,7 @@ pub fn adopt_lesson(
     Ok((Adoption::of(&card), Some(card)))
 }
 
-/// Gives a card new words. Whatever approval it had was for the old ones.
+/// Replaces a card's lesson with an imported one. An earlier approval covered the old text, so it is checked again.
 pub fn revise_lesson(author: &Author, card: &mut Memory, lesson: Lesson, trust: Trust) -> Result<()> {
     let (before, objection) = (card.state, trust.objection(&lesson));
     card.set_lesson(lesson);
@@ -156,7 +157,7 @@ pub fn revise_lesson(author: &Author, card: &mut Memory, lesson: Lesson, trust: 
     author.audit(card, Action::Edit, Some(before), Some("its text was taken from a file".into()), Vec::new())
 }
 
-/// Whether it is in the inbox only for want of trust in where it came from.
+/// Whether a memory is in the inbox only because its source is not trusted.
 pub fn is_waiting(memory: &Memory) -> bool {
     memory.state == State::Raw
         && !memory.forgotten
@@ -172,7 +173,7 @@ pub fn withdraw(author: &Author, card: &mut Memory) -> Result<bool> {
     Ok(is_in_use)
 }
 
-/// The failed command is the file's own claim too, so none of its powers counts as known.
+/// The worst risk in an imported lesson. Its failed command comes from the file too, so that excuses no risk.
 fn risk_of(lesson: &Lesson) -> Option<&'static str> {
     let mut texts = lesson.all_advice();
     let mut risks = Vec::new();
@@ -187,7 +188,7 @@ fn risk_of(lesson: &Lesson) -> Option<&'static str> {
     risks.into_iter().min().map(Risk::reason)
 }
 
-/// What git history shows. `key` names the finding, so that a later run updates its words.
+/// Stores a finding from git history. `key` identifies the finding, so that a later run updates its text.
 pub fn note_history(
     author: &Author,
     scope: ScopeId,
@@ -211,7 +212,7 @@ pub fn note_history(
         ..Memory::new(scope, note.kind, note.content, Evidence::ToolObserved, author.source.clone(), at)
     };
     memory.add_tags(note.tags);
-    // Anyone who ever committed wrote these words.
+    // The text comes from commits, which any contributor could have written, so screen it.
     if let Some(risk) = risk::of_text(&memory.content, "") {
         memory.hold_for_review(risk.reason());
     }

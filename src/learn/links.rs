@@ -6,7 +6,7 @@ use crate::model::{Case, LinkKind, Memory};
 use crate::store::{Reach, Store};
 use crate::text::{terms, vocabulary};
 
-/// The last row that a write, and that `sleep`, has got to.
+/// The names of the cursors that hold the last row linked after a write, and by `sleep`.
 const AFTER_WRITE: &str = "linked_after_write";
 const IN_SLEEP: &str = "linked_in_sleep";
 const MEMORIES_AFTER_WRITE: i64 = 4;
@@ -20,7 +20,7 @@ pub fn link_newest(store: &Store) -> Result<()> {
     if done == last { Ok(()) } else { link(store, AFTER_WRITE, done.max(last - MEMORIES_AFTER_WRITE), last) }
 }
 
-/// Goes on through all memories, the oldest first.
+/// Links the next batch of memories, oldest first, from where the last `sleep` stopped.
 pub fn link_backlog(store: &Store) -> Result<()> {
     let (done, (_, last)) = (store.mark(IN_SLEEP)?, store.last_rows()?);
     link(store, IN_SLEEP, done, last.min(done + MEMORIES_PER_SLEEP))
@@ -41,7 +41,7 @@ fn link(store: &Store, cursor: &'static str, after: i64, through: i64) -> Result
     })
 }
 
-/// To older memories that share words with it, the most telling kinds first.
+/// Finds links from a memory to older ones that share words with it, the most informative kinds first.
 fn links_of(store: &Store, memory: &Memory) -> Result<Vec<(LinkKind, Memory)>> {
     let own = terms::distinct(&memory.content);
     let mut links = Vec::new();
@@ -64,13 +64,13 @@ fn links_of(store: &Store, memory: &Memory) -> Result<Vec<(LinkKind, Memory)>> {
     Ok(links)
 }
 
-/// A card with several cases is never replaced whole, since its other fixes may still be right.
+/// Whether `newer` disproves the fix of `older`. Never true if `older` has several cases, since the rest may hold.
 fn replaces(newer: &Memory, older: &Memory) -> bool {
     let Some((new, [old])) = newer.lesson().zip(older.lesson().map(|lesson| &lesson.cases[..])) else { return false };
     newer.created_at >= older.created_at && !older.pinned && new.cases.iter().any(|case| disproves(case, old))
 }
 
-/// Whether, for much the same error, `new` tried in vain what sets the fix of `old` apart.
+/// Whether `new` has a similar error to `old`, and tried the distinctive part of its fix without success.
 fn disproves(new: &Case, old: &Case) -> bool {
     let telling = |text: &str| -> Vec<String> {
         terms::distinct(text).into_iter().filter(|term| !vocabulary::is_everyday(term)).collect()

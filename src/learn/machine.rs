@@ -1,5 +1,4 @@
-//! Lessons about the machine rather than a project: its shell, and which tools it has in which dialect.
-//! Once two repositories have learned the same one, a copy with nothing of either is kept for all.
+//! Once two repositories have learned the same one, a copy without details of either goes into the global scope.
 
 use super::Author;
 use crate::error::Result;
@@ -7,6 +6,7 @@ use crate::model::{Case, Change, Fix, Kind, Lesson, Memory, Part, ScopeId};
 use crate::shell::{Call, Nature, Role};
 use crate::text::{Redacted, listed, opens_with};
 
+/// Copies a card into the global scope if it is about the machine and another repository has it too.
 pub fn share(author: &Author, card: &Memory) -> Result<()> {
     let Some(case) = card.lesson().filter(|_| card.is_live()).and_then(|lesson| anonymous(lesson.lead())) else {
         return Ok(());

@@ -1,7 +1,7 @@
 //! Counts each run as a vote on the lessons that it touches.
 //!
-//! Against a lesson are: the old form passing, the remedy itself failing, and the error coming in spite of the remedy.
-//! A failure that merely recurs is no vote against, since the agent may not have heeded the lesson. Obeying is no vote for.
+//! A failure that merely recurs does not count against it, since the agent may have ignored the lesson. Following a
+//! lesson does not by itself count for it.
 
 use super::cards::CARDS_PER_ERROR;
 use super::extract::Failure;
@@ -14,7 +14,7 @@ use crate::shell::{Call, Nature, Outcome, Signature};
 
 const RECENT_EVENTS: usize = 80;
 
-/// Archived by Engram rather than by a person, so that new evidence may bring it back.
+/// Whether Engram, not a person, archived the memory. New evidence may then bring it back.
 pub fn is_dormant(memory: &Memory) -> bool {
     memory.state == State::Archived
         && !memory.forgotten
@@ -48,13 +48,13 @@ pub fn after_run(author: &Author, context: &Context, event: &Event, run: &Run) -
     Ok(())
 }
 
-/// Keeps count of the forms that pass, by which a later coincidence is refuted.
+/// Counts the commands that pass. These counts later refute a lesson that says that such a command needs a change.
 pub fn count_passes(author: &Author, event: &Event, run: &Run) -> Result<()> {
     let mut passed = run.verdict.calls.iter().filter(|call| call.role.does_work() && call.outcome == Outcome::Passed);
     passed.try_for_each(|call| if call.is_abridged() { Ok(()) } else { author.store.count_pass(event, call) })
 }
 
-/// The error showed again after these attempts. A known fix that was among them has missed.
+/// Handles an error that returned after `attempts`: counts a miss for each card whose fix was among them.
 pub fn stayed(author: &Author, failure: &Failure, attempts: &[Attempt]) -> Result<()> {
     let Failure { error, .. } = failure;
     for card in author.store.cued_by_any(failure.scope, &Cue::of_error(error), CARDS_PER_ERROR)? {
@@ -69,7 +69,7 @@ pub fn stayed(author: &Author, failure: &Failure, attempts: &[Attempt]) -> Resul
     Ok(())
 }
 
-/// A failure that was filed as a dead end at the end of one turn was overcome in a later one.
+/// Retires the dead-end card that this session made for a failure that it has now overcome.
 pub fn found_a_way_out(author: &Author, failure: &Failure) -> Result<()> {
     for mut card in author.store.cued_by_any(failure.scope, &Cue::of_error(&failure.error), CARDS_PER_ERROR)? {
         let is_dead_end = card.lesson().is_some_and(|lesson| lesson.kind() == LessonKind::DeadEnd);
@@ -148,15 +148,15 @@ fn remedy_failed(author: &Author, scope: ScopeId, call: &Call, error: &Signature
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Miss {
-    /// The remedy's program, task or flag no longer exists. That ends the lesson whatever its record.
+    /// The remedy's program, task or flag no longer exists. One such miss contradicts the lesson.
     Gone,
-    /// The error came in spite of the remedy. As many of these as proofs end it.
+    /// The error came despite the remedy. The lesson is contradicted once its misses equal its proofs.
     CameAnyway,
-    /// The remedy failed for a reason that may pass, such as the network. It takes more of these than proofs.
+    /// The remedy failed, perhaps temporarily. The lesson is contradicted once its misses exceed its proofs.
     Failed,
 }
 
-/// Counts a miss, and puts a worded lesson's problem before a model again.
+/// Counts a miss against a card. A model-worded lesson is also marked, so that a model is asked about it again.
 fn miss(author: &Author, mut card: Memory, how: Miss) -> Result<()> {
     let is_gone = how == Miss::Gone;
     if !card.standing.doubt(author.source.session_id.as_ref()) && !is_gone {
@@ -176,8 +176,9 @@ fn miss(author: &Author, mut card: Memory, how: Miss) -> Result<()> {
     author.change_for(&mut card, if has_lost { Action::Contradict } else { Action::Outcome }, Some(Reason::Missed))
 }
 
-/// Counts that the old form has passed. An error that names a flag or a program would have come again if it still
-/// held, so one pass ends such a lesson, in every repository if it is about the machine. Any other is outvoted.
+/// Counts a pass of the command that a card calls wrong. If the error was about the invocation, such as an unknown
+/// flag, one pass retires the card. Otherwise it is retired once refutations equal the times that it held. Retiring a
+/// global card also retires its copies in every repository.
 fn refute(author: &Author, mut card: Memory) -> Result<()> {
     let Some(lesson) = card.lesson() else { return Ok(()) };
     let (is_decisive, held) = (lesson.lead().error.is_about_invocation(), lesson.held);
@@ -201,7 +202,7 @@ fn is_old_form(author: &Author, context: &Context, event: &Event, card: &Memory,
         return Ok(false);
     };
     let is_wrong_form = match &fix.change {
-        // A flag may have been missing for only some of what a command can be given.
+        // An added flag may be needed only for some arguments, so the call must cover the one that failed.
         Some(change) if change.dropped.is_empty() => change.is_needed_by(call, wrong) && call.covers(wrong),
         Some(change) => {
             change.is_needed_by(call, wrong) && (error.is_about_invocation() || call.head() == wrong.head())

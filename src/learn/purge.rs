@@ -1,4 +1,5 @@
-//! Which texts go with a purged memory. Nobody says which of its words is the secret, so any that could be one goes.
+//! Chooses the texts to erase with a purged memory. The user does not say which word is the secret, so every word that
+//! could be one is erased.
 
 use super::Author;
 use crate::config::Timestamp;
@@ -8,7 +9,7 @@ use crate::shell::is_known_program;
 use crate::store::Erasure;
 use crate::text::{json_strings, may_be_secret};
 
-/// Shorter text, such as one line of code, also stands in events that have nothing to do with the memory.
+/// Shorter texts are not erased elsewhere, since they also occur in unrelated events.
 const DISTINCT_CHARS: usize = 16;
 
 pub struct Purged {

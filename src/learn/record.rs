@@ -21,7 +21,7 @@ pub struct Recorded {
     pub events: Vec<Event>,
 }
 
-/// Nothing when the scope is paused.
+/// Stores a batch and learns from its new events. Returns `None` if the scope is paused.
 pub fn record(store: &Writer, batch: &Batch, now: Timestamp) -> Result<Option<Recorded>> {
     let scope = store.ensure_scope(&batch.scope)?;
     if scope.paused {
@@ -97,6 +97,7 @@ pub fn agent_session(
     Ok(session)
 }
 
+/// Updates a session's time, status, goal and counters for one new event.
 fn advance(store: &Writer, session: &mut Session, context: &Context, event: &Event) -> Result<()> {
     session.last_at = session.last_at.max(event.at);
     if !session.status.is_finished() {
@@ -110,7 +111,7 @@ fn advance(store: &Writer, session: &mut Session, context: &Context, event: &Eve
         Body::Compaction if context.thread.is_empty() => session.compactions += 1,
         Body::Prompt { text, by_user } => {
             session.prepared = true;
-            // In a headless session, a program's prompt is all the goal there is.
+            // A headless session has no user, so the prompt from its program serves as the goal.
             if (*by_user || context.thread.is_empty()) && session.goal.is_none() {
                 session.goal = Some(text.clip(GOAL_CHARS));
             }

@@ -1,4 +1,4 @@
-//! Lays freshly derived cards over a scope's own. A card keeps its id, and whatever a person decided about it.
+//! Merges freshly derived cards into a scope's own. A card keeps its id, and whatever a person decided about it.
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -22,7 +22,8 @@ pub struct Relearned {
     pub lessons_unchanged: usize,
 }
 
-/// `read` holds the sessions that `derived` was learned from.
+/// Adds or revises each `derived` card, and archives cards that their session no longer gives. `read` holds the
+/// sessions that `derived` was learned from.
 pub fn lay_over(
     author: &Author,
     scope: ScopeId,
@@ -85,6 +86,7 @@ fn is_worded(author: &Author, scope: ScopeId, case: &Case) -> Result<bool> {
     Ok(cards.iter().filter_map(Memory::lesson).any(|lesson| lesson.wording.is_some() && lesson.covers(case)))
 }
 
+/// Whether a card was worded, chosen or found helpful by someone, so that relearning must not put it out of use.
 fn is_vouched_for(author: &Author, card: &Memory) -> Result<bool> {
     let was_worded = card.lesson().is_some_and(|lesson| lesson.lead().fix.told.is_some() || lesson.wording.is_some());
     Ok(was_worded || card.is_users_choice() || card.standing.helpful > 0 || author.store.was_put_to_use(&card.id)?)
@@ -92,7 +94,7 @@ fn is_vouched_for(author: &Author, card: &Memory) -> Result<bool> {
 
 fn revise(author: &Author, mut card: Memory, fresh: Memory, report: &mut Relearned) -> Result<()> {
     let (Some(old), Some(new)) = (card.lesson(), fresh.lesson()) else { return Ok(()) };
-    // What came from a file or a work session was reviewed in its own words, and no event holds an agent's wording.
+    // Only extracted cards are revised. Imported, reported and worded ones cannot be derived from events.
     if card.source.channel != Channel::Hook
         || old.lead().fix.told.is_some()
         || old.wording.is_some()

@@ -63,7 +63,7 @@ pub fn own_lines(text: &str) -> Vec<&str> {
     lines
 }
 
-/// A line that starts with a quotation and goes on after it is the writer's own.
+/// Whether a line is quoted, a comment or a command. One that goes on after an opening quotation is not.
 fn is_quoted(line: &str) -> bool {
     let after_quotation = line.strip_prefix('"').map(|rest| rest.split_once('"').map_or("", |(_, after)| after));
     opens_with(line, ">|//|#|+|$ ") || after_quotation.is_some_and(|after| !after.starts_with(' '))

@@ -9,7 +9,7 @@ use crate::text::{Fingerprint, Redacted};
 
 const MOST_APPROVALS: usize = 8;
 
-/// There is no memory if the same words were purged.
+/// Imports a shared rule. No memory is returned if the same words were purged.
 pub fn adopt(
     author: &Author,
     scope: ScopeId,
@@ -33,7 +33,7 @@ pub fn adopt(
     Ok((Adoption::of(&rule), Some(rule)))
 }
 
-/// Gives a rule the words of its file. Whatever approval it had was for the old ones.
+/// Replaces a rule's text with that of its file. An earlier approval covered the old text, so it is checked again.
 pub fn revise(author: &Author, rule: &mut Memory, text: Redacted, given: &[Tag], trust: Trust) -> Result<()> {
     let before = rule.state;
     take_words(rule, text, given, trust);
@@ -41,7 +41,7 @@ pub fn revise(author: &Author, rule: &mut Memory, text: Redacted, given: &[Tag],
     author.audit(rule, Action::Edit, Some(before), Some("its text was taken from a file".into()), Vec::new())
 }
 
-/// Notes how a rule of the user's stands while its file holds `text`, before a change to the file sets it aside.
+/// Records that the user approved a rule while its file held `text`, so that [`resume`] can restore the approval.
 pub fn note_approval(memory: &mut Memory, text: Fingerprint) {
     let is_vouched_for = memory.is_live() && (memory.is_users_own_rule() || memory.evidence == Evidence::UserStated);
     let (evidence, pinned) = (memory.evidence, memory.pinned);
@@ -86,7 +86,7 @@ pub fn link(author: &Author, memory: &mut Memory, file: RuleFile) -> Result<()> 
     author.store.save_memory(memory)
 }
 
-/// Whether it waits only for want of trust in where it came from.
+/// Whether a shared rule is in the inbox only because its source is not trusted.
 pub fn is_waiting(memory: &Memory) -> bool {
     let is_shared = memory.rule().is_some_and(|rule| rule.is_shared);
     is_shared && memory.state == State::Raw && !memory.forgotten && objection(&memory.content, Trust::Source).is_none()

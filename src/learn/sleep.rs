@@ -34,7 +34,7 @@ pub struct Swept {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Round {
-    /// A hook's. It stops at the first batch of recent events.
+    /// A round that hooks run. It stops expiring events at the first batch that has only recent ones.
     Unattended,
     /// `sleep`, on one scope or on all.
     Asked(Option<ScopeId>),
@@ -91,7 +91,8 @@ fn author<'a>(store: &'a Writer<'a>, now: Timestamp) -> Author<'a> {
     Author { store, source: Source::new(Channel::Upkeep, "engram".into()), now }
 }
 
-/// Returns whether the round is complete.
+/// Does one slice of upkeep: expires events, archives neglected memories and closes abandoned sessions. Returns whether
+/// the round is complete.
 fn slice(author: &Author, settings: &Settings, round: Round, swept: &mut Swept) -> Result<bool> {
     let (thorough, only) = match round {
         Round::Unattended => (false, None),
@@ -154,7 +155,7 @@ fn slice(author: &Author, settings: &Settings, round: Round, swept: &mut Swept) 
     Ok(is_complete)
 }
 
-/// Unattended upkeep lets memories age by at most a month a round, so that a clock that jumps ahead archives nothing.
+/// The time to age memories to in an unattended round: at most a month past the last, in case the clock jumped ahead.
 fn cautious_time(store: &Store, now: Timestamp) -> Result<Timestamp> {
     const MONTH_DAYS: u32 = 30;
     let last = Some(store.mark(AGED_TO)?).filter(|last| *last != 0).map(Timestamp);

@@ -111,7 +111,7 @@ fn must_be_open(session: &Session) -> Result<()> {
     Ok(())
 }
 
-/// What the session asked for and was given shares in its outcome.
+/// Credits the session's outcome to the memories that it asked for or followed, and returns them.
 fn credit(author: &Author, session: &Session, is_success: bool) -> Result<Vec<Memory>> {
     let mut credited: Vec<Memory> = Vec::new();
     for delivery in author.store.session_deliveries(session.row)? {
@@ -137,7 +137,7 @@ fn confirm(author: &Author, claims: Vec<Memory>) -> Result<Vec<Memory>> {
         claims.into_iter().filter(|claim| claim.state == State::Raw && claim.reason == Some(Reason::AwaitsSuccess))
     {
         claim.evidence = Evidence::OutcomeConfirmed;
-        // To have rejected something dangerous is no danger.
+        // A rejected approach may name a dangerous command without advising it.
         if let Some(risk) =
             risk::of_text(&claim.content, "").map(Risk::reason).filter(|_| claim.kind != Kind::RejectedApproach)
         {
@@ -152,7 +152,7 @@ fn confirm(author: &Author, claims: Vec<Memory>) -> Result<Vec<Memory>> {
     Ok(confirmed)
 }
 
-/// Where hooks have made the card already, the session's own account joins it.
+/// Makes the lesson card of a successful session. If hooks made one already, the session's account is added to that.
 fn card(
     author: &Author,
     session: &Session,
@@ -167,7 +167,7 @@ fn card(
     let of_kind = |kinds: &'static [ReportKind]| {
         reports.iter().map(|(_, report)| *report).filter(move |report| kinds.contains(&report.kind))
     };
-    // What was dropped because someone did not want it was never found wanting.
+    // An approach that was dropped because someone did not want it has not been shown to fail.
     let was_tried = |report: &&Report| !Sentence::new(&report.text).says(UNWANTED);
     let wrong: Vec<Attempt> = of_kind(&[ReportKind::ApproachRejected])
         .filter(was_tried)
@@ -235,7 +235,7 @@ fn checks(tags: &[Tag]) -> impl Iterator<Item = Redacted> {
     tags.iter().filter(|tag| matches!(tag.kind, TagKind::Test | TagKind::Command)).map(|tag| tag.value.clone())
 }
 
-/// Read like a tool's output where it is one, so that a hook recognises the same failure.
+/// Builds a case from a reported failure. The text is parsed as tool output, so that a hook recognises the same error.
 fn failure_case(report: &Report, author: &Author) -> Case {
     let printed = signatures_in(&report.text).into_iter().next();
     let mut error = printed.map_or_else(|| Signature::described(&report.text), |error| error.for_keeping());
