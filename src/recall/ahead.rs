@@ -15,12 +15,13 @@ const LINT_HEADING: &str = "Lint rules that were broken here before: ";
 pub struct Occasion {
     pub why: &'static str,
     pub floor: f64,
-    /// Lint rules share their lines, and are not counted.
+    /// The most lessons to tell. Lint lessons share a line, and are not counted.
     pub most: usize,
 }
 
 impl Recall<'_> {
-    /// What has been heard keeps its place, so that asking again does not bring up the next best.
+    /// Ranks the cards and offers the best. One that was already told still uses up its place, so that asking again
+    /// does not bring up the next best.
     pub(super) fn tell_ahead(
         &self,
         selection: &mut Selection,
@@ -71,8 +72,8 @@ impl Recall<'_> {
         }
     }
 
-    /// Whether nothing that can be seen from here speaks against a lesson: what it names still exists, a path that it
-    /// says is missing does not, and it is no machine-wide copy of a lesson that this repository has itself.
+    /// Whether a lesson still applies here: what it names exists, a path that it calls missing is still missing, and it
+    /// is not a global copy of a lesson that this repository has itself.
     pub(super) fn holds_here(&self, card: &Memory) -> bool {
         let Some(lesson) = card.lesson() else { return !card.is_discredited() };
         let lead = lesson.lead();
@@ -106,7 +107,7 @@ fn outranks(rival: &Memory, card: &Memory, case: &Case) -> bool {
             other.error.identity() == case.error.identity() || other.problem() == problem || says_the_same(other, case);
         let same_command =
             || other.trigger.as_ref().zip(case.trigger.as_ref()).is_none_or(|(a, b)| a.program() == b.program());
-        // A fixer that once mended a rule does not replace what is mostly mended by hand.
+        // A fixer that worked once for a lint code does not outrank a lesson that was needed more often.
         let is_chance = || is_lint(card) && other.kind() == LessonKind::Fixer && other.times < case.times;
         is_related && !is_chance() && (case.error.nature != Nature::Usage || same_command())
     };
@@ -119,7 +120,7 @@ fn is_worded(card: &Memory) -> bool {
     card.lesson().is_some_and(|lesson| lesson.wording.is_some())
 }
 
-/// Two wordings of one refusal, or two wrong spellings that have one right one.
+/// Whether two cases give the same advice: two wordings of one refusal, or two mistakes with one correction.
 fn says_the_same(one: &Case, other: &Case) -> bool {
     let head = |case: &Case| case.trigger.as_ref().map(Call::head);
     let has_one_answer = match (&one.fix.change, &other.fix.change) {
@@ -132,7 +133,8 @@ fn says_the_same(one: &Case, other: &Case) -> bool {
     has_one_answer && head(one) == head(other)
 }
 
-/// A person's choice, then a trusted remedy, then a model's wording, then a remedy before none, then the one that has worked more often, then the newer.
+/// The sort key for cards that answer the same problem. In order, it prefers a person's choice, a trusted remedy, a
+/// model's wording, any remedy, the repository's own card, the better record and the newer card.
 pub(super) fn preference(card: &Memory) -> impl Ord + use<> {
     let lead = card.lesson().map(|lesson| lesson.lead());
     let has_remedy = card.lesson().is_some_and(Lesson::has_remedy);

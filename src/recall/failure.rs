@@ -18,7 +18,7 @@ impl Recall<'_> {
         for (nth, error) in verdict.errors().enumerate() {
             let call = verdict.call_of(error);
             let mut cards = self.cued_by_any(&Cue::of_error(error), CARDS_PER_ERROR)?;
-            // That one command found no fix is no news beside a card that has one for the same error.
+            // Drop dead-end cards if another card has a fix for this error.
             let has_fix = |card: &Memory| card.lesson().is_some_and(|lesson| lesson.kind() != LessonKind::DeadEnd);
             if cards.iter().any(|card| has_fix(card) && self.holds_here(card)) {
                 cards.retain(|card| has_fix(card) || card.lesson().is_none());
@@ -43,7 +43,7 @@ impl Recall<'_> {
         let Some(lesson) = card.lesson() else {
             return matches!(&card.detail, Detail::Flaky(own) if own.has_detail_of(error));
         };
-        // A path may simply not exist. The shell is to blame only for one that the repository's root has.
+        // A lesson about the working folder applies only if the missing path does exist at the repository's root.
         let is_there = || error.subject.as_deref().zip(self.repo).is_some_and(|(path, repo)| repo.has_file(path));
         let fits = |case: &Case| !case.is_about_the_working_folder() || is_there();
         self.holds_here(card)
@@ -51,7 +51,7 @@ impl Recall<'_> {
             && self.replacement(card).is_ok_and(|newer| newer.is_none())
     }
 
-    /// The agent has the error in front of it, so a lesson must add something to that.
+    /// Whether a lesson is worth telling to an agent that already has the error in front of it.
     fn is_news(&self, card: &Memory, case: Option<&Case>, is_first_error: bool) -> bool {
         let Some((lesson, case)) = card.lesson().zip(case).filter(|_| !card.is_users_choice()) else { return true };
         let was_answered = |told: &Delivery| told.memory == card.row && told.moment == Moment::Failure;

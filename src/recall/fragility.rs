@@ -15,7 +15,7 @@ use crate::store::{Filter, Store};
 use crate::text::{Fingerprint, Redacted, path};
 
 const BAR_CELLS: usize = 10;
-/// The latest ones; older ones have faded and would only make the answer slow.
+/// Only this many of the latest memories are read. Older ones have faded and would only make the answer slow.
 const MEMORIES_READ: usize = 500;
 const HALF_LIFE_DAYS: f64 = 90.0;
 

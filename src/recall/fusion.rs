@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::model::{Embedding, ScopeId};
 use crate::store::Store;
 
-/// With fewer vectors, there is no telling what an ordinary cosine is.
+/// With fewer vectors than this, a typical cosine cannot be estimated, so meaning is ignored.
 const FEWEST_VECTORS: usize = 3;
 const STANDS_OUT: f64 = 0.2;
 // These were set with all-MiniLM-L6-v2 on the anti-repeat dataset's dev part.
@@ -16,18 +16,19 @@ const WORDS_WEIGHT: f64 = 0.3;
 const LIFT_WEIGHT: f64 = 0.7;
 /// A shared word raises a cosine whether or not the meaning is shared, so the same lift says more without one.
 const LIFT_WEIGHT_WITHOUT_WORDS: f64 = 1.36;
-/// Among more vectors than this, the closest is closer by chance alone.
+/// With more vectors than this, the best match is discounted, since some will be close by chance.
 const FEW_VECTORS: f64 = 20.0;
-/// Above this, words stand whatever the vectors say.
+/// A relevance by words above this is never lowered by the vectors.
 const SURE_BY_WORDS: f64 = 0.7;
 const BELOW_A_QUOTED_ERROR: f64 = 0.95;
 
 /// How far each memory stands out from the store in its closeness to a cue. Empty when there are no vectors to go by.
 #[derive(Default)]
 pub struct Meaning {
-    /// Zero at the cosine that nine in ten memories exceed, and one at a cosine of one, which puts all models on one scale. Highest first.
+    /// Each memory's row and lift, highest first. A lift is a cosine rescaled so that all models are comparable: zero
+    /// is the cosine that nine in ten memories exceed, and one is a perfect match.
     lifts: Vec<(i64, f64)>,
-    /// Why the provider was not heard, if one is set.
+    /// Why the embedding provider could not be used, if one is set.
     pub fallback: Option<Error>,
 }
 
@@ -62,7 +63,7 @@ impl Meaning {
         self.lifts.iter().take_while(|(_, lift)| *lift >= STANDS_OUT).map(|(row, _)| *row)
     }
 
-    /// A memory without a vector keeps the relevance of its words.
+    /// Combines a memory's relevance by words with its lift. A memory without a vector keeps `by_words`.
     pub(super) fn fused(&self, row: i64, by_words: f64) -> f64 {
         let lift = self.lifts.iter().find(|(own, _)| *own == row).map(|(_, lift)| *lift);
         lift.map_or(by_words, |lift| {
@@ -80,7 +81,7 @@ impl Meaning {
         own.map_or(0.0, |(_, lift)| (LIFT_WEIGHT_WITHOUT_WORDS * (lift - by_chance)).min(BELOW_A_QUOTED_ERROR))
     }
 
-    /// Rows by the sum of their z-scores for words and for meaning, the best first. `by_words` comes that way too.
+    /// Ranks rows by the sum of their z-scores for words and for meaning. `by_words` and the result are best first.
     pub(super) fn fused_ranking(&self, by_words: Vec<(i64, f64)>) -> Vec<(i64, f64)> {
         if self.lifts.is_empty() {
             return by_words;
@@ -90,7 +91,7 @@ impl Meaning {
             let mean = |power: i32| scores.iter().map(|(_, score)| score.powi(power)).sum::<f64>() / population;
             (mean(2) - mean(1).powi(2)).max(0.0).sqrt().max(mean(1) / 10.0).max(f64::EPSILON)
         };
-        // The means are not taken off: that changes no order, and a score of zero stays a memory with nothing for it.
+        // The means are not subtracted. That would change no order, and this way zero still means no match.
         let (of_words, of_lifts) = (deviation(&by_words), deviation(&self.lifts));
         let mut fused: HashMap<i64, f64> = self.closest().map(|row| (row, 0.0)).collect();
         fused.extend(by_words.iter().map(|(row, score)| (*row, score / of_words)));

@@ -117,7 +117,7 @@ impl Recall<'_> {
         Ok(reached.split_off(entry_count))
     }
 
-    /// The lesson that has since found this one's fix wanting, unless that fix has worked again meanwhile.
+    /// The newer lesson that has shown this one's fix to fail, unless that fix has worked again since.
     pub(super) fn replacement(&self, memory: &Memory) -> Result<Option<Memory>> {
         if memory.kind != Kind::Lesson || memory.pinned || self.settings.recall.max_hops == 0 {
             return Ok(None);
@@ -140,7 +140,7 @@ impl Recall<'_> {
     }
 }
 
-/// Two memories about one command have less to do with each other than two about one file.
+/// The weight of a hop through an entity. Sharing a command relates two memories less than sharing a file does.
 fn entity_weight(kind: TagKind) -> f64 {
     if kind == TagKind::Command { 0.4 } else { 1.0 }
 }

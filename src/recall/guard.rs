@@ -29,7 +29,8 @@ struct Raised {
 }
 
 impl Recall<'_> {
-    /// `insists` repeats an objection that can deny the call even if it has been heard.
+    /// Finds the strongest objection to these calls and edits. With `insists`, an objection that can deny the call is
+    /// raised even if the agent has heard it before.
     pub fn guard(&self, calls: &[Call], edits: &[Edit], insists: bool) -> Result<Option<(Objection, Packet)>> {
         let mut raised: Vec<Raised> = Vec::new();
         for call in calls {
@@ -54,7 +55,7 @@ impl Recall<'_> {
                 }
             }
         }
-        // One way out of a wrong command is enough.
+        // If the agent was already told one fix for this wrong command, do not tell it another.
         let knows_way_out = raised.iter().any(|it| it.objection == Objection::ProvenWrong && self.has_heard(&it.card));
         let was_raised =
             |card: &Memory| self.heard.iter().any(|it| it.memory == card.row && it.moment == Moment::Action);
@@ -71,7 +72,8 @@ impl Recall<'_> {
         Ok(selection.offer(&card, 1.0, "the action matches it", wordings).then(|| (objection, selection.finish())))
     }
 
-    /// A command or an edit that did not help with one error may be right for anything else, so that error must be standing.
+    /// The index of the card's case in which this attempt did not help, but only while that case's error is still
+    /// occurring. The same command or edit may be right for anything else.
     fn tried_in_vain(&self, card: &Memory, is_this: impl Fn(&Attempt) -> bool) -> Result<Option<usize>> {
         let Some(at) = find_case(card, |case| case.wrong.iter().any(&is_this)) else { return Ok(None) };
         let Some((case, wrong)) = card.lesson().map(|it| &it.cases[at]).and_then(|it| Some((it, it.trigger.as_ref()?)))
@@ -90,7 +92,8 @@ fn find_case(card: &Memory, fits: impl Fn(&Case) -> bool) -> Option<usize> {
     card.lesson()?.cases.iter().position(fits)
 }
 
-/// Only a word that is there can be surely wrong, unless this is the very call that failed. `line` holds its neighbours.
+/// Whether a call surely repeats the case's mistake: it has the word that must be dropped, or is the very call that
+/// failed. `line` holds all calls of the command line, since an `export` there may have prepared it.
 fn is_misspelled(case: &Case, call: &Call, line: &[Call]) -> bool {
     let Some((change, wrong)) = case.fix.change.as_ref().zip(case.trigger.as_ref()) else { return false };
     let may_be_prepared = line.iter().any(|other| matches!(other.program(), "export" | "source" | "."));

@@ -13,7 +13,7 @@ use crate::text::Prose;
 
 #[derive(Default)]
 pub struct Instructions {
-    /// Who is listening, and the home folder.
+    /// The agent that is being told, and the home folder.
     reader: Option<(&'static Agent, PathBuf)>,
     of_agent: OnceCell<Option<Prose>>,
     files: RefCell<Vec<(PathBuf, Rc<Prose>)>>,
@@ -24,7 +24,7 @@ impl Instructions {
         Self { reader: agents::named(agent).ok().map(|agent| (agent, home.to_owned())), ..Self::default() }
     }
 
-    /// What the agent's client has put before it already.
+    /// The text of the instruction file that the agent's client has already loaded.
     pub fn of_agent(&self, root: &Path) -> Option<&Prose> {
         let read = || {
             let (agent, home) = self.reader.as_ref()?;

@@ -1,4 +1,4 @@
-//! How far the words and names of a prompt bear on one memory. Pure.
+//! Scores how relevant one memory is to the words and names in a prompt. Pure.
 
 use crate::model::{Case, Lesson, Memory, Tag, TagKind};
 use crate::text::{path, terms, vocabulary};
@@ -8,8 +8,8 @@ const MAX_NAMES: usize = 100;
 /// The weight of a plain word and of an everyday one, where any other weighs one.
 const PLAIN: f64 = 0.5;
 const EVERYDAY: f64 = 0.15;
-/// The shared weight that is no coincidence. A report of trouble needs less than a request for something new,
-/// since memories are mostly about trouble.
+/// The weight of shared words that counts as full evidence. A report of trouble needs less than a request for something
+/// new, since memories are mostly about trouble.
 const ENOUGH_FOR_TROUBLE: f64 = 1.6;
 const ENOUGH: f64 = 2.4;
 
@@ -52,7 +52,7 @@ impl Asked {
         (of_prompt.max(of_memory) * evidence * evidence.max(of_prompt)).sqrt() * 0.85
     }
 
-    /// Whether the prompt may describe a lesson's failure, in none of its telling words.
+    /// Whether the prompt could describe a lesson's failure in other words, sharing no distinctive term with it.
     pub fn may_reword(&self, memory: &Memory) -> bool {
         const DESCRIPTION: std::ops::RangeInclusive<usize> = 4..=30;
         let is_shared = |term: &String| !vocabulary::is_everyday(term) && self.terms.binary_search(term).is_ok();

@@ -28,7 +28,8 @@ impl<'a> PrintedPaths<'a> {
         Self { tree, namesakes }
     }
 
-    /// Nothing if it could be several real files. `ran_in` gives the tool's folder, and is called only to choose among them.
+    /// The project file that a printed path means, or `None` if it could be several. `ran_in` gives the tool's folder,
+    /// and is called only to choose among them.
     pub fn resolve(&self, printed: &str, ran_in: impl FnOnce() -> Option<String>) -> Option<Redacted> {
         let known = self.namesakes.get(path::file_name(printed)).into_iter().flatten().map(String::as_str);
         let fitting: Vec<&str> =

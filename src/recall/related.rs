@@ -28,7 +28,7 @@ const PER_CUE: usize = 3;
 const MAX_ENTRY_NAMES: usize = 6;
 /// Relevance runs from zero to one. Below this, silence is better.
 const FLOOR: f64 = 0.4;
-/// A prompt this relevant all but quotes the lesson.
+/// At this relevance, a prompt nearly quotes the lesson.
 const CLOSE: f64 = 0.7;
 const BY_GIVEN_TAG: f64 = 0.8;
 const GIVEN: &str = "it has a given file or symbol";
@@ -52,7 +52,7 @@ impl Related {
         Self { memory, relevance, score: relevance, why, case: 0, path: Vec::new(), is_replaced: false }
     }
 
-    /// For one that is below the floor.
+    /// The reason, for the trace, that a memory below the floor was dropped.
     pub fn why_not(&self) -> &'static str {
         if self.is_replaced {
             "a later lesson found that its fix did not help"
@@ -61,7 +61,7 @@ impl Related {
         }
     }
 
-    /// Whether `other` is a lesson that says all of it.
+    /// Whether `other` is a lesson that contains this memory's whole text.
     pub fn is_part_of(&self, other: &Memory) -> bool {
         self.memory.lesson().is_none()
             && other.lesson().is_some()
@@ -80,7 +80,7 @@ impl Recall<'_> {
         let clears = |found: &&Related| found.relevance >= floor_for(&found.memory, lessons);
         let is_long = prompt.split_whitespace().nth(LONG_PROMPT).is_some();
         let is_repeat = |found: &Related| related.iter().any(|other| found.is_part_of(&other.memory));
-        // What has been heard keeps its place, so that asking again does not bring up the next best.
+        // A memory that was already told still uses up its place, so that asking again does not bring up the next best.
         let best: Vec<&Related> = related
             .iter()
             .filter(clears)
@@ -146,7 +146,8 @@ impl Recall<'_> {
         self.cued_by_any(&tasks.take(3).map(Cue::Task).collect::<Vec<_>>(), CONSIDERED)
     }
 
-    /// Those above the floor come first, each group best first. `limit` bounds each way of finding them.
+    /// Finds the memories related to a text, best first, with those above the floor before the rest. `limit` bounds
+    /// each way of finding them.
     pub(super) fn related(
         &self,
         text: &Redacted,
@@ -239,10 +240,11 @@ impl Recall<'_> {
     }
 }
 
-/// A plan or a log shares words with any lesson that quotes the same code, and most changes to a command were for the day.
+/// Whether a prompt is really about this lesson. A long prompt, such as a plan or a log, shares words with any lesson
+/// that quotes the same code. Lessons that are often one-offs also need a close match.
 fn is_about_it(found: &Related, is_long: bool) -> bool {
     let kind = found.memory.lesson().map(|lesson| lesson.kind());
-    // A slip in new code, or in a test that was being written, is gone once it is mended.
+    // A compile error, or a mistake in a test that was being written, is unlikely to recur.
     let was_a_slip = found.memory.lesson().map(|lesson| lesson.lead()).is_some_and(|case| {
         case.error.nature == Nature::Compile || case.fix.edits.iter().all(|patch| path::is_test(&patch.file))
     });
@@ -257,7 +259,7 @@ fn is_about_it(found: &Related, is_long: bool) -> bool {
     }
 }
 
-/// Lessons quote code, so the more there are, the likelier that one shares words with any prompt about that code.
+/// The relevance that a memory needs. It rises with the number of lessons, since chance matches then become likelier.
 fn floor_for(memory: &Memory, lessons: usize) -> f64 {
     const FEW_LESSONS: f64 = 15.0;
     if memory.lesson().is_none_or(|lesson| lesson.lead().fix.told.is_some()) {

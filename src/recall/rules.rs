@@ -94,7 +94,7 @@ impl Recall<'_> {
         if !memory.is_standing_rule() {
             return self.wordings(memory, None, Style::BRIEF);
         }
-        // An agent's wording is told with its ground. A model that only read the session had nothing to gain by bending it.
+        // An agent's wording is told with the user's quotation. Reflection's is not, since it has no motive to bend it.
         let quote = memory
             .rule()
             .and_then(|rule| rule.quote.as_ref())
@@ -104,7 +104,8 @@ impl Recall<'_> {
         quoted.into_iter().chain([memory.content.to_string()]).map(|text| line(memory, &text)).collect()
     }
 
-    /// `insists` repeats a broken rule that can stop the call even if it has been raised before.
+    /// Finds the strongest rule that a call triggers. With `insists`, a broken rule that can stop the call is raised
+    /// even if it has been raised before.
     pub fn raise_rule(&self, call: &ToolCall, insists: bool) -> Result<Option<RaisedRule>> {
         let mut fired = Vec::new();
         let cues = call.cues();

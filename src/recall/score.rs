@@ -18,7 +18,7 @@ pub struct Weights {
     /// The same where the model that worded it thought that everyday work would meet it, and where it did not.
     pub first_sighting_if_common: f64,
     pub first_sighting_if_rare: f64,
-    /// A session that avoided the problem shows that the situation still comes up, though not that the lesson is true.
+    /// The weight of a session that avoided the problem. It shows that the situation still comes up.
     pub avoided_sighting: f64,
     /// The trust in a remedy that the error implies but no run has proven.
     pub unproven: f64,
@@ -76,7 +76,7 @@ pub const WEIGHTS: Weights = Weights {
 /// How many of the scope's latest sessions the chance looks back over.
 pub const SESSIONS: usize = 128;
 
-/// `starts` says when the latest working sessions started, the latest first.
+/// Scores a lesson for telling ahead. `starts` holds the start times of the latest working sessions, latest first.
 pub fn worth(card: &Memory, starts: &[Timestamp], now: Timestamp) -> f64 {
     chance(card, starts) * trust(card, now) * cost(&card.standing) + f64::from(card.pinned)
 }
@@ -110,7 +110,7 @@ fn trust(card: &Memory, now: Timestamp) -> f64 {
     merit(&card.standing) * freshness(card, now) * if is_proven { 1.0 } else { WEIGHTS.unproven }
 }
 
-/// One for a failure that a single retry mends at once.
+/// The cost factor: 1 for a failure that one quick retry fixes, and slowly more with the runs and time lost.
 fn cost(standing: &Standing) -> f64 {
     let lost = f64::from(standing.steps_lost) + f64::from(standing.seconds_lost) / WEIGHTS.seconds_per_step;
     libm::pow((lost / f64::from(standing.proofs.max(1))).max(1.0), WEIGHTS.cost_power)
@@ -130,7 +130,7 @@ pub fn merit(standing: &Standing) -> f64 {
     (1.0 + 0.25 * libm::log1p(good)) * (proofs + good) / (proofs + good + bad)
 }
 
-/// One for something confirmed just now, halving with time.
+/// The age factor: 1 for a memory that was confirmed just now, halving with each half-life.
 pub fn freshness(memory: &Memory, now: Timestamp) -> f64 {
     let half_life = if memory.fades_slowly() { WEIGHTS.long_half_life_days } else { WEIGHTS.half_life_days };
     let latest = memory.standing.seen.last().map_or(memory.confirmed_at, |seen| memory.confirmed_at.max(*seen));

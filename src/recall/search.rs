@@ -1,4 +1,5 @@
-//! Search: every memory that holds a word of the query, even within a longer one, or stands out as close in meaning, best first, with no floor.
+//! Search: every memory that holds a word of the query, even within a longer one, or stands out as close in meaning.
+//! Results are best first, with no relevance floor.
 
 use std::collections::{HashMap, HashSet};
 
@@ -10,13 +11,13 @@ use crate::text::terms;
 
 /// Feedback reorders within this many times the limit.
 const REORDERED: usize = 3;
-/// A narrow filter may turn down every hit, and a query for each would be slow.
+/// Hits are loaded in batches, since a narrow filter may reject them all and a query for each would be slow.
 const ROWS_AT_ONCE: usize = 64;
 /// A longer query is not searched for parts of words.
 const MOST_WORDS: usize = 3;
 const SHORTEST_PART: usize = 3;
 
-/// Without a query, the latest memories that the filter allows.
+/// Finds the memories that match a query. Without a query, returns the latest that the filter allows.
 pub fn search(store: &Store, query: Option<&str>, filter: &Filter, meaning: &Meaning) -> Result<Vec<(Memory, f64)>> {
     let Some(query) = query.filter(|query| !query.trim().is_empty()) else {
         return Ok(store.memories(filter)?.into_iter().map(|memory| (memory, 0.0)).collect());

@@ -1,4 +1,4 @@
-//! The first touch of a file, a language or a program, which brings up its traps before they can be sprung.
+//! Recall at the first use of a file, a language or a program, which tells its traps before the agent meets them.
 
 use super::Recall;
 use super::ahead::Occasion;
@@ -33,7 +33,7 @@ impl Recall<'_> {
                 }
             }
         }
-        // A language's traps wait for an edit, since reading breaks no lint rule.
+        // A language's traps wait for an edit, since reading a file cannot cause a lint error.
         let languages = edited().filter(|file| !path::is_outside(file)).filter_map(|file| path::language(file));
         let mut cues: Vec<Cue> = languages.take(1).map(Cue::Language).collect();
         let heads: Vec<String> = calls.iter().take(MAX_TOUCHED).map(Call::head).collect();

@@ -24,7 +24,7 @@ pub struct Answers {
     pub rows: Vec<i64>,
 }
 
-/// By the errors' identities.
+/// Maps the identity of each error that was seen to its trap and its lessons.
 pub fn answers<'a>(
     store: &Store,
     scope: ScopeId,
@@ -62,7 +62,7 @@ pub fn answers<'a>(
     Ok(all)
 }
 
-/// The first that has a remedy in use, or else the best. It is as good as the best for counting.
+/// The first lesson that has a remedy in use, or else the best. It reads fewer than `best`, and suffices for counting.
 pub fn sufficient(store: &Store, rows: &[i64]) -> Result<Option<Memory>> {
     choose(store, rows, has_remedy)
 }

@@ -159,7 +159,7 @@ impl TrapHistory {
         Ok(Some(shares))
     }
 
-    /// Reads its lessons, so it is for the traps that are shown.
+    /// Builds the full record of a trap. This reads its lessons, so call it only for the traps that are shown.
     pub fn record(&self, store: &Store) -> Result<TrapRecord> {
         let card = cards::best(store, &self.cards)?;
         let no_remedy = match &card {
