@@ -32,7 +32,7 @@ pub struct Call {
     /// The words that were quoted, and that look like a glob or a flag.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub quoted: Vec<Redacted>,
-    /// A program that only watched over it, such as `timeout`.
+    /// A program that ran it without changing what it does, such as `timeout`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub wrapper: Option<Redacted>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -54,7 +54,8 @@ pub enum OutputFilter {
 }
 
 impl OutputFilter {
-    /// Clients trim blank lines, so output just under the limit may have been cut.
+    /// Whether an output of `lines` lines passed the filter uncut. Clients trim blank lines, so one just under the
+    /// limit may have been cut.
     pub fn shows_all(self, lines: usize) -> bool {
         match self {
             Self::Whole => true,
@@ -122,7 +123,7 @@ impl Call {
         self.outcome == Outcome::Passed || self.quiet
     }
 
-    /// Reads it again with today's tables, and forgets its outcome.
+    /// A copy with its role classified afresh and its outcome reset, ready to be judged again.
     pub(super) fn unjudged(&self) -> Self {
         let role = programs::role(&self.words, self.role == Role::Inline);
         Self { role, outcome: Outcome::Unknown, quiet: false, ..self.clone() }
@@ -264,7 +265,7 @@ impl Call {
         self.env.iter().chain(&self.words).map(Redacted::as_str).filter(|word| !self.is_cosmetic(word)).collect()
     }
 
-    /// A flag counts whatever value follows its `=`.
+    /// Whether it has this word. A flag matches whatever value follows its `=`.
     pub fn has_word(&self, wanted: &str) -> bool {
         self.words.iter().any(|word| word.as_str() == wanted || word.split('=').next() == Some(wanted))
     }
@@ -274,7 +275,7 @@ impl Call {
         self.words.iter().any(|word| word.ends_with(ELIDED))
     }
 
-    /// Prose or code, which is different in every call.
+    /// Whether a word is prose or code, such as a commit message, which differs in every call.
     pub fn is_free_text(word: &str) -> bool {
         word.ends_with(ELIDED)
             || (word.contains(' ') && !word.starts_with(|c: char| c.is_ascii_uppercase() || c == '-'))
@@ -294,7 +295,7 @@ impl Call {
             return false;
         }
         if !other.role.is_check() || self.role != other.role {
-            // What a commit or push is called differs every time; the hooks that it runs do not.
+            // Any commit or push covers another, since they run the same hooks whatever their arguments.
             return listed("git:commit git:push", &self.head().replace(' ', ":"));
         }
         let (wide, narrow) = (self.reach(), other.reach());
@@ -313,6 +314,7 @@ impl Call {
             || (own.paths.len() < theirs.paths.len() && own.paths.iter().all(|target| theirs.paths.contains(target)))
     }
 
+    /// The paths, filters and options that decide which part of the project this call checks.
     fn reach(&self) -> CheckedPart<'_> {
         let mut reach = CheckedPart::default();
         let mut is_value = false;

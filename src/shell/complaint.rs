@@ -1,5 +1,5 @@
-//! Errors of programs that no row knows, recognised by the habits that most programs share: they put their own name
-//! first, or print little else, and they say "usage" when the command line is at fault.
+//! Recognises errors that no toolchain row matches, by common habits: a program puts its own name first, or prints
+//! little else, and says "usage" when the command line is at fault.
 
 use super::signature::{Located, Nature, Signature, is_epilogue};
 use super::toolchains::{BACKTICKS, UNSPLIT};
@@ -32,13 +32,13 @@ pub fn own_lines(output: &str, calls: &[Call], exit: Option<i32>) -> String {
     lines.filter(is_own).take(MAX_COMPLAINTS).collect::<Vec<_>>().join("\n")
 }
 
-/// The program that a line says it comes from. Git signs as `fatal`.
+/// The program that a line names as its source, as `ls` in "ls: cannot access …". "fatal: …" counts as git.
 fn speaker(line: &str) -> Option<&str> {
     let name = line.get(..line.bytes().take(40).position(|byte| byte == b':')?)?;
     line[name.len()..].starts_with(": ").then(|| if name == "fatal" { "git" } else { programs::program_name(name) })
 }
 
-/// Adds what the calls say in their own names, where no row has read it.
+/// Adds the errors in lines that start with a call's own program name, where no toolchain row has matched.
 pub fn add_own(errors: &mut Vec<Located>, text: &str, calls: &[Call], exit: Option<i32>) {
     const MAX_ADDED: usize = 3;
     let programs: Vec<&str> = calls.iter().map(Call::program).collect();
@@ -114,7 +114,7 @@ fn named_word<'a>(line: &str, call: &'a Call) -> Option<&'a str> {
     call.arguments().into_iter().find(|word| word.len() > 1 && quoted.contains(word))
 }
 
-/// Gives an error of unknown nature the one that its wording shows.
+/// Classifies an unrecognised error as a path or usage error, if its wording shows that.
 pub fn classified(mut error: Located, text: &str) -> Located {
     const NO_SUCH_PATH: &str =
         "no such file or directory|is a directory|did not match any file|path not in the working tree";
@@ -160,7 +160,7 @@ pub fn labelled_error(text: &str) -> Option<Located> {
     text.lines().take(MAX_LINES).find(is_error).map(|line| classified(Located::line(text, line), text))
 }
 
-/// Whether it only answers a program that looks for something, as "ls: x: No such file or directory" does.
+/// Whether an error is just a negative answer from a look-up, as "ls: x: No such file or directory" is.
 pub fn is_an_answer(error: &Signature) -> bool {
     speaker(&error.line).is_some_and(|program| listed(ASKS_IF_IT_EXISTS, program))
 }

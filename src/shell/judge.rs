@@ -1,4 +1,5 @@
-//! Decides from status and output together whether each call passed. Exit codes alone lie.
+//! Decides from status and output together whether each call passed. The status alone is not enough:
+//! `cargo test | tail` exits with 0 when tests fail.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -8,7 +9,7 @@ use super::summary::{self, Summary};
 use super::{Call, OutputFilter, Role, Script, complaint, output};
 use crate::text::{Fingerprint, Redacted, listed, mentions};
 
-/// Raised when output is read differently, so that `relearn` knows which stored readings are out of date.
+/// The version of this reader. Raise it when output is read differently, so that `relearn` redoes stored verdicts.
 const READER: u32 = 3;
 
 #[derive(
@@ -98,7 +99,7 @@ impl Verdict {
         verdict.failed(reason, vec![Located { signature, offset: 0 }])
     }
 
-    /// Today's reading of the same evidence, if this one is out of date.
+    /// Judges the stored calls and excerpt again, if an older reader made this verdict and the outcome stays the same.
     pub fn reread(&self, exit: Option<i32>) -> Option<Self> {
         let was_refused = self.signatures.iter().any(|error| error.nature == Nature::Refusal);
         if self.reader == READER || self.excerpt.is_empty() || was_refused {
@@ -170,7 +171,7 @@ impl Verdict {
     }
 }
 
-/// `redact` is given the plain output, and only when the output matters.
+/// Judges a finished command line. `redact` is given the plain output, and is called only if the output is needed.
 pub fn judge(script: Script, exit: Option<i32>, raw_output: &str, redact: impl FnOnce(&str) -> Redacted) -> Verdict {
     let misread = complaint::misread_by_the_shell(&script.commands, raw_output);
     let mut verdict = Verdict::unknown(script);
@@ -234,7 +235,8 @@ pub fn judge(script: Script, exit: Option<i32>, raw_output: &str, redact: impl F
         || says_error
         || errors.iter().any(|error| is_conclusive(&error.signature))
     {
-        // When a known tool's errors were cut away, what is left is log noise, and a guess would be wrong.
+        // If a pipe cut away a known tool's errors, the rest is log noise. Record the failure without guessing an
+        // error.
         let were_cut_away = summary.says_failed
             && verdict.has(|call| call.role.is_check())
             && verdict.has(|call| !call.seen.view.shows_all(text.lines().count()))
@@ -266,7 +268,7 @@ pub fn judge(script: Script, exit: Option<i32>, raw_output: &str, redact: impl F
     judge_by_output(verdict, exit, &text, &summary, has_no_error)
 }
 
-/// The line did not fail, but a pipe or a later command hid some call's status.
+/// Judges calls by their output, for a line that did not fail but in which a pipe or a later command hid a status.
 fn judge_by_output(
     mut verdict: Verdict,
     exit: Option<i32>,
@@ -293,7 +295,8 @@ fn judge_by_output(
     verdict
 }
 
-/// What a probe prints may be any file's content, and finding nothing is an answer. Only its own complaints count.
+/// Judges a line of only read-only calls, such as `grep` or `cat`. They may print any file's content, and finding
+/// nothing is no failure, so only their own error messages count.
 fn judge_probes(
     mut verdict: Verdict,
     exit: Option<i32>,
@@ -328,7 +331,8 @@ fn judge_probes(
     verdict
 }
 
-/// The error is the same whatever hung, so it is known by the call: the last that does work, or else the last.
+/// The verdict for a timeout. The output does not say what hung, so the last call that does work is blamed, or else the
+/// last call.
 fn timed_out(verdict: Verdict) -> Verdict {
     let working = verdict.calls.iter().rposition(|call| call.role.does_work());
     let Some(at) = working.or(verdict.calls.iter().rposition(|call| !call.piped)) else { return verdict };
@@ -368,6 +372,7 @@ fn named_culprit(calls: &[Call], signature: &Signature) -> Option<usize> {
         .or_else(|| only(&|call| call.role.does_work()))
 }
 
+/// Guesses which call failed: the first check, else a commit or push, else the last call that does work.
 fn likely_culprit(calls: &[Call]) -> Option<usize> {
     let runs_hooks = |call: &Call| call.program() == "git" && call.words.iter().any(|word| listed("commit push", word));
     let first_check = calls.iter().position(|call| call.role.is_check());

@@ -19,8 +19,8 @@ pub fn plain(output: &str) -> String {
     text
 }
 
-/// Reading megabytes with care would take a hook past its deadline, so of those only both ends are kept,
-/// and what surrounds the first few of each word that errors have.
+/// Cuts a huge output down to both ends and the text around the first few error words, since processing megabytes would
+/// take a hook past its deadline.
 fn condensed(output: &str) -> Cow<'_, str> {
     const END_BYTES: usize = 128 << 10;
     const BYTES_AROUND: usize = 2048;
@@ -85,7 +85,7 @@ fn without_spelled_colours(output: String) -> String {
     std::iter::once(first).chain(pieces).collect()
 }
 
-/// Task runners and CI put their own label before each line of the tool that they run.
+/// Strips the labels and timestamps that task runners and CI put before each line.
 fn without_prefixes(mut line: &str) -> &str {
     let is_timed = |text: &str| text.starts_with("20") && text.as_bytes().get(10) == Some(&b'T');
     // `gh run view --log` puts the job and the step before the time.
@@ -134,7 +134,7 @@ pub fn windows(text: &Redacted, errors: &[usize]) -> Redacted {
     let firsts: Vec<usize> = firsts.collect();
     let says_error = |at: &usize| !errors.is_empty() && mentions(lines[*at], "rror|RROR|annot |not found");
     let complaints = (0..lines.len().min(LINES_SEARCHED)).filter(says_error).take(EDGE_LINES);
-    // In the order of their worth, so that what does not fit is the far end of each error.
+    // Most important first, so that what does not fit is the far end of each error.
     let wanted = (firsts.iter().copied())
         .chain(lines.len().saturating_sub(EDGE_LINES)..lines.len())
         .chain(complaints)

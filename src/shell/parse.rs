@@ -195,7 +195,7 @@ impl Simple {
     }
 }
 
-/// A word with a substitution may be several words to `shlex`; it stays as it was typed.
+/// Removes a word's quotes. One that `shlex` would split, as it may a substitution, stays as typed.
 fn unquote(word: &ast::Word) -> String {
     match shlex::split(&word.value) {
         Some(mut words) if words.len() == 1 => words.remove(0),

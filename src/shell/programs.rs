@@ -242,7 +242,7 @@ fn git_role(subcommand: &str, arguments: &[&str]) -> Role {
     }
 }
 
-/// Task and script names say what they do: `lint:fix`, `test-unit`, `runtests.py`.
+/// Infers a role from the name of a task or script, such as `lint:fix`, `test-unit` or `runtests.py`.
 fn task_role(name: &str) -> Option<Role> {
     let words: Vec<String> = name.split(':').flat_map(terms::identifier_parts).collect();
     let has = |list: &str| words.iter().any(|word| listed(list, word));

@@ -160,7 +160,7 @@ fn shown_word(word: &str, dir: &str, place: &Place) -> String {
     format!("{name}{}", if relative.is_empty() { "." } else { &relative })
 }
 
-/// `rest` starts with the call itself.
+/// Works out how much of a call's status and output can be seen. `rest` starts with the call itself.
 fn visibility(rest: &[Simple], pipefail: bool, errexit: bool) -> Visibility {
     let filters = rest[1..].iter().take_while(|simple| simple.joint == Joint::Pipe).count();
     let (pipeline, later) = rest.split_at(filters + 1);

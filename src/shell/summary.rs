@@ -1,4 +1,4 @@
-//! What a tool's own closing lines say. They settle a run whose exit status is hidden or lies.
+//! Reads a tool's summary lines, such as "2 failed, 10 passed". They decide a run whose status is hidden or wrong.
 
 use super::toolchains;
 use crate::text::{listed, mentions, opens_with};

@@ -21,7 +21,7 @@ pub struct Simple {
     pub quoted: Vec<String>,
     /// Whether an argument has a backtick inside double quotes.
     pub has_backticks: bool,
-    /// A program that only watched over it, such as `timeout`.
+    /// A program that ran it without changing what it does, such as `timeout`.
     pub wrapper: Option<String>,
     /// The file that takes standard output.
     pub output: Option<Redirect>,

@@ -51,7 +51,7 @@ pub fn verb(word: &str) -> Option<&str> {
     [READING_VERBS, CHANGING_VERBS, OTHER_VERBS].iter().any(|verbs| listed(verbs, verb)).then_some(verb)
 }
 
-/// Nothing for any other program, and for a cmdlet that may do anything.
+/// The role of a cmdlet, by its verb. `None` for any other program, and for a cmdlet that may do anything.
 pub fn role(program: &str) -> Option<Role> {
     if program.starts_with("$env:") {
         return Some(Role::Setup);

@@ -1,7 +1,7 @@
 //! Reads a PowerShell line into the same simple commands as a POSIX one.
 //!
-//! The line itself shows which it is. Agents do not say: Codex calls its tool `Bash` on Windows too. And a line with no
-//! mark of either shell reads the same in both.
+//! The shell is detected from the line itself, since agents do not say: Codex calls its tool `Bash` on Windows too. A
+//! line with no mark of either shell reads the same in both.
 
 pub mod cmdlets;
 mod tokens;
@@ -14,7 +14,7 @@ const MAX_BYTES: usize = 64 << 10;
 const MAX_DEPTH: usize = 8;
 const KEYWORDS: &str = "if elseif else foreach for while do switch try catch finally";
 
-/// Nothing unless the line has a mark of PowerShell and none of a POSIX shell.
+/// Parses a line as PowerShell if it has a mark of PowerShell and none of a POSIX shell.
 pub fn parse_if_meant(line: &str) -> Option<Vec<Simple>> {
     if line.len() > MAX_BYTES {
         return None;
@@ -118,7 +118,7 @@ fn in_group(token: &Token, depth: usize) -> Vec<Simple> {
             let commands = commands(&tokens(inner.strip_suffix([')', '}']).unwrap_or(inner)), depth + 1);
             commands.into_iter().map(|command| Simple { detached: true, ..command }).collect()
         }
-        // What is too deep to read must not pass for nothing.
+        // Keep a group that is too deep to parse as one opaque command, so that it is not taken for empty.
         Token::Group(group) if depth >= MAX_DEPTH => {
             vec![Simple { words: vec![(*group).to_owned()], detached: true, ..Simple::default() }]
         }
@@ -126,7 +126,7 @@ fn in_group(token: &Token, depth: usize) -> Vec<Simple> {
     }
 }
 
-/// Nothing for a statement that only computes a value or holds blocks.
+/// Turns a statement into a command. `None` if it only computes a value or holds blocks.
 fn simple(statement: &[Token], joint: Joint) -> Option<Simple> {
     let mut simple = Simple { joint, detached: matches!(statement, [_, .., Token::Ampersand]), ..Simple::default() };
     let mut tokens = statement.iter();
@@ -166,7 +166,7 @@ fn simple(statement: &[Token], joint: Joint) -> Option<Simple> {
             let output = Some(Redirect { path: "/dev/null".to_owned(), appends: false });
             if is_command || is_call { Some(Simple { output, ..self::simple(value, joint)? }) } else { None }
         }
-        // A method may do anything.
+        // A bare expression runs nothing. One with a method call may, so it is kept.
         [Token::Word(first), ..] if first.typed.starts_with(['$', '[', '-', '!']) && !first.typed.contains('(') => None,
         _ => {
             *simple.words.first_mut()? = cmdlets::canonical(simple.words.first()?).to_owned();

@@ -65,7 +65,7 @@ pub fn tokens(mut rest: &str) -> Vec<Token<'_>> {
     }
 }
 
-/// `line` starts with a character that is no operator, so the word is never empty.
+/// Reads the word at the start of `line`, which must not start with an operator, so the word is never empty.
 fn word(line: &str) -> Word<'_> {
     let (mut text, mut rest) = (String::new(), line);
     while let Some(c) = rest.chars().next().filter(|c| !c.is_whitespace() && !";|&".contains(*c)) {

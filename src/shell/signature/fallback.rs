@@ -1,4 +1,4 @@
-//! The error of a failure that no row knows.
+//! Picks an error line for a failure that no toolchain row matches.
 
 use super::epilogue::{is_epilogue, last_step};
 use super::{Located, Signature};
@@ -20,7 +20,7 @@ pub fn fallback(text: &str, head: &str, exit: Option<i32>) -> Located {
         last_step(text).lines().rfind(is_error)
     };
     let last = || last_step(text).lines().rfind(|line| is_telling(line)).filter(|line| !has_word(line, NO_COMPLAINT));
-    // A runner such as npm marks its own errors with the words that also say that the run failed.
+    // npm starts its own errors with "npm error", which `is_telling` rejects as a mere summary of failure.
     let runners_own = || {
         last_step(text).lines().find(|line| has_word(line, COMPLAINTS) && has_word(line, ERRORS) && !is_epilogue(line))
     };

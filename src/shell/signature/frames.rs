@@ -6,7 +6,8 @@ use crate::text::path;
 
 const LINES_READ: usize = 200;
 
-/// The nearest to the error, with its line. Python prints the frames before the error, and most runtimes after it.
+/// The stack frame in the project's own code that is nearest to the error, as a file and a line. Python prints the
+/// frames before the error, and most runtimes after it.
 pub fn own_frame(text: &str, error: Range<usize>) -> Option<(String, u32)> {
     let before = text[..error.start].lines().rev().take(LINES_READ).take_while(|line| !line.starts_with("Traceback"));
     let after = text[error.end..].lines().take(LINES_READ).filter(|line| line.trim_start().starts_with("at "));

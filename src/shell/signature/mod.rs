@@ -46,7 +46,7 @@ pub enum Nature {
 }
 
 impl Nature {
-    /// Whether the same mistake can be made in any file, so that its class identifies it.
+    /// Whether it is a lint or format finding. Such a mistake can be made in any file, so its class identifies it.
     pub fn is_rule(self) -> bool {
         matches!(self, Self::Lint | Self::Format)
     }
@@ -60,7 +60,7 @@ pub struct Signature {
     pub line: Redacted,
     /// This very error: names stay, numbers and folders do not.
     pub exact: Fingerprint,
-    /// The rule that was broken, or the error with its names masked too.
+    /// The lint code, or else the error with its names masked too.
     pub class: Fingerprint,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub file: Option<Redacted>,
@@ -69,7 +69,7 @@ pub struct Signature {
     /// The flag, program, module or test that the error names.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub subject: Option<Redacted>,
-    /// The name of the lint rule.
+    /// The lint code, such as `F401` or `no-unused-vars`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rule: Option<Redacted>,
     /// What a failing test said.
@@ -111,7 +111,7 @@ impl Signature {
         }
     }
 
-    /// What a memory keeps of it: nothing of the one run or the one place.
+    /// A copy for storing in a memory, without the context lines and call index of this one run.
     pub fn for_keeping(&self) -> Self {
         Self { context: Redacted::default(), call: None, ..self.clone() }
     }
@@ -137,7 +137,7 @@ impl Signature {
         }
     }
 
-    /// What makes two failures the same lesson: the rule for a lint, otherwise the exact error.
+    /// What makes two failures the same error: the class for a lint or format finding, otherwise the exact error.
     pub fn identity(&self) -> Fingerprint {
         if self.nature.is_rule() { self.class } else { self.exact }
     }
@@ -212,7 +212,7 @@ impl Signature {
         matches!(self.nature, Nature::Test | Nature::Compile)
     }
 
-    /// Whether it shows a failure by itself. Passing tests print errors and exceptions too.
+    /// Whether it proves a failure by itself. An error of no known tool does not, since passing tests print those too.
     pub(super) fn is_conclusive(&self) -> bool {
         !self.tool.is_empty()
     }
@@ -240,8 +240,8 @@ pub fn signatures_in(text: &Redacted) -> Vec<Signature> {
     recognised(&super::output::plain(text), false).into_iter().map(|error| error.signature).collect()
 }
 
-/// In the order printed, except that causes come before the failing tests that they bring about.
-/// `from_checker` says that a linter may have run, so that lines with a place and a rule's name are its findings.
+/// Finds the errors that toolchain rows match, in the order printed, except that causes come before failing tests.
+/// `from_checker` says that a linter may have run, so that lines with a place and a lint code are its findings.
 pub(super) fn recognised(text: &str, from_checker: bool) -> Vec<Located> {
     if text.is_empty() {
         return Vec::new();

@@ -1,4 +1,4 @@
-//! Any linter that prints a place, a message and the name of a rule.
+//! Any linter that prints a place, a message and a lint code.
 
 use super::{Toolchain, rows};
 use crate::shell::Nature::Lint;

@@ -132,7 +132,7 @@ pub enum List {
     Launchers,
 }
 
-/// Whether any toolchain has `word` in one of these lists. A hook asks this thousands of times.
+/// Whether any toolchain has `word` in one of these lists. It uses an index, since a hook asks thousands of times.
 pub fn lists<const N: usize>(wanted: [List; N], word: &str) -> bool {
     /// Each word, with a bit for each list that it is in.
     static INDEX: LazyLock<HashMap<&[u8], u16>> = LazyLock::new(|| {
@@ -159,8 +159,8 @@ pub static EPILOGUE: LazyLock<String> = LazyLock::new(|| phrases(|it| it.epilogu
 
 /// One way in which a tool prints an error.
 ///
-/// The pattern's groups are `error` (what to quote; else the whole match), `file`, `line`, `rule`, `check` (a rule
-/// within a bundle), `subject` (what the error names) and `detail` (what a failing test said).
+/// The pattern's groups are `error` (what to quote; else the whole match), `file`, `line`, `rule` (the lint code),
+/// `check` (one check of a bundled linter), `subject` (what the error names) and `detail` (what a failing test said).
 pub struct Row {
     /// The program or subcommand to blame. Empty for errors that passing runs print as well.
     pub tool: &'static str,

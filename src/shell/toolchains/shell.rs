@@ -3,7 +3,7 @@
 use super::{Toolchain, rows};
 use crate::shell::Nature::{Lint, Missing, Path, Quoting, Usage};
 
-/// A habit from another shell that zsh punishes. Its remedy is the same for every command, so it needs no retry.
+/// A habit from another shell that fails in zsh. Its remedy is the same for every command, so it needs no retry.
 pub struct Pitfall {
     /// Part of its error line.
     pub error: &'static str,
