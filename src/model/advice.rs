@@ -9,7 +9,7 @@ use crate::text::{clip, listed, path};
 const ERROR_CHARS: usize = 80;
 /// For an error that is itself the advice.
 const MESSAGE_CHARS: usize = 220;
-/// Leaving one of these out is not the same command with less trouble.
+/// Dry-run flags. Without one the command runs for real, so the advice must not be just "leave it out".
 const ONLY_PRETENDS: &str = "--dry-run --dryrun --dry --check --noop --no-op --simulate --pretend --what-if -WhatIf";
 
 impl Lesson {
@@ -65,7 +65,7 @@ impl Case {
         !self.proof.is_empty() && self.error.nature != Nature::Path && !self.error.line.contains(".gitignore")
     }
 
-    /// Says what happened, and makes no law of it.
+    /// Reports what happened without advising it, for a fix that may have worked by chance.
     fn as_seen(&self) -> String {
         let what = match &self.fix.change {
             Some(change) => format!("passed with this change: {}", self.instruction(change)),
@@ -202,7 +202,8 @@ impl Case {
         change.part.is_none() || kept.eq(change.right.split([' ', ',']))
     }
 
-    /// The command that has no such flag: the one that signs the error, or the one that the flag follows.
+    /// The name of the command that rejected a flag: the one that the error line starts with, or the one before the
+    /// flag.
     fn refuser(&self, flag: &str) -> String {
         let Some(call) = &self.trigger else { return String::new() };
         let signer = self.error.line.split_once(": ").map(|(name, _)| name);
@@ -298,7 +299,7 @@ impl Case {
     }
 }
 
-/// As many as fit in a message.
+/// The leading whole sentences that fit in `MESSAGE_CHARS`, or all of the text if none does.
 fn whole_sentences(text: &str) -> &str {
     let ends =
         text.match_indices(". ").map(|(at, _)| at).filter(|at| *at <= MESSAGE_CHARS && !text[..*at].ends_with("e.g"));

@@ -65,7 +65,7 @@ pub enum LessonKind {
     Step,
     /// A command mends what a formatter or linter objects to.
     Fixer,
-    /// A lint rule, perhaps with an example of mending it.
+    /// A lint code, perhaps with an example of fixing it.
     Lint,
     /// A hook or a time limit stops the command, and its error says all that is known.
     Limit,
@@ -111,7 +111,7 @@ impl Case {
         let names_dropped = || change.dropped.iter().flat_map(|it| it.split(' ')).any(|word| error.names(word));
         match change.part() {
             Part::Quoting | Part::Arity => true,
-            // The flags of a program that is being written here come and go.
+            // Flags of a program that is being developed here change often, so its usage errors dictate nothing.
             _ if error.nature == Nature::Usage && wrong.runs_own_code() => false,
             Part::Arguments => error.nature == Nature::Usage && names_dropped() && !error.line.contains(".gitignore"),
             // A project has one package manager, so npm failing where pnpm passes is no accident.
@@ -129,15 +129,15 @@ impl Case {
         }
     }
 
-    /// Whether a fix in words is to run the failed program in another way, which holds as a respelling does.
+    /// Whether a reported fix is to run the failed program with other arguments, and so counts as a changed command.
     pub fn is_reported_respelling(&self) -> bool {
         let Some((told, wrong)) = self.fix.told.as_ref().zip(self.trigger.as_ref()) else { return false };
         let respells = |code: &str| code.split(' ').next() == Some(wrong.first_word()) && code != wrong.to_string();
         self.error.nature != Nature::Test && super::code_spans(told).any(respells)
     }
 
-    /// What the cases of one card share. Edits are one remedy only under a lint rule, which is broken in a new
-    /// place each time. A command is one remedy for every error that it mends.
+    /// The key of the remedy, which the cases of one card share. A lint is keyed by its code, since its edits differ
+    /// each time. Other edits are keyed with their error. A command has one key for every error that it fixes.
     pub fn remedy(&self) -> Fingerprint {
         let fix = &self.fix;
         let problem = self.error.identity().to_string();
@@ -221,7 +221,8 @@ impl Case {
                 && head(self) == head(other))
     }
 
-    /// Of two cases of one error, the one with a proof, then with an example, then with the shorter message is kept.
+    /// The sort key that picks which of two cases of one error to keep: one with a proof, then with an example, then
+    /// with the shorter message.
     pub(super) fn clearness(&self) -> (bool, bool, std::cmp::Reverse<usize>) {
         let length = if self.error.nature.is_rule() { self.error.line.len() } else { 0 };
         (!self.proof.is_empty(), !self.fix.is_empty(), std::cmp::Reverse(length))
@@ -264,7 +265,7 @@ impl Case {
                 None if kind == LessonKind::Limit => cues.push(Cue::WrongUse(&head)),
                 _ => {}
             }
-            // That `cat` or `grep` is about to run says nothing of whether it will meet a lesson's problem.
+            // A bare `cat` or `grep` gets no such cue, since running one does not predict the lesson's problem.
             if kind == LessonKind::Worded
                 && !self.error.nature.is_rule()
                 && (wrong.role != Role::Probe || head != wrong.program())
@@ -298,7 +299,7 @@ pub fn last_call(line: &str) -> Call {
 }
 
 impl LessonKind {
-    /// Whether it is about a rule or a command, rather than about one place in the code.
+    /// Whether it is about a lint or a command, rather than about one place in the code.
     pub fn can_recur(self) -> bool {
         !matches!(self, Self::Edit | Self::DeadEnd | Self::Reported)
     }

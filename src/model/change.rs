@@ -100,7 +100,7 @@ fn starts_with(call: &Call, name: &str) -> bool {
     call.wrapper.as_deref() == Some(name) || name.split(' ').all(|word| words.next().is_some_and(|own| **own == *word))
 }
 
-/// A variable counts as present whatever its value, and so does a flag that is given without one.
+/// Whether a call has an argument. A variable matches whatever its value, and so does a flag given without one.
 fn has(call: &Call, argument: &str) -> bool {
     let name = argument.split('=').next();
     call.env.iter().any(|pair| pair.split('=').next() == name)

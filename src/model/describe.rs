@@ -83,7 +83,7 @@ impl Patch {
     }
 }
 
-/// Code between marks that it cannot close.
+/// Wraps code in backticks, or in other marks if it contains backticks itself.
 pub fn code(text: &str) -> String {
     match (text.contains('`'), text.contains('"')) {
         (false, _) => format!("`{text}`"),

@@ -19,7 +19,7 @@ pub struct Embedding {
 impl Embedding {
     const MAX_DIMENSIONS: usize = 16_384;
 
-    /// Nothing for numbers that point nowhere.
+    /// Scales a vector to signed bytes. `None` if it is all zeros, too long or not finite.
     pub fn quantised(space: Space, numbers: &[f32]) -> Option<Self> {
         let peak = numbers.iter().fold(0.0, |peak: f32, number| peak.max(number.abs()));
         let is_sound =

@@ -173,7 +173,8 @@ impl Lesson {
         old.into_iter().for_each(|case| self.add_case(case));
     }
 
-    /// Lets one more error find a worded lesson. The case keeps its own fix only if the line gives that fix.
+    /// Adds a case to a worded lesson, so that its error finds it. The case keeps its fix only if the line gives that
+    /// fix.
     pub fn add_case(&mut self, case: Case) {
         let is_new = self.cases.iter().all(|known| known.error.identity() != case.error.identity());
         if is_new && self.cases.len() < MAX_CASES {
@@ -192,12 +193,12 @@ impl Lesson {
         }
     }
 
-    /// Takes in another use of the same remedy. The newer case replaces the older unless it shows less.
+    /// Adds another use of the same remedy. The newer case replaces the older one of its error, unless that is clearer.
     pub fn absorb(&mut self, mut new: Case) {
         let is_same = |case: &Case| case.error.identity() == new.error.identity();
         if let Some(at) = self.cases.iter().position(is_same) {
             let mut old = self.cases.remove(at);
-            // Steps and edits that only one of two sessions needed were beside the point.
+            // Keep only the steps and edits that both sessions needed.
             if [&old, &new].map(Case::kind) == [LessonKind::Step; 2]
                 && old.fix.steps.iter().any(|it| new.fix.steps.contains(it))
             {

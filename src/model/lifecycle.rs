@@ -99,7 +99,7 @@ impl Memory {
             }
             (_, state) => return refuse(state.into(), look()),
         };
-        // The words of a lesson from a file are no agent's, and no test here has proved them.
+        // An approved lesson from a file is neither an agent's inference nor proven here, so it counts as configured.
         if action == Action::Approve
             && self.kind == Kind::Lesson
             && matches!(self.reason, Some(Reason::Unreviewed | Reason::Changed))

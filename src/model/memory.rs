@@ -181,7 +181,7 @@ impl Memory {
         self.state.is_live() && !self.forgotten
     }
 
-    /// A user's preference or correction holds whatever the task.
+    /// Whether it is a preference or a correction, which holds whatever the task.
     pub fn is_standing_rule(&self) -> bool {
         matches!(self.kind, Kind::Preference | Kind::Correction)
     }
@@ -197,12 +197,13 @@ impl Memory {
         matches!(self.kind, Kind::Warning | Kind::RejectedApproach | Kind::Correction)
     }
 
-    /// Silence is no sign that these have stopped being true.
+    /// Whether it ages slowly. Pins, warnings and rules stay true even if they do not come up for a long time.
     pub fn fades_slowly(&self) -> bool {
         let is_about_safety = self.kind == Kind::Warning && !matches!(self.detail, Detail::Flaky(_));
         self.pinned || is_about_safety || self.is_standing_rule()
     }
 
+    /// Whether it has had at least two more reports of harm than of help.
     pub fn is_discredited(&self) -> bool {
         self.standing.harmful >= 2 + self.standing.helpful
     }
@@ -315,7 +316,8 @@ impl Memory {
         self.detail = Detail::Lesson(lesson);
     }
 
-    /// The text that a provider embeds. A prompt describes a symptom, and the rest of a lesson would blur it.
+    /// The text that a provider embeds. For a lesson it is only the failure, since that is what a prompt would
+    /// describe.
     pub fn gist(&self) -> String {
         self.lesson().map_or_else(|| self.content.to_string(), |lesson| lesson.lead().failure())
     }
@@ -362,8 +364,8 @@ impl Memory {
         keys
     }
 
-    /// A number that orders memories by how often and how lately they came up, whenever it is read:
-    /// the logarithm of a sum of sightings that each grow with time.
+    /// A number that orders memories by how often and how lately they came up. It is the logarithm of a sum in which
+    /// later sightings weigh exponentially more, so the stored value needs no update as time passes.
     pub fn priority(&self) -> f64 {
         const DAYS_TO_GROW_E_FOLD: f64 = 21.0;
         const PINNED: f64 = 1e6;

@@ -1,4 +1,4 @@
-//! Engram's concepts and the rules of their lifecycle. No storage, no agent, no I/O.
+//! Engram's concepts and their lifecycle. No storage, no agent, no I/O.
 
 mod advice;
 mod audit;

@@ -30,7 +30,7 @@ pub struct Packet {
     pub candidates: Vec<Candidate>,
     /// Says how many rules did not fit.
     pub left_out: Option<String>,
-    /// Marks the steps that must not be taken again in this session, even if they said nothing.
+    /// Keys of the cues that must not be handled again in this session, even if they gave nothing to say.
     pub once: Vec<Fingerprint>,
     /// A last line that is no memory.
     pub notice: Option<String>,

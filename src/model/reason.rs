@@ -1,4 +1,4 @@
-//! Why a memory is out of use. The reasons that later decisions depend on are values, so their wording can change.
+//! Why a memory is out of use. Reasons that code matches on are variants, so that their wording can change.
 
 use std::fmt;
 use std::ops::Deref;

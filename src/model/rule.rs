@@ -41,7 +41,7 @@ pub struct Rule {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct RuleFile {
     pub name: Redacted,
-    /// What the file held. Nothing for a tombstone.
+    /// The hash of the file's text. `None` for a tombstone.
     pub text: Option<Fingerprint>,
     /// The rule's own words at that time.
     pub words: Fingerprint,
@@ -80,7 +80,7 @@ impl Rule {
         self.quote.is_some() && !self.is_approved
     }
 
-    /// Takes in the same rule, said once more.
+    /// Updates a rule from a repeat of it. The user's own words replace an agent's wording.
     pub fn take_in(&mut self, again: &Self, was_in_use: bool) {
         if again.quote.is_none() {
             (self.quote, self.written_in) = (None, None);

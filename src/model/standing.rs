@@ -54,7 +54,7 @@ impl Standing {
         self.seen_in.contains(&session.short().into())
     }
 
-    /// Returns whether the session was new to it.
+    /// Counts a sighting, at most once for each session. Returns whether it was counted.
     pub fn see(&mut self, session: Option<&Id>, at: Timestamp) -> bool {
         if session.is_some_and(|session| self.was_seen_in(session)) {
             return false;
@@ -82,7 +82,7 @@ impl Standing {
         Self { sessions: self.sessions, seen: self.seen.clone(), seen_in: self.seen_in.clone(), ..Self::default() }
     }
 
-    /// Returns whether this session has not yet voted against it.
+    /// Notes that a session counted against it. Returns whether that is the first time in this session.
     pub fn doubt(&mut self, session: Option<&Id>) -> bool {
         Self::is_first_time(&mut self.doubted_in, session)
     }
@@ -93,7 +93,7 @@ impl Standing {
         self.avoided_at.drain(..self.avoided_at.len().saturating_sub(Self::REMEMBERED_SESSIONS));
     }
 
-    /// The session met the failure after all.
+    /// Undoes the last `avoid`, for a session that met the failure after all.
     pub fn take_back_avoidance(&mut self) {
         self.avoided = self.avoided.saturating_sub(1);
         self.avoided_at.pop();

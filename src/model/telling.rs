@@ -68,7 +68,7 @@ impl Telling {
         Self { notice: notice.map(Redacted::own_reply), ..self }
     }
 
-    /// Its time and its cost stay.
+    /// Erases all text, for a purge. The time and the token count stay.
     pub fn erase_words(&mut self) {
         (self.words, self.call, self.notice) = (None, None, None);
         for item in &mut self.items {

@@ -64,7 +64,8 @@ impl Command {
         })
     }
 
-    /// "Use `npx tsc --noEmit`" is an exception to a ban on `npx tsc`. "Use `git push`" is none to one on `--force`.
+    /// Whether `words` runs a command that the rule asks for as an exception to this ban. "Use `npx tsc --noEmit`" is
+    /// an exception to a ban on `npx tsc`. "Use `git push`" is none to a ban on `--force`.
     fn yields_to(&self, asked: &str, words: &[String]) -> bool {
         let asked: Vec<&str> = asked.split(' ').collect();
         let is_narrower = asked.iter().all(|word| self.words.split(' ').any(|own| own == *word));
@@ -75,7 +76,7 @@ impl Command {
     fn is_in_message(&self, command: &Simple) -> bool {
         let mut lines = command.words.iter().chain(&command.input).flat_map(|text| text.lines());
         lines.any(|line| {
-            // A commit may well be about that file.
+            // A message that mentions the file CLAUDE.md does not credit Claude.
             let line = line.to_lowercase().replace("claude.md", "");
             self.message.iter().all(|text| line.contains(text.as_str()))
         })
