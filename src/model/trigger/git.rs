@@ -4,7 +4,7 @@ use super::ToolCall;
 use super::spelling::Spelled;
 use crate::text::{listed, path};
 
-/// `command` is the one at position `at` of the call.
+/// Whether a git command changes `branch`. `command` is the one at position `at` of the call.
 pub fn changes_branch(call: &ToolCall, at: usize, command: &Spelled, branch: &str) -> bool {
     let is_it = |name: &str| branch.strip_suffix('*').map_or(name == branch, |prefix| name.starts_with(prefix));
     let is_current = || current_branch(call, at, command).is_some_and(|current| is_it(&current));

@@ -1,7 +1,7 @@
 //! The commands that a command line starts through another program, such as `docker compose exec app …`,
 //! `nix develop -c …` or `ssh host '…'`.
 //!
-//! Most launchers are unknown, so they are recognised by the word with which they hand over.
+//! Most launchers are unknown, so they are recognised by the word that hands over to the command, such as `exec`.
 
 use crate::shell::{Place, Script, is_known_program, launched, program_name};
 use crate::text::listed;

@@ -88,7 +88,7 @@ impl Act {
     }
 }
 
-/// A rule about the project's `build/` says nothing of `/tmp/build/`.
+/// Whether `file` matches the pattern `files`. A rule about the project's `build/` does not cover `/tmp/build/`.
 fn is_among(files: &str, file: &str) -> bool {
     path::is_outside(files) == path::is_outside(file) && path::matches(files, file)
 }
@@ -97,7 +97,8 @@ fn is_code(text: &str) -> bool {
     text.contains(char::is_alphabetic)
 }
 
-/// Moving or rewording a line that already had the text adds nothing, and a comment may speak of banned code.
+/// Whether an edit adds lines with `text`. Moving or rewording a line that had it does not count, and nor does a
+/// comment that only mentions banned code.
 fn adds(edit: &Edit, text: &str) -> bool {
     let belongs_in_comments = !is_code(text) || text.contains(['@', '-', ':']) || !text.contains(['.', '(', '!', ' ']);
     let has = |line: &&Redacted| {

@@ -142,7 +142,7 @@ impl<'a> Spelled<'a> {
         !(listed(BUILT_IN, word) || (self.program == "bun" && listed("test build", word)))
     }
 
-    /// A flag counts whatever its value, unless one is asked for.
+    /// Whether it has a flag. Any value matches, unless `wanted` includes one, as in `--base=main`.
     pub fn has_flag(&self, wanted: &str) -> bool {
         let wanted = self.long_form(wanted);
         self.flags.iter().any(|flag| *flag == wanted || flag_name(flag) == wanted)
