@@ -33,14 +33,14 @@ pub struct Service {
 }
 
 impl Store {
-    /// When each session that was active in the period became so.
+    /// For each session that was active in the period, its start or the period's start, whichever is later.
     pub fn session_times(&self, scope: ScopeId, since: Timestamp) -> Result<Vec<Timestamp>> {
         let sql = "SELECT max(started_at, ?2) FROM sessions WHERE scope = ?1
             AND (last_at >= ?2 OR EXISTS (SELECT 1 FROM tellings WHERE session = sessions.id AND at >= ?2))";
         self.rows(sql, (scope, since), |row| row.get(0))
     }
 
-    /// What was told and followed, at a time within each day on which any was. `failed_anyway` is left at zero.
+    /// Daily counts of what was told and followed, each with a time within its day. `failed_anyway` is left at zero.
     pub fn told_by_day(&self, scope: ScopeId, since: Timestamp) -> Result<Vec<(Timestamp, ToldCounts)>> {
         let sql = "SELECT at, sum(items), sum(followed), sum(tokens) FROM (
                 SELECT session, at, items, 0 AS followed, tokens FROM tellings

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::model::{Cue, Memory, ScopeId};
 use crate::text::Fingerprint;
 
-/// Of a very common cue, only so many of the newest memories are weighed, and those among so many of the top lessons.
+/// For a very common cue, only the `NEWEST` memories are considered, plus its matches among the `TOP_LESSONS`.
 const NEWEST: usize = 64;
 const TOP_LESSONS: usize = 256;
 

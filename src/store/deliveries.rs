@@ -31,7 +31,7 @@ impl Store {
         self.rows(&sql, (context.session, &context.thread, context.compactions), delivery)
     }
 
-    /// Of those, the ones whose memory is live and under this cue, and of which something can still come.
+    /// The context's deliveries whose memory is live and under this cue, and whose outcome can still change.
     pub fn open_deliveries(&self, context: &Context, scope: ScopeId, cue: Cue) -> Result<Vec<Delivery>> {
         let sql = format!(
             "{DELIVERIES} WHERE session = ? AND thread = ? AND compactions = ?
@@ -59,7 +59,7 @@ impl Store {
         self.rows(&format!("{DELIVERIES} WHERE session = ?"), [session], delivery)
     }
 
-    /// One for each memory in each session.
+    /// The warnings whose failure was then avoided or met, one for each memory in each session.
     pub fn tested_warnings(&self, scope: ScopeId) -> Result<Vec<Warning>> {
         let sql = "SELECT memory, session, min(at), max(failed_anyway) FROM deliveries JOIN sessions ON id = session
             WHERE scope = ? AND (avoided OR failed_anyway AND moment != 'failure') GROUP BY session, memory";
@@ -69,6 +69,7 @@ impl Store {
         })
     }
 
+    /// Whether `mark_done` has recorded this key for the session.
     pub fn is_done(&self, session: i64, key: Fingerprint) -> Result<bool> {
         Ok(self.number("SELECT 1 FROM once WHERE session = ? AND key = ?", (session, key))? == 1)
     }
@@ -96,6 +97,7 @@ impl Writer<'_> {
         self.run(sql, (&context.thread, context.session, memory)).map(|_| had_avoided)
     }
 
+    /// Records a key for the session, so that something is done only once in it.
     pub fn mark_done(&self, session: i64, key: Fingerprint) -> Result<()> {
         self.run("INSERT OR IGNORE INTO once VALUES (?, ?)", (session, key)).map(drop)
     }

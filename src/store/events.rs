@@ -32,7 +32,7 @@ impl Store {
         self.thread_events_back_to(context, seqs, limit, |_| false)
     }
 
-    /// The same, but none before the latest that `is_enough`. Decoding events is much of a hook's work.
+    /// Like `thread_events`, but stops at the latest event that `is_enough`, since decoding is much of a hook's work.
     pub fn thread_events_back_to(
         &self,
         context: &Context,
@@ -96,7 +96,7 @@ impl Store {
 }
 
 impl Writer<'_> {
-    /// Nothing if the session already has it, or if it happened during a pause.
+    /// Stores an event. Returns `None` if the session already has it, or if it happened during a pause.
     pub fn add_event(&self, scope: ScopeId, context: &Context, new: &NewEvent) -> Result<Option<Event>> {
         if self.pauses(scope)?.cover(new.at) {
             return Ok(None);

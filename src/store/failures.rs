@@ -52,7 +52,7 @@ fn recurrence(row: &Row) -> rusqlite::Result<Recurrence> {
 }
 
 impl Store {
-    /// Those met in more than one session, the most frequent first, whatever the filter's limit.
+    /// The errors met in more than one session, the most frequent first. The filter's limit is ignored.
     pub fn recurrences(&self, filter: &Filter) -> Result<Vec<Recurrence>> {
         let rest = "GROUP BY identity HAVING times > 1 ORDER BY times DESC, last DESC, line";
         self.of_failures(filter, RECURRENCE, rest, recurrence)
@@ -119,7 +119,7 @@ impl Writer<'_> {
         Ok(self.run("INSERT OR IGNORE INTO failures VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL)", values)? == 1)
     }
 
-    /// Takes the failures of `twin`, the same session as another store has read it, in place of a session's own.
+    /// Replaces a session's failures with those of `twin`, the same session as it was read into the store `other`.
     pub fn replace_failures(&self, session: &Session, other: &Store, twin: &Session) -> Result<()> {
         type Columns = (Fingerprint, Timestamp, Redacted, Redacted, Option<Redacted>, Fingerprint, Option<NoLesson>);
         let sql = "SELECT identity, at, line, command, file, shape, no_lesson FROM failures WHERE session = ?";

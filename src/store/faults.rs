@@ -21,13 +21,13 @@ pub struct Fault {
     pub next_step: Redacted,
 }
 
-/// Beside the store, and in the temporary folder for when that is read-only or full.
+/// The two places of the fault log: beside the store, and in the temporary folder in case that is read-only or full.
 fn logs(store: &Path) -> [PathBuf; 2] {
     let name = format!("engram-{}.faults", Fingerprint::of([store.to_string_lossy()]));
     [files::sibling(store, ".faults"), std::env::temp_dir().join(name)]
 }
 
-/// Best effort: there is nowhere left to report a failure to.
+/// Appends a fault to the first log that can be written. Errors are ignored, since there is nowhere to report them.
 pub fn record(store: &Path, fault: &Fault) {
     let Ok(line) = serde_json::to_string(fault) else { return };
     logs(store).iter().any(|log| {

@@ -22,7 +22,7 @@ impl Store {
 }
 
 impl Writer<'_> {
-    /// Only a session's first pass is written.
+    /// Counts a pass of this command, at most once for each session.
     pub fn count_pass(&self, event: &Event, call: &Call) -> Result<()> {
         let sql = "INSERT INTO forms VALUES (?1, ?2, 1, ?3, ?4)
             ON CONFLICT DO UPDATE SET passes = passes + 1, session = ?3, at = max(at, ?4) WHERE session != ?3";

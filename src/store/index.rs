@@ -13,7 +13,8 @@ use crate::text::Fingerprint;
 
 pub const BLOCK: i64 = 4096;
 
-/// Live memories are indexed apart from the others, so that a large inbox cannot slow or drown recall.
+/// The index shard of a scope's live memories, or of its others. They are apart so that a large inbox cannot slow
+/// recall or crowd its results.
 pub fn shard(scope: ScopeId, live: bool) -> i64 {
     2 * scope.0 + i64::from(live)
 }
@@ -56,7 +57,8 @@ pub struct Entries {
 }
 
 impl Entries {
-    /// A forgotten memory keeps its cues, so that learning knows not to bring it back, but cannot be searched.
+    /// The index entries of a memory. A forgotten one cannot be searched, but keeps its cues so that learning knows not
+    /// to bring it back.
     pub fn of(memory: &Memory) -> Self {
         let terms = if memory.forgotten { Vec::new() } else { memory.terms() };
         let length = terms.len();
@@ -83,7 +85,7 @@ impl Writer<'_> {
         let Some(row) = before.or(after).map(|memory| memory.row) else { return Ok(()) };
         self.set_cues(row, after)?;
         let place = |memory: &Memory| (shard(memory.scope, memory.is_live()), memory.forgotten);
-        // Most changes only count something, and stemming the same words again would be most of their cost.
+        // Skip the postings if the words are unchanged. Most changes only update a counter, and stemming is slow.
         if !before.zip(after).is_some_and(|(old, new)| place(old) == place(new) && old.has_words_of(new)) {
             before.map_or(Ok(()), |old| self.set_postings(row, Entries::of(old), false))?;
             after.map_or(Ok(()), |new| self.set_postings(row, Entries::of(new), true))?;
@@ -129,7 +131,7 @@ impl Writer<'_> {
         !self.postings.borrow().is_empty()
     }
 
-    /// Until then, a search within the transaction sees the index as it was.
+    /// Writes the pending postings. Until this is called, a search within the transaction does not see them.
     pub fn flush_postings(&self) -> Result<()> {
         for ((shard, term, block), changes) in self.postings.take() {
             let key = (shard, &term, block);

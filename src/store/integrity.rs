@@ -43,7 +43,7 @@ impl Store {
         }
     }
 
-    /// SQLite's own findings.
+    /// How many problems SQLite's own integrity check reports.
     pub fn damaged_pages(&self) -> Result<usize> {
         let findings: Vec<String> = self.rows("PRAGMA integrity_check", [], |row| row.get(0))?;
         Ok(findings.iter().filter(|finding| *finding != "ok").count())
@@ -109,7 +109,8 @@ impl Store {
 }
 
 impl Writer<'_> {
-    /// Returns how many memories were indexed. Sound vectors stay, since a provider may have been paid for them.
+    /// Rebuilds cues and postings, and returns how many memories were indexed. Valid vectors stay, since a provider may
+    /// have been paid for them.
     pub fn rebuild_indexes(&self) -> Result<usize> {
         self.batch("DELETE FROM cues; DELETE FROM postings; DELETE FROM shards")?;
         let mut indexed = 0;

@@ -27,7 +27,7 @@ impl Store {
 }
 
 impl Writer<'_> {
-    /// Also notes that the context has now heard the packet's memories.
+    /// Adds a telling to the ledger, and records that the context has heard the packet's memories.
     pub fn add_telling(&self, context: &Context, telling: &Telling, packet: &Packet) -> Result<()> {
         let sql = "INSERT INTO tellings VALUES (
             NULL, ?1, ?2, ?3, (SELECT coalesce(max(seq), 0) FROM events WHERE session = ?1 AND thread = ?2), ?4, ?5, ?6, ?7)";

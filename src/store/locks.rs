@@ -36,7 +36,7 @@ impl Store {
         Ok(state.flatten().map(|state| state.0).unwrap_or_default())
     }
 
-    /// A number that upkeep keeps between runs; zero until it is set.
+    /// A named number that is kept between runs, such as a cursor; zero until it is set.
     pub fn mark(&self, name: &str) -> Result<i64> {
         self.number("SELECT value FROM marks WHERE name = ?", [name])
     }

@@ -74,7 +74,7 @@ impl Store {
         })
     }
 
-    /// Nothing if it has been forgotten or purged.
+    /// The memory with this id, unless it has been forgotten or purged.
     pub fn remembered(&self, id: &Id) -> Result<Option<Memory>> {
         let sql = format!("{MEMORIES} WHERE substr(uid, -6) = ? AND uid = ? AND NOT forgotten");
         self.row(&sql, (Id::tail(id.as_str()), id), memory)
@@ -104,8 +104,8 @@ impl Store {
         self.rows(&format!("{MEMORIES} WHERE scope IN (SELECT id FROM scopes) AND key = ? AND +live"), [key], memory)
     }
 
-    /// Those that rest on the session's events since it was last finished, the oldest first.
-    /// What a model made of those events is not the session's own, and its outcome does not vouch for it.
+    /// The memories that rest on the session's events since it was last finished, the oldest first. Those that a model
+    /// derived are left out, since the session's success is no evidence for them.
     pub fn memories_from(&self, session: &Session) -> Result<Vec<Memory>> {
         let sql = format!(
             "{MEMORIES} WHERE NOT forgotten AND body ->> '$.source.channel' != 'upkeep' AND id IN (
@@ -134,7 +134,7 @@ impl Writer<'_> {
         let before = if memory.row == 0 { None } else { self.memory_at(memory.row)? };
         let Memory { evidence, pinned, detail, tags, source, reason, standing, .. } = memory.clone();
         let body = Json(Body { evidence, pinned, detail, tags, source, reason, standing });
-        // Most changes only count something, and this spares them the pages of three indexes.
+        // If no indexed column changed, as when only a counter did, update in place and avoid rewriting three indexes.
         if before.as_ref().is_some_and(|before| indexed(before) == indexed(memory)) {
             self.run("UPDATE memories SET priority = ?, body = ? WHERE id = ?", (memory.priority(), body, memory.row))?;
             return self.reindex(before.as_ref(), Some(memory));

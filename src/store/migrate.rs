@@ -31,7 +31,8 @@ pub fn is_current(store: &Store) -> Result<bool> {
     Ok(version(store)? == Store::SCHEMA_VERSION)
 }
 
-/// Switching to WAL does not wait for SQLite's locks, so processes that create or replace the file take turns.
+/// Runs `work` under a file lock, so that processes that create or replace the store take turns. SQLite's own locks do
+/// not serve, since switching to WAL does not wait for them.
 pub fn in_turn<T>(path: &Path, wait: LockWait, work: impl FnOnce() -> Result<T>) -> Result<T> {
     let lock_path = files::sibling(path, ".lock");
     let mut lock = fd_lock::RwLock::new(files::open_private(&lock_path).at("create", &lock_path)?);
@@ -52,7 +53,7 @@ pub fn in_turn<T>(path: &Path, wait: LockWait, work: impl FnOnce() -> Result<T>)
     work()
 }
 
-/// Call it `in_turn`.
+/// Creates the store, or brings its schema up to date. Call it inside `in_turn`.
 pub fn create_or_upgrade(path: &Path, wait: LockWait) -> Result<Store> {
     if !path.exists() {
         files::open_private(path).at("create", path)?;
@@ -75,7 +76,7 @@ pub fn create_or_upgrade(path: &Path, wait: LockWait) -> Result<Store> {
     Ok(store)
 }
 
-/// One transaction, so that a kill leaves the store as it was.
+/// Applies the pending migrations in one transaction, so that a kill leaves the store as it was.
 pub fn upgrade(store: &Store) -> Result<()> {
     let due = &MIGRATIONS[version(store)?..];
     if due.is_empty() {
@@ -88,8 +89,8 @@ pub fn upgrade(store: &Store) -> Result<()> {
     })
 }
 
-/// The keys, priorities and cues of lessons and rules are derived from them, and each release may derive them differently. They are
-/// no part of a migration, which changes only what was stored.
+/// Recomputes the keys, priorities and cues of lessons and rules, since each release may derive them differently. This
+/// is separate from the migrations, which change only stored data.
 fn index_again(writer: &Writer) -> Result<()> {
     let rows: Vec<i64> = writer.rows(
         "SELECT id FROM memories WHERE kind IN ('lesson', 'preference', 'correction', 'warning')",

@@ -109,7 +109,7 @@ impl Store {
         self.roll_back().and(value)
     }
 
-    /// A rehearsal's transaction serves for all within it, unless SQLite has ended that after an error.
+    /// Begins a transaction. During `rehearse` the open one is reused, unless SQLite has ended it after an error.
     fn begin(&self, sql: &str) -> Result<()> {
         if self.is_rehearsing.get() && !self.connection.is_autocommit() { Ok(()) } else { self.batch(sql) }
     }
@@ -133,7 +133,7 @@ impl Store {
         self.rows_while(sql, params, |_| true, read)
     }
 
-    /// Reads on for as long as `wants_more` than those so far.
+    /// Reads rows for as long as `wants_more` returns true for those read so far.
     fn rows_while<T>(
         &self,
         sql: &str,

@@ -26,7 +26,8 @@ pub enum LockWait {
 }
 
 impl LockWait {
-    /// SQLite's own handler backs off to 100 ms a try, which starves a waiter among many short writers.
+    /// Sleeps 2 ms, and returns whether to try again. SQLite's own handler backs off to 100 ms a try, which starves a
+    /// waiter among many short writers.
     pub(super) fn wait(self, tries: i32) -> bool {
         std::thread::sleep(Duration::from_millis(2));
         tries < if self == Self::Hook { 200 } else { 5000 }

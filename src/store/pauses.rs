@@ -107,7 +107,7 @@ impl Writer<'_> {
         self.run("UPDATE scopes SET paused = ? WHERE id = ?", (paused, scope)).map(drop)
     }
 
-    /// For a scope that takes over sessions of another.
+    /// Copies a scope's pauses to a scope that takes over its sessions.
     pub(super) fn copy_pauses(&self, from: ScopeId, into: ScopeId) -> Result<()> {
         let sql = format!(
             "INSERT OR REPLACE INTO marks SELECT 'pause ' || ?2 || ' ' || {START}, value FROM marks WHERE {OF_SCOPE}"

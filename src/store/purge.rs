@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::model::{Body, Memory, Session};
 use crate::text::{json_strings, listed};
 
-/// Their rows are blanked or reported, or only follow other memories. A row of any other table is deleted.
+/// Tables whose matching rows are blanked, reported or derived from memories. Those of any other table are deleted.
 const NEVER_DELETED_FROM: &str =
     "memories events sessions audit tellings scopes scope_aliases lesson_files postings vectors marks";
 

@@ -25,8 +25,8 @@ impl Store {
         self.count(&format!("SELECT count(*) FROM sessions WHERE {WAITS}"), [])
     }
 
-    /// Their rows. Those that hooks recorded come before imported ones, and among either those come first whose errors
-    /// the most sessions have met. One that has had a bad answer comes last.
+    /// The rows of the sessions that reflection has not read. Those with bad answers come last. Otherwise recorded ones
+    /// come before imported ones, and then those whose errors the most sessions have met come first.
     pub fn unread_sessions(&self, only: Option<ScopeId>) -> Result<Vec<i64>> {
         let sql = format!(
             "SELECT id FROM sessions LEFT JOIN (

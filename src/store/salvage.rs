@@ -13,7 +13,7 @@ use crate::config::Timestamp;
 use crate::error::{AtPath, Error, Result};
 
 const PAGE_BYTES: usize = 4096;
-/// Rebuilt from the memories, or of no use once their holder is gone.
+/// Tables that are not salvaged: the indexes are rebuilt from the memories, and the locks have no holder any more.
 const DERIVED: &str = "'cues', 'postings', 'shards', 'runtime_locks'";
 
 impl Store {
@@ -63,7 +63,8 @@ fn copy_log(from: &Path, to: &Path) -> Result<()> {
     if log.exists() { fs::copy(&log, files::sibling(to, "-wal")).map(drop).at("copy", &log) } else { Ok(()) }
 }
 
-/// Tables start on the same pages in every store, so the first page of an `empty` one can stand in for a lost one.
+/// Copies the damaged store and opens the copy. If its first page is unreadable, that of the `empty` store is put in
+/// its place, which works because tables start on the same pages in every store.
 fn readable_copy(path: &Path, copy: &Path, empty: &Path) -> Result<Store> {
     let open = || {
         let store = Store::connect(copy, path, OpenFlags::SQLITE_OPEN_READ_WRITE, LockWait::Command)?;
@@ -137,7 +138,7 @@ impl Writer<'_> {
         Ok(())
     }
 
-    /// Fails if a write that was passed over ended the transaction, as one to a full disk does.
+    /// Fails if an ignored write error ended the transaction, as a full disk does.
     fn ensure_room(&self) -> Result<()> {
         if self.connection.is_autocommit() {
             return Err(Error::unavailable("cannot write the new store", "Free some disk space and try again."));

@@ -30,7 +30,7 @@ enum Resolution {
         own: Scope,
         named: Option<Scope>,
     },
-    /// The same, but other clones stay behind.
+    /// The folder has another remote now, but other clones still use its old scope.
     Left {
         own: Scope,
         named: Option<Scope>,

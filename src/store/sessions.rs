@@ -86,7 +86,7 @@ impl Store {
         self.rows(&sql, values, session)
     }
 
-    /// Its failed commands. Its errors outlive those, and stand in for them if they are gone.
+    /// How many commands failed in a session. Once its events have expired, the longer-lived error records are counted.
     pub fn failure_count(&self, session: &Session) -> Result<usize> {
         let sql = format!("SELECT count(*) FROM events WHERE session = ? AND {HAS_FAILED}");
         let failed = self.count(&sql, [session.row])?;
@@ -136,7 +136,7 @@ impl Writer<'_> {
         Ok(())
     }
 
-    /// Apart from `save_session`, so that an ordinary event leaves the index alone.
+    /// Records that a session ran or edited something. `save_session` leaves this column out, to spare its index.
     pub fn mark_working(&self, session: &mut Session) -> Result<()> {
         if !std::mem::replace(&mut session.worked, true) {
             self.run("UPDATE sessions SET worked = 1 WHERE id = ?", [session.row])?;

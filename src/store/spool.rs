@@ -12,7 +12,7 @@ use crate::model::Batch;
 /// A store that stays unusable must not fill the disk.
 const MAX_WAITING: usize = 5000;
 
-/// Keeps nothing of a paused scope.
+/// Writes a batch to the spool, unless its scope is paused.
 pub fn add(store: &Path, batch: &Batch) -> Result<()> {
     if pauses::is_paused(store, &batch.scope) {
         return Ok(());
@@ -43,7 +43,8 @@ pub fn waiting(store: &Path) -> Vec<PathBuf> {
     paths
 }
 
-/// Nothing if another process has taken it. One that cannot be understood is set aside, not deleted.
+/// Reads a spooled batch. `None` if another process has taken it, or if it cannot be parsed, in which case the file is
+/// renamed and not deleted.
 pub fn read(path: &Path) -> Option<Batch> {
     let batch = serde_json::from_slice(&std::fs::read(path).ok()?).ok();
     if batch.is_none() {

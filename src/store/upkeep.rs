@@ -71,8 +71,8 @@ impl Store {
 }
 
 impl Writer<'_> {
-    /// Looks at the `rows` events after `cursor`. The newest event always stays, so that no number is used twice.
-    /// `spares_unread` keeps the events that wait for `reflect`, such as those of a history that was just imported.
+    /// Deletes the old ones among the `rows` events after `cursor`. The newest event always stays, so that no number is
+    /// used twice. `spares_unread` keeps the events that wait for `reflect`, such as those of a fresh import.
     pub fn expire_events(
         &self,
         cursor: i64,
@@ -95,7 +95,7 @@ impl Writer<'_> {
         Ok(ExpiredBatch { end, expired, had_old: oldest < before })
     }
 
-    /// Also drops the working state of sessions that ended before `sessions`.
+    /// Deletes traces from before `traces`, and the working state of sessions that ended before `sessions`.
     pub fn expire_traces(&self, traces: Timestamp, sessions: Timestamp, only: Option<ScopeId>) -> Result<usize> {
         for table in ["episodes", "once"] {
             let last_at = "SELECT last_at FROM sessions WHERE id = session AND scope = coalesce(?, scope)";
