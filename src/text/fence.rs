@@ -37,7 +37,7 @@ pub fn strip(text: &str) -> Cow<'_, str> {
     Cow::Owned(text.split_inclusive('\n').filter(|line| !line.starts_with(ASKS)).collect())
 }
 
-/// A packet that was cut short ends with its last list item.
+/// Removes every packet. One that lacks its closing line is taken to end with its last list item.
 fn without_packets(text: &str) -> Cow<'_, str> {
     if !text.contains(OPEN) {
         return Cow::Borrowed(text);

@@ -14,7 +14,7 @@ use regex_automata::util::syntax;
 
 use super::Haystack;
 
-/// Until a process has searched this much text, a quick search would not repay the time that it takes to compile.
+/// Until a process has searched this many bytes, patterns use the engine that compiles faster and searches slower.
 const LITTLE_TEXT: usize = 16 << 10;
 
 pub struct Pattern {
@@ -75,7 +75,7 @@ impl<'a> Match<'a> {
         self.range_of(group).map(|range| &self.text[range])
     }
 
-    /// Byte patterns can stop inside a character.
+    /// Widens a range to character boundaries, since byte patterns can stop inside a character.
     fn on_boundaries(&self, range: Range<usize>) -> Range<usize> {
         self.text.floor_char_boundary(range.start)..self.text.ceil_char_boundary(range.end)
     }

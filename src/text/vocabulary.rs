@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use super::{listed, mentions, word_set};
 
-/// Any request in any repository may hold these.
+/// Terms that any request in any repository may hold, so they say almost nothing about its topic.
 const EVERYDAY: &str = "add build call chang check code commit creat error fail failur file fix function get go help implement issu \
     line look make need new next ok one pass proof remov return run see set take test think time tri updat use valu want way work \
     write yes like sure someth thing first alreadi still also instead right good review";

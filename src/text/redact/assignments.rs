@@ -65,7 +65,7 @@ fn linked(text: &str, name: &Name) -> Option<Range<usize>> {
     Some(range)
 }
 
-/// `use "…" as the passphrase` and `… is my password`.
+/// Finds a secret that comes before its name, as in `use "…" as the passphrase` and `… is my password`.
 fn named_afterwards(text: &str, name: &Name) -> Option<Range<usize>> {
     let before = behind(text, name.range.start);
     let links = [" as the ", " as your ", " as my ", " as ", " is the ", " is my ", " is your ", " for the "];
@@ -189,7 +189,7 @@ fn after_type(after_name: &str) -> Option<&str> {
     is_type.then(|| rest.trim_start_matches(BLANKS))
 }
 
-/// " for the staging database is …"
+/// The text after the verb in prose such as "the password for the staging database is …".
 fn after_verb(after_name: &str) -> Option<&str> {
     const MOST_WORDS: usize = 7;
     let mut rest = after_name.strip_prefix(' ').or(after_name.strip_prefix("s "))?;
@@ -215,7 +215,7 @@ fn after_scheme<'a>(text: &'a str, value: &Value<'a>) -> Option<Value<'a>> {
     (is_scheme && text[end..].starts_with(' ')).then(|| Value::at(text, end + 1))
 }
 
-/// The literal in `= String::from("…")`. It may as well be the name of a setting, so it counts for less.
+/// The literal in `= String::from("…")`. It may be a setting's name and not a secret, so it gets a weak binding.
 fn wrapped(rest: &str) -> Option<(Binding, &str)> {
     let quote = rest.find(['"', '\'', ' ', '\n']).filter(|at| rest[..*at].contains('('))?;
     Some((Binding::Beside, &rest[quote..]))

@@ -39,7 +39,7 @@ pub fn is_hex(text: &str) -> bool {
     text.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-')
 }
 
-/// `run` is ASCII letters and digits.
+/// Whether a run of ASCII letters and digits looks generated rather than pronounceable.
 fn is_random(run: &str) -> bool {
     if run.len() < SHORTEST_RANDOM || run.bytes().filter(u8::is_ascii_alphabetic).count() < 2 {
         return false;

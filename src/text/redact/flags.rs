@@ -75,7 +75,7 @@ fn pair(text: &str, at: usize) -> Option<Range<usize>> {
         return None;
     }
     let value = Value::at(text, if is_attached { at + 2 } else { value_start(text, at + length) });
-    // A key in the place of the user, with no password.
+    // In `curl -u KEY:` an API key stands in place of the user, with no password.
     let is_key = value.rest_of_line().starts_with(':') || value.text.ends_with(':');
     if is_key && command_before(text, at).contains("curl") && value.text.len() >= 12 && value.look() != Look::Reference
     {

@@ -57,7 +57,7 @@ pub fn is_secret(text: &str, name: &Name, binding: Binding, value: &Value) -> bo
     }
 }
 
-/// Plain words under a name that surely means a secret. They may still be a variable or a message.
+/// Whether plain words after a name that surely means a secret are one. They may instead be a variable or a message.
 fn are_words_secret(text: &str, name: &Name, binding: Binding, value: &Value) -> bool {
     const STATES: &str = "wrong incorrect correct invalid valid empty blank missing unset set absent present weak strong \
         short long fine ok okay right bad good same different unknown optional mandatory necessary sent shown \
@@ -67,7 +67,7 @@ fn are_words_secret(text: &str, name: &Name, binding: Binding, value: &Value) ->
     let lower = value.text.to_ascii_lowercase();
     let tail = value.rest_of_line().split(" #").next().unwrap_or_default().trim_end();
     let is_last = tail.is_empty() || opens_with(tail, "\"|'|\\n");
-    // In a message, a participle describes the password. On a line of configuration, it is one.
+    // In a message, a word like "expired" describes the password. On a line of configuration, it is the password.
     let is_setting = name.kind == Kind::Password && binding != Binding::Verb && is_last && opens_line(text, name);
     let is_participle = (lower.ends_with("ed") || lower.ends_with("ing")) && !is_setting;
     let is_state = is_stop_word(&lower) || listed(STATES, &lower) || is_participle;
@@ -106,13 +106,13 @@ fn is_identifier(word: &str) -> bool {
     !word.contains('-') && parts.len() > 1 && is_about_secrets && parts.len() <= 4
 }
 
-/// `privateKey: Uint8Array`
+/// Whether the value is a type annotation, as in `privateKey: Uint8Array`.
 fn is_type(name: &Name, value: &Value) -> bool {
     let is_camel_case = name.text.starts_with(char::is_lowercase) && name.text.contains(char::is_uppercase);
     is_camel_case && value.text.starts_with(char::is_uppercase)
 }
 
-/// `token2` in `{ token: token2, … }`.
+/// Whether the value is a numbered variable, as `token2` is in `{ token: token2, … }`.
 fn names_a_variable(value: &Value) -> bool {
     let stem = value.text.trim_end_matches(|c: char| c.is_ascii_digit());
     value.text.len() - stem.len() == 1

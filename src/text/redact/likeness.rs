@@ -46,7 +46,8 @@ pub fn candidates(text: &str) -> impl Iterator<Item = (Range<usize>, Likeness)> 
     })
 }
 
-/// Without a full stop, the stars of bold type, the `n` of `\n`, the user in `neo4j/…` and a query's next name.
+/// The word without what clings to it: a full stop, the stars of bold type, the `n` of `\n`, the user in `neo4j/…` and
+/// the next `&name` of a query string.
 fn trimmed(text: &str, run: Range<usize>) -> &str {
     let (before, after) = (&text[..run.start], &text[run.end..]);
     let word = text[run.start + usize::from(before.ends_with('\\'))..run.end].trim_end_matches('.').trim_matches('*');

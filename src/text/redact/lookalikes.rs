@@ -26,7 +26,8 @@ pub fn find(text: &str, names: &[Name]) -> Vec<Range<usize>> {
     candidates(text).filter(has_cue).map(|(word, _)| word).collect()
 }
 
-/// For text that leaves the machine: a chosen password needs no cue, and a faint one only a distant cue. `Postgres17` stays.
+/// Finds lookalikes in text that leaves the machine. A word that looks like a chosen password needs no cue, and a faint
+/// one only a distant cue. A name with a version, such as `Postgres17`, stays.
 pub fn find_strictly(text: &str) -> impl Iterator<Item = Range<usize>> {
     let is_version = |word: &str| word.bytes().filter(|byte| !byte.is_ascii_alphabetic() && *byte != b'-').count() <= 2;
     candidates(text).filter_map(move |(word, likeness)| match likeness {
@@ -47,7 +48,7 @@ struct Setting<'a> {
     text: &'a str,
     names: &'a [Name<'a>],
     word: Range<usize>,
-    /// Each of these holds the one before.
+    /// Three widening ranges around the word: close by, its whole line, and the surrounding text.
     close: Range<usize>,
     line: Range<usize>,
     around: Range<usize>,

@@ -86,7 +86,7 @@ impl Redacted {
         serde_json::from_str(json)
     }
 
-    /// Cutting comes after redaction, so that half a secret is never left unrecognised.
+    /// Cuts it to `max_chars`. Text is cut only after redaction, since half a secret might not be recognised.
     pub fn clip(&self, max_chars: usize) -> Self {
         Self(super::clip(&self.0, max_chars))
     }
@@ -147,7 +147,7 @@ fn masked(text: &str, mut secrets: Vec<Range<usize>>) -> String {
     kept + &text[done..]
 }
 
-/// An unclosed tag hides everything after it.
+/// Removes `<private>` passages. An unclosed tag hides everything after it.
 fn without_private(text: &str) -> Cow<'_, str> {
     const OPEN: &str = "<private>";
     const CLOSE: &str = "</private>";

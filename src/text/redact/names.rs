@@ -75,7 +75,7 @@ pub fn find<'a>(text: &'a str, lower: &Haystack) -> Vec<Name<'a>> {
             (keyword, Some(Kind::Password))
         };
         done = range.end;
-        // Test runners print it.
+        // Test runners print `PASS`, so it counts as a name only before `=`.
         let kind = kind.filter(|_| &text[range.clone()] != "PASS" || text[done..].starts_with('='));
         names.extend(kind.map(|kind| Name { text: &text[range.clone()], range, kind }));
     }

@@ -77,7 +77,7 @@ fn deserialising_redacts() {
     assert_eq!(&*text, "API_TOKEN=[redacted]");
 }
 
-/// This list was written without sight of the rules, and more than its marked secrets may be hidden.
+/// These samples were written without seeing the patterns, so hiding more than the marked secret is allowed.
 #[test]
 fn no_secret_of_the_blind_list_is_stored_or_shared() {
     let mut leaks = Vec::new();

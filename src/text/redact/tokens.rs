@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::entropy::{has_random_part, has_stray_digit, is_hex};
 use crate::text::opens_with;
 
-/// No word starts like these.
+/// Prefixes that no ordinary word has, so they identify a token by themselves.
 const DISTINCT: &str = "ghp_|gho_|ghu_|ghs_|ghr_|github_pat_|glpat-|gldt-|glrt-|glptt-|glcbt-|gloas-|GR1348941|\
     sk_live_|sk_test_|rk_live_|rk_test_|whsec_|sk-ant-|sk-proj-|sk-svcacct-|sk-or-v1-|AIza|ya29.|GOCSPX-|\
     xoxa-|xoxb-|xoxc-|xoxd-|xoxe-|xoxe.|xoxp-|xoxr-|xoxs-|xapp-|pypi-Ag|dop_v1_|doo_v1_|dor_v1_|shpat_|shpss_|shpca_|\
@@ -37,7 +37,8 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
     secrets
 }
 
-/// Each candidate is read from its far end, which skips most of an ordinary text.
+/// Finds runs of at least `SHORTEST` token characters. Each window is read from its far end, which skips most of an
+/// ordinary text.
 fn long_runs(bytes: &[u8]) -> impl Iterator<Item = Range<usize>> {
     let in_token = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.');
     let mut start = 0;
