@@ -161,7 +161,8 @@ impl Run {
     }
 }
 
-/// The client's id of a tool call, such as `toolu_01Ab…`. It is not `Redacted`, because redaction would take it for a key.
+/// The client's id of a tool call, such as `toolu_01Ab…`. It is not `Redacted`, because redaction would take it for a
+/// key.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct CallId(String);
 

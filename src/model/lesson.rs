@@ -46,7 +46,8 @@ pub struct Wording {
     /// Whether that model thought that everyday work would run into it, if it said.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub is_common: Option<bool>,
-    /// Whether its remedy has failed since, or another has worked in its place, so that the problem goes before a model again.
+    /// Whether its remedy has failed since, or another has worked in its place, so that the problem goes before a model
+    /// again.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub has_missed: bool,
 }

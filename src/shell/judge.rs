@@ -35,7 +35,8 @@ pub struct Verdict {
     /// denied". It is shown to a model and finds worded lessons, but it teaches nothing by itself.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub suspected: Option<Box<Signature>>,
-    /// Both ends of the output and the lines around each error. Nothing is kept of a plain success, or of a file's content.
+    /// Both ends of the output and the lines around each error. Nothing is kept of a plain success, or of a file's
+    /// content.
     #[serde(default, skip_serializing_if = "str::is_empty")]
     pub excerpt: Redacted,
     /// How many tests the output counts.

@@ -52,7 +52,8 @@ impl Store {
             return Self::throwaway(path);
         }
         Self::open(path, LockWait::Command).or_else(|error| {
-            // Without its log, SQLite must be told that the file cannot change. With one, that would hide recent writes.
+            // Without its log, SQLite must be told that the file cannot change. With one, that would hide recent
+            // writes.
             if files::sibling(path, "-wal").exists() {
                 return Err(error);
             }

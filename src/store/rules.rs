@@ -21,7 +21,8 @@ impl Store {
         self.rows(&sql, (reading, integer(limit)), memory)
     }
 
-    /// The live rules and corrections of one scope or of all, and the warnings that have a trigger. The newest is first.
+    /// The live rules and corrections of one scope or of all, and the warnings that have a trigger. The newest is
+    /// first.
     pub fn live_rules(&self, scope: Option<ScopeId>) -> Result<Vec<Memory>> {
         let sql = format!(
             "{MEMORIES} WHERE (?1 IS NULL OR scope = ?1) AND live = 1 AND {MAY_HAVE_TRIGGERS} ORDER BY id DESC"

@@ -115,7 +115,8 @@ pub fn credited(mut patches: Vec<Patch>, earlier: &[Patch], error: &Signature) -
     Ok(patches.into_iter().map(bare).collect())
 }
 
-/// Whether the change is in the error's file, and at its line, on the code that it quotes or about the name that it gives.
+/// Whether the change is in the error's file, and at its line, on the code that it quotes or about the name that it
+/// gives.
 fn is_pointed_at(Patch { file, hunk }: &Patch, error: &Signature) -> bool {
     const DISTINCT_CHARS: usize = 8;
     let is_quoted =

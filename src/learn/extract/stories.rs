@@ -1,8 +1,9 @@
 //! Plays the stories in `tests/fixtures/stories` through the extractor, with no store.
 //!
-//! A story opens with `== title`. `$ command` passes and `$N command` exits with N, each followed by its output on lines
-//! that start with `| `. `# text` is the agent's label for the next command, `edit FILE: OLD => NEW` is an edit, in which
-//! `\n` breaks a line, and `stop` ends the turn. The lines that start with `-> ` are all that must be concluded.
+//! A story opens with `== title`. `$ command` passes and `$N command` exits with N, each followed by its output on
+//! lines that start with `| `. `# text` is the agent's label for the next command, `edit FILE: OLD => NEW` is an edit,
+//! in which `\n` breaks a line, and `stop` ends the turn. The lines that start with `-> ` are all that must be
+//! concluded.
 
 use std::fs;
 use std::path::Path;

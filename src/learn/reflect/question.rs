@@ -190,7 +190,8 @@ fn last_parts(file: &str) -> &str {
     file.rmatch_indices('/').nth(2).map_or(file, |(at, _)| &file[at + 1..])
 }
 
-/// What the user typed, without what they pasted. Of a long prompt both ends are shown, since a rule is often an afterthought.
+/// What the user typed, without what they pasted. Of a long prompt both ends are shown, since a rule is often an
+/// afterthought.
 fn shown_prompt(prompt: &Event) -> Option<String> {
     let Body::Prompt { text, .. } = &prompt.body else { return None };
     let typed = one_line(&typed_text(text));

@@ -1,4 +1,5 @@
-//! Chooses what a model is shown of one session: the failures that are worth a question, and the prompts that were typed.
+//! Chooses what a model is shown of one session: the failures that are worth a question, and the prompts that were
+//! typed.
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;

@@ -11,8 +11,8 @@ pub struct Pitfall {
     pub remedy: &'static str,
 }
 
-/// Options that only GNU's tools have, each with what does the same elsewhere. A retry seldom shows that, since an agent
-/// tends to settle for less: `cat -v` for `cat -A`.
+/// Options that only GNU's tools have, each with what does the same elsewhere. A retry seldom shows that, since an
+/// agent tends to settle for less: `cat -v` for `cat -A`.
 const GNU_ONLY: [(&str, &str, &str); 6] = [
     ("cat", "-A", "use `cat -vet`"),
     ("grep", "-P", "use `grep -E` with a POSIX pattern, or `perl -ne`"),

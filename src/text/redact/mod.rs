@@ -52,7 +52,8 @@ impl Redacted {
         Self(masked(&text, find_secrets(&text)))
     }
 
-    /// Also without any string that looks generated or like a password, whatever it is called. For text that leaves this machine.
+    /// Also without any string that looks generated or like a password, whatever it is called. For text that leaves
+    /// this machine.
     pub fn strict(text: &str) -> Self {
         let Self(text) = Self::new(text);
         Self(masked(&text, entropy::find(&text).into_iter().chain(lookalikes::find_strictly(&text)).collect()))
