@@ -86,6 +86,14 @@ export const breakable = (name) =>
 export const empty = (symbol, title, nextStep) =>
   h("div", "empty", icon(symbol), h("h2", "", title), h("p", "muted", prose(nextStep)));
 
+/** Names with their values, without those that have none. @param {[string, Child][]} lines */
+export const terms = (lines) =>
+  h(
+    "dl",
+    "",
+    lines.flatMap(([name, value]) => (value ? [h("dt", "", name), h("dd", "", value)] : [])),
+  );
+
 /** Only a state that is not the ordinary one gets a badge. */
 export const standing = (/** @type {{ state: Schemas["State"], pinned: boolean, forgotten?: boolean }} */ memory) => [
   memory.forgotten && badge("Forgotten", "bad"),

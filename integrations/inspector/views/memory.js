@@ -5,7 +5,7 @@ import { call, scope } from "../api.js";
 import { fill, h } from "../dom.js";
 import { draftField, drafts } from "../drafts.js";
 import { clip, count, label, number, shortId } from "../format.js";
-import { address, backTo, badge, breakable, facts, heading, panel, prose, standing, when } from "../parts.js";
+import { address, backTo, badge, breakable, facts, heading, panel, prose, standing, terms, when } from "../parts.js";
 import { story } from "../story.js";
 import { by } from "./audit.js";
 import { RULINGS } from "./inbox.js";
@@ -48,8 +48,16 @@ export async function memory({ id, refresh, repository }) {
     h(
       "div",
       "with-margin",
-      h("div", "stack wide", promotion, editor, body, memory.forgotten ? null : await neighbours(memory.id)),
-      h("div", "stack wide", record(memory), tags(memory), changes(memory)),
+      h(
+        "div",
+        "stack wide",
+        promotion,
+        editor,
+        body,
+        cited(memory),
+        memory.forgotten ? null : await neighbours(memory.id),
+      ),
+      h("div", "stack wide", record(memory), lesson && votes(memory), tags(memory), changes(memory)),
     ),
   ];
 }
@@ -152,38 +160,79 @@ function lengthOf(field) {
   return note;
 }
 
+const times = (/** @type {number} */ value) => value > 0 && count(value, "time");
+
 /** @param {Memory} memory */
 function record(memory) {
-  const { source, standing, triggers, created_at, confirmed_at } = memory;
+  const { lesson, source, standing, triggers, created_at, confirmed_at } = memory;
   const { session_id } = source;
   const session =
     session_id && h("a", { class: "link mono", href: address(`sessions/${session_id}`) }, shortId(session_id));
-  const times = (/** @type {number} */ value) => value > 0 && count(value, "time");
+  const corrected = memory.steps?.reworded_fix ? ", then corrected by you" : "";
   /** @type {[string, Child][]} */
   const lines = [
     ["Evidence", evidenceName(memory)],
+    ["Worded by", lesson?.worded_by && `${lesson.worded_by}${corrected}`],
     ["Triggers", triggers && prose(triggers.join(", "))],
     ["Source", by(source)],
     ["Session", session],
     ["Learned", when(created_at)],
     ["Confirmed", when(confirmed_at)],
     ["Sessions", number(standing.sessions)],
-    ["Fix worked", times(standing.proofs)],
-    ["Fix did not", times(standing.misses)],
-    ["Followed in time", times(standing.avoided)],
     ["Used", times(standing.used)],
-    ["Called helpful", times(standing.helpful)],
+    ["Called helpful", !lesson && times(standing.helpful)],
     ["Ignored", times(standing.ignored)],
-    ["Called harmful", times(standing.harmful)],
+    ["Called harmful", !lesson && times(standing.harmful)],
   ];
+  return panel("Record", terms(lines));
+}
+
+/** What later sessions and people have said of a lesson. @param {Memory} memory */
+function votes({ standing }) {
+  /** @type {(title: string, tone: string, tally: [string, number][]) => HTMLElement} */
+  function side(title, tone, tally) {
+    const total = tally.reduce((sum, [, value]) => sum + value, 0);
+    const lines = terms(tally.map(([name, value]) => [name, times(value)]));
+    return h("div", "stack", facts(badge(`${number(total)} ${title}`, total ? tone : "")), total > 0 && lines);
+  }
   return panel(
-    "Record",
+    "Votes",
     h(
-      "dl",
-      "",
-      lines.flatMap(([name, value]) => (value ? [h("dt", "", name), h("dd", "", value)] : [])),
+      "div",
+      "stack",
+      side("for", "good", [
+        ["Fix worked", standing.proofs],
+        ["Followed in time", standing.avoided],
+        ["Called helpful", standing.helpful],
+      ]),
+      side("against", "bad", [
+        ["Fix did not", standing.misses],
+        ["Passed without it", standing.refutations],
+        ["Called harmful", standing.harmful],
+      ]),
     ),
   );
+}
+
+/** The recorded steps that a model cited for its words. @param {Memory} memory */
+function cited({ source_events = [], steps }) {
+  const step = (/** @type {Schemas["SourceEvent"]} */ { at, text, session_id, command, outcome, errors }) => {
+    const hasFailed = outcome === "failed";
+    const href = address(`sessions/${session_id}`, { at });
+    return h(
+      "li",
+      "stack",
+      command ? h("pre", "command", command) : h("p", "text", prose(text)),
+      errors.slice(0, 1).map((error) => h("pre", "error", error)),
+      facts(
+        outcome && badge(label(outcome), hasFailed ? "bad" : outcome === "passed" ? "good" : ""),
+        when(at),
+        session_id && h("a", { class: "link mono", href }, shortId(session_id)),
+      ),
+    );
+  };
+  const title = steps?.reworded_fix ? "Steps that vouched for it before it was corrected" : "Steps that vouch for it";
+  return source_events.length > 0 && panel(title, h("ol", "leaders", source_events.map(step)));
 }
 
 /** @param {Memory} memory */

@@ -2,9 +2,23 @@
 
 import { call, scope } from "../api.js";
 import { h } from "../dom.js";
-import { DAY, count, day, number, sentence } from "../format.js";
-import { address, badge, empty, facts, figure, heading, memoryAddress, panel, prose, tabs, when } from "../parts.js";
+import { DAY, count, day, number, percent, sentence } from "../format.js";
+import {
+  address,
+  badge,
+  empty,
+  facts,
+  figure,
+  heading,
+  memoryAddress,
+  panel,
+  prose,
+  tabs,
+  terms,
+  when,
+} from "../parts.js";
 
+/** @import { Child } from "../dom.js" */
 /** @import { Visit } from "../parts.js" */
 /** @import { Schemas } from "../../typescript/src/index.js" */
 /** @typedef {{ name: string, tone: string, of: (day: Schemas["Day"]) => number }} Series */
@@ -40,6 +54,7 @@ const WORDS = [
   ],
   ["Came anyway", "The agent was warned and still met the error. A fix applied afterwards does not make it avoided."],
   ["No remedy", "No lesson in use says what to do about it."],
+  ["Before, since", "Of all working sessions, those that met the trap before it was first told, and from then on."],
   ["Tokens", "An estimate for all that the hooks added to the agents’ context, with its frame."],
   ["Day", "In the charts, a day in UTC."],
 ];
@@ -65,7 +80,7 @@ export async function overview({ query }) {
     ];
   }
   const { sessions, failures, repeated_failures, avoided, repeated_after_warning, tokens_injected } = summary.total;
-  const { traps, traps_without_remedy, trap_count } = summary;
+  const { traps, traps_without_remedy, trap_count, forgotten } = summary;
   const periods = periodsOf(summary);
   const each = number(Math.floor(tokens_injected / (sessions || 1)));
   const unlisted = trap_count - traps.length - traps_without_remedy.length;
@@ -87,13 +102,22 @@ export async function overview({ query }) {
       "div",
       "pair",
       leaders("Traps with a remedy", traps.map(trap), "None has recurred or been avoided in this period."),
-      leaders("Traps with no remedy yet", traps_without_remedy.map(trap), "None has recurred in this period."),
+      leaders(
+        "Traps with no remedy yet",
+        [...traps_without_remedy.map(trap), ...forgottenTraps(forgotten)],
+        "None has recurred in this period.",
+      ),
     ),
     unlisted > 0 && h("p", "muted", `The figures above also count ${count(unlisted, "rarer trap")}.`),
     h(
       "div",
       "pair",
-      leaders("Told most often", summary.most_told.map(told), "Nothing has been told in this period."),
+      h(
+        "div",
+        "stack wide",
+        leaders("Told most often", summary.most_told.map(told), "Nothing has been told in this period."),
+        reflection(summary.reflection),
+      ),
       panel(
         "What the words mean",
         h(
@@ -193,8 +217,58 @@ const trap = ({ error, command, advice, no_remedy, lesson_id, last_at, ...met })
         `repeated ${count(met.repeated_failures, "time")}`,
         h("span", "", "last met: ", when(last_at)),
       ),
+      met.before_told &&
+        met.since_told &&
+        facts(`before it was told: ${share(met.before_told)}`, `since: ${share(met.since_told)}`),
     ),
   );
+
+/** @param {Schemas["Share"]} share */
+const share = ({ met, sessions }) =>
+  sessions ? `${number(met)} of ${count(sessions, "session")} (${percent(met, sessions)})` : "no session";
+
+/** One row for all of them, since their words are no longer shown. @param {Schemas["ForgottenTraps"]} forgotten */
+function forgottenTraps({ repeated_failures, repeated_after_warning, avoided }) {
+  if (repeated_failures + avoided === 0) return [];
+  const link = h(
+    "a",
+    { href: address("memories", { forgotten: "yes" }) },
+    h("p", "text", "Traps whose lessons you forgot"),
+    facts(
+      avoided > 0 && badge(`${avoided} avoided`, "good"),
+      repeated_after_warning > 0 && badge(`${repeated_after_warning} came anyway`, "bad"),
+      `repeated ${count(repeated_failures, "time")}`,
+    ),
+  );
+  return [h("li", "", link)];
+}
+
+/** @param {Schemas["ReflectionStatus"]} status */
+function reflection({ provider, background, last_run_at, sessions_waiting, stop, ...spent }) {
+  const isOn = provider !== "off";
+  const off = "Off. `engram reflect enable claude` lets your own model word lessons and rules.";
+  /** @type {[string, Child][]} */
+  const lines = [
+    ["Provider", isOn && `${provider}, ${background ? "after each session" : "only when you run it"}`],
+    ["Last ran", last_run_at ? when(last_run_at) : isOn && "not yet"],
+    ["Spent today", isOn && `${number(spent.tokens_today)} of ${count(spent.daily_tokens, "token")}`],
+    [
+      "Spent in all",
+      spent.calls_in_all > 0 && `${count(spent.tokens_in_all, "token")} in ${count(spent.calls_in_all, "call")}`,
+    ],
+    ["Waiting", isOn && count(sessions_waiting, "session")],
+  ];
+  return panel(
+    "Reflection, in all repositories",
+    h(
+      "div",
+      "stack",
+      !isOn && h("p", "muted", prose(off)),
+      stop && h("p", "callout", "Stopped ", when(stop.since), ": ", prose(`${stop.cause}. ${stop.next_step}`)),
+      terms(lines),
+    ),
+  );
+}
 
 /** @param {Schemas["Service"]} service */
 const told = ({ memory_id, content, words, delivered, tokens_injected }) =>

@@ -949,6 +949,7 @@ export interface components {
             in_scope: components["schemas"]["Tally"];
             agents: components["schemas"]["AgentActivity"][];
             embeddings: components["schemas"]["Coverage"];
+            reflection: components["schemas"]["ReflectionStatus"];
             /** @description Of this scope. */
             graph: components["schemas"]["GraphSummary"];
             /**
@@ -1029,6 +1030,45 @@ export interface components {
         };
         /** @enum {string} */
         EmbeddingProvider: "hashed" | "local" | "ollama" | "openai" | "voyage";
+        /** @description What `status`, `doctor` and the inspector show. */
+        ReflectionStatus: {
+            provider: components["schemas"]["ModelProvider"];
+            /** @description Whether hooks start it. */
+            background: boolean;
+            /** Format: date-time */
+            last_run_at: string | null;
+            /** Format: uint */
+            tokens_today: number;
+            /** Format: uint */
+            daily_tokens: number;
+            /** Format: uint */
+            tokens_in_all: number;
+            /** Format: uint */
+            calls_in_all: number;
+            /**
+             * Format: uint
+             * @description Sessions with failures or prompts that no model has read.
+             */
+            sessions_waiting: number;
+            stop: components["schemas"]["Stop"] | null;
+        };
+        /** @enum {string} */
+        ModelProvider: "off" | "anthropic" | "openai" | "claude" | "codex" | "command";
+        Stop: {
+            /** Format: date-time */
+            since: string;
+            cause: string;
+            next_step: string;
+            /**
+             * Format: date-time
+             * @description It does not start by itself before then.
+             */
+            retry_at: string;
+            /** Format: uint32 */
+            failures: number;
+            /** @description Whether the user has been shown it. */
+            was_shown: boolean;
+        };
         /** @description The graph over one scope's live memories. */
         GraphSummary: {
             /**
@@ -1122,6 +1162,10 @@ export interface components {
             also_fixed: string[];
             /** @description Each line that an agent may be told. */
             told_as: string[];
+            /** @description The model or agent that worded it, if one did. */
+            worded_by: string | null;
+            /** @description The scripts, tasks and hooks with which it ends. */
+            rests_on: string[];
             /** @description The agent's own account: inference, not evidence. */
             agent_explanation: string | null;
             remaining_risk: string | null;
@@ -1298,6 +1342,10 @@ export interface components {
             also_fixed: string[];
             /** @description Each line that an agent may be told. */
             told_as: string[];
+            /** @description The model or agent that worded it, if one did. */
+            worded_by: string | null;
+            /** @description The scripts, tasks and hooks with which it ends. */
+            rests_on: string[];
             /** @description The agent's own account: inference, not evidence. */
             agent_explanation: string | null;
             remaining_risk: string | null;
@@ -1317,6 +1365,8 @@ export interface components {
             source: components["schemas"]["Source"];
             /** Format: date-time */
             confirmed_at: string;
+            /** @description Whether the work tree no longer has a script, task or hook that it names. Only `lessons` looks. */
+            stale: boolean;
         };
         Sessions: {
             sessions: components["schemas"]["SessionRecord"][];
@@ -1703,7 +1753,7 @@ export interface components {
             explanation: string;
         };
         /** @enum {string} */
-        NoLesson: "not_overcome" | "deliberate" | "throwaway" | "momentary" | "checked_less" | "nothing_changed" | "unclear" | "edit_not_seen" | "mended_for_good" | "formatted_by_hand" | "gap";
+        NoLesson: "not_overcome" | "deliberate" | "throwaway" | "momentary" | "checked_less" | "nothing_changed" | "unclear" | "edit_not_seen" | "mended_for_good" | "formatted_by_hand" | "gap" | "refused";
         Neighbourhood: {
             id: string;
             /**
@@ -1822,6 +1872,10 @@ export interface components {
              * @description How many there are of both sorts together.
              */
             trap_count: number;
+            /** @description What `total` counts of the repeated and avoided traps that are in no list, since their lessons were forgotten. */
+            forgotten: components["schemas"]["ForgottenTraps"];
+            /** @description Of the whole store, as in `status`. */
+            reflection: components["schemas"]["ReflectionStatus"];
             recurring_failures: components["schemas"]["RecurringFailure"][];
             most_told: components["schemas"]["Service"][];
             scope: string;
@@ -1861,7 +1915,7 @@ export interface components {
             repeated_without_remedy: number;
             /**
              * Format: int64
-             * @description Times that an agent was warned, did as the lesson says, and never met the error in that session.
+             * @description Sessions that were warned, did the thing that used to fail as the lesson says, passed, and never met the error.
              */
             avoided: number;
             /**
@@ -1910,7 +1964,7 @@ export interface components {
             repeated_without_remedy: number;
             /**
              * Format: int64
-             * @description Times that an agent was warned, did as the lesson says, and never met the error in that session.
+             * @description Sessions that were warned, did the thing that used to fail as the lesson says, passed, and never met the error.
              */
             avoided: number;
             /**
@@ -1966,8 +2020,25 @@ export interface components {
             repeated_without_remedy: number;
             /**
              * Format: int64
-             * @description Times that an agent was warned, did as the lesson says, and never met the error in that session.
+             * @description Sessions that were warned, did the thing that used to fail as the lesson says, passed, and never met the error.
              */
+            avoided: number;
+            /** @description How many of all working sessions met it before its lesson was first told, and since. Null if it never was. */
+            before_told: components["schemas"]["Share"] | null;
+            since_told: components["schemas"]["Share"] | null;
+        };
+        Share: {
+            /** Format: uint */
+            met: number;
+            /** Format: uint */
+            sessions: number;
+        };
+        ForgottenTraps: {
+            /** Format: int64 */
+            repeated_failures: number;
+            /** Format: int64 */
+            repeated_after_warning: number;
+            /** Format: int64 */
             avoided: number;
         };
         /** @description How one memory has served. Its tokens leave out the frame. */
@@ -2043,7 +2114,7 @@ export interface components {
             standing: components["schemas"]["Standing"];
             /** @description The latest changes first. */
             history: components["schemas"]["AuditEntry"][];
-            /** @description For what a model inferred, the events that it cited. */
+            /** @description For what a model inferred or worded, the events that it cited. */
             source_events?: components["schemas"]["SourceEvent"][];
         };
         Steps: {
@@ -2093,13 +2164,31 @@ export interface components {
             proofs: number;
             /**
              * Format: uint32
-             * @description Times its fix was tried and the failure stayed.
+             * @description Sessions in which its fix failed, or the error came in spite of it.
              * @default 0
              */
             misses: number;
             /**
              * Format: uint32
-             * @description Times it was delivered and followed before the failure could happen.
+             * @description Sessions in which the command passed without the fix.
+             * @default 0
+             */
+            refutations: number;
+            /**
+             * Format: uint32
+             * @description The runs that meeting the failure has cost, summed over its proofs.
+             * @default 0
+             */
+            steps_lost: number;
+            /**
+             * Format: uint32
+             * @description The same in seconds.
+             * @default 0
+             */
+            seconds_lost: number;
+            /**
+             * Format: uint32
+             * @description Sessions that were told it, then did the thing that used to fail in the way that it says, and passed.
              * @default 0
              */
             avoided: number;
@@ -2149,7 +2238,7 @@ export interface components {
             waited?: components["schemas"]["Waiting"] | null;
         };
         /** @description Every change to a memory is one of these, and leaves an audit row. */
-        Action: ("create" | "approve" | "reject" | "reinforce" | "supersede" | "contradict" | "archive" | "pin" | "unpin" | "edit" | "feedback" | "merge" | "forget" | "restore" | "purge") | "retire" | "revive" | "outcome" | "undo";
+        Action: ("create" | "approve" | "reject" | "reinforce" | "supersede" | "contradict" | "archive" | "pin" | "unpin" | "edit" | "feedback" | "merge" | "forget" | "restore" | "purge") | "retire" | "revive" | "outcome" | "undo" | "suspend";
         Waiting: {
             reason: string | null;
             evidence: components["schemas"]["Evidence"];
@@ -2162,6 +2251,11 @@ export interface components {
             /** Format: date-time */
             at: string;
             text: string;
+            session_id: string | null;
+            /** @description Of a command. */
+            command: string | null;
+            outcome: components["schemas"]["Outcome"] | null;
+            errors: string[];
         };
         Items: {
             /** @description What waits, or what was just ruled on. */

@@ -8,11 +8,12 @@ use crate::config::Timestamp;
 use crate::error::{Error, Result};
 use crate::learn::consolidate::describe;
 use crate::learn::govern;
-use crate::model::{Action, AuditEntry, Channel, Kind, Memory, Rule, Standing, State, named_enum};
+use crate::model::{Action, AuditEntry, Channel, Event, Id, Kind, Memory, Rule, Standing, State, named_enum};
 use crate::ops::inputs::{self, More, Paging};
 use crate::ops::records::{MemoryRecord, Steps, memory_table, must_be_as_seen, triggers_of};
 use crate::ops::view::{Show, View, cell, list, row};
 use crate::ops::{App, Group, Operation, Route, Spec};
+use crate::shell::Outcome;
 use crate::store::{Filter, Store};
 use crate::text::Redacted;
 use crate::transfer::promoted::{self, OutdatedLine};
@@ -125,7 +126,7 @@ pub struct Inspected {
     standing: Standing,
     /// The latest changes first.
     history: Vec<AuditEntry>,
-    /// For what a model inferred, the events that it cited.
+    /// For what a model inferred or worded, the events that it cited.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     source_events: Vec<SourceEvent>,
 }
@@ -135,14 +136,36 @@ struct SourceEvent {
     seq: i64,
     at: Timestamp,
     text: Redacted,
+    session_id: Option<Id>,
+    /// Of a command.
+    command: Option<Redacted>,
+    outcome: Option<Outcome>,
+    errors: Vec<Redacted>,
+}
+
+impl SourceEvent {
+    fn of(store: &Store, event: &Event) -> Result<Option<Self>> {
+        let (Some(text), run) = (describe(event), event.body.as_run()) else { return Ok(None) };
+        Ok(Some(Self {
+            seq: event.seq,
+            at: event.at,
+            text,
+            session_id: store.session_id(event.session)?,
+            command: run.map(|run| run.command.clone()),
+            outcome: event.body.outcome(),
+            errors: run.iter().flat_map(|run| &run.verdict.signatures).map(|error| error.line.clone()).collect(),
+        }))
+    }
 }
 
 impl Inspected {
     pub fn of(app: &App, store: &Store, memory: Memory) -> Result<Self> {
         let history = store.audit(&Filter { limit: HISTORY_SHOWN, ..Filter::default() }, Some(&memory.id))?;
-        let cited = if memory.source.channel == Channel::Upkeep { store.source_events(&memory)? } else { Vec::new() };
-        let source_events =
-            cited.iter().filter_map(|event| Some(SourceEvent { seq: event.seq, at: event.at, text: describe(event)? }));
+        // An agent needs a worded lesson's line, and not the tool output behind it.
+        let is_worded = memory.lesson().is_some_and(|it| it.wording.is_some()) && !app.caller.channel.is_agent();
+        let is_cited = is_worded || memory.source.channel == Channel::Upkeep;
+        let cited = if is_cited { store.source_events(&memory)? } else { Vec::new() };
+        let source_events = cited.iter().filter_map(|event| SourceEvent::of(store, event).transpose());
         Ok(Self {
             scope: store.scope(memory.scope)?.name,
             triggers: memory.rule().map(triggers_of).unwrap_or_default(),
@@ -152,7 +175,7 @@ impl Inspected {
             history,
             outdated: app.outdated_lines(store, &memory)?,
             steps: memory.lesson().map(Steps::of),
-            source_events: source_events.collect(),
+            source_events: source_events.collect::<Result<_>>()?,
             standing: memory.standing.clone(),
             memory: memory.into(),
         })

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::onboard::RecurringFailure;
 use crate::config::Timestamp;
 use crate::error::Result;
+use crate::learn::reflect::schedule::ReflectionStatus;
 use crate::model::Id;
 use crate::ops::view::{Show, View, cell, row};
 use crate::ops::{App, Group, Operation, Route, Spec};
@@ -42,11 +43,22 @@ pub struct Summary {
     traps_without_remedy: Vec<TrapRecord>,
     /// How many there are of both sorts together.
     trap_count: usize,
+    /// What `total` counts of the repeated and avoided traps that are in no list, since their lessons were forgotten.
+    forgotten: ForgottenTraps,
+    /// Of the whole store, as in `status`.
+    reflection: ReflectionStatus,
     recurring_failures: Vec<RecurringFailure>,
     most_told: Vec<Service>,
     scope: Redacted,
     /// When this was counted.
     at: Timestamp,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct ForgottenTraps {
+    repeated_failures: i64,
+    repeated_after_warning: i64,
+    avoided: i64,
 }
 
 #[derive(Default, Serialize, JsonSchema)]
@@ -99,7 +111,16 @@ impl Operation for Overview {
             traps.recurring.iter().filter(is_wanted).take(limit).map(|trap| trap.record(&store)).collect()
         };
         let repeated = leading(|trap| trap.encounters.repeated_failures > 0, LEADERS)?;
+        let unlisted = |figure: fn(&Encounters) -> i64| {
+            figure(&total.encounters) - traps.recurring.iter().map(|trap| figure(&trap.encounters)).sum::<i64>()
+        };
         Ok(Summary {
+            forgotten: ForgottenTraps {
+                repeated_failures: unlisted(|met| met.repeated_failures),
+                repeated_after_warning: unlisted(|met| met.repeated_after_warning),
+                avoided: unlisted(|met| met.avoided),
+            },
+            reflection: ReflectionStatus::of(&store, &app.config.settings.reflect, app.now())?,
             days: days.into_iter().map(|(day, activity)| Day { date: day.date(), activity }).collect(),
             total,
             traps: leading(|trap| trap.has_remedy, TRAPS_SHOWN)?,
@@ -155,6 +176,9 @@ impl Show for Summary {
             .table(&["Repeated", "Avoided", "Came anyway", "Before", "Since", "Agents are told", "Id"], traps)
             .table(&["Repeated", "Command", "Error", "No remedy, because"], unsolved);
         let view = if unlisted > 0 { view.text(format!("And {}.", count(unlisted, "rarer trap"))) } else { view };
-        view.hint(WORDS)
+        let ForgottenTraps { repeated_failures, avoided, .. } = self.forgotten;
+        let forgotten =
+            format!("Traps whose lessons you forgot are not listed: {repeated_failures} repeated, {avoided} avoided.");
+        if repeated_failures + avoided > 0 { view.text(forgotten) } else { view }.hint(WORDS)
     }
 }

@@ -1,5 +1,7 @@
 //! `work show`: a session's events, with what was told in between.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -8,12 +10,12 @@ use super::sessions::SessionRecord;
 use super::{EVENTS_READ, brief};
 use crate::config::Timestamp;
 use crate::error::Result;
-use crate::model::{Body, Event, Id, Moment, Telling, named_enum};
+use crate::model::{Body, Cue, Event, Id, Moment, Session, Telling, named_enum};
 use crate::ops::view::{Show, View, cell, list, row};
 use crate::ops::{App, Group, Operation, Route, Spec};
 use crate::shell::{Nature, Outcome, Verdict};
-use crate::store::{LedgerEntry, Store};
-use crate::text::{Redacted, count};
+use crate::store::{LedgerEntry, Sighting, Store};
+use crate::text::{Fingerprint, Redacted, count};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct ShowSession {
@@ -150,7 +152,7 @@ impl Operation for ShowSession {
         if app.caller.channel.is_agent() {
             hide_the_forgotten(&store, &mut ledger)?;
         }
-        let told = told_memories(&store, &ledger)?;
+        let told = told_memories(&store, &ledger, warnings_counted(&store, &session)?)?;
         let place = |LedgerEntry { context, after_event, telling }: LedgerEntry| {
             let is_before = |(_, event): &(Redacted, Event)| {
                 event.at < telling.at || after_event.map_or(event.at == telling.at, |seq| event.seq <= seq)
@@ -189,8 +191,33 @@ fn hide_the_forgotten(store: &Store, ledger: &mut [LedgerEntry]) -> Result<()> {
     Ok(())
 }
 
+/// Whether each lesson's failure came anyway, by the lesson's row, for the warnings that `overview` counts. That is one
+/// for each trap, however many of the session's subagents, compactions and lessons repeated it.
+fn warnings_counted(store: &Store, session: &Session) -> Result<BTreeMap<i64, bool>> {
+    let mut warnings = store.tested_warnings(session.scope)?;
+    warnings.retain(|warning| warning.session == session.row);
+    warnings.sort_by_key(|warning| (!warning.failed_anyway, warning.at));
+    let mut met = if warnings.is_empty() { Vec::new() } else { store.all_sightings(session.scope)? };
+    met.retain(|sighting| sighting.session == session.row);
+    let (mut counted, mut cues_counted) = (BTreeMap::new(), Vec::new());
+    let is_among = |error: &Sighting, cues: &[Fingerprint]| {
+        [error.identity, error.shape].into_iter().any(|error| cues.contains(&Cue::Error(error).key()))
+    };
+    for warning in warnings {
+        let Some(card) = store.memory_at(warning.memory)? else { continue };
+        let Some(error) = Sighting::of_card(&card, session.row, warning.at) else { continue };
+        let cues = card.cues();
+        let was_met = met.iter().any(|sighting| is_among(sighting, &cues));
+        if !is_among(&error, &cues_counted) && (warning.failed_anyway || !was_met) {
+            counted.insert(card.row, warning.failed_anyway);
+            cues_counted.extend(cues);
+        }
+    }
+    Ok(counted)
+}
+
 /// What came of a warning is shown where it was first given. A fix after the failure is shown where it was last given.
-fn told_memories(store: &Store, ledger: &[LedgerEntry]) -> Result<Vec<ToldMemory>> {
+fn told_memories(store: &Store, ledger: &[LedgerEntry], mut unshown: BTreeMap<i64, bool>) -> Result<Vec<ToldMemory>> {
     let mut told = Vec::new();
     for (nth, LedgerEntry { context, telling, .. }) in ledger.iter().enumerate() {
         let deliveries = store.deliveries(context)?;
@@ -202,6 +229,12 @@ fn told_memories(store: &Store, ledger: &[LedgerEntry]) -> Result<Vec<ToldMemory
             let memory = store.memory(item.memory_id.as_str()).ok();
             let delivery = deliveries.iter().find(|it| Some(it.memory) == memory.as_ref().map(|memory| memory.row));
             let today = memory.filter(|memory| !memory.forgotten).map(|memory| memory.content);
+            let mut shows =
+                |row: i64, came_anyway: bool| unshown.get(&row) == Some(&came_anyway) && unshown.remove(&row).is_some();
+            let warning = delivery.filter(|_| is_first);
+            let avoided = warning.is_some_and(|it| it.avoided && shows(it.memory, false));
+            let failed_anyway =
+                warning.is_some_and(|it| it.failed_anyway && it.moment != Moment::Failure && shows(it.memory, true));
             told.push(ToldMemory {
                 at: telling.at,
                 moment: item.moment,
@@ -210,9 +243,9 @@ fn told_memories(store: &Store, ledger: &[LedgerEntry]) -> Result<Vec<ToldMemory
                 tokens: item.tokens,
                 reason: item.reason.clone(),
                 telling: nth,
-                followed: delivery.is_some_and(|it| it.followed && if it.avoided { is_first } else { is_last }),
-                avoided: is_first && delivery.is_some_and(|it| it.avoided),
-                failed_anyway: is_first && delivery.is_some_and(|it| it.failed_anyway && it.moment != Moment::Failure),
+                followed: delivery.is_some_and(|it| it.followed && if it.avoided { avoided } else { is_last }),
+                avoided,
+                failed_anyway,
             });
         }
     }
