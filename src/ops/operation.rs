@@ -7,7 +7,8 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::App;
-use super::view::{Show, View};
+use super::view::{FollowUp, Show, View};
+use super::wiring::can_ask;
 use crate::error::{Error, Result};
 
 /// An operation is its input. The doc comments on the fields are their help on every surface.
@@ -152,6 +153,8 @@ pub struct Response {
     pub view: View,
     /// False when the operation ran but found something wrong, as a failed check does.
     pub is_success: bool,
+    /// Nothing unless a person can be asked.
+    pub follow_up: Option<FollowUp>,
 }
 
 impl Entry {
@@ -184,5 +187,6 @@ fn call<O: Operation>(app: &App, input: Value) -> Result<Response> {
     let json = serde_json::to_value(&output).map_err(|error| {
         Error::unavailable(format!("cannot write the result: {error}"), "Check for paths that are not UTF-8.")
     })?;
-    Ok(Response { json, view: output.show(app.now()), is_success: output.is_success() })
+    let follow_up = output.follow_up().filter(|_| can_ask(app));
+    Ok(Response { json, view: output.show(app.now()), is_success: output.is_success(), follow_up })
 }

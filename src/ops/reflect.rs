@@ -40,6 +40,12 @@ pub struct Reflection {
     would_send: Option<Vec<String>>,
 }
 
+impl Reflect {
+    pub fn of_folder(folder: &std::path::Path) -> Self {
+        Self { scope: Some(folder.display().to_string()), ..Self::default() }
+    }
+}
+
 impl Operation for Reflect {
     const SPEC: Spec =
         Spec::new(Group::Upkeep, "reflect", "Have your model word the lessons and rules of the sessions that wait")

@@ -3,7 +3,13 @@
 use std::fmt::Display;
 use std::path::Path;
 
+use super::App;
 use crate::config::Timestamp;
+use crate::error::Result;
+
+/// Questions for a person at a terminal, asked once the result has been printed.
+pub type FollowUp = fn(&App, Print) -> Result<()>;
+pub type Print<'a> = &'a dyn Fn(&View) -> Result<()>;
 
 pub trait Show {
     fn show(&self, now: Timestamp) -> View;
@@ -11,6 +17,10 @@ pub trait Show {
     /// False makes the command exit non-zero after printing its result.
     fn is_success(&self) -> bool {
         true
+    }
+
+    fn follow_up(&self) -> Option<FollowUp> {
+        None
     }
 }
 
@@ -84,6 +94,11 @@ impl View {
         self.0.push(block);
         self
     }
+}
+
+/// Stored text must not be able to steer the terminal.
+pub fn inert(text: &str) -> String {
+    text.replace('\t', "    ").replace('\r', "").replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")
 }
 
 /// A value that may be absent, as a cell.

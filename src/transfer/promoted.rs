@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::outbound;
 use crate::error::Result;
-use crate::model::{Action, Id, Memory, ScopeId, named_enum};
+use crate::model::{Action, Evidence, Id, Memory, ScopeId, named_enum};
 use crate::repo::{Repo, instructions};
 use crate::setup::promoted;
 use crate::shell::Place;
@@ -34,6 +34,18 @@ pub struct OutdatedLine {
 /// Whether an instruction file should no longer tell it.
 pub fn is_stale(memory: &Memory, place: &Place) -> bool {
     !memory.is_live() || memory.is_discredited() || crate::repo::named::is_stale(memory, place.root.as_ref())
+}
+
+/// Whether a rule is the user's own, still holds, and did not come from an instruction file.
+pub fn is_users_word(rule: &Memory, place: &Place) -> bool {
+    let is_users = rule.evidence == Evidence::UserStated || rule.is_users_own_rule();
+    is_users && !is_stale(rule, place) && rule.rule().is_none_or(|rule| rule.written_in.is_none())
+}
+
+/// The runs that a lesson's failure has cost. A session that never got past it lost at least one.
+pub fn runs_lost(card: &Memory) -> u32 {
+    let standing = &card.standing;
+    standing.steps_lost.saturating_add(standing.sessions.saturating_sub(standing.proofs)).max(standing.sessions)
 }
 
 /// The words with which an instruction file tells it.

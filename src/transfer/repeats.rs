@@ -1,14 +1,16 @@
-//! The mistakes that were made in more than one session, and what is now known about each.
+//! What came up in more than one session: the mistakes, with what is now known about each, and the user's rules.
 
 use std::collections::HashSet;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::promoted::{is_stale, is_users_word, runs_lost};
 use crate::config::Timestamp;
 use crate::error::Result;
 use crate::model::{Id, Kind, Memory, Scope};
 use crate::recall::{self, Encounters, TrapRecord};
+use crate::shell::Place;
 use crate::store::{Filter, Store};
 use crate::text::Redacted;
 
@@ -24,8 +26,10 @@ pub struct Repeats {
     pub repeats_with_fix: usize,
     /// The most frequent with a fix, and without.
     pub repeated_mistakes: Vec<Mistake>,
-    /// The mistakes that recurred most and have a lesson that is told ahead.
+    /// The costliest mistakes that recurred, and whose lesson still holds and is told ahead.
     pub traps: Vec<Trap>,
+    /// The user's rules in use that no instruction file gave, the most often stated first.
+    pub rules: Vec<StatedRule>,
     /// Lessons in use.
     pub lesson_count: usize,
     /// Those that came up most often and most lately, one for each failure.
@@ -51,10 +55,21 @@ pub struct Mistake {
 pub struct Trap {
     pub id: Id,
     pub sessions: u32,
+    /// The runs spent on getting past it, at least one for each session.
+    pub runs_lost: u32,
     /// What an agent is told.
     pub line: String,
     #[serde(flatten)]
     pub encounters: Encounters,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct StatedRule {
+    pub id: Id,
+    /// In how many the user said it.
+    pub sessions: u32,
+    /// What an agent is told.
+    pub line: Redacted,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -66,17 +81,19 @@ pub struct KnownLesson {
 }
 
 impl Repeats {
-    pub fn add(&mut self, store: &Store, scope: &Scope) -> Result<()> {
+    pub fn add(&mut self, store: &Store, scope: &Scope, place: &Place) -> Result<()> {
         let traps = recall::traps(store, scope.id, Filter::default().since)?;
         self.encounters += traps.total();
+        let still_holds = |card: &Memory| card.may_be_told_ahead() && !is_stale(card, place);
         for trap in traps.recurring.iter().filter(|trap| trap.encounters.repeated_failures > 0) {
             let TrapRecord { error, command, last_at, advice, encounters, card, .. } = trap.record(store)?;
             let sessions = encounters.failures as u32;
             let fix = card.as_ref().and_then(Memory::lesson).map(|lesson| lesson.fix_of(lesson.lead()));
             self.repeated_mistake_count += 1;
             self.repeated_mistakes.push(Mistake { scope: scope.name.clone(), error, command, sessions, last_at, fix });
-            if let Some((card, line)) = card.filter(Memory::may_be_told_ahead).zip(advice) {
-                self.traps.push(Trap { id: card.id, sessions, line, encounters });
+            if let Some((card, line)) = card.filter(still_holds).zip(advice) {
+                let runs_lost = runs_lost(&card).max(sessions);
+                self.traps.push(Trap { id: card.id, sessions, runs_lost, line, encounters });
             }
         }
         self.repeat_count = self.encounters.repeated_failures as usize;
@@ -95,8 +112,12 @@ impl Repeats {
             Some(KnownLesson { id: card.id.clone(), sessions: card.standing.sessions, failure, fix })
         };
         let top = store.top_memories(scope.id, Kind::Lesson, 8 * SHOWN)?;
-        self.traps.sort_by_key(|trap| std::cmp::Reverse(trap.sessions));
+        self.traps.sort_by_key(|trap| std::cmp::Reverse((trap.runs_lost, trap.sessions)));
         self.traps.truncate(SHOWN);
+        let rules = store.live_rules(Some(scope.id))?.into_iter().filter(|rule| is_users_word(rule, place));
+        self.rules.extend(rules.map(|it| StatedRule { id: it.id, sessions: it.standing.sessions, line: it.content }));
+        self.rules.sort_by_key(|rule| std::cmp::Reverse(rule.sessions));
+        self.rules.truncate(SHOWN);
         self.lessons.extend(top.iter().filter_map(known));
         self.lessons.sort_by_key(|lesson| std::cmp::Reverse(lesson.sessions));
         let mut failures = HashSet::new();

@@ -3,8 +3,10 @@
 mod list;
 mod promote;
 mod remember;
+mod review;
 
 pub use self::list::EndedRule;
+pub use self::promote::Promote;
 use super::Entry;
 
 pub const OPERATIONS: &[Entry] =

@@ -1,29 +1,32 @@
 //! `promote`: rules and proven lessons as plain lines in the instruction file.
 
+use std::cmp::Reverse;
 use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::review;
 use crate::agents::wiring::{Origin, Site};
 use crate::config::{Timestamp, read_optional};
 use crate::error::{Error, Result};
 use crate::learn::machine;
-use crate::model::{Evidence, Id, Kind, LessonKind, Memory, Scope, ScopeId, State};
+use crate::model::{Id, Kind, LessonKind, Memory, Scope, ScopeId, State};
 use crate::ops::view::{Show, View};
+use crate::ops::wiring::can_ask;
 use crate::ops::{App, Group, Operation, Route, Spec};
 use crate::repo::Repo;
 use crate::setup::promoted::{self, Line};
 use crate::shell::Place;
 use crate::store::Store;
 use crate::text::{Fingerprint, Prose, Redacted, path};
-use crate::transfer::promoted::{OutdatedLine, is_stale, line_of, outdated};
+use crate::transfer::promoted::{OutdatedLine, is_stale, is_users_word, line_of, outdated, runs_lost};
 
 /// Every session reads the file whole, so it gets only the lessons that come up most.
 const MOST_LESSONS: usize = 15;
 const LESSONS_CONSIDERED: usize = 200;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
 pub struct Promote {
     /// What to write; by default this project's rules, and the lessons that recurred and held
     #[serde(default)]
@@ -31,6 +34,9 @@ pub struct Promote {
     /// Write the lines; without this they are only shown
     #[serde(default)]
     apply: bool,
+    /// On a terminal: keep, edit, skip or drop each new line by a key, and write the kept ones
+    #[serde(default)]
+    review: bool,
     /// Add no line; only correct or take out those that are out of date
     #[serde(default)]
     update: bool,
@@ -43,7 +49,7 @@ pub struct Promote {
     scope: Option<String>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Default, Serialize, JsonSchema)]
 pub struct Promoted {
     applied: bool,
     lines: Vec<PromotedLine>,
@@ -54,6 +60,9 @@ pub struct Promoted {
     outdated: Vec<OutdatedLine>,
     #[serde(skip)]
     update: bool,
+    /// Whether the user went through the lines and had none written.
+    #[serde(skip)]
+    was_declined: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -74,7 +83,7 @@ impl Operation for Promote {
         Spec::new(Group::Transfer, "promote", "Write rules and proven lessons into the instruction file")
             .example("--apply")
             .positional(&["ids"])
-            .reserved(&["files"])
+            .reserved(&["files", "review"])
             .writes()
             .routes(&[Route::post("promote")]);
     type Output = Promoted;
@@ -89,10 +98,22 @@ impl Operation for Promote {
             )
         })?;
         let place = repo.place(&app.config.home);
+        let (mut chosen, targets) = (self.chosen(&store, scope, &place)?, self.targets(app, &repo)?);
+        if self.review {
+            self.must_be_reviewable(app)?;
+            let unwritten = unwritten(&chosen, &targets, &place)?;
+            if unwritten.is_empty() {
+                return Ok(Promoted { lines: shown(&chosen, &place), ..Promoted::default() });
+            }
+            chosen = review::pass(app, &unwritten, &targets, &place)?;
+            if chosen.is_empty() {
+                return Ok(Promoted { was_declined: true, ..Promoted::default() });
+            }
+        }
+        let (applied, update) = (self.apply || self.review, self.update);
         let outdated = outdated(&store, &repo, &place)?;
-        let chosen = self.chosen(&store, scope, &place)?;
         let mut planned = Vec::new();
-        for file in self.targets(app, &repo)? {
+        for file in targets {
             let text = read_optional(&file)?.unwrap_or_default();
             let prose = Prose::new(&text);
             let is_missing = |memory: &&Memory| !prose.states(&Prose::new(&memory.content));
@@ -116,13 +137,32 @@ impl Operation for Promote {
         }
         let mut changes = Vec::new();
         for change in planned {
-            let backup = if self.apply { change.write_with_backup(&app.config.data_dir)? } else { None };
+            let backup = if applied { change.write_with_backup(&app.config.data_dir)? } else { None };
             changes.push(FileDiff { diff: change.diff(), file: change.file, backup });
         }
-        let shown = |memory: &Memory| Some(PromotedLine { id: memory.id.clone(), text: line_of(memory, &place)? });
-        let lines = chosen.iter().filter_map(shown).collect();
-        Ok(Promoted { applied: self.apply, lines, changes, plan: plan.to_string(), outdated, update: self.update })
+        let lines = shown(&chosen, &place);
+        Ok(Promoted { applied, lines, changes, plan: plan.to_string(), outdated, update, was_declined: false })
     }
+}
+
+fn shown(memories: &[Memory], place: &Place) -> Vec<PromotedLine> {
+    let line = |memory: &Memory| Some(PromotedLine { id: memory.id.clone(), text: line_of(memory, place)? });
+    memories.iter().filter_map(line).collect()
+}
+
+/// Those that would be a new line in one of the files.
+fn unwritten(memories: &[Memory], files: &[PathBuf], place: &Place) -> Result<Vec<Id>> {
+    let mut is_new = vec![false; memories.len()];
+    for file in files {
+        let text = read_optional(file)?.unwrap_or_default();
+        let prose = Prose::new(&text);
+        for (memory, is_new) in memories.iter().zip(&mut is_new) {
+            let Some(line) = line_of(memory, place) else { continue };
+            let is_stated = [&line, &memory.content].into_iter().any(|words| prose.states(&Prose::new(words)));
+            *is_new |= !is_stated && promoted::lines_in(&text).all(|written| written.id != memory.id.short());
+        }
+    }
+    Ok(memories.iter().zip(is_new).filter(|(_, is_new)| *is_new).map(|(memory, _)| memory.id.clone()).collect())
 }
 
 impl App {
@@ -137,6 +177,27 @@ impl App {
 }
 
 impl Promote {
+    /// `engram promote --review`
+    pub fn by_review() -> Self {
+        Self { review: true, ..Self::default() }
+    }
+
+    /// How many lines a review in this repository would go through. None where there is no file to write to.
+    pub fn count_unwritten(&self, app: &App) -> Result<usize> {
+        let Ok(targets) = self.targets(app, &app.repo) else { return Ok(0) };
+        let (store, place) = (app.reader()?, app.repo.place(&app.config.home));
+        let chosen = self.chosen(&store, app.scope(&store, None, None)?.id, &place)?;
+        Ok(unwritten(&chosen, &targets, &place)?.len())
+    }
+
+    fn must_be_reviewable(&self, app: &App) -> Result<()> {
+        if self.update || self.plan.is_some() {
+            return Err(Error::invalid("--review goes with neither --update nor --plan", "Give one of them."));
+        }
+        let next_step = "Run it in one, or choose with `engram promote ID... --apply`.";
+        can_ask(app).then_some(()).ok_or_else(|| Error::invalid("--review needs a person at a terminal", next_step))
+    }
+
     fn chosen(&self, store: &Store, scope: ScopeId, place: &Place) -> Result<Vec<Memory>> {
         if self.update {
             let error = || Error::invalid("--update adds no line, so it takes no id", "Give one or the other.");
@@ -146,14 +207,20 @@ impl Promote {
             return self.ids.iter().map(|id| named(store, scope, id, place)).collect();
         }
         let mut chosen = store.live_rules(Some(scope))?;
-        chosen.retain(|memory| {
-            let is_users = memory.evidence == Evidence::UserStated || memory.is_users_own_rule();
-            is_users && !is_stale(memory, place) && memory.rule().is_none_or(|rule| rule.written_in.is_none())
-        });
+        chosen.retain(|rule| is_users_word(rule, place));
         chosen.reverse();
         let mut lessons = store.top_memories(scope, Kind::Lesson, LESSONS_CONSIDERED)?;
         lessons.retain(|card| !is_stale(card, place));
-        chosen.extend(one_for_each_problem(&lessons).into_iter().take(MOST_LESSONS).cloned());
+        let mut lessons = one_for_each_problem(&lessons);
+        // A person may stop halfway, so what matters most comes first.
+        if self.review {
+            chosen.sort_by_key(|rule| Reverse(rule.standing.sessions));
+            lessons.sort_by_key(|card| Reverse(runs_lost(card)));
+        }
+        chosen.extend(lessons.into_iter().take(MOST_LESSONS).cloned());
+        if self.review {
+            chosen.sort_by_key(|memory| memory.standing.sessions < 2);
+        }
         Ok(chosen)
     }
 
@@ -210,6 +277,7 @@ impl Show for Promoted {
     fn show(&self, _: Timestamp) -> View {
         let diffs = self.changes.iter().fold(View::default(), |view, it| view.diff(&it.file, &it.diff));
         match (self.changes.is_empty(), self.applied) {
+            _ if self.was_declined => diffs.text("No line was written. `engram promote --review` asks again."),
             (true, _) if self.update => diffs.text("No promoted line is out of date."),
             (true, _) if self.lines.is_empty() => {
                 diffs.text("There is no rule, and no lesson has recurred yet. `engram promote ID` takes any memory.")

@@ -1,19 +1,19 @@
 //! `import`: past sessions and notes, and the report of what they teach.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{PREVIEW, REVIEW};
+use super::{PREVIEW, REVIEW, first_day};
 use crate::agents::{self, history};
 use crate::config::Timestamp;
 use crate::error::{AtPath, Error, Result};
 use crate::model::Aliases;
 use crate::ops::operation::Operation;
 use crate::ops::progress::progress_bar;
-use crate::ops::view::{Show, View, cell, list, row};
+use crate::ops::view::{FollowUp, Show, View, cell, list, row};
 use crate::ops::{App, Group, Spec};
 use crate::recall::Recall;
 use crate::repo::Repo;
@@ -105,25 +105,44 @@ impl Operation for Import {
             })?;
         }
 
-        let mut by_store: BTreeMap<PathBuf, Vec<&Aliases>> = BTreeMap::new();
-        sessions
-            .iter()
-            .for_each(|past| by_store.entry(past.repo.store_path(&app.config)).or_default().push(&past.scope));
-        let mut repeats = Repeats::default();
-        for (path, aliases) in by_store {
-            let store = destination.open(&path)?;
-            let scopes = aliases.into_iter().map(|aliases| store.find_scope(aliases).map(|scope| (scope.id.0, scope)));
-            scopes.collect::<Result<BTreeMap<_, _>>>()?.values().try_for_each(|scope| repeats.add(store, scope))?;
-        }
-        let store = destination.open(&app.store_path())?;
-        let scope = store.find_scope(&app.repo.aliases())?.id;
-        let briefing = Recall::new(store, scope, Some(&app.repo), &app.config.settings, app.now()).briefing()?;
-        let briefing_tokens = Profile::Generic.estimate(&briefing.text());
+        let (repeats, briefing_tokens) = take_stock(app, &sessions, &mut destination)?;
         Ok(Imported { applied: self.apply, sessions: imported, notes, repeats, briefing_tokens })
     }
 }
 
+/// What the store now holds on the repositories of these sessions, and the tokens of the next briefing here.
+fn take_stock(app: &App, sessions: &[PastSession], destination: &mut Destination) -> Result<(Repeats, usize)> {
+    let (mut repeats, mut counted) = (Repeats::default(), HashSet::new());
+    // A scope's latest session is the likeliest to have run in a work tree that is still there.
+    for past in sessions.iter().rev() {
+        let path = past.repo.store_path(&app.config);
+        let store = destination.open(&path)?;
+        let scope = store.find_scope(&past.scope)?;
+        if counted.insert((path, scope.id.0)) {
+            let repo = app.work_tree(store, None, scope.id).unwrap_or_else(|| past.repo.clone());
+            repeats.add(store, &scope, &repo.place(&app.config.home))?;
+        }
+    }
+    let store = destination.open(&app.store_path())?;
+    let scope = store.find_scope(&app.repo.aliases())?.id;
+    let briefing = Recall::new(store, scope, Some(&app.repo), &app.config.settings, app.now()).briefing()?;
+    Ok((repeats, Profile::Generic.estimate(&briefing.text())))
+}
+
+impl Imported {
+    /// Counts again, after reflection has changed what these sessions teach.
+    pub(super) fn recount(&mut self, app: &App, sessions: &[PastSession]) -> Result<()> {
+        (self.repeats, self.briefing_tokens) = take_stock(app, sessions, &mut Destination::new(self.applied))?;
+        Ok(())
+    }
+}
+
 impl Import {
+    /// `engram import --apply`
+    pub(super) fn of_this_repository() -> Self {
+        Self { apply: true, ..Self::default() }
+    }
+
     fn at_path(&self, app: &App, given: &str) -> Result<(Vec<PastSession>, Vec<NoteBatch>)> {
         let path = app.config.cwd.join(given);
         let is_folder = path.metadata().at("read", Path::new(given))?.is_dir();
@@ -194,7 +213,28 @@ fn read_notes(app: &App, files: &[PathBuf]) -> Result<Vec<Entry>> {
     Ok(entries)
 }
 
+fn lines_for_agents(Repeats { traps, rules, .. }: &Repeats) -> View {
+    let mut view = View::default();
+    if !traps.is_empty() {
+        let rows = traps.iter().map(|trap| row![trap.runs_lost, trap.sessions, trap.line, trap.id.short()]);
+        view = view
+            .heading("The costliest mistakes that kept coming back")
+            .table(&["Runs lost", "Sessions", "Agents are told", "Id"], rows);
+    }
+    if !rules.is_empty() {
+        let rows = rules.iter().map(|rule| row![rule.sessions, rule.line, rule.id.short()]);
+        view = view
+            .heading("What you told your agents, the most repeated first")
+            .table(&["Sessions", "Agents are told", "Id"], rows);
+    }
+    view
+}
+
 impl Show for Imported {
+    fn follow_up(&self) -> Option<FollowUp> {
+        (self.applied && self.sessions.sessions_added > 0).then_some(first_day::after_import)
+    }
+
     fn show(&self, now: Timestamp) -> View {
         let Self { applied, sessions, notes, repeats, briefing_tokens } = self;
         if sessions.sessions_read + sessions.paused_sessions + sessions.unreadable.len() + notes.total() == 0 {
@@ -207,7 +247,7 @@ impl Show for Imported {
         let read = format!("{} ({agents})", sessions.sessions_read);
         let new =
             format!("{} from {}", count(sessions.events_added, "event"), count(sessions.sessions_added, "session"));
-        let mut view = View::default().fields([
+        let mut view = lines_for_agents(repeats).fields([
             ("Sessions", if_any(sessions.sessions_read, read)),
             ("New", if_any(sessions.sessions_read, new)),
             (
@@ -218,12 +258,6 @@ impl Show for Imported {
             ("Unreadable", sessions.unreadable.join("\n")),
             ("Notes", if_any(notes.total(), notes.to_string())),
         ]);
-        if !repeats.traps.is_empty() {
-            let rows = repeats.traps.iter().map(|trap| row![trap.sessions, trap.line, trap.id.short()]);
-            view = view
-                .heading("Mistakes that kept coming back, and the line that now warns of each")
-                .table(&["Sessions", "Agents are told", "Id"], rows);
-        }
         let unsolved = repeats.repeated_mistakes.iter().filter(|mistake| mistake.fix.is_none());
         let rows: Vec<_> = unsolved
             .map(|it| row![it.sessions, it.last_at.age(now), it.command, clip(&it.error, CELL_CHARS)])

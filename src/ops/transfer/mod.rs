@@ -1,6 +1,7 @@
 //! Operations that bring memory in, hand work over and share lessons.
 
 mod backup;
+pub mod first_day;
 mod import;
 mod ingest;
 mod packs;

@@ -2,6 +2,8 @@
 
 use std::io::IsTerminal;
 
+use dialoguer::console::{Key, Term};
+
 use crate::config::{ModelProvider, find_program};
 use crate::error::Result;
 use crate::model::Channel;
@@ -20,7 +22,18 @@ pub fn can_ask(app: &App) -> bool {
 
 /// Only `y` is a yes. Nothing if the question was cut off.
 pub fn confirm(question: &str) -> Option<bool> {
-    dialoguer::Confirm::new().with_prompt(question).default(false).interact_opt().ok().flatten()
+    // dialoguer's `Confirm` hides the cursor, and Ctrl-C would leave it hidden in the user's shell.
+    eprint!("{question} [y/N] ");
+    let answer = loop {
+        break match Term::stderr().read_key() {
+            Ok(Key::Char('y' | 'Y')) => Some(true),
+            Ok(Key::Char('n' | 'N') | Key::Enter) => Some(false),
+            Ok(Key::Char('q') | Key::Escape) | Err(_) => None,
+            Ok(_) => continue,
+        };
+    };
+    eprintln!("{}", answer.map_or("", |is_yes| if is_yes { "yes" } else { "no" }));
+    answer
 }
 
 /// Asks, unless the user has answered before or has neither client. Returns a note on what came of it.

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::config::{Policy, Timestamp};
-use crate::ops::view::{Show, View, cell, list, row};
+use crate::ops::view::{FollowUp, Show, View, cell, list, row};
 use crate::setup::{FileUpdate, Refusal, SetupResult};
 use crate::text::Redacted;
 
@@ -22,6 +22,8 @@ pub struct Edits {
     /// What the user still has to do or know.
     notes: Vec<String>,
     pub next_step: &'static str,
+    #[serde(skip)]
+    pub follow_up: Option<FollowUp>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -64,7 +66,7 @@ impl Edits {
         };
         let files = changes.into_iter().map(|(change, backup)| FileEdit::new(change, backup)).collect();
         let problems = refusals.into_iter().map(problem).collect();
-        Self { files, applied, agents, policy: None, problems, notes, next_step: "" }
+        Self { files, applied, agents, policy: None, problems, notes, next_step: "", follow_up: None }
     }
 
     pub fn is_pending(&self) -> bool {
@@ -107,5 +109,9 @@ impl Show for Edits {
 
     fn is_success(&self) -> bool {
         self.problems.is_empty()
+    }
+
+    fn follow_up(&self) -> Option<FollowUp> {
+        self.follow_up
     }
 }

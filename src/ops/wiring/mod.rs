@@ -5,6 +5,7 @@ mod doctor;
 mod edits;
 mod setup;
 
+pub use self::consent::{can_ask, confirm};
 use super::Entry;
 
 pub const OPERATIONS: &[Entry] =

@@ -11,6 +11,7 @@ use crate::config::{self, ModelProvider, Policy};
 use crate::error::Result;
 use crate::ops::operation::Operation;
 use crate::ops::reflect::Enable;
+use crate::ops::transfer::first_day;
 use crate::ops::{App, Group, Route, Spec};
 use crate::setup::{self, Plan};
 
@@ -85,6 +86,9 @@ impl Operation for Setup {
         });
         let mut edits = Edits::new(outcome, self.apply);
         edits.policy = Some(self.policy.unwrap_or(app.config.settings.policy));
+        if self.apply && !edits.agents.is_empty() {
+            edits.follow_up = Some(first_day::offer_import);
+        }
         let is_pending = edits.is_pending()
             || self.reflect.is_some()
             || self.policy.is_some_and(|new| new != app.config.settings.policy);

@@ -68,7 +68,7 @@ fn run(entry: &Entry, matches: &ArgMatches) -> Result<bool> {
     {
         return Err(error);
     }
-    let Response { mut json, view, is_success } =
+    let Response { mut json, view, is_success, follow_up } =
         (entry.call)(&App::new(config, caller()), grammar::input(entry, matches))?;
     let asked = matches.get_flag("json").then_some("json").or(matches.get_one::<String>("format").map(String::as_str));
     let format = asked.unwrap_or(if std::io::stdout().is_terminal() { "table" } else { "json" });
@@ -81,6 +81,12 @@ fn run(entry: &Entry, matches: &ArgMatches) -> Result<bool> {
         "jsonl" => lines(&json),
         _ => format!("{json:#}\n"),
     })?;
+    if let Some(follow_up) = follow_up.filter(|_| format == "table" && std::io::stdout().is_terminal()) {
+        // The command may have changed the settings.
+        let mut config = Config::locate()?;
+        config.read_settings()?;
+        follow_up(&App::new(config, caller()), &|view| print(&format!("\n{}", terminal::render(view))))?;
+    }
     Ok(is_success)
 }
 

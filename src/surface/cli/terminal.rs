@@ -6,7 +6,7 @@ use comfy_table::{ColumnConstraint, ContentArrangement, Table, presets};
 
 use crate::config::var;
 use crate::error::Error;
-use crate::ops::view::{Block, View};
+use crate::ops::view::{Block, View, inert};
 
 const DEFAULT_WIDTH: u16 = 100;
 /// Columns no wider than this, such as ids and states, are never wrapped.
@@ -78,9 +78,4 @@ fn table(rows: impl Iterator<Item = Vec<String>>, is_cut: bool) -> String {
 fn painted(style: &str, text: &str, is_terminal: bool) -> String {
     let wants_colour = is_terminal && var("NO_COLOR").is_none() && var("TERM").is_none_or(|term| term != "dumb");
     if wants_colour { format!("\x1b[{style}m{text}\x1b[0m") } else { text.to_owned() }
-}
-
-/// Stored text must not be able to steer the terminal.
-fn inert(text: &str) -> String {
-    text.replace('\t', "    ").replace('\r', "").replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")
 }

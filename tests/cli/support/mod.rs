@@ -5,6 +5,7 @@ pub mod claude;
 pub mod http;
 pub mod mcp;
 pub mod session;
+mod terminal;
 
 use std::cell::Cell;
 use std::fmt;

@@ -1,6 +1,7 @@
 //! Import, hand-over and sharing.
 
 mod backup;
+mod first_day;
 mod formats;
 mod import;
 mod ingest;
