@@ -43,20 +43,28 @@ def use(world: World) -> None:
     world.engram("forget", forgotten)
     world.engram("forget", purged, "--purge")
     world.engram("think", "speed up the import")
+    rule = world.engram("rules")["rules"][0]["id"]
+    world.engram("rules", "share", rule)
     world.engram("sync")
+    (world.project / "AGENTS.md").write_text("# Shop\n\nThe user's own text.\n")
+    world.engram("promote", "--apply")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--binaries", type=Path, default=Path("target/release"))
+    parser.add_argument("--name", help="the folder's name, where two releases have one version")
+    arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        world = World(parser.parse_args().binaries.resolve(), Path(scratch).resolve())
+        world = World(arguments.binaries.resolve(), Path(scratch).resolve())
         use(world)
-        kept = RELEASES / world.engram("status")["version"]
+        kept = RELEASES / (arguments.name or world.engram("status")["version"])
         kept.mkdir(parents=True)
         world.engram("backup", str(kept / "store.sqlite3"))
         world.engram("lessons", "export", "--output", str(kept / "pack.json"))
         shutil.copytree(world.project / ".engram/lessons", kept / "lessons")
+        shutil.copytree(world.project / ".engram/rules", kept / "rules")
+        shutil.copy(world.project / "AGENTS.md", kept / "promoted.md")
         shutil.copy(world.home / ".config/engram/config.toml", kept)
         commands = ["memories", "memories --forgotten", "lessons", "audit", "work list"]
         answers = {command: world.engram(*command.split()) for command in commands}

@@ -27,7 +27,7 @@ def journey(world: World) -> Checks:
         return world.succeed(world.hook(event, session, **payload)).output
 
     fix = "rounding = 1"
-    yield "the demo shows a fix", "bun run build" in world.engram("demo")["packet"]
+    yield "the demo shows a fix", "bun run migrate --env test" in world.engram("demo")["packet"]
     wire_and_work(world)
     [lesson] = world.engram("lessons")["lessons"]
     yield "a mended failure is a proven lesson", lesson["evidence"] == "test_proven"

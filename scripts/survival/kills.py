@@ -17,7 +17,7 @@ from world import Call, FailedCheckError, World, require
 
 from . import Plan, lessons_about, require_sound
 
-FIRST_RELEASE = Path(__file__).parents[2] / "tests/fixtures/releases/0.1.0"
+RELEASES = Path(__file__).parents[2] / "tests/fixtures/releases"
 CHANGING = "/^(write|pwrite64|f(data)?sync|ftruncate|rename.*|unlink.*|link.*|mkdir.*|flock|fcntl)$"
 CONFIGS = {
     ".claude/settings.json": '{\n  // mine\n  "model": "opus"\n}\n',
@@ -58,19 +58,27 @@ def creation(world: World) -> Victim:
     return Victim(world.hook("SessionStart", "first"), check)
 
 
-def migration(world: World) -> Victim:
-    """The store of the first release is upgraded by whichever process opens it."""
-    answers = json.loads((FIRST_RELEASE / "answers.json").read_text())
+def migration(world: World, release: str) -> Victim:
+    """The store of an earlier release is upgraded by whichever process opens it."""
+    answers = json.loads((RELEASES / release / "answers.json").read_text())
     kept = {memory["id"]: memory["content"] for memory in answers["memories"]["memories"]}
     store = world.home / ".local/share/engram/engram.sqlite3"
     store.parent.mkdir(parents=True, exist_ok=True)
-    shutil.copy(FIRST_RELEASE / "store.sqlite3", store)
+    shutil.copy(RELEASES / release / "store.sqlite3", store)
 
     def check() -> None:
         now = {id_: world.engram("memory", id_)["content"] for id_ in kept}
         require(now == kept, f"the memories are now {now}")
 
     return Victim(world.hook("SessionStart", "first"), check)
+
+
+def migration_from_schema_1(world: World) -> Victim:
+    return migration(world, "0.1.0")
+
+
+def migration_from_schema_2(world: World) -> Victim:
+    return migration(world, "0.1.0-0102ff5")
 
 
 def sleep(world: World) -> Victim:
@@ -158,7 +166,7 @@ def kill_repeatedly(world: World, victim: Victim, times: int, chance: random.Ran
 
 
 def run(world: World, plan: Plan) -> str:
-    victims = [card_making_hook, creation, migration, sleep, importing, setup]
+    victims = [card_making_hook, creation, migration_from_schema_1, migration_from_schema_2, sleep, importing, setup]
     times, chance, points = 6 if plan.quick else 200, random.Random(plan.seed), 0
     for prepare in victims:
         own = World(world.binaries, world.root / prepare.__name__)

@@ -75,7 +75,7 @@ impl Author<'_> {
         }
         let (verb, link) = match action {
             Action::Contradict => ("contradicted by", LinkKind::Contradicts),
-            Action::Merge => ("merged into", LinkKind::Supersedes),
+            Action::Merge => (Reason::MERGED_INTO, LinkKind::Supersedes),
             _ => ("superseded by", LinkKind::Supersedes),
         };
         self.store.exclusively("supersession", self.now, || {

@@ -136,7 +136,7 @@ fn twin(author: &Author, scope: ScopeId, case: &Case, sources: &[i64]) -> Result
 
 /// Whether the card was merged into a model-worded lesson. If its remedy works again, that gets a new card.
 fn was_taken_over(card: &Memory) -> bool {
-    card.reason.as_ref().is_some_and(|reason| reason.starts_with("merged into"))
+    card.reason.as_ref().is_some_and(|reason| reason.starts_with(Reason::MERGED_INTO))
 }
 
 /// Whether the unchanged command has passed in at least `sessions` sessions, the last time after `since`, which shows

@@ -49,7 +49,7 @@ impl Lesson {
         const MAX_RULES: usize = 4;
         let mut rules: Vec<&str> = Vec::new();
         for own in [case].into_iter().chain(&self.cases) {
-            let rule = if own.error.nature == Nature::Format { "formatting" } else { own.error.rule_name() };
+            let rule = if own.error.nature == Nature::Format { "formatting" } else { own.error.lint_name() };
             if !rules.contains(&rule) && !rule.is_empty() && rules.len() < MAX_RULES {
                 rules.push(rule);
             }
@@ -244,7 +244,7 @@ impl Case {
     /// A lint's name and the first clause of its message, which is the part that holds for any file.
     pub fn lint(&self) -> String {
         const SHORTEST_CLAUSE: usize = 24;
-        let name = self.error.rule_name();
+        let name = self.error.lint_name();
         let line = self.error.line.replace("[*] ", "");
         let message = match line.rfind(name).filter(|_| !name.is_empty()) {
             Some(at) if line.len() - at - name.len() <= 1 => &line[..at],

@@ -91,7 +91,7 @@ impl Case {
         let (fix, nature) = (&self.fix, self.error.nature);
         match &fix.change {
             _ if fix.told.is_some() => LessonKind::Reported,
-            None if nature.is_rule() && fix.edits.is_empty() && !fix.steps.is_empty() => LessonKind::Fixer,
+            None if nature.is_lint() && fix.edits.is_empty() && !fix.steps.is_empty() => LessonKind::Fixer,
             None if nature == Nature::Lint => LessonKind::Lint,
             _ if fix.edits.iter().any(Patch::has_lines) => LessonKind::Edit,
             Some(change) if self.dictates(change) && !self.proof.is_empty() => LessonKind::Spelling,
@@ -224,7 +224,7 @@ impl Case {
     /// The sort key that picks which of two cases of one error to keep: one with a proof, then with an example, then
     /// with the shorter message.
     pub(super) fn clearness(&self) -> (bool, bool, std::cmp::Reverse<usize>) {
-        let length = if self.error.nature.is_rule() { self.error.line.len() } else { 0 };
+        let length = if self.error.nature.is_lint() { self.error.line.len() } else { 0 };
         (!self.proof.is_empty(), !self.fix.is_empty(), std::cmp::Reverse(length))
     }
 
@@ -241,7 +241,7 @@ impl Case {
     pub(super) fn cues(&self, kind: LessonKind) -> Vec<Fingerprint> {
         let mut cues = vec![Cue::Error(self.problem())];
         let head = self.trigger.as_ref().map(Call::head).unwrap_or_default();
-        if self.error.nature.is_rule() && kind.can_recur() {
+        if self.error.nature.is_lint() && kind.can_recur() {
             cues.extend(self.language().map(Cue::Language));
         }
         let fixers: Vec<Call> = self.fix.steps.iter().map(|step| last_call(step)).collect();
@@ -251,7 +251,7 @@ impl Case {
         if let Some(wrong) = self.trigger.as_ref().filter(|_| kind.can_recur() || self.is_reported_respelling()) {
             if self.is_about_the_working_folder() {
                 cues.push(Cue::LeavingRoot);
-            } else if self.language().is_none() || !self.error.nature.is_rule() {
+            } else if self.language().is_none() || !self.error.nature.is_lint() {
                 cues.push(Cue::Program(wrong.program()));
             }
             match self.fix.change.as_ref().map(|change| (change.part(), change.dropped.first())) {
@@ -267,7 +267,7 @@ impl Case {
             }
             // A bare `cat` or `grep` gets no such cue, since running one does not predict the lesson's problem.
             if kind == LessonKind::Worded
-                && !self.error.nature.is_rule()
+                && !self.error.nature.is_lint()
                 && (wrong.role != Role::Probe || head != wrong.program())
             {
                 cues.push(Cue::WrongUse(&head));

@@ -69,6 +69,7 @@ impl Packet {
     pub fn append(&mut self, mut other: Self) {
         other.items.retain(|item| self.items.iter().all(|own| own.memory != item.memory));
         self.left_out = self.left_out.take().or(other.left_out);
+        self.notice = self.notice.take().or(other.notice);
         self.request = self.request.take().or(other.request);
         self.once.append(&mut other.once);
         self.fallback = self.fallback.take().or(other.fallback);

@@ -32,6 +32,11 @@ pub enum Reason {
     Other(Redacted),
 }
 
+impl Reason {
+    /// Starts the reason of a memory that another one took in. The other's id follows.
+    pub const MERGED_INTO: &str = "merged into";
+}
+
 impl Deref for Reason {
     type Target = str;
 

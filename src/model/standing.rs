@@ -122,6 +122,14 @@ impl Standing {
         }
         self.sessions = self.sessions.max(other.sessions);
         self.charge(Cost { steps: other.steps_lost, seconds: other.seconds_lost });
+        for (own, others) in [(&mut self.held_in, &other.held_in), (&mut self.doubted_in, &other.doubted_in)] {
+            for session in others {
+                Self::is_first_time(own, Some(session));
+            }
+        }
+        self.avoided_at.extend(&other.avoided_at);
+        self.avoided_at.sort();
+        self.avoided_at.drain(..self.avoided_at.len().saturating_sub(Self::REMEMBERED_SESSIONS));
         self.refutations += other.refutations;
         self.proofs += other.proofs;
         self.misses += other.misses;

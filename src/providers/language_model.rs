@@ -45,8 +45,12 @@ enum Route {
     Anthropic(Service),
     Openai(Service),
     ClaudeCli,
-    CodexCli { home: PathBuf },
+    CodexCli {
+        home: PathBuf,
+    },
     Command(Vec<String>),
+    /// Always gives this answer. `engram demo` uses it, so that it needs no model.
+    Canned(&'static str),
 }
 
 impl LanguageModel {
@@ -67,6 +71,11 @@ impl LanguageModel {
         Ok(Some(Self { route, policy, small, capable }))
     }
 
+    pub fn canned(answer: &'static str) -> Self {
+        let policy = RetryPolicy { timeout: Duration::ZERO, retries: 0 };
+        Self { route: Route::Canned(answer), policy, small: "", capable: "" }
+    }
+
     /// The error is `Invalid` when the service refused this question, and another might do.
     pub fn ask(&self, question: &ModelRequest) -> Result<ModelAnswer> {
         match &self.route {
@@ -75,6 +84,7 @@ impl LanguageModel {
             Route::ClaudeCli => claude_cli::ask(question, self.policy.timeout),
             Route::CodexCli { home } => codex_cli::ask(question, home, self.policy.timeout),
             Route::Command(words) => command::ask(question, words, self.policy.timeout),
+            Route::Canned(answer) => Ok(ModelAnswer { text: (*answer).into(), tokens: None, cut_short: None }),
         }
     }
 }

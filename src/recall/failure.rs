@@ -57,7 +57,7 @@ impl Recall<'_> {
         let was_answered = |told: &Delivery| told.memory == card.row && told.moment == Moment::Failure;
         let met_elsewhere = card.standing.sessions > 1;
         match lesson.kind_of(case) {
-            LessonKind::Worded if case.error.nature.is_rule() => !self.has_heard(card),
+            LessonKind::Worded if case.error.nature.is_lint() => !self.has_heard(card),
             LessonKind::Lint | LessonKind::Limit => met_elsewhere && !self.has_heard(card),
             LessonKind::Edit | LessonKind::DeadEnd => met_elsewhere && (is_first_error || !self.has_heard(card)),
             LessonKind::Variant if case.proof.is_empty() => met_elsewhere && !self.has_heard(card),

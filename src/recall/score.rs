@@ -51,7 +51,7 @@ pub const WEIGHTS: Weights = Weights {
     fade: 0.98,
     prior_sessions: 8.0,
     session_before: 0.3,
-    first_sighting: 0.5,
+    first_sighting: 0.8,
     first_sighting_in_code: 0.2,
     first_sighting_if_common: 0.7,
     first_sighting_if_rare: 0.12,

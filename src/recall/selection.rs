@@ -58,7 +58,8 @@ impl Selection {
     ) -> bool {
         let last = self.packet.items.last().and_then(|item| item.heading);
         let opening = heading.filter(|_| heading != last).map_or(0, |heading| self.profile.estimate(heading));
-        self.tokens_left = self.tokens_left.saturating_sub(opening);
+        let left_before = self.tokens_left;
+        self.tokens_left = left_before.saturating_sub(opening);
         // A person's wording was short enough when it was saved, and is told whatever the budget.
         let is_reworded =
             memory.lesson().is_some_and(|lesson| lesson.reworded_fix.is_some()) && self.moment != Moment::Think;
@@ -69,6 +70,7 @@ impl Selection {
         let Some((text, tokens)) = fitting else {
             let why =
                 if wordings.is_empty() { "nothing useful can be said of it" } else { "it did not fit the budget" };
+            self.tokens_left = left_before;
             self.pass_over(memory, score, why);
             return false;
         };

@@ -217,7 +217,7 @@ pub fn judge(script: Script, exit: Option<i32>, raw_output: &str, redact: impl F
         return verdict.settled(ran_something);
     }
     if summary.says_passed && !summary.says_failed && !exit_blames_work {
-        errors.retain(|error| error.signature.is_about_invocation() || error.signature.nature.is_rule());
+        errors.retain(|error| error.signature.is_about_invocation() || error.signature.nature.is_lint());
     }
     // Findings beside a summary that counts no error are warnings.
     let has_only_warned = summary.says_passed && !summary.says_failed && !exit_blames_work && text.contains("warning");
@@ -228,7 +228,7 @@ pub fn judge(script: Script, exit: Option<i32>, raw_output: &str, redact: impl F
     complaint::add_own(&mut errors, &text, &verdict.calls, exit);
     let is_conclusive = |error: &Signature| {
         error.is_about_invocation()
-            || (error.is_conclusive() && (!shows_files || error.nature.is_rule() || error.call.is_some()))
+            || (error.is_conclusive() && (!shows_files || error.nature.is_lint() || error.call.is_some()))
     };
     let says_error = !shows_files && !summary.says_passed && complaint::is_only_an_error(&text);
     if exit_blames_work

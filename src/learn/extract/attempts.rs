@@ -25,11 +25,11 @@ impl<'a> Window<'a> {
             let between = self.between(*from, *to, None);
             let patches = edits::lasting(&between.edits, error);
             // If a lint or format error returns after a formatter and an edit, blame the edit and not the formatter.
-            if !error.nature.is_rule() || patches.is_empty() {
+            if !error.nature.is_lint() || patches.is_empty() {
                 let commands = steps::candidates(&between, self.failure);
                 attempts.extend(commands.iter().map(|(call, _)| Attempt::Command(steps::spelled(call).into())));
             }
-            if !error.nature.is_rule() && patches.len() <= edits::MAX_PATCHES {
+            if !error.nature.is_lint() && patches.len() <= edits::MAX_PATCHES {
                 attempts.extend(patches.into_iter().filter(|patch| patch.is_quotable()).map(Attempt::Edit));
             }
         }

@@ -13,7 +13,7 @@ pub fn was_meant_to_fail(window: &Window) -> bool {
         "should fail|should error|must fail|expect|error handling|error case|error path|reject|it fails";
     let error = &window.failure.error;
     let says = |text: Option<&str>, phrases| text.is_some_and(|text| mentions(&text.to_lowercase(), phrases));
-    !error.nature.is_rule()
+    !error.nature.is_lint()
         && error.missing_program().is_none()
         && (says(error.subject.as_deref(), MADE_UP) || says(window.failed.description.as_deref(), EXPECTS))
 }

@@ -96,14 +96,14 @@ pub fn credited(mut patches: Vec<Patch>, earlier: &[Patch], error: &Signature) -
         let is_one_place = patches.len() <= MAX_PATCHES && patches.iter().all(|patch| patch.file == patches[0].file);
         if is_located && patches.iter().any(|patch| is_pointed_at(patch, error)) {
             patches.retain(|patch| is_pointed_at(patch, error));
-        } else if !is_one_place || error.nature.is_rule() {
+        } else if !is_one_place || error.nature.is_lint() {
             return Err(reason);
         }
-        if patches.len() > MAX_PATCHES && !error.nature.is_rule() {
+        if patches.len() > MAX_PATCHES && !error.nature.is_lint() {
             return Err(reason);
         }
     }
-    patches.truncate(if error.nature.is_rule() { 1 } else { MAX_PATCHES });
+    patches.truncate(if error.nature.is_lint() { 1 } else { MAX_PATCHES });
     for patch in &mut patches {
         for attempt in earlier.iter().rev().filter(|attempt| attempt.file == patch.file) {
             rebase(&mut patch.hunk, &attempt.hunk);
@@ -126,7 +126,7 @@ fn is_pointed_at(Patch { file, hunk }: &Patch, error: &Signature) -> bool {
     let mut names = error.subject.as_deref().into_iter().chain(quoted_names);
     let has = |lines: &[Redacted], name: &str| lines.iter().any(|line| terms::identifiers(line).any(|it| it == name));
     let moves_name = names.any(|name| has(&hunk.removed, name) != has(&hunk.added, name));
-    is_in_file(file, error) && (is_quoted || moves_name || (is_near && !error.nature.is_rule()))
+    is_in_file(file, error) && (is_quoted || moves_name || (is_near && !error.nature.is_lint()))
 }
 
 fn only_comments(patch: &Patch) -> bool {

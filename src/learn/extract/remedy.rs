@@ -59,8 +59,8 @@ pub fn overcome(window: &Window, retry: usize) -> Result<Extraction, NoLesson> {
         };
     }
     let mut case = new_case(window);
-    if error.nature.is_rule() {
-        case.fix = of_rule(window, &between)?;
+    if error.nature.is_lint() {
+        case.fix = of_lint(window, &between)?;
     } else if did_nothing && is_about_its_message(window, pass.call) {
         case.error.nature = Nature::Refusal;
     } else {
@@ -87,9 +87,9 @@ pub fn left(window: &Window) -> Result<Extraction, NoLesson> {
     let between = window.until_now(None);
     check_it_was_a_mistake(window, &between)?;
     let mut case = new_case(window);
-    if error.nature.is_rule() {
+    if error.nature.is_lint() {
         let was_addressed = between.edits.iter().any(|edit| edits::is_in_file(&edit.path, error));
-        case.fix = of_rule(window, &between)?;
+        case.fix = of_lint(window, &between)?;
         // No pass proves a fix, so keep only the lint code, and only if the agent edited the file concerned.
         if error.nature == Nature::Lint {
             case.fix = was_addressed.then(Fix::default).ok_or(NoLesson::NotOvercome)?;
@@ -127,7 +127,7 @@ fn new_case(window: &Window) -> Case {
 pub fn language_of(error: &Signature, call: &Call, before: &[Event]) -> Option<Redacted> {
     let mut edited = before.iter().rev().filter_map(|event| event.body.as_edit());
     let language = edited.find_map(|edit| path::language(&edit.path).filter(|_| !path::is_prose(&edit.path)));
-    language.filter(|_| error.nature.is_rule() && error.file.is_none() && call.program() != "git").map(Redacted::new)
+    language.filter(|_| error.nature.is_lint() && error.file.is_none() && call.program() != "git").map(Redacted::new)
 }
 
 /// Rejects failures that can teach nothing, such as deliberate ones, blank ones and those with lost events.
@@ -168,7 +168,7 @@ fn is_about_its_message(window: &Window, right: &Call) -> bool {
 }
 
 /// The fix for a lint or format error: the fixer that was run, or else an example edit if one is clearly responsible.
-fn of_rule(window: &Window, between: &Between) -> Result<Fix, NoLesson> {
+fn of_lint(window: &Window, between: &Between) -> Result<Fix, NoLesson> {
     let error = &window.failure.error;
     let mut patches = edits::lasting(&between.edits, error);
     let is_by_hand = patches.iter().any(|patch| edits::is_in_file(&patch.file, error) || error.file.is_none());
@@ -300,7 +300,7 @@ fn of_edits(window: &Window, patches: Vec<Patch>) -> Result<Fix, NoLesson> {
 /// Commands that left the error, and edits that were taken back.
 fn wrong_approaches(window: &Window, fix: &Fix) -> Vec<Attempt> {
     let error = &window.failure.error;
-    if error.nature.is_rule() || fix.change.is_some() {
+    if error.nature.is_lint() || fix.change.is_some() {
         return Vec::new();
     }
     let mut attempts = window.attempts_since(window.failure.first);

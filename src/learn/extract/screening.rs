@@ -51,7 +51,7 @@ fn risk_of(window: &Window, between: &Between, fix: &Fix, right: Option<&Call>) 
         }
     };
     let of_edits = || {
-        let patches = if fix.edits.is_empty() || window.failure.error.nature.is_rule() {
+        let patches = if fix.edits.is_empty() || window.failure.error.nature.is_lint() {
             Vec::new()
         } else {
             edits::lasting(&between.edits, &window.failure.error)

@@ -32,9 +32,9 @@ pub fn candidates<'a>(between: &Between<'a>, failure: &Failure) -> Vec<(&'a Call
         between.edits.is_empty() && between.calls.iter().filter(|(call, _)| call.role.does_work()).count() == 1;
     let is_with_retry = |run: &Run| run.verdict.calls.iter().any(|call| call.head() == wrong.head());
     let is_step = |call: &Call, run: &Run| match call.role {
-        Role::Format => error.nature.is_rule() || wrong.role == Role::Lint,
+        Role::Format => error.nature.is_lint() || wrong.role == Role::Lint,
         Role::Test | Role::Lint | Role::Probe | Role::Shell | Role::Inline => false,
-        _ if error.nature.is_rule() || call.head() == wrong.head() => false,
+        _ if error.nature.is_lint() || call.head() == wrong.head() => false,
         _ if call.is_abridged() || runs_throwaway(call, &between.edits) => false,
         // Most git and GitHub commands are the session's work, and prepare nothing.
         _ if listed("git gh", call.program()) => call.role == Role::Setup && !call.has_word("fetch"),

@@ -64,7 +64,7 @@ fn errors_meant(text: &str, run: &Run) -> Vec<Signature> {
         Nature::Lint => {
             // A linter that bundles many checks names each at the start of its line, as in "G104: … (gosec)".
             let check = error.line.split_once(": ").map(|(check, _)| check).filter(|check| !check.contains(' '));
-            let name = Some(error.rule_name()).filter(|name| !name.is_empty());
+            let name = Some(error.lint_name()).filter(|name| !name.is_empty());
             let names = check
                 .filter(|check| !check.contains('/') && *check != "error")
                 .or(name)
@@ -83,7 +83,7 @@ fn errors_meant(text: &str, run: &Run) -> Vec<Signature> {
     let Some(closest) = errors.into_iter().rev().max_by_key(|error| shared(&error.line)) else { return Vec::new() };
     // A line about a lint that Engram did not recognise must not be filed under another lint of the same run.
     let is_fixer = code_spans(text).any(|span| last_call(span).role == Role::Format);
-    if !closest.nature.is_rule() || is_fixer || shared(&closest.line) > 1 {
+    if !closest.nature.is_lint() || is_fixer || shared(&closest.line) > 1 {
         return vec![closest];
     }
     let line = output_lines(run).max_by_key(|line| shared(line)).unwrap_or_default();
@@ -102,7 +102,7 @@ fn main_call(run: &Run) -> Option<&Call> {
 /// The difference between the two calls, or what the error alone implies, if that is what the line advises.
 fn change_of(text: &str, wrong: &Call, right: Option<&Call>, error: &Signature) -> Option<Change> {
     let seen = right
-        .filter(|_| !error.nature.is_rule())
+        .filter(|_| !error.nature.is_lint())
         .and_then(|right| contrast::between(wrong, right, error, false).ok()?);
     let is_said = |words: &Redacted| words.split([' ', '=']).next().is_some_and(|word| text.contains(word));
     let is_advised = |change: &Change| match change.part() {

@@ -104,7 +104,7 @@ impl<'a> Claim<'a> {
         // A linter that goes on to other findings has still got past the one that the line is about.
         let lints = |run: &Run| -> Option<Vec<_>> {
             let errors = &run.verdict.signatures;
-            (!errors.is_empty() && errors.iter().all(|error| error.nature.is_rule()))
+            (!errors.is_empty() && errors.iter().all(|error| error.nature.is_lint()))
                 .then(|| errors.iter().map(|it| it.identity()).collect())
         };
         let is_past_a_lint = |failed: &Run| {
@@ -185,7 +185,7 @@ impl<'a> Claim<'a> {
         if !own.iter().any(|term| theirs.contains(term)) {
             return Err(Flaw::Unrelated);
         }
-        let speaks_for_itself = errors.iter().any(|error| error.is_about_invocation() || error.nature.is_rule());
+        let speaks_for_itself = errors.iter().any(|error| error.is_about_invocation() || error.nature.is_lint());
         let prose = self.text.split(['`', '"', '“', '”']).step_by(2).collect::<Vec<_>>().join(" | ").to_lowercase();
         let prose = plain_words(&prose);
         let output =

@@ -112,7 +112,7 @@ fn is_one_lesson(known: &Lesson, new: &Lesson) -> bool {
             || (is_about_it && (new.covers(known.lead()) || (new.has_remedy() && !known.has_held())));
     };
     let has_same_error = answers(new, known.lead()) || answers(known, new.lead());
-    let is_a_finding = |lesson: &Lesson| lesson.lead().error.nature.is_rule();
+    let is_a_finding = |lesson: &Lesson| lesson.lead().error.nature.is_lint();
     let shared = terms::overlap(&telling_terms(known), &telling_terms(new));
     // Lines about two lints, or two unknown flags, differ in little but the name.
     let is_named_fault = |lesson: &Lesson| is_a_finding(lesson) || lesson.lead().error.nature == Nature::Usage;

@@ -40,6 +40,11 @@ impl Reader {
         }))
     }
 
+    /// Gives `answer` to every question, which is then checked like a model's.
+    pub fn canned(answer: &'static str) -> Self {
+        Self { model: LanguageModel::canned(answer), provider: ModelProvider::Command, model_name: "canned".to_owned() }
+    }
+
     /// Who a lesson is said to be worded by, as in "claude (sonnet)".
     pub fn name(&self) -> String {
         match self.model_name.as_str() {

@@ -1,4 +1,4 @@
-//! `demo`: scripted sessions, sent through the real hook path into a throwaway store.
+//! `demo`: a scripted session, sent through the real hooks and reflection into a throwaway store.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -7,24 +7,29 @@ use serde_json::{Value, json};
 use crate::agents;
 use crate::config::{Clock, Config, Timestamp};
 use crate::error::{AtPath, Result};
+use crate::learn::reflect::{Reader, StartedBy, reflect};
 use crate::ops::react::Incoming;
 use crate::ops::view::{Show, View};
 use crate::ops::{App, Group, Operation, Spec};
 use crate::repo;
+use crate::store::{LockWait, Store};
 
-/// Each session's commands, with the error of those that fail.
-const SESSIONS: [&[(&str, Option<&str>)]; 2] = [
-    &[
-        ("gh pr diff 71 --stat", Some("unknown flag: --stat")),
-        ("gh pr diff 71 --name-only", None),
-        ("bun test", Some("error: Cannot find module '@shop/core'")),
-        ("bun run build", None),
-        ("bun test", None),
-    ],
-    &[("bun test", Some("error: Cannot find module '@shop/core'")), ("bun run build && bun test", None)],
+const MISSING_COLUMN: &str = "error: column \"tier\" does not exist";
+/// The first session's commands, with the error of those that fail.
+const STEPS: [(&str, Option<&str>); 7] = [
+    ("bun test", Some(MISSING_COLUMN)),
+    ("bun run migrate", None),
+    ("bun test", Some(MISSING_COLUMN)),
+    ("bun run migrate --env test", None),
+    ("bun test", None),
+    ("gh pr diff 71 --stat", Some("unknown flag: --stat")),
+    ("gh pr diff 71 --name-only", None),
 ];
-/// What the user says at the end of the last of them.
+/// What the user says at the end of that session.
 const RULE: &str = "Never push to main";
+/// What a model might answer. It goes through the same check as a real answer.
+const ANSWER: &str = r#"{"rules": [], "lessons": [{"failed": [1, 3], "proof": 5, "common": true, "risky": false,
+    "text": "Tests use their own database: after a schema change run `bun run migrate --env test`."}]}"#;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Demo {}
@@ -48,23 +53,21 @@ impl Operation for Demo {
         repo::mark_as_root(&project)?;
         let mut config = Config::scratch(scratch.path(), &project);
 
+        let store_path = scratch.path().join("demo.sqlite3");
+        config.store_override = Some(store_path.clone());
+
+        config.clock = Clock::Fixed(app.now().minus_days(1));
         let mut first_session = Vec::new();
-        for (days_ago, steps) in [2, 1].into_iter().zip(SESSIONS) {
-            config.clock = Clock::Fixed(app.now().minus_days(days_ago));
-            for (nth, (command, error)) in steps.iter().enumerate() {
-                send(&config, "claude-code", days_ago, report(command, *error))?;
-                let day = if nth > 0 {
-                    ""
-                } else if days_ago == 1 {
-                    "Yesterday"
-                } else {
-                    "2 days ago"
-                };
-                first_session.push(format!("{day:<11}$ {command:<27}{}", error.unwrap_or("ok")));
-            }
+        for (command, error) in STEPS {
+            send(&config, "claude-code", 1, report(command, error))?;
+            first_session.push(format!("$ {command:<28}{}", error.unwrap_or("ok")));
         }
         send(&config, "claude-code", 1, json!({"hook_event_name": "UserPromptSubmit", "prompt": RULE}))?;
-        first_session.push(format!("{:<11}> {RULE}", "You say"));
+        first_session.push(format!("> {RULE}"));
+        send(&config, "claude-code", 1, json!({"hook_event_name": "SessionEnd"}))?;
+        let store = Store::open(&store_path, LockWait::Command)?;
+        reflect(&store, &config, &Reader::canned(ANSWER), None, StartedBy::User, drop)?;
+
         config.clock = Clock::Fixed(app.now());
         let packet = send(&config, "codex", 0, json!({"hook_event_name": "SessionStart"}))?;
         Ok(Played { first_session, packet })
@@ -90,8 +93,10 @@ fn send(config: &Config, agent: &str, session: u32, mut payload: Value) -> Resul
 impl Show for Played {
     fn show(&self, _: Timestamp) -> View {
         View::default()
-            .heading("In Claude Code")
+            .heading("Yesterday, in Claude Code")
             .text(self.first_session.join("\n"))
+            .heading("Then a model reads the failures")
+            .text("Here its answer is canned. Engram checks it against the steps above, as it does a real one.")
             .heading("Today, Codex starts and is told")
             .text(&self.packet)
     }

@@ -47,7 +47,7 @@ pub enum Nature {
 
 impl Nature {
     /// Whether it is a lint or format finding. Such a mistake can be made in any file, so its class identifies it.
-    pub fn is_rule(self) -> bool {
+    pub fn is_lint(self) -> bool {
         matches!(self, Self::Lint | Self::Format)
     }
 }
@@ -139,7 +139,7 @@ impl Signature {
 
     /// What makes two failures the same error: the class for a lint or format finding, otherwise the exact error.
     pub fn identity(&self) -> Fingerprint {
-        if self.nature.is_rule() { self.class } else { self.exact }
+        if self.nature.is_lint() { self.class } else { self.exact }
     }
 
     /// The error without the names in it, which is what recurs when a command is mistyped with other arguments.
@@ -187,7 +187,7 @@ impl Signature {
     }
 
     /// The lint's name without its group, as in `useConst` for `lint/style/useConst`. Empty if the error names none.
-    pub fn rule_name(&self) -> &str {
+    pub fn lint_name(&self) -> &str {
         self.rule
             .as_deref()
             .map_or("", |rule| rule.rsplit('/').next().filter(|_| rule.matches('/').count() > 1).unwrap_or(rule))
@@ -219,7 +219,7 @@ impl Signature {
 
     /// Whether the error says so little that it means something else in another file or command.
     pub fn is_vague(&self) -> bool {
-        self.subject.is_none() && !self.nature.is_rule() && self.exact == self.class
+        self.subject.is_none() && !self.nature.is_lint() && self.exact == self.class
     }
 }
 

@@ -91,3 +91,30 @@ fn a_stores_cards_answer_their_errors_before_and_after_it_is_relearned() {
         }
     }
 }
+
+#[test]
+fn a_rule_file_and_a_promoted_section_are_still_understood() {
+    let with_rules: Vec<_> = releases().into_iter().filter(|(kept, _)| kept.join("rules").exists()).collect();
+    assert!(!with_rules.is_empty());
+    for (kept, world) in with_rules {
+        for file in fs::read_dir(kept.join("rules")).unwrap().map(Result::unwrap) {
+            let name = format!(".engram/rules/{}", file.file_name().display());
+            world.file(&name, &fs::read_to_string(file.path()).unwrap());
+        }
+        world.json(&["sync"]);
+        assert_says(world.json(&["inbox"]), &["use pnpm, not npm"]);
+    }
+    for (kept, world) in releases().into_iter().filter(|(kept, _)| kept.join("promoted.md").exists()) {
+        fs::create_dir_all(world.store().parent().unwrap()).unwrap();
+        fs::copy(kept.join("store.sqlite3"), world.store()).unwrap();
+        let promoted = fs::read_to_string(kept.join("promoted.md")).unwrap();
+        let now = || fs::read_to_string(world.project.join("AGENTS.md")).unwrap();
+        world.file("AGENTS.md", &promoted);
+        world.json(&["promote", "--update", "--apply"]);
+        assert_eq!(now(), promoted);
+
+        world.json(&["forget", world.json(&["rules"])["rules"][0]["id"].as_str().unwrap()]);
+        world.json(&["promote", "--update", "--apply"]);
+        assert!(now().contains("The user's own text.") && !now().contains("pnpm"), "{}", now());
+    }
+}
