@@ -65,8 +65,10 @@ fn is_secrets_file(file: &str) -> bool {
     }
     let extension = name.trim_start_matches('.').rsplit_once('.').map(|(_, extension)| extension);
     let is_data = extension.is_none_or(|extension| listed(DATA, extension));
-    let in_folder =
-        lower.rsplit(['/', '\\']).skip(1).any(|folder| listed("secrets .secrets credentials .aws .kube", folder));
+    let in_folder = lower
+        .rsplit(['/', '\\'])
+        .skip(1)
+        .any(|folder| listed("secrets .secrets credentials .aws .kube .bundle", folder));
     let is_workflow = lower.contains(".github/");
     listed(NAMES, name)
         || name == ".env"

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::lookalikes::speaks_of_credentials;
 use super::value::{Look, Value, ahead, behind};
 use crate::text::{listed, path};
 
@@ -56,6 +57,9 @@ fn password(text: &str, at: usize) -> Option<Range<usize>> {
         Look::Number if value.text.len() < 6 => false,
         Look::Random if matches!(flag, "-p" | "-P") && !is_listed => {
             value.text.contains(char::is_uppercase) && !value.text.contains(['/', '.', ':', ' '])
+        }
+        Look::Mixed if flag == "-p" && !is_listed => {
+            speaks_of_credentials(command) && !value.text.contains(['/', '.', ':', ' '])
         }
         _ => is_listed && !is_port_mapping(value.text),
     };

@@ -26,6 +26,15 @@ pub fn find(text: &str, names: &[Name]) -> Vec<Range<usize>> {
     candidates(text).filter(has_cue).map(|(word, _)| word).collect()
 }
 
+/// Whether the text has a word about signing in or using a key, as `security unlock-keychain` has.
+pub fn speaks_of_credentials(text: &str) -> bool {
+    text.split(|c: char| !c.is_ascii_alphabetic()).any(is_topic)
+}
+
+fn is_topic(word: &str) -> bool {
+    opens_with(word, TOPICS) && !listed("author authors authored tokens tokenizer", word)
+}
+
 /// Finds lookalikes in text that leaves the machine. A word that looks like a chosen password needs no cue, and a faint
 /// one only a distant cue. A name with a version, such as `Postgres17`, stays.
 pub fn find_strictly(text: &str) -> impl Iterator<Item = Range<usize>> {
@@ -137,9 +146,9 @@ impl<'a> Setting<'a> {
         let sides = [&self.text[within.start..self.word.start], &self.text[self.word.end..within.end]];
         let words = sides.into_iter().flat_map(|side| side.split(|c: char| !c.is_ascii_alphanumeric() && c != '/'));
         // A path says where something is, and not what is spoken of.
-        words.filter(|word| word.len() > 2 && !word.contains('/')).flat_map(identifier_parts).any(|part| {
-            (opens_with(&part, TOPICS) && !listed("author authors authored tokens tokenizer", &part))
-                || (loose_counts && listed(LOOSE_TOPICS, &part))
-        })
+        words
+            .filter(|word| word.len() > 2 && !word.contains('/'))
+            .flat_map(identifier_parts)
+            .any(|part| is_topic(&part) || (loose_counts && listed(LOOSE_TOPICS, &part)))
     }
 }
