@@ -204,6 +204,15 @@ fn is_old_form(author: &Author, context: &Context, event: &Event, card: &Memory,
     let is_wrong_form = match &fix.change {
         // An added flag may be needed only for some arguments, so the call must cover the one that failed.
         Some(change) if change.dropped.is_empty() => change.is_needed_by(call, wrong) && call.covers(wrong),
+        Some(change) if change.part() == Part::Arguments && call.may_be_another_subcommand(wrong) => false,
+        // `python3` ran, and lacked a module. Other code that passes may just not need that module.
+        Some(change)
+            if change.part() == Part::Program
+                && error.nature == Nature::Missing
+                && error.missing_program().is_none() =>
+        {
+            change.is_needed_by(call, wrong) && call.covers(wrong) && !call.is_abridged()
+        }
         Some(change) => {
             change.is_needed_by(call, wrong) && (error.is_about_invocation() || call.head() == wrong.head())
         }

@@ -71,7 +71,10 @@ impl Program {
 
     /// What it said in place of an answer, as the cause of an error.
     pub fn gave_no_answer(&self, said: &str) -> String {
-        format!("`{}` gave no answer: {}", self.name, Redacted::new(&one_line(said)).clip(QUOTED_CHARS))
+        match Redacted::new(&one_line(said)).clip(QUOTED_CHARS) {
+            said if said.is_empty() => format!("`{}` printed nothing", self.name),
+            said => format!("`{}` gave no answer: {said}", self.name),
+        }
     }
 }
 

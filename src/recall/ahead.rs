@@ -105,8 +105,8 @@ fn outranks(rival: &Memory, card: &Memory, case: &Case) -> bool {
     let is_rival = |other: &Case| {
         let is_related =
             other.error.identity() == case.error.identity() || other.problem() == problem || says_the_same(other, case);
-        let same_command =
-            || other.trigger.as_ref().zip(case.trigger.as_ref()).is_none_or(|(a, b)| a.program() == b.program());
+        let calls = other.trigger.as_ref().zip(case.trigger.as_ref());
+        let same_command = || calls.is_none_or(|(a, b)| a.head() == b.head() && !a.may_be_another_subcommand(b));
         // A fixer that worked once for a lint code does not outrank a lesson that was needed more often.
         let is_chance = || is_lint(card) && other.kind() == LessonKind::Fixer && other.times < case.times;
         is_related && !is_chance() && (case.error.nature != Nature::Usage || same_command())

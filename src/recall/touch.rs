@@ -15,7 +15,7 @@ const MAX_TOUCHED: usize = 4;
 const MAX_CAUTIONS: usize = 2;
 const CONSIDERED: usize = 24;
 const FIRST_USE: Occasion =
-    Occasion { why: "a trap of this language or program", floor: WEIGHTS.floor_at_cue, most: 2 };
+    Occasion { why: "a trap of this language or program", floor: WEIGHTS.floor_at_cue, most: 3 };
 
 const ITS_COMMAND: Occasion =
     Occasion { why: "it is about this command", floor: WEIGHTS.floor_at_its_command, most: 1 };

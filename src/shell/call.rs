@@ -281,6 +281,17 @@ impl Call {
             || (word.contains(' ') && !word.starts_with(|c: char| c.is_ascii_uppercase() || c == '-'))
     }
 
+    /// Whether the two go on from one head with different plain words, as `cargo insta accept` and `cargo insta test`
+    /// do. Those may be subcommands that Engram does not know, so one call says nothing about the other's flags.
+    pub fn may_be_another_subcommand(&self, other: &Self) -> bool {
+        let is_plain = |word: &&Redacted| {
+            word.starts_with(|c: char| c.is_ascii_lowercase())
+                && word.bytes().all(|it| it.is_ascii_lowercase() || it == b'-')
+        };
+        let [own, theirs] = [self, other].map(|call| call.words.get(call.typed_head().len()).filter(is_plain));
+        self.head().contains(' ') && own.zip(theirs).is_some_and(|(own, theirs)| own != theirs)
+    }
+
     /// Whether this is the same command again.
     pub fn repeats(&self, other: &Self) -> bool {
         self.dir == other.dir && self.tokens() == other.tokens()

@@ -7,7 +7,7 @@ use super::question::output_lines;
 use crate::learn::extract::{contrast, language_of, retry};
 use crate::model::{Case, Change, Cost, Event, Fix, Part, Run, code_spans, last_call};
 use crate::shell::{Call, Nature, Role, Signature};
-use crate::text::{Redacted, terms};
+use crate::text::{Redacted, path, terms};
 
 /// One case for each error that the line speaks of. Never empty for a claim that has passed its check.
 pub fn cases(claim: &Claim) -> Vec<Case> {
@@ -27,7 +27,7 @@ pub fn cases(claim: &Claim) -> Vec<Case> {
             cases.push(Case {
                 fix: Fix { change, steps, ..Fix::default() },
                 proof: passed.map(Redacted::from).into_iter().collect(),
-                language: wrong.and_then(|wrong| language_of(&error, wrong, &earlier)),
+                language: language_in(run, &error).or_else(|| language_of(&error, wrong?, &earlier)),
                 ..Case::new(&error, wrong.cloned(), step.event.at)
             });
         }
@@ -57,21 +57,17 @@ pub fn cost(events: &[&Event]) -> Cost {
 
 /// Of a run's errors, those that the line names, or else the one that it shares most words with.
 fn errors_meant(text: &str, run: &Run) -> Vec<Signature> {
-    let mut errors = errors_of(run);
+    let all = errors_of(run);
+    let mut errors = all.clone();
     let lowered = text.to_lowercase();
     let is_named = |error: &Signature| match error.nature {
         Nature::Format => lowered.contains("format") || lowered.contains("fmt"),
-        Nature::Lint => {
-            // A linter that bundles many checks names each at the start of its line, as in "G104: … (gosec)".
-            let check = error.line.split_once(": ").map(|(check, _)| check).filter(|check| !check.contains(' '));
-            let name = Some(error.lint_name()).filter(|name| !name.is_empty());
-            let names = check
-                .filter(|check| !check.contains('/') && *check != "error")
-                .or(name)
-                .into_iter()
-                .flat_map(|name| name.split('/'));
-            names.into_iter().any(|name| name.len() > 2 && lowered.contains(&name.to_lowercase()))
-        }
+        // A part that another lint has too, as "unicorn" in `unicorn/prefer-at`, names neither of them.
+        Nature::Lint => lint_names(error).any(|name| {
+            let has_it_too =
+                |other: &Signature| other.identity() != error.identity() && lint_names(other).any(|it| it == name);
+            lowered.contains(&name.to_lowercase()) && !all.iter().any(has_it_too)
+        }),
         _ => error.subject.as_ref().is_some_and(|subject| subject.len() > 2 && text.contains(subject.as_str())),
     };
     if errors.iter().any(is_named) {
@@ -88,6 +84,22 @@ fn errors_meant(text: &str, run: &Run) -> Vec<Signature> {
     }
     let line = output_lines(run).max_by_key(|line| shared(line)).unwrap_or_default();
     vec![Signature { call: closest.call, file: closest.file, ..Signature::described(line) }]
+}
+
+/// The parts of a lint's name. A linter that bundles many checks names each at the start of its line, as in
+/// "G104: … (gosec)".
+fn lint_names(error: &Signature) -> impl Iterator<Item = &str> {
+    let check = error.line.split_once(": ").map(|(check, _)| check);
+    let name = check.filter(|check| !check.contains([' ', '/']) && *check != "error").unwrap_or(error.lint_name());
+    name.split('/').filter(|part| part.len() > 2)
+}
+
+/// The language of a finding that has no file, from the linter's other findings. ESLint, for one, names a file only
+/// once, above all that it found there.
+fn language_in(run: &Run, error: &Signature) -> Option<Redacted> {
+    let mut alike = run.verdict.errors().filter(|other| other.tool == error.tool);
+    let language = alike.find_map(|other| path::language(other.file.as_ref()?));
+    language.filter(|_| error.nature.is_lint() && error.file.is_none()).map(Redacted::new)
 }
 
 fn retry_in<'a>(proof: &'a Run, wrong: &Call, error: &Signature) -> Option<&'a Call> {

@@ -117,10 +117,11 @@ impl<'a> Claim<'a> {
         }
     }
 
-    /// All that the session's steps printed or wrote, and the folders that they ran in.
+    /// All that the session's steps printed or wrote, the folders that they ran in, and the agent's remarks on them.
     fn printed(&self) -> String {
         let mut lines: Vec<&str> = Vec::new();
         for step in self.steps.iter().flatten() {
+            lines.extend(step.remark.as_deref());
             match &step.event.body {
                 Body::Run(run) => {
                     lines.extend(output_lines(run).chain(run.verdict.calls.iter().map(|call| call.dir.as_str())));

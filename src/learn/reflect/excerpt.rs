@@ -23,15 +23,21 @@ pub struct Episode {
     pub is_settled: bool,
 }
 
-/// The key that groups errors into one problem, which a model is asked about once. Path, quoting, compile and
+/// The key that groups errors into one problem, which a model is asked about once. Path, compile and
 /// unclassified errors are grouped by shape, so the names in them do not matter.
 pub fn problem_key(error: &Signature, call: Option<&Call>) -> Fingerprint {
     let head = || call.map(Call::head).unwrap_or_default();
     match error.nature {
-        Nature::Quoting | Nature::Compile => error.shape(),
+        Nature::Compile => error.shape(),
         Nature::Path | Nature::Other => Fingerprint::of([error.shape().to_string(), head()]),
         _ => error.identity(),
     }
+}
+
+/// Whether the plain line says it best. A shell's quoting error holds for every program, and a model that sees one
+/// failure words it for that program alone: "quote `gh api` paths".
+pub fn needs_no_wording(error: &Signature) -> bool {
+    error.nature == Nature::Quoting
 }
 
 /// The run's errors. One whose errors were cut away by a pipe has a stand-in that says only which command failed.

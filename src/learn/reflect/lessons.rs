@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::cases;
 use super::check::Claim;
+use super::excerpt;
 use crate::error::Result;
 use crate::learn::cards::{self, CARDS_PER_ERROR, NewLesson};
 use crate::learn::outcomes::is_dormant;
@@ -24,10 +25,11 @@ const ALIKE_WITH_ONE_CAUSE: f64 = 0.1;
 /// A line's change is taken for a coincidence if the command had passed without it in so many sessions.
 const REFUTING_SESSIONS: u32 = 3;
 
-/// Stores a checked claim, with `author` as whoever worded it. Returns `None` if a person has forgotten, purged or set
-/// aside this lesson.
+/// Stores a checked claim, with `author` as whoever worded it. Returns `None` if its errors need no wording, or if a
+/// person has forgotten, purged or set aside this lesson.
 pub fn file(author: &Author, claim: &Claim, risk: Option<Risk>, work_tree: Option<&Path>) -> Result<Option<Admitted>> {
-    let (events, cases) = (cases::events(claim), cases::cases(claim));
+    let (events, mut cases) = (cases::events(claim), cases::cases(claim));
+    cases.retain(|case| !excerpt::needs_no_wording(&case.error));
     let Some(scope) = events.first().map(|event| event.scope).filter(|_| !cases.is_empty()) else { return Ok(None) };
     if cards::purged_at(author, scope, &cases[0])?.is_some() {
         return Ok(None);
@@ -111,6 +113,11 @@ fn is_one_lesson(known: &Lesson, new: &Lesson) -> bool {
         return has_same_remedy
             || (is_about_it && (new.covers(known.lead()) || (new.has_remedy() && !known.has_held())));
     };
+    let calls = known.lead().trigger.as_ref().zip(new.lead().trigger.as_ref());
+    let is_about_flags = [known, new].iter().all(|lesson| lesson.lead().error.nature == Nature::Usage);
+    if is_about_flags && calls.is_some_and(|(known, new)| known.may_be_another_subcommand(new)) {
+        return terms::overlap(&telling_terms(known), &telling_terms(new)) >= ALIKE;
+    }
     let has_same_error = answers(new, known.lead()) || answers(known, new.lead());
     let is_a_finding = |lesson: &Lesson| lesson.lead().error.nature.is_lint();
     let shared = terms::overlap(&telling_terms(known), &telling_terms(new));
@@ -123,10 +130,16 @@ fn is_one_lesson(known: &Lesson, new: &Lesson) -> bool {
     }
 }
 
-/// The terms of a line, without those that every lesson about its command has.
+/// The terms of a line, without those that every lesson about its command or its kind of error has.
 fn telling_terms(lesson: &Lesson) -> Vec<String> {
     let command = lesson.lead().trigger.as_ref().map(|call| call.name()).unwrap_or_default();
-    let usual = terms::distinct(&format!("{command} run use fails error before first file name"));
+    let error = &lesson.lead().error;
+    let message = if error.nature == Nature::Usage {
+        error.line.replace(error.subject.as_deref().unwrap_or("\n"), "")
+    } else {
+        String::new()
+    };
+    let usual = terms::distinct(&format!("{command} {message} run use fails error before first file name"));
     let mut terms = terms::distinct(lesson.wording.as_ref().map_or("", |wording| &wording.text));
     terms.retain(|term| !usual.contains(term));
     terms

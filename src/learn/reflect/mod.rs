@@ -180,7 +180,7 @@ impl Run<'_> {
                     bad_in_a_row += 1;
                     let is_outage = error.kind != ErrorKind::Invalid || bad_in_a_row == MAX_BAD_IN_A_ROW;
                     self.store.write(|store| self.note_failure(store, &question, &error))?;
-                    if is_outage || question.parts.len() == 1 {
+                    if (is_outage || question.parts.len() == 1) && !self.done.problems.contains(&error.to_string()) {
                         self.done.problems.push(error.to_string());
                     }
                     if is_outage {

@@ -104,7 +104,7 @@ impl Unread {
         {
             let Some(run) = event.body.as_run() else { continue };
             let mut problems = Vec::new();
-            for error in excerpt::errors_of(run) {
+            for error in excerpt::errors_of(run).into_iter().filter(|error| !excerpt::needs_no_wording(error)) {
                 let key = excerpt::problem_key(&error, run.verdict.call_of(&error));
                 if seen.insert((event.scope, key)) {
                     problems.extend(Problem::if_open(store, event.scope, key, run, &error)?);

@@ -242,3 +242,27 @@ fn why_keeps_the_true_reason_past_the_end_of_the_turn() {
     session.stops();
     assert_eq!(world.json(&["why"])["failures"][0]["no_lesson"], "checked_less");
 }
+
+#[test]
+fn a_pass_of_another_subcommand_or_of_other_code_refutes_nothing() {
+    let world = World::new();
+    let no_flag = ("cargo insta accept -p shop", "error: unexpected argument '-p' found");
+    mend(&world, "first", no_flag, &[], "cargo insta accept");
+    for id in ["second", "third"] {
+        let no_module = ("python3 tools/check.py", "ModuleNotFoundError: No module named 'yaml'");
+        mend(&world, id, no_module, &[], "uv run python3 tools/check.py");
+    }
+    let pass_twice = |commands: [&str; 2]| {
+        for round in ["one", "two"] {
+            let id = format!("{round} {}", commands[0]);
+            let session = world.session(&id);
+            for command in commands {
+                session.passes(command, "");
+            }
+        }
+    };
+    pass_twice(["cargo insta test -p shop", "python3 tools/count.py"]);
+    assert_says(world.session("later").start(), &["takes no `-p`", "uv run python3"]);
+    pass_twice(["cargo insta accept -p shop", "python3 tools/check.py"]);
+    assert_eq!(world.session("last").start(), "");
+}

@@ -166,3 +166,35 @@ fn a_coincidence_that_a_model_believed_is_refuted_by_earlier_passes() {
     model.words(&[1], Some(2), "Set `ZAP_TRACE=1` for `zap serve`, or the connection is reset.");
     assert_eq!(world.session("next").start(), "");
 }
+
+#[test]
+fn lints_of_one_plugin_get_a_line_each() {
+    let world = World::new();
+    let model = Model::enabled(&world);
+    let session = world.session("first");
+    let findings = "src/a.js\n  1:1  error  Prefer `.at(…)`  unicorn/prefer-at\n  2:1  error  Use Unicode escapes  unicorn/no-hex-escape";
+    session.edits("src/a.js", "", "list[list.length - 1]");
+    session.fails("npx eslint .", findings);
+    session.send("SessionEnd", json!({"reason": "other"}));
+    let lines =
+        ["Index from the end with `at` (`unicorn/prefer-at`).", "Write Unicode escapes (`unicorn/no-hex-escape`)."];
+    model.answers(
+        &json!({"lessons": lines.map(|text| json!({"failed": [1], "proof": null, "text": text})), "rules": []}),
+    );
+    let reflected = world.json(&["reflect"]);
+    assert_eq!(reflected["lessons"].as_array().unwrap().len(), 2, "{reflected}");
+    assert_says(world.session("later").about_to_edit("src/b.js", "a", "b"), &lines);
+}
+
+#[test]
+fn a_quoting_error_keeps_its_plain_line_which_holds_for_every_program() {
+    let world = World::new();
+    let model = Model::enabled(&world);
+    let session = world.session("first");
+    session.fails("gh api repos/a/b?ref=main", "zsh: no matches found: repos/a/b?ref=main");
+    session.passes("gh api 'repos/a/b?ref=main'", "{}");
+    session.send("SessionEnd", json!({"reason": "other"}));
+    model.words(&[1], Some(2), "Quote `gh api` paths.");
+    assert!(model.questions().is_empty());
+    assert_says(world.session("later").start(), &["zsh aborts on an unquoted"]);
+}

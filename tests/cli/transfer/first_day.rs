@@ -94,7 +94,7 @@ fn a_model_that_fails_leaves_the_report_and_the_pass() {
     Model::enabled(&world).does("exit 1");
     let answers =
         [("Learn from", "y"), ("Reflect on", "y"), ("Go through", "y"), (KEY, "k"), (KEY, "q"), ("Write", "y")];
-    assert_says(world.converse(SETUP, &answers), &["gave no answer", "The costliest mistakes"]);
+    assert_says(world.converse(SETUP, &answers), &["printed nothing", "The costliest mistakes"]);
     assert_eq!(written(&world), ["Never use yarn."]);
 }
 
