@@ -30,7 +30,10 @@ fn a_grounded_wording_reaches_the_next_session_and_a_made_up_one_waits() {
 
         let told = stage.play(later, "Say hello.", &json!([])).told(0);
         assert!(told.contains(RULE) && !told.contains("changelog"), "{later}: {told}");
-        assert_eq!(stage.engram(&["inbox"])["items"][0]["content"], "Leave the changelog alone.");
+        // The grounded wording is listed too, since it stops no call until it is approved.
+        let inbox = stage.engram(&["inbox"]);
+        let waiting: Vec<_> = inbox["items"].as_array().unwrap().iter().filter(|it| it["state"] == "raw").collect();
+        assert!(waiting.len() == 1 && waiting[0]["content"] == "Leave the changelog alone.", "{inbox}");
         stage.assert_no_faults();
     }
 }
