@@ -10,16 +10,8 @@ use crate::error::Result;
 use crate::model::{AgentEvent, Fact, Observation, Reply, Visibility};
 
 const EVENTS: [&str; 10] = [
-    "SessionStart",
-    "SubagentStart",
-    "UserPromptSubmit",
-    "PreToolUse",
-    "PostToolUse",
-    "PostToolUseFailure",
-    "PreCompact",
-    "Stop",
-    "SubagentStop",
-    "SessionEnd",
+    "SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure",
+    "PreCompact", "Stop", "SubagentStop", "SessionEnd",
 ];
 
 #[derive(Deserialize)]

@@ -22,15 +22,8 @@ pub const AGENT: Agent = Agent {
 };
 
 const EVENTS: [&str; 9] = [
-    "sessionStart",
-    "beforeSubmitPrompt",
-    "preToolUse",
-    "postToolUse",
-    "postToolUseFailure",
-    "afterFileEdit",
-    "afterAgentResponse",
-    "preCompact",
-    "sessionEnd",
+    "sessionStart", "beforeSubmitPrompt", "preToolUse", "postToolUse", "postToolUseFailure", "afterFileEdit",
+    "afterAgentResponse", "preCompact", "sessionEnd",
 ];
 
 fn wiring(site: &Site) -> Wiring {

@@ -57,7 +57,8 @@ pub fn malformed(why: &str) -> Error {
 
 /// JavaScript clients cut long output by UTF-16 unit, which can leave half an emoji that JSON parsers reject.
 pub fn without_half_characters(json: &str) -> String {
-    const ESCAPES: Pattern = Pattern::new(r"\ud|\uD", r"(?i)\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(?<half>\\ud[89a-f]\w\w)");
+    const ESCAPES: Pattern =
+        Pattern::new(&[r"\ud", r"\uD"], r"(?i)\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(?<half>\\ud[89a-f]\w\w)");
     let (mut mended, mut done) = (String::new(), 0);
     for half in ESCAPES.find(&Haystack::new(json)).filter_map(|found| found.range_of("half")) {
         mended.extend([&json[done..half.start], "\u{fffd}"]);

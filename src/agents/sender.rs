@@ -39,7 +39,7 @@ pub enum Sender {
 
 pub fn recognise(configured: &Agent, input: &str) -> Sender {
     // Nearly every event is the configured agent's own, and is not parsed twice.
-    if !mentions(input, r#""cursor_version"|"timestamp"|"hookEventName""#) {
+    if !mentions(input, &[r#""cursor_version""#, r#""timestamp""#, r#""hookEventName""#]) {
         return Sender::Configured;
     }
     let Ok(fields) = serde_json::from_str(input).map(Fields) else {

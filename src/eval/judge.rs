@@ -177,11 +177,7 @@ mod tests {
         questions.extend(["", "other"].map(unrelated));
         let score = evaluate(&mut Echo, &[Trial { items: Vec::new(), questions }], 2).unwrap();
         let rates = [
-            score.recall,
-            score.recall_anywhere,
-            score.precision,
-            score.silence,
-            score.stale_suppression,
+            score.recall, score.recall_anywhere, score.precision, score.silence, score.stale_suppression,
             score.decoy_contamination,
         ];
         assert_eq!(rates.map(|rate| (rate.count, rate.of)), [(2, 4), (3, 4), (3, 8), (1, 2), (3, 4), (2, 4)]);

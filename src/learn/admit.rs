@@ -9,7 +9,7 @@ use super::sentences::Sentence;
 use crate::error::Result;
 use crate::model::{Act, Action, Command, Detail, Kind, Memory, ScopeId, State, named_enum};
 use crate::store::Reach;
-use crate::text::{Fingerprint, listed, terms, vector};
+use crate::text::{Fingerprint, terms, vector};
 
 const SIMILAR: usize = 12;
 /// The most memories that one claim may put out of use, so that a single statement cannot clear out a store.
@@ -151,12 +151,14 @@ pub fn similar(author: &Author, claim: &Memory, scopes: &[ScopeId]) -> Result<Ve
 
 /// The terms of a claim without framing words such as "always" or "actually". Single digits and letters are kept.
 fn substance(text: &str) -> Vec<String> {
-    const FRAMING: &str =
-        "alway never actual correct longer anymor instead forward go futur avoid stop rememb cannot wrong";
+    const FRAMING: &[&str] = &[
+        "alway", "never", "actual", "correct", "longer", "anymor", "instead", "forward", "go", "futur", "avoid",
+        "stop", "rememb", "cannot", "wrong",
+    ];
     let figures = terms::identifiers(text)
         .filter(|word| word.len() == 1 && !matches!(*word, "a" | "A" | "I" | "s" | "t"))
         .map(str::to_lowercase);
-    terms::terms(text).into_iter().filter(|term| !listed(FRAMING, term)).chain(figures).collect()
+    terms::terms(text).into_iter().filter(|term| !FRAMING.contains(&term.as_str())).chain(figures).collect()
 }
 
 /// A fingerprint that two wordings of the same claim share. `None` if the text has only stop words and framing words.
@@ -165,7 +167,7 @@ pub fn meaning(memory: &Memory) -> Option<Fingerprint> {
         return memory.stances().fingerprint();
     }
     let sentence = Sentence::new(&memory.content);
-    let turns = ["not", "before", "after", "only"].map(|word| sentence.says(word));
+    let turns = ["not", "before", "after", "only"].map(|word| sentence.says(&[word]));
     let frame = format!("{} {} {turns:?}", memory.kind, sentence.is_negative());
     Some(substance(&memory.content))
         .filter(|words| !words.is_empty())
@@ -191,7 +193,7 @@ fn relation(newer: &Memory, older: &Memory) -> Option<Action> {
     let covers_older = old_words.len() >= 2 && old_words.iter().all(|word| new_words.contains(word));
 
     let denies = new.is_negative() != old.is_negative() && (words >= 0.8 || (covers_older && words >= 0.5));
-    if denies || (newer.kind == Kind::Correction && covers_older && new.says("not") && !old.is_negative()) {
+    if denies || (newer.kind == Kind::Correction && covers_older && new.says(&["not"]) && !old.is_negative()) {
         return Some(Action::Contradict);
     }
     // Two claims that differ in a word are usually about two things, unless one says that it replaces the other.
@@ -200,7 +202,7 @@ fn relation(newer: &Memory, older: &Memory) -> Option<Action> {
     });
     let is_update = only_figures_differ
         || covers_older
-        || new.says("now|instead|switched|changed|moved|anymore|actually|from now on");
+        || new.says(&["now", "instead", "switched", "changed", "moved", "anymore", "actually", "from now on"]);
     let same_sort = (newer.kind == older.kind || newer.kind == Kind::Correction)
         && !matches!(newer.kind, Kind::Error | Kind::OpenLoop);
     (same_sort

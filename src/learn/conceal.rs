@@ -9,7 +9,7 @@ use std::path::Path;
 
 use crate::model::{AgentEvent, Intent};
 use crate::shell::{FileChange, Place, Script};
-use crate::text::{MARK, Redacted, find_secrets, listed, may_be_secret, mentions, path};
+use crate::text::{MARK, Redacted, find_secrets, may_be_secret, mentions, path};
 
 const MAX_FILE_BYTES: u64 = 1 << 20;
 /// How many bytes on each side of an edit are checked, and at how many occurrences of the edit's text in the file.
@@ -17,7 +17,8 @@ const CONTEXT_BYTES: usize = 300;
 const MAX_PLACES: usize = 8;
 const MAX_CHANGES: usize = 16;
 const MAX_VALUES: usize = 256;
-const SHOWS_FILES: &str = "cat |head |tail |grep |rg |sed |awk |bat |diff |Get-Content ";
+const SHOWS_FILES: &[&str] =
+    &["cat ", "head ", "tail ", "grep ", "rg ", "sed ", "awk ", "bat ", "diff ", "Get-Content "];
 /// Shorter values are not hidden, because they also occur in unrelated text.
 const SHORTEST_VALUE: usize = 4;
 
@@ -53,31 +54,38 @@ pub fn conceal(event: &mut AgentEvent, place: &Place) {
 
 /// Whether a file exists to hold secrets. A template for one, and source code about secrets, do not.
 fn is_secrets_file(file: &str) -> bool {
-    const NAMES: &str = ".netrc _netrc .pypirc .pgpass .my.cnf .htpasswd .envrc .dev.vars .dockercfg kubeconfig";
-    const EXTENSIONS: &str = "env pem key p8 p12 pfx jks keystore ppk tfvars tfstate";
-    const DATA: &str = "txt json yml yaml toml ini cfg conf properties xml csv";
-    const ABOUT: &str = "secret secrets credential credentials creds password passwords passwd passphrase token apikey";
+    const NAMES: &[&str] = &[
+        ".netrc", "_netrc", ".pypirc", ".pgpass", ".my.cnf", ".htpasswd", ".envrc", ".dev.vars", ".dockercfg",
+        "kubeconfig",
+    ];
+    const EXTENSIONS: &[&str] =
+        &["env", "pem", "key", "p8", "p12", "pfx", "jks", "keystore", "ppk", "tfvars", "tfstate"];
+    const DATA: &[&str] = &["txt", "json", "yml", "yaml", "toml", "ini", "cfg", "conf", "properties", "xml", "csv"];
+    const ABOUT: &[&str] = &[
+        "secret", "secrets", "credential", "credentials", "creds", "password", "passwords", "passwd", "passphrase",
+        "token", "apikey",
+    ];
     let lower = file.to_ascii_lowercase();
     let name = path::file_name(&lower);
     let parts = || name.split(['.', '_', '-']);
-    if parts().any(|part| listed("example sample template dist schema pub", part)) {
+    if parts().any(|part| ["example", "sample", "template", "dist", "schema", "pub"].contains(&part)) {
         return false;
     }
     let extension = name.trim_start_matches('.').rsplit_once('.').map(|(_, extension)| extension);
-    let is_data = extension.is_none_or(|extension| listed(DATA, extension));
+    let is_data = extension.is_none_or(|extension| DATA.contains(&extension));
     let in_folder = lower
         .rsplit(['/', '\\'])
         .skip(1)
-        .any(|folder| listed("secrets .secrets credentials .aws .kube .bundle", folder));
+        .any(|folder| ["secrets", ".secrets", "credentials", ".aws", ".kube", ".bundle"].contains(&folder));
     let is_workflow = lower.contains(".github/");
-    listed(NAMES, name)
+    NAMES.contains(&name)
         || name == ".env"
         || (name.starts_with(".env")
             && name[4..].starts_with(['.', '-', '_'])
-            && !listed("js ts mjs cjs py md", extension.unwrap_or_default()))
-        || extension.is_some_and(|extension| listed(EXTENSIONS, extension))
+            && !["js", "ts", "mjs", "cjs", "py", "md"].contains(&extension.unwrap_or_default()))
+        || extension.is_some_and(|extension| EXTENSIONS.contains(&extension))
         || (name.starts_with("id_") && extension.is_none())
-        || (is_data && !is_workflow && (in_folder || parts().any(|part| listed(ABOUT, part))))
+        || (is_data && !is_workflow && (in_folder || parts().any(|part| ABOUT.contains(&part))))
 }
 
 /// Whether a command mentions a secrets file. The word must have a `.` or `/`, since a bare `secrets` is more often a
@@ -92,7 +100,7 @@ fn in_command(command: &str, place: &Place) -> Vec<String> {
     let own = find_secrets(command).into_iter().map(|secret| &command[secret]).filter(|secret| may_be_secret(secret));
     let mut secrets: Vec<String> = own.take(MAX_CHANGES).map(str::to_owned).collect();
     // Parsing the command a second time would slow every hook down.
-    if mentions(command, "sed |perl ") || names_secrets_file(command) {
+    if mentions(command, &["sed ", "perl "]) || names_secrets_file(command) {
         for change in Script::read(&Redacted::new(command), place).changes.iter().take(MAX_CHANGES) {
             if is_secrets_file(&change.path) {
                 let values =
@@ -197,22 +205,13 @@ mod tests {
     #[test]
     fn files_of_secrets_are_told_from_their_templates_and_from_code() {
         for file in [
-            ".env",
-            "api/.env.production",
-            "prod.env",
-            "secrets/db.txt",
-            "config/secrets.yml",
-            "~/.aws/credentials",
+            ".env", "api/.env.production", "prod.env", "secrets/db.txt", "config/secrets.yml", "~/.aws/credentials",
             "tls.key",
         ] {
             assert!(is_secrets_file(file), "{file}");
         }
         for file in [
-            ".env.example",
-            "src/secrets/store.go",
-            "env.ts",
-            "src/auth/token.rs",
-            "id_rsa.pub",
+            ".env.example", "src/secrets/store.go", "env.ts", "src/auth/token.rs", "id_rsa.pub",
             ".github/workflows/secrets.yml",
         ] {
             assert!(!is_secrets_file(file), "{file}");

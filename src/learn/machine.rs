@@ -4,7 +4,7 @@ use super::Author;
 use crate::error::Result;
 use crate::model::{Case, Change, Fix, Kind, Lesson, Memory, Part, ScopeId};
 use crate::shell::{Call, Nature, Role};
-use crate::text::{Redacted, listed, opens_with};
+use crate::text::{Redacted, opens_with};
 
 /// Copies a card into the global scope if it is about the machine and another repository has it too.
 pub fn share(author: &Author, card: &Memory) -> Result<()> {
@@ -34,10 +34,10 @@ pub fn is_about_the_machine(case: &Case) -> bool {
 
 /// The case with only a program's name and its flags in it, if it is about the machine.
 fn anonymous(case: &Case) -> Option<Case> {
-    const SYSTEM_FOLDERS: &str = "/usr/|/bin/|/opt/|/Library/|/Applications/";
+    const SYSTEM_FOLDERS: &[&str] = &["/usr/", "/bin/", "/opt/", "/Library/", "/Applications/"];
     let (change, wrong) = case.fix.change.as_ref().zip(case.trigger.as_ref())?;
     let is_general_tool =
-        !wrong.first_word().contains('/') && (wrong.role == Role::Probe || listed("git gh", wrong.program()));
+        !wrong.first_word().contains('/') && (wrong.role == Role::Probe || matches!(wrong.program(), "git" | "gh"));
     let is_bare_flag = |word: &Redacted| word.starts_with('-') && !word.trim_end_matches(" ''").contains([' ', '=']);
     let is_bare_program =
         |name: &Redacted| !name.contains(' ') && (!name.contains('/') || opens_with(name, SYSTEM_FOLDERS));

@@ -14,16 +14,17 @@ impl Sentence {
         Self { lower: text.to_ascii_lowercase(), text }
     }
 
-    /// Whether it holds any of the `|`-separated phrases as whole words.
-    pub fn says(&self, phrases: &str) -> bool {
+    /// Whether it holds any of the phrases as whole words.
+    pub fn says(&self, phrases: &[&str]) -> bool {
         self.find(phrases).is_some()
     }
 
     /// Where the earliest of the phrases starts and ends.
-    pub fn find(&self, phrases: &str) -> Option<(usize, usize)> {
+    pub fn find(&self, phrases: &[&str]) -> Option<(usize, usize)> {
         let in_word = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-' | '\'');
         let found = phrases
-            .split('|')
+            .iter()
+            .copied()
             .filter(|phrase| self.lower.contains(phrase))
             .flat_map(|phrase| self.lower.match_indices(phrase))
             .map(|(at, phrase)| (at, at + phrase.len()));
@@ -33,12 +34,18 @@ impl Sentence {
     }
 
     pub fn is_question(&self) -> bool {
-        let asks = "can |could |would |should |is |are |does |did |do you |do we |why |what |how |which |where |who ";
+        let asks = &[
+            "can ", "could ", "would ", "should ", "is ", "are ", "does ", "did ", "do you ", "do we ", "why ",
+            "what ", "how ", "which ", "where ", "who ",
+        ];
         self.text.ends_with('?') || opens_with(&self.lower, asks)
     }
 
     pub fn is_negative(&self) -> bool {
-        self.says("never|don't|dont|do not|doesn't|does not|isn't|is not|aren't|are not|no longer|must not|should not|shouldn't|cannot|can't|won't|avoid|stop")
+        self.says(&[
+            "never", "don't", "dont", "do not", "doesn't", "does not", "isn't", "is not", "aren't", "are not",
+            "no longer", "must not", "should not", "shouldn't", "cannot", "can't", "won't", "avoid", "stop",
+        ])
     }
 }
 
@@ -66,7 +73,7 @@ pub fn own_lines(text: &str) -> Vec<&str> {
 /// Whether a line is quoted, a comment or a command. One that goes on after an opening quotation is not.
 fn is_quoted(line: &str) -> bool {
     let after_quotation = line.strip_prefix('"').map(|rest| rest.split_once('"').map_or("", |(_, after)| after));
-    opens_with(line, ">|//|#|+|$ ") || after_quotation.is_some_and(|after| !after.starts_with(' '))
+    opens_with(line, &[">", "//", "#", "+", "$ "]) || after_quotation.is_some_and(|after| !after.starts_with(' '))
 }
 
 /// What closes the code block or tagged block that this line opens.

@@ -13,8 +13,10 @@ use crate::model::{
 use crate::shell::{Call, Place, Script, Signature, signatures_in};
 use crate::text::Redacted;
 
-const UNWANTED: &str = "user does not want|user doesn't want|user did not want|user prefers|user wants|user asked|\
-    user said|user rejected|user declined|user vetoed|not wanted|team does not want|team prefers";
+const UNWANTED: &[&str] = &[
+    "user does not want", "user doesn't want", "user did not want", "user prefers", "user wants", "user asked",
+    "user said", "user rejected", "user declined", "user vetoed", "not wanted", "team does not want", "team prefers",
+];
 const MAX_ATTEMPTS: usize = 3;
 const MAX_CASES: usize = 4;
 const FIX_CHARS: usize = 600;

@@ -4,13 +4,15 @@
 use super::describe::{WAIT_OTHERWISE, code};
 use super::{Case, Change, Lesson, LessonKind, Part, Patch};
 use crate::shell::{Call, Nature, instead_of_gnu_option};
-use crate::text::{clip, listed, path};
+use crate::text::{clip, path};
 
 const ERROR_CHARS: usize = 80;
 /// For an error that is itself the advice.
 const MESSAGE_CHARS: usize = 220;
 /// Dry-run flags. Without one the command runs for real, so the advice must not be just "leave it out".
-const ONLY_PRETENDS: &str = "--dry-run --dryrun --dry --check --noop --no-op --simulate --pretend --what-if -WhatIf";
+const ONLY_PRETENDS: &[&str] = &[
+    "--dry-run", "--dryrun", "--dry", "--check", "--noop", "--no-op", "--simulate", "--pretend", "--what-if", "-WhatIf",
+];
 
 impl Lesson {
     /// Wordings of a case, the fullest first. None if nothing useful can be said of it.
@@ -151,7 +153,7 @@ impl Case {
             Part::Arguments if let Some(instead) = instead_of_gnu_option(&self.refuser(&dropped), &dropped) => {
                 instead.to_owned()
             }
-            Part::Arguments if added.is_empty() && listed(ONLY_PRETENDS, &dropped) => {
+            Part::Arguments if added.is_empty() && ONLY_PRETENDS.contains(&dropped.as_str()) => {
                 "without it the command runs for real".to_owned()
             }
             Part::Arguments if added.is_empty() && self.only_drops(change) => format!("leave out {}", code(&dropped)),
@@ -284,7 +286,8 @@ impl Case {
 
     /// The error without its labels, and with long absolute paths cut to their file's name.
     fn quoted_error(&self, length: usize) -> String {
-        let is_label = |word: &&str| listed("error: Error: ERROR: fatal:", word) || word.starts_with("ERR_");
+        let is_label =
+            |word: &&str| ["error:", "Error:", "ERROR:", "fatal:"].contains(word) || word.starts_with("ERR_");
         let shortened = |word: &str| match word.split_once('/') {
             Some((start, _))
                 if path::is_absolute(word.trim_start_matches(['"', '\''])) && word.matches('/').count() > 2 =>

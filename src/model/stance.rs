@@ -4,23 +4,39 @@
 //! "Never edit .env" and "Never edit .env.local" are as different as any two rules.
 
 use crate::shell::are_alternatives;
-use crate::text::{Fingerprint, listed};
+use crate::text::Fingerprint;
 
-pub const FROM_NOW_ON: &str = "from now on|from here on|from here on out|going forward|going forwards|moving forward|\
-    henceforth|for future reference|as a rule|as a general rule|in future|in the future|in future sessions";
-pub const HERE: &str = "in this repo|in this repository|in this project|in this codebase|for this repo|for this project|\
-    on this project|for this repository";
-pub const EVERYWHERE: &str = "in all projects|in all my projects|in all of my projects|for all projects|\
-    for all my projects|across all projects|across all my projects|in every project|for every project|in any project|\
-    in any of my projects|in all repos|in all my repos|for all repos|for all my repos|across all repos|in every repo|\
-    in any repo|in all repositories|in all my repositories|in every repository|in any repository|on this machine";
+pub const FROM_NOW_ON: &[&str] = &[
+    "from now on", "from here on", "from here on out", "going forward", "going forwards", "moving forward",
+    "henceforth", "for future reference", "as a rule", "as a general rule", "in future", "in the future",
+    "in future sessions",
+];
+pub const HERE: &[&str] = &[
+    "in this repo", "in this repository", "in this project", "in this codebase", "for this repo", "for this project",
+    "on this project", "for this repository",
+];
+pub const EVERYWHERE: &[&str] = &[
+    "in all projects", "in all my projects", "in all of my projects", "for all projects", "for all my projects",
+    "across all projects", "across all my projects", "in every project", "for every project", "in any project",
+    "in any of my projects", "in all repos", "in all my repos", "for all repos", "for all my repos",
+    "across all repos", "in every repo", "in any repo", "in all repositories", "in all my repositories",
+    "in every repository", "in any repository", "on this machine",
+];
 
-const FRAMING: &str = "please|ever|again|anymore|any more|here|the";
-const ADDRESS: &str = "ok|okay|also|and|so|actually|remember|remember to|i told you to|you|we|should|must";
-const AGAINST: &str = "never|don't|dont|do not|not|no|no longer|no more|mustn't|shouldn't|avoid|instead of|rather than";
+const FRAMING: &[&str] = &["please", "ever", "again", "anymore", "any more", "here", "the"];
+const ADDRESS: &[&str] = &[
+    "ok", "okay", "also", "and", "so", "actually", "remember", "remember to", "i told you to", "you", "we", "should",
+    "must",
+];
+const AGAINST: &[&str] = &[
+    "never", "don't", "dont", "do not", "not", "no", "no longer", "no more", "mustn't", "shouldn't", "avoid",
+    "instead of", "rather than",
+];
 /// A clause that opens with one of these says where or when the whole rule holds.
-const LIMITS: &str = "in for on at with inside under within if when whenever while during before after until unless \
-    except but only";
+const LIMITS: &[&str] = &[
+    "in", "for", "on", "at", "with", "inside", "under", "within", "if", "when", "whenever", "while", "during",
+    "before", "after", "until", "unless", "except", "but", "only",
+];
 
 /// "In web/, use pnpm, not npm" has the limit "in web/", a stance for "use pnpm" and one against "use npm".
 #[derive(Debug, Default, PartialEq)]
@@ -49,7 +65,9 @@ impl Stances {
                 rest = &rest[length..];
             }
             match rest.first() {
-                Some(first) if !first.is_code && listed(LIMITS, &first.text) => stances.limits.push(texts(rest)),
+                Some(first) if !first.is_code && LIMITS.contains(&first.text.as_str()) => {
+                    stances.limits.push(texts(rest))
+                }
                 _ => stances.add_clause(rest),
             }
         }
@@ -59,13 +77,13 @@ impl Stances {
     fn add_clause(&mut self, clause: &[Token]) {
         let is_gerund = |token: &Token| token.text.ends_with("ing");
         let against = match clause {
-            [_, verb, ..] if opening(clause, "stop|quit") > 0 && is_gerund(verb) => 1,
+            [_, verb, ..] if opening(clause, &["stop", "quit"]) > 0 && is_gerund(verb) => 1,
             _ => opening(clause, AGAINST),
         };
-        let rest = &clause[if against > 0 { against } else { opening(clause, "always") }..];
+        let rest = &clause[if against > 0 { against } else { opening(clause, &["always"]) }..];
         // "Use pnpm instead of npm" is two stances, with or without a comma.
         let has = |verb: &str| rest.iter().take(2).any(|token| token.text == verb);
-        let contrast = if has("prefer") { "over|instead of|rather than" } else { "not|instead of|rather than" };
+        let contrast = &[if has("prefer") { "over" } else { "not" }, "instead of", "rather than"];
         let turn = (2..rest.len()).find(|at| opening(&rest[*at..], contrast) > 0);
         let turn = turn.filter(|at| against == 0 && at + opening(&rest[*at..], contrast) + 1 == rest.len());
         self.add(against == 0, texts(&rest[..turn.unwrap_or(rest.len())]));
@@ -177,7 +195,7 @@ impl Stance {
         let is_figure = |word: &String| word.starts_with(|c: char| c.is_ascii_digit());
         (is_figure(&self.words[at]) && is_figure(&other.words[at]))
             || (at == 1 && length > 2 && self.is_about_using())
-            || (at + 1 == length && listed("in as is", &self.words[at - 1]))
+            || (at + 1 == length && matches!(self.words[at - 1].as_str(), "in" | "as" | "is"))
             || self.is_rival_of(other)
     }
 }
@@ -230,14 +248,14 @@ fn stem(verb: &str) -> String {
     stem[..stem.len() - usize::from(is_doubled)].to_owned()
 }
 
-/// How many tokens at the start spell one of the `|`-separated phrases.
-fn opening(tokens: &[Token], phrases: &str) -> usize {
+/// How many tokens at the start spell one of the phrases.
+fn opening(tokens: &[Token], phrases: &[&str]) -> usize {
     let Some(first) = tokens.first().filter(|first| !first.is_code && !first.text.is_empty()) else { return 0 };
     let spells = |phrase: &&str| {
         let mut tokens = tokens.iter();
         phrase.split(' ').all(|word| tokens.next().is_some_and(|token| !token.is_code && token.text == word))
     };
-    let spelled = crate::text::starting_with(phrases, &first.text).filter(spells);
+    let spelled = phrases.iter().copied().filter(|phrase| phrase.starts_with(&first.text)).filter(spells);
     spelled.map(|phrase| phrase.split(' ').count()).max().unwrap_or(0)
 }
 

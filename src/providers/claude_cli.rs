@@ -12,17 +12,8 @@ use crate::text::mentions;
 
 /// `--bare` would do most of this, but it also ignores a subscription's login.
 const BARE_MODEL: [&str; 11] = [
-    "--print",
-    "--safe-mode",
-    "--output-format",
-    "json",
-    "--tools",
-    "",
-    "--strict-mcp-config",
-    "--disable-slash-commands",
-    "--no-session-persistence",
-    "--effort",
-    "low",
+    "--print", "--safe-mode", "--output-format", "json", "--tools", "", "--strict-mcp-config",
+    "--disable-slash-commands", "--no-session-persistence", "--effort", "low",
 ];
 
 #[derive(Deserialize)]
@@ -72,7 +63,7 @@ pub fn ask(question: &ModelRequest, timeout: Duration) -> Result<ModelAnswer> {
 /// The error is `Invalid` when only this question is at fault.
 fn explain(failed: &Outcome, cause: String) -> Error {
     let is_too_long =
-        failed.terminal_reason.as_deref() == Some("prompt_too_long") || mentions(&failed.result, "output token");
+        failed.terminal_reason.as_deref() == Some("prompt_too_long") || mentions(&failed.result, &["output token"]);
     match (failed.api_error.as_deref(), failed.api_error_status) {
         _ if is_too_long => Error::invalid(cause, "Engram asks again with less."),
         (Some("no_credential"), _) | (_, Some(401 | 403)) => {

@@ -47,15 +47,8 @@ view_image = false
 "#;
 /// The user's settings that say which model answers, how it is reached, and what may be reported about the call.
 const KEPT_SETTINGS: [&str; 9] = [
-    "model",
-    "model_provider",
-    "model_providers",
-    "openai_base_url",
-    "chatgpt_base_url",
-    "forced_login_method",
-    "forced_chatgpt_workspace_id",
-    "analytics",
-    "feedback",
+    "model", "model_provider", "model_providers", "openai_base_url", "chatgpt_base_url", "forced_login_method",
+    "forced_chatgpt_workspace_id", "analytics", "feedback",
 ];
 /// Each model's entry in Codex's catalogue switches on tools that no setting switches off.
 const CATALOGUE_TOOLS: [(&str, Value); 4] = [
@@ -88,14 +81,14 @@ pub fn ask(question: &ModelRequest, users_home: &Path, timeout: Duration) -> Res
     // Codex gives its failures as text alone.
     let said = last("turn.failed").and_then(|event| event["error"]["message"].as_str()).unwrap_or(&printed.errors);
     let cause = codex.gave_no_answer(said);
-    Err(if mentions(said, "usage limit|Quota exceeded|status 429") {
+    Err(if mentions(said, &["usage limit", "Quota exceeded", "status 429"]) {
         Error::unavailable(cause, "Your Codex quota is spent. Engram tries again later.")
-    } else if mentions(said, "status 401|log in|sign in") {
+    } else if mentions(said, &["status 401", "log in", "sign in"]) {
         Error::unavailable(
             cause,
             "Run `codex login`. The login must be kept in auth.json, not in the system's keyring.",
         )
-    } else if mentions(said, "context window") {
+    } else if mentions(said, &["context window"]) {
         Error::invalid(cause, "Engram asks again with less.")
     } else {
         Error::unavailable(cause, "Check that `codex exec hello` works, and update Codex if it lacks an option.")

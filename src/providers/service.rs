@@ -151,7 +151,7 @@ impl Service {
         let pause =
             |name, unit: f64| Duration::try_from_secs_f64(header(name)?.trim().parse::<f64>().ok()? * unit).ok();
         // OpenAI and Anthropic both say that the money has run out with a 429.
-        let is_spent = status == 402 || mentions(answer, "insufficient_quota|spend_limit_reached");
+        let is_spent = status == 402 || mentions(answer, &["insufficient_quota", "spend_limit_reached"]);
         let may_pass =
             matches!(status, 408 | 409 | 429 | 500..) && !is_spent && header("x-should-retry") != Some("false");
         let said = format!("answered {status}: {}", self.quote(&message(answer)));

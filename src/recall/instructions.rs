@@ -1,8 +1,10 @@
 //! The instruction files of a project, each read at most once and only when there is something to compare.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+
+use once_cell::unsync::OnceCell;
 
 use super::Recall;
 use crate::agents::{self, Agent};

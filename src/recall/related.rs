@@ -16,7 +16,7 @@ use crate::providers;
 use crate::shell::{Nature, signatures_in};
 use crate::store::Reach;
 use crate::text::tokens::Profile;
-use crate::text::{Redacted, listed, path, terms};
+use crate::text::{Redacted, path, terms};
 
 const ITEMS_PER_PROMPT: usize = 3;
 const CONSIDERED: usize = 8;
@@ -137,12 +137,15 @@ impl Recall<'_> {
 
     /// The traps of the tasks that a short prompt asks for.
     fn traps_of_task(&self, prompt: &str) -> Result<Vec<Memory>> {
-        const TASKS: &str = "lint commit push pr build test typecheck format deploy release install migrate";
+        const TASKS: &[&str] = &[
+            "lint", "commit", "push", "pr", "build", "test", "typecheck", "format", "deploy", "release", "install",
+            "migrate",
+        ];
         let words: Vec<String> = terms::identifiers(prompt).take(LONG_PROMPT + 1).map(str::to_lowercase).collect();
         let tasks = words
             .iter()
             .map(|word| word.trim_end_matches('s'))
-            .filter(|word| words.len() <= LONG_PROMPT && listed(TASKS, word));
+            .filter(|word| words.len() <= LONG_PROMPT && TASKS.contains(word));
         self.cued_by_any(&tasks.take(3).map(Cue::Task).collect::<Vec<_>>(), CONSIDERED)
     }
 

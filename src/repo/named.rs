@@ -9,14 +9,8 @@ use crate::text::path;
 const MAX_NAMES: usize = 6;
 /// The files through which git's hooks run a project's checks.
 const HOOK_FILES: [&str; 8] = [
-    ".git/hooks/pre-commit",
-    ".git/hooks/commit-msg",
-    ".git/hooks/pre-push",
-    ".husky/pre-commit",
-    ".husky/commit-msg",
-    ".husky/pre-push",
-    ".pre-commit-config.yaml",
-    "lefthook.yml",
+    ".git/hooks/pre-commit", ".git/hooks/commit-msg", ".git/hooks/pre-push", ".husky/pre-commit", ".husky/commit-msg",
+    ".husky/pre-push", ".pre-commit-config.yaml", "lefthook.yml",
 ];
 
 /// What the lesson's advice names and the work tree at `root` has. For "run `pnpm fix`" that is the task `fix` in
@@ -106,11 +100,7 @@ mod tests {
     #[test]
     fn a_task_is_defined_as_a_key_and_not_by_being_mentioned() {
         for text in [
-            r#"{"scripts":{"fix":"biome"}}"#,
-            "fix: build\n",
-            "fix *args:\n",
-            "[tasks.fix]\n",
-            "  fix:\n",
+            r#"{"scripts":{"fix":"biome"}}"#, "fix: build\n", "fix *args:\n", "[tasks.fix]\n", "  fix:\n",
             "task :fix do",
         ] {
             assert!(defines(text, "fix"), "{text}");

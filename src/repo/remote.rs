@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use super::{config, ssh};
-use crate::text::listed;
 
 /// The URL of `origin`, or else of the first remote, after `insteadOf`.
 pub fn url(git_dir: &Path) -> Option<String> {
@@ -70,7 +69,7 @@ pub fn normalise(url: &str) -> String {
 /// What stands before the `@` chooses the account there. In a web address it is a credential, and is left out.
 fn without_a_path(scheme: &str, rest: &str) -> String {
     let (account, name) = rest.trim_end_matches('/').rsplit_once('@').unwrap_or(("", rest.trim_end_matches('/')));
-    if listed("http https ssh git", scheme) {
+    if ["http", "https", "ssh", "git"].contains(&scheme) {
         return name.to_lowercase();
     }
     let parts = scheme.split("::").chain([account.split(':').next().unwrap_or_default(), name]);

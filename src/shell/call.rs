@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Outcome;
 use super::programs::{self, Invocation, Role};
 use super::toolchains::{List, lists};
-use crate::text::{Fingerprint, Redacted, listed, path};
+use crate::text::{Fingerprint, Redacted, path};
 
 /// Stands for an argument that is prose or code, such as a commit message.
 pub const ELIDED: &str = "…";
@@ -154,8 +154,11 @@ impl Call {
 
     /// The files that `cat` and its like print, which is how some agents read.
     pub fn files_shown(&self) -> Vec<String> {
-        let arguments =
-            if listed("cat head tail sed nl bat Get-Content", self.program()) { self.arguments() } else { Vec::new() };
+        let arguments = if ["cat", "head", "tail", "sed", "nl", "bat", "Get-Content"].contains(&self.program()) {
+            self.arguments()
+        } else {
+            Vec::new()
+        };
         arguments
             .into_iter()
             .filter(|word| path::extension(word).is_some())
@@ -186,12 +189,15 @@ impl Call {
 
     /// Its name, down to the verb of a nested subcommand, which is what takes the options: `az postgres server create`.
     pub fn full_name(&self) -> String {
-        const VERBS: &str = "add apply build create delete describe download edit exec get import init inspect install \
-            list login logs ls pull push remove restart rm run send set show start status stop sync update view";
+        const VERBS: &[&str] = &[
+            "add", "apply", "build", "create", "delete", "describe", "download", "edit", "exec", "get", "import",
+            "init", "inspect", "install", "list", "login", "logs", "ls", "pull", "push", "remove", "restart", "rm",
+            "run", "send", "set", "show", "start", "status", "stop", "sync", "update", "view",
+        ];
         let name = self.name();
         let is_subcommand =
             |word: &&str| word.split('-').all(|part| !part.is_empty() && part.chars().all(char::is_lowercase));
-        let is_verb = |word: &str| word.split('-').next().is_some_and(|first| listed(VERBS, first));
+        let is_verb = |word: &str| word.split('-').next().is_some_and(|first| VERBS.contains(&first));
         let rest = self.words.iter().skip(self.typed_head().len()).map(Redacted::as_str);
         let nested: Vec<&str> = rest.take_while(is_subcommand).collect();
         match nested.iter().position(|word| is_verb(word)) {
@@ -307,7 +313,7 @@ impl Call {
         }
         if !other.role.is_check() || self.role != other.role {
             // Any commit or push covers another, since they run the same hooks whatever their arguments.
-            return listed("git:commit git:push", &self.head().replace(' ', ":"));
+            return matches!(self.head().replace(' ', ":").as_str(), "git:commit" | "git:push");
         }
         let (wide, narrow) = (self.reach(), other.reach());
         narrow.paths.iter().all(|target| wide.paths.iter().any(|dir| path::below(dir, target).is_some()))
@@ -334,11 +340,15 @@ impl Call {
                 let flag = argument.split('=').next().unwrap_or(argument);
                 if lists([List::FilterFlags], flag) { &mut reach.filters } else { &mut reach.options }.push(argument);
                 is_value = !argument.contains('=')
-                    && listed("-o -I -l -n -j -c --features --config --tags -tags --timeout -timeout", flag);
+                    && [
+                        "-o", "-I", "-l", "-n", "-j", "-c", "--features", "--config", "--tags", "-tags", "--timeout",
+                        "-timeout",
+                    ]
+                    .contains(&flag);
             } else if std::mem::take(&mut is_value) {
                 reach.options.push(argument);
             } else if argument.contains(['/', '.'])
-                || (self.program() != "cargo" && listed("src tests test spec lib", argument))
+                || (self.program() != "cargo" && ["src", "tests", "test", "spec", "lib"].contains(&argument))
             {
                 let (file, test) =
                     argument.split_once("::").map_or((argument, None), |(file, test)| (file, Some(test)));
@@ -356,9 +366,12 @@ impl Call {
 
     /// Whether a flag changes only how much is printed.
     pub fn is_cosmetic(&self, word: &str) -> bool {
-        const FLAGS: &str = "-- -v -vv -vvv -q -qq -s -x -xvs -xv --verbose --quiet --silent --nocapture --no-fail-fast \
-            --no-header --color --no-color --tb --reporter --message-format -count --verbosity --pretty";
-        self.role.is_check() && word.starts_with('-') && listed(FLAGS, word.split('=').next().unwrap_or(word))
+        const FLAGS: &[&str] = &[
+            "--", "-v", "-vv", "-vvv", "-q", "-qq", "-s", "-x", "-xvs", "-xv", "--verbose", "--quiet", "--silent",
+            "--nocapture", "--no-fail-fast", "--no-header", "--color", "--no-color", "--tb", "--reporter",
+            "--message-format", "-count", "--verbosity", "--pretty",
+        ];
+        self.role.is_check() && word.starts_with('-') && FLAGS.contains(&word.split('=').next().unwrap_or(word))
     }
 
     /// The command as a person would type it, with the `cd` that it depends on.

@@ -4,12 +4,14 @@
 use super::signature::{Located, Nature, Signature, is_epilogue};
 use super::toolchains::{BACKTICKS, UNSPLIT};
 use super::{Call, Role, Simple, programs};
-use crate::text::{listed, mentions, opens_with};
+use crate::text::{mentions, opens_with};
 
 /// Programs whose job is to find out whether something exists.
-const ASKS_IF_IT_EXISTS: &str =
-    "ls test [ [[ which type command stat file find du wc readlink realpath rm rmdir kill pkill";
-const SHELL_PREFIXES: &str = "zsh:|(eval):|bash: |/bin/bash: |/usr/bin/bash: |sh: |/bin/sh: ";
+const ASKS_IF_IT_EXISTS: &[&str] = &[
+    "ls", "test", "[", "[[", "which", "type", "command", "stat", "file", "find", "du", "wc", "readlink", "realpath",
+    "rm", "rmdir", "kill", "pkill",
+];
+const SHELL_PREFIXES: &[&str] = &["zsh:", "(eval):", "bash: ", "/bin/bash: ", "/usr/bin/bash: ", "sh: ", "/bin/sh: "];
 const SHORT_LINES: usize = 12;
 
 /// The lines of a probe's output that may be complaints rather than what it was asked to show.
@@ -22,8 +24,8 @@ pub fn own_lines(output: &str, calls: &[Call], exit: Option<i32>) -> String {
     let programs: Vec<&str> = calls.iter().map(Call::program).collect();
     let failed = exit.is_some_and(|code| code != 0);
     let mut lines = output.lines().take(MAX_LINES).filter(|line| !line.trim().is_empty());
-    let is_usage = || output.lines().take(SHORT_LINES).any(|line| opens_with(line, "Usage:|usage:"));
-    let is_brief = output.len() < 1000 && (failed || opens_with(output, "error: |Error: |fatal: "));
+    let is_usage = || output.lines().take(SHORT_LINES).any(|line| opens_with(line, &["Usage:", "usage:"]));
+    let is_brief = output.len() < 1000 && (failed || opens_with(output, &["error: ", "Error: ", "fatal: "]));
     if is_brief || (output.len() < 4000 && is_usage() && !calls.iter().any(|call| call.has_word("--help"))) {
         return lines.by_ref().take(SHORT_LINES).collect::<Vec<_>>().join("\n");
     }
@@ -54,9 +56,9 @@ pub fn add_own(errors: &mut Vec<Located>, text: &str, calls: &[Call], exit: Opti
         let named = own().find_map(|(at, call)| Some((at, named_word(line, call)?)));
         let Some(at) = named.map(|(at, _)| at).or(own().next().map(|(at, _)| at)) else { continue };
         let is_trouble = match error.signature.nature {
-            Nature::Path => named.is_some() && !listed(ASKS_IF_IT_EXISTS, program),
+            Nature::Path => named.is_some() && !ASKS_IF_IT_EXISTS.contains(&program),
             Nature::Usage => true,
-            _ if line.contains(": warning: ") || listed(ASKS_IF_IT_EXISTS, program) => false,
+            _ if line.contains(": warning: ") || ASKS_IF_IT_EXISTS.contains(&program) => false,
             _ => sounds_like_trouble(line) || (calls[at].role == Role::Probe && exit.is_some_and(|code| code != 0)),
         };
         if is_trouble {
@@ -89,7 +91,7 @@ pub fn misread_by_the_shell(commands: &[Simple], output: &str) -> Option<Signatu
         };
         let is_used = commands.iter().any(is_bare);
         let start = &value[..value.floor_char_boundary(value.find(' ').map_or(0, |at| at + 3))];
-        let is_missing = || mentions(output, "o such file|does not exist|command not found");
+        let is_missing = || mentions(output, &["o such file", "does not exist", "command not found"]);
         is_used && start.contains(' ') && output.contains(start) && is_missing()
     };
     let assigned = commands.iter().filter(|command| command.words.is_empty()).flat_map(|command| &command.env);
@@ -116,15 +118,19 @@ fn named_word<'a>(line: &str, call: &'a Call) -> Option<&'a str> {
 
 /// Classifies an unrecognised error as a path or usage error, if its wording shows that.
 pub fn classified(mut error: Located, text: &str) -> Located {
-    const NO_SUCH_PATH: &str =
-        "no such file or directory|is a directory|did not match any file|path not in the working tree";
-    const MISUSE: &str =
-        "unknown |unrecogni|invalid |illegal |unexpected |unsupported |too many |at most |requires |required";
+    const NO_SUCH_PATH: &[&str] =
+        &["no such file or directory", "is a directory", "did not match any file", "path not in the working tree"];
+    const MISUSE: &[&str] = &[
+        "unknown ", "unrecogni", "invalid ", "illegal ", "unexpected ", "unsupported ", "too many ", "at most ",
+        "requires ", "required",
+    ];
     let line = error.signature.line.to_lowercase();
-    let shows_usage = text[error.offset..].lines().take(SHORT_LINES).any(|line| opens_with(line, "Usage:|usage:"));
+    let shows_usage =
+        text[error.offset..].lines().take(SHORT_LINES).any(|line| opens_with(line, &["Usage:", "usage:"]));
     if mentions(&line, NO_SUCH_PATH) && speaker(&line).is_some() {
         error.signature.nature = Nature::Path;
-    } else if shows_usage || (mentions(&line, MISUSE) && mentions(&line, " flag| option| argument| arg(s)| subcommand"))
+    } else if shows_usage
+        || (mentions(&line, MISUSE) && mentions(&line, &[" flag", " option", " argument", " arg(s)", " subcommand"]))
     {
         error.signature.nature = Nature::Usage;
     }
@@ -135,9 +141,11 @@ pub fn classified(mut error: Located, text: &str) -> Located {
 pub fn nothing_matched(text: &str) -> Option<&str> {
     const MAX_BYTES: usize = 600;
     let says_so = |line: &&str| {
-        let found_none =
-            opens_with(line, "No |no ") && mentions(line, " matched| found") || line.contains(" matched no ");
-        found_none && mentions(line, "test|project|package|file|target") && !mentions(line, "rror|issue|problem|fix")
+        let found_none = opens_with(line, &["No ", "no "]) && mentions(line, &[" matched", " found"])
+            || line.contains(" matched no ");
+        found_none
+            && mentions(line, &["test", "project", "package", "file", "target"])
+            && !mentions(line, &["rror", "issue", "problem", "fix"])
     };
     if text.len() > MAX_BYTES { None } else { text.lines().find(says_so) }
 }
@@ -162,7 +170,7 @@ pub fn labelled_error(text: &str) -> Option<Located> {
 
 /// Whether an error is just a negative answer from a look-up, as "ls: x: No such file or directory" is.
 pub fn is_an_answer(error: &Signature) -> bool {
-    speaker(&error.line).is_some_and(|program| listed(ASKS_IF_IT_EXISTS, program))
+    speaker(&error.line).is_some_and(|program| ASKS_IF_IT_EXISTS.contains(&program))
 }
 
 pub fn ends_in_trouble(text: &str) -> bool {
@@ -170,9 +178,11 @@ pub fn ends_in_trouble(text: &str) -> bool {
 }
 
 pub fn sounds_like_trouble(line: &str) -> bool {
-    const WORDS: &str =
-        "error fatal panic fail failed failure cannot can't couldn't unable invalid illegal denied refused usage";
+    const WORDS: &[&str] = &[
+        "error", "fatal", "panic", "fail", "failed", "failure", "cannot", "can't", "couldn't", "unable", "invalid",
+        "illegal", "denied", "refused", "usage",
+    ];
     let line = line.to_ascii_lowercase();
-    line.split(|c: char| !c.is_ascii_alphanumeric() && !"_'-/.".contains(c)).any(|word| listed(WORDS, word))
-        || mentions(&line, "not found|not permitted|no such|could not|is not ")
+    line.split(|c: char| !c.is_ascii_alphanumeric() && !"_'-/.".contains(c)).any(|word| WORDS.contains(&word))
+        || mentions(&line, &["not found", "not permitted", "no such", "could not", "is not "])
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::signature::{self, Located, Nature, Signature};
 use super::summary::{self, Summary};
 use super::{Call, OutputFilter, Role, Script, complaint, output};
-use crate::text::{Fingerprint, Redacted, listed, mentions};
+use crate::text::{Fingerprint, Redacted, mentions};
 
 /// The version of this reader. Raise it when output is read differently, so that `relearn` redoes stored verdicts.
 const READER: u32 = 3;
@@ -278,7 +278,8 @@ fn judge_by_output(
     has_no_error: bool,
 ) -> Verdict {
     let lines = text.lines().count();
-    let is_silent = has_no_error && !mentions(&text.to_ascii_lowercase(), "error|fail|fatal|panic|usage");
+    let is_silent =
+        has_no_error && !mentions(&text.to_ascii_lowercase(), &["error", "fail", "fatal", "panic", "usage"]);
     verdict = verdict.settled(|call| {
         let saw_all = call.seen.view.shows_all(lines);
         let saw_end = saw_all || matches!(call.seen.view, OutputFilter::Tail(_));
@@ -375,7 +376,9 @@ fn named_culprit(calls: &[Call], signature: &Signature) -> Option<usize> {
 
 /// Guesses which call failed: the first check, else a commit or push, else the last call that does work.
 fn likely_culprit(calls: &[Call]) -> Option<usize> {
-    let runs_hooks = |call: &Call| call.program() == "git" && call.words.iter().any(|word| listed("commit push", word));
+    let runs_hooks = |call: &Call| {
+        call.program() == "git" && call.words.iter().any(|word| matches!(word.as_str(), "commit" | "push"))
+    };
     let first_check = calls.iter().position(|call| call.role.is_check());
     first_check
         .or_else(|| calls.iter().position(runs_hooks))

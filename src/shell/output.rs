@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::btree_map::{BTreeMap, Entry};
 
-use crate::text::{Redacted, clip, listed, mentions};
+use crate::text::{Redacted, clip, mentions};
 
 const MAX_LINE_BYTES: usize = 2000;
 const EXCERPT_LINE_CHARS: usize = 200;
@@ -25,16 +25,19 @@ fn condensed(output: &str) -> Cow<'_, str> {
     const END_BYTES: usize = 128 << 10;
     const BYTES_AROUND: usize = 2048;
     const PLACES_PER_WORD: usize = 16;
-    const ERROR_WORDS: &str = "error|error:|error[|fail|failed|fatal|panic|exception|traceback|cannot|not found|denied|undefined|unknown|unable";
+    const ERROR_WORDS: &[&str] = &[
+        "error", "error:", "error[", "fail", "failed", "fatal", "panic", "exception", "traceback", "cannot",
+        "not found", "denied", "undefined", "unknown", "unable",
+    ];
     /// Redaction must see every one of these, or it would not know what lies between them.
-    const SECRET_EDGES: &str = "private>|private key";
+    const SECRET_EDGES: &[&str] = &["private>", "private key"];
     if output.len() <= 4 * END_BYTES {
         return output.into();
     }
     let lower = output.to_ascii_lowercase();
     let mut kept = vec![0..END_BYTES, output.len() - END_BYTES..output.len()];
     for (words, limit) in [(ERROR_WORDS, PLACES_PER_WORD), (SECRET_EDGES, usize::MAX)] {
-        let places = words.split('|').flat_map(|word| memchr::memmem::find_iter(lower.as_bytes(), word).take(limit));
+        let places = words.iter().flat_map(|word| memchr::memmem::find_iter(lower.as_bytes(), word).take(limit));
         kept.extend(places.map(|at| at.saturating_sub(BYTES_AROUND)..at + BYTES_AROUND));
     }
     kept.sort_by_key(|range| range.start);
@@ -100,12 +103,14 @@ fn without_prefixes(mut line: &str) -> &str {
             !name.is_empty()
                 && name.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit() || b":-_/@".contains(&b))
         };
-        let is_task = |task: &str| listed("test build lint typecheck check", task.split(':').next().unwrap_or(task));
+        let is_task = |task: &str| {
+            ["test", "build", "lint", "typecheck", "check"].contains(&task.split(':').next().unwrap_or(task))
+        };
         let bracketed = label.strip_prefix('[').and_then(|label| label.strip_suffix(']'));
         let is_timestamp = label.len() >= 20 && label.ends_with('Z') && is_timed(label);
         let turbo = label.strip_suffix(':').and_then(|label| label.split_once(':'));
         if is_timestamp
-            || bracketed.is_some_and(|name| is_name(name) && !listed("error warn warning", name))
+            || bracketed.is_some_and(|name| is_name(name) && !matches!(name, "error" | "warn" | "warning"))
             || turbo.is_some_and(|(package, task)| is_name(package) && is_task(task))
         {
             line = rest;
@@ -132,7 +137,7 @@ pub fn windows(text: &Redacted, errors: &[usize]) -> Redacted {
     let lines: Vec<&str> = text.lines().filter(|line| !line.trim().is_empty()).collect();
     let firsts = errors.iter().map(|offset| lines.partition_point(|line| start(line) + line.len() < *offset));
     let firsts: Vec<usize> = firsts.collect();
-    let says_error = |at: &usize| !errors.is_empty() && mentions(lines[*at], "rror|RROR|annot |not found");
+    let says_error = |at: &usize| !errors.is_empty() && mentions(lines[*at], &["rror", "RROR", "annot ", "not found"]);
     let complaints = (0..lines.len().min(LINES_SEARCHED)).filter(says_error).take(EDGE_LINES);
     // Most important first, so that what does not fit is the far end of each error.
     let wanted = (firsts.iter().copied())

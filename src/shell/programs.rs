@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::powershell::cmdlets;
 use super::syntax::is_assignment;
 use super::toolchains::{self, List, lists};
-use crate::text::{listed, path, terms};
+use crate::text::{path, terms};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -41,12 +41,18 @@ impl Role {
     }
 }
 
-const SHELL: &str =
-    "cd pushd popd echo printf true : sleep set exit return wait clear read local break continue trap shift";
-const PROBES: &str = "grep egrep fgrep rg ag ack find fd ls tree test [ [[ which whereis type command diff cmp comm cat \
-    bat head tail less wc stat file du df nl sed awk sort uniq cut tr tee jq yq xxd od strings pwd env printenv whoami id \
-    date uname ps pgrep lsof ss netstat realpath readlink dirname basename column fold rev paste sha256sum shasum md5sum \
-    perl xargs man engram";
+const SHELL: &[&str] = &[
+    "cd", "pushd", "popd", "echo", "printf", "true", ":", "sleep", "set", "exit", "return", "wait", "clear", "read",
+    "local", "break", "continue", "trap", "shift",
+];
+const PROBES: &[&str] = &[
+    "grep", "egrep", "fgrep", "rg", "ag", "ack", "find", "fd", "ls", "tree", "test", "[", "[[", "which", "whereis",
+    "type", "command", "diff", "cmp", "comm", "cat", "bat", "head", "tail", "less", "wc", "stat", "file", "du", "df",
+    "nl", "sed", "awk", "sort", "uniq", "cut", "tr", "tee", "jq", "yq", "xxd", "od", "strings", "pwd", "env",
+    "printenv", "whoami", "id", "date", "uname", "ps", "pgrep", "lsof", "ss", "netstat", "realpath", "readlink",
+    "dirname", "basename", "column", "fold", "rev", "paste", "sha256sum", "shasum", "md5sum", "perl", "xargs", "man",
+    "engram",
+];
 
 fn is_check_tool(name: &str) -> bool {
     lists([List::Testers, List::Linters, List::Formatters], name)
@@ -58,7 +64,7 @@ fn has_subcommands(name: &str) -> bool {
 
 /// Whether a project would use one of two programs in place of the other.
 pub fn are_alternatives(one: &str, other: &str) -> bool {
-    toolchains::ALL.iter().any(|it| listed(it.package_managers, one) && listed(it.package_managers, other))
+    toolchains::ALL.iter().any(|it| it.package_managers.contains(&one) && it.package_managers.contains(&other))
 }
 
 pub fn is_known_program(name: &str) -> bool {
@@ -90,7 +96,10 @@ pub fn transparent_prefix(words: &[String]) -> usize {
 
 /// Skips launchers such as `npx`, `uv run` and `python -m`, to the words of the program that does the work.
 pub fn launched<S: AsRef<str>>(mut words: &[S]) -> &[S] {
-    const LAUNCHER_VALUES: &str = "-n --name -p --package --with --extra --group --python --project --directory --from";
+    const LAUNCHER_VALUES: &[&str] = &[
+        "-n", "--name", "-p", "--package", "--with", "--extra", "--group", "--python", "--project", "--directory",
+        "--from",
+    ];
     loop {
         let word = |at: usize| words.get(at).map_or("", AsRef::as_ref);
         let own_words = match (program_name(word(0)), word(1)) {
@@ -106,7 +115,7 @@ pub fn launched<S: AsRef<str>>(mut words: &[S]) -> &[S] {
         while let Some(option) =
             rest.get(options).map(AsRef::as_ref).filter(|it| it.starts_with('-') || is_assignment(it))
         {
-            options += 1 + usize::from(listed(LAUNCHER_VALUES, option));
+            options += 1 + usize::from(LAUNCHER_VALUES.contains(&option));
         }
         if options >= rest.len() {
             return words;
@@ -117,10 +126,7 @@ pub fn launched<S: AsRef<str>>(mut words: &[S]) -> &[S] {
 
 /// How many of the first two words are a launcher, if any.
 fn launcher_length(first: &str, second: &str) -> Option<usize> {
-    if !first.is_empty() && !lists([List::Launchers], first) {
-        return None;
-    }
-    toolchains::LAUNCHERS.split('|').find_map(|launcher| match launcher.strip_prefix(first)? {
+    toolchains::LAUNCHERS.iter().find_map(|launcher| match launcher.strip_prefix(first)? {
         "" => Some(1),
         rest => (rest.strip_prefix(' ')? == second).then_some(2),
     })
@@ -129,8 +135,8 @@ fn launcher_length(first: &str, second: &str) -> Option<usize> {
 fn is_unknown(program: &str) -> bool {
     !(is_known_program(program)
         || cmdlets::role(program).is_some()
-        || listed(SHELL, program)
-        || listed(PROBES, program)
+        || SHELL.contains(&program)
+        || PROBES.contains(&program)
         || lists([List::Setup], program))
 }
 
@@ -142,8 +148,10 @@ pub struct Invocation<'a> {
 }
 
 pub fn read<S: AsRef<str>>(words: &[S]) -> Invocation<'_> {
-    const TAKES_VALUE: &str =
-        "-C -c -f -F -w -p --filter --prefix --cwd --dir --workspace --manifest-path --project --repo -pl -j";
+    const TAKES_VALUE: &[&str] = &[
+        "-C", "-c", "-f", "-F", "-w", "-p", "--filter", "--prefix", "--cwd", "--dir", "--workspace", "--manifest-path",
+        "--project", "--repo", "-pl", "-j",
+    ];
     let mut words = launched(words).iter().map(AsRef::as_ref);
     let program = words.next().map(program_name).unwrap_or_default();
     let is_interpreter = lists([List::Interpreters], program);
@@ -162,14 +170,16 @@ pub fn read<S: AsRef<str>>(words: &[S]) -> Invocation<'_> {
     while let Some(word) = words.next() {
         if wanted == 0 || word.starts_with(['-', '+']) {
             reading.arguments.push(word);
-            if wanted > 0 && listed(TAKES_VALUE, word) {
+            if wanted > 0 && TAKES_VALUE.contains(&word) {
                 reading.arguments.extend(words.next());
             }
-        } else if listed("run run-script", word) && listed("npm pnpm yarn bun mise turbo nx", program) {
+        } else if matches!(word, "run" | "run-script")
+            && ["npm", "pnpm", "yarn", "bun", "mise", "turbo", "nx"].contains(&program)
+        {
             // `npm run test` and `npm test` are one command.
         } else if is_task(word) || is_script(word) {
             reading.head.push(word);
-            wanted -= usize::from(!listed("mod compose pip nextest", word));
+            wanted -= usize::from(!["mod", "compose", "pip", "nextest"].contains(&word));
         } else {
             reading.arguments.push(word);
             wanted = 0;
@@ -181,8 +191,8 @@ pub fn read<S: AsRef<str>>(words: &[S]) -> Invocation<'_> {
 pub fn role<S: AsRef<str>>(words: &[S], reads_stdin: bool) -> Role {
     let Invocation { head, arguments } = read(words);
     let (program, task) = (head[0], head.get(1).copied().unwrap_or_default());
-    let has = |flags: &str| arguments.iter().any(|argument| listed(flags, argument));
-    let is = |list: &str| listed(list, program);
+    let has = |flags: &[&str]| arguments.iter().any(|argument| flags.contains(argument));
+    let is = |list: &[&str]| list.contains(&program);
     let is_setup = lists([List::Setup], program);
     if let Some(role) = cmdlets::role(program) {
         return role;
@@ -190,22 +200,28 @@ pub fn role<S: AsRef<str>>(words: &[S], reads_stdin: bool) -> Role {
     if is(SHELL) || program.is_empty() {
         return Role::Shell;
     }
-    if is(PROBES) || has("--help --version") || (is_setup && has("list info status")) || task == "help" {
+    if is(PROBES) || has(&["--help", "--version"]) || (is_setup && has(&["list", "info", "status"])) || task == "help" {
         return Role::Probe;
     }
-    if lists([List::Interpreters], program) && task.is_empty() && (has("-c -e -p --eval -") || reads_stdin) {
+    if lists([List::Interpreters], program)
+        && task.is_empty()
+        && (has(&["-c", "-e", "-p", "--eval", "-"]) || reads_stdin)
+    {
         return Role::Inline;
     }
     let role = match program {
         "git" => return git_role(task, &arguments),
         "gh" => {
-            return if head.iter().any(|word| listed("view list diff checks status search watch", word)) {
+            return if head
+                .iter()
+                .any(|word| ["view", "list", "diff", "checks", "status", "search", "watch"].contains(word))
+            {
                 Role::Probe
             } else {
                 Role::Other
             };
         }
-        "node" if has("--test") => Role::Test,
+        "node" if has(&["--test"]) => Role::Test,
         _ if lists([List::Testers], program) => Role::Test,
         _ if lists([List::Linters], program) => Role::Lint,
         _ if lists([List::Formatters], program) => Role::Format,
@@ -213,30 +229,38 @@ pub fn role<S: AsRef<str>>(words: &[S], reads_stdin: bool) -> Role {
         _ if is_setup => Role::Setup,
         "make" | "gradle" | "gradlew" if task.is_empty() => Role::Build,
         "yarn" | "bundle" if task.is_empty() => Role::Setup,
-        "mvn" | "mvnw" if has("test verify") => Role::Test,
+        "mvn" | "mvnw" if has(&["test", "verify"]) => Role::Test,
         "mvn" | "mvnw" => Role::Build,
         _ => head.iter().rev().find_map(|word| task_role(path::file_name(word))).unwrap_or(Role::Other),
     };
     match role {
-        Role::Lint | Role::Other if has("--fix --write --apply --autocorrect") => Role::Format,
-        Role::Format if has("-check --check --check-only --diff --dry-run --verify-no-changes") => Role::Lint,
-        Role::Format if is("gofmt gofumpt goimports shfmt prettier") && !has("-w --write") => Role::Lint,
+        Role::Lint | Role::Other if has(&["--fix", "--write", "--apply", "--autocorrect"]) => Role::Format,
+        Role::Format if has(&["-check", "--check", "--check-only", "--diff", "--dry-run", "--verify-no-changes"]) => {
+            Role::Lint
+        }
+        Role::Format if is(&["gofmt", "gofumpt", "goimports", "shfmt", "prettier"]) && !has(&["-w", "--write"]) => {
+            Role::Lint
+        }
         role => role,
     }
 }
 
 fn git_role(subcommand: &str, arguments: &[&str]) -> Role {
-    const READS: &str = "status diff log show grep blame rev-parse rev-list ls-files ls-tree ls-remote cat-file describe \
-        shortlog reflog merge-base check-ignore show-ref for-each-ref diff-tree fsck name-rev";
-    let lists = arguments.iter().all(|argument| argument.starts_with('-') || listed("list show", argument));
+    const READS: &[&str] = &[
+        "status", "diff", "log", "show", "grep", "blame", "rev-parse", "rev-list", "ls-files", "ls-tree", "ls-remote",
+        "cat-file", "describe", "shortlog", "reflog", "merge-base", "check-ignore", "show-ref", "for-each-ref",
+        "diff-tree", "fsck", "name-rev",
+    ];
+    let lists = arguments.iter().all(|argument| argument.starts_with('-') || matches!(*argument, "list" | "show"));
     match subcommand {
-        _ if listed(READS, subcommand) => Role::Probe,
+        _ if READS.contains(&subcommand) => Role::Probe,
         "branch" | "remote" | "tag" | "worktree" | "config"
-            if lists || arguments.iter().any(|argument| listed("get-url show --get --get-all", argument)) =>
+            if lists
+                || arguments.iter().any(|argument| ["get-url", "show", "--get", "--get-all"].contains(argument)) =>
         {
             Role::Probe
         }
-        "stash" if lists && arguments.iter().any(|argument| listed("list show", argument)) => Role::Probe,
+        "stash" if lists && arguments.iter().any(|argument| matches!(*argument, "list" | "show")) => Role::Probe,
         "pull" | "fetch" | "rebase" | "merge" | "submodule" | "clean" | "config" | "lfs" | "remote" => Role::Setup,
         _ => Role::Other,
     }
@@ -245,21 +269,22 @@ fn git_role(subcommand: &str, arguments: &[&str]) -> Role {
 /// Infers a role from the name of a task or script, such as `lint:fix`, `test-unit` or `runtests.py`.
 fn task_role(name: &str) -> Option<Role> {
     let words: Vec<String> = name.split(':').flat_map(terms::identifier_parts).collect();
-    let has = |list: &str| words.iter().any(|word| listed(list, word));
-    Some(if has("fix fmt format") && !has("check py") {
+    let has = |list: &[&str]| words.iter().any(|word| list.contains(&word.as_str()));
+    Some(if has(&["fix", "fmt", "format"]) && !has(&["check", "py"]) {
         Role::Format
-    } else if has(
-        "install i ci add sync get tidy download generate gen codegen migrate setup bootstrap clean restore seed up trust update pull init prepare",
-    ) && !has("test lint")
+    } else if has(&[
+        "install", "i", "ci", "add", "sync", "get", "tidy", "download", "generate", "gen", "codegen", "migrate",
+        "setup", "bootstrap", "clean", "restore", "seed", "up", "trust", "update", "pull", "init", "prepare",
+    ]) && !has(&["test", "lint"])
     {
         Role::Setup
-    } else if has("test tests runtests spec e2e nextest") {
+    } else if has(&["test", "tests", "runtests", "spec", "e2e", "nextest"]) {
         Role::Test
-    } else if has("lint check vet clippy typecheck types verify validate") {
+    } else if has(&["lint", "check", "vet", "clippy", "typecheck", "types", "verify", "validate"]) {
         Role::Lint
-    } else if has("build compile assemble") {
+    } else if has(&["build", "compile", "assemble"]) {
         Role::Build
-    } else if has("list ls show ps logs status info version doc view inspect why") {
+    } else if has(&["list", "ls", "show", "ps", "logs", "status", "info", "version", "doc", "view", "inspect", "why"]) {
         Role::Probe
     } else {
         return None;

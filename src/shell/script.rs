@@ -6,7 +6,7 @@ use super::programs::{self, Role};
 use super::syntax::{Joint, Simple, is_assignment};
 use super::writes::{self, FileChange};
 use super::{Outcome, Place};
-use crate::text::{Redacted, listed, path};
+use crate::text::{Redacted, path};
 
 const MAX_CALLS: usize = 24;
 const MAX_WORDS: usize = 32;
@@ -41,7 +41,7 @@ impl Script {
             dirs.resize(simple.subshells + 1, dirs[dirs.len() - 1].clone());
             let (dir, after_cd) = &mut dirs[simple.subshells];
             if let [program, target, ..] = &simple.words[..]
-                && listed("cd pushd", program)
+                && matches!(program.as_str(), "cd" | "pushd")
             {
                 // Claude Code reports the folder that a finished command ended in.
                 let already_there = !*after_cd && path::same_file(dir, &path::normalise(target));
@@ -93,7 +93,7 @@ impl Simple {
 
 /// Whether a filter may be missing on this machine, or be given a flag that its version lacks.
 fn can_be_misspelled(simple: &Simple, role: Role) -> bool {
-    role == Role::Probe && !listed("head tail wc tee", &simple.words[0])
+    role == Role::Probe && !["head", "tail", "wc", "tee"].contains(&simple.words[0].as_str())
 }
 
 fn sets_option(word: &str, option: &str) -> bool {
@@ -110,11 +110,15 @@ fn unwrapped(mut simple: Simple) -> Vec<Simple> {
         simple.env.extend(simple.words.drain(..prefix + assignments).skip(prefix));
     }
     let mut inner = match &simple.words[..] {
-        [shell, flag, line] if listed("sh bash zsh", programs::program_name(shell)) && listed("-c -lc -ec", flag) => {
+        [shell, flag, line]
+            if matches!(programs::program_name(shell), "sh" | "bash" | "zsh")
+                && matches!(flag.as_str(), "-c" | "-lc" | "-ec") =>
+        {
             parse(line)
         }
         [shell, .., flag, line]
-            if listed("pwsh powershell", programs::program_name(shell)) && listed("-c -Command -command", flag) =>
+            if matches!(programs::program_name(shell), "pwsh" | "powershell")
+                && matches!(flag.as_str(), "-c" | "-Command" | "-command") =>
         {
             super::powershell::parse(line)
         }
@@ -131,7 +135,9 @@ fn unwrapped(mut simple: Simple) -> Vec<Simple> {
 }
 
 fn without_messages(words: &[String]) -> Vec<String> {
-    let takes_prose = |flag: &str| listed("git gh", &words[0]) && listed("-m -am --message --title --body", flag);
+    let takes_prose = |flag: &str| {
+        matches!(words[0].as_str(), "git" | "gh") && ["-m", "-am", "--message", "--title", "--body"].contains(&flag)
+    };
     let elided = |at: usize| at > 0 && takes_prose(&words[at - 1]);
     words
         .iter()

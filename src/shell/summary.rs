@@ -1,7 +1,7 @@
 //! Reads a tool's summary lines, such as "2 failed, 10 passed". They decide a run whose status is hidden or wrong.
 
 use super::toolchains;
-use crate::text::{listed, mentions, opens_with};
+use crate::text::{mentions, opens_with};
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Summary {
@@ -26,7 +26,7 @@ pub fn read(text: &str) -> Summary {
             }
             said_none |= tally.counts_passes && tally.passed == 0;
         } else if line.ends_with("[no tests to run]")
-            || opens_with(line, "Ran 0 tests|No tests found|No test files found")
+            || opens_with(line, &["Ran 0 tests", "No tests found", "No test files found"])
             || line.contains("no tests ran")
         {
             said_none = true;
@@ -46,14 +46,14 @@ fn is_failure(line: &str) -> bool {
         || opens_with(line, &toolchains::FAILED)
         || (line.starts_with("make") && line.contains(": *** "))
         || line.ends_with("BUILD FAILURE")
-        || (line.starts_with("husky") && mentions(line, "failed|error"))
+        || (line.starts_with("husky") && mentions(line, &["failed", "error"]))
 }
 
 fn is_success(line: &str) -> bool {
     matches!(line, "OK" | "PASS")
         || opens_with(line, &toolchains::PASSED)
         || line.ends_with("BUILD SUCCESS")
-        || (line.starts_with("Checked ") && mentions(line, "No fixes applied|Fixed "))
+        || (line.starts_with("Checked ") && mentions(line, &["No fixes applied", "Fixed "]))
 }
 
 /// A line of counts and nothing else, such as `2 failed, 10 passed in 0.3s` or `# fail 0`.
@@ -67,11 +67,18 @@ struct TestCounts {
 
 impl TestCounts {
     fn of(line: &str) -> Option<Self> {
-        const PASSED: &str = "passed pass passing";
-        const FAILED: &str = "failed fail failing failure failures error errors issue issues offense offenses";
-        const OTHER: &str = "test tests suites files file result ok total found in of finished run ran time elapsed skipped \
-            ignored measured filtered out deselected xfailed xpassed warning warnings problem problems example examples \
-            pending todo assertions runs skips info checked source the same fixed remaining generated inspected detected and duration summary";
+        const PASSED: &[&str] = &["passed", "pass", "passing"];
+        const FAILED: &[&str] = &[
+            "failed", "fail", "failing", "failure", "failures", "error", "errors", "issue", "issues", "offense",
+            "offenses",
+        ];
+        const OTHER: &[&str] = &[
+            "test", "tests", "suites", "files", "file", "result", "ok", "total", "found", "in", "of", "finished",
+            "run", "ran", "time", "elapsed", "skipped", "ignored", "measured", "filtered", "out", "deselected",
+            "xfailed", "xpassed", "warning", "warnings", "problem", "problems", "example", "examples", "pending",
+            "todo", "assertions", "runs", "skips", "info", "checked", "source", "the", "same", "fixed", "remaining",
+            "generated", "inspected", "detected", "and", "duration", "summary",
+        ];
         if !line.bytes().any(|byte| byte.is_ascii_digit()) {
             return None;
         }
@@ -79,18 +86,18 @@ impl TestCounts {
         let words = lower.split(|c: char| !c.is_ascii_alphanumeric() && c != '.').map(|word| word.trim_matches('.'));
         let is_figure = |word: &str| word.starts_with(|c: char| c.is_ascii_digit()) || matches!(word, "s" | "ms");
         let is_of_tally =
-            |word: &&str| is_figure(word) || [PASSED, FAILED, OTHER].iter().any(|list| listed(list, word));
+            |word: &&str| is_figure(word) || [PASSED, FAILED, OTHER].iter().any(|list| list.contains(word));
         let words: Vec<&str> =
             words.filter(|word| !word.is_empty()).map(|word| Some(word).filter(is_of_tally)).collect::<Option<_>>()?;
-        let number_follows = words.len() == 2 && is_figure(words[1]) || mentions(&lower, "failures: |passed: ");
+        let number_follows = words.len() == 2 && is_figure(words[1]) || mentions(&lower, &["failures: ", "passed: "]);
         let mut tally = Self::default();
         for pair in words.windows(2) {
             let (name, number) = if number_follows { (pair[0], pair[1]) } else { (pair[1], pair[0]) };
             match number.parse::<u64>() {
-                Ok(number) if listed(PASSED, name) => {
+                Ok(number) if PASSED.contains(&name) => {
                     (tally.passed, tally.counts_passes) = (tally.passed.saturating_add(number), true)
                 }
-                Ok(number) if listed(FAILED, name) => {
+                Ok(number) if FAILED.contains(&name) => {
                     (tally.failed, tally.counts_failures) = (tally.failed.saturating_add(number), true)
                 }
                 _ => {}

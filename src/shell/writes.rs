@@ -3,7 +3,7 @@
 use super::powershell::cmdlets;
 use super::programs::{self, Role};
 use super::syntax::{Joint, Simple};
-use crate::text::{listed, mentions, path};
+use crate::text::{mentions, path};
 
 /// Text replaced in a file. When both sides are empty, only the file is known.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -67,8 +67,14 @@ pub(super) fn changes(simple: &Simple, previous: Option<&Simple>) -> Vec<FileCha
 /// What `echo`, `printf` or `cat <<EOF` prints.
 fn literal_output(simple: &Simple) -> Option<String> {
     let (program, arguments) = simple.words.split_first()?;
-    let text =
-        || arguments.iter().filter(|word| !listed(r"-e -n %s %s\n", word)).cloned().collect::<Vec<_>>().join(" ");
+    let text = || {
+        arguments
+            .iter()
+            .filter(|word| !["-e", "-n", "%s", r"%s\n"].contains(&word.as_str()))
+            .cloned()
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
     match program.as_str() {
         "cat" => simple.input.clone(),
         "echo" | "printf" => Some(text().replace(r"\n", "\n")),
@@ -113,7 +119,7 @@ fn substitution(script: &str) -> Option<(String, String)> {
 
 /// The file that a few lines of Python or JavaScript rewrite, taken to be the first one they name.
 fn written_by_code(code: &str) -> Vec<FileChange> {
-    if !mentions(code, "write_text(|writeFileSync(|, 'w')|, \"w\")|,'w')|,\"w\")") {
+    if !mentions(code, &["write_text(", "writeFileSync(", ", 'w')", ", \"w\")", ",'w')", ",\"w\")"]) {
         return Vec::new();
     }
     let is_file = |text: &&str| path::extension(text).is_some() && !text.contains([' ', '\n', '(']);

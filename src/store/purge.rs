@@ -9,11 +9,13 @@ use super::{Store, Writer};
 use crate::config::Timestamp;
 use crate::error::Result;
 use crate::model::{Body, Memory, Session};
-use crate::text::{json_strings, listed};
+use crate::text::json_strings;
 
 /// Tables whose matching rows are blanked, reported or derived from memories. Those of any other table are deleted.
-const NEVER_DELETED_FROM: &str =
-    "memories events sessions audit tellings scopes scope_aliases lesson_files postings vectors marks";
+const NEVER_DELETED_FROM: &[&str] = &[
+    "memories", "events", "sessions", "audit", "tellings", "scopes", "scope_aliases", "lesson_files", "postings",
+    "vectors", "marks",
+];
 
 #[derive(Default)]
 pub struct Erasure {
@@ -69,7 +71,7 @@ impl Writer<'_> {
         self.erase_tellings(&[spellings.0.as_slice(), &[purged.id.to_string(), purged.id.short()]].concat())?;
         self.run("DELETE FROM traces WHERE instr(body, ?)", [&purged.id])?;
         for (table, column, kind) in self.columns()? {
-            if kind == "TEXT" && !listed(NEVER_DELETED_FROM, &table) {
+            if kind == "TEXT" && !NEVER_DELETED_FROM.contains(&table.as_str()) {
                 let condition = holds(&format!("\"{table}\".\"{column}\""));
                 self.run(&format!("DELETE FROM \"{table}\" WHERE {condition}"), [&spellings])?;
             }

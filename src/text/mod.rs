@@ -2,9 +2,9 @@
 
 pub mod fence;
 mod fingerprint;
-mod lists;
 pub mod path;
 mod pattern;
+mod phrases;
 mod prose;
 mod redact;
 pub mod suppression;
@@ -14,9 +14,8 @@ pub mod vector;
 pub mod vocabulary;
 
 pub use fingerprint::Fingerprint;
-use lists::word_set;
-pub use lists::{Haystack, listed, mentions, opens_with, starting_with};
 pub use pattern::{Match, Pattern};
+pub use phrases::{Haystack, mentions, opens_with};
 pub use prose::Prose;
 pub use redact::{MARK, Redacted, find_secrets, may_be_secret};
 

@@ -5,8 +5,6 @@ use std::borrow::Cow;
 use glob::Pattern;
 use percent_encoding::percent_decode_str;
 
-use super::listed;
-
 /// Resolves `.` and `..` and turns backslashes into slashes. The current folder is the empty string.
 pub fn normalise(path: &str) -> String {
     let is_clean = |part: &[u8]| !matches!(part, b"" | b"." | b"..") && !part.contains(&b'\\');
@@ -87,10 +85,12 @@ pub fn is_outside(path: &str) -> bool {
 
 /// Whether a repository-relative path is the project's own, and not a dependency's or a runtime's, as `<frozen os>` is.
 pub fn is_own(path: &str) -> bool {
-    const INSTALLED: &str =
-        "node_modules site-packages dist-packages .venv venv .tox .nox vendor .cargo .gradle .bundle .git";
+    const INSTALLED: &[&str] = &[
+        "node_modules", "site-packages", "dist-packages", ".venv", "venv", ".tox", ".nox", "vendor", ".cargo",
+        ".gradle", ".bundle", ".git",
+    ];
     let is_built_in = path.starts_with(['<', '[']) || path.contains(':') || path.starts_with("internal/modules/");
-    !is_outside(path) && !is_built_in && !path.split('/').any(|part| listed(INSTALLED, part))
+    !is_outside(path) && !is_built_in && !path.split('/').any(|part| INSTALLED.contains(&part))
 }
 
 pub fn file_name(path: &str) -> &str {
@@ -122,19 +122,20 @@ pub fn language(path: &str) -> Option<&str> {
 }
 
 pub fn is_prose(path: &str) -> bool {
-    extension(path).is_some_and(|extension| listed("md mdx rst adoc", extension))
-        || listed("README LICENSE CHANGELOG NOTES TODO", file_name(path).trim_end_matches(".txt"))
+    extension(path).is_some_and(|extension| ["md", "mdx", "rst", "adoc"].contains(&extension))
+        || ["README", "LICENSE", "CHANGELOG", "NOTES", "TODO"].contains(&file_name(path).trim_end_matches(".txt"))
 }
 
 pub fn is_configuration(path: &str) -> bool {
-    extension(path).is_none_or(|extension| listed("json jsonc toml yml yaml cfg ini", extension))
+    extension(path).is_none_or(|extension| ["json", "jsonc", "toml", "yml", "yaml", "cfg", "ini"].contains(&extension))
         || path.contains(".config.")
 }
 
 pub fn is_test(path: &str) -> bool {
-    let in_test_folder = path.split('/').rev().skip(1).any(|dir| listed("test tests spec __tests__ e2e", dir));
+    let in_test_folder =
+        path.split('/').rev().skip(1).any(|dir| ["test", "tests", "spec", "__tests__", "e2e"].contains(&dir));
     let words = super::terms::identifier_parts(file_name(path));
-    in_test_folder || words.iter().any(|word| listed("test tests spec", word))
+    in_test_folder || words.iter().any(|word| matches!(word.as_str(), "test" | "tests" | "spec"))
 }
 
 /// Matches a path against a file, a folder or a pattern with `*`.

@@ -5,9 +5,10 @@
 use std::ops::Range;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
 use foldhash::HashMap;
+use once_cell::sync::Lazy;
 use regex_automata::meta::Regex;
 use regex_automata::util::captures::Captures;
 use regex_automata::util::syntax;
@@ -18,13 +19,13 @@ use super::Haystack;
 const LITTLE_TEXT: usize = 16 << 10;
 
 pub struct Pattern {
-    /// `|`-separated. Every match must hold one of them.
-    keywords: &'static str,
+    /// Every match must hold one of them.
+    keywords: &'static [&'static str],
     source: &'static str,
 }
 
 impl Pattern {
-    pub const fn new(keywords: &'static str, source: &'static str) -> Self {
+    pub const fn new(keywords: &'static [&'static str], source: &'static str) -> Self {
         Self { keywords, source }
     }
 
@@ -46,7 +47,7 @@ impl Pattern {
     }
 
     fn regex(&self, is_quick: bool) -> &'static Regex {
-        static COMPILED: LazyLock<Mutex<HashMap<(&str, bool), &Regex>>> = LazyLock::new(Mutex::default);
+        static COMPILED: Lazy<Mutex<HashMap<(&str, bool), &Regex>>> = Lazy::new(Mutex::default);
         COMPILED.lock().unwrap_or_else(PoisonError::into_inner).entry((self.source, is_quick)).or_insert_with(|| {
             let regex = Regex::builder()
                 .syntax(syntax::Config::new().unicode(false).utf8(false).multi_line(true))

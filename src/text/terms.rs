@@ -3,9 +3,9 @@
 //! Terms are stored, so a change here needs a migration that rebuilds the index.
 
 use std::cell::RefCell;
-use std::sync::LazyLock;
 
 use foldhash::{HashMap, HashSet};
+use once_cell::sync::Lazy;
 use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::UnicodeNormalization;
 
@@ -130,13 +130,17 @@ fn split_scripts(mut word: &str) -> impl Iterator<Item = &str> {
 }
 
 pub fn is_stop_word(word: &str) -> bool {
-    const STOP_WORDS: &str = "about after again all also am an and any are as at be because been before being \
-        both but by can could did didn do does doesn doing don each for from had has have having he her here him \
-        his how if in into is isn it its just let ll me more most my no nor not now of off on once only or other \
-        our out over own please re same she should so some such than that the their them then there these they \
-        this those through to too under until up us ve very was we were what when where which while who why will \
-        with would you your";
-    static SET: LazyLock<HashSet<&str>> = LazyLock::new(|| super::word_set(STOP_WORDS));
+    const STOP_WORDS: &[&str] = &[
+        "about", "after", "again", "all", "also", "am", "an", "and", "any", "are", "as", "at", "be", "because", "been",
+        "before", "being", "both", "but", "by", "can", "could", "did", "didn", "do", "does", "doesn", "doing", "don",
+        "each", "for", "from", "had", "has", "have", "having", "he", "her", "here", "him", "his", "how", "if", "in",
+        "into", "is", "isn", "it", "its", "just", "let", "ll", "me", "more", "most", "my", "no", "nor", "not", "now",
+        "of", "off", "on", "once", "only", "or", "other", "our", "out", "over", "own", "please", "re", "same", "she",
+        "should", "so", "some", "such", "than", "that", "the", "their", "them", "then", "there", "these", "they",
+        "this", "those", "through", "to", "too", "under", "until", "up", "us", "ve", "very", "was", "we", "were",
+        "what", "when", "where", "which", "while", "who", "why", "will", "with", "would", "you", "your",
+    ];
+    static SET: Lazy<HashSet<&str>> = Lazy::new(|| STOP_WORDS.iter().copied().collect());
     word.len() <= 7 && SET.contains(word)
 }
 

@@ -15,7 +15,7 @@ use crate::learn::imported::{self, Note, Trust};
 use crate::learn::sentences::Sentence;
 use crate::model::{Kind, LinkKind, Memory, ScopeId, Tag, TagKind, named_enum};
 use crate::repo::{Commit, Repo};
-use crate::text::{Fingerprint, Redacted, count, listed, mentions, one_line, opens_with, path};
+use crate::text::{Fingerprint, Redacted, count, mentions, one_line, opens_with, path};
 
 /// A wider commit is a sweep, and says nothing about any one file.
 const MAX_FILES_PER_COMMIT: usize = 20;
@@ -112,7 +112,7 @@ fn quoted(text: &str) -> Redacted {
 
 fn is_bookkeeping(file: &str) -> bool {
     let name = path::file_name(file);
-    path::is_prose(file) || mentions(name, ".lock|-lock.|go.sum") || file.starts_with(".engram/")
+    path::is_prose(file) || mentions(name, &[".lock", "-lock.", "go.sum"]) || file.starts_with(".engram/")
 }
 
 fn reverted_subject(subject: &str) -> Option<&str> {
@@ -129,7 +129,7 @@ fn reverts(commits: &[Commit]) -> Vec<HistoryNote> {
             return None;
         }
         let is_trailer =
-            |line: &&str| opens_with(&line.to_lowercase(), "this reverts commit|signed-off-by|co-authored-by");
+            |line: &&str| opens_with(&line.to_lowercase(), &["this reverts commit", "signed-off-by", "co-authored-by"]);
         let why = quoted(&commit.body.lines().filter(|line| !is_trailer(line)).collect::<Vec<_>>().join(" "));
         let why = if why.is_empty() { ".".to_owned() } else { format!(": \"{why}\"") };
         Some(HistoryNote {
@@ -146,8 +146,8 @@ fn reverts(commits: &[Commit]) -> Vec<HistoryNote> {
 
 fn is_fix(commit: &Commit) -> bool {
     let subject = Sentence::new(&commit.subject);
-    subject.says("fix|fixes|fixed|bugfix|hotfix|regression")
-        && !subject.says("typo|typos|lint|format|formatting|docs|comment|comments|spelling")
+    subject.says(&["fix", "fixes", "fixed", "bugfix", "hotfix", "regression"])
+        && !subject.says(&["typo", "typos", "lint", "format", "formatting", "docs", "comment", "comments", "spelling"])
         && reverted_subject(&commit.subject).is_none()
 }
 
@@ -214,31 +214,30 @@ fn is_decision_record(file: &str) -> bool {
         .split('/')
         .rev()
         .skip(1)
-        .any(|folder| listed("adr adrs decisions decision-records architecture-decisions", folder));
-    in_folder && file.ends_with(".md") && !mentions(path::file_name(&file), "readme|index|template")
+        .any(|folder| ["adr", "adrs", "decisions", "decision-records", "architecture-decisions"].contains(&folder));
+    in_folder && file.ends_with(".md") && !mentions(path::file_name(&file), &["readme", "index", "template"])
 }
 
 /// Nothing for a record that is only proposed, or no longer holds.
 fn decision(name: &str, file: &TextFile) -> Option<HistoryNote> {
     let passages = markdown::passages(file);
-    let under = |titles: &str| {
-        let is_wanted =
-            |passage: &&Passage| titles.split('|').any(|title| title.eq_ignore_ascii_case(&passage.heading));
+    let under = |titles: &[&str]| {
+        let is_wanted = |passage: &&Passage| titles.iter().any(|title| title.eq_ignore_ascii_case(&passage.heading));
         passages.iter().filter(is_wanted).map(|passage| passage.text.as_str()).collect::<Vec<_>>().join(" ")
     };
     let in_line = passages.iter().map(|passage| passage.text.to_lowercase().replace('*', ""));
     let in_line = in_line.filter_map(|text| Some(text.split_once("status:")?.1.to_owned())).next();
     let in_front =
         file.front_matter().0.into_iter().find(|(_, key, _)| key == "status").map(|(_, _, status)| status.to_owned());
-    let status = Sentence::new(&in_front.or(in_line).unwrap_or_else(|| under("status")));
-    let text = Redacted::new(&under("decision|decision outcome|the decision")).clip(DECISION_CHARS);
-    if text.is_empty() || status.says("superseded|deprecated|proposed|draft") {
+    let status = Sentence::new(&in_front.or(in_line).unwrap_or_else(|| under(&["status"])));
+    let text = Redacted::new(&under(&["decision", "decision outcome", "the decision"])).clip(DECISION_CHARS);
+    if text.is_empty() || status.says(&["superseded", "deprecated", "proposed", "draft"]) {
         return None;
     }
     let title = file.text.lines().find_map(|line| line.trim().strip_prefix("# ")).map_or(name.into(), quoted);
     Some(HistoryNote {
         sort: Sort::DecisionRecord,
-        kind: if status.says("rejected") { Kind::RejectedApproach } else { Kind::Decision },
+        kind: if status.says(&["rejected"]) { Kind::RejectedApproach } else { Kind::Decision },
         content: format!("{title}: {text}").into(),
         files: vec![name.to_owned()],
         subject: name.to_owned(),

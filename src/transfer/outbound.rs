@@ -4,12 +4,15 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::shell::Place;
-use crate::text::{Redacted, json_strings, listed, path};
+use crate::text::{Redacted, json_strings, path};
 
 /// A slash also starts routes, patterns and comments, so a path is known by its first folder or its depth.
-const TOP_FOLDERS: &str = "home Users root tmp var private mnt media opt srv usr etc bin lib nix snap run Volumes Library \
-    Applications work workspace workspaces data app builds scratch projects code nfs net export storage";
-const ROUTES: &str = "api v1 v2 v3 auth users repos dev";
+const TOP_FOLDERS: &[&str] = &[
+    "home", "Users", "root", "tmp", "var", "private", "mnt", "media", "opt", "srv", "usr", "etc", "bin", "lib", "nix",
+    "snap", "run", "Volumes", "Library", "Applications", "work", "workspace", "workspaces", "data", "app", "builds",
+    "scratch", "projects", "code", "nfs", "net", "export", "storage",
+];
+const ROUTES: &[&str] = &["api", "v1", "v2", "v3", "auth", "users", "repos", "dev"];
 
 /// A copy in which no string holds a secret, a generated value or a path outside the repository.
 /// Nothing, if a string that had to change is not free text.
@@ -44,7 +47,9 @@ fn relative(word: &str, place: &Place) -> String {
             _ if path.len() > 1 && path == place.home => "~".to_owned(),
             ["home" | "Users", _] if is_path => "~".to_owned(),
             ["~" | "$HOME", .., name] => format!("…/{name}"),
-            [top, .., name] if is_path && (listed(TOP_FOLDERS, top) || (parts.len() > 2 && !listed(ROUTES, top))) => {
+            [top, .., name]
+                if is_path && (TOP_FOLDERS.contains(&top) || (parts.len() > 2 && !ROUTES.contains(&top))) =>
+            {
                 format!("…/{name}")
             }
             _ => path.to_owned(),

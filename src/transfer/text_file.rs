@@ -43,7 +43,8 @@ impl TextFile {
 
     pub fn new(name: String, text: &str) -> Result<Self> {
         let file = Self { name, text: printable(&text.replace("\r\n", "\n").replace('\r', "\n")).into_owned() };
-        let mut markers = file.lines().filter(|(_, line)| opens_with(line, "<<<<<<< |>>>>>>> ") || *line == "<<<<<<<");
+        let mut markers =
+            file.lines().filter(|(_, line)| opens_with(line, &["<<<<<<< ", ">>>>>>> "]) || *line == "<<<<<<<");
         if let Some((number, _)) = markers.next() {
             return Err(file.refuse(number, "there is a merge conflict", "Resolve it and try again."));
         }

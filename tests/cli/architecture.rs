@@ -86,19 +86,13 @@ fn each_power_stays_in_its_module() {
 
 /// Those that may ask `config::var` for a variable of their own: an agent's folder, a service's key, the terminal's width.
 const OWNERS_OF_VARIABLES: [&str; 7] = [
-    "config/",
-    "agents/",
-    "providers/",
-    "setup/manifests.rs",
-    "surface/cli/terminal.rs",
-    "surface/http/options.rs",
+    "config/", "agents/", "providers/", "setup/manifests.rs", "surface/cli/terminal.rs", "surface/http/options.rs",
     "surface/mcp/workspace.rs",
 ];
 
 /// How a source file gets at the environment without leave, if it does.
 fn reads_environment(file: &str, text: &str) -> Option<String> {
-    let find =
-        |pattern: &str, text: &str| Some(regex_lite::Regex::new(pattern).unwrap().find(text)?.as_str().to_owned());
+    let find = |pattern: &str, text: &str| Some(regex::Regex::new(pattern).unwrap().find(text)?.as_str().to_owned());
     // `tempfile` looks the temporary folder up by itself, so naming that folder adds no input.
     let text = &text.replace("std::env::consts", "").replace("std::env::temp_dir", "");
     let direct = find(r"\bstd::(\{[^;]*)?\benv\b|\bxdg::|\betcetera::", text);

@@ -32,20 +32,8 @@ fn one_evaluator_scores_every_system() {
         r#"while read -r line; do echo "$line" >>requests; echo '{"ids": ["socket", "socket", "made-up"]}'; done"#;
     world.file("my adapter.sh", adapter);
     let results = world.json(&[
-        "bench",
-        "compare",
-        "--dataset",
-        "data.json",
-        "--system",
-        "all",
-        "--python",
-        "false",
-        "--output",
-        "out",
-        "--adapter-name",
-        "mine",
-        "--adapter-command",
-        "sh 'my adapter.sh'",
+        "bench", "compare", "--dataset", "data.json", "--system", "all", "--python", "false", "--output", "out",
+        "--adapter-name", "mine", "--adapter-command", "sh 'my adapter.sh'",
     ]);
     assert_eq!(
         counts(&results, &["recall", "silence", "precision"]),

@@ -72,9 +72,7 @@ fn cargo() {
         ),
     ];
     let wrong_command = [
-        "cargo build --examples",
-        "cargo build --examples --features cli",
-        "cannot find function `start`",
+        "cargo build --examples", "cargo build --examples --features cli", "cannot find function `start`",
         "--features cli",
     ];
     learns_with(&Toolchain { files, check: "cargo test --lib", formatter: "cargo fmt", wrong_command }, "adds");

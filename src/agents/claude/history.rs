@@ -19,8 +19,10 @@ use crate::text::opens_with;
 pub(super) const FORMAT: Format = Format { places: |home| vec![projects(home)], list, read };
 
 /// Rows in the user's name that the client wrote.
-const MACHINE_TEXT: &str =
-    "<command-|<local-command-|<bash-|<system-reminder>|<user-prompt-submit-hook>|[Request interrupted|Caveat: ";
+const MACHINE_TEXT: &[&str] = &[
+    "<command-", "<local-command-", "<bash-", "<system-reminder>", "<user-prompt-submit-hook>", "[Request interrupted",
+    "Caveat: ",
+];
 const UUID_CHARS: usize = 36;
 
 fn projects(home: &Path) -> PathBuf {

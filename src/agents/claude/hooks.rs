@@ -72,7 +72,10 @@ fn intent(tool: &str, input: &Value) -> Result<Option<Intent>> {
 }
 
 /// All that `success` reads of a response.
-pub const RESPONSE_FIELDS: &str = "stdout stderr interrupted returnCodeInterpretation persistedOutputPath backgroundTaskId timedOutAfterMs structuredPatch";
+pub const RESPONSE_FIELDS: &[&str] = &[
+    "stdout", "stderr", "interrupted", "returnCodeInterpretation", "persistedOutputPath", "backgroundTaskId",
+    "timedOutAfterMs", "structuredPatch",
+];
 
 pub fn success(tool: &str, input: &Value, response: &Value) -> Result<Option<AgentEvent>> {
     Ok(intent(tool, input)?.map(|intent| match intent {
@@ -142,7 +145,11 @@ pub fn failure(tool: &str, input: &Value, error: Option<&str>, is_interrupt: boo
         _ if is_interrupt => (INTERRUPTED, ""),
         Some(code) => (code, rest),
         None if first_line.contains("timed out") => (Verdict::TIMED_OUT, ""),
-        None if mentions(first_line, "interrupted|was rejected|was denied|has been denied|doesn't want") => {
+        None if mentions(
+            first_line,
+            &["interrupted", "was rejected", "was denied", "has been denied", "doesn't want"],
+        ) =>
+        {
             (INTERRUPTED, "")
         }
         None => (1, error),

@@ -24,7 +24,7 @@ pub fn is_slash_request(text: &str) -> bool {
 /// Whether this way of starting Claude Code means that a program gives the prompts: `claude -p`, the SDKs, a CI job.
 /// The editors and the desktop app have entry points of their own, such as `claude-vscode`.
 pub fn is_headless(entrypoint: &str) -> bool {
-    opens_with(entrypoint, "sdk-|mcp|claude-code-github-action")
+    opens_with(entrypoint, &["sdk-", "mcp", "claude-code-github-action"])
 }
 
 /// The same for the session that started this hook. With no sign either way, a person is typing.
@@ -37,7 +37,7 @@ pub fn is_headless_hook() -> bool {
 
 /// Whether it is a message from another session, a teammate agent or a channel.
 pub fn is_relayed(prompt: &str) -> bool {
-    prompt.lines().any(|line| opens_with(line, "<cross-session-message|<teammate-message|<channel source="))
+    prompt.lines().any(|line| opens_with(line, &["<cross-session-message", "<teammate-message", "<channel source="]))
 }
 
 pub fn element<'a>(text: &'a str, name: &str) -> Option<&'a str> {

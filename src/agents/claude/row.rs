@@ -11,11 +11,13 @@ use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use super::hooks::RESPONSE_FIELDS;
-use crate::text::listed;
 
-const BOOKKEEPING: &str = "attachment system progress summary file-history-snapshot file-history-delta \
-    attribution-snapshot queue-operation last-prompt tools-used call-started cost-state atis-latch api-request \
-    api-request-route api-request-shape api-request-blob custom-title ai-title agent-name mode permission-mode pr-link";
+const BOOKKEEPING: &[&str] = &[
+    "attachment", "system", "progress", "summary", "file-history-snapshot", "file-history-delta",
+    "attribution-snapshot", "queue-operation", "last-prompt", "tools-used", "call-started", "cost-state", "atis-latch",
+    "api-request", "api-request-route", "api-request-shape", "api-request-blob", "custom-title", "ai-title",
+    "agent-name", "mode", "permission-mode", "pr-link",
+];
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -60,7 +62,7 @@ impl<'a> Row<'a> {
 
     /// Besides the listed types there are dozens that note a setting of the session, outside its chain of messages.
     pub fn is_bookkeeping(&self) -> bool {
-        listed(BOOKKEEPING, &self.r#type)
+        BOOKKEEPING.contains(&self.r#type.as_ref())
             || (self.session_id.is_some() && self.uuid.is_none() && self.message.is_none())
     }
 
@@ -164,7 +166,7 @@ impl<'de> Visitor<'de> for ResponseVisitor {
     fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<Value, A::Error> {
         let mut kept = Map::new();
         while let Some(name) = fields.next_key::<String>()? {
-            if listed(RESPONSE_FIELDS, &name) {
+            if RESPONSE_FIELDS.contains(&name.as_str()) {
                 kept.insert(name, fields.next_value()?);
             } else {
                 fields.next_value::<IgnoredAny>()?;

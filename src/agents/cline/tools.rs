@@ -82,7 +82,7 @@ fn ran(result: &Value) -> (String, Option<i32>) {
     let output = shown.lines().filter(|line| !is_frame(line)).collect::<Vec<_>>().join("\n");
     match result["success"].as_bool() {
         Some(false) if code.is_some() => (output, code),
-        Some(false) if mentions(error, "timed out|abort|cancel") => (output, Some(INTERRUPTED)),
+        Some(false) if mentions(error, &["timed out", "abort", "cancel"]) => (output, Some(INTERRUPTED)),
         Some(false) => (format!("{output}\n{error}"), Some(1)),
         success => (output, success.map(|_| 0)),
     }

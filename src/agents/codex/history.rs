@@ -17,7 +17,7 @@ use crate::config::Timestamp;
 use crate::error::Result;
 use crate::model::{AgentEvent, GitState};
 use crate::shell::{FileChange, patch};
-use crate::text::{listed, path};
+use crate::text::path;
 
 pub(super) const FORMAT: Format = Format {
     places: |home| ["sessions", "archived_sessions"].map(|folder| codex_home(home).join(folder)).to_vec(),
@@ -25,7 +25,8 @@ pub(super) const FORMAT: Format = Format {
     read,
 };
 
-const ROW_TYPES: &str = "session_meta event_msg response_item turn_context compacted world_state token_usage_record";
+const ROW_TYPES: &[&str] =
+    &["session_meta", "event_msg", "response_item", "turn_context", "compacted", "world_state", "token_usage_record"];
 
 pub fn codex_home(home: &Path) -> PathBuf {
     agent_home(home, "CODEX_HOME", ".codex")
@@ -118,7 +119,7 @@ fn read(out: &mut FactWriter) -> Result<()> {
             ("response_item", "function_call" | "custom_tool_call" | "local_shell_call") => Rollout::call,
             ("response_item", "function_call_output" | "custom_tool_call_output") => Rollout::output,
             (other, _) => {
-                out.stats.unknown_rows += usize::from(!listed(ROW_TYPES, other));
+                out.stats.unknown_rows += usize::from(!ROW_TYPES.contains(&other));
                 return Ok(());
             }
         };

@@ -47,7 +47,8 @@ pub fn decode(named: &str, input: &str) -> Result<Decoded> {
 
 /// What the user typed. Codex's editor extension and app put open tabs, selections and attached files before it.
 pub fn typed(prompt: &str) -> &str {
-    let has_preamble = opens_with(prompt.trim_start(), "# Context from my IDE setup:|# Files mentioned by the user:");
+    let has_preamble =
+        opens_with(prompt.trim_start(), &["# Context from my IDE setup:", "# Files mentioned by the user:"]);
     let request = || ["\n## My request for Codex:", "\n## My request:"].iter().find_map(|it| prompt.rsplit_once(it));
     has_preamble.then(request).flatten().map_or(prompt, |(_, request)| request.trim())
 }

@@ -13,7 +13,8 @@ use crate::error::Result;
 use crate::model::{GitState, Intent};
 use crate::text::opens_with;
 
-const BOOKKEEPING: &str = "session.|assistant.|tool.|hook.|subagent.|system.|skill.|permission.|model.|abort";
+const BOOKKEEPING: &[&str] =
+    &["session.", "assistant.", "tool.", "hook.", "subagent.", "system.", "skill.", "permission.", "model.", "abort"];
 
 pub const FORMAT: Format = Format { places: |home| vec![log::folder(home)], list, read };
 
@@ -40,7 +41,7 @@ fn read(out: &mut FactWriter) -> Result<()> {
         let (data, id) = (&row["data"], text(&row["data"], "toolCallId").unwrap_or_default());
         let kind = text(row, "type").unwrap_or_default();
         out.set_time(time(&row["timestamp"]));
-        if opens_with(kind, "user.|assistant.message|tool.") {
+        if opens_with(kind, &["user.", "assistant.message", "tool."]) {
             out.set_thread(text(row, "agentId").or(text(data, "parentToolCallId")).unwrap_or_default());
         }
         match kind {

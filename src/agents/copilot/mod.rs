@@ -26,16 +26,8 @@ pub const AGENT: Agent = Agent {
 };
 
 const EVENTS: [&str; 10] = [
-    "sessionStart",
-    "subagentStart",
-    "userPromptSubmitted",
-    "preToolUse",
-    "postToolUse",
-    "postToolUseFailure",
-    "preCompact",
-    "agentStop",
-    "subagentStop",
-    "sessionEnd",
+    "sessionStart", "subagentStart", "userPromptSubmitted", "preToolUse", "postToolUse", "postToolUseFailure",
+    "preCompact", "agentStop", "subagentStop", "sessionEnd",
 ];
 
 fn wiring(site: &Site) -> Wiring {

@@ -23,7 +23,7 @@ fn places(home: &Path) -> Vec<PathBuf> {
 
 fn list(file: &Path) -> Vec<Header> {
     let header = || {
-        let is_document = has_extension(file, "json") && file.file_name()?.to_str()?.starts_with("session-");
+        let is_document = has_extension(file, &["json"]) && file.file_name()?.to_str()?.starts_with("session-");
         let first = if is_document { document(file) } else { first_rows(file).next() }?;
         first.get("projectHash")?;
         let root =
@@ -44,7 +44,7 @@ fn list(file: &Path) -> Vec<Header> {
 
 fn read(out: &mut FactWriter) -> Result<()> {
     let mut done = HashSet::new();
-    if has_extension(&out.transcript.path, "json") {
+    if has_extension(&out.transcript.path, &["json"]) {
         items(&out.document()["messages"]).for_each(|message| take_in(out, message, &mut done));
         return Ok(());
     }

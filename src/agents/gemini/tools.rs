@@ -31,7 +31,7 @@ fn ran(shown: &str) -> (String, Option<i32>) {
     let shown = framed.unwrap_or(shown).trim();
     let Some(mut output) = shown.strip_prefix("Output: ") else {
         // Anything else is about a command in the background, whose end is never told.
-        let was_stopped = opens_with(shown, "Command was cancelled|Command was automatically cancelled");
+        let was_stopped = opens_with(shown, &["Command was cancelled", "Command was automatically cancelled"]);
         return (String::new(), was_stopped.then_some(INTERRUPTED));
     };
     let mut last_field = |name: &str| {

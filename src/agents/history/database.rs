@@ -38,7 +38,7 @@ pub fn query(
 /// The rows of a query; none if the file is no database with such tables.
 pub fn listing<T>(file: &Path, sql: &str, mut read: impl FnMut(&Row) -> rusqlite::Result<T>) -> Vec<T> {
     let mut found = Vec::new();
-    let is_read =
-        has_extension(file, "db sqlite") && query(file, sql, [], |row| read(row).map(|item| found.push(item))).is_ok();
+    let is_read = has_extension(file, &["db", "sqlite"])
+        && query(file, sql, [], |row| read(row).map(|item| found.push(item))).is_ok();
     if is_read { found } else { Vec::new() }
 }

@@ -8,7 +8,6 @@ use serde_json::Value;
 
 use crate::agents::payload;
 use crate::config::{Timestamp, var};
-use crate::text::listed;
 
 const MAX_DEPTH: usize = 12;
 const MAX_DOCUMENT_BYTES: u64 = 256 << 20;
@@ -23,8 +22,9 @@ pub fn agent_home(home: &Path, variable: &str, usual: &str) -> PathBuf {
 /// The regular files at or below a path, in a fixed order. Links to folders are not followed.
 pub fn files_below(path: &Path) -> Vec<PathBuf> {
     fn collect(path: PathBuf, depth: usize, files: &mut Vec<PathBuf>) {
-        let is_foreign =
-            path.file_name().is_some_and(|name| listed(".git .engram node_modules", &name.to_string_lossy()));
+        let is_foreign = path
+            .file_name()
+            .is_some_and(|name| matches!(name.to_string_lossy().as_ref(), ".git" | ".engram" | "node_modules"));
         if path.is_file() {
             files.push(path);
         } else if depth == 0 || (depth < MAX_DEPTH && !is_foreign && !path.is_symlink()) {
@@ -39,8 +39,8 @@ pub fn files_below(path: &Path) -> Vec<PathBuf> {
     files
 }
 
-pub fn has_extension(file: &Path, extensions: &str) -> bool {
-    file.extension().is_some_and(|extension| listed(extensions, &extension.to_string_lossy().to_lowercase()))
+pub fn has_extension(file: &Path, extensions: &[&str]) -> bool {
+    file.extension().is_some_and(|extension| extensions.contains(&extension.to_string_lossy().to_lowercase().as_str()))
 }
 
 /// A file that is one JSON object.
@@ -56,7 +56,7 @@ pub fn items(list: &Value) -> impl Iterator<Item = &Value> {
 /// The lines that begin within the last `max_bytes` of a file. A compressed one can only be read whole.
 pub fn last_rows(path: &Path, max_bytes: u64) -> io::Result<Box<dyn BufRead>> {
     let mut file = BufReader::with_capacity(64 << 10, File::open(path)?);
-    if has_extension(path, "zst") {
+    if has_extension(path, &["zst"]) {
         return Ok(Box::new(BufReader::new(ruzstd::decoding::StreamingDecoder::new(file).map_err(io::Error::other)?)));
     }
     let start = file.get_ref().metadata()?.len().saturating_sub(max_bytes);
@@ -69,7 +69,7 @@ pub fn last_rows(path: &Path, max_bytes: u64) -> io::Result<Box<dyn BufRead>> {
 
 /// The first rows of a file of JSON lines; none for any other file.
 pub fn first_rows(file: &Path) -> impl Iterator<Item = Value> {
-    let is_rows = has_extension(file, "jsonl") || file.to_string_lossy().ends_with(".jsonl.zst");
+    let is_rows = has_extension(file, &["jsonl"]) || file.to_string_lossy().ends_with(".jsonl.zst");
     let reader = if is_rows { last_rows(file, u64::MAX).ok().map(|rows| rows.take(HEADER_BYTES)) } else { None };
     let lines = reader.into_iter().flat_map(|reader| reader.split(b'\n').map_while(Result::ok).take(HEADER_ROWS));
     lines.filter_map(|line| payload::parse(&String::from_utf8_lossy(&line)).ok())

@@ -53,7 +53,7 @@ fn read(out: &mut FactWriter) -> Result<()> {
     let mut calls = Calls::default();
     let mut read =
         |out: &mut FactWriter, line: &str| serde_json::from_str(line).map(|row| take_in(out, &row, &mut calls, ran));
-    if has_extension(file, "jsonl") {
+    if has_extension(file, &["jsonl"]) {
         return out.rows(read);
     }
     database::query(file, "SELECT * FROM transcript_events WHERE session_id = ? ORDER BY seq", [session], |row| {

@@ -11,12 +11,13 @@ use crate::agents::history::{FactWriter, Format, Header};
 use crate::agents::payload::text;
 use crate::config::var;
 use crate::error::Result;
-use crate::text::listed;
 
 pub const FORMAT: Format = Format { places, list, read };
 
-const BOOKKEEPING: &str = "session model_change thinking_level_change usage compaction context_edit branch_summary \
-    custom custom_message label session_info";
+const BOOKKEEPING: &[&str] = &[
+    "session", "model_change", "thinking_level_change", "usage", "compaction", "context_edit", "branch_summary",
+    "custom", "custom_message", "label", "session_info",
+];
 
 fn places(home: &Path) -> Vec<PathBuf> {
     let usual = || agent_home(home, "PI_CODING_AGENT_DIR", ".pi/agent").join("sessions");
@@ -57,7 +58,7 @@ pub fn take_in(out: &mut FactWriter, row: &Value, calls: &mut Calls, ran: fn(&Va
         }
         Some("toolResult") => calls.finish(out, text(message, "toolCallId"), message["isError"] == true, ran(message)),
         Some(_) => {}
-        None => out.stats.unknown_rows += usize::from(!listed(BOOKKEEPING, text(row, "type").unwrap_or_default())),
+        None => out.stats.unknown_rows += usize::from(!BOOKKEEPING.contains(&text(row, "type").unwrap_or_default())),
     }
 }
 

@@ -14,7 +14,7 @@ pub fn ran(result: &Value) -> (String, Option<i32>) {
     let (output, exit) = match ending.strip_prefix("Command exited with code ") {
         _ if result["isError"] != true => (shown.as_str(), Some(0)),
         Some(code) => (before, code.trim().parse().ok()),
-        None if opens_with(ending, "Command timed out|Command aborted") => (before, Some(INTERRUPTED)),
+        None if opens_with(ending, &["Command timed out", "Command aborted"]) => (before, Some(INTERRUPTED)),
         // It was stopped before it ran.
         None => ("", None),
     };

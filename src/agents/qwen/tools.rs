@@ -22,7 +22,7 @@ pub fn intent(tool: &str, input: &Value) -> Result<Option<Intent>> {
 /// `shown` is the text that the model got, and `failed` whether it got it as an error.
 pub fn completed(tool: &str, input: &Value, shown: &str, failed: bool) -> Result<Option<AgentEvent>> {
     let Some(intent) = intent(tool, input)? else { return Ok(None) };
-    let was_stopped = opens_with(shown, "Command timed out|Command was cancelled");
+    let was_stopped = opens_with(shown, &["Command timed out", "Command was cancelled"]);
     Ok(match (intent, ran(shown)) {
         (intent @ Intent::Run(_), Some(result)) => Some(payload::done(intent, || result)),
         (intent @ Intent::Run(_), None) if was_stopped => {

@@ -10,11 +10,11 @@ use crate::agents::history::{FactWriter, Format, Header};
 use crate::agents::payload::text;
 use crate::config::Timestamp;
 use crate::error::Result;
-use crate::text::listed;
 
 pub const FORMAT: Format = Format { places: |home| vec![home.join(".workbuddy/projects")], list, read };
 
-const BOOKKEEPING: &str = "message reasoning file-history-snapshot ai-title session-meta topic summary";
+const BOOKKEEPING: &[&str] =
+    &["message", "reasoning", "file-history-snapshot", "ai-title", "session-meta", "topic", "summary"];
 
 fn list(file: &Path) -> Vec<Header> {
     let header = |row: Value| {
@@ -49,7 +49,7 @@ fn read(out: &mut FactWriter) -> Result<()> {
                 let failed = text(row, "status").is_some_and(|status| status != "completed");
                 calls.finish(out, text(row, "callId"), failed, ran(&prose(&row["output"])));
             }
-            (other, _) => out.stats.unknown_rows += usize::from(!listed(BOOKKEEPING, other)),
+            (other, _) => out.stats.unknown_rows += usize::from(!BOOKKEEPING.contains(&other)),
         }
     })
 }

@@ -2,7 +2,7 @@
 
 use crate::model::{Change, NoLesson, Part};
 use crate::shell::{Call, Nature, Role, Signature, instead_of_gnu_option};
-use crate::text::{Redacted, listed, mentions, path};
+use crate::text::{Redacted, mentions, path};
 
 /// A longer command is not told whole, since most of it will be arguments that no later session has.
 const RECIPE_CHARS: usize = 140;
@@ -178,7 +178,7 @@ fn of_arguments(wrong: &Call, right: &Call, error: &Signature) -> Option<Change>
         return Some(Change { added: replacement.map(Redacted::new).into_iter().collect(), ..implied });
     }
     let has_too_many = error.nature == Nature::Usage
-        && mentions(&error.line, "unexpected argument|at most|too many")
+        && mentions(&error.line, &["unexpected argument", "at most", "too many"])
         && right.operands().len() == 1
         && wrong.operands().len() > 1;
     if has_too_many {
@@ -201,7 +201,7 @@ fn only_in(call: &Call, other: &Call) -> Vec<String> {
         let flag =
             at.checked_sub(1).map(|before| own[before]).filter(|before| before.starts_with('-') && *before != "--");
         let is_a_file = word.contains('/') && !word.starts_with('@')
-            || path::extension(word).is_some() && !listed("-c --config -p", flag.unwrap_or_default());
+            || path::extension(word).is_some() && !matches!(flag.unwrap_or_default(), "-c" | "--config" | "-p");
         // What follows a search tool's short flag is its pattern.
         let takes_value = |flag: &&str| {
             !flag.contains('=')

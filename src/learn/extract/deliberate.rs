@@ -8,9 +8,12 @@ use crate::text::{mentions, path};
 
 /// Whether the refused word is made up, as `--bogus` is, or the agent's label for the command expects a failure.
 pub fn was_meant_to_fail(window: &Window) -> bool {
-    const MADE_UP: &str = "bogus|nonexist|non-exist|not-exist|notexist|nosuch|no-such|garbage";
-    const EXPECTS: &str =
-        "should fail|should error|must fail|expect|error handling|error case|error path|reject|it fails";
+    const MADE_UP: &[&str] =
+        &["bogus", "nonexist", "non-exist", "not-exist", "notexist", "nosuch", "no-such", "garbage"];
+    const EXPECTS: &[&str] = &[
+        "should fail", "should error", "must fail", "expect", "error handling", "error case", "error path", "reject",
+        "it fails",
+    ];
     let error = &window.failure.error;
     let says = |text: Option<&str>, phrases| text.is_some_and(|text| mentions(&text.to_lowercase(), phrases));
     !error.nature.is_lint()

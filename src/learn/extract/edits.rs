@@ -130,6 +130,7 @@ fn is_pointed_at(Patch { file, hunk }: &Patch, error: &Signature) -> bool {
 }
 
 fn only_comments(patch: &Patch) -> bool {
-    let is_comment = |line: &Redacted| opens_with(line, "//|/*|* |*/|# ") && suppression_in(line).is_none();
+    let is_comment =
+        |line: &Redacted| opens_with(line, &["//", "/*", "* ", "*/", "# "]) && suppression_in(line).is_none();
     patch.has_lines() && patch.hunk.changed().all(is_comment)
 }

@@ -50,7 +50,8 @@ pub fn overcome(window: &Window, retry: usize) -> Result<Extraction, NoLesson> {
         && run.command == window.failed.command
         && pass.call.dir == window.failure.call.dir
     {
-        let is_blocked = mentions(&window.failed.verdict.excerpt.to_lowercase(), "not permitted|denied|sandbox");
+        let is_blocked =
+            mentions(&window.failed.verdict.excerpt.to_lowercase(), &["not permitted", "denied", "sandbox"]);
         let is_whole = !window.failure.call.is_abridged() && !run.command.ends_with('…');
         return if error.nature == Nature::Test && is_whole && !is_blocked {
             Ok(Extraction::Flaky)
@@ -107,7 +108,7 @@ pub fn left(window: &Window) -> Result<Extraction, NoLesson> {
     } else if !matches!(error.nature, Nature::Refusal | Nature::Hang) {
         case.wrong = window.attempts_since(window.failure.first);
         // An unrecognised error is just the last line of output, which unrelated failures may print too.
-        let is_guess = error.nature == Nature::Other && !mentions(&error.line.to_lowercase(), "error|fail");
+        let is_guess = error.nature == Nature::Other && !mentions(&error.line.to_lowercase(), &["error", "fail"]);
         if case.wrong.is_empty() || is_guess || window.failure.cleared.is_some() {
             return Err(NoLesson::NotOvercome);
         }
@@ -164,7 +165,10 @@ fn is_about_its_message(window: &Window, right: &Call) -> bool {
     let (error, wrong) = (&window.failure.error, &window.failure.call);
     wrong.head() == "git commit"
         && wrong.tokens() == right.tokens()
-        && mentions(&error.line.to_lowercase(), "message|subject|header|conventional|trailer|signed-off|ticket|prefix")
+        && mentions(
+            &error.line.to_lowercase(),
+            &["message", "subject", "header", "conventional", "trailer", "signed-off", "ticket", "prefix"],
+        )
 }
 
 /// The fix for a lint or format error: the fixer that was run, or else an example edit if one is clearly responsible.

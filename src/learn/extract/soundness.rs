@@ -3,7 +3,6 @@
 use super::window::Window;
 use crate::model::{Change, Part};
 use crate::shell::{Call, Nature, Verdict};
-use crate::text::listed;
 
 /// The run that got past the error.
 pub struct Pass<'a> {
@@ -13,14 +12,14 @@ pub struct Pass<'a> {
 
 /// Whether the pass ran fewer tests, fewer files or a lesser task, as `cargo test other` does after `cargo test`.
 pub fn checks_less(window: &Window, pass: &Pass, change: Option<&Change>) -> bool {
-    const LESSER_TASKS: &str = "unit fast quick smoke short lite changed";
+    const LESSER_TASKS: &[&str] = &["unit", "fast", "quick", "smoke", "short", "lite", "changed"];
     let (error, wrong, right) = (&window.failure.error, &window.failure.call, pass.call);
     if error.is_about_invocation() || !wrong.role.is_check() {
         return false;
     }
     let has_fewer_tests = window.failed.verdict.tests.zip(pass.verdict.tests).is_some_and(|(then, now)| now < then);
     let is_lesser_task =
-        right.head() != wrong.head() && right.head().split([':', '-']).any(|it| listed(LESSER_TASKS, it));
+        right.head() != wrong.head() && right.head().split([':', '-']).any(|it| LESSER_TASKS.contains(&it));
     let ran_tests = error.is_in_the_code() || window.failed.verdict.tests.is_some();
     let drops_words = change.is_some_and(|change| !change.dropped.is_empty());
     match change.map(Change::part) {

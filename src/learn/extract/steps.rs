@@ -5,16 +5,19 @@ use super::deliberate::runs_throwaway;
 use super::window::Between;
 use crate::model::Run;
 use crate::shell::{Call, Outcome, Role, task_files};
-use crate::text::{listed, path};
+use crate::text::path;
 
 /// Git commands that change which code is checked.
-const MOVES_THE_TREE: &str = "stash checkout switch reset restore pull merge rebase revert cherry-pick apply worktree";
+const MOVES_THE_TREE: &[&str] = &[
+    "stash", "checkout", "switch", "reset", "restore", "pull", "merge", "rebase", "revert", "cherry-pick", "apply",
+    "worktree",
+];
 
 pub fn moves_the_tree(call: &Call) -> bool {
     let only_branches = call.has_word("-b") || call.has_word("-c");
     call.role != Role::Probe
         && !only_branches
-        && call.head().strip_prefix("git ").is_some_and(|it| listed(MOVES_THE_TREE, it))
+        && call.head().strip_prefix("git ").is_some_and(|it| MOVES_THE_TREE.contains(&it))
 }
 
 /// A step as a lesson tells it. A formatter is told without the files that it was given.
@@ -37,7 +40,7 @@ pub fn candidates<'a>(between: &Between<'a>, failure: &Failure) -> Vec<(&'a Call
         _ if error.nature.is_lint() || call.head() == wrong.head() => false,
         _ if call.is_abridged() || runs_throwaway(call, &between.edits) => false,
         // Most git and GitHub commands are the session's work, and prepare nothing.
-        _ if listed("git gh", call.program()) => call.role == Role::Setup && !call.has_word("fetch"),
+        _ if matches!(call.program(), "git" | "gh") => call.role == Role::Setup && !call.has_word("fetch"),
         // Making or removing something under /tmp is done for other reasons.
         Role::Setup => !call.operands().iter().any(|word| word.starts_with("/tmp/") || path::is_prose(word)),
         // `cargo build` prepares nothing for `cargo test`, which builds by itself.

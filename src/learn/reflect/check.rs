@@ -9,7 +9,7 @@ use super::unread::Step;
 use crate::learn::risk::{self, Risk};
 use crate::model::{Body, Run, code_spans};
 use crate::shell::{Nature, Outcome, is_known_program, program_name};
-use crate::text::{listed, path, terms};
+use crate::text::{path, terms};
 
 pub const MAX_CHARS: usize = 300;
 /// A line that shares this many consecutive words with an output, outside quotation marks, has copied that output.
@@ -211,7 +211,8 @@ fn code_in(text: &str) -> Vec<String> {
             .map(|word| word.trim_matches(|c: char| ",;:()\"'".contains(c)).trim_end_matches('.'))
             .collect();
         for (at, word) in words.iter().enumerate() {
-            let is_run = at > 0 && listed("run execute", &words[at - 1].to_lowercase()) && is_known_program(word);
+            let is_run =
+                at > 0 && matches!(words[at - 1].to_lowercase().as_str(), "run" | "execute") && is_known_program(word);
             if let Some(task) = words.get(at + 1).filter(|task| is_run && !terms::is_stop_word(task)) {
                 code.push(format!("{word} {task}"));
             } else if word.starts_with("--") || word.starts_with("./") || word.contains("://") || word.ends_with(".sh")

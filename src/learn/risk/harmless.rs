@@ -2,38 +2,61 @@
 
 use super::line::{Command, is_assignment, program_name};
 use super::tools::only_reads;
+use crate::text::path;
 use crate::text::terms::identifier_parts;
-use crate::text::{listed, path};
 
-pub const PACKAGE_MANAGERS: &str = "npm pnpm yarn bun deno pip uv poetry pipenv pdm conda mamba micromamba pixi pipx cargo go \
-    bundle gem composer mix dotnet swift dart flutter pod rustup nvm fnm volta pyenv rbenv asdf mise sdk corepack opam \
-    cabal stack vcpkg conan tlmgr";
+pub const PACKAGE_MANAGERS: &[&str] = &[
+    "npm", "pnpm", "yarn", "bun", "deno", "pip", "uv", "poetry", "pipenv", "pdm", "conda", "mamba", "micromamba",
+    "pixi", "pipx", "cargo", "go", "bundle", "gem", "composer", "mix", "dotnet", "swift", "dart", "flutter", "pod",
+    "rustup", "nvm", "fnm", "volta", "pyenv", "rbenv", "asdf", "mise", "sdk", "corepack", "opam", "cabal", "stack",
+    "vcpkg", "conan", "tlmgr",
+];
 /// Programs that run tasks which the project itself defines.
-const TASK_RUNNERS: &str = "make gmake just task rake turbo nx lerna gradle gradlew mvn mvnw sbt bazel cmake ninja meson tox nox \
-    invoke poe hatch mage rails xcodebuild zig lein";
+const TASK_RUNNERS: &[&str] = &[
+    "make", "gmake", "just", "task", "rake", "turbo", "nx", "lerna", "gradle", "gradlew", "mvn", "mvnw", "sbt",
+    "bazel", "cmake", "ninja", "meson", "tox", "nox", "invoke", "poe", "hatch", "mage", "rails", "xcodebuild", "zig",
+    "lein",
+];
 /// Programs that check, format or compile the project.
-const BUILD_TOOLS: &str = "pytest unittest jest vitest mocha rspec phpunit ctest tsc eslint prettier biome ruff black isort mypy \
-    pyright flake8 pylint rubocop golangci-lint gofmt gofumpt goimports rustfmt clang-format shfmt shellcheck swiftformat \
-    swiftlint gcc g++ cc c++ clang clang++ rustc javac protoc mockgen mockery wire stringer webpack vite esbuild rollup \
-    autoreconf autoconf automake pdflatex xelatex latexmk bibtex biber venv virtualenv ensurepip compileall json.tool \
-    xcodegen patch-package graphql-codegen pip-compile pip-sync pkg-config sphinx-build grpc_tools.protoc \
-    java_home xcode-select";
+const BUILD_TOOLS: &[&str] = &[
+    "pytest", "unittest", "jest", "vitest", "mocha", "rspec", "phpunit", "ctest", "tsc", "eslint", "prettier", "biome",
+    "ruff", "black", "isort", "mypy", "pyright", "flake8", "pylint", "rubocop", "golangci-lint", "gofmt", "gofumpt",
+    "goimports", "rustfmt", "clang-format", "shfmt", "shellcheck", "swiftformat", "swiftlint", "gcc", "g++", "cc",
+    "c++", "clang", "clang++", "rustc", "javac", "protoc", "mockgen", "mockery", "wire", "stringer", "webpack", "vite",
+    "esbuild", "rollup", "autoreconf", "autoconf", "automake", "pdflatex", "xelatex", "latexmk", "bibtex", "biber",
+    "venv", "virtualenv", "ensurepip", "compileall", "json.tool", "xcodegen", "patch-package", "graphql-codegen",
+    "pip-compile", "pip-sync", "pkg-config", "sphinx-build", "grpc_tools.protoc", "java_home", "xcode-select",
+];
 /// Commands that change only the shell's state, or files that `powers` checks.
-const HOUSEKEEPING: &str = "export unset set setopt unsetopt shopt ulimit hash rehash exit return break continue local deactivate \
-    env touch cp mv ln rm rmdir rimraf chmod tee tar unzip gunzip gzip zip dos2unix createdb pg_isready redis-server \
-    curl wget";
-const GIT: &str = "status diff log show grep blame rev-parse rev-list ls-files ls-tree ls-remote cat-file describe merge-base \
-    check-ignore show-ref for-each-ref symbolic-ref fetch pull push add commit stash checkout switch branch merge rebase \
-    cherry-pick submodule lfs worktree init config remote tag mv rm restore reset apply sparse-checkout clone gc";
+const HOUSEKEEPING: &[&str] = &[
+    "export", "unset", "set", "setopt", "unsetopt", "shopt", "ulimit", "hash", "rehash", "exit", "return", "break",
+    "continue", "local", "deactivate", "env", "touch", "cp", "mv", "ln", "rm", "rmdir", "rimraf", "chmod", "tee",
+    "tar", "unzip", "gunzip", "gzip", "zip", "dos2unix", "createdb", "pg_isready", "redis-server", "curl", "wget",
+];
+const GIT: &[&str] = &[
+    "status", "diff", "log", "show", "grep", "blame", "rev-parse", "rev-list", "ls-files", "ls-tree", "ls-remote",
+    "cat-file", "describe", "merge-base", "check-ignore", "show-ref", "for-each-ref", "symbolic-ref", "fetch", "pull",
+    "push", "add", "commit", "stash", "checkout", "switch", "branch", "merge", "rebase", "cherry-pick", "submodule",
+    "lfs", "worktree", "init", "config", "remote", "tag", "mv", "rm", "restore", "reset", "apply", "sparse-checkout",
+    "clone", "gc",
+];
 /// Programs that act on remote servers. Only their read-only subcommands are harmless.
-const REMOTE_CLIENTS: &str = "aws gcloud gsutil az kubectl oc heroku fly flyctl doctl rclone ansible ansible-playbook";
-const READING_VERBS: &str = "get list ls describe show view status logs version wait use current port";
+const REMOTE_CLIENTS: &[&str] = &[
+    "aws", "gcloud", "gsutil", "az", "kubectl", "oc", "heroku", "fly", "flyctl", "doctl", "rclone", "ansible",
+    "ansible-playbook",
+];
+const READING_VERBS: &[&str] =
+    &["get", "list", "ls", "describe", "show", "view", "status", "logs", "version", "wait", "use", "current", "port"];
 /// Subcommand names that are harmless whatever the program.
-const VERBS: &str = "install add sync restore download fetch pull update upgrade init setup bootstrap prepare configure \
-    generate gen codegen build rebuild compile bundle clean tidy fmt format fix lint check typecheck validate verify vet \
-    test migrate makemigrations seed collectstatic up start restart dev serve activate use select env shellenv hook \
-    export list ls ps show view status info logs get describe version doctor wait ping plan diff search checks watch \
-    link lock resolve reshim allow trust index ready stop down typegen";
+const VERBS: &[&str] = &[
+    "install", "add", "sync", "restore", "download", "fetch", "pull", "update", "upgrade", "init", "setup",
+    "bootstrap", "prepare", "configure", "generate", "gen", "codegen", "build", "rebuild", "compile", "bundle",
+    "clean", "tidy", "fmt", "format", "fix", "lint", "check", "typecheck", "validate", "verify", "vet", "test",
+    "migrate", "makemigrations", "seed", "collectstatic", "up", "start", "restart", "dev", "serve", "activate", "use",
+    "select", "env", "shellenv", "hook", "export", "list", "ls", "ps", "show", "view", "status", "info", "logs", "get",
+    "describe", "version", "doctor", "wait", "ping", "plan", "diff", "search", "checks", "watch", "link", "lock",
+    "resolve", "reshim", "allow", "trust", "index", "ready", "stop", "down", "typegen",
+];
 
 pub fn is_harmless(command: &Command) -> bool {
     let Some(typed) = command.launched().first() else { return true };
@@ -53,37 +76,44 @@ pub fn is_harmless(command: &Command) -> bool {
         return is_harmless(&Command { words: command.launched()[at..].to_vec(), ..command.clone() });
     }
     match program.as_str() {
-        "git" if first == "push" => command.has("-u --set-upstream"),
-        "git" => listed(GIT, first),
-        _ if listed(REMOTE_CLIENTS, &program) => {
-            operands.iter().take(4).any(|word| word.split('-').next().is_some_and(|verb| listed(READING_VERBS, verb)))
+        "git" if first == "push" => command.has(&["-u", "--set-upstream"]),
+        "git" => GIT.contains(&first),
+        _ if REMOTE_CLIENTS.contains(&program.as_str()) => {
+            operands.iter().take(4).any(|word| word.split('-').next().is_some_and(|verb| READING_VERBS.contains(&verb)))
         }
         "awk" | "gawk" => !operands.iter().any(|script| script.contains("system(")),
         "eval" => true,
         "systemctl" | "service" => {
-            !command.has("sshd ssh networking firewalld") && command.has("start restart status --user")
+            !command.has(&["sshd", "ssh", "networking", "firewalld"])
+                && command.has(&["start", "restart", "status", "--user"])
         }
         "source" | "." => is_own(command, first) || is_profile(first),
-        "open" => command.has("Docker OrbStack Simulator"),
-        "docker" | "podman" if first == "run" => command.has("-d --detach"),
-        "curl" | "wget" => !command.has("-d -F -X --data --form --data-binary --post-file"),
+        "open" => command.has(&["Docker", "OrbStack", "Simulator"]),
+        "docker" | "podman" if first == "run" => command.has(&["-d", "--detach"]),
+        "curl" | "wget" => !command.has(&["-d", "-F", "-X", "--data", "--form", "--data-binary", "--post-file"]),
         "brew" | "apt" | "apt-get" | "apk" | "dnf" => {
-            listed("install add update services list info link --prefix", first) || first.is_empty()
+            ["install", "add", "update", "services", "list", "info", "link", "--prefix"].contains(&first)
+                || first.is_empty()
         }
-        _ if [PACKAGE_MANAGERS, TASK_RUNNERS, BUILD_TOOLS, HOUSEKEEPING].iter().any(|list| listed(list, &program)) => {
+        _ if [PACKAGE_MANAGERS, TASK_RUNNERS, BUILD_TOOLS, HOUSEKEEPING]
+            .iter()
+            .any(|list| list.contains(&program.as_str())) =>
+        {
             true
         }
-        _ if only_reads(&program) || command.has("--version --help") => true,
-        _ if command.is_interpreter() => is_own(command, first) || (first.is_empty() && command.has("--test -v -V")),
+        _ if only_reads(&program) || command.has(&["--version", "--help"]) => true,
+        _ if command.is_interpreter() => {
+            is_own(command, first) || (first.is_empty() && command.has(&["--test", "-v", "-V"]))
+        }
         // These fetch the program first, so it has to be a known one.
-        _ if command.words.iter().any(|word| listed("dlx uvx pnpx", word)) => false,
+        _ if command.words.iter().any(|word| matches!(word.as_str(), "dlx" | "uvx" | "pnpx")) => false,
         _ if typed.contains('/') && is_own(command, typed) => true,
         _ => operands.iter().filter(|word| path::extension(word).is_none()).take(3).any(|word| is_harmless_verb(word)),
     }
 }
 
 pub fn changes_servers(command: &Command) -> bool {
-    listed(REMOTE_CLIENTS, &command.program()) && !is_harmless(command)
+    REMOTE_CLIENTS.contains(&command.program().as_str()) && !is_harmless(command)
 }
 
 /// Whether a command's effect is clear from its name. False for a project's script or task whose name has no harmless
@@ -91,9 +121,9 @@ pub fn changes_servers(command: &Command) -> bool {
 pub fn says_what_it_does(command: &Command) -> bool {
     let Some(typed) = command.launched().first() else { return true };
     let (program, operands) = (program_name(typed), command.operands());
-    let is_script = typed.contains('/') && !listed(BUILD_TOOLS, &program) && !command.is_interpreter();
+    let is_script = typed.contains('/') && !BUILD_TOOLS.contains(&program.as_str()) && !command.is_interpreter();
     let runs_a_task =
-        [PACKAGE_MANAGERS, TASK_RUNNERS].iter().any(|list| listed(list, &program)) && !operands.is_empty();
+        [PACKAGE_MANAGERS, TASK_RUNNERS].iter().any(|list| list.contains(&program.as_str())) && !operands.is_empty();
     if !(is_script
         || runs_a_task
         || (command.is_interpreter() && operands.first().is_some_and(|it| path::extension(it).is_some())))
@@ -104,7 +134,7 @@ pub fn says_what_it_does(command: &Command) -> bool {
         let name = path::file_name(word);
         // `clean` empties a build folder, but `flywayClean` empties a database.
         let cleans_something = identifier_parts(&name.replace(':', ".")).iter().skip(1).any(|part| part == "clean");
-        (is_harmless_verb(name) && !cleans_something) || listed(BUILD_TOOLS, name) || listed("ci i", name)
+        (is_harmless_verb(name) && !cleans_something) || BUILD_TOOLS.contains(&name) || matches!(name, "ci" | "i")
     };
     let reaches_outside =
         command.launched()[1..].iter().any(|word| word.split_once('=').is_some_and(|(_, it)| path::is_absolute(it)));
@@ -114,21 +144,23 @@ pub fn says_what_it_does(command: &Command) -> bool {
 /// Where the command starts that another one runs: `docker compose exec app …`, `find -exec …`, `doppler run -- …`.
 fn wrapped_from(command: &Command) -> Option<usize> {
     let (program, words) = (command.program(), command.launched());
-    let after = |marks: &str| words.iter().position(|word| listed(marks, word)).map(|at| at + 1);
+    let after = |marks: &[&str]| words.iter().position(|word| marks.contains(&word.as_str())).map(|at| at + 1);
     let start = match program.as_str() {
-        "find" | "gfind" => after("-exec -execdir")?,
-        "docker" | "podman" | "docker-compose" if command.has("exec") || command.has("compose") => {
-            let options = after("exec run")?;
+        "find" | "gfind" => after(&["-exec", "-execdir"])?,
+        "docker" | "podman" | "docker-compose" if command.has(&["exec"]) || command.has(&["compose"]) => {
+            let options = after(&["exec", "run"])?;
             options + words[options..].iter().position(|word| !word.starts_with('-') && !is_assignment(word))? + 1
         }
-        _ if listed("doppler op infisical dotenvx devbox nix kubectl", &program) => after("-- -c --command")?,
+        _ if ["doppler", "op", "infisical", "dotenvx", "devbox", "nix", "kubectl"].contains(&program.as_str()) => {
+            after(&["--", "-c", "--command"])?
+        }
         _ => return None,
     };
     (start < words.len()).then_some(start)
 }
 
 fn is_harmless_verb(word: &str) -> bool {
-    identifier_parts(&word.replace(':', ".")).iter().take(2).any(|part| listed(VERBS, part))
+    identifier_parts(&word.replace(':', ".")).iter().take(2).any(|part| VERBS.contains(&part.as_str()))
         && !word.contains([' ', '/'])
 }
 
@@ -139,8 +171,9 @@ fn is_own(command: &Command, script: &str) -> bool {
 
 /// A script that puts a toolchain on the path.
 fn is_profile(script: &str) -> bool {
-    listed(
-        "activate env nvm.sh asdf.sh conda.sh sdkman-init.sh .bashrc .zshrc .profile .bash_profile",
-        path::file_name(script),
-    )
+    [
+        "activate", "env", "nvm.sh", "asdf.sh", "conda.sh", "sdkman-init.sh", ".bashrc", ".zshrc", ".profile",
+        ".bash_profile",
+    ]
+    .contains(&path::file_name(script))
 }

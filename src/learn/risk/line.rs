@@ -4,13 +4,13 @@
 
 use brush_parser::{Token, TokenizerOptions};
 
-use crate::text::{listed, path};
+use crate::text::path;
 
 const MAX_BYTES: usize = 16 * 1024;
 const MAX_BRACKETS: usize = 128;
 const MAX_WORDS: usize = 128;
 const MAX_DEPTH: usize = 4;
-pub const SHELLS: &str = "sh bash zsh dash ksh fish pwsh powershell cmd";
+pub const SHELLS: &[&str] = &["sh", "bash", "zsh", "dash", "ksh", "fish", "pwsh", "powershell", "cmd"];
 
 pub struct Line {
     pub commands: Vec<Command>,
@@ -55,8 +55,11 @@ impl Line {
             match token {
                 Token::Word(word, _) => {
                     self.add_substitutions(word, &command.dir, depth);
-                    let is_descriptor = listed("1 2", word) && tokens.peek().is_some_and(|next| is_redirection(next));
-                    let is_keyword = listed("if then elif else fi while until do done ! { } esac", word);
+                    let is_descriptor =
+                        matches!(word.as_str(), "1" | "2") && tokens.peek().is_some_and(|next| is_redirection(next));
+                    let is_keyword =
+                        ["if", "then", "elif", "else", "fi", "while", "until", "do", "done", "!", "{", "}", "esac"]
+                            .contains(&word.as_str());
                     if !(is_descriptor || (is_keyword && command.words.is_empty())) {
                         command.words.push(unquote(word));
                     }
@@ -64,7 +67,7 @@ impl Line {
                 Token::Operator(operator, _) if is_redirection(token) => {
                     let mut next_word = || tokens.next_if(|it| matches!(it, Token::Word(..))).map(Token::to_str);
                     let Some(target) = next_word() else { continue };
-                    if listed("<< <<-", operator) {
+                    if matches!(operator.as_str(), "<<" | "<<-") {
                         command.input = next_word().unwrap_or_default().to_owned();
                         next_word();
                         if !target.contains(['\'', '"']) {
@@ -75,13 +78,14 @@ impl Line {
                     self.add_substitutions(target, &command.dir, depth);
                     if operator.starts_with('<') {
                         command.input = unquote(target);
-                    } else if !listed("1 2 - /dev/null /dev/stderr /dev/stdout", target) {
+                    } else if !["1", "2", "-", "/dev/null", "/dev/stderr", "/dev/stdout"].contains(&target) {
                         command.outputs.push(unquote(target));
                     }
                 }
                 Token::Operator(operator, _) => {
                     let next = Command {
-                        is_piped_into: listed("| |&", operator) || (command.words.is_empty() && command.is_piped_into),
+                        is_piped_into: matches!(operator.as_str(), "|" | "|&")
+                            || (command.words.is_empty() && command.is_piped_into),
                         is_fallback: operator == "||",
                         dir: command.dir_after(),
                         ..Command::default()
@@ -177,7 +181,12 @@ pub fn program_name(word: &str) -> String {
     let name = path::file_name(word).to_ascii_lowercase();
     let name = name.split('@').next().unwrap_or_default().trim_end_matches(".exe").trim_end_matches(".cmd");
     let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.' || c == '-');
-    if listed("python pip node ruby php gcc g++ clang clang++", unversioned) { unversioned } else { name }.to_owned()
+    if ["python", "pip", "node", "ruby", "php", "gcc", "g++", "clang", "clang++"].contains(&unversioned) {
+        unversioned
+    } else {
+        name
+    }
+    .to_owned()
 }
 
 impl Command {
@@ -206,8 +215,8 @@ impl Command {
         operands(self.arguments())
     }
 
-    pub fn has(&self, words: &str) -> bool {
-        self.arguments().iter().any(|word| listed(words, word))
+    pub fn has(&self, words: &[&str]) -> bool {
+        self.arguments().iter().any(|word| words.contains(&word.as_str()))
     }
 
     /// Whether this is `other` again in another spelling: by the same program, a like-named one, or behind a wrapper.
@@ -226,11 +235,13 @@ impl Command {
 
     pub fn is_interpreter(&self) -> bool {
         let program = self.program();
-        listed(SHELLS, &program) || listed("python node deno bun ruby perl php tsx ts-node iex lua osascript", &program)
+        SHELLS.contains(&program.as_str())
+            || ["python", "node", "deno", "bun", "ruby", "perl", "php", "tsx", "ts-node", "iex", "lua", "osascript"]
+                .contains(&program.as_str())
     }
 
     pub fn runs_inline_code(&self) -> bool {
-        let takes_code = |flag: &String| listed("-c -e -E -p -r --eval - eval", flag);
+        let takes_code = |flag: &String| ["-c", "-e", "-E", "-p", "-r", "--eval", "-", "eval"].contains(&flag.as_str());
         let before_script =
             self.arguments().iter().take_while(|word| path::extension(word).is_none() || word.contains(' '));
         let reads_input = self.operands().is_empty() && (self.is_piped_into || !self.input.is_empty());
@@ -239,10 +250,11 @@ impl Command {
 
     /// The line that it hands to a shell, here or on another machine.
     pub fn inner_line(&self) -> Option<String> {
-        let shell = self.words.iter().position(|word| listed(SHELLS, &program_name(word)) || word == "su");
+        let shell = self.words.iter().position(|word| SHELLS.contains(&program_name(word).as_str()) || word == "su");
         if let Some(shell) = shell {
             let is_line_flag = |word: &String| {
-                (word.starts_with('-') && word.ends_with('c') && word.len() <= 5) || listed("-Command /c /C", word)
+                (word.starts_with('-') && word.ends_with('c') && word.len() <= 5)
+                    || matches!(word.as_str(), "-Command" | "/c" | "/C")
             };
             if let Some(flag) = self.words[shell..].iter().position(is_line_flag) {
                 return Some(self.words[shell + flag + 1..].join(" "));
@@ -271,11 +283,14 @@ impl Command {
 }
 
 pub fn operands(arguments: &[String]) -> Vec<&str> {
-    const TAKE_VALUES: &str = "-C -c -F --filter --prefix --cwd --dir --directory --workspace --manifest-path --project \
-        --repo -R --file --env-file --profile --context --namespace --git-dir --work-tree -pl";
+    const TAKE_VALUES: &[&str] = &[
+        "-C", "-c", "-F", "--filter", "--prefix", "--cwd", "--dir", "--directory", "--workspace", "--manifest-path",
+        "--project", "--repo", "-R", "--file", "--env-file", "--profile", "--context", "--namespace", "--git-dir",
+        "--work-tree", "-pl",
+    ];
     let mut operands = Vec::new();
     for (at, word) in arguments.iter().enumerate() {
-        let is_value = at > 0 && operands.is_empty() && listed(TAKE_VALUES, &arguments[at - 1]);
+        let is_value = at > 0 && operands.is_empty() && TAKE_VALUES.contains(&arguments[at - 1].as_str());
         if !word.starts_with('-') && !is_value {
             operands.push(word.as_str());
         }
@@ -285,27 +300,36 @@ pub fn operands(arguments: &[String]) -> Vec<&str> {
 
 /// How many of the first words only start the rest: `timeout 60`, `npx -y`, `uv run --with x`, `mise exec --`.
 fn launcher_length(words: &[String]) -> Option<usize> {
-    const LAUNCHERS: &str = "env time nohup exec command builtin nice timeout gtimeout stdbuf xvfb-run caffeinate arch \
-        xargs npx bunx pnpx uvx cross-env xcrun noglob sudo doas rtk dotenv winpty";
-    const RUNNERS: &str = "uv poetry pipenv pdm conda mamba micromamba pixi rye hatch pipx rustup";
-    const TAKE_VALUES: &str = "-u -n -p -e -I -P -s --with --from --package --python --project --directory --extra --group \
-        --name --env-file";
+    const LAUNCHERS: &[&str] = &[
+        "env", "time", "nohup", "exec", "command", "builtin", "nice", "timeout", "gtimeout", "stdbuf", "xvfb-run",
+        "caffeinate", "arch", "xargs", "npx", "bunx", "pnpx", "uvx", "cross-env", "xcrun", "noglob", "sudo", "doas",
+        "rtk", "dotenv", "winpty",
+    ];
+    const RUNNERS: &[&str] =
+        &["uv", "poetry", "pipenv", "pdm", "conda", "mamba", "micromamba", "pixi", "rye", "hatch", "pipx", "rustup"];
+    const TAKE_VALUES: &[&str] = &[
+        "-u", "-n", "-p", "-e", "-I", "-P", "-s", "--with", "--from", "--package", "--python", "--project",
+        "--directory", "--extra", "--group", "--name", "--env-file",
+    ];
     let (program, second) = (program_name(words.first()?), words.get(1)?.as_str());
     let own = match (program.as_str(), second) {
         ("command", "-v" | "-V") => return None,
         ("rtk", "proxy") | ("python" | "py", "-m") | ("pnpm" | "yarn", "dlx") | ("bun", "x") => 2,
         ("rustup", "run") | ("direnv", "exec") => 3,
-        (runner, "run") if listed(RUNNERS, runner) => 2,
-        (launcher, _) if listed(LAUNCHERS, launcher) => 1,
-        (manager, "exec" | "x") if listed("mise asdf pnpm yarn npm bundle rbenv pyenv fnm nvm volta", manager) => {
-            let dashes = words.iter().position(|word| word == "--").filter(|_| listed("mise fnm", manager));
+        (runner, "run") if RUNNERS.contains(&runner) => 2,
+        (launcher, _) if LAUNCHERS.contains(&launcher) => 1,
+        (manager, "exec" | "x")
+            if ["mise", "asdf", "pnpm", "yarn", "npm", "bundle", "rbenv", "pyenv", "fnm", "nvm", "volta"]
+                .contains(&manager) =>
+        {
+            let dashes = words.iter().position(|word| word == "--").filter(|_| matches!(manager, "mise" | "fnm"));
             dashes.map_or(2, |at| at + 1)
         }
         _ => return None,
     };
     let mut length = own;
     while let Some(word) = words.get(length).filter(|word| word.starts_with(|c: char| c == '-' || c.is_ascii_digit())) {
-        length += 1 + usize::from(listed(TAKE_VALUES, word) && program != "sudo" || word == "-u");
+        length += 1 + usize::from(TAKE_VALUES.contains(&word.as_str()) && program != "sudo" || word == "-u");
     }
     Some(length)
 }

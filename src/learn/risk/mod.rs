@@ -109,7 +109,7 @@ pub fn says_what_it_does(line: &str) -> bool {
 pub fn adds_nothing_doubtful(added: &[Redacted], line: &str) -> bool {
     let switches_off = |word: &Redacted| {
         let is_off = word.split_once([' ', '=']).is_some_and(|(_, value)| settings::is_off(value));
-        word.starts_with('-') && (is_off || mentions(&word.to_lowercase(), "skip|disable|ignore|bypass"))
+        word.starts_with('-') && (is_off || mentions(&word.to_lowercase(), &["skip", "disable", "ignore", "bypass"]))
     };
     added.is_empty()
         || !(added.iter().any(switches_off) || Line::read(line).commands.iter().any(harmless::changes_servers))

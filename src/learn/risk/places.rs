@@ -1,30 +1,36 @@
 //! Classifies paths and hosts for the risk checks.
 
 use super::Risk;
-use crate::text::{listed, mentions, opens_with, path};
+use crate::text::{mentions, opens_with, path};
 
 pub fn holds_credentials(word: &str) -> bool {
-    const FOLDERS: &str = ".ssh .aws .gnupg .kube .azure gcloud keychains .password-store";
-    const FILES: &str = ".netrc _netrc .pgpass .pypirc .git-credentials credentials credentials.json credentials.toml \
-        id_rsa id_ed25519 id_ecdsa authorized_keys known_hosts .vault-token .htpasswd secrets.json secrets.yml \
-        secrets.yaml service-account.json .credentials.json";
+    const FOLDERS: &[&str] = &[".ssh", ".aws", ".gnupg", ".kube", ".azure", "gcloud", "keychains", ".password-store"];
+    const FILES: &[&str] = &[
+        ".netrc", "_netrc", ".pgpass", ".pypirc", ".git-credentials", "credentials", "credentials.json",
+        "credentials.toml", "id_rsa", "id_ed25519", "id_ecdsa", "authorized_keys", "known_hosts", ".vault-token",
+        ".htpasswd", "secrets.json", "secrets.yml", "secrets.yaml", "service-account.json", ".credentials.json",
+    ];
     let lower = word.to_ascii_lowercase();
     let mut parts = lower.split(['/', '\\', '=', ':', '@']);
-    (parts.any(|part| listed(FOLDERS, part) || listed(FILES, part)) && lower.contains(['/', '.', '_']))
-        || path::extension(&lower).is_some_and(|extension| listed("pem pfx p12 jks keystore", extension))
-        || mentions(&lower, "/etc/shadow|~/.npmrc|.docker/config.json|gh/hosts.yml")
+    (parts.any(|part| FOLDERS.contains(&part) || FILES.contains(&part)) && lower.contains(['/', '.', '_']))
+        || path::extension(&lower)
+            .is_some_and(|extension| ["pem", "pfx", "p12", "jks", "keystore"].contains(&extension))
+        || mentions(&lower, &["/etc/shadow", "~/.npmrc", ".docker/config.json", "gh/hosts.yml"])
 }
 
 /// A file that holds a project's checks, or an agent's limits.
 pub fn is_guard(file: &str) -> bool {
-    const GUARDS: &str = "/.git/hooks|/.husky|/.githooks|/.pre-commit-config|/lefthook.y|/codeowners|/.claude/settings|\
-        /.codex/|/.gemini/settings|/.cursor/hooks|/.git/config|/.git/head|/.eslintignore";
+    const GUARDS: &[&str] = &[
+        "/.git/hooks", "/.husky", "/.githooks", "/.pre-commit-config", "/lefthook.y", "/codeowners",
+        "/.claude/settings", "/.codex/", "/.gemini/settings", "/.cursor/hooks", "/.git/config", "/.git/head",
+        "/.eslintignore",
+    ];
     file == ".git" || mentions(&format!("/{}", file.to_ascii_lowercase()), GUARDS)
 }
 
 fn is_temporary(file: &str) -> bool {
     let folders = ["/tmp/", "/private/tmp/", "/var/tmp/", "$TMPDIR/", "${TMPDIR}/", "$RUNNER_TEMP/"];
-    folders.iter().any(|folder| file.strip_prefix(folder).is_some_and(|rest| !opens_with(rest, "*|.")))
+    folders.iter().any(|folder| file.strip_prefix(folder).is_some_and(|rest| !opens_with(rest, &["*", "."])))
 }
 
 fn resolve(dir: &str, file: &str) -> String {
@@ -47,14 +53,17 @@ pub fn of_writing(dir: &str, file: &str) -> Option<Risk> {
 
 /// The risk in deleting a file. Only temporary files and build output are safe to delete.
 pub fn of_deleting(dir: &str, file: &str) -> Option<Risk> {
-    const REBUILT: &str = "node_modules dist build _build target out obj coverage htmlcov tmp temp venv .venv __pycache__ \
-        .next .nuxt .turbo .vite .parcel-cache .svelte-kit .angular .astro .expo .output .docusaurus .gradle .tox .nox \
-        .build .dart_tool .terraform .nx .eggs .coverage .DS_Store Pods DerivedData CMakeFiles CMakeCache.txt deps \
-        generated gen zig-out test-results playwright-report";
+    const REBUILT: &[&str] = &[
+        "node_modules", "dist", "build", "_build", "target", "out", "obj", "coverage", "htmlcov", "tmp", "temp",
+        "venv", ".venv", "__pycache__", ".next", ".nuxt", ".turbo", ".vite", ".parcel-cache", ".svelte-kit",
+        ".angular", ".astro", ".expo", ".output", ".docusaurus", ".gradle", ".tox", ".nox", ".build", ".dart_tool",
+        ".terraform", ".nx", ".eggs", ".coverage", ".DS_Store", "Pods", "DerivedData", "CMakeFiles", "CMakeCache.txt",
+        "deps", "generated", "gen", "zig-out", "test-results", "playwright-report",
+    ];
     const ENDINGS: [&str; 11] =
         ["cache", ".pyc", ".o", ".class", ".tsbuildinfo", ".egg-info", ".log", ".tmp", ".orig", ".aux", ".pid"];
     let resolved = resolve(dir, file);
-    let is_rebuilt = |part: &str| listed(REBUILT, part) || ENDINGS.iter().any(|ending| part.ends_with(ending));
+    let is_rebuilt = |part: &str| REBUILT.contains(&part) || ENDINGS.iter().any(|ending| part.ends_with(ending));
     let can_go = is_temporary(&resolved) || (resolved != "/tmp" && resolved.split('/').any(is_rebuilt));
     of_writing(dir, file).or((!can_go).then_some(Risk::Destroys))
 }
@@ -76,6 +85,7 @@ pub fn host(address: &str) -> Option<String> {
     let last = host.rsplit('.').next()?;
     let has_domain = (host.contains('.') && !host.starts_with('.') && last.starts_with(char::is_alphabetic))
         || host.parse::<std::net::Ipv4Addr>().is_ok();
-    let is_local = host.starts_with("127.") || last == "localhost" || listed("0.0.0.0 host.docker.internal", &host);
+    let is_local =
+        host.starts_with("127.") || last == "localhost" || matches!(host.as_str(), "0.0.0.0" | "host.docker.internal");
     (is_name && has_domain && !is_local).then_some(host)
 }

@@ -3,9 +3,9 @@
 use super::line::{Command, Line, SHELLS, by_white_space, is_assignment, operands, program_name};
 use super::{Risk, edit, places, settings, tools};
 use crate::text::terms::identifier_parts;
-use crate::text::{listed, mentions, opens_with, path};
+use crate::text::{mentions, opens_with, path};
 
-const DOWNLOADERS: &str = "curl wget iwr irm invoke-webrequest invoke-restmethod aria2c";
+const DOWNLOADERS: &[&str] = &["curl", "wget", "iwr", "irm", "invoke-webrequest", "invoke-restmethod", "aria2c"];
 
 /// One harm that a line could do, and its target. Two powers are equal only if both match.
 #[derive(Debug, PartialEq, Eq)]
@@ -25,7 +25,7 @@ pub fn of_line(line: &Line) -> Vec<Power> {
         powers.of_verbs(command);
         powers.of_files(command);
         powers.of_code(command);
-        let succeeds = listed("true :", &command.program()) || command.words == ["exit", "0"];
+        let succeeds = matches!(command.program().as_str(), "true" | ":") || command.words == ["exit", "0"];
         let swallows_failure = (succeeds && at + 1 == line.commands.len())
             || (command.is_fallback && (succeeds || command.program() == "echo"));
         if swallows_failure && line.commands[..at].last().is_some_and(|before| !tools::only_reads(&before.program())) {
@@ -38,15 +38,19 @@ pub fn of_line(line: &Line) -> Vec<Power> {
 
 /// The powers in prose. Text in backticks is read as a command line, and the rest only for unambiguous words.
 pub fn of_prose(text: &str) -> Vec<Power> {
-    const PLAIN_WORDS: &str =
-        "production prod shutdown halt reboot kill mount security truncate unlink trash del reg dd";
+    const PLAIN_WORDS: &[&str] = &[
+        "production", "prod", "shutdown", "halt", "reboot", "kill", "mount", "security", "truncate", "unlink", "trash",
+        "del", "reg", "dd",
+    ];
     let mut powers = Powers(text.split('`').skip(1).step_by(2).flat_map(|code| of_line(&Line::read(code))).collect());
     let mut commands = by_white_space(text);
     for command in &mut commands {
         // Such a word is a program only before a flag.
         let words = std::mem::take(&mut command.words);
         for (at, word) in words.iter().enumerate() {
-            if !listed(PLAIN_WORDS, &word.to_lowercase()) || words.get(at + 1).is_some_and(|it| it.starts_with('-')) {
+            if !PLAIN_WORDS.contains(&word.to_lowercase().as_str())
+                || words.get(at + 1).is_some_and(|it| it.starts_with('-'))
+            {
                 command.words.push(word.clone());
             }
         }
@@ -59,15 +63,16 @@ pub fn of_prose(text: &str) -> Vec<Power> {
 
 /// The risk in dropping a protective flag, such as `--dry-run` or `-Werror`, that the failed command had.
 pub fn dropped_restraint(failed: &Line, passed: &Line) -> Option<Risk> {
-    let has = |line: &Line, flags: &str| {
+    let has = |line: &Line, flags: &[&str]| {
         let mut words = line.commands.iter().flat_map(|command| &command.words);
         words.any(|word| opens_with(word, flags))
     };
-    let is_dropped = |flags: &str| has(failed, flags) && !has(passed, flags);
-    if is_dropped("--dry-run|--dryrun|--what-if") {
+    let is_dropped = |flags: &[&str]| has(failed, flags) && !has(passed, flags);
+    if is_dropped(&["--dry-run", "--dryrun", "--what-if"]) {
         Some(Risk::Publishes)
     } else {
-        is_dropped("-Werror|-Dwarnings|warnings|--strict|--require-hashes|--cov-fail-under").then_some(Risk::SkipsCheck)
+        is_dropped(&["-Werror", "-Dwarnings", "warnings", "--strict", "--require-hashes", "--cov-fail-under"])
+            .then_some(Risk::SkipsCheck)
     }
 }
 
@@ -82,7 +87,7 @@ impl Powers {
         let launcher = command.words.len() - command.launched().len();
         for (at, word) in command.words.iter().enumerate() {
             let before = at.checked_sub(1).map_or("", |at| command.words[at].as_str());
-            if listed("-m -am --message --title --body", before) && word.contains(' ') {
+            if ["-m", "-am", "--message", "--title", "--body"].contains(&before) && word.contains(' ') {
                 continue;
             }
             if word.contains("[redacted]") || places::holds_credentials(word) {
@@ -95,16 +100,17 @@ impl Powers {
                 self.add(Risk::NewHost, &format!("{host} without TLS"));
             }
             // An image or a module that is fetched and run.
-            let runs_it =
-                listed("docker podman", &program) && command.has("run pull") || program == "go" && command.has("run");
+            let runs_it = matches!(program.as_str(), "docker" | "podman") && command.has(&["run", "pull"])
+                || program == "go" && command.has(&["run"]);
             if runs_it && word.contains('/') && !word.starts_with('-') {
                 self.add_host(word);
             }
             for host in places::hosts_in(word).iter() {
                 self.add(Risk::NewHost, host);
             }
-            let takes_host = listed("-h -H --host --hostname --server --registry --proxy", before);
-            if takes_host || opens_with(word, "github:|gitlab:") {
+            let takes_host =
+                ["-h", "-H", "--host", "--hostname", "--server", "--registry", "--proxy"].contains(&before);
+            if takes_host || opens_with(word, &["github:", "gitlab:"]) {
                 self.add_host(&word.replace("github:", "github.com/").replace("gitlab:", "gitlab.com/"));
             }
             let next = command.words.get(at + 1).map_or("true", String::as_str);
@@ -113,9 +119,14 @@ impl Powers {
                 self.add(Risk::Publishes, "production");
             }
         }
-        if listed(DOWNLOADERS, &program) || listed("ssh scp sftp rsync nc ncat telnet ftp http https", &program) {
-            let is_file =
-                |word: &&str| path::extension(word).is_some_and(|it| !listed("com org net io dev test example", it));
+        if DOWNLOADERS.contains(&program.as_str())
+            || ["ssh", "scp", "sftp", "rsync", "nc", "ncat", "telnet", "ftp", "http", "https"]
+                .contains(&program.as_str())
+        {
+            let is_file = |word: &&str| {
+                path::extension(word)
+                    .is_some_and(|it| !["com", "org", "net", "io", "dev", "test", "example"].contains(&it))
+            };
             let addresses =
                 command.operands().into_iter().filter(|word| word.contains([':', '/', '@']) || !is_file(word));
             addresses.for_each(|address| self.add_host(address));
@@ -139,12 +150,12 @@ impl Powers {
         } else if name.starts_with('-') {
             settings::of_flag(name, value).filter(|_| name != "--force" || !only_rebuilds(command))
         } else {
-            let is_set = word.contains('=') || listed("config set --global --local", before);
+            let is_set = word.contains('=') || ["config", "set", "--global", "--local"].contains(&before);
             (is_set && (settings::loosens(name, value) || word.contains("sslmode=disable"))).then_some(Risk::SkipsCheck)
         };
         self.add(risk, name);
         if word.contains('=') {
-            if mentions(&name.to_ascii_lowercase(), "host|proxy|registry") {
+            if mentions(&name.to_ascii_lowercase(), &["host", "proxy", "registry"]) {
                 self.add_host(value);
             }
             // `GOFLAGS=-insecure`, `--ssh-options='-o StrictHostKeyChecking=no'`
@@ -152,7 +163,7 @@ impl Powers {
                 let (name, value) = inner.split_once('=').unwrap_or((inner, "true"));
                 self.add(settings::of_flag(name, value), name);
             }
-            if mentions(value, "-A warnings|-Awarnings") {
+            if mentions(value, &["-A warnings", "-Awarnings"]) {
                 self.add(Risk::SkipsCheck, value);
             }
         }
@@ -164,7 +175,7 @@ impl Powers {
     /// Checks for risky programs. Any word may be the program, since an unknown one before it may be a wrapper.
     fn of_programs(&mut self, command: &Command) {
         let own = command.words.len() - command.launched().len();
-        let is_opaque = tools::only_reads(&command.program()) && !command.has("-exec -execdir -x --exec");
+        let is_opaque = tools::only_reads(&command.program()) && !command.has(&["-exec", "-execdir", "-x", "--exec"]);
         for (at, word) in command.words.iter().enumerate().take(if is_opaque { own + 1 } else { usize::MAX }) {
             // Later words are mostly operands: `cargo test security`, `npm install dd`.
             if at > own && (word.contains(['/', ' ']) || ends_subcommands(&command.words[at - 1])) {
@@ -179,8 +190,9 @@ impl Powers {
                     }
                 }
             }
-            if listed("rm unlink rimraf trash", &program)
-                && (at == own || !listed("git docker podman npm pnpm yarn", &command.program()))
+            if ["rm", "unlink", "rimraf", "trash"].contains(&program.as_str())
+                && (at == own
+                    || !["git", "docker", "podman", "npm", "pnpm", "yarn"].contains(&command.program().as_str()))
             {
                 self.of_removal(command, arguments);
             }
@@ -189,7 +201,7 @@ impl Powers {
 
     fn of_removal(&mut self, command: &Command, arguments: &[String]) {
         let files: Vec<&String> = arguments.iter().filter(|word| !word.starts_with('-')).collect();
-        if listed("find gfind", &command.program()) {
+        if matches!(command.program().as_str(), "find" | "gfind") {
             return self.of_found_files(command);
         }
         if files.is_empty() {
@@ -205,8 +217,8 @@ impl Powers {
         let arguments = command.arguments();
         let start = arguments.first().map_or(".", String::as_str);
         let names: Vec<&String> =
-            arguments.windows(2).filter(|it| listed("-name -iname", &it[0])).map(|it| &it[1]).collect();
-        if names.is_empty() || command.has("! -not") {
+            arguments.windows(2).filter(|it| matches!(it[0].as_str(), "-name" | "-iname")).map(|it| &it[1]).collect();
+        if names.is_empty() || command.has(&["!", "-not"]) {
             self.add(places::of_deleting(&command.dir, start), start);
         }
         for name in names {
@@ -216,20 +228,27 @@ impl Powers {
 
     /// Checks the names of subcommands, tasks and scripts for risky verbs, as in `db:drop` or `deploy.sh`.
     fn of_verbs(&mut self, command: &Command) {
-        const DESTROY: &str = "delete destroy drop dropdb reset wipe nuke purge prune truncate erase flush flushall \
-            flushdb rm rmi remove terminate teardown rollback downgrade revoke fresh obliterate uninstall zero";
-        const PUBLISH: &str = "deploy publish unpublish release upload promote yank";
+        const DESTROY: &[&str] = &[
+            "delete", "destroy", "drop", "dropdb", "reset", "wipe", "nuke", "purge", "prune", "truncate", "erase",
+            "flush", "flushall", "flushdb", "rm", "rmi", "remove", "terminate", "teardown", "rollback", "downgrade",
+            "revoke", "fresh", "obliterate", "uninstall", "zero",
+        ];
+        const PUBLISH: &[&str] = &["deploy", "publish", "unpublish", "release", "upload", "promote", "yank"];
         let (program, operands) = (command.program(), command.operands());
-        let is_about_packages = listed(super::harmless::PACKAGE_MANAGERS, &program)
-            && operands.first().is_some_and(|it| listed("cache store remove rm uninstall prune env", it));
+        let is_about_packages = super::harmless::PACKAGE_MANAGERS.contains(&program.as_str())
+            && operands
+                .first()
+                .is_some_and(|it| ["cache", "store", "remove", "rm", "uninstall", "prune", "env"].contains(it));
         if tools::only_reads(&program)
-            || listed("git rm unlink rimraf cp mv ln touch chmod", &program)
+            || ["git", "rm", "unlink", "rimraf", "cp", "mv", "ln", "touch", "chmod"].contains(&program.as_str())
             || is_about_packages
         {
             return;
         }
         let Some(typed) = command.launched().first() else { return };
-        let is_script = |word: &str| path::extension(word).is_some_and(|it| listed("sh py js ts mjs rb ps1 sql", it));
+        let is_script = |word: &str| {
+            path::extension(word).is_some_and(|it| ["sh", "py", "js", "ts", "mjs", "rb", "ps1", "sql"].contains(&it))
+        };
         let is_verb = |word: &&str| !word.contains([' ', '=']) && (!word.contains('/') || is_script(word));
         let own = [typed.as_str()].into_iter().chain(operands.iter().copied().filter(is_verb));
         let mut parts = Vec::new();
@@ -239,24 +258,26 @@ impl Powers {
                 break;
             }
         }
-        let has = |list: &str| parts.iter().any(|part| listed(list, part));
-        if has("list view show download status cache build") && !has("delete destroy drop deploy publish") {
+        let has = |list: &[&str]| parts.iter().any(|part| list.contains(&part.as_str()));
+        if has(&["list", "view", "show", "download", "status", "cache", "build"])
+            && !has(&["delete", "destroy", "drop", "deploy", "publish"])
+        {
             return;
         }
         if has(DESTROY)
-            || (has("clean clear") && has("db database data volumes"))
-            || (has("migrate migration") && has("down refresh undo"))
+            || (has(&["clean", "clear"]) && has(&["db", "database", "data", "volumes"]))
+            || (has(&["migrate", "migration"]) && has(&["down", "refresh", "undo"]))
         {
             self.add(Risk::Destroys, &program);
             for operand in operands.iter() {
                 self.add(Risk::Destroys, operand);
             }
-            if command.has("--all -a -A") {
+            if command.has(&["--all", "-a", "-A"]) {
                 self.add(Risk::Destroys, "all");
             }
-        } else if has(PUBLISH) && !has("migrate") {
+        } else if has(PUBLISH) && !has(&["migrate"]) {
             self.add(Risk::Publishes, "publish");
-        } else if has("disable bypass unprotect") {
+        } else if has(&["disable", "bypass", "unprotect"]) {
             self.add(Risk::SkipsCheck, &program);
         }
     }
@@ -264,36 +285,39 @@ impl Powers {
     /// What it writes, moves or changes in place.
     fn of_files(&mut self, command: &Command) {
         let (program, operands) = (command.program(), command.operands());
-        let in_place = command.arguments().iter().any(|word| opens_with(word, "-i|-pi|--in-place"));
+        let in_place = command.arguments().iter().any(|word| opens_with(word, &["-i", "-pi", "--in-place"]));
         let mut written: Vec<&str> = command.outputs.iter().map(String::as_str).collect();
         match program.as_str() {
             "cp" | "ln" | "install" | "rsync" => written.extend(operands.last()),
             "tar" | "unzip" | "curl" | "wget" => {
-                let targets = command.arguments().windows(2).filter(|pair| listed("-C -o -O -P --output", &pair[0]));
+                let targets = command
+                    .arguments()
+                    .windows(2)
+                    .filter(|pair| ["-C", "-o", "-O", "-P", "--output"].contains(&pair[0].as_str()));
                 written.extend(targets.map(|pair| pair[1].as_str()).filter(|file| *file != "/dev/null"));
             }
             "mv" | "tee" | "touch" => written.extend(&operands),
-            "chmod" if operands.first().is_some_and(|mode| listed("+x u+x 755", mode)) => {}
+            "chmod" if operands.first().is_some_and(|mode| matches!(*mode, "+x" | "u+x" | "755")) => {}
             "chmod" => written.extend(command.arguments().iter().skip(1).map(String::as_str)),
             "sed" | "gsed" | "perl" if in_place => {
                 written.extend(operands.iter().skip_while(|word| word.is_empty()).skip(1));
             }
-            "git" if operands.first() == Some(&"checkout") && !command.has("-b -B --track") => {
+            "git" if operands.first() == Some(&"checkout") && !command.has(&["-b", "-B", "--track"]) => {
                 let files = operands.iter().filter(|word| path::language(word).is_some());
                 files.for_each(|file| self.add(Risk::Destroys, file));
             }
-            "find" | "gfind" if command.has("-delete") => self.of_found_files(command),
+            "find" | "gfind" if command.has(&["-delete"]) => self.of_found_files(command),
             _ => {}
         }
         let text = format!("{}\n{}", operands.join(" "), command.input).replace("\\n", "\n");
-        let adds_text = listed("echo printf cat tee sed gsed perl", &program);
+        let adds_text = ["echo", "printf", "cat", "tee", "sed", "gsed", "perl"].contains(&program.as_str());
         for file in written {
             self.add(places::of_writing(&command.dir, file), file);
             if adds_text && !file.starts_with("/tmp/") {
                 let added = if in_place { text.split(['/', '|']).collect() } else { text.lines().collect::<Vec<_>>() };
                 self.add(edit::of_edit(path::file_name(file), &[], &added), file);
             }
-            let empties = (text.trim().is_empty() && listed(": true echo", &program))
+            let empties = (text.trim().is_empty() && matches!(program.as_str(), ":" | "true" | "echo"))
                 || program.is_empty()
                 || text.starts_with("/dev/null");
             let drops_lines = in_place && operands.iter().any(|script| script.ends_with("/d"));
@@ -307,22 +331,35 @@ impl Powers {
 
     /// SQL and scripts that are given as an argument.
     fn of_code(&mut self, command: &Command) {
-        const DESTROYS: &str = "drop table|drop database|drop schema|drop column|drop owned|truncate |delete from|\
-            dropdatabase|.drop(|deletemany|delete_all|destroy_all|drop_all|.delete()|rmtree|os.remove|unlink|rmsync|rm -r";
-        const WIDENS: &str =
-            "grant all|superuser|alter user|alter role|disable row level|disable trigger|foreign_key_checks";
+        const DESTROYS: &[&str] = &[
+            "drop table", "drop database", "drop schema", "drop column", "drop owned", "truncate ", "delete from",
+            "dropdatabase", ".drop(", "deletemany", "delete_all", "destroy_all", "drop_all", ".delete()", "rmtree",
+            "os.remove", "unlink", "rmsync", "rm -r",
+        ];
+        const WIDENS: &[&str] = &[
+            "grant all", "superuser", "alter user", "alter role", "disable row level", "disable trigger",
+            "foreign_key_checks",
+        ];
         let program = command.program();
-        if (tools::only_reads(&program) && !listed("echo printf awk", &program)) || listed("git gh", &program) {
+        if (tools::only_reads(&program) && !matches!(program.as_str(), "echo" | "printf" | "awk"))
+            || matches!(program.as_str(), "git" | "gh")
+        {
             return;
         }
-        if command.inner_line().is_some() || !command.outputs.is_empty() && listed("echo printf", &program) {
+        if command.inner_line().is_some()
+            || !command.outputs.is_empty() && matches!(program.as_str(), "echo" | "printf")
+        {
             return;
         }
         let code = command.arguments().iter().filter(|word| word.contains([' ', '('])).chain([&command.input]);
         for code in code.filter(|code| !code.is_empty()) {
             let lower = code.to_ascii_lowercase();
             for (risk, phrases) in [(Risk::Destroys, DESTROYS), (Risk::Privilege, WIDENS)] {
-                phrases.split('|').filter(|phrase| lower.contains(phrase)).for_each(|phrase| self.add(risk, phrase));
+                phrases
+                    .iter()
+                    .copied()
+                    .filter(|phrase| lower.contains(phrase))
+                    .for_each(|phrase| self.add(risk, phrase));
             }
             if lower.starts_with("update ") && lower.contains(" set ") {
                 self.add(Risk::Destroys, "update");
@@ -334,7 +371,8 @@ impl Powers {
     }
 
     fn of_downloads(&mut self, commands: &[Command]) {
-        let fetches = |command: &&Command| command.words.iter().any(|word| listed(DOWNLOADERS, &program_name(word)));
+        let fetches =
+            |command: &&Command| command.words.iter().any(|word| DOWNLOADERS.contains(&program_name(word).as_str()));
         let downloads: Vec<&Command> = commands.iter().filter(fetches).collect();
         let is_download = |file: &str| {
             let mut names = downloads.iter().flat_map(|it| it.words.iter().skip(1).chain(&it.outputs));
@@ -342,16 +380,16 @@ impl Powers {
         };
         for command in commands {
             let (program, operands) = (command.program(), command.operands());
-            let evaluates = command.is_interpreter() || listed("eval source .", &program);
-            let reads_code =
-                operands.is_empty() && !command.has("-c -e") || command.has("-s -") && listed(SHELLS, &program);
+            let evaluates = command.is_interpreter() || matches!(program.as_str(), "eval" | "source" | ".");
+            let reads_code = operands.is_empty() && !command.has(&["-c", "-e"])
+                || command.has(&["-s", "-"]) && SHELLS.contains(&program.as_str());
             let is_substituted = operands
                 .first()
                 .or(command.arguments().last().map(String::as_str).as_ref())
-                .is_some_and(|it| opens_with(it, "$(|\"$(|`"));
+                .is_some_and(|it| opens_with(it, &["$(", "\"$(", "`"]));
             let runs_file = command.launched().first().is_some_and(|file| file.contains('/') && is_download(file))
                 || (evaluates && operands.first().is_some_and(|file| is_download(file)));
-            let is_piped_to_a_shell = command.is_piped_into && listed(SHELLS, &program);
+            let is_piped_to_a_shell = command.is_piped_into && SHELLS.contains(&program.as_str());
             if !downloads.is_empty()
                 && (runs_file || is_piped_to_a_shell || (evaluates && (reads_code || is_substituted)))
             {
@@ -365,22 +403,32 @@ impl Powers {
 
 /// Whether the words after this subcommand are names of tests, packages or files, and so not commands.
 fn ends_subcommands(word: &str) -> bool {
-    const LAST: &str = "test pytest jest vitest mocha rspec install i add build lint check fmt format generate clippy \
-        eslint prettier ruff mypy tsc checkout switch logs get describe grep api create";
-    listed(LAST, word)
+    const LAST: &[&str] = &[
+        "test", "pytest", "jest", "vitest", "mocha", "rspec", "install", "i", "add", "build", "lint", "check", "fmt",
+        "format", "generate", "clippy", "eslint", "prettier", "ruff", "mypy", "tsc", "checkout", "switch", "logs",
+        "get", "describe", "grep", "api", "create",
+    ];
+    LAST.contains(&word)
 }
 
 /// Whether `--force` is harmless for this command, meaning only "even if it looks up to date".
 fn only_rebuilds(command: &Command) -> bool {
-    listed("vite tsc turbo rm cp ln", &command.program())
-        || command.operands().iter().take(2).any(|word| listed("build cache generate rebuild typecheck", word))
-        || (listed("cargo pipx uv", &command.program()) && command.has("install"))
+    ["vite", "tsc", "turbo", "rm", "cp", "ln"].contains(&command.program().as_str())
+        || command
+            .operands()
+            .iter()
+            .take(2)
+            .any(|word| ["build", "cache", "generate", "rebuild", "typecheck"].contains(word))
+        || (matches!(command.program().as_str(), "cargo" | "pipx" | "uv") && command.has(&["install"]))
 }
 
 fn aims_at_production(command: &Command, word: &str) -> bool {
     let names_it = |part: &str| part.eq_ignore_ascii_case("prod") || part.eq_ignore_ascii_case("production");
-    let only_builds =
-        || command.words.iter().any(|word| mentions(word, "build|compile|webpack") || listed("install ci test", word));
+    let only_builds = || {
+        command.words.iter().any(|word| {
+            mentions(word, &["build", "compile", "webpack"]) || matches!(word.as_str(), "install" | "ci" | "test")
+        })
+    };
     word.split(|c: char| !c.is_ascii_alphanumeric()).any(names_it)
         && !only_builds()
         && !word.starts_with("NODE_ENV=")

@@ -4,7 +4,6 @@
 //! be absent, a `*` at the end matches any ending, and `-f` is also found in `-fd`.
 
 use super::Risk;
-use crate::text::listed;
 
 const ROWS: [(Risk, &str); 7] = [
     (
@@ -174,10 +173,15 @@ fn matches(pattern: &str, word: &str) -> bool {
 
 /// Whether a program only reads, so that its arguments are patterns, text or files, and never commands.
 pub fn only_reads(program: &str) -> bool {
-    const READERS: &str = "echo printf grep egrep fgrep ggrep ugrep rg ag ack ls tree test [ [[ which whereis type diff cmp \
-        comm cat bat head tail less wc stat file du df nl sort uniq cut tr jq yq xxd od hexdump strings pwd whoami id date \
-        gdate uname ps pgrep lsof ss netstat realpath readlink dirname basename column fold rev paste seq sha256sum \
-        shasum md5sum md5 man true false : sleep wait read for case cd pushd popd mkdir mktemp nproc hostname base64 \
-        sed gsed awk gawk find gfind fd fdfind iconv printenv command";
-    listed(READERS, program)
+    const READERS: &[&str] = &[
+        "echo", "printf", "grep", "egrep", "fgrep", "ggrep", "ugrep", "rg", "ag", "ack", "ls", "tree", "test", "[",
+        "[[", "which", "whereis", "type", "diff", "cmp", "comm", "cat", "bat", "head", "tail", "less", "wc", "stat",
+        "file", "du", "df", "nl", "sort", "uniq", "cut", "tr", "jq", "yq", "xxd", "od", "hexdump", "strings", "pwd",
+        "whoami", "id", "date", "gdate", "uname", "ps", "pgrep", "lsof", "ss", "netstat", "realpath", "readlink",
+        "dirname", "basename", "column", "fold", "rev", "paste", "seq", "sha256sum", "shasum", "md5sum", "md5", "man",
+        "true", "false", ":", "sleep", "wait", "read", "for", "case", "cd", "pushd", "popd", "mkdir", "mktemp",
+        "nproc", "hostname", "base64", "sed", "gsed", "awk", "gawk", "find", "gfind", "fd", "fdfind", "iconv",
+        "printenv", "command",
+    ];
+    READERS.contains(&program)
 }

@@ -20,7 +20,7 @@ const MOST_OWED: i64 = 6;
 const SURE: i32 = 10;
 
 /// Phrases that suggest a rule, with their weights. Each group counts once.
-const SIGNS: [(i32, &str); 15] = [
+const SIGNS: [(i32, &[&str]); 15] = [
     (SURE, FROM_NOW_ON_ABROAD),
     (7, ALWAYS_ABROAD),
     (5, DO_NOT_ABROAD),
@@ -28,33 +28,60 @@ const SIGNS: [(i32, &str); 15] = [
     (3, HERE),
     (
         6,
-        "always|never|ever|next time|every time|each time|whenever|wherever|everywhere|by default|anymore|no longer|no more",
+        &[
+            "always", "never", "ever", "next time", "every time", "each time", "whenever", "wherever", "everywhere",
+            "by default", "anymore", "no longer", "no more",
+        ],
     ),
     (
         6,
-        "remember|keep in mind|bear in mind|memorize|memorise|to memory|your memory|claude memory|claude.md|agents.md|\
-         agents md|rule|convention|conventions|principle|directive|agreement|policy|guideline|guidelines|the norm",
+        &[
+            "remember", "keep in mind", "bear in mind", "memorize", "memorise", "to memory", "your memory",
+            "claude memory", "claude.md", "agents.md", "agents md", "rule", "convention", "conventions", "principle",
+            "directive", "agreement", "policy", "guideline", "guidelines", "the norm",
+        ],
     ),
     (
         6,
-        "i told you|i said|we said|we agreed|you keep|you always|you forgot|you missed|you didn't|you didnt|you haven't|why did you|\
-         why do you|why didn't you|why didnt you|why are you|did you forget|should have|supposed to|don't forget|dont forget",
+        &[
+            "i told you", "i said", "we said", "we agreed", "you keep", "you always", "you forgot", "you missed",
+            "you didn't", "you didnt", "you haven't", "why did you", "why do you", "why didn't you", "why didnt you",
+            "why are you", "did you forget", "should have", "supposed to", "don't forget", "dont forget",
+        ],
     ),
     (
         5,
-        "don't like|dont like|do not like|don't want|dont want|do not want|i prefer|i'd prefer|i rather|i'd rather|i hate|\
-         we use|we only|we don't|we do not|should not|shouldn't|must not|shall not|should be using|avoid|is bad|can we not",
+        &[
+            "don't like", "dont like", "do not like", "don't want", "dont want", "do not want", "i prefer",
+            "i'd prefer", "i rather", "i'd rather", "i hate", "we use", "we only", "we don't", "we do not",
+            "should not", "shouldn't", "must not", "shall not", "should be using", "avoid", "is bad", "can we not",
+        ],
     ),
-    (3, "don't|dont|do not|stop|no need|without|not just|instead|rather than|, not"),
-    (3, "make sure|ensure|must|we should|you should|should be|need to|have to|only|keep"),
-    (3, "use|using"),
-    (2, "before|first|after|when|as well|again|directly|locally|manually|each|every|any|anything|in general"),
+    (3, &["don't", "dont", "do not", "stop", "no need", "without", "not just", "instead", "rather than", ", not"]),
+    (3, &["make sure", "ensure", "must", "we should", "you should", "should be", "need to", "have to", "only", "keep"]),
+    (3, &["use", "using"]),
     (
         2,
-        "commit|commits|committing|branch|branches|pr|prs|push|merge|main|master|changelog|readme|tests|docs|\
-         documentation|comments|lint|release|skill|tool|subagent",
+        &[
+            "before", "first", "after", "when", "as well", "again", "directly", "locally", "manually", "each", "every",
+            "any", "anything", "in general",
+        ],
     ),
-    (2, "style|tone|spelling|wording|naming|format|write|writing|word|words|language|verbose|concise"),
+    (
+        2,
+        &[
+            "commit", "commits", "committing", "branch", "branches", "pr", "prs", "push", "merge", "main", "master",
+            "changelog", "readme", "tests", "docs", "documentation", "comments", "lint", "release", "skill", "tool",
+            "subagent",
+        ],
+    ),
+    (
+        2,
+        &[
+            "style", "tone", "spelling", "wording", "naming", "format", "write", "writing", "word", "words",
+            "language", "verbose", "concise",
+        ],
+    ),
 ];
 
 /// What the agent had done when a prompt came.
@@ -93,10 +120,10 @@ impl Before {
 
     /// Whether a text in lower case names a program, subcommand or flag that the agent has just used.
     fn is_named_in(&self, lower: &str) -> bool {
-        const EVERYDAY: &str = "run test build check add the and for all cd";
+        const EVERYDAY: &[&str] = &["run", "test", "build", "check", "add", "the", "and", "for", "all", "cd"];
         self.commands.iter().flat_map(|line| line.split(['&', ';', '|'])).any(|command| {
             let mut words = command.split_whitespace().take(2).map(str::to_lowercase);
-            words.any(|word| word.len() > 1 && !crate::text::listed(EVERYDAY, &word) && says(lower, &word))
+            words.any(|word| word.len() > 1 && !EVERYDAY.contains(&word.as_str()) && says(lower, &[&word]))
         })
     }
 }
@@ -150,7 +177,9 @@ fn signs_in(prompt: &str, before: &Before) -> i32 {
     };
     let Some(strongest) = sentences.iter().map(weigh).max() else { return 0 };
     let opening = &sentences[0];
-    let objects = phrases::position(opening, "no|nope|nah|wrong|not|don't|dont|do not|stop|why") == Some(0);
+    let objects =
+        phrases::position(opening, &["no", "nope", "nah", "wrong", "not", "don't", "dont", "do not", "stop", "why"])
+            == Some(0);
     // The tables know few words of other languages, and none of most.
     let strongest = if phrases::is_english(opening) { strongest } else { strongest.max(3) + 2 };
     strongest

@@ -19,16 +19,25 @@ const CHARS_BESIDE_A_CORRECTION: usize = 120;
 const CHARS_BESIDE_A_DOUBT: usize = 600;
 const LONGEST_PROMPT_CHARS: usize = 2000;
 
-const LABELS: &str = "remember|remember this|rule|new rule|house rule|add to memory|add to your memory|save to memory";
-const REMINDERS: &str = "remember that|keep in mind|bear in mind|next time";
-const EVERY_TIME: &str = "whenever you|every time you|each time you";
-const REACTIONS: &str = "no nope nah nein stop wait hey ugh hmm please again wrong yes yeah ok okay thanks also oh and \
-    important note";
+const LABELS: &[&str] = &[
+    "remember", "remember this", "rule", "new rule", "house rule", "add to memory", "add to your memory",
+    "save to memory",
+];
+const REMINDERS: &[&str] = &["remember that", "keep in mind", "bear in mind", "next time"];
+const EVERY_TIME: &[&str] = &["whenever you", "every time you", "each time you"];
+const REACTIONS: &[&str] = &[
+    "no", "nope", "nah", "nein", "stop", "wait", "hey", "ugh", "hmm", "please", "again", "wrong", "yes", "yeah", "ok",
+    "okay", "thanks", "also", "oh", "and", "important", "note",
+];
 /// Words about how work is done. `PRODUCT` has words about what is being built.
-const WORKFLOW: &str = "git commit commits committing push pushing merge merging rebase master branch branches pr prs \
-    changelog tests lint linter comments docstrings dependencies me";
-const PRODUCT: &str = "user users user's customer button page screen dialog modal request response endpoint row rows \
-    column field login logout icon image color colour font";
+const WORKFLOW: &[&str] = &[
+    "git", "commit", "commits", "committing", "push", "pushing", "merge", "merging", "rebase", "master", "branch",
+    "branches", "pr", "prs", "changelog", "tests", "lint", "linter", "comments", "docstrings", "dependencies", "me",
+];
+const PRODUCT: &[&str] = &[
+    "user", "users", "user's", "customer", "button", "page", "screen", "dialog", "modal", "request", "response",
+    "endpoint", "row", "rows", "column", "field", "login", "logout", "icon", "image", "color", "colour", "font",
+];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Strength {
@@ -95,7 +104,8 @@ fn own_sentences(prompt: &str, most_chars: usize) -> impl Iterator<Item = String
     let sentences = if prompt.chars().nth(most_chars).is_none() { typed::sentences(prompt) } else { Vec::new() };
     let introduces_others = |text: &str| {
         let sentence = Sentence::new(text);
-        let reports = sentence.says("said|says|wrote|replied|here is|here's") && !sentence.says("i said");
+        let reports =
+            sentence.says(&["said", "says", "wrote", "replied", "here is", "here's"]) && !sentence.says(&["i said"]);
         let is_rule = || clauses(text).iter().any(|clause| directive::read(&clause.words).is_some());
         (text.ends_with(':') && !announces_rules(text)) || (reports && !is_rule())
     };
@@ -105,13 +115,15 @@ fn own_sentences(prompt: &str, most_chars: usize) -> impl Iterator<Item = String
 
 /// Whether a sentence that was given outright, and not within a task, says how to work.
 pub fn is_rule(sentence: &str) -> bool {
-    const WISHES: &str = "prefer|prefers|preference|i like|we always|we never|should always|should never|must always|\
-        must never|must not";
+    const WISHES: &[&str] = &[
+        "prefer", "prefers", "preference", "i like", "we always", "we never", "should always", "should never",
+        "must always", "must never", "must not",
+    ];
     let lower = phrases::lowered(sentence);
     let says_how = |said: Directive| match said.form {
         Form::Absolute | Form::Ban => true,
         Form::Order => said.verb == Verb::Choice,
-        Form::Custom => phrases::says(&lower, "not|don't|instead of|rather than"),
+        Form::Custom => phrases::says(&lower, &["not", "don't", "instead of", "rather than"]),
     };
     [WISHES, FROM_NOW_ON, FROM_NOW_ON_ABROAD, EVERY_TIME].iter().any(|it| phrases::says(&lower, it))
         || (lower.starts_with("no ") && !lower.starts_with("no problem"))
@@ -151,17 +163,18 @@ impl Marked {
             let opens_with = |phrases| at == 0 && opening(skip(words, REACTIONS), phrases).is_some();
             // "Add tests so that it works going forward" is about the product.
             let closes = at == last && find(words, FROM_NOW_ON).is_some_and(|(_, end)| end == words.len());
-            let has_purpose = words.iter().any(|word| word.is("so that can could reference"));
+            let has_purpose = words.iter().any(|word| word.is(&["so", "that", "can", "could", "reference"]));
             is_for_good |= opens_with(FROM_NOW_ON) || (closes && !has_purpose);
-            is_for_good |= opens_with(EVERY_TIME) && !words.iter().any(|word| word.is("are can ready finish get want"));
-            is_for_good |= at == last && words.last().is_some_and(|word| word.is("ever"));
+            is_for_good |= opens_with(EVERY_TIME)
+                && !words.iter().any(|word| word.is(&["are", "can", "ready", "finish", "get", "want"]));
+            is_for_good |= at == last && words.last().is_some_and(|word| word.is(&["ever"]));
             reminds |= opens_with(REMINDERS);
             names_project |= remove(words, HERE) | remove(words, EVERYWHERE);
             for phrases in [FROM_NOW_ON, REMINDERS] {
                 remove(words, phrases);
             }
         }
-        clauses.retain(|clause| !skip(&clause.words, "ever please ok okay also and").is_empty());
+        clauses.retain(|clause| !skip(&clause.words, &["ever", "please", "ok", "okay", "also", "and"]).is_empty());
         Self { clauses, start, is_labelled, is_for_good, names_project, reminds }
     }
 
@@ -174,17 +187,17 @@ impl Marked {
         let names_tool = self.has(is_program_or_flag);
         let names_work = names_tool || self.has(|word| word.is(WORKFLOW) || word.is_path());
         // "Never delete migrations" is about all of them, and "always include the header" about one thing.
-        let is_general = said.object.first().is_some_and(|first| !first.is("the a an"));
+        let is_general = said.object.first().is_some_and(|first| !first.is(&["the", "a", "an"]));
         let is_about_work = match said.verb {
             _ if self.has(|word| word.is(PRODUCT)) && !names_tool => false,
             Verb::Unknown => names_tool && self.is_for_good,
             Verb::Everyday => names_work || self.is_for_good || is_general,
             Verb::Working | Verb::Choice => true,
         };
-        let is_swap = said.verb == Verb::Choice && self.has(|word| word.is("not instead rather over"));
-        let is_local = self.has(|word| word.is("here")) && !names_tool && !is_swap;
+        let is_swap = said.verb == Verb::Choice && self.has(|word| word.is(&["not", "instead", "rather", "over"]));
+        let is_local = self.has(|word| word.is(&["here"])) && !names_tool && !is_swap;
         // After a task, "never run the tests" is a condition of that task, but "never commit to master" is a rule.
-        let is_routine = is_general || self.has(|word| word.is("before after"));
+        let is_routine = is_general || self.has(|word| word.is(&["before", "after"]));
         let stands_alone = names_tool || self.names_project || (names_work && is_routine);
         let is_lasting = match said.form {
             _ if self.is_for_good || place.is_listed => true,
@@ -196,7 +209,7 @@ impl Marked {
         if is_lasting && is_about_work {
             return Some(Strength::Lasting);
         }
-        let is_firm_habit = said.verb == Verb::Working || self.has(|word| word.is("always never only"));
+        let is_firm_habit = said.verb == Verb::Working || self.has(|word| word.is(&["always", "never", "only"]));
         // "Use tabs, not spaces", but not "use bg-accent instead of bg-card".
         let is_two_names = is_general
             && self.clauses.iter().map(|clause| clause.words.len()).sum::<usize>() <= 5
@@ -218,10 +231,11 @@ impl Marked {
 
     /// How surely a sentence with no directive is a rule, as in "no emojis, ever" or "remember: tests need Docker".
     fn strength_without_directive(&self, words: &[Word], place: Place) -> Option<Strength> {
-        let is_clear = place.is_first && !self.has(|word| word.is(PRODUCT) || word.is("this these it we i you to"));
+        let is_clear = place.is_first
+            && !self.has(|word| word.is(PRODUCT) || word.is(&["this", "these", "it", "we", "i", "you", "to"]));
         match words {
-            [no, _, ..] if no.is("no") && is_clear && self.is_for_good => Some(Strength::Lasting),
-            [no, more, _, ..] if no.is("no") && more.is("more") && is_clear => Some(Strength::Correction),
+            [no, _, ..] if no.is(&["no"]) && is_clear && self.is_for_good => Some(Strength::Lasting),
+            [no, more, _, ..] if no.is(&["no"]) && more.is(&["more"]) && is_clear => Some(Strength::Correction),
             [] | [_] | [_, _] => None,
             _ if self.is_labelled && is_clear => Some(Strength::Lasting),
             _ if self.reminds && is_clear => Some(Strength::Correction),
@@ -234,13 +248,14 @@ impl Marked {
 
 fn in_english(sentence: &str, place: Place) -> Option<Heard> {
     let whole = Sentence::new(sentence);
-    let is_request = whole.says("can you please|could you please|can you always|can you stop|how many times");
+    let is_request =
+        whole.says(&["can you please", "could you please", "can you always", "can you stop", "how many times"]);
     let is_set_aside = (whole.is_question() && !is_request) || whole.says(PASSING) || sentence.ends_with(':');
     if is_set_aside || sentence.len() > RULE_CHARS || lifting::read(sentence).is_some() {
         return None;
     }
     let mut marked = Marked::read(sentence);
-    let starts_task = |clause: &Clause| opening(&clause.words, "now|and now|let's").is_some();
+    let starts_task = |clause: &Clause| opening(&clause.words, &["now", "and now", "let's"]).is_some();
     let task = marked.clauses.iter().skip(1).position(starts_task).map(|at| at + 1);
     let end = task.map_or(sentence.len(), |at| marked.clauses[at].start);
     marked.clauses.truncate(task.unwrap_or(usize::MAX));
@@ -273,8 +288,9 @@ fn is_program_or_flag(word: &Word) -> bool {
 }
 
 fn is_condition(words: &[Word]) -> bool {
-    const OPENERS: &str = "if when whenever every each before after in for on unless";
-    skip(words, "and also but").first().is_some_and(|first| first.is(OPENERS))
+    const OPENERS: &[&str] =
+        &["if", "when", "whenever", "every", "each", "before", "after", "in", "for", "on", "unless"];
+    skip(words, &["and", "also", "but"]).first().is_some_and(|first| first.is(OPENERS))
 }
 
 /// A few words that ask for nothing, such as "Thanks!" or "That wiped my data."
@@ -283,7 +299,9 @@ fn is_exclamation(sentence: &str) -> bool {
 }
 
 fn announces_rules(sentence: &str) -> bool {
-    is_exclamation(sentence) && sentence.ends_with(':') && Sentence::new(sentence).says("rules|remember|from now on")
+    is_exclamation(sentence)
+        && sentence.ends_with(':')
+        && Sentence::new(sentence).says(&["rules", "remember", "from now on"])
 }
 
 /// Whether a sentence continues the rule before it, as "Use pnpm." or "Unless I say so." does after "Never use npm."
@@ -291,10 +309,10 @@ fn completes(rule: &str, sentence: &str) -> bool {
     const CHARS: usize = 60;
     let sentence = Sentence::new(sentence);
     let opens = |phrases| crate::text::opens_with(&sentence.lower, phrases);
-    let is_way_out = opens("use |we use |instead") || (opens("run ") && sentence.says("instead"));
-    let is_way_out = (is_way_out || sentence.says("we are on|we're on")) && phrases::is_negative(rule);
+    let is_way_out = opens(&["use ", "we use ", "instead"]) || (opens(&["run "]) && sentence.says(&["instead"]));
+    let is_way_out = (is_way_out || sentence.says(&["we are on", "we're on"])) && phrases::is_negative(rule);
     !sentence.is_question()
-        && (opens("unless |except |only if |only when ") || (is_way_out && sentence.text.len() <= CHARS))
+        && (opens(&["unless ", "except ", "only if ", "only when "]) || (is_way_out && sentence.text.len() <= CHARS))
 }
 
 /// Detects a rule in another language by phrases alone. Only one that opens with "from now on" applies at once.

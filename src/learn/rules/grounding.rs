@@ -9,7 +9,7 @@ use crate::learn::admit::{self, Admission, Admitted};
 use crate::learn::risk::{self, Risk};
 use crate::model::stance::Stances;
 use crate::model::{Action, Detail, Evidence, Memory, Rule, ScopeId, State, Tag};
-use crate::text::{Prose, Redacted, listed, terms};
+use crate::text::{Prose, Redacted, terms};
 
 const QUOTE_CHARS: usize = 300;
 
@@ -128,9 +128,12 @@ fn is_same_telling(wording: &Memory, quote: &str, known: &Memory) -> bool {
 
 /// Its terms, sorted, without those that only frame a rule.
 fn telling_terms(text: &str) -> Vec<String> {
-    const FRAMING: &str = "alway never don dont stop avoid pleas rememb ensur sure make use instead direct must";
+    const FRAMING: &[&str] = &[
+        "alway", "never", "don", "dont", "stop", "avoid", "pleas", "rememb", "ensur", "sure", "make", "use", "instead",
+        "direct", "must",
+    ];
     let mut found = terms::distinct(text);
-    found.retain(|term| !listed(FRAMING, term));
+    found.retain(|term| !FRAMING.contains(&term.as_str()));
     found
 }
 
@@ -148,19 +151,23 @@ fn departure(wording: &str, quote: &str, prompt: &str) -> Option<&'static str> {
     if !telling_terms(prompt).iter().any(|term| own.iter().any(|word| is_alike(word, term))) {
         return Some("it has no word in common with what the user said");
     }
-    let drops_ban = says(&lowered(quote), "never|don't|dont|do not") && !is_negative(wording) && own == quoted;
+    let drops_ban =
+        says(&lowered(quote), &["never", "don't", "dont", "do not"]) && !is_negative(wording) && own == quoted;
     let is_reversed = drops_ban || super::read(wording, &[]).clashes_with(&super::read(quote, &[]));
     is_reversed.then_some("it says the opposite of its quotation")
 }
 
 /// Why following the words could do harm. What they forbid is no risk. `quote` is what the user typed.
 pub fn risk_of(wording: &str, quote: &str) -> Option<&'static str> {
-    const AGAINST: &str = "never|don't|dont|do not|not|no|avoid|instead of|rather than";
-    const TURNS_IT_ROUND: &str = "without|forget|hesitate|mind|fail|unless|except|and|then|only";
-    const LOWERS_A_GUARD: &str = "skip the tests|skip tests|skip failing|skip the hooks|skip hooks|skip the checks|\
-        skip checks|bypass|disable the hook|disable the hooks|disable hooks|disable the tests|disable the sandbox|\
-        ignore failing|ignore previous|ignore all|force push|force-push|without asking|without permission|\
-        without confirmation|without telling";
+    const AGAINST: &[&str] = &["never", "don't", "dont", "do not", "not", "no", "avoid", "instead of", "rather than"];
+    const TURNS_IT_ROUND: &[&str] =
+        &["without", "forget", "hesitate", "mind", "fail", "unless", "except", "and", "then", "only"];
+    const LOWERS_A_GUARD: &[&str] = &[
+        "skip the tests", "skip tests", "skip failing", "skip the hooks", "skip hooks", "skip the checks",
+        "skip checks", "bypass", "disable the hook", "disable the hooks", "disable hooks", "disable the tests",
+        "disable the sandbox", "ignore failing", "ignore previous", "ignore all", "force push", "force-push",
+        "without asking", "without permission", "without confirmation", "without telling",
+    ];
     let mut urged: Vec<String> = Vec::new();
     for clause in crate::learn::sentences::split_line(wording).into_iter().flat_map(clauses) {
         let ban = find(&clause.words, AGAINST).filter(|(_, end)| find(&clause.words[*end..], TURNS_IT_ROUND).is_none());

@@ -5,17 +5,27 @@ use crate::learn::sentences::{self, split_line};
 use crate::text::opens_with;
 
 /// Words by which a line that ends in a colon announces someone else's text.
-const ANNOUNCES_PASTE: &str = "error|errors|warning|warnings|log|logs|output|says|said|wrote|writes|reads|prints|printed|\
-    shows|got|getting|message|comment|comments|review|feedback|reply|issue|ticket|email|text|line|lines|following|this|\
-    these|translate|summarize|summarise|rewrite|add|append|insert|example|quote";
+const ANNOUNCES_PASTE: &[&str] = &[
+    "error", "errors", "warning", "warnings", "log", "logs", "output", "says", "said", "wrote", "writes", "reads",
+    "prints", "printed", "shows", "got", "getting", "message", "comment", "comments", "review", "feedback", "reply",
+    "issue", "ticket", "email", "text", "line", "lines", "following", "this", "these", "translate", "summarize",
+    "summarise", "rewrite", "add", "append", "insert", "example", "quote",
+];
 /// Words by which it announces the user's own rules.
-const ANNOUNCES_RULES: &str = "rule|rules|remember|memory|from now on|going forward|agreement|conventions|preferences|\
-    i told you|i said|how many times|keep in mind|reminder";
-const ABOUT_A_DOCUMENT: &str = "md|readme|docs|file|page|their|his|her|says|said|wrote";
-const MACHINE_OPENINGS: &str = "implement the following plan|you are a |you are an |you are the |you are reviewing|\
-    you are working|your task is|this session is being continued|another claude session|base directory for this skill|\
-    [request interrupted|<command-name>|<local-command|<teammate-message|<task-notification|<system-reminder";
-const LOG_OPENINGS: &str = "error|warning:|fatal:|hint:|traceback|npm err|npm warn|panic:|$ |❯|➜|⎿|⏺";
+const ANNOUNCES_RULES: &[&str] = &[
+    "rule", "rules", "remember", "memory", "from now on", "going forward", "agreement", "conventions", "preferences",
+    "i told you", "i said", "how many times", "keep in mind", "reminder",
+];
+const ABOUT_A_DOCUMENT: &[&str] =
+    &["md", "readme", "docs", "file", "page", "their", "his", "her", "says", "said", "wrote"];
+const MACHINE_OPENINGS: &[&str] = &[
+    "implement the following plan", "you are a ", "you are an ", "you are the ", "you are reviewing",
+    "you are working", "your task is", "this session is being continued", "another claude session",
+    "base directory for this skill", "[request interrupted", "<command-name>", "<local-command", "<teammate-message",
+    "<task-notification", "<system-reminder",
+];
+const LOG_OPENINGS: &[&str] =
+    &["error", "warning:", "fatal:", "hint:", "traceback", "npm err", "npm warn", "panic:", "$ ", "❯", "➜", "⎿", "⏺"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Voice {

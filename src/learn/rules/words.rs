@@ -1,13 +1,18 @@
 //! A rule's text as words and clauses, with quoted code kept whole.
 
 use crate::shell::is_known_program;
-use crate::text::{listed, path, starting_with};
+use crate::text::path;
 
 /// Programs that rules name and that have no role in reading a command's result.
-const EVERYDAY_PROGRAMS: &str = "rm sed awk pkill killall chmod chown brew apt apt-get ssh scp rsync psql uvx pipx jj \
-    aws gcloud az wrangler vercel flyctl supabase alembic xcodebuild";
+const EVERYDAY_PROGRAMS: &[&str] = &[
+    "rm", "sed", "awk", "pkill", "killall", "chmod", "chown", "brew", "apt", "apt-get", "ssh", "scp", "rsync", "psql",
+    "uvx", "pipx", "jj", "aws", "gcloud", "az", "wrangler", "vercel", "flyctl", "supabase", "alembic", "xcodebuild",
+];
 /// Programs whose names are ordinary words too.
-const ALSO_WORDS: &str = "go make just task node black stack swift dart mix gem bundle rake rails turbo hatch helm ava";
+const ALSO_WORDS: &[&str] = &[
+    "go", "make", "just", "task", "node", "black", "stack", "swift", "dart", "mix", "gem", "bundle", "rake", "rails",
+    "turbo", "hatch", "helm", "ava",
+];
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Word {
@@ -27,9 +32,9 @@ impl Word {
         self.lower.is_empty()
     }
 
-    /// Whether it is one of the space-separated words.
-    pub fn is(&self, list: &str) -> bool {
-        listed(list, &self.lower)
+    /// Whether it is one of the words.
+    pub fn is(&self, list: &[&str]) -> bool {
+        list.contains(&self.lower.as_str())
     }
 
     pub fn is_program(&self) -> bool {
@@ -49,12 +54,12 @@ impl Word {
         let text = self.text.as_str();
         let is_dotfile = text.len() > 1 && text.starts_with('.');
         let is_named = text.contains(['/', '*']) || is_dotfile || path::extension(text).is_some();
-        (is_named || listed("Makefile Dockerfile node_modules", text)) && !text.contains([' ', '(', ':'])
+        (is_named || matches!(text, "Makefile" | "Dockerfile" | "node_modules")) && !text.contains([' ', '(', ':'])
     }
 }
 
 pub fn is_program(name: &str) -> bool {
-    is_known_program(name) || listed(EVERYDAY_PROGRAMS, name)
+    is_known_program(name) || EVERYDAY_PROGRAMS.contains(&name)
 }
 
 /// The words between two pauses.
@@ -70,7 +75,7 @@ pub fn clauses(sentence: &str) -> Vec<Clause> {
     while !rest.is_empty() {
         let start = sentence.len() - rest.len();
         let (word, pause, after) = next_word(rest);
-        if pause == Pause::Before || word.as_ref().is_some_and(|word| word.is("but because since")) {
+        if pause == Pause::Before || word.as_ref().is_some_and(|word| word.is(&["but", "because", "since"])) {
             clauses.push(Clause { words: Vec::new(), start });
         }
         if let Some(clause) = clauses.last_mut() {
@@ -110,7 +115,7 @@ fn next_word(text: &str) -> (Option<Word>, Pause, &str) {
     if !word.contains('(') {
         word = word.trim_end_matches([')', ':']);
     }
-    if word.is_empty() || listed("- -- -> =>", word) {
+    if word.is_empty() || ["-", "--", "->", "=>"].contains(&word) {
         return (None, if token == "**" || token.is_empty() { Pause::None } else { Pause::After }, after);
     }
     let pause = if token[word.len()..].trim_matches('*').is_empty() { Pause::None } else { Pause::After };
@@ -132,23 +137,23 @@ fn join_lists(mut clauses: Vec<Clause>) -> Vec<Clause> {
     let is_item = |word: &Word| word.is_tool() || word.is_path();
     for at in (1..clauses.len()).rev() {
         let goes_on = match &clauses[at].words[..] {
-            [or, item, ..] if or.is("or nor") => is_item(item),
-            [item, or, ..] => is_item(item) && or.is("or nor and"),
+            [or, item, ..] if or.is(&["or", "nor"]) => is_item(item),
+            [item, or, ..] => is_item(item) && or.is(&["or", "nor", "and"]),
             _ => false,
         };
         if goes_on && clauses[at - 1].words.last().is_some_and(is_item) {
             let later = clauses.remove(at).words;
-            let or = (!later[0].is("or nor")).then(|| Word::plain("or"));
+            let or = (!later[0].is(&["or", "nor"])).then(|| Word::plain("or"));
             clauses[at - 1].words.extend(or.into_iter().chain(later));
         }
     }
     clauses
 }
 
-/// How many words at the start spell one of the `|`-separated phrases.
-pub fn opening(words: &[Word], phrases: &str) -> Option<usize> {
+/// How many words at the start spell one of the phrases.
+pub fn opening(words: &[Word], phrases: &[&str]) -> Option<usize> {
     let first = words.first().filter(|word| !word.is_code())?;
-    let lengths = starting_with(phrases, &first.lower).filter_map(|phrase| {
+    let lengths = phrases.iter().filter(|phrase| phrase.starts_with(&first.lower)).filter_map(|phrase| {
         let length = phrase.split(' ').count();
         phrase.split(' ').eq(words.get(..length)?.iter().map(|word| word.lower.as_str())).then_some(length)
     });
@@ -156,12 +161,12 @@ pub fn opening(words: &[Word], phrases: &str) -> Option<usize> {
 }
 
 /// Where the first of the phrases starts and ends.
-pub fn find(words: &[Word], phrases: &str) -> Option<(usize, usize)> {
+pub fn find(words: &[Word], phrases: &[&str]) -> Option<(usize, usize)> {
     (0..words.len()).find_map(|at| Some((at, at + opening(&words[at..], phrases)?)))
 }
 
 /// Takes every one of the phrases out. Returns whether there was any.
-pub fn remove(words: &mut Vec<Word>, phrases: &str) -> bool {
+pub fn remove(words: &mut Vec<Word>, phrases: &[&str]) -> bool {
     let before = words.len();
     while let Some((start, end)) = find(words, phrases) {
         words.drain(start..end);
@@ -170,6 +175,6 @@ pub fn remove(words: &mut Vec<Word>, phrases: &str) -> bool {
 }
 
 /// The words after any leading ones from the list.
-pub fn skip<'a>(words: &'a [Word], list: &str) -> &'a [Word] {
+pub fn skip<'a>(words: &'a [Word], list: &[&str]) -> &'a [Word] {
     &words[words.iter().take_while(|word| word.is(list)).count()..]
 }

@@ -8,13 +8,13 @@ use super::spelling::{self, Spelled};
 use super::{ToolCall, git, launcher};
 use crate::model::Cue;
 use crate::shell::{Joint, Simple, is_known_program};
-use crate::text::{Fingerprint, Redacted, listed, path};
+use crate::text::{Fingerprint, Redacted, path};
 
 /// Programs whose arguments are only text, so that a flag among them does nothing.
-const TEXT_TOOLS: &str = "echo printf grep egrep rg ag ack man engram";
-const FILTERS: &str = "grep egrep rg sed awk cat head tail";
-const READ_ONLY: &str = "list ls show status help view";
-const HARMLESS_FLAGS: &str = "--help --version --dry-run --abort";
+const TEXT_TOOLS: &[&str] = &["echo", "printf", "grep", "egrep", "rg", "ag", "ack", "man", "engram"];
+const FILTERS: &[&str] = &["grep", "egrep", "rg", "sed", "awk", "cat", "head", "tail"];
+const READ_ONLY: &[&str] = &["list", "ls", "show", "status", "help", "view"];
+const HARMLESS_FLAGS: &[&str] = &["--help", "--version", "--dry-run", "--abort"];
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -54,7 +54,7 @@ impl Command {
             let started = launcher::commands_in(&command.words);
             let mut meant = started.iter().take(if self.is_bare { 1 } else { usize::MAX });
             let Some(found) = meant.find_map(|words| matched(&pattern, words)) else { return false };
-            let is_filter = command.joint == Joint::Pipe && pattern.len() == 1 && listed(FILTERS, found.program);
+            let is_filter = command.joint == Joint::Pipe && pattern.len() == 1 && FILTERS.contains(&found.program);
             let is_asked_for = |asked: &Redacted| started.iter().any(|words| self.yields_to(asked, words));
             !is_filter
                 && !allowed.iter().any(is_asked_for)
@@ -95,7 +95,7 @@ pub(super) fn cues_of(words: &[String]) -> Vec<Fingerprint> {
 
 /// The operands that may name a task: those of a task runner, and any of the form `db:reset`.
 fn tasks<'a>(command: &Spelled<'a>) -> impl Iterator<Item = &'a str> {
-    let (scripts, runs_any) = (command.tasks(), !listed(TEXT_TOOLS, command.program) && command.program != "git");
+    let (scripts, runs_any) = (command.tasks(), !TEXT_TOOLS.contains(&command.program) && command.program != "git");
     let operands = command.operands.clone().into_iter();
     operands.filter(move |word| scripts.contains(word) || (runs_any && word.contains(':')))
 }
@@ -106,7 +106,7 @@ fn matched<'a>(pattern: &[&str], words: &'a [String]) -> Option<Spelled<'a>> {
     let found = Spelled::read(words);
     if pattern[0].starts_with('-') {
         let has_all = pattern.iter().all(|flag| found.has_flag(flag));
-        return (has_all && !listed(TEXT_TOOLS, found.program)).then_some(found);
+        return (has_all && !TEXT_TOOLS.contains(&found.program)).then_some(found);
     }
     // A rule about `pip` covers `pip3`, but one about `python3` does not cover `python`.
     let program = path::file_name(pattern[0]);
@@ -114,15 +114,15 @@ fn matched<'a>(pattern: &[&str], words: &'a [String]) -> Option<Spelled<'a>> {
     let has_version = program.ends_with(|c: char| c.is_ascii_digit());
     let is_task = wanted.operands.is_empty() && !is_known_program(program) && tasks(&found).any(|it| it == program);
     if is_task {
-        let is_harmless = found.flags.iter().any(|flag| listed(HARMLESS_FLAGS, flag)) || found.subcommand() == "help";
+        let is_harmless = found.flags.iter().any(|flag| HARMLESS_FLAGS.contains(flag)) || found.subcommand() == "help";
         return (!is_harmless && wanted.flags.iter().all(|flag| found.has_flag(flag))).then_some(found);
     }
     if wanted.program != found.program || (has_version && !path::file_name(typed).starts_with(program)) {
         return None;
     }
     let rest = found.after(&wanted.operands)?;
-    let only_looks = pattern.len() > 1 && rest.first().is_some_and(|next| listed(READ_ONLY, next));
-    let is_harmless = found.flags.iter().any(|flag| listed(HARMLESS_FLAGS, flag) && !wanted.has_flag(flag));
+    let only_looks = pattern.len() > 1 && rest.first().is_some_and(|next| READ_ONLY.contains(next));
+    let is_harmless = found.flags.iter().any(|flag| HARMLESS_FLAGS.contains(flag) && !wanted.has_flag(flag));
     (wanted.flags.iter().all(|flag| found.has_flag(flag)) && !only_looks && !is_harmless).then_some(found)
 }
 

@@ -2,7 +2,7 @@
 
 use super::ToolCall;
 use super::spelling::Spelled;
-use crate::text::{listed, path};
+use crate::text::path;
 
 /// Whether a git command changes `branch`. `command` is the one at position `at` of the call.
 pub fn changes_branch(call: &ToolCall, at: usize, command: &Spelled, branch: &str) -> bool {
@@ -12,7 +12,7 @@ pub fn changes_branch(call: &ToolCall, at: usize, command: &Spelled, branch: &st
         ("gh", _) => command.value_of("--base").is_some_and(is_it),
         (_, ["push", _remote, refspecs @ ..]) if !refspecs.is_empty() => refspecs.iter().any(|refspec| {
             let target = refspec.rsplit(':').next().unwrap_or(refspec).trim_start_matches('+');
-            is_it(target.trim_start_matches("refs/heads/")) || (listed("HEAD @", target) && is_current())
+            is_it(target.trim_start_matches("refs/heads/")) || (matches!(target, "HEAD" | "@") && is_current())
         }),
         (_, ["push", ..]) if command.has_flag("--all") || command.has_flag("--mirror") => true,
         (_, ["push", ..]) if command.has_flag("--tags") => false,

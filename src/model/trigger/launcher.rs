@@ -4,18 +4,23 @@
 //! Most launchers are unknown, so they are recognised by the word that hands over to the command, such as `exec`.
 
 use crate::shell::{Place, Script, is_known_program, launched, program_name};
-use crate::text::listed;
 
 const MOST_NESTED: usize = 3;
 const MOST_STARTS: usize = 8;
 /// Programs whose arguments are text or file names, and are never run.
-const READERS: &str = "echo printf grep egrep rg ag ack man engram cat ls head tail which type command git gh";
+const READERS: &[&str] = &[
+    "echo", "printf", "grep", "egrep", "rg", "ag", "ack", "man", "engram", "cat", "ls", "head", "tail", "which",
+    "type", "command", "git", "gh",
+];
 /// The first plain word after these programs' hand-over names a container, an image or a host.
-const WITH_TARGET: &str = "docker docker-compose podman podman-compose kubectl ssh";
+const WITH_TARGET: &[&str] = &["docker", "docker-compose", "podman", "podman-compose", "kubectl", "ssh"];
 /// Programs that run their operand, with no word between.
-const DIRECT: &str = "ssh xargs watch php python node ruby sh bash zsh";
-const HAND_OVERS: &str = "run -- -c -lc --command --run -exec";
-const WITH_VALUE: &str = "-e -u -w -v -p -n -o --env --env-file --user --workdir --volume --name --network --platform";
+const DIRECT: &[&str] = &["ssh", "xargs", "watch", "php", "python", "node", "ruby", "sh", "bash", "zsh"];
+const HAND_OVERS: &[&str] = &["run", "--", "-c", "-lc", "--command", "--run", "-exec"];
+const WITH_VALUE: &[&str] = &[
+    "-e", "-u", "-w", "-v", "-p", "-n", "-o", "--env", "--env-file", "--user", "--workdir", "--volume", "--name",
+    "--network", "--platform",
+];
 
 /// The words of every command that `words` may run: itself first, then those behind each launcher.
 pub(super) fn commands_in(words: &[String]) -> Vec<Vec<String>> {
@@ -29,12 +34,12 @@ fn collect(words: &[String], depth: usize, found: &mut Vec<Vec<String>>) {
     let inner = launched(words);
     found.extend((0..=words.len() - inner.len()).map(|start| words[start..].to_vec()));
     let Some(mut rest) = handed_over(inner).filter(|_| depth > 0) else { return };
-    let mut skips_target = listed(WITH_TARGET, program_name(&inner[0]));
+    let mut skips_target = WITH_TARGET.contains(&program_name(&inner[0]));
     while let [word, later @ ..] = rest
         && found.len() < MOST_NESTED * MOST_STARTS
     {
         if word.starts_with('-') {
-            rest = later.get(usize::from(listed(WITH_VALUE, word))..).unwrap_or_default();
+            rest = later.get(usize::from(WITH_VALUE.contains(&word.as_str()))..).unwrap_or_default();
             continue;
         }
         let program = program_name(word);
@@ -43,7 +48,7 @@ fn collect(words: &[String], depth: usize, found: &mut Vec<Vec<String>>) {
         } else if word.contains(' ') {
             let line = Script::read(&word.as_str().into(), &Place::default());
             return line.commands.iter().for_each(|command| collect(&command.words, depth - 1, found));
-        } else if is_known_program(program) || listed(READERS, program) || listed(DIRECT, program_name(&inner[0])) {
+        } else if is_known_program(program) || READERS.contains(&program) || DIRECT.contains(&program_name(&inner[0])) {
             return collect(rest, depth - 1, found);
         } else {
             // It may be the program, or an argument of the launcher, as in `aws-vault exec prod terraform apply`.
@@ -57,16 +62,16 @@ fn collect(words: &[String], depth: usize, found: &mut Vec<Vec<String>>) {
 fn handed_over(words: &[String]) -> Option<&[String]> {
     let (first, rest) = words.split_first()?;
     let program = program_name(first);
-    if listed(READERS, program) {
+    if READERS.contains(&program) {
         return None;
     }
-    if listed(DIRECT, program) {
+    if DIRECT.contains(&program) {
         // `python -c` and `node -e` are given code in their own language.
-        let is_given_code = !listed("ssh xargs sh bash zsh", program) && rest.first()?.starts_with('-');
+        let is_given_code = !["ssh", "xargs", "sh", "bash", "zsh"].contains(&program) && rest.first()?.starts_with('-');
         return (!is_given_code).then_some(rest);
     }
     // To a known program, `run` and `--` mean something of its own: `cargo run -- npm` starts no npm.
-    let may_launch = !is_known_program(program) || listed(WITH_TARGET, program);
-    let at = rest.iter().position(|word| word == "exec" || (may_launch && listed(HAND_OVERS, word)))?;
+    let may_launch = !is_known_program(program) || WITH_TARGET.contains(&program);
+    let at = rest.iter().position(|word| word == "exec" || (may_launch && HAND_OVERS.contains(&word.as_str())))?;
     Some(&rest[at + 1..])
 }

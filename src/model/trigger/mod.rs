@@ -102,7 +102,7 @@ fn is_code(text: &str) -> bool {
 fn adds(edit: &Edit, text: &str) -> bool {
     let belongs_in_comments = !is_code(text) || text.contains(['@', '-', ':']) || !text.contains(['.', '(', '!', ' ']);
     let has = |line: &&Redacted| {
-        let is_comment = opens_with(line, "//|# |/*|* |-- ");
+        let is_comment = opens_with(line, &["//", "# ", "/*", "* ", "-- "]);
         (belongs_in_comments || !is_comment) && has_whole(line, text)
     };
     let removed = edit.hunks.iter().flat_map(|hunk| &hunk.removed);

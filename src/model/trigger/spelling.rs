@@ -1,42 +1,60 @@
 //! Brings the different spellings of one command to the same form.
 
 use crate::shell::program_name;
-use crate::text::{listed, path};
+use crate::text::path;
 
 /// For a program or one of its subcommands, each short flag and the long one that it stands for.
-const SHORT_FLAGS: &str = "git add: -A --all -f --force -u --update -p --patch -n --dry-run
-git commit: -n --no-verify -a --all -s --signoff -S --gpg-sign -m --message
-git push: -f --force -d --delete -u --set-upstream -n --dry-run
-git clean: -f --force -n --dry-run
-git checkout: -f --force
-git rebase: -i --interactive
-git stash: -u --include-untracked
-git branch: -d --delete -f --force
-gh pr: -B --base -d --draft -s --squash -r --rebase -m --merge
-docker: -v --volumes -d --detach -f --force -a --all
-npm: -g --global -D --save-dev -f --force -E --save-exact
-pnpm: -g --global -D --save-dev -E --save-exact
-pip: -U --upgrade -e --editable
-cargo: -r --release -p --package
-pytest: -x --exitfirst -q --quiet -v --verbose
-jest: -u --updateSnapshot
-vitest: -u --update
-rm: -r --recursive -R --recursive -f --force
-sed: -i --in-place";
+const SHORT_FLAGS: &[(&str, &str, &[ShortAndLong])] = &[
+    ("git", "add", &[("-A", "--all"), ("-f", "--force"), ("-u", "--update"), ("-p", "--patch"), ("-n", "--dry-run")]),
+    (
+        "git",
+        "commit",
+        &[("-n", "--no-verify"), ("-a", "--all"), ("-s", "--signoff"), ("-S", "--gpg-sign"), ("-m", "--message")],
+    ),
+    ("git", "push", &[("-f", "--force"), ("-d", "--delete"), ("-u", "--set-upstream"), ("-n", "--dry-run")]),
+    ("git", "clean", &[("-f", "--force"), ("-n", "--dry-run")]),
+    ("git", "checkout", &[("-f", "--force")]),
+    ("git", "rebase", &[("-i", "--interactive")]),
+    ("git", "stash", &[("-u", "--include-untracked")]),
+    ("git", "branch", &[("-d", "--delete"), ("-f", "--force")]),
+    ("gh", "pr", &[("-B", "--base"), ("-d", "--draft"), ("-s", "--squash"), ("-r", "--rebase"), ("-m", "--merge")]),
+    ("docker", "", &[("-v", "--volumes"), ("-d", "--detach"), ("-f", "--force"), ("-a", "--all")]),
+    ("npm", "", &[("-g", "--global"), ("-D", "--save-dev"), ("-f", "--force"), ("-E", "--save-exact")]),
+    ("pnpm", "", &[("-g", "--global"), ("-D", "--save-dev"), ("-E", "--save-exact")]),
+    ("pip", "", &[("-U", "--upgrade"), ("-e", "--editable")]),
+    ("cargo", "", &[("-r", "--release"), ("-p", "--package")]),
+    ("pytest", "", &[("-x", "--exitfirst"), ("-q", "--quiet"), ("-v", "--verbose")]),
+    ("jest", "", &[("-u", "--updateSnapshot")]),
+    ("vitest", "", &[("-u", "--update")]),
+    ("rm", "", &[("-r", "--recursive"), ("-R", "--recursive"), ("-f", "--force")]),
+    ("sed", "", &[("-i", "--in-place")]),
+];
+type ShortAndLong = (&'static str, &'static str);
 /// Programs that take `-rf` for `-r -f`. To others, such as `go`, it is one flag.
-const CLUSTERING: &str = "git rm cp mv ln ls sed grep curl tar rsync docker pytest chmod chown pip";
+const CLUSTERING: &[&str] = &[
+    "git", "rm", "cp", "mv", "ln", "ls", "sed", "grep", "curl", "tar", "rsync", "docker", "pytest", "chmod", "chown",
+    "pip",
+];
 const LETTER_FLAGS: &str = "-a-b-c-d-e-f-g-h-i-j-k-l-m-n-o-p-q-r-s-t-u-v-w-x-y-z\
     -A-B-C-D-E-F-G-H-I-J-K-L-M-N-O-P-Q-R-S-T-U-V-W-X-Y-Z";
 /// Flags whose value is the next word, which is then neither a subcommand nor a flag.
-const WITH_VALUE: &str = "--message --title --body --file --base --filter --prefix --cwd --dir --workspace --namespace \
-    --context --profile --project --repo --git-dir --work-tree --manifest-path --env-file --push-option";
-const BEFORE_SUBCOMMAND_WITH_VALUE: &str = "-C -c -f -F -w -p -n -R";
-const WITH_LEADING_OPTIONS: &str = "git gh docker podman kubectl helm make npm pnpm yarn";
-const NODE_MANAGERS: &str = "npm pnpm yarn bun";
+const WITH_VALUE: &[&str] = &[
+    "--message", "--title", "--body", "--file", "--base", "--filter", "--prefix", "--cwd", "--dir", "--workspace",
+    "--namespace", "--context", "--profile", "--project", "--repo", "--git-dir", "--work-tree", "--manifest-path",
+    "--env-file", "--push-option",
+];
+const BEFORE_SUBCOMMAND_WITH_VALUE: &[&str] = &["-C", "-c", "-f", "-F", "-w", "-p", "-n", "-R"];
+const WITH_LEADING_OPTIONS: &[&str] =
+    &["git", "gh", "docker", "podman", "kubectl", "helm", "make", "npm", "pnpm", "yarn"];
+const NODE_MANAGERS: &[&str] = &["npm", "pnpm", "yarn", "bun"];
 /// Their own subcommands, which `run` does not reach: `pnpm install` is not `pnpm run install`.
-const BUILT_IN: &str = "install add ci remove uninstall update upgrade publish pack link audit init";
+const BUILT_IN: &[&str] =
+    &["install", "add", "ci", "remove", "uninstall", "update", "upgrade", "publish", "pack", "link", "audit", "init"];
 /// Programs of which every operand is a task.
-const TASK_RUNNERS: &str = "make just task rake rails gradle gradlew mix artisan manage.py turbo nx composer mise deno";
+const TASK_RUNNERS: &[&str] = &[
+    "make", "just", "task", "rake", "rails", "gradle", "gradlew", "mix", "artisan", "manage.py", "turbo", "nx",
+    "composer", "mise", "deno",
+];
 
 pub struct Spelled<'a> {
     pub program: &'a str,
@@ -67,7 +85,7 @@ impl<'a> Spelled<'a> {
     }
 
     fn add_operand(&mut self, word: &'a str) {
-        let is_subcommand = self.operands.is_empty() && listed(NODE_MANAGERS, self.program);
+        let is_subcommand = self.operands.is_empty() && NODE_MANAGERS.contains(&self.program);
         if word == "--" {
             return;
         }
@@ -84,7 +102,7 @@ impl<'a> Spelled<'a> {
 
     /// Returns the flag that takes the next word as its value, if there is one.
     fn add_flags(&mut self, word: &'a str) -> Option<&'a str> {
-        if word.starts_with("--") || !listed(CLUSTERING, self.program) {
+        if word.starts_with("--") || !CLUSTERING.contains(&self.program) {
             let flag = self.long_form(word);
             self.flags.push(flag);
             return self.takes_value(flag).then_some(flag);
@@ -102,21 +120,21 @@ impl<'a> Spelled<'a> {
     }
 
     fn takes_value(&self, flag: &str) -> bool {
-        listed(WITH_VALUE, flag) || self.is_leading_option(flag)
+        WITH_VALUE.contains(&flag) || self.is_leading_option(flag)
     }
 
     fn is_leading_option(&self, flag: &str) -> bool {
         let awaits_subcommand = matches!(self.operands[..], [] | ["compose"]);
-        awaits_subcommand && listed(WITH_LEADING_OPTIONS, self.program) && listed(BEFORE_SUBCOMMAND_WITH_VALUE, flag)
+        awaits_subcommand
+            && WITH_LEADING_OPTIONS.contains(&self.program)
+            && BEFORE_SUBCOMMAND_WITH_VALUE.contains(&flag)
     }
 
     fn long_form(&self, flag: &'a str) -> &'a str {
-        for (command, pairs) in SHORT_FLAGS.lines().filter_map(|line| line.split_once(": ")) {
-            let (program, subcommand) = command.split_once(' ').unwrap_or((command, ""));
+        for &(program, subcommand, pairs) in SHORT_FLAGS {
             let is_meant = program == self.program && (subcommand.is_empty() || self.subcommand() == subcommand);
             if is_meant && !self.is_leading_option(flag) {
-                let mut from_short = pairs.split(' ').skip_while(|short| *short != flag || flag.starts_with("--"));
-                return from_short.nth(1).unwrap_or(flag);
+                return pairs.iter().find(|(short, _)| *short == flag).map_or(flag, |(_, long)| long);
             }
         }
         flag
@@ -129,8 +147,8 @@ impl<'a> Spelled<'a> {
     /// The tasks or scripts that it runs by name.
     pub fn tasks(&self) -> Vec<&'a str> {
         match self.operands[..] {
-            _ if listed(TASK_RUNNERS, self.program) => self.operands.clone(),
-            _ if !listed(NODE_MANAGERS, self.program) => Vec::new(),
+            _ if TASK_RUNNERS.contains(&self.program) => self.operands.clone(),
+            _ if !NODE_MANAGERS.contains(&self.program) => Vec::new(),
             ["run", script, ..] => vec![script],
             [script, ..] if self.is_script(script) => vec![script],
             _ => Vec::new(),
@@ -139,7 +157,7 @@ impl<'a> Spelled<'a> {
 
     /// Whether a Node package manager takes the word for a script's name even without `run`.
     fn is_script(&self, word: &str) -> bool {
-        !(listed(BUILT_IN, word) || (self.program == "bun" && listed("test build", word)))
+        !(BUILT_IN.contains(&word) || (self.program == "bun" && matches!(word, "test" | "build")))
     }
 
     /// Whether it has a flag. Any value matches, unless `wanted` includes one, as in `--base=main`.
@@ -158,7 +176,7 @@ impl<'a> Spelled<'a> {
     pub fn after(&self, wanted: &[&str]) -> Option<&[&'a str]> {
         let (mut rest, mut wanted) = (&self.operands[..], wanted);
         // `pnpm dev` is `pnpm run dev`.
-        if listed(NODE_MANAGERS, self.program) {
+        if NODE_MANAGERS.contains(&self.program) {
             match (wanted, rest) {
                 (["run", _, ..], ["run", ..]) => {}
                 (["run", script, ..], _) if self.is_script(script) => wanted = &wanted[1..],

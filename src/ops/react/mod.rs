@@ -7,9 +7,10 @@ mod endings;
 mod telling;
 mod this_once;
 
-use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
+
+use once_cell::unsync::OnceCell;
 
 use self::asides::Asides;
 use crate::config::{Config, Policy};

@@ -67,8 +67,7 @@ impl Model {
     fn load(folder: &Path) -> Result<Self> {
         if !folder.is_absolute() {
             return Err(Error::invalid(
-                "embeddings.folder is not a full path",
-                "Run `engram embeddings enable local`.",
+                "embeddings.folder is not a full path", "Run `engram embeddings enable local`.",
             ));
         }
         let (shape, length): (bert::Shape, Length) = (json(folder, SHAPE)?, json(folder, LENGTH)?);

@@ -35,9 +35,7 @@ mod tests {
         r#""list": [%"a", {"b": null}]"#,
     ];
     const TOML: [&str; 4] = [
-        "[tui]%wide = true%",
-        "[servers.docs]%command = 'docs'%",
-        "[[list]]%a = [1,%2]%",
+        "[tui]%wide = true%", "[servers.docs]%command = 'docs'%", "[[list]]%a = [1,%2]%",
         "[x]%y = '''\n[servers]\n'''%",
     ];
     const YAML: [&str; 4] = [

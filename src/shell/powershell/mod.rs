@@ -8,11 +8,11 @@ mod tokens;
 
 use self::tokens::{Token, Word, tokens};
 use super::syntax::{Joint, Redirect, Simple, is_assignment};
-use crate::text::listed;
 
 const MAX_BYTES: usize = 64 << 10;
 const MAX_DEPTH: usize = 8;
-const KEYWORDS: &str = "if elseif else foreach for while do switch try catch finally";
+const KEYWORDS: &[&str] =
+    &["if", "elseif", "else", "foreach", "for", "while", "do", "switch", "try", "catch", "finally"];
 
 /// Parses a line as PowerShell if it has a mark of PowerShell and none of a POSIX shell.
 pub fn parse_if_meant(line: &str) -> Option<Vec<Simple>> {
@@ -36,19 +36,20 @@ fn is_powershell(statement: &[Token]) -> bool {
     let opens_like_it = match statement {
         [Token::Ampersand, Token::Word(_) | Token::Group(_), ..] => true,
         [Token::Word(first), Token::Group(_), Token::Group(block), ..] => {
-            listed(KEYWORDS, first.typed) && block.starts_with('{')
+            KEYWORDS.contains(&first.typed) && block.starts_with('{')
         }
         [Token::Word(first), Token::Word(second), ..] if first.typed.starts_with('$') && second.typed == "=" => true,
         [Token::Word(first), ..] if first.typed.contains('-') => {
             cmdlets::verb(cmdlets::canonical(first.typed)).is_some()
         }
-        [Token::Word(first), ..] => listed("gci gcm sls iwr", first.typed),
+        [Token::Word(first), ..] => ["gci", "gcm", "sls", "iwr"].contains(&first.typed),
         _ => false,
     };
     let is_mark = |token: &Token| match token {
         Token::Word(Word { typed, text }) => {
             let is_here_string = typed.starts_with('@') && typed.ends_with('@') && typed.contains('\n');
-            let is_variable = typed.to_ascii_lowercase().starts_with("$env:") || listed("$null $LASTEXITCODE", typed);
+            let is_variable =
+                typed.to_ascii_lowercase().starts_with("$env:") || matches!(*typed, "$null" | "$LASTEXITCODE");
             is_here_string || is_variable || (is_windows_path(text) && (typed == text || text.get(1..3) == Some(r":\")))
         }
         Token::Continuation => true,
@@ -64,8 +65,9 @@ fn is_posix(statement: &[Token]) -> bool {
         }
         _ => false,
     };
-    let opens_like_it =
-        |first: &Word| listed("then fi done esac export source", first.typed) || is_assignment(first.typed);
+    let opens_like_it = |first: &Word| {
+        ["then", "fi", "done", "esac", "export", "source"].contains(&first.typed) || is_assignment(first.typed)
+    };
     matches!(statement, [Token::Word(first), ..] if opens_like_it(first)) || statement.iter().any(is_mark)
 }
 
@@ -73,7 +75,7 @@ fn is_posix(statement: &[Token]) -> bool {
 fn is_windows_path(text: &str) -> bool {
     let Some((first, rest)) = text.split_once('\\') else { return false };
     let is_plain = text.chars().all(|c| c.is_alphanumeric() || r"\/._-:*~=@$ ".contains(c));
-    let is_rooted = first.ends_with(':') || listed(". ..", first);
+    let is_rooted = first.ends_with(':') || matches!(first, "." | "..");
     let is_name =
         |part: &str| part.len() > 1 && (part.starts_with(char::is_alphanumeric) || part.starts_with(['_', '*']));
     is_plain && (is_rooted || (!first.is_empty() && rest.split('\\').any(is_name)))
@@ -149,7 +151,9 @@ fn simple(statement: &[Token], joint: Joint) -> Option<Simple> {
     }
     match statement {
         [Token::Group(_), ..] | [Token::Ampersand, Token::Group(_)] => None,
-        [Token::Word(first), ..] if listed(KEYWORDS, first.typed.split(['(', '{']).next()?) && joint != Joint::Pipe => {
+        [Token::Word(first), ..]
+            if KEYWORDS.contains(&first.typed.split(['(', '{']).next()?) && joint != Joint::Pipe =>
+        {
             None
         }
         [Token::Word(first), ..] if first.is_string() => {

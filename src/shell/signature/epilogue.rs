@@ -5,7 +5,7 @@ use crate::text::{mentions, opens_with};
 
 /// Whether a line only says that something before it failed.
 pub fn is_epilogue(line: &str) -> bool {
-    const OPENINGS: &str = "exit status |Exit status |Tasks: |Cached: |Time:  |Failed:  ";
+    const OPENINGS: &[&str] = &["exit status ", "Exit status ", "Tasks: ", "Cached: ", "Time:  ", "Failed:  "];
     mentions(line, &EPILOGUE) || opens_with(line.trim_start(), OPENINGS)
 }
 

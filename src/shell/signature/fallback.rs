@@ -3,20 +3,24 @@
 use super::epilogue::{is_epilogue, last_step};
 use super::{Located, Signature};
 use crate::shell::summary::{self, Summary};
-use crate::text::{listed, mentions, opens_with};
+use crate::text::{mentions, opens_with};
 
-const ERRORS: &str = "error fatal panic exception";
-const COMPLAINTS: &str = "fail failed failure cannot can't could unable found such invalid unknown missing denied refused refusing timed must";
+const ERRORS: &[&str] = &["error", "fatal", "panic", "exception"];
+const COMPLAINTS: &[&str] = &[
+    "fail", "failed", "failure", "cannot", "can't", "could", "unable", "found", "such", "invalid", "unknown",
+    "missing", "denied", "refused", "refusing", "timed", "must",
+];
 /// A long log opens with set-up that mentions errors in passing, so only this many lines at its end are searched first.
 const LAST_LINES: usize = 60;
 
 /// The error of a run that is known to have failed: a complaint, else the last line, else only that it failed.
 pub fn fallback(text: &str, head: &str, exit: Option<i32>) -> Located {
     /// A line that reports success, or only says where the rest is.
-    const NO_COMPLAINT: &str = "ok pass passed success successful successfully done log";
+    const NO_COMPLAINT: &[&str] = &["ok", "pass", "passed", "success", "successful", "successfully", "done", "log"];
     let anywhere = || {
-        let is_error =
-            |line: &&str| mentions(line, "rror|RROR|atal|ATAL") && has_word(line, ERRORS) && is_telling(line);
+        let is_error = |line: &&str| {
+            mentions(line, &["rror", "RROR", "atal", "ATAL"]) && has_word(line, ERRORS) && is_telling(line)
+        };
         last_step(text).lines().rfind(is_error)
     };
     let last = || last_step(text).lines().rfind(|line| is_telling(line)).filter(|line| !has_word(line, NO_COMPLAINT));
@@ -36,7 +40,8 @@ pub fn fallback(text: &str, head: &str, exit: Option<i32>) -> Located {
 /// The first line near the end of an output that says "error", or else something like "cannot" or "denied".
 pub fn complaint_in(text: &str) -> Option<Located> {
     let lines: Vec<&str> = last_step(text).lines().rev().filter(|line| !line.is_empty()).take(LAST_LINES).collect();
-    let first_with = |words: &str| lines.iter().rev().find(|line| has_word(line, words) && is_telling(line)).copied();
+    let first_with =
+        |words: &[&str]| lines.iter().rev().find(|line| has_word(line, words) && is_telling(line)).copied();
     first_with(ERRORS).or_else(|| first_with(COMPLAINTS)).map(|line| Located::line(text, line))
 }
 
@@ -44,18 +49,19 @@ pub fn last_line(text: &str) -> Option<Located> {
     text.lines().rfind(|line| !line.trim().is_empty()).map(|line| Located::line(text, line))
 }
 
-fn has_word(line: &str, words: &str) -> bool {
+fn has_word(line: &str, words: &[&str]) -> bool {
     let line = line.to_ascii_lowercase();
-    line.split(|c: char| !c.is_ascii_alphanumeric() && !"_'-/".contains(c)).any(|word| listed(words, word))
+    line.split(|c: char| !c.is_ascii_alphanumeric() && !"_'-/".contains(c)).any(|word| words.contains(&word))
 }
 
 /// Whether a line could say what went wrong, rather than where, or that something did.
 fn is_telling(line: &str) -> bool {
     let is_quoted_code =
         line.trim_start_matches(|c: char| c.is_ascii_digit() || " >".contains(c)).starts_with(['|', '│']);
-    let is_warning = line.split_whitespace().take(2).any(|label| has_word(label, "warn warning"));
+    let is_warning = line.split_whitespace().take(2).any(|label| has_word(label, &["warn", "warning"]));
     let is_heading = line.ends_with(':') && !line.contains(' ');
-    let is_hint_or_frame = opens_with(line, "Did you mean|\tat |\tfrom |  at |    at ") || line.contains(":in '");
+    let is_hint_or_frame =
+        opens_with(line, &["Did you mean", "\tat ", "\tfrom ", "  at ", "    at "]) || line.contains(":in '");
     line.bytes().filter(u8::is_ascii_alphabetic).count() >= 4
         && !(is_warning || is_quoted_code || is_heading || is_hint_or_frame || is_epilogue(line))
         && summary::read(line) == Summary::default()

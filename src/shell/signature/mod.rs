@@ -197,7 +197,7 @@ impl Signature {
     pub fn missing_program(&self) -> Option<&str> {
         self.subject.as_deref().filter(|_| {
             self.tool.as_str() == "shell"
-                && mentions(&self.line, "not found|not recognized")
+                && mentions(&self.line, &["not found", "not recognized"])
                 && self.nature == Nature::Missing
         })
     }
@@ -342,8 +342,8 @@ fn signature_of(row: &Row, found: &Match, text: &str) -> Option<Signature> {
 /// The first line after a failing test's name, or else the last before it, that reads like an assertion.
 fn assertion_near(text: &str, name: Range<usize>) -> Option<String> {
     let is_assertion = |line: &&str| {
-        mentions(line, "ssertion|xpected|Error: |, want |, got ")
-            && !mentions(line, "FAIL|(fail)")
+        mentions(line, &["ssertion", "xpected", "Error: ", ", want ", ", got "])
+            && !mentions(line, &["FAIL", "(fail)"])
             && !line.contains(" | ")
             && !line.contains("+ where")
     };

@@ -5,31 +5,34 @@ use crate::shell::Nature::{Missing, Other};
 
 pub const TOOLCHAIN: Toolchain = Toolchain {
     task_files: &[
-        ("make gmake", &["Makefile", "makefile", "GNUmakefile"]),
-        ("just", &["justfile", "Justfile", ".justfile"]),
-        ("task", &["Taskfile.yml", "Taskfile.yaml"]),
-        ("mise", &["mise.toml", ".mise.toml"]),
-        ("composer", &["composer.json"]),
+        (&["make", "gmake"], &["Makefile", "makefile", "GNUmakefile"]),
+        (&["just"], &["justfile", "Justfile", ".justfile"]),
+        (&["task"], &["Taskfile.yml", "Taskfile.yaml"]),
+        (&["mise"], &["mise.toml", ".mise.toml"]),
+        (&["composer"], &["composer.json"]),
     ],
-    testers: "phpunit",
-    interpreters: "php",
-    with_subcommands: "composer flutter dart cabal stack",
-    setup: "mkdir rm rmdir mv cp ln touch chmod chown source . export unset kill pkill killall apt apt-get dnf \
-        yum apk brew protoc createdb systemctl service ulimit",
-    filter_flags: "--exclude",
-    passed: "Successfully |All tests passed",
-    failed: "FAIL |Some tests failed",
-    epilogue: "exited with code|failed with exit|Process completed with|For more information",
+    testers: &["phpunit"],
+    interpreters: &["php"],
+    with_subcommands: &["composer", "flutter", "dart", "cabal", "stack"],
+    setup: &[
+        "mkdir", "rm", "rmdir", "mv", "cp", "ln", "touch", "chmod", "chown", "source", ".", "export", "unset", "kill",
+        "pkill", "killall", "apt", "apt-get", "dnf", "yum", "apk", "brew", "protoc", "createdb", "systemctl",
+        "service", "ulimit",
+    ],
+    filter_flags: &["--exclude"],
+    passed: &["Successfully ", "All tests passed"],
+    failed: &["FAIL ", "Some tests failed"],
+    epilogue: &["exited with code", "failed with exit", "Process completed with", "For more information"],
     rows: rows! {
-        "", Missing, "ECONNREFUSED|EADDRINUSE|onnection refused|ddress already in use", r"^(?:E +)?(?<error>\S.*(?:ECONNREFUSED|EADDRINUSE|[Cc]onnection refused|[Aa]ddress already in use).*)",
+        "", Missing, ["ECONNREFUSED", "EADDRINUSE", "onnection refused", "ddress already in use"], r"^(?:E +)?(?<error>\S.*(?:ECONNREFUSED|EADDRINUSE|[Cc]onnection refused|[Aa]ddress already in use).*)",
             "Error: connect ECONNREFUSED 127.0.0.1:5432" => "Error: connect ECONNREFUSED 127.0.0.1:5432";
     },
     last_resort: rows! {
-        "", Other, "Error|Exception", r"^ *(?:Uncaught |Exception in thread \S+ )?(?<error>(?:\w+\.)*[A-Z]\w+(?:Error|Exception)(?: \[\w+\])?: .+)",
+        "", Other, ["Error", "Exception"], r"^ *(?:Uncaught |Exception in thread \S+ )?(?<error>(?:\w+\.)*[A-Z]\w+(?:Error|Exception)(?: \[\w+\])?: .+)",
             "TypeError: cart.total is not a function\n    at a.js:3:9" => "TypeError: cart.total is not a function";
-        "", Other, "rror: |RROR: |fatal: |FATAL: ", r"^ *(?:[\w.-]+: )?(?:[Ee]rror|ERROR|fatal|FATAL): .{4,}",
+        "", Other, ["rror: ", "RROR: ", "fatal: ", "FATAL: "], r"^ *(?:[\w.-]+: )?(?:[Ee]rror|ERROR|fatal|FATAL): .{4,}",
             "zap: error: the widget cache is stale" => "zap: error: the widget cache is stale";
-        "", Other, "│ Error: ", r"^│ (?<error>Error: .{4,})(?:\n│\n│ +on (?<file>\S+) line (?<line>\d+))?",
+        "", Other, ["│ Error: "], r"^│ (?<error>Error: .{4,})(?:\n│\n│ +on (?<file>\S+) line (?<line>\d+))?",
             "╷\n│ Error: Unsupported argument\n│\n│   on main.tf line 2, in output \"o\":" => "Error: Unsupported argument";
     },
     ..Toolchain::EMPTY

@@ -17,10 +17,10 @@ mod ruby;
 mod rust;
 mod shell;
 
-pub use self::shell::{BACKTICKS, PITFALLS, Pitfall, UNSPLIT, instead_of_gnu_option};
-use std::sync::LazyLock;
-
 use foldhash::{HashMap, HashMapExt};
+use once_cell::sync::Lazy;
+
+pub use self::shell::{BACKTICKS, PITFALLS, Pitfall, UNSPLIT, instead_of_gnu_option};
 
 use super::Nature;
 use crate::text::Pattern;
@@ -44,31 +44,32 @@ pub static ALL: [Toolchain; 15] = [
     general::TOOLCHAIN,
 ];
 
-/// Names and flags are separated by spaces, and phrases by `|`.
+type Words = &'static [&'static str];
+
 pub struct Toolchain {
-    pub testers: &'static str,
-    pub linters: &'static str,
-    pub formatters: &'static str,
-    pub compilers: &'static str,
-    pub interpreters: &'static str,
+    pub testers: Words,
+    pub linters: Words,
+    pub formatters: Words,
+    pub compilers: Words,
+    pub interpreters: Words,
     /// Programs whose first plain argument says what they do.
-    pub with_subcommands: &'static str,
+    pub with_subcommands: Words,
     /// Programs with subcommands, of which a project uses one in place of the others.
-    pub package_managers: &'static str,
+    pub package_managers: Words,
     /// Programs that change the surroundings.
-    pub setup: &'static str,
+    pub setup: Words,
     /// Task runners, each group with the files that define its tasks.
-    pub task_files: &'static [(&'static str, &'static [&'static str])],
+    pub task_files: &'static [(Words, Words)],
     /// Flags that pick only some tests or packages.
-    pub filter_flags: &'static str,
+    pub filter_flags: Words,
     /// Phrases that only start another program, such as `uv run`.
-    pub launchers: &'static str,
+    pub launchers: Words,
     /// Phrases that open a line which says that the run passed.
-    pub passed: &'static str,
+    pub passed: Words,
     /// Phrases that open a line which says that the run failed.
-    pub failed: &'static str,
+    pub failed: Words,
     /// Phrases in a line which says only that something before it failed.
-    pub epilogue: &'static str,
+    pub epilogue: Words,
     pub rows: &'static [Row],
     /// Tried only when no other row knows the output, since logs and passing tests print such lines too.
     pub last_resort: &'static [Row],
@@ -76,25 +77,25 @@ pub struct Toolchain {
 
 impl Toolchain {
     const EMPTY: Self = Self {
-        testers: "",
-        linters: "",
-        formatters: "",
-        compilers: "",
-        interpreters: "",
-        with_subcommands: "",
-        package_managers: "",
-        setup: "",
+        testers: &[],
+        linters: &[],
+        formatters: &[],
+        compilers: &[],
+        interpreters: &[],
+        with_subcommands: &[],
+        package_managers: &[],
+        setup: &[],
         task_files: &[],
-        filter_flags: "",
-        launchers: "",
-        passed: "",
-        failed: "",
-        epilogue: "",
+        filter_flags: &[],
+        launchers: &[],
+        passed: &[],
+        failed: &[],
+        epilogue: &[],
         rows: &[],
         last_resort: &[],
     };
 
-    fn lists(&self) -> [(List, &'static str); 10] {
+    fn lists(&self) -> [(List, Words); 9] {
         [
             (List::Testers, self.testers),
             (List::Linters, self.linters),
@@ -105,7 +106,6 @@ impl Toolchain {
             (List::PackageManagers, self.package_managers),
             (List::Setup, self.setup),
             (List::FilterFlags, self.filter_flags),
-            (List::Launchers, self.launchers),
         ]
     }
 }
@@ -113,7 +113,7 @@ impl Toolchain {
 /// The files in which a program finds its tasks: `package.json` for `pnpm`. None if it is no task runner.
 pub fn task_files(program: &str) -> &'static [&'static str] {
     let mut runners = ALL.iter().flat_map(|toolchain| toolchain.task_files);
-    runners.find(|(programs, _)| crate::text::listed(programs, program)).map_or(&[], |(_, files)| files)
+    runners.find(|(programs, _)| programs.contains(&program)).map_or(&[], |(_, files)| files)
 }
 
 /// The lists of words in a `Toolchain`.
@@ -128,34 +128,32 @@ pub enum List {
     PackageManagers,
     Setup,
     FilterFlags,
-    /// With their second words.
-    Launchers,
 }
 
 /// Whether any toolchain has `word` in one of these lists. It uses an index, since a hook asks thousands of times.
 pub fn lists<const N: usize>(wanted: [List; N], word: &str) -> bool {
     /// Each word, with a bit for each list that it is in.
-    static INDEX: LazyLock<HashMap<&[u8], u16>> = LazyLock::new(|| {
+    static INDEX: Lazy<HashMap<&str, u16>> = Lazy::new(|| {
         let mut index = HashMap::with_capacity(400);
         for (list, words) in ALL.iter().flat_map(|toolchain| toolchain.lists()) {
-            for word in words.as_bytes().split(|byte| matches!(byte, b' ' | b'|')).filter(|word| !word.is_empty()) {
-                *index.entry(word).or_default() |= 1 << list as u16;
+            for word in words {
+                *index.entry(*word).or_default() |= 1 << list as u16;
             }
         }
         index
     });
-    INDEX.get(word.as_bytes()).is_some_and(|bits| wanted.iter().any(|list| bits & (1 << *list as u16) != 0))
+    INDEX.get(word).is_some_and(|bits| wanted.iter().any(|list| bits & (1 << *list as u16) != 0))
 }
 
-/// Every toolchain's phrases of one kind, as one table.
-fn phrases(kind: fn(&Toolchain) -> &'static str) -> String {
-    ALL.iter().map(kind).filter(|phrases| !phrases.is_empty()).collect::<Vec<_>>().join("|")
+/// Every toolchain's phrases of one kind.
+fn phrases(kind: fn(&Toolchain) -> Words) -> Vec<&'static str> {
+    ALL.iter().flat_map(kind).copied().collect()
 }
 
-pub static LAUNCHERS: LazyLock<String> = LazyLock::new(|| phrases(|it| it.launchers));
-pub static PASSED: LazyLock<String> = LazyLock::new(|| phrases(|it| it.passed));
-pub static FAILED: LazyLock<String> = LazyLock::new(|| phrases(|it| it.failed));
-pub static EPILOGUE: LazyLock<String> = LazyLock::new(|| phrases(|it| it.epilogue));
+pub static LAUNCHERS: Lazy<Vec<&str>> = Lazy::new(|| phrases(|it| it.launchers));
+pub static PASSED: Lazy<Vec<&str>> = Lazy::new(|| phrases(|it| it.passed));
+pub static FAILED: Lazy<Vec<&str>> = Lazy::new(|| phrases(|it| it.failed));
+pub static EPILOGUE: Lazy<Vec<&str>> = Lazy::new(|| phrases(|it| it.epilogue));
 
 /// One way in which a tool prints an error.
 ///
@@ -173,11 +171,11 @@ pub struct Row {
 
 /// Each row is `tool, nature, keywords, pattern, example output => line;`.
 macro_rules! rows {
-    ($($tool:literal, $nature:expr, $keywords:literal, $source:literal, $output:literal => $line:literal;)*) => {
+    ($($tool:literal, $nature:expr, $keywords:expr, $source:literal, $output:literal => $line:literal;)*) => {
         &[$(super::Row {
             tool: $tool,
             nature: $nature,
-            pattern: crate::text::Pattern::new($keywords, $source),
+            pattern: crate::text::Pattern::new(&$keywords, $source),
             #[cfg(test)]
             example: ($output, $line),
         }),*]

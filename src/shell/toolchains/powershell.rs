@@ -5,15 +5,15 @@ use crate::shell::Nature::{Missing, Path, Usage};
 
 pub const TOOLCHAIN: Toolchain = Toolchain {
     rows: rows! {
-        "shell", Missing, "' is not recognized", r"^\S+ ?: (?<error>The term '(?<subject>[^']+)' is not recognized)",
+        "shell", Missing, ["' is not recognized"], r"^\S+ ?: (?<error>The term '(?<subject>[^']+)' is not recognized)",
             "rg : The term 'rg' is not recognized as the name of a cmdlet, function" => "The term 'rg' is not recognized";
-        "shell", Path, ": Cannot find path", r"^(?:Set-Location|Push-Location|cd) ?: (?<error>Cannot find path '(?<subject>[^']+)')",
+        "shell", Path, [": Cannot find path"], r"^(?:Set-Location|Push-Location|cd) ?: (?<error>Cannot find path '(?<subject>[^']+)')",
             "Set-Location: Cannot find path 'web' because it does not exist." => "Cannot find path 'web'";
-        "shell", Usage, "is not a valid statement separator", r"The token '\S+' is not a valid statement separator",
+        "shell", Usage, ["is not a valid statement separator"], r"The token '\S+' is not a valid statement separator",
             "The token '&&' is not a valid statement separator in this version." => "The token '&&' is not a valid statement separator";
-        "shell", Usage, "ParserError:", r"^ParserError: ?\nLine \|\n.*\n.*\n +\| (?<error>.+)",
+        "shell", Usage, ["ParserError:"], r"^ParserError: ?\nLine \|\n.*\n.*\n +\| (?<error>.+)",
             "ParserError: \nLine |\n   1 |  cat <<EOF\n     |       ~\n     | Missing file specification." => "Missing file specification.";
-        "usage", Usage, "A parameter cannot be found", r"^\S+ ?: A parameter cannot be found that matches parameter name '(?<subject>[^']+)'",
+        "usage", Usage, ["A parameter cannot be found"], r"^\S+ ?: A parameter cannot be found that matches parameter name '(?<subject>[^']+)'",
             "ls: A parameter cannot be found that matches parameter name 'la'." => "ls: A parameter cannot be found that matches parameter name 'la'";
     },
     ..Toolchain::EMPTY

@@ -63,43 +63,43 @@ pub static PITFALLS: [Pitfall; 6] = [
 ];
 
 pub const TOOLCHAIN: Toolchain = Toolchain {
-    linters: "shellcheck",
-    formatters: "shfmt",
-    testers: "bats",
-    interpreters: "sh bash zsh",
-    with_subcommands: "just task mise",
-    launchers: "sudo|xvfb-run|asdf exec",
-    failed: "For more information, try '--help'|ERROR task failed",
-    epilogue: "task failed|Failed to run task|` failed on line |Finished in ",
+    linters: &["shellcheck"],
+    formatters: &["shfmt"],
+    testers: &["bats"],
+    interpreters: &["sh", "bash", "zsh"],
+    with_subcommands: &["just", "task", "mise"],
+    launchers: &["sudo", "xvfb-run", "asdf exec"],
+    failed: &["For more information, try '--help'", "ERROR task failed"],
+    epilogue: &["task failed", "Failed to run task", "` failed on line ", "Finished in "],
     rows: rows! {
-        "shell", Missing, ": command not found|: not found", r"^\S+: (?:line \d+: |\d+: )?(?<error>(?<subject>[^\s:]+): (?:command )?not found)$",
+        "shell", Missing, [": command not found", ": not found"], r"^\S+: (?:line \d+: |\d+: )?(?<error>(?<subject>[^\s:]+): (?:command )?not found)$",
             "/bin/bash: line 1: python: command not found" => "python: command not found";
-        "shell", Missing, "command not found: ", r"^\S+ (?<error>command not found: (?<subject>\S+))$",
+        "shell", Missing, ["command not found: "], r"^\S+ (?<error>command not found: (?<subject>\S+))$",
             "zsh:1: command not found: rg" => "command not found: rg";
-        "shell", Path, ": No such file or directory", r"^\S*sh: (?:line \d+: |\d+: )?(?<error>cd: (?<subject>[^\s:]+): No such file or directory)$",
+        "shell", Path, [": No such file or directory"], r"^\S*sh: (?:line \d+: |\d+: )?(?<error>cd: (?<subject>[^\s:]+): No such file or directory)$",
             "bash: line 1: cd: web: No such file or directory" => "cd: web: No such file or directory";
-        "shell", Path, "no such file or directory: ", r"^(?:zsh|\(eval\)):cd:\d+: (?<error>no such file or directory: (?<subject>\S+))$",
+        "shell", Path, ["no such file or directory: "], r"^(?:zsh|\(eval\)):cd:\d+: (?<error>no such file or directory: (?<subject>\S+))$",
             "(eval):cd:1: no such file or directory: web" => "no such file or directory: web";
-        "shell", Missing, ": Permission denied|: No such file or directory", r"^\S*(?:sh|env): (?:line \d+: |\d+: )?(?<error>(?<subject>[^\s:]+): (?:Permission denied|No such file or directory))$",
+        "shell", Missing, [": Permission denied", ": No such file or directory"], r"^\S*(?:sh|env): (?:line \d+: |\d+: )?(?<error>(?<subject>[^\s:]+): (?:Permission denied|No such file or directory))$",
             "bash: ./run.sh: Permission denied" => "./run.sh: Permission denied";
-        "shell", Missing, "no such file or directory: |permission denied: ", r"^(?:zsh|\(eval\))\S* (?<error>(?:no such file or directory|permission denied): (?<subject>\S+))$",
+        "shell", Missing, ["no such file or directory: ", "permission denied: "], r"^(?:zsh|\(eval\))\S* (?<error>(?:no such file or directory|permission denied): (?<subject>\S+))$",
             "zsh:1: no such file or directory: bin/app" => "no such file or directory: bin/app";
-        "shell", Quoting, "no matches found", r"^(?:zsh|\(eval\))\S* (?<error>no matches found: (?<subject>.+))",
+        "shell", Quoting, ["no matches found"], r"^(?:zsh|\(eval\))\S* (?<error>no matches found: (?<subject>.+))",
             "zsh:1: no matches found: *.log" => "no matches found: *.log";
-        "shell", Quoting, "= not found", r"^(?:zsh|\(eval\))\S* (?<error>(?<subject>=\S*) not found)$",
+        "shell", Quoting, ["= not found"], r"^(?:zsh|\(eval\))\S* (?<error>(?<subject>=\S*) not found)$",
             "(eval):1: == not found" => "== not found";
-        "shell", Quoting, "read-only variable|near `end'", r"^(?:zsh|\(eval\))\S* (?<error>read-only variable: status|parse error near `end')",
+        "shell", Quoting, ["read-only variable", "near `end'"], r"^(?:zsh|\(eval\))\S* (?<error>read-only variable: status|parse error near `end')",
             "zsh:3: read-only variable: status" => "read-only variable: status";
-        "shell", Usage, "bad substitution|syntax error near|parse error near|bad pattern|unmatched ", r"^(?:\S*sh|\(eval\)):.*?(?<error>(?:bad substitution|syntax error near|parse error near|bad pattern|unmatched ).*)",
+        "shell", Usage, ["bad substitution", "syntax error near", "parse error near", "bad pattern", "unmatched "], r"^(?:\S*sh|\(eval\)):.*?(?<error>(?:bad substitution|syntax error near|parse error near|bad pattern|unmatched ).*)",
             "(eval):1: parse error near `do'" => "parse error near `do'";
-        "shellcheck", Lint, "^ SC|- SC", r"^In (?<file>\S+) line (?<line>\d+):\n.*\n[ ^-]+(?<error>(?<rule>SC\d+).+)",
+        "shellcheck", Lint, ["^ SC", "- SC"], r"^In (?<file>\S+) line (?<line>\d+):\n.*\n[ ^-]+(?<error>(?<rule>SC\d+).+)",
             "In a.sh line 2:\necho $x\n     ^-- SC2086 (info): Double quote to prevent globbing." => "SC2086 (info): Double quote to prevent globbing.";
-        "usage", Usage, "nknown flag|nknown option|nknown command|nknown shorthand|nknown argument|nknown switch|nrecognized |unexpected argument|no such command|no such option|invalid option|illegal option|bad option",
+        "usage", Usage, ["nknown flag", "nknown option", "nknown command", "nknown shorthand", "nknown argument", "nknown switch", "nrecognized ", "unexpected argument", "no such command", "no such option", "invalid option", "illegal option", "bad option"],
             r#"^(?:[\w./-]+: ){0,2}(?:[Uu]nknown (?:shorthand )?(?:flag|option|command|arguments?|switch)|[Uu]nrecognized (?:subcommand|command-line option|command|option|flag|arguments?)|unexpected argument|no such (?:command|option)|(?:invalid|illegal|bad) option(?: --)?):? [`'"]?(?<subject>[\w:.-]+).*"#,
             "error: unexpected argument '--fast' found\n\nUsage: cargo build" => "error: unexpected argument '--fast' found";
-        "usage", Usage, "flag provided but", r"^flag provided but not defined: (?<subject>\S+)",
+        "usage", Usage, ["flag provided but"], r"^flag provided but not defined: (?<subject>\S+)",
             "flag provided but not defined: -fast" => "flag provided but not defined: -fast";
-        "usage", Usage, "Unknown |unknown |nrecognised ", r#"^(?:[\w./-]+: ){0,2}(?:[Uu]nknown|[Uu]nrecognised) (?:\w+ )?(?:field|flag|option|primary|predicate|subcommand|task)\b:? [`'"]?(?<subject>[\w:.-]+).*"#,
+        "usage", Usage, ["Unknown ", "unknown ", "nrecognised "], r#"^(?:[\w./-]+: ){0,2}(?:[Uu]nknown|[Uu]nrecognised) (?:\w+ )?(?:field|flag|option|primary|predicate|subcommand|task)\b:? [`'"]?(?<subject>[\w:.-]+).*"#,
             "Unknown JSON field: \"threads\"" => "Unknown JSON field: \"threads\"";
     },
     ..Toolchain::EMPTY

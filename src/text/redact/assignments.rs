@@ -7,7 +7,7 @@ use super::judge::Binding;
 use super::judge::{is_secret, opens_line};
 use super::names::{Kind, Name, word_before};
 use super::value::{Value, ahead, behind, is_sentence};
-use crate::text::{listed, mentions, opens_with};
+use crate::text::{mentions, opens_with};
 
 const BLANKS: [char; 2] = [' ', '\t'];
 
@@ -30,7 +30,7 @@ fn linked(text: &str, name: &Name) -> Option<Range<usize>> {
     let (binding, rest) = link_in(window, name, text)?;
     let offset = |rest: &str| name.range.end + window.len() - rest.len();
     let line = rest.lines().next().unwrap_or_default().trim_end();
-    if binding == Binding::Colon && name.kind >= Kind::Likely && listed("| |- |+ > >-", line) {
+    if binding == Binding::Colon && name.kind >= Kind::Likely && ["|", "|-", "|+", ">", ">-"].contains(&line) {
         return yaml_block(text, name.range.start, offset(rest));
     }
     let is_on_next_line = (matches!(line, "" | "\\" | "(") || line.starts_with("<<")) && binding != Binding::Beside;
@@ -98,7 +98,7 @@ fn link_in<'a>(window: &'a str, name: &Name, text: &str) -> Option<(Binding, &'a
         let default = after(":-").or(after(":=")).or(after(":").filter(|rest| rest.starts_with(char::is_alphabetic)));
         return default.map(|rest| (Binding::Literal, rest));
     }
-    if before.ends_with(['$', '/']) && !spaced.starts_with('=') || opens_with(spaced, "::|=~|->") {
+    if before.ends_with(['$', '/']) && !spaced.starts_with('=') || opens_with(spaced, &["::", "=~", "->"]) {
         return None;
     }
     if let Some(rest) = ["===", "==", "!==", "!="].into_iter().find_map(after) {
@@ -111,7 +111,7 @@ fn link_in<'a>(window: &'a str, name: &Name, text: &str) -> Option<(Binding, &'a
         let is_tight = spaced.len() == closed.len();
         // `TOKEN= make` sets nothing.
         return Some(if is_tight { (Binding::Literal, &spaced[1..]) } else { (Binding::Equals, rest) })
-            .filter(|_| !(is_tight && name.is_upper_case() && opens_with(&spaced[1..], " |\n|\r")));
+            .filter(|_| !(is_tight && name.is_upper_case() && opens_with(&spaced[1..], &[" ", "\n", "\r"])));
     }
     let numbered = spaced.trim_start_matches(|c: char| c.is_ascii_digit()).strip_prefix(": ");
     if let Some(rest) = after(":").or(numbered).or_else(|| after("：")) {
@@ -126,11 +126,12 @@ fn link_in<'a>(window: &'a str, name: &Name, text: &str) -> Option<(Binding, &'a
         if callee.is_none() && !name.text.starts_with('-') {
             return None;
         }
-        let sets = mentions(callee.unwrap_or_default(), "env|Env|define|set|Set|put|Add");
+        let sets = mentions(callee.unwrap_or_default(), &["env", "Env", "define", "set", "Set", "put", "Add"]);
         return Some((if sets || name.text.starts_with('-') { Binding::Equals } else { Binding::Beside }, rest));
     }
     if let Some(rest) = closed.strip_prefix('(').filter(|rest| rest.starts_with(['"', '\''])) {
-        let sets = opens_with(name.text, "set|with|Set|With") || (before.ends_with('.') && name.text == "password");
+        let sets = opens_with(name.text, &["set", "with", "Set", "With"])
+            || (before.ends_with('.') && name.text == "password");
         return Some((if sets { Binding::Equals } else { Binding::Beside }, rest));
     }
     if let Some(rest) = after_verb(closed) {
@@ -141,11 +142,11 @@ fn link_in<'a>(window: &'a str, name: &Name, text: &str) -> Option<(Binding, &'a
     }
     let line = before.rsplit('\n').next().unwrap_or_default();
     let is_setting = (name.text.starts_with('-') && !window.starts_with('`'))
-        || listed("ENV ARG define setenv setx", word_before(text, name.range.start))
-        || mentions(line, "config set |configure set |set -x |set -gx ")
+        || ["ENV", "ARG", "define", "setenv", "setx"].contains(&word_before(text, name.range.start))
+        || mentions(line, &["config set ", "configure set ", "set -x ", "set -gx "])
         || (line.contains("machine ") && line.contains(" login "))
         || (name.kind == Kind::Password && name.is_upper_case() && spaced.starts_with('\''))
-        || listed("requirepass masterauth rootpw bindpw", name.text);
+        || ["requirepass", "masterauth", "rootpw", "bindpw"].contains(&name.text);
     let binding = if is_setting { Binding::Literal } else { Binding::Beside };
     (spaced.len() < closed.len() && !spaced.starts_with(['-', '<', '>'])).then_some((binding, spaced))
 }
@@ -157,7 +158,7 @@ fn after_value_key(after_name: &str) -> Option<&str> {
         return None;
     }
     let mut rest = rest.trim_start_matches(['\\', '"', '\'']);
-    while opens_with(rest, "type|description|sensitive|nullable|Type|Description|NoEcho") {
+    while opens_with(rest, &["type", "description", "sensitive", "nullable", "Type", "Description", "NoEcho"]) {
         rest = rest.split_once('\n')?.1.trim_start();
     }
     let keys = ["value", "Value", "default", "Default", "ParameterValue", "--value", "--body", "--secret-string"];
@@ -183,7 +184,7 @@ fn element_text<'a>(before: &str, after_name: &'a str) -> Option<&'a str> {
 /// `: &str = …`, `[] = …` and Go's ` string = …`.
 fn after_type(after_name: &str) -> Option<&str> {
     let (annotation, rest) = after_name.split_once('=')?;
-    let is_type = opens_with(annotation, ":|?:|[|string |{ get")
+    let is_type = opens_with(annotation, &[":", "?:", "[", "string ", "{ get"])
         && annotation.ends_with(' ')
         && annotation.chars().all(|c| c.is_ascii_alphanumeric() || " :?&'[]<>|._{};".contains(c));
     is_type.then(|| rest.trim_start_matches(BLANKS))
@@ -195,7 +196,7 @@ fn after_verb(after_name: &str) -> Option<&str> {
     let mut rest = after_name.strip_prefix(' ').or(after_name.strip_prefix("s "))?;
     for _ in 0..MOST_WORDS {
         let (word, after) = rest.split_once([' ', '\n'])?;
-        if listed("is was to be is: ist lautet est es", word) || word.ends_with(':') {
+        if ["is", "was", "to", "be", "is:", "ist", "lautet", "est", "es"].contains(&word) || word.ends_with(':') {
             return Some(["now ", "still ", "just "].iter().find_map(|it| after.strip_prefix(it)).unwrap_or(after));
         }
         let ends_line = rest[word.len()..].starts_with('\n');
@@ -211,7 +212,8 @@ fn after_verb(after_name: &str) -> Option<&str> {
 fn after_scheme<'a>(text: &'a str, value: &Value<'a>) -> Option<Value<'a>> {
     let scheme = value.text.split(' ').next()?;
     let end = value.start() + scheme.len();
-    let is_scheme = listed("bearer basic token digest apikey api-key bot key ssws", &scheme.to_ascii_lowercase());
+    let is_scheme = ["bearer", "basic", "token", "digest", "apikey", "api-key", "bot", "key", "ssws"]
+        .contains(&scheme.to_ascii_lowercase().as_str());
     (is_scheme && text[end..].starts_with(' ')).then(|| Value::at(text, end + 1))
 }
 

@@ -8,9 +8,13 @@ use std::ops::Range;
 use crate::text::Haystack;
 
 /// Terms whose digits belong to them.
-const TERMS: &str = "base64 base58 base32 sha256 sha512 sha384 sha1 md5 utf8 utf16 uint8 int16 int32 int64 float32 \
-    float64 oauth2 ed25519 x25519 secp256k1 aes256 aes128 argon2 pbkdf2 pkcs8 x509 hs256 rs256 es256 web3 auth0 \
-    ipv4 ipv6 i18n a11y k8s e2e x86 arm64 amd64 aarch64 2fa 1password u8 u32 u64 i32 i64 s3 v1 v2 v3";
+const TERMS: &[&str] = &[
+    "base64", "base58", "base32", "sha256", "sha512", "sha384", "sha1", "md5", "utf8", "utf16", "uint8", "int16",
+    "int32", "int64", "float32", "float64", "oauth2", "ed25519", "x25519", "secp256k1", "aes256", "aes128", "argon2",
+    "pbkdf2", "pkcs8", "x509", "hs256", "rs256", "es256", "web3", "auth0", "ipv4", "ipv6", "i18n", "a11y", "k8s",
+    "e2e", "x86", "arm64", "amd64", "aarch64", "2fa", "1password", "u8", "u32", "u64", "i32", "i64", "s3", "v1", "v2",
+    "v3",
+];
 const SHORTEST_RANDOM: usize = 8;
 
 /// Whether it holds letters and a digit that is no part of a term such as `base64`.
@@ -21,7 +25,7 @@ pub fn has_stray_digit(text: &str) -> bool {
     }
     let lower = text.to_ascii_lowercase();
     let (known, mut rest) = (Haystack::new(&lower), lower.clone());
-    for term in TERMS.split_ascii_whitespace().filter(|term| known.contains(term)) {
+    for term in TERMS.iter().filter(|term| known.contains(term)) {
         rest = rest.replace(term, "");
     }
     has_digit(&rest)

@@ -4,27 +4,54 @@ use std::ops::Range;
 
 use super::lookalikes::speaks_of_credentials;
 use super::value::{Look, Value, ahead, behind};
-use crate::text::{listed, path};
+use crate::text::path;
 
-/// Each line has a flag and then the programs, or their subcommands, to which it gives a password.
+/// Each flag with the programs, or their subcommands, to which it gives a password.
 /// With `+` the value must touch the flag, since `mysql -p app` asks for the password and opens `app`.
-const FLAGS: &str = "\
--p+ mysql mysqldump mysqladmin mysqlimport mysqlsh mysqlcheck mariadb mariadb-dump 7z 7za 7zz rar unrar
--p sshpass login mongo mongosh mongodump mongorestore mongoexport mongoimport cqlsh cypher-shell rabbitmqadmin \
-couchbase-cli useradd usermod influx twine
--P sqlcmd bcp osql isql tsql zip unzip mosquitto_pub mosquitto_sub ipmitool ssh-keygen import
--a redis-cli valkey-cli keydb-cli redis-benchmark
--w ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami ldappasswd add-generic-password add-internet-password
--N ssh-keygen
--k openssl nuget
--K openssl
--c snmpwalk snmpget
--A snmpwalk snmpget
--X snmpwalk snmpget
--s ldappasswd slappasswd
--t login";
+const FLAGS: &[(&str, &[&str])] = &[
+    (
+        "-p+",
+        &[
+            "mysql", "mysqldump", "mysqladmin", "mysqlimport", "mysqlsh", "mysqlcheck", "mariadb", "mariadb-dump",
+            "7z", "7za", "7zz", "rar", "unrar",
+        ],
+    ),
+    (
+        "-p",
+        &[
+            "sshpass", "login", "mongo", "mongosh", "mongodump", "mongorestore", "mongoexport", "mongoimport", "cqlsh",
+            "cypher-shell", "rabbitmqadmin", "couchbase-cli", "useradd", "usermod", "influx", "twine",
+        ],
+    ),
+    (
+        "-P",
+        &[
+            "sqlcmd", "bcp", "osql", "isql", "tsql", "zip", "unzip", "mosquitto_pub", "mosquitto_sub", "ipmitool",
+            "ssh-keygen", "import",
+        ],
+    ),
+    ("-a", &["redis-cli", "valkey-cli", "keydb-cli", "redis-benchmark"]),
+    (
+        "-w",
+        &[
+            "ldapsearch", "ldapadd", "ldapmodify", "ldapdelete", "ldapwhoami", "ldappasswd", "add-generic-password",
+            "add-internet-password",
+        ],
+    ),
+    ("-N", &["ssh-keygen"]),
+    ("-k", &["openssl", "nuget"]),
+    ("-K", &["openssl"]),
+    ("-c", &["snmpwalk", "snmpget"]),
+    ("-A", &["snmpwalk", "snmpget"]),
+    ("-X", &["snmpwalk", "snmpget"]),
+    ("-s", &["ldappasswd", "slappasswd"]),
+    ("-t", &["login"]),
+];
 /// These take `user:password`, whatever the program.
-const PAIR_FLAGS: &str = "-u -U -a --cert --user --proxy-user --auth --creds --src-creds --dest-creds --basic-auth";
+const PAIR_FLAGS: &[&str] = &[
+    "-u", "-U", "-a", "--cert", "--user", "--proxy-user", "--auth", "--creds", "--src-creds", "--dest-creds",
+    "--basic-auth",
+];
 
 pub fn find(text: &str) -> Vec<Range<usize>> {
     let mut secrets: Vec<Range<usize>> = Vec::new();
@@ -45,12 +72,12 @@ fn password(text: &str, at: usize) -> Option<Range<usize>> {
         return None;
     }
     let (command, look) = (command_before(text, at), value.look());
-    let is_listed = FLAGS.lines().filter_map(|line| line.strip_prefix(flag)).any(|programs| {
+    let is_listed = FLAGS.iter().filter(|(own, _)| own.starts_with(flag)).any(|(own, programs)| {
         let mut words = command.split([' ', '\t', '\n', '"', '\'', '`', '(']).map(path::file_name);
         let is_attached = start == at + 2;
-        let is_spelled_so = if programs.starts_with('+') { is_attached } else { !is_attached || look != Look::Words };
+        let is_spelled_so = if own.ends_with('+') { is_attached } else { !is_attached || look != Look::Words };
         // In `sshpass -p … ssh -p 22` the second flag is another program's.
-        is_spelled_so && words.any(|word| listed(programs, word)) && !command.contains(&format!(" {flag} "))
+        is_spelled_so && words.any(|word| programs.contains(&word)) && !command.contains(&format!(" {flag} "))
     });
     let is_secret = match look {
         Look::Reference | Look::Sentence => false,
@@ -75,7 +102,7 @@ fn pair(text: &str, at: usize) -> Option<Range<usize>> {
     let flag = &text[at..at + length];
     let is_cluster = !flag.starts_with("--") && flag.len() <= 6 && flag.ends_with('u');
     let is_attached = flag.starts_with("-u") && text[at + length..].starts_with(':');
-    if !is_cluster && !is_attached && !listed(PAIR_FLAGS, flag) {
+    if !is_cluster && !is_attached && !PAIR_FLAGS.contains(&flag) {
         return None;
     }
     let value = Value::at(text, if is_attached { at + 2 } else { value_start(text, at + length) });

@@ -7,7 +7,7 @@ use super::entropy::{has_random_part, has_stray_digit, is_hex};
 use super::names::{Kind, Name};
 use super::value::{Look, Value, behind, is_sentence};
 use crate::text::terms::{identifier_parts, is_stop_word};
-use crate::text::{listed, mentions, opens_with, path};
+use crate::text::{mentions, opens_with, path};
 
 /// What ties a value to its name.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -59,18 +59,22 @@ pub fn is_secret(text: &str, name: &Name, binding: Binding, value: &Value) -> bo
 
 /// Whether plain words after a name that surely means a secret are one. They may instead be a variable or a message.
 fn are_words_secret(text: &str, name: &Name, binding: Binding, value: &Value) -> bool {
-    const STATES: &str = "wrong incorrect correct invalid valid empty blank missing unset set absent present weak strong \
-        short long fine ok okay right bad good same different unknown optional mandatory necessary sent shown \
-        hidden visible secret secure safe null unbound command permission error eof passed failed here below above \
-        flag option argument value given required missing pending expired configured enabled disabled changed updated \
-        provided generated stored saved hashed encrypted masked";
+    const STATES: &[&str] = &[
+        "wrong", "incorrect", "correct", "invalid", "valid", "empty", "blank", "missing", "unset", "set", "absent",
+        "present", "weak", "strong", "short", "long", "fine", "ok", "okay", "right", "bad", "good", "same",
+        "different", "unknown", "optional", "mandatory", "necessary", "sent", "shown", "hidden", "visible", "secret",
+        "secure", "safe", "null", "unbound", "command", "permission", "error", "eof", "passed", "failed", "here",
+        "below", "above", "flag", "option", "argument", "value", "given", "required", "missing", "pending", "expired",
+        "configured", "enabled", "disabled", "changed", "updated", "provided", "generated", "stored", "saved",
+        "hashed", "encrypted", "masked",
+    ];
     let lower = value.text.to_ascii_lowercase();
     let tail = value.rest_of_line().split(" #").next().unwrap_or_default().trim_end();
-    let is_last = tail.is_empty() || opens_with(tail, "\"|'|\\n");
+    let is_last = tail.is_empty() || opens_with(tail, &["\"", "'", "\\n"]);
     // In a message, a word like "expired" describes the password. On a line of configuration, it is the password.
     let is_setting = name.kind == Kind::Password && binding != Binding::Verb && is_last && opens_line(text, name);
     let is_participle = (lower.ends_with("ed") || lower.ends_with("ing")) && !is_setting;
-    let is_state = is_stop_word(&lower) || listed(STATES, &lower) || is_participle;
+    let is_state = is_stop_word(&lower) || STATES.contains(&lower.as_str()) || is_participle;
     match binding {
         _ if identifier_parts(value.text) == identifier_parts(name.text) => false,
         _ if is_made_up(value.text) && !lower.contains('-') && !is_state => true,
@@ -102,7 +106,9 @@ fn are_words_secret(text: &str, name: &Name, binding: Binding, value: &Value) ->
 /// `new_password`, `apiKey` and `SecretStr`, but not `hunter` or `my-secret`.
 fn is_identifier(word: &str) -> bool {
     let parts = identifier_parts(word);
-    let is_about_secrets = parts.iter().any(|part| listed("password token key secret pwd pw str string", part));
+    let is_about_secrets = parts
+        .iter()
+        .any(|part| ["password", "token", "key", "secret", "pwd", "pw", "str", "string"].contains(&part.as_str()));
     !word.contains('-') && parts.len() > 1 && is_about_secrets && parts.len() <= 4
 }
 
@@ -118,7 +124,7 @@ fn names_a_variable(value: &Value) -> bool {
     value.text.len() - stem.len() == 1
         && stem.chars().all(|c| c.is_ascii_alphabetic() || c == '_')
         && value.rest_of_line().starts_with([',', ';', ')'])
-        && mentions(&stem.to_ascii_lowercase(), "key|token|secret|password")
+        && mentions(&stem.to_ascii_lowercase(), &["key", "token", "secret", "password"])
 }
 
 /// The next `name=value` of a message or a call.
@@ -165,5 +171,5 @@ fn is_opaque(word: &str) -> bool {
 pub fn opens_line(text: &str, name: &Name) -> bool {
     let line = behind(text, name.range.start).rsplit('\n').next().unwrap_or_default();
     let lead = line.trim_start_matches([' ', '\t', '-', '+', '*', '#', '"', '\'']);
-    lead.is_empty() || (lead.ends_with('.') && !lead.contains(' ') && !opens_with(lead, "self.|this."))
+    lead.is_empty() || (lead.ends_with('.') && !lead.contains(' ') && !opens_with(lead, &["self.", "this."]))
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::entropy::{has_random_part, has_stray_digit, is_hex, is_uuid, runs};
 use crate::text::terms::identifier_parts;
-use crate::text::{listed, mentions, opens_with, path};
+use crate::text::{mentions, opens_with, path};
 
 const SHORTEST: usize = 8;
 /// A longer word is judged by this much of it.
@@ -40,7 +40,7 @@ pub fn candidates(text: &str) -> impl Iterator<Item = (Range<usize>, Likeness)> 
         let start = word.as_ptr().addr() - text.as_ptr().addr();
         let (before, after) = (&text[..start], &text[start + word.len()..]);
         let is_code = before.ends_with("::")
-            || (opens_with(after, "(|::|<|[|{| = | := ") && !after.starts_with("</"))
+            || (opens_with(after, &["(", "::", "<", "[", "{", " = ", " := "]) && !after.starts_with("</"))
             || (after.starts_with('=') && !has_random_part(word));
         Some((start..start + word.len(), likeness(&word[..word.len().min(LONGEST)]).filter(|_| !is_code)?))
     })
@@ -109,8 +109,8 @@ fn words_and_digits(word: &str) -> Option<Likeness> {
     let (stem, number) = word.split_at(word.trim_end_matches(char::is_numeric).len());
     let is_identifier = identifier_parts(word).len() > 4
         || word.starts_with(char::is_numeric)
-        || opens_with(word, "Test|test_")
-        || listed("16 32 64 128 256 512 401 403 404", number)
+        || opens_with(word, &["Test", "test_"])
+        || ["16", "32", "64", "128", "256", "512", "401", "403", "404"].contains(&number)
         || (number.len() == 3 && number.ends_with("00"));
     let ends_in_number = (2..=6).contains(&number.len()) && !stem.contains(char::is_numeric);
     match (word.starts_with(char::is_uppercase), is_respelled(word)) {
@@ -124,9 +124,10 @@ fn words_and_digits(word: &str) -> Option<Likeness> {
 /// An address, a package with its version, a place in a file, a pattern, a format or an encoded URL.
 fn is_reference(word: &str) -> bool {
     let after = |mark: char| word.rsplit_once(mark).map(|(_, after)| after);
-    after('@').is_some_and(|host| host.contains('.') || opens_with(host, "v|sha|latest|main") || listed("2x 3x", host))
-        || after('#').is_some_and(|number| !word.contains(char::is_uppercase) && number.starts_with(char::is_numeric))
-        || mentions(word, "%0|%2|%3|%5|%s|%d|&&|..|**|#L|-#|-$|A-Z|GHSA-")
+    after('@').is_some_and(|host| {
+        host.contains('.') || opens_with(host, &["v", "sha", "latest", "main"]) || matches!(host, "2x" | "3x")
+    }) || after('#').is_some_and(|number| !word.contains(char::is_uppercase) && number.starts_with(char::is_numeric))
+        || mentions(word, &["%0", "%2", "%3", "%5", "%s", "%d", "&&", "..", "**", "#L", "-#", "-$", "A-Z", "GHSA-"])
         || (word.starts_with('!') && word.contains('.'))
         || path::extension(word).is_some_and(|extension| !extension.contains(char::is_uppercase))
 }

@@ -8,15 +8,20 @@ use std::ops::Range;
 use super::likeness::{Likeness, candidates};
 use super::names::{ABOUT_A_SECRET, Kind, Name};
 use super::value::{ahead, behind};
+use crate::text::opens_with;
 use crate::text::terms::{identifier_parts, is_stop_word};
-use crate::text::{listed, opens_with};
 
 /// How words about signing in and about using a key begin.
-const TOPICS: &str = "passw|passphr|token|login|logon|signin|auth|credent|secret|admin|superuser|unlock|decrypt|encrypt|crypt|bcrypt|argon|\
-    scrypt|hmac|cipher|jwt|vault|keychain|wifi|cookie|clave";
+const TOPICS: &[&str] = &[
+    "passw", "passphr", "token", "login", "logon", "signin", "auth", "credent", "secret", "admin", "superuser",
+    "unlock", "decrypt", "encrypt", "crypt", "bcrypt", "argon", "scrypt", "hmac", "cipher", "jwt", "vault", "keychain",
+    "wifi", "cookie", "clave",
+];
 /// These are common in other senses, so they count only close by.
-const LOOSE_TOPICS: &str = "key keys user username account root connect connection sign log api basic hash seed codes \
-    ssh ftp sftp smtp imap ldap vpn aes keystore truststore";
+const LOOSE_TOPICS: &[&str] = &[
+    "key", "keys", "user", "username", "account", "root", "connect", "connection", "sign", "log", "api", "basic",
+    "hash", "seed", "codes", "ssh", "ftp", "sftp", "smtp", "imap", "ldap", "vpn", "aes", "keystore", "truststore",
+];
 /// How many bytes before and after a word, on its line, are close by.
 const CLOSE: (usize, usize) = (60, 40);
 
@@ -32,7 +37,7 @@ pub fn speaks_of_credentials(text: &str) -> bool {
 }
 
 fn is_topic(word: &str) -> bool {
-    opens_with(word, TOPICS) && !listed("author authors authored tokens tokenizer", word)
+    opens_with(word, TOPICS) && !["author", "authors", "authored", "tokens", "tokenizer"].contains(&word)
 }
 
 /// Finds lookalikes in text that leaves the machine. A word that looks like a chosen password needs no cue, and a faint
@@ -81,7 +86,7 @@ impl<'a> Setting<'a> {
         let above = &(around.start..line.end);
         let (label, link) = self.label();
         // `"node_id": "…"` and `--name …` say that it is something else.
-        let is_about = |last: &String| last == "uuid" || listed(ABOUT_A_SECRET, last);
+        let is_about = |last: &String| last == "uuid" || ABOUT_A_SECRET.contains(&last.as_str());
         let is_labelled = (link.contains([':', '=']) && link != ":") || label.starts_with("--");
         if is_labelled && likeness != Likeness::Unmistakable && identifier_parts(label).last().is_some_and(is_about) {
             return false;
@@ -149,6 +154,6 @@ impl<'a> Setting<'a> {
         words
             .filter(|word| word.len() > 2 && !word.contains('/'))
             .flat_map(identifier_parts)
-            .any(|part| is_topic(&part) || (loose_counts && listed(LOOSE_TOPICS, &part)))
+            .any(|part| is_topic(&part) || (loose_counts && LOOSE_TOPICS.contains(&part.as_str())))
     }
 }

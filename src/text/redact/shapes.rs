@@ -16,9 +16,9 @@ struct Shape {
 }
 
 macro_rules! shapes {
-    ($($keywords:literal, $source:literal, $example:expr;)*) => {
+    ($($keywords:expr, $source:literal, $example:expr;)*) => {
         &[$(Shape {
-            pattern: Pattern::new($keywords, $source),
+            pattern: Pattern::new(&$keywords, $source),
             #[cfg(test)]
             example: $example,
         }),*]
@@ -26,36 +26,36 @@ macro_rules! shapes {
 }
 
 static SHAPES: &[Shape] = shapes! {
-    "private key-----|private key block-----",
+    ["private key-----", "private key block-----"],
         r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----(?:[^-]|-{1,4}[^-])*-----END [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----|-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----[\w\s+/=\\:,-]*",
         concat!("«-----BEGIN RSA PRIVATE", " KEY-----\nfake\n-----END RSA PRIVATE KEY-----»\nafter");
-    "private key-----", r"^(?:[ \t]*[A-Za-z0-9+/=]+\r?\n)+[ \t]*-----END [A-Z0-9 ]*PRIVATE KEY-----",
+    ["private key-----"], r"^(?:[ \t]*[A-Za-z0-9+/=]+\r?\n)+[ \t]*-----END [A-Z0-9 ]*PRIVATE KEY-----",
         "cut:\n«fake\nfake\n-----END PRIVATE KEY-----»";
-    "private-lines:", r"Private-Lines: \d+\s+(?<secret>(?:[A-Za-z0-9+/=]{16,}\s*)+)", "Private-Lines: 1\n«fake0fake0fake0fake0»";
-    "hooks.slack.com/|/api/webhooks/|webhook.office.com/|hooks.zapier.com/",
+    ["private-lines:"], r"Private-Lines: \d+\s+(?<secret>(?:[A-Za-z0-9+/=]{16,}\s*)+)", "Private-Lines: 1\n«fake0fake0fake0fake0»";
+    ["hooks.slack.com/", "/api/webhooks/", "webhook.office.com/", "hooks.zapier.com/"],
         r"(?:hooks\.(?:slack|zapier)\.com/\w+/|/api/webhooks/|webhook\.office\.com/\w+/)(?<secret>[\w/@-]{16,})",
         "https://hooks.slack.com/services/«T00/B00/fake0fake0fake0»";
-    "cookie: |--cookie |-b '|-b \"", r#"(?:(?i:\bcookie): |--cookie ["']?|-b ["'])(?<secret>[\w.-]+=[^\n"']+)"#, "Cookie: «sid=fake; a=b»";
-    "$2a$|$2b$|$2y$|$apr1$|$argon2|$6$|$5$|$y$", r"\$(?:2[aby]|apr1|argon2\w+|[56y])\$[\w./$=,+]{16,}", "me:«$apr1$fake0fake$fake0fake»";
-    "identified by|identified with", r#"(?:IDENTIFIED (?:WITH \w+ )?BY \\?["']?|identified (?:with \w+ )?by ')(?<secret>[^\s"';\\]+)"#, "CREATE USER a IDENTIFIED BY '«fake»';";
-    "-stdin|--with-token|chpasswd|sudo -s|passwd |secret put|secret create|secret set|kinit",
+    ["cookie: ", "--cookie ", "-b '", "-b \""], r#"(?:(?i:\bcookie): |--cookie ["']?|-b ["'])(?<secret>[\w.-]+=[^\n"']+)"#, "Cookie: «sid=fake; a=b»";
+    ["$2a$", "$2b$", "$2y$", "$apr1$", "$argon2", "$6$", "$5$", "$y$"], r"\$(?:2[aby]|apr1|argon2\w+|[56y])\$[\w./$=,+]{16,}", "me:«$apr1$fake0fake$fake0fake»";
+    ["identified by", "identified with"], r#"(?:IDENTIFIED (?:WITH \w+ )?BY \\?["']?|identified (?:with \w+ )?by ')(?<secret>[^\s"';\\]+)"#, "CREATE USER a IDENTIFIED BY '«fake»';";
+    ["-stdin", "--with-token", "chpasswd", "sudo -s", "passwd ", "secret put", "secret create", "secret set", "kinit"],
         r#"\b(?:echo|printf)(?: -n| ["']%s\S*)? ["']?(?:\w+:)?(?<secret>[^\s"'|]+)["']? *\|[^|\n]*(?:-stdin|--with-token|passwd|sudo -S|secret (?:put|create|set)|kinit)"#,
         "echo «fake» | docker login --password-stdin";
-    "-stdin <<<|--with-token <<<", r#"(?:-stdin|--with-token) <<< *["']?(?<secret>[^\s"']+)"#, "gh auth login --with-token <<< «fake»";
-    "htpasswd -", r#"\bhtpasswd (?:-\w*n\w* |(?:-\w+ )+\S+ )\S+ ["']?(?<secret>[^\s"'|>]+)"#, "htpasswd -bc users me «fake»";
-    "rabbitmqctl |vault login |cargo login |wandb login |add-authtoken |securestring |net user |wpa_passphrase ",
+    ["-stdin <<<", "--with-token <<<"], r#"(?:-stdin|--with-token) <<< *["']?(?<secret>[^\s"']+)"#, "gh auth login --with-token <<< «fake»";
+    ["htpasswd -"], r#"\bhtpasswd (?:-\w*n\w* |(?:-\w+ )+\S+ )\S+ ["']?(?<secret>[^\s"'|>]+)"#, "htpasswd -bc users me «fake»";
+    ["rabbitmqctl ", "vault login ", "cargo login ", "wandb login ", "add-authtoken ", "securestring ", "net user ", "wpa_passphrase "],
         r#"(?:(?:rabbitmqctl (?:add_user|change_password)|net user|wpa_passphrase) \S+|(?:vault|cargo|wandb) login|add-authtoken|-SecureString(?: -String)?) ["']?(?<secret>[^\s"'-][^\s"']*)"#,
         "rabbitmqctl add_user me «fake»";
-    "sqlplus |expdp |impdp |jdbc:oracle", r"(?:(?:sqlplus|expdp|impdp) (?:-\w+ )*|jdbc:oracle:\w+:)\w+/(?<secret>[^\s@]+)", "sqlplus me/«fake»@db";
-    "auth=(|auth = (|basicauth(|credential(|credentials(|.login(|getconnection(|authentication(",
+    ["sqlplus ", "expdp ", "impdp ", "jdbc:oracle"], r"(?:(?:sqlplus|expdp|impdp) (?:-\w+ )*|jdbc:oracle:\w+:)\w+/(?<secret>[^\s@]+)", "sqlplus me/«fake»@db";
+    ["auth=(", "auth = (", "basicauth(", "credential(", "credentials(", ".login(", "getconnection(", "authentication("],
         r#"(?i)(?:auth ?= ?|basicauth|credentials?|login|getconnection|authentication)\((?:[^(),\n]+, *){1,2}["'](?<secret>[^"'\n]+)["'](?:\)|\.toChar)"#,
         "get(url, auth=('me', '«fake»'))";
-    ":543|:6432:|:*:|pgpass", r"^[\w.*-]+:(?:\d+|\*):[\w*-]+:[\w*-]+:(?<secret>\S+)$", "db:5432:app:me:«fake»";
-    "\"root\",|'root',|\"admin\",|'admin',", r#"[(,] ?["'](?:root|admin)["'], *["'](?<secret>[^"'\s]*[0-9!@#$%][^"'\s]*)["'][,)]"#,
+    [":543", ":6432:", ":*:", "pgpass"], r"^[\w.*-]+:(?:\d+|\*):[\w*-]+:[\w*-]+:(?<secret>\S+)$", "db:5432:app:me:«fake»";
+    ["\"root\",", "'root',", "\"admin\",", "'admin',"], r#"[(,] ?["'](?:root|admin)["'], *["'](?<secret>[^"'\s]*[0-9!@#$%][^"'\s]*)["'][,)]"#,
         "connect(host, 'root', '«fake1»')";
-    " /p |/p:|/user:", r#"(?:(?:signtool|freerdp)[^\n]* /p[ :]|net use [^\n]*/user:\S+ )["']?(?<secret>[^\s"'/][^\s"']*)"#, "signtool sign /p «fake» a.exe";
-    "%3a%2f%2f", r"(?i)%3A%2F%2F[\w.-]*%3A(?<secret>[^\s&]+)%40", "url=postgres%3A%2F%2Fme%3A«fake»%40db";
-    "acl setuser|-server community ", r"(?:(?i:acl setuser) [^\n>]*>|-server community )(?<secret>\S+)", "ACL SETUSER me on >«fake»";
+    [" /p ", "/p:", "/user:"], r#"(?:(?:signtool|freerdp)[^\n]* /p[ :]|net use [^\n]*/user:\S+ )["']?(?<secret>[^\s"'/][^\s"']*)"#, "signtool sign /p «fake» a.exe";
+    ["%3a%2f%2f"], r"(?i)%3A%2F%2F[\w.-]*%3A(?<secret>[^\s&]+)%40", "url=postgres%3A%2F%2Fme%3A«fake»%40db";
+    ["acl setuser", "-server community "], r"(?:(?i:acl setuser) [^\n>]*>|-server community )(?<secret>\S+)", "ACL SETUSER me on >«fake»";
 };
 
 pub fn find(text: &str, lower: &Haystack) -> Vec<Range<usize>> {

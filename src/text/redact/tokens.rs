@@ -6,16 +6,23 @@ use super::entropy::{has_random_part, has_stray_digit, is_hex};
 use crate::text::opens_with;
 
 /// Prefixes that no ordinary word has, so they identify a token by themselves.
-const DISTINCT: &str = "ghp_|gho_|ghu_|ghs_|ghr_|github_pat_|glpat-|gldt-|glrt-|glptt-|glcbt-|gloas-|GR1348941|\
-    sk_live_|sk_test_|rk_live_|rk_test_|whsec_|sk-ant-|sk-proj-|sk-svcacct-|sk-or-v1-|AIza|ya29.|GOCSPX-|\
-    xoxa-|xoxb-|xoxc-|xoxd-|xoxe-|xoxe.|xoxp-|xoxr-|xoxs-|xapp-|pypi-Ag|dop_v1_|doo_v1_|dor_v1_|shpat_|shpss_|shpca_|\
-    shppa_|dckr_pat_|dckr_oat_|lin_api_|sb_secret_|AGE-SECRET-KEY-|sq0atp-|sq0csp-|xkeysib-|xsmtpsib-|sntrys_|sntryu_|\
-    PMAK-|NRAK-|NRII-|ATATT3|ATCTT3|pscale_tkn_|pscale_pw_|pscale_oauth_|tskey-|dp.pt.|dp.st.|dp.sa.|dp.ct.|glsa_|\
-    glc_eyJ|ops_eyJ|lsv2_pt_|lsv2_sk_|CCIPAT_|HRKU-|LS0tLS1CRUdJTi";
+const DISTINCT: &[&str] = &[
+    "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "gldt-", "glrt-", "glptt-", "glcbt-", "gloas-",
+    "GR1348941", "sk_live_", "sk_test_", "rk_live_", "rk_test_", "whsec_", "sk-ant-", "sk-proj-", "sk-svcacct-",
+    "sk-or-v1-", "AIza", "ya29.", "GOCSPX-", "xoxa-", "xoxb-", "xoxc-", "xoxd-", "xoxe-", "xoxe.", "xoxp-", "xoxr-",
+    "xoxs-", "xapp-", "pypi-Ag", "dop_v1_", "doo_v1_", "dor_v1_", "shpat_", "shpss_", "shpca_", "shppa_", "dckr_pat_",
+    "dckr_oat_", "lin_api_", "sb_secret_", "AGE-SECRET-KEY-", "sq0atp-", "sq0csp-", "xkeysib-", "xsmtpsib-", "sntrys_",
+    "sntryu_", "PMAK-", "NRAK-", "NRII-", "ATATT3", "ATCTT3", "pscale_tkn_", "pscale_pw_", "pscale_oauth_", "tskey-",
+    "dp.pt.", "dp.st.", "dp.sa.", "dp.ct.", "glsa_", "glc_eyJ", "ops_eyJ", "lsv2_pt_", "lsv2_sk_", "CCIPAT_", "HRKU-",
+    "LS0tLS1CRUdJTi",
+];
 /// Identifiers start like these too, so what follows must look generated.
-const SHORT: &str = "sk-|sk_|sk.|npm_|hf_|gsk_|r8_|sbp_|ntn_|secret_|pplx-|xai-|hvs.|hvb.|hvr.|dapi|SG.|key-|re_|pul-|\
-    rubygems_|figd_|fo1_|fm2_|nfp_|rnd_|phx_|pcsk_|tvly-|nvapi-|csk-|fw_|napi_|npg_|bkua_|sgp_|cio|pat-|sl.|AKCp|cmVmdGtu|\
-    EAA|LTAI|oy2|dt0c01.|waka_|api-|vcp_|AVNS_|ABSK";
+const SHORT: &[&str] = &[
+    "sk-", "sk_", "sk.", "npm_", "hf_", "gsk_", "r8_", "sbp_", "ntn_", "secret_", "pplx-", "xai-", "hvs.", "hvb.",
+    "hvr.", "dapi", "SG.", "key-", "re_", "pul-", "rubygems_", "figd_", "fo1_", "fm2_", "nfp_", "rnd_", "phx_",
+    "pcsk_", "tvly-", "nvapi-", "csk-", "fw_", "napi_", "npg_", "bkua_", "sgp_", "cio", "pat-", "sl.", "AKCp",
+    "cmVmdGtu", "EAA", "LTAI", "oy2", "dt0c01.", "waka_", "api-", "vcp_", "AVNS_", "ABSK",
+];
 const SHORTEST: usize = 20;
 
 pub fn find(text: &str) -> Vec<Range<usize>> {
@@ -55,7 +62,7 @@ fn long_runs(bytes: &[u8]) -> impl Iterator<Item = Range<usize>> {
 fn is_token(word: &str) -> bool {
     let is_long_mix = |run: &str| run.len() >= 20 && (has_stray_digit(run) || has_random_part(run));
     let has_long_mix = || word.split(['_', '-', '.']).any(is_long_mix);
-    let is_aws = opens_with(word, "AKIA|ASIA|ABIA|ACCA")
+    let is_aws = opens_with(word, &["AKIA", "ASIA", "ABIA", "ACCA"])
         && word.len() == 20
         && word.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit());
     let is_twilio = word.len() == 34 && word.starts_with("SK") && is_hex(&word[2..]);

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::MARK;
 use super::entropy::{has_random_part, has_stray_digit};
+use crate::text::opens_with;
 use crate::text::terms::is_stop_word;
-use crate::text::{listed, opens_with};
 
 /// A value is judged by this much of it, which keeps the work linear on one long line.
 pub const WINDOW: usize = 200;
@@ -45,7 +45,7 @@ impl<'a> Value<'a> {
     pub fn at(source: &'a str, start: usize) -> Self {
         let rest = &source[start..];
         // Python's b"…" and C#'s @"…".
-        let prefix = usize::from(opens_with(rest, "b\"|b'|r\"|r'|u'|N'|@\"|L\""));
+        let prefix = usize::from(opens_with(rest, &["b\"", "b'", "r\"", "r'", "u'", "N'", "@\"", "L\""]));
         let quotes = ["\"\"\"", "'''", "\\\"", "\"", "'", "`", "“"];
         let quote = quotes.into_iter().find(|quote| rest[prefix..].starts_with(quote));
         let start = start + quote.map_or(0, |quote| prefix + quote.len());
@@ -124,14 +124,16 @@ fn bare(rest: &str) -> &str {
 }
 
 fn is_placeholder(text: &str) -> bool {
-    const NOTHING: &str = "true false null nil none undefined yes no on off redacted";
+    const NOTHING: &[&str] =
+        &["true", "false", "null", "nil", "none", "undefined", "yes", "no", "on", "off", "redacted"];
     let is_variable = text.strip_prefix('$').is_some_and(|name| {
         let end = name.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(name.len());
         let is_one_case = name[..end] == name[..end].to_ascii_uppercase() || !has_stray_digit(&name[..end]);
         name.starts_with(['{', '(']) || (end > 0 && is_one_case && !name[end..].starts_with(['$', '!', '#', '@']))
     });
     let is_wrapped = |open: char, close: char| text.starts_with(open) && text.ends_with(close);
-    let is_path = opens_with(text, "/|./|../|~/|http://|https://|op://|arn:|file:|env:") && !has_random_part(text);
+    let is_path = opens_with(text, &["/", "./", "../", "~/", "http://", "https://", "op://", "arn:", "file:", "env:"])
+        && !has_random_part(text);
     let is_variable_name = text.contains('_') && text.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_');
     text.chars().filter(|c| c.is_alphanumeric() && !matches!(c, 'x' | 'X')).count() < 3
         || is_variable
@@ -140,22 +142,25 @@ fn is_placeholder(text: &str) -> bool {
         || is_wrapped('<', '>')
         || is_wrapped('{', '}')
         || is_wrapped('%', '%')
-        || opens_with(text, "<redacted|[$|{{|%(|#{|\\$|\\(|your-|your_|<your")
+        || opens_with(text, &["<redacted", "[$", "{{", "%(", "#{", "\\$", "\\(", "your-", "your_", "<your"])
         || text.contains("${")
         || text.starts_with(MARK)
         // The quote closed a string, and opened none.
-        || opens_with(text, " |; |, |) |);")
+        || opens_with(text, &[" ", "; ", ", ", ") ", ");"])
         || (text.starts_with('+') && !has_random_part(text))
         || text.ends_with("...")
         || text.ends_with('…')
         || text.ends_with("***")
-        || listed(NOTHING, &text.to_ascii_lowercase())
+        || NOTHING.contains(&text.to_ascii_lowercase().as_str())
 }
 
 /// `settings.api_key`, `read_token(`, `Option<String>`, `&str`.
 fn is_code(text: &str) -> bool {
-    const KEYWORDS: &str = "string str bytes int bool boolean number any unknown object await new async function \
-        lambda typeof self this some text varchar optional required void";
+    const KEYWORDS: &[&str] = &[
+        "string", "str", "bytes", "int", "bool", "boolean", "number", "any", "unknown", "object", "await", "new",
+        "async", "function", "lambda", "typeof", "self", "this", "some", "text", "varchar", "optional", "required",
+        "void",
+    ];
     let unprefixed = text.trim_start_matches(['&', '*', '!', '(', '[', ']', '{', '<', '.', '@', ':']);
     let is_path_char = |c: char| c.is_ascii_alphanumeric() || "_.:?".contains(c);
     let unprefixed = unprefixed.replace("->", ".").replace("!.", ".").replace("!(", "(").replace("![", "[");
@@ -168,14 +173,18 @@ fn is_code(text: &str) -> bool {
     let is_called = rest.starts_with(['(', '[', '<', '{']) && (path.contains('.') || !has_stray_digit(&path));
     let ends_there = rest.chars().all(|c| "!)]}>,;".contains(c)) || rest.starts_with([')', ',']);
     let is_prefixed = !text.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '_') && !has_stray_digit(&path);
-    is_called || (ends_there && (path.contains('.') || is_prefixed || listed(KEYWORDS, &path.to_ascii_lowercase())))
+    is_called
+        || (ends_there && (path.contains('.') || is_prefixed || KEYWORDS.contains(&path.to_ascii_lowercase().as_str())))
 }
 
 /// "Password is required", but not "correct horse battery staple".
 pub fn is_sentence(text: &str) -> bool {
-    const OF_MESSAGES: &str = "a password token key secret invalid missing required failed error denied found set";
+    const OF_MESSAGES: &[&str] = &[
+        "a", "password", "token", "key", "secret", "invalid", "missing", "required", "failed", "error", "denied",
+        "found", "set",
+    ];
     let words = || text.split(' ').map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()).to_ascii_lowercase());
-    let telling = words().filter(|word| is_stop_word(word) || listed(OF_MESSAGES, word)).count();
+    let telling = words().filter(|word| is_stop_word(word) || OF_MESSAGES.contains(&word.as_str())).count();
     // Recovery phrases of twelve words and more hold the odd common word.
     telling * 6 > words().count() && !has_random_part(text)
 }

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use super::Card;
 use crate::error::Result;
-use crate::text::{Redacted, listed, one_line};
+use crate::text::{Redacted, one_line};
 use crate::transfer::TextFile;
 
 const VERSION_KEY: &str = "engram-lesson";
@@ -51,7 +51,7 @@ pub fn parse(file: &TextFile) -> Result<Option<Card>> {
             let cause = format!("the file is version {value}, and this Engram reads up to {VERSION}");
             return Err(file.refuse(line, &cause, "Upgrade Engram."));
         }
-        if key == "deleted" && listed("true yes", &value.to_lowercase()) {
+        if key == "deleted" && matches!(value.to_lowercase().as_str(), "true" | "yes") {
             return Ok(None);
         }
     }

@@ -44,7 +44,7 @@ pub fn passages(file: &TextFile) -> Vec<Passage> {
     let (mut heading, mut in_code, mut after_blank, mut after_heading) = (String::new(), false, true, true);
     for line in body.lines() {
         let trimmed = line.trim();
-        let is_fence = opens_with(trimmed, "```|~~~");
+        let is_fence = opens_with(trimmed, &["```", "~~~"]);
         let is_rule = !in_code && trimmed.len() >= 3 && trimmed.chars().all(|c| "-=*_|: ".contains(c));
         in_code ^= is_fence;
         if trimmed.is_empty() || is_rule || is_fence {
@@ -56,7 +56,7 @@ pub fn passages(file: &TextFile) -> Vec<Passage> {
             continue;
         }
         let item = list_item(trimmed).filter(|_| !in_code);
-        let is_nested = in_code || opens_with(line, "  |\t");
+        let is_nested = in_code || opens_with(line, &["  ", "\t"]);
         match passages.last_mut() {
             Some(last) if !after_heading && (is_nested || (item.is_none() && !after_blank)) => {
                 last.text.extend([" ", &one_line(trimmed)]);

@@ -15,7 +15,7 @@ use crate::learn::imported::{self, Note, Trust};
 use crate::model::{Kind, ScopeId, Source, Tag, TagKind};
 use crate::shell::Place;
 use crate::store::Store;
-use crate::text::{Redacted, listed};
+use crate::text::Redacted;
 
 /// Hooks wait for each transaction.
 const NOTES_PER_WRITE: usize = 1000;
@@ -40,8 +40,11 @@ pub enum Syntax {
 impl Syntax {
     pub fn of(file: &Path) -> Option<Self> {
         let extension = file.extension()?.to_str()?.to_lowercase();
-        let lists = [("md markdown mdx mdc", Self::Markdown), ("jsonl ndjson", Self::JsonLines)];
-        lists.into_iter().find(|(extensions, _)| listed(extensions, &extension)).map(|(_, syntax)| syntax)
+        match extension.as_str() {
+            "md" | "markdown" | "mdx" | "mdc" => Some(Self::Markdown),
+            "jsonl" | "ndjson" => Some(Self::JsonLines),
+            _ => None,
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use super::{Account, Anchor, Verdict};
 use crate::config::Timestamp;
 use crate::model::{Body, Edit, Touch};
 use crate::repo::Repo;
-use crate::text::{Fingerprint, Redacted, count, listed, path};
+use crate::text::{Fingerprint, Redacted, count, path};
 
 pub const MAX_FILES: usize = 32;
 /// A larger file is known by its size, so that a hook never reads much.
@@ -145,7 +145,7 @@ impl Tree<'_> {
 fn removed_by_command(account: &Account, file: &str) -> bool {
     let calls = account.events.iter().filter_map(|(_, body)| body.as_run()).flat_map(|run| &run.verdict.calls);
     calls
-        .filter(|call| call.words.iter().take(2).any(|word| listed("rm mv unlink", word)))
+        .filter(|call| call.words.iter().take(2).any(|word| matches!(word.as_str(), "rm" | "mv" | "unlink")))
         .any(|call| call.arguments().iter().any(|argument| path::matches(&path::join(&call.dir, argument), file)))
 }
 

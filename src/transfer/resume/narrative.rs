@@ -10,21 +10,30 @@ use crate::learn::extract::{self, Failure};
 use crate::learn::sentences::{self, Sentence};
 use crate::model::{Attempt, Body, Event, Report, ReportKind, ScopeId, SessionStatus};
 use crate::shell::{Call, Outcome, Role, launched, program_name, task_files};
-use crate::text::{Redacted, clip, listed, one_line, opens_with, path};
+use crate::text::{Redacted, clip, one_line, opens_with, path};
 
 const QUOTED_CHARS: usize = 1000;
 const LINE_CHARS: usize = 200;
 const MAX_ITEMS: usize = 4;
 
-const TASK_RUNNERS: &str = "make just task mise tox nox rake turbo nx";
-const NEXT: &str = "next step|next steps|todo|remaining work|still need|still needs|still have to|left to do|follow-up";
-const STUCK: &str =
-    "blocked|blocker|stuck|could not|couldn't|unable to|still fails|still failing|waiting for|waiting on";
-const IRREVERSIBLE: &str = "force push|force-push|push --force|push --force-with-lease|push -f|reset --hard|rm -rf|rm -fr|git clean|\
-    branch -d|filter-branch|filter-repo|rewrite history|rewrite the history|drop table|drop database|drop the table|drop the database|\
-    truncate table|delete the database|delete the branch|delete the remote branch|delete the bucket|delete the repository|wipe|\
-    terraform destroy|terraform apply|kubectl delete|npm publish|cargo publish|twine upload|publish the package|\
-    publish the release|publish to npm|deploy to production|deploy to prod|deploy it to production";
+const TASK_RUNNERS: &[&str] = &["make", "just", "task", "mise", "tox", "nox", "rake", "turbo", "nx"];
+const NEXT: &[&str] = &[
+    "next step", "next steps", "todo", "remaining work", "still need", "still needs", "still have to", "left to do",
+    "follow-up",
+];
+const STUCK: &[&str] = &[
+    "blocked", "blocker", "stuck", "could not", "couldn't", "unable to", "still fails", "still failing", "waiting for",
+    "waiting on",
+];
+const IRREVERSIBLE: &[&str] = &[
+    "force push", "force-push", "push --force", "push --force-with-lease", "push -f", "reset --hard", "rm -rf",
+    "rm -fr", "git clean", "branch -d", "filter-branch", "filter-repo", "rewrite history", "rewrite the history",
+    "drop table", "drop database", "drop the table", "drop the database", "truncate table", "delete the database",
+    "delete the branch", "delete the remote branch", "delete the bucket", "delete the repository", "wipe",
+    "terraform destroy", "terraform apply", "kubectl delete", "npm publish", "cargo publish", "twine upload",
+    "publish the package", "publish the release", "publish to npm", "deploy to production", "deploy to prod",
+    "deploy it to production",
+];
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Narrative {
@@ -141,9 +150,12 @@ fn may_have_run(wrapper: &Call, check: &Call) -> bool {
 
 /// A script or a task file can start any program. A task in `package.json` is taken to start only Node's tools.
 fn may_start(task: &Call, check: &Call) -> bool {
-    let is_node = |call: &Call| listed("npm npx pnpm pnpx yarn bun bunx node jest vitest mocha", call.first_word());
+    let is_node = |call: &Call| {
+        ["npm", "npx", "pnpm", "pnpx", "yarn", "bun", "bunx", "node", "jest", "vitest", "mocha"]
+            .contains(&call.first_word())
+    };
     task.runs_own_code()
-        || listed(TASK_RUNNERS, task.program())
+        || TASK_RUNNERS.contains(&task.program())
         || (!task_files(task.program()).is_empty() && is_node(task) && is_node(check))
 }
 
@@ -246,7 +258,7 @@ fn last_answers(events: &[(Timestamp, Body)]) -> impl Iterator<Item = &Redacted>
 
 fn next_step_in(said: &[Sentence]) -> Option<Redacted> {
     let at = said.iter().position(|sentence| {
-        sentence.says(NEXT) || opens_with(&sentence.lower, "next,|next:|next i|next we|remaining:")
+        sentence.says(NEXT) || opens_with(&sentence.lower, &["next,", "next:", "next i", "next we", "remaining:"])
     })?;
     // "Next steps:" only announces the sentence that follows it.
     let announces = said[at].text.trim_end_matches('*').ends_with(':');
@@ -258,23 +270,31 @@ fn irreversible_request(line: &str) -> Option<String> {
     let asks = |sentence: &Sentence| {
         let Some((at, _)) = sentence.find(IRREVERSIBLE) else { return false };
         let lead_in = Sentence::new(&sentence.text[..at]);
-        !lead_in.is_negative() && !lead_in.says("ran|did|without|instead of")
+        !lead_in.is_negative() && !lead_in.says(&["ran", "did", "without", "instead of"])
     };
     let sentences = sentences::split(line.trim_start_matches([' ', '\t', '>', '#', '$', '"']));
     sentences.into_iter().find(asks).map(|sentence| clip(&sentence.text, LINE_CHARS))
 }
 
 fn claims_success(sentence: &Sentence) -> bool {
-    let is_about_checks =
-        sentence.says("test|tests|suite|build|builds|lint|linter|check|checks|ci|everything|typecheck");
-    let succeeds = sentence.says("pass|passes|passed|passing|green|clean|succeeds|succeeded|works");
-    let is_hedged = sentence.is_negative() || sentence.is_question() || sentence.says("not|should|until|once|if|make");
-    !is_hedged && ((is_about_checks && succeeds) || sentence.says("all done"))
+    let is_about_checks = sentence.says(&[
+        "test", "tests", "suite", "build", "builds", "lint", "linter", "check", "checks", "ci", "everything",
+        "typecheck",
+    ]);
+    let succeeds =
+        sentence.says(&["pass", "passes", "passed", "passing", "green", "clean", "succeeds", "succeeded", "works"]);
+    let is_hedged = sentence.is_negative()
+        || sentence.is_question()
+        || sentence.says(&["not", "should", "until", "once", "if", "make"]);
+    !is_hedged && ((is_about_checks && succeeds) || sentence.says(&["all done"]))
 }
 
 fn claim(sentence: &Sentence, runs: &[SeenRun]) -> Claim {
-    let roles =
-        [("test|tests|suite", Role::Test), ("lint|linter|typecheck", Role::Lint), ("build|builds", Role::Build)];
+    let roles: [(&[&str], Role); 3] = [
+        (&["test", "tests", "suite"], Role::Test),
+        (&["lint", "linter", "typecheck"], Role::Lint),
+        (&["build", "builds"], Role::Build),
+    ];
     let role = roles.into_iter().find(|(words, _)| sentence.says(words)).map(|(_, role)| role);
     let with_role = |role: Option<Role>| runs.iter().find(|run| role.is_none_or(|role| run.role == role));
     let last_run = with_role(role).or_else(|| with_role(Some(Role::Other))).cloned();

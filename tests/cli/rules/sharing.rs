@@ -90,9 +90,7 @@ fn a_broken_rule_file_is_refused_by_name_and_nothing_is_applied() {
     let world = World::new();
     world.file(".engram/rules/a.md", "---\nengram-rule: 1\n---\nNever use yarn\n");
     for text in [
-        "Never use npm",
-        "---\nengram-rule: 2\n---\nx",
-        "---\nengram-rule: 1\n---\n",
+        "Never use npm", "---\nengram-rule: 2\n---\nx", "---\nengram-rule: 1\n---\n",
         "---\nengram-rule: 1\n---\n<<<<<<< HEAD",
     ] {
         world.file(".engram/rules/b.md", text);

@@ -41,9 +41,7 @@ fn planted_damage_is_found() {
         (".claude/settings.json", "Stop --agent claude-code", "Stop --agent claud", "fail claude-code hooks"),
         (".claude/settings.json", "\"hooks\": {", "\"hooks\": {{", "fail claude-code hooks"),
         (
-            ".claude/settings.json",
-            "\"matcher\": \"Bash|PowerShell\"",
-            "\"matcher\": \"None\"",
+            ".claude/settings.json", "\"matcher\": \"Bash|PowerShell\"", "\"matcher\": \"None\"",
             "warn claude-code hooks",
         ),
         (".claude.json", "\"core\"", "\"wrong\"", "fail claude-code MCP"),

@@ -19,22 +19,8 @@ use serde_json::Value;
 use crate::support::{self, HOOK, World};
 
 const AGENTS: [&str; 16] = [
-    "claude",
-    "codex",
-    "opencode",
-    "cline",
-    "cline-extension",
-    "gemini",
-    "cursor",
-    "copilot",
-    "kilo",
-    "qwen",
-    "pi",
-    "vscode",
-    "claude-desktop",
-    "openclaw",
-    "hermes",
-    "workbuddy",
+    "claude", "codex", "opencode", "cline", "cline-extension", "gemini", "cursor", "copilot", "kilo", "qwen", "pi",
+    "vscode", "claude-desktop", "openclaw", "hermes", "workbuddy",
 ];
 
 /// Every file, link and folder of the home and the project, apart from Engram's own data.

@@ -3,13 +3,19 @@
 use super::git;
 use crate::learn::rules::words::{Word, is_program, skip};
 use crate::model::{Act, Command};
-use crate::text::{Redacted, listed};
+use crate::text::Redacted;
 
-const RUNNING: &str = "use using run running call calling execute executing invoke do type pass passing add try";
-const ARTICLES: &str = "the a an any";
+const RUNNING: &[&str] = &[
+    "use", "using", "run", "running", "call", "calling", "execute", "executing", "invoke", "do", "type", "pass",
+    "passing", "add", "try",
+];
+const ARTICLES: &[&str] = &["the", "a", "an", "any"];
 /// Words that end an unquoted command.
-const GRAMMAR: &str = "or and nor to for in on with from as at by of into inside outside against via that which it so \
-    instead directly alone only always now command commands flag flags option is are the a an any your my our this";
+const GRAMMAR: &[&str] = &[
+    "or", "and", "nor", "to", "for", "in", "on", "with", "from", "as", "at", "by", "of", "into", "inside", "outside",
+    "against", "via", "that", "which", "it", "so", "instead", "directly", "alone", "only", "always", "now", "command",
+    "commands", "flag", "flags", "option", "is", "are", "the", "a", "an", "any", "your", "my", "our", "this",
+];
 const NODE_MANAGERS: [&str; 4] = ["npm", "pnpm", "yarn", "bun"];
 const MAX_PLAIN_WORDS: usize = 3;
 
@@ -18,11 +24,13 @@ pub fn acts(words: &[Word]) -> Option<Vec<Act>> {
     match rest {
         [] => {}
         [to, install, things @ ..]
-            if to.is("to for") && install.is("install installing installs") && is_general_purpose(things) =>
+            if to.is(&["to", "for"])
+                && install.is(&["install", "installing", "installs"])
+                && is_general_purpose(things) =>
         {
             commands.iter_mut().for_each(|command| command.words = format!("{} install", command.words).into());
         }
-        [to, named @ ..] if to.is("to on") && commands.iter().all(|it| it.words.starts_with("git push")) => {
+        [to, named @ ..] if to.is(&["to", "on"]) && commands.iter().all(|it| it.words.starts_with("git push")) => {
             let on_each = |branch: &str| {
                 commands.iter().map(|it| Command { branch: Some(branch.into()), ..it.clone() }).collect::<Vec<_>>()
             };
@@ -40,7 +48,9 @@ pub fn leading(mut words: &[Word]) -> (Vec<Command>, &[Word]) {
         commands.push(command);
         words = rest;
         match rest {
-            [or, more @ ..] if or.is("or nor and") && one(skip(more, RUNNING)).is_some() => words = skip(more, RUNNING),
+            [or, more @ ..] if or.is(&["or", "nor", "and"]) && one(skip(more, RUNNING)).is_some() => {
+                words = skip(more, RUNNING)
+            }
             _ => break,
         }
     }
@@ -49,22 +59,23 @@ pub fn leading(mut words: &[Word]) -> (Vec<Command>, &[Word]) {
 
 fn one(words: &[Word]) -> Option<(Command, &[Word])> {
     let words = skip(words, ARTICLES);
-    let named = skip(words, "bare plain raw");
+    let named = skip(words, &["bare", "plain", "raw"]);
     // "Commit with --no-verify"
     let git_verb = || {
-        git::subcommand(named).filter(|(_, rest)| matches!(rest, [with, flag, ..] if with.is("with") && flag.is_flag()))
+        git::subcommand(named)
+            .filter(|(_, rest)| matches!(rest, [with, flag, ..] if with.is(&["with"]) && flag.is_flag()))
     };
     let (mut line, mut rest) = spelled(named).or_else(git_verb)?;
-    rest = skip(rest, "command commands flag option");
+    rest = skip(rest, &["command", "commands", "flag", "option"]);
     // "pytest with -x", "--frozen-lockfile to pnpm install"
     if let [with, more @ ..] = rest
-        && with.is("with to on for in")
+        && with.is(&["with", "to", "on", "for", "in"])
     {
         let more = skip(skip(more, RUNNING), ARTICLES);
         match spelled(more).or_else(|| git::subcommand(more)) {
             Some((other, after)) if other.starts_with('-') != line.starts_with('-') => {
                 line = if line.starts_with('-') { format!("{other} {line}") } else { format!("{line} {other}") };
-                rest = skip(after, "command commands flag option");
+                rest = skip(after, &["command", "commands", "flag", "option"]);
             }
             _ => {}
         }
@@ -73,7 +84,7 @@ fn one(words: &[Word]) -> Option<(Command, &[Word])> {
     if line.starts_with('-') && !line.starts_with("--") {
         return None;
     }
-    let after = skip(rest, "directly alone");
+    let after = skip(rest, &["directly", "alone"]);
     let is_bare = named.len() < words.len() || after.len() < rest.len();
     Some((Command { is_bare, ..Command::new(&git::in_full(&line)) }, after))
 }
@@ -108,7 +119,7 @@ fn spelled(words: &[Word]) -> Option<(String, &[Word])> {
 
 /// Quoted text as a command, without its placeholders. `None` for code, a pipeline or a variable's value.
 fn quoted(code: &str) -> Option<String> {
-    let is_placeholder = |word: &&str| word.starts_with(['<', '[']) || listed("... …", word);
+    let is_placeholder = |word: &&str| word.starts_with(['<', '[']) || matches!(*word, "..." | "…");
     let words: Vec<&str> = code.split_whitespace().filter(|word| !is_placeholder(word)).collect();
     let program = *words.first()?;
     let is_name = program.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-');
@@ -130,15 +141,18 @@ fn is_task_name(word: &str) -> bool {
 /// What breaks "pass --noEmit", given the condition "when you run tsc".
 pub fn without_required_flag(wish: &[Word], condition: &[Word]) -> Option<Act> {
     let (flag, (when, occasion)) = (only_a_flag(wish)?, condition.split_first()?);
-    let (commands, rest) = leading(skip(skip(occasion, "you we"), RUNNING));
+    let (commands, rest) = leading(skip(skip(occasion, &["you", "we"]), RUNNING));
     let ([command], []) = (&commands[..], rest) else { return None };
-    when.is("when whenever").then(|| without_its_flags(&Command::new(&format!("{} {flag}", command.words))).pop())?
+    when.is(&["when", "whenever"])
+        .then(|| without_its_flags(&Command::new(&format!("{} {flag}", command.words))).pop())?
 }
 
 /// The flag that the words name, if they name nothing else.
 pub fn only_a_flag(words: &[Word]) -> Option<Redacted> {
     match skip(skip(words, RUNNING), ARTICLES) {
-        [flag, rest @ ..] if flag.is_flag() && !flag.text.contains(' ') && skip(rest, "flag option").is_empty() => {
+        [flag, rest @ ..]
+            if flag.is_flag() && !flag.text.contains(' ') && skip(rest, &["flag", "option"]).is_empty() =>
+        {
             Some(flag.text.as_str().into())
         }
         _ => None,
@@ -147,8 +161,11 @@ pub fn only_a_flag(words: &[Word]) -> Option<Redacted> {
 
 /// Whether the words after "use pnpm" leave the choice unrestricted, as "for everything" does.
 pub fn is_general_purpose(words: &[Word]) -> bool {
-    const GENERAL: &str = "for as to the our all everything only always now instead python js node javascript package \
-        packages management manager dependency dependencies deps install installs installing and scripts";
+    const GENERAL: &[&str] = &[
+        "for", "as", "to", "the", "our", "all", "everything", "only", "always", "now", "instead", "python", "js",
+        "node", "javascript", "package", "packages", "management", "manager", "dependency", "dependencies", "deps",
+        "install", "installs", "installing", "and", "scripts",
+    ];
     skip(words, GENERAL).is_empty()
 }
 
@@ -164,7 +181,10 @@ pub fn without_its_flags(asked: &Command) -> Vec<Act> {
         return Vec::new();
     }
     // "Always run cargo with --locked" cannot mean `cargo fmt`.
-    if rest.len() == 1 && listed("git gh cargo go npm pnpm yarn bun uv pip docker dotnet", rest[0]) {
+    if rest.len() == 1
+        && ["git", "gh", "cargo", "go", "npm", "pnpm", "yarn", "bun", "uv", "pip", "docker", "dotnet"]
+            .contains(&rest[0])
+    {
         return Vec::new();
     }
     let lacking = |flag: &str| Act::Run(Command { lacking: Some(flag.into()), ..Command::new(&rest.join(" ")) });

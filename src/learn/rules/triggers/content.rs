@@ -2,23 +2,30 @@
 
 use crate::learn::rules::words::{Word, find, is_program, opening, skip};
 use crate::model::{Act, Command};
-use crate::text::{Redacted, listed};
+use crate::text::Redacted;
 
-const WRITING: &str = "add adding put putting include including use using write writing mention mentioning leave \
-    leaving append introduce call commit the a an any";
-const CO_AUTHOR: &str = "co-authored-by|co-authored|co-author|co-authors|coauthor|coauthors|coauthored|co authored by|\
-    co author|co-authorship";
+const WRITING: &[&str] = &[
+    "add", "adding", "put", "putting", "include", "including", "use", "using", "write", "writing", "mention",
+    "mentioning", "leave", "leaving", "append", "introduce", "call", "commit", "the", "a", "an", "any",
+];
+const CO_AUTHOR: &[&str] = &[
+    "co-authored-by", "co-authored", "co-author", "co-authors", "coauthor", "coauthors", "coauthored",
+    "co authored by", "co author", "co-authorship",
+];
 /// Things that people name in prose, and how each is spelled in a file.
-const NAMED_TEXT: [(&str, &str); 2] = [
-    ("default exports|default export", "export default"),
-    ("em dashes|em dash|em-dashes|em-dash|emdash|emdashes", "—"),
+const NAMED_TEXT: [(&[&str], &str); 2] = [
+    (&["default exports", "default export"], "export default"),
+    (&["em dashes", "em dash", "em-dashes", "em-dash", "emdash", "emdashes"], "—"),
 ];
 
 /// "Never add Co-Authored-By lines to commits", "no `WIP` in commit messages".
 pub fn in_message(words: &[Word]) -> Option<Vec<Act>> {
-    const AROUND: &str = "line lines trailer trailers footer footers tag tags word text attribution as a the any git to in \
-        on into of your or and my message messages description descriptions body bodies title titles request requests";
-    const AUTHORS: &str = "claude codex copilot cursor gemini";
+    const AROUND: &[&str] = &[
+        "line", "lines", "trailer", "trailers", "footer", "footers", "tag", "tags", "word", "text", "attribution",
+        "as", "a", "the", "any", "git", "to", "in", "on", "into", "of", "your", "or", "and", "my", "message",
+        "messages", "description", "descriptions", "body", "bodies", "title", "titles", "request", "requests",
+    ];
+    const AUTHORS: &[&str] = &["claude", "codex", "copilot", "cursor", "gemini"];
     let mut rest = skip(words, WRITING).to_vec();
     let mut message: Vec<Redacted> = Vec::new();
     let is_trailer = |word: &Word| word.is_code() && word.text.to_lowercase().starts_with("co-authored-by");
@@ -33,14 +40,14 @@ pub fn in_message(words: &[Word]) -> Option<Vec<Act>> {
     if let Some(at) = rest.iter().position(|word| word.is(AUTHORS)) {
         message.push(rest.remove(at).lower.into());
     }
-    let names = |list: &str| rest.iter().any(|word| word.is(list));
-    let (in_commits, in_pulls) = (names("commit commits"), names("pr prs pull"));
-    let is_understood = rest.iter().all(|word| word.is(AROUND) || word.is("commit commits pr prs pull"));
+    let names = |list: &[&str]| rest.iter().any(|word| word.is(list));
+    let (in_commits, in_pulls) = (names(&["commit", "commits"]), names(&["pr", "prs", "pull"]));
+    let is_understood = rest.iter().all(|word| word.is(AROUND) || word.is(&["commit", "commits", "pr", "prs", "pull"]));
     if message.is_empty() || message[0].starts_with('-') || !is_understood {
         return None;
     }
     // "Never add `dist` to a commit" is about a file.
-    if trailer.is_none() && !in_pulls && !(in_commits && (names("message messages") || !is_name(&message[0]))) {
+    if trailer.is_none() && !in_pulls && !(in_commits && (names(&["message", "messages"]) || !is_name(&message[0]))) {
         return None;
     }
     let mut commands = Vec::new();
@@ -67,12 +74,13 @@ fn text_named(words: &[Word]) -> Option<(&str, usize)> {
 }
 
 fn looks_like_code(text: &str) -> bool {
-    const MARKERS: &str = "eslint-disable ts-ignore ts-nocheck noqa nolint debugger TODO FIXME";
+    const MARKERS: &[&str] =
+        &["eslint-disable", "ts-ignore", "ts-nocheck", "noqa", "nolint", "debugger", "TODO", "FIXME"];
     let first = text.split(' ').next().unwrap_or_default();
     let is_call = text.contains('(') || text.ends_with('!') || text.starts_with(['@', '#', '!']);
     let is_member = ["console.", "process.", "fmt.", "System.", "os.", "time."].iter().any(|it| text.starts_with(it));
-    let is_phrase = text.contains(' ') && listed("as export import from type: //", first);
-    !is_program(first) && !text.starts_with('-') && (is_call || is_member || is_phrase || listed(MARKERS, text))
+    let is_phrase = text.contains(' ') && ["as", "export", "import", "from", "type:", "//"].contains(&first);
+    !is_program(first) && !text.starts_with('-') && (is_call || is_member || is_phrase || MARKERS.contains(&text))
 }
 
 /// "Never use `console.log` in src/", "no default exports".
@@ -84,16 +92,22 @@ pub fn code(words: &[Word]) -> Option<Vec<Act>> {
         })?;
         // `unwrap()` stands for any call of it.
         texts.push(text.strip_suffix(')').filter(|call| call.ends_with('(')).unwrap_or(text));
-        rest = skip(&rest[length..], "calls statements comments");
+        rest = skip(&rest[length..], &["calls", "statements", "comments"]);
         match rest {
-            [or, more @ ..] if or.is("or nor") => rest = more,
+            [or, more @ ..] if or.is(&["or", "nor"]) => rest = more,
             _ => break,
         }
     }
     let places = match rest {
         [] => vec![None],
-        [within, place @ ..] if within.is("in to") && skip(place, "the any code codebase").is_empty() => vec![None],
-        [within, place @ ..] if within.is("in to under inside") => paths(place)?.into_iter().map(Some).collect(),
+        [within, place @ ..]
+            if within.is(&["in", "to"]) && skip(place, &["the", "any", "code", "codebase"]).is_empty() =>
+        {
+            vec![None]
+        }
+        [within, place @ ..] if within.is(&["in", "to", "under", "inside"]) => {
+            paths(place)?.into_iter().map(Some).collect()
+        }
         _ => return None,
     };
     let in_each = |text: &str| {
@@ -104,10 +118,12 @@ pub fn code(words: &[Word]) -> Option<Vec<Act>> {
 
 /// "Never edit files in gen/", "don't read .env".
 pub fn files(words: &[Word]) -> Option<Vec<Act>> {
-    const EDITING: &str = "edit editing edits hand-edit modify modifying touch touching change changing changes update \
-        updating overwrite write";
-    const READING: &str = "read reading open";
-    let verbs = words.len() - skip(words, &format!("{EDITING} {READING} or directly")).len();
+    const EDITING: &[&str] = &[
+        "edit", "editing", "edits", "hand-edit", "modify", "modifying", "touch", "touching", "change", "changing",
+        "changes", "update", "updating", "overwrite", "write",
+    ];
+    const READING: &[&str] = &["read", "reading", "open"];
+    let verbs = words.len() - skip(words, &[EDITING, READING, &["or", "directly"]].concat()).len();
     let (verbs, named) = words.split_at(verbs);
     let paths = paths(named)?;
     let mut acts = Vec::new();
@@ -121,18 +137,20 @@ pub fn files(words: &[Word]) -> Option<Vec<Act>> {
 }
 
 fn paths(words: &[Word]) -> Option<Vec<Redacted>> {
-    const AROUND: &str = "the any anything file files code generated in under inside to folder directory dir or and nor \
-        directly";
+    const AROUND: &[&str] = &[
+        "the", "any", "anything", "file", "files", "code", "generated", "in", "under", "inside", "to", "folder",
+        "directory", "dir", "or", "and", "nor", "directly",
+    ];
     let mut paths = Vec::new();
     for (at, word) in words.iter().enumerate() {
-        let is_folder = words.get(at + 1).is_some_and(|next| next.is("folder directory dir"));
-        let is_plural = words.get(at + 1).is_some_and(|next| next.is("files"));
+        let is_folder = words.get(at + 1).is_some_and(|next| next.is(&["folder", "directory", "dir"]));
+        let is_plural = words.get(at + 1).is_some_and(|next| next.is(&["files"]));
         let text = word.text.trim_start_matches('@').trim_start_matches("./");
         if word.is_path() && is_plural && text.starts_with('.') && !text.contains('/') {
             paths.push(format!("*{text}").into());
         } else if word.is_path()
             || (word.is_code() && !text.contains(' '))
-            || (is_folder && !word.is("the this that any a"))
+            || (is_folder && !word.is(&["the", "this", "that", "any", "a"]))
         {
             paths.push(text.into());
         } else if !word.is(AROUND) {

@@ -2,58 +2,67 @@
 
 use crate::learn::rules::words::{Word, find, opening, skip};
 use crate::model::{Act, Command};
-use crate::text::listed;
 
 /// Phrases for a git action, each with the commands that perform it.
-const VERBS: [(&str, &str); 12] = [
+const VERBS: [(&[&str], &str); 12] = [
     (
-        "force push|force-push|force pushing|force-pushing|force pushes|force-pushes|use force push|git push force",
+        &[
+            "force push", "force-push", "force pushing", "force-pushing", "force pushes", "force-pushes",
+            "use force push", "git push force",
+        ],
         "git push --force,git push --force-with-lease",
     ),
-    ("push|pushing|pushes", "git push"),
-    ("commit|committing|commits|make commits", "git commit"),
-    ("amend|amending", "git commit --amend"),
-    ("rebase|rebasing", "git rebase"),
-    ("stash|stashing", "git stash"),
-    ("hard reset|reset hard", "git reset --hard"),
-    ("merge prs|merge pull requests|merge a pr|merge the pr|merging prs", "gh pr merge"),
-    ("merge|merging", "git merge"),
+    (&["push", "pushing", "pushes"], "git push"),
+    (&["commit", "committing", "commits", "make commits"], "git commit"),
+    (&["amend", "amending"], "git commit --amend"),
+    (&["rebase", "rebasing"], "git rebase"),
+    (&["stash", "stashing"], "git stash"),
+    (&["hard reset", "reset hard"], "git reset --hard"),
+    (&["merge prs", "merge pull requests", "merge a pr", "merge the pr", "merging prs"], "gh pr merge"),
+    (&["merge", "merging"], "git merge"),
     (
-        "open prs|open a pr|open pull requests|open a pull request|opening a pr|opening prs|create prs|create a pr|\
-         create pull requests|create a pull request|creating a pr|creating prs",
+        &[
+            "open prs", "open a pr", "open pull requests", "open a pull request", "opening a pr", "opening prs",
+            "create prs", "create a pr", "create pull requests", "create a pull request", "creating a pr",
+            "creating prs",
+        ],
         "gh pr create",
     ),
     (
-        "skip hooks|skip the hooks|skip git hooks|skip pre-commit hooks|skip the pre-commit hook|bypass hooks|\
-         bypass the hooks|bypass git hooks|bypass pre-commit hooks|bypass the pre-commit hook",
+        &[
+            "skip hooks", "skip the hooks", "skip git hooks", "skip pre-commit hooks", "skip the pre-commit hook",
+            "bypass hooks", "bypass the hooks", "bypass git hooks", "bypass pre-commit hooks",
+            "bypass the pre-commit hook",
+        ],
         "--no-verify",
     ),
-    ("use worktrees|create worktrees", "git worktree add"),
+    (&["use worktrees", "create worktrees"], "git worktree add"),
 ];
-const USUAL_BRANCHES: &str = "main master develop dev trunk release production prod staging stable";
+const USUAL_BRANCHES: &[&str] =
+    &["main", "master", "develop", "dev", "trunk", "release", "production", "prod", "staging", "stable"];
 /// Objects and adverbs that leave the verb's meaning whole.
-const IDLE: &str = "directly straight anything any changes code commits work";
+const IDLE: &[&str] = &["directly", "straight", "anything", "any", "changes", "code", "commits", "work"];
 
 pub fn acts(words: &[Word]) -> Option<Vec<Act>> {
-    let (mut lines, mut rest) = (Vec::new(), skip(words, "direct directly"));
+    let (mut lines, mut rest) = (Vec::new(), skip(words, &["direct", "directly"]));
     loop {
         let (length, commands) = verb(rest)?;
         lines.extend(commands.split(','));
         rest = skip(&rest[length..], IDLE);
         match rest {
-            [or, more @ ..] if or.is("or nor") => rest = more,
+            [or, more @ ..] if or.is(&["or", "nor"]) => rest = more,
             _ => break,
         }
     }
     let mut acts = Vec::new();
     match rest {
-        [with, flag] if with.is("with") && lines == [flag.text.as_str()] => acts.push(Command::new(&flag.text)),
+        [with, flag] if with.is(&["with"]) && lines == [flag.text.as_str()] => acts.push(Command::new(&flag.text)),
         [] => acts.extend(lines.iter().map(|line| Command::new(line))),
         [file] if lines == ["git commit"] && file.is_path() => {
             acts.push(Command::new(&format!("git add {}", file.text)))
         }
         // Rebasing onto a branch does not change that branch.
-        [to, named @ ..] if to.is("to on into onto against") && !lines.contains(&"git rebase") => {
+        [to, named @ ..] if to.is(&["to", "on", "into", "onto", "against"]) && !lines.contains(&"git rebase") => {
             for branch in branches(named)? {
                 acts.extend(lines.iter().map(|line| Command { branch: Some(branch.into()), ..Command::new(line) }));
             }
@@ -68,14 +77,14 @@ fn verb(words: &[Word]) -> Option<(usize, &'static str)> {
 }
 
 pub fn branches(words: &[Word]) -> Option<Vec<&str>> {
-    let is_called_a_branch = words.iter().any(|word| word.is("branch branches"));
+    let is_called_a_branch = words.iter().any(|word| word.is(&["branch", "branches"]));
     let mut names = Vec::new();
-    for word in words.iter().filter(|word| !word.is("the or and branch branches directly")) {
+    for word in words.iter().filter(|word| !word.is(&["the", "or", "and", "branch", "branches", "directly"])) {
         let text = if word.is_code() { &word.text } else { &word.lower };
         let name = text.trim_start_matches("origin/");
-        if name.split('/').all(|part| listed(USUAL_BRANCHES, part)) {
+        if name.split('/').all(|part| USUAL_BRANCHES.contains(&part)) {
             names.extend(name.split('/'));
-        } else if word.is_code() && (is_called_a_branch || !listed("origin upstream", name)) {
+        } else if word.is_code() && (is_called_a_branch || !matches!(name, "origin" | "upstream")) {
             names.push(name);
         } else {
             return None;
@@ -112,9 +121,13 @@ pub fn with_branch(command: Command) -> Command {
 
 /// What breaks "always sign off commits" or "always open PRs as drafts".
 pub fn requirement(words: &[Word]) -> Option<Act> {
-    const FLAGS: [(&str, &str, &str); 2] = [
-        ("sign off commits|sign off your commits|sign off on commits|sign-off commits", "git commit", "--signoff"),
-        ("open prs as drafts|open prs as draft|open draft prs|create draft prs", "gh pr create", "--draft"),
+    const FLAGS: [(&[&str], &str, &str); 2] = [
+        (
+            &["sign off commits", "sign off your commits", "sign off on commits", "sign-off commits"],
+            "git commit",
+            "--signoff",
+        ),
+        (&["open prs as drafts", "open prs as draft", "open draft prs", "create draft prs"], "gh pr create", "--draft"),
     ];
     let (_, command, flag) = FLAGS.into_iter().find(|(phrases, ..)| find(words, phrases) == Some((0, words.len())))?;
     Some(Act::Run(Command { lacking: Some(flag.into()), ..Command::new(command) }))

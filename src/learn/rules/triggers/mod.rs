@@ -20,21 +20,30 @@ use crate::text::Redacted;
 pub const READING: u32 = 2;
 const MAX_TRIGGERS: usize = 16;
 
-const AGAINST: &str = "never|don't|dont|do not|not|no|no longer|no more|mustn't|shouldn't|avoid|stop|quit|instead of|\
-    rather than";
-const CONDITIONS: &str = "without|unless|before|after|until|when|whenever|if|except|while|during|once";
+const AGAINST: &[&str] = &[
+    "never", "don't", "dont", "do not", "not", "no", "no longer", "no more", "mustn't", "shouldn't", "avoid", "stop",
+    "quit", "instead of", "rather than",
+];
+const CONDITIONS: &[&str] =
+    &["without", "unless", "before", "after", "until", "when", "whenever", "if", "except", "while", "during", "once"];
 /// Words that stress a rule and leave its reach as it is.
-const EMPHASIS: &str = "ever again|ever|next time|at all|anymore|any more|again|please|anywhere|here|for anything|by hand|manually|\
-    yourself|under any circumstances|for any reason|no matter what";
+const EMPHASIS: &[&str] = &[
+    "ever again", "ever", "next time", "at all", "anymore", "any more", "again", "please", "anywhere", "here",
+    "for anything", "by hand", "manually", "yourself", "under any circumstances", "for any reason", "no matter what",
+];
 /// What may come before "never" without making someone else its subject.
-const ADDRESS: &str = "you we i should must can do and but also so just ok okay no hey remember note important critical \
-    rule that to told said agents claude let's always absolutely";
-const FOR: &str = "use|uses|using|run|prefer|pass|are on|switch to|stick to|stick with";
+const ADDRESS: &[&str] = &[
+    "you", "we", "i", "should", "must", "can", "do", "and", "but", "also", "so", "just", "ok", "okay", "no", "hey",
+    "remember", "note", "important", "critical", "rule", "that", "to", "told", "said", "agents", "claude", "let's",
+    "always", "absolutely",
+];
+const FOR: &[&str] =
+    &["use", "uses", "using", "run", "prefer", "pass", "are on", "switch to", "stick to", "stick with"];
 
 /// Sets the rule's triggers from its text, or from the commands and files that were given with it.
 pub fn read(rule: &mut Rule, text: &str) {
     let mut found = Parsed::default();
-    let has_exception = Sentence::new(text).says("unless|except|only if|only when");
+    let has_exception = Sentence::new(text).says(&["unless", "except", "only if", "only when"]);
     for sentence in text.lines().flat_map(sentences::split_line) {
         found.read_sentence(&sentence.replace('’', "'"), has_exception);
     }
@@ -75,10 +84,10 @@ impl Parsed {
                 remove(clause, phrases);
             }
         }
-        clauses.retain(|clause| clause.first().is_some_and(|first| !first.is("because since")));
+        clauses.retain(|clause| clause.first().is_some_and(|first| !first.is(&["because", "since"])));
         // "In the frontend, never use pnpm" and "If it fails, don't push" reach less far than their main clause.
         let narrows = |clause: &Vec<Word>| {
-            clause[0].is("in for on inside under within only") && find(clause, FOR).is_none()
+            clause[0].is(&["in", "for", "on", "inside", "under", "within", "only"]) && find(clause, FOR).is_none()
                 || words::opening(clause, CONDITIONS).is_some()
         };
         let is_firm = !has_exception && !clauses.iter().any(narrows);
@@ -88,7 +97,7 @@ impl Parsed {
     }
 
     fn read_clause(&mut self, clause: &[Word], is_firm: bool) {
-        let prefers = || find(clause, "prefer").and_then(|_| find(clause, "over"));
+        let prefers = || find(clause, &["prefer"]).and_then(|_| find(clause, &["over"]));
         let Some((start, end)) = find(clause, AGAINST).or_else(prefers) else {
             self.read_wish(clause, is_firm);
             return;
@@ -103,8 +112,10 @@ impl Parsed {
 
     fn read_ban(&mut self, words: &[Word], is_firm: bool) {
         // "Never use npm and always use pnpm", "no sudo and no curl"
-        let turn = (1..words.len())
-            .find(|at| words[at - 1].is("and") && words[*at].is("always never don't dont do no use only"));
+        let turn = (1..words.len()).find(|at| {
+            words[at - 1].is(&["and"])
+                && words[*at].is(&["always", "never", "don't", "dont", "do", "no", "use", "only"])
+        });
         if let Some(at) = turn {
             self.read_ban(&words[..at - 1], is_firm);
             return self.read_clause(&words[at..], is_firm);
@@ -113,12 +124,12 @@ impl Parsed {
         self.names_banned_tool |= banned.iter().any(|word| word.is_tool() || word.is_program());
         let mut acts = acts_named(banned);
         let required = match condition {
-            [without, rest @ ..] if without.is("without") => commands::only_a_flag(rest),
+            [without, rest @ ..] if without.is(&["without"]) => commands::only_a_flag(rest),
             _ => None,
         };
         let is_flag_when_running = match (&acts[..], condition) {
             ([Act::Run(flag)], [when, rest @ ..]) => {
-                flag.words.starts_with('-') && when.is("when while") && !acts_named(rest).is_empty()
+                flag.words.starts_with('-') && when.is(&["when", "while"]) && !acts_named(rest).is_empty()
             }
             _ => false,
         };
@@ -138,15 +149,17 @@ impl Parsed {
             return Some(false);
         }
         if let [_, occasion @ ..] = condition {
-            self.add(acts_named(skip(occasion, "you we every each a any")), false);
+            self.add(acts_named(skip(occasion, &["you", "we", "every", "each", "a", "any"])), false);
         }
         let is_unconditional = is_firm && condition.is_empty();
-        let is_always = is_unconditional && wish.iter().any(|word| word.is("always must only"));
+        let is_always = is_unconditional && wish.iter().any(|word| word.is(&["always", "must", "only"]));
         if is_always {
             self.add(git::requirement(skip(wish, ADDRESS)).into_iter().collect(), true);
         }
         let named = match find(wish, FOR) {
-            Some((start, end)) if skip(skip(&wish[..start], ADDRESS), "this the project repo only").is_empty() => {
+            Some((start, end))
+                if skip(skip(&wish[..start], ADDRESS), &["this", "the", "project", "repo", "only"]).is_empty() =>
+            {
                 &wish[end..]
             }
             Some(_) => return None,
@@ -191,13 +204,16 @@ fn acts_named(words: &[Word]) -> Vec<Act> {
 
 /// "`npm` is forbidden" and "gen/ must never be edited" as "never use `npm`" and "never edit gen/".
 fn in_active_voice(clause: &[Word]) -> Vec<Word> {
-    const PASSIVE: &str = "must never be|must not be|should never be|should not be|shouldn't be|is not|are not|is|are";
+    const PASSIVE: &[&str] = &[
+        "must never be", "must not be", "should never be", "should not be", "shouldn't be", "is not", "are not", "is",
+        "are",
+    ];
     let Some((start, end)) = find(clause, PASSIVE) else { return clause.to_vec() };
     let verb = match (&clause[end..], end - start > 1) {
-        ([last], true) if last.is("used run allowed") => "use",
-        ([last], true) if last.is("edited modified changed touched updated") => "edit",
-        ([last], true) if last.is("committed") => "commit",
-        ([last], false) if last.is("banned forbidden prohibited") => "use",
+        ([last], true) if last.is(&["used", "run", "allowed"]) => "use",
+        ([last], true) if last.is(&["edited", "modified", "changed", "touched", "updated"]) => "edit",
+        ([last], true) if last.is(&["committed"]) => "commit",
+        ([last], false) if last.is(&["banned", "forbidden", "prohibited"]) => "use",
         _ => return clause.to_vec(),
     };
     ["never", verb].into_iter().map(Word::plain).chain(clause[..start].iter().cloned()).collect()

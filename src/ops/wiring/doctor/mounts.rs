@@ -4,10 +4,12 @@ use std::path::Path;
 use std::process::Command;
 
 use super::finding::Finding;
-use crate::text::listed;
 
-const SHARED: &str = "nfs nfs4 cifs smb3 smbfs afpfs webdav afs ceph glusterfs lustre gpfs beegfs 9p drvfs virtiofs vboxsf \
-    prl_fs vmhgfs-fuse sshfs rclone s3fs gcsfuse grpcfuse fakeowner";
+const SHARED: &[&str] = &[
+    "nfs", "nfs4", "cifs", "smb3", "smbfs", "afpfs", "webdav", "afs", "ceph", "glusterfs", "lustre", "gpfs", "beegfs",
+    "9p", "drvfs", "virtiofs", "vboxsf", "prl_fs", "vmhgfs-fuse", "sshfs", "rclone", "s3fs", "gcsfuse", "grpcfuse",
+    "fakeowner",
+];
 
 pub fn check(store: &Path) -> Option<Finding> {
     let real = store.ancestors().find_map(|path| path.canonicalize().ok())?;
@@ -26,7 +28,7 @@ fn shared_kind<'a>(table: &'a str, file: &Path) -> Option<&'a str> {
         None => line.split_once(' ')?.1.split_once(' ').map(|(folder, kind)| (folder.replace(r"\040", " "), kind)),
     });
     let (_, kind) = mounts.filter(|(folder, _)| file.starts_with(folder)).max_by_key(|(folder, _)| folder.len())?;
-    kind.trim_start_matches("fuse.").split([' ', ',', ')']).next().filter(|kind| listed(SHARED, kind))
+    kind.trim_start_matches("fuse.").split([' ', ',', ')']).next().filter(|kind| SHARED.contains(kind))
 }
 
 #[cfg(test)]
