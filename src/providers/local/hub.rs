@@ -1,4 +1,6 @@
 //! Downloads a model's files from the Hugging Face hub, or from the mirror that `HF_ENDPOINT` names.
+//!
+//! This uses Engram's own HTTP client, since the `hf-hub` crate cannot be built without aws-lc, which takes minutes.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;

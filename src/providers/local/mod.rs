@@ -1,22 +1,22 @@
-//! A sentence-transformers model of the BERT family, run in this process.
+//! Runs a sentence-transformers model of the BERT family in this process, with candle.
 //!
-//! A hook starts cold, so this reads only the weights that a text needs and builds no tokenizer automaton.
-//! A test holds its vectors to those of the Python library.
+//! A text is cut into tokens, BERT gives a vector for each token, and pooling makes one vector of them.
+//! A test compares the result with that of the Python library.
 
-mod bert;
 mod hub;
-mod weights;
-mod wordpiece;
+mod tokenizer;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use candle_core::{DType, Device, Tensor};
+use candle_nn::VarBuilder;
+use candle_transformers::models::bert::{self, BertModel};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use tokenizers::Tokenizer;
 
-use self::bert::Bert;
 pub use self::hub::fetch;
-use self::wordpiece::WordPiece;
 use crate::config::read_optional;
 use crate::error::{Error, Result};
 
@@ -32,9 +32,8 @@ static LOADED: Mutex<Option<Arc<Model>>> = Mutex::new(None);
 
 struct Model {
     folder: PathBuf,
-    tokenizer: WordPiece,
-    bert: Bert,
-    max_tokens: usize,
+    tokenizer: Tokenizer,
+    bert: BertModel,
     pooling: Pooling,
 }
 
@@ -60,7 +59,7 @@ pub fn embed(folder: &Path, texts: &[&str]) -> Result<Vec<Vec<f32>>> {
         let known = loaded.take().filter(|model| model.folder == folder);
         Arc::clone(loaded.insert(known.map_or_else(|| Model::load(folder).map(Arc::new), Ok)?))
     };
-    texts.iter().map(|text| model.embed(text)).collect()
+    texts.iter().map(|text| model.embed(text).map_err(|error| unfit(folder, error))).collect()
 }
 
 impl Model {
@@ -70,25 +69,30 @@ impl Model {
                 "embeddings.folder is not a full path", "Run `engram embeddings enable local`.",
             ));
         }
-        let (shape, length): (bert::Shape, Length) = (json(folder, SHAPE)?, json(folder, LENGTH)?);
+        let (shape, length): (bert::Config, Length) = (json(folder, SHAPE)?, json(folder, LENGTH)?);
+        // RoBERTa has the same weights by name, but numbers its positions differently. It would load, and be wrong.
+        if shape.model_type.as_deref() != Some("bert") || shape.num_attention_heads == 0 {
+            return Err(unfit(&folder.join(SHAPE), "it does not describe a BERT"));
+        }
         let pooling: Pooling = json(folder, POOLING)?;
         if pooling.takes_mean() == (pooling.pooling_mode_cls_token || pooling.pooling_mode == "cls") {
             return Err(unfit(&folder.join(POOLING), "it pools neither by the mean nor by the first token"));
         }
-        Ok(Self {
-            folder: folder.to_owned(),
-            tokenizer: WordPiece::new(&text(folder, VOCABULARY)?, json(folder, TOKENIZER)?)
-                .ok_or_else(|| unfit(&folder.join(VOCABULARY), "it lacks [CLS], [SEP] or [UNK]"))?,
-            max_tokens: length.max_seq_length.min(shape.max_position_embeddings),
-            bert: Bert::load(&folder.join(WEIGHTS), shape)?,
-            pooling,
-        })
+        let tokenizer = tokenizer::load(folder, length.max_seq_length.min(shape.max_position_embeddings))?;
+        let file = folder.join(WEIGHTS);
+        let bytes = std::fs::read(&file).map_err(|error| unfit(&file, error))?;
+        let bert = VarBuilder::from_buffered_safetensors(bytes, DType::F32, &Device::Cpu)
+            .and_then(|weights| BertModel::load(weights, &shape))
+            .map_err(|error| unfit(&file, error))?;
+        Ok(Self { folder: folder.to_owned(), tokenizer, bert, pooling })
     }
 
-    /// Only the direction counts, so a sum does for the mean.
-    fn embed(&self, text: &str) -> Result<Vec<f32>> {
-        let states = self.bert.encode(&self.tokenizer.tokens(text, self.max_tokens))?;
-        Ok(if self.pooling.takes_mean() { states.sum_axis(ndarray::Axis(0)).to_vec() } else { states.row(0).to_vec() })
+    /// Takes one text at a time, so no padding or attention mask is needed.
+    fn embed(&self, text: &str) -> tokenizers::Result<Vec<f32>> {
+        let tokens = Tensor::new(self.tokenizer.encode_fast(text, true)?.get_ids(), &Device::Cpu)?.unsqueeze(0)?;
+        let by_token = self.bert.forward(&tokens, &tokens.zeros_like()?, None)?.squeeze(0)?;
+        let pooled = if self.pooling.takes_mean() { by_token.mean(0)? } else { by_token.get(0)? };
+        Ok(pooled.to_vec1()?)
     }
 }
 

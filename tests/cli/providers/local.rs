@@ -10,14 +10,20 @@ fn a_folder_without_a_model_is_refused() {
 
 #[cfg(feature = "local-model")]
 mod real_model {
+    use std::path::Path;
+
     use serde_json::Value;
 
-    use crate::support::{ENGRAM, World, assert_says, run};
+    use crate::support::{ENGRAM, World, assert_says, run, write};
 
     /// Downloads the model into the world, and returns its folder.
     fn enable(world: &World) -> String {
-        let needed =
-            |name: &str| name == "HF_ENDPOINT" || name == "SSL_CERT_FILE" || name.to_lowercase().ends_with("_proxy");
+        let needed = |name: &str| {
+            name == "HF_ENDPOINT"
+                || name.starts_with("HF_HUB_")
+                || name == "SSL_CERT_FILE"
+                || name.to_lowercase().ends_with("_proxy")
+        };
         let mut engram = world.command(ENGRAM);
         engram.envs(std::env::vars().filter(|(name, _)| needed(name))).args(["embeddings", "enable", "local"]);
         assert_eq!(run(&mut engram, b"").json()["dimensions"], 384);
@@ -61,6 +67,12 @@ mod real_model {
         assert_eq!(other.json(&["embeddings", "enable", "local", "--folder", &folder])["dimensions"], 384);
         let weights = std::fs::File::options().write(true).open(format!("{folder}/model.safetensors")).unwrap();
         weights.set_len(1 << 20).unwrap();
-        assert_says(other.engram(&["embeddings", "rebuild"]), &["not as long as its header says", "[exit 1]"]);
+        let refuses = |why| assert_says(other.engram(&["embeddings", "rebuild"]), &[why, "--folder", "[exit 1]"]);
+        refuses("model.safetensors: ");
+        write(Path::new(&format!("{folder}/vocab.txt")), "[CLS]\n[SEP]\n");
+        refuses("vocab.txt: it lacks [UNK]");
+        let shape = Path::new(&folder).join("config.json");
+        write(&shape, &std::fs::read_to_string(&shape).unwrap().replace("\"bert\"", "\"roberta\""));
+        refuses("config.json: it does not describe a BERT");
     }
 }
