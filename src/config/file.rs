@@ -10,6 +10,9 @@ use super::settings::{dotted, malformed};
 use super::{Policy, Settings};
 use crate::error::{AtPath, Error, Result};
 
+/// Settings that an earlier release had. A file may still hold them, and they are ignored.
+const RETIRED: &[&str] = &["recall.hashed_vectors"];
+
 /// The file's text, which is empty if there is no file.
 pub fn settings_text(file: &Path) -> Result<String> {
     let bytes = match std::fs::read(file) {
@@ -52,7 +55,8 @@ impl Settings {
     fn if_sound(written: &Map<String, Value>) -> Option<Self> {
         let settings: Self = serde_json::from_value(written.clone().into()).ok()?;
         let known = settings.by_key();
-        dotted(written.clone()).keys().all(|key| known.contains_key(key)).then_some(settings)
+        let is_allowed = |key: &String| known.contains_key(key) || RETIRED.contains(&key.as_str());
+        dotted(written.clone()).keys().all(is_allowed).then_some(settings)
     }
 
     /// Takes the values one by one. Also gives the mistake to report, and whether any mistake could be meant to switch the hooks off.
@@ -60,7 +64,7 @@ impl Settings {
         let policies = written.iter().filter(|(key, _)| key == "policy").count();
         let (mut settings, mut mistake, mut may_mean_off) = (Self::default(), None, policies > 1);
         let (known, names_policy) = (settings.by_key(), policies > 0);
-        for (key, value) in written {
+        for (key, value) in written.into_iter().filter(|(key, _)| !RETIRED.contains(&key.as_str())) {
             let (cause, is_unclear) = if known.contains_key(&key) {
                 match settings.with_value(&key, value) {
                     Ok(changed) => {

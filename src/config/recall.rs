@@ -1,4 +1,4 @@
-//! The settings of recall by association and by meaning.
+//! The settings of recall by association.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -14,13 +14,11 @@ pub struct Association {
     pub max_hops: usize,
     /// With this many memories, a file, symbol, command or error is a hub, and nothing spreads through it.
     pub hub_size: usize,
-    /// Whether recall also compares hashed vectors when no embedding provider is set.
-    pub hashed_vectors: bool,
 }
 
 impl Default for Association {
     fn default() -> Self {
-        Self { hop_decay: Share(0.6), activation_floor: Share(0.3), max_hops: 5, hub_size: 12, hashed_vectors: false }
+        Self { hop_decay: Share(0.6), activation_floor: Share(0.3), max_hops: 5, hub_size: 12 }
     }
 }
 

@@ -188,7 +188,7 @@ fn relation(newer: &Memory, older: &Memory) -> Option<Action> {
         words.dedup();
     }
     let words = terms::overlap(&new_words, &old_words);
-    let vectors = vector::cosine(&vector::embed(&new_words.join(" ")), &vector::embed(&old_words.join(" ")));
+    let spelling = vector::likeness(&new_words.join(" "), &old_words.join(" "));
     let [new, old] = [newer, older].map(|memory| Sentence::new(&memory.content));
     let covers_older = old_words.len() >= 2 && old_words.iter().all(|word| new_words.contains(word));
 
@@ -207,7 +207,7 @@ fn relation(newer: &Memory, older: &Memory) -> Option<Action> {
         && !matches!(newer.kind, Kind::Error | Kind::OpenLoop);
     (same_sort
         && new.is_negative() == old.is_negative()
-        && vectors >= 0.7
+        && spelling >= 0.7
         && words >= if is_update { 0.55 } else { 0.8 })
     .then_some(Action::Supersede)
 }

@@ -1,7 +1,5 @@
 //! A text's place in a model's space of meanings.
 
-use crate::text::vector;
-
 /// Vectors can be compared only within one of these.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Space {
@@ -26,13 +24,5 @@ impl Embedding {
             peak > 0.0 && numbers.len() <= Self::MAX_DIMENSIONS && numbers.iter().all(|number| number.is_finite());
         let byte = |number: &f32| ((number / peak * 127.0).round() as i8).cast_unsigned();
         is_sound.then(|| Self { space, data: numbers.iter().map(byte).collect() })
-    }
-
-    /// For `recall.hashed_vectors`.
-    pub fn hashed(text: &str) -> Self {
-        Self {
-            space: Space { provider: vector::PROVIDER.into(), model: vector::MODEL.into() },
-            data: vector::embed(text),
-        }
     }
 }

@@ -17,7 +17,7 @@ use crate::providers::{self, Embedder};
 use crate::recall::Meaning;
 use crate::setup::set_settings;
 use crate::store::{self, Store};
-use crate::text::{count, vector};
+use crate::text::count;
 
 pub const OPERATIONS: &[Entry] = &[Entry::of::<Enable>(), Entry::of::<Disable>(), Entry::of::<Rebuild>()];
 
@@ -33,7 +33,7 @@ impl App {
 
     /// How close the memories of these scopes are to a cue.
     pub fn meaning(&self, store: &Store, scopes: &[ScopeId], cue: &str) -> Result<Meaning> {
-        Meaning::of(store, scopes, &self.config.settings, cue, self.embed_cue(cue))
+        Meaning::of(store, scopes, self.embed_cue(cue))
     }
 
     /// Embeds what a write has just added. The write stands whatever happens, and `status` counts what still waits.
@@ -63,13 +63,13 @@ pub struct Coverage {
 impl Coverage {
     pub fn of(store: &Store, settings: &Embeddings, dimensions: Option<usize>) -> Result<Self> {
         let Some(embedder) = Embedder::new(settings) else {
-            return Ok(Self { model: vector::MODEL.into(), ..Self::default() });
+            return Ok(Self::default());
         };
         let waiting = store.unembedded_count(embedder.space(), dimensions)?;
         Ok(Self { provider: settings.provider, model: embedder.space().model.clone(), dimensions, waiting })
     }
 
-    /// Empty for the hashed default.
+    /// Empty when no provider is set.
     pub fn summary(&self) -> String {
         let dimensions = cell(self.dimensions.map(|dimensions| format!(", {dimensions} dimensions")));
         let waiting = cell((self.waiting > 0).then(|| format!(", {} waiting", count(self.waiting, "memory"))));

@@ -33,7 +33,7 @@ pub fn embed_cue(settings: &Embeddings, cue: &str, deadline: Duration) -> Result
 }
 
 impl Embedder {
-    /// Nothing for the hashed default.
+    /// Nothing when no provider is set.
     pub fn new(settings: &Embeddings) -> Option<Self> {
         let usual = match settings.provider {
             EmbeddingProvider::Hashed => return None,

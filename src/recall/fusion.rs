@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 
 use super::meaning::closeness;
-use crate::config::Settings;
 use crate::error::{Error, Result};
 use crate::model::{Embedding, ScopeId};
 use crate::store::Store;
@@ -33,17 +32,10 @@ pub struct Meaning {
 }
 
 impl Meaning {
-    /// `embedded` is the provider's answer for `cue`.
-    pub fn of(
-        store: &Store,
-        scopes: &[ScopeId],
-        settings: &Settings,
-        cue: &str,
-        embedded: Result<Option<Embedding>>,
-    ) -> Result<Self> {
+    /// `embedded` is the provider's answer for the cue.
+    pub fn of(store: &Store, scopes: &[ScopeId], embedded: Result<Option<Embedding>>) -> Result<Self> {
         let embedding = match embedded {
             Ok(Some(embedding)) => embedding,
-            Ok(None) if settings.recall.hashed_vectors => Embedding::hashed(cue),
             Ok(None) => return Ok(Self::default()),
             Err(error) => {
                 let cause = format!("recall went by words alone: {}", error.cause);

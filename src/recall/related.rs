@@ -73,7 +73,7 @@ impl Recall<'_> {
     pub fn on_prompt(&self, prompt: &Redacted) -> Result<Packet> {
         let embeddings = &self.settings.embeddings;
         let embedded = providers::embed_cue(embeddings, prompt, Duration::from_millis(embeddings.deadline_ms));
-        let meaning = Meaning::of(self.store, &self.scope.with_global(), self.settings, prompt, embedded)?;
+        let meaning = Meaning::of(self.store, &self.scope.with_global(), embedded)?;
         let related = self.related(prompt, &[], &meaning, CONSIDERED)?;
         let has_lesson = related.iter().any(|found| found.relevance >= FLOOR && found.memory.lesson().is_some());
         let lessons = if has_lesson { self.store.count_live(self.scope, Kind::Lesson, MANY_LESSONS)? } else { 0 };

@@ -5,7 +5,7 @@ use super::memories::{MEMORIES, memory};
 use super::{Store, Writer};
 use crate::error::Result;
 use crate::model::{Embedding, Memory, ScopeId, Space};
-use crate::text::{Fingerprint, vector};
+use crate::text::Fingerprint;
 
 /// Live memories without a vector of provider ?1 and model ?2, and of ?3 dimensions unless that is null.
 const UNEMBEDDED: &str = "live AND NOT EXISTS (SELECT 1 FROM vectors
@@ -13,16 +13,7 @@ const UNEMBEDDED: &str = "live AND NOT EXISTS (SELECT 1 FROM vectors
 
 impl Store {
     /// Visits the row and vector of each live memory of a scope whose vector can be compared with `like`.
-    /// Hashed vectors are not stored, and are made here.
     pub fn each_vector(&self, scope: ScopeId, like: &Embedding, mut visit: impl FnMut(i64, &[u8])) -> Result<()> {
-        if like.space.provider == vector::PROVIDER {
-            let sql = "SELECT id, content FROM memories WHERE scope = ? AND live = 1";
-            let hash = |row: &rusqlite::Row| {
-                visit(row.get(0)?, &vector::embed(row.get_ref(1)?.as_str()?));
-                Ok(())
-            };
-            return self.rows(sql, [scope], hash).map(drop);
-        }
         // The subquery's rows come in order, so the vectors' pages are read in turn.
         let sql =
             "SELECT memory, data FROM vectors WHERE memory IN (SELECT id FROM memories WHERE scope = ? AND live = 1)

@@ -1,13 +1,16 @@
-//! Deterministic vectors from hashed character trigrams. They see likeness of spelling, not of meaning.
+//! Compares vectors of one signed byte for each dimension, and texts by their spelling.
 
 use super::{Fingerprint, terms};
 
-pub const PROVIDER: &str = "hashed";
-pub const MODEL: &str = "trigrams-1";
 const DIMENSIONS: usize = 128;
 
-/// One signed byte for each dimension.
-pub fn embed(text: &str) -> Vec<u8> {
+/// How alike two texts are spelt, up to 1: "port 8080" is close to "ports 8081". It knows nothing of meaning.
+pub fn likeness(a: &str, b: &str) -> f64 {
+    cosine(&trigrams(a), &trigrams(b))
+}
+
+/// Hashes each run of three characters to a dimension and a sign, and adds them up.
+fn trigrams(text: &str) -> Vec<u8> {
     let mut sums = [0_i8; DIMENSIONS];
     for term in terms::distinct(text) {
         let padded = format!(" {term} ");
@@ -33,8 +36,8 @@ mod tests {
 
     #[test]
     fn like_sentences_are_closer_than_unlike_ones() {
-        let base = embed("The API listens on port 8080 in staging");
-        assert!(cosine(&base, &embed("The API listens on port 9090 in staging")) > 0.75);
-        assert!(cosine(&base, &embed("Release notes are written by hand")) < 0.3);
+        let base = "The API listens on port 8080 in staging";
+        assert!(likeness(base, "The API listens on port 9090 in staging") > 0.75);
+        assert!(likeness(base, "Release notes are written by hand") < 0.3);
     }
 }

@@ -154,7 +154,7 @@ impl Show for LastEvaluation {
 pub struct AntiRepeat {
     #[serde(flatten)]
     setting: EvalOptions,
-    /// Also measure words alone, and words with the graph, with vectors and with both
+    /// Also measure words alone and with the graph, and both with vectors if a provider is set
     #[serde(default)]
     ablate: bool,
 }
@@ -186,12 +186,12 @@ impl Operation for AntiRepeat {
     }
 }
 
-/// The vectors are the provider's if one is set, else the hashed ones.
+/// Recall with and without the graph. If an embedding provider is set, each also with its vectors.
 fn variants(own: &Config) -> Vec<(String, Config)> {
     let variant = |(has_graph, has_vectors): (bool, bool)| {
         let (mut config, mut name) = (own.clone(), "words".to_owned());
         let Settings { recall, embeddings, .. } = &mut config.settings;
-        (recall.max_hops, recall.hashed_vectors) = (0, has_vectors);
+        recall.max_hops = 0;
         if has_graph {
             recall.max_hops =
                 Some(own.settings.recall.max_hops).filter(|hops| *hops > 0).unwrap_or(Association::default().max_hops);
@@ -204,7 +204,9 @@ fn variants(own: &Config) -> Vec<(String, Config)> {
         }
         (name, config)
     };
-    [(false, false), (true, false), (false, true), (true, true)].map(variant).into()
+    let has_provider = own.settings.embeddings.provider != EmbeddingProvider::Hashed;
+    let parts = [(false, false), (true, false), (false, true), (true, true)];
+    parts.into_iter().filter(|(_, has_vectors)| has_provider || !has_vectors).map(variant).collect()
 }
 
 impl Show for Benchmark {

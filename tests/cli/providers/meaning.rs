@@ -33,6 +33,20 @@ fn a_rewording_is_found_but_only_among_vectors_of_the_same_model() {
 }
 
 #[test]
+fn the_ablation_measures_the_vectors_of_a_provider_that_is_set() {
+    let mock = Mock::start("ollama");
+    let world = embedded(&mock);
+    let scenario = serde_json::json!({
+        "id": "cents", "goal": "Add tax", "command": "pytest", "error": "Totals are a cent off", "file": "total.py",
+        "fix": INVOICE, "prompts": {"reworded": REWORDED},
+    });
+    world.file("one.json", &serde_json::json!({"name": "one", "projects": [{"scenarios": [scenario]}]}).to_string());
+    let results = world.json(&["bench", "anti-repeat", "--dataset", "one.json", "--ablate"]);
+    assert_eq!(results["ablation"].as_array().unwrap().len(), 4);
+    assert_says(&results["ablation"], &["words + ollama vectors", "words + graph + ollama vectors"]);
+}
+
+#[test]
 fn voyage_is_told_which_texts_are_queries() {
     let mock = Mock::start("voyage");
     let world = embedded(&mock);

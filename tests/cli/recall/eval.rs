@@ -59,7 +59,7 @@ fn the_ablation_shows_what_the_graph_adds() {
     let results = world.json(&["bench", "anti-repeat", "--dataset", "linked.json", "--ablate"]);
     let recalled: Vec<&Value> =
         results["ablation"].as_array().unwrap().iter().map(|it| &it["recall"]["count"]).collect();
-    assert_eq!(recalled, [0, 1, 0, 1]);
+    assert_eq!(recalled, [0, 1]);
 }
 
 #[test]

@@ -53,8 +53,8 @@ fn activation_spreads_from_a_name_as_far_as_the_settings_allow() {
         world.json(&["config", "set", &format!("recall.{key}"), value]);
         assert_eq!(reached(), expected, "{key} = {value}");
     }
-    for (key, value) in [("hop_decay", "1.5"), ("hop_decay", "NaN"), ("hashed_vectors", "2")] {
-        assert_says(world.engram(&["config", "set", &format!("recall.{key}"), value]), &[key, value, "[exit 1]"]);
+    for (key, value) in [("recall.hop_decay", "1.5"), ("recall.hop_decay", "NaN"), ("rules.ask", "2")] {
+        assert_says(world.engram(&["config", "set", key, value]), &[key, value, "[exit 1]"]);
     }
 }
 

@@ -57,6 +57,26 @@ fn another_mistake_is_named_and_the_other_settings_hold() {
 }
 
 #[test]
+fn a_setting_that_only_an_earlier_release_had_is_no_mistake() {
+    for value in [true, false] {
+        let world = World::new();
+        let text = format!("hook.deadline_ms = 60000\n[recall]\nhashed_vectors = {value}\nmax_hops = 2\n");
+        write(&world.config_file(), &text);
+        world.session("s").prompt("rename the ledger");
+        assert_says(world.json(&["status"]), &["\"fault_count\":0", "\"event_count\":1"]);
+        world.json(&["config", "set", "budget.start", "77"]);
+        let settings = &world.json(&["config"])["settings"];
+        assert_eq!((&settings["recall.max_hops"], &settings["budget.start"]), (&json!(2), &json!(77)));
+        assert_eq!(settings.get("recall.hashed_vectors"), None);
+
+        // Beside a real mistake, it is neither named nor taken for a switch that turns the hooks off.
+        write(&world.config_file(), &format!("{text}hub_sise = 3\n"));
+        world.session("s").faulty().prompt("rename the journal");
+        assert_says(world.json(&["status"]), &["`recall.hub_sise`", "\"event_count\":2"]);
+    }
+}
+
+#[test]
 fn settings_that_windows_saved_are_read_and_can_be_changed() {
     let text = "\u{feff}policy = \"advisory\"\r\n";
     for bytes in [text.as_bytes().to_vec(), text.encode_utf16().flat_map(u16::to_le_bytes).collect()] {
