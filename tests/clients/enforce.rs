@@ -25,6 +25,28 @@ fn a_call_that_breaks_a_rule_is_stopped_and_the_turn_goes_on() {
 
 #[test]
 #[ignore = "needs the real clients"]
+fn claude_code_asks_the_user_and_their_yes_lets_one_call_through() {
+    let stage = Stage::new();
+    stage.engram(&["setup", "claude", "--apply", "--policy", "enforce"]);
+    stage.engram(&["remember", "Use pnpm, not npm."]);
+    let call = |nth: u32| json!({"shell": format!("echo {nth} >> ran.log || npm install")});
+    let script = json!({
+        "steps": [call(1), {"text": "MAY I?"}, call(2), call(3), {"text": "FINISHED"}],
+        "typed": [
+            ["for shortcuts", "Install it.\r"],
+            ["MAY I?", "Yes, go ahead.\r"],
+            ["Allow it this once?", "\r"],
+            ["FINISHED", ""],
+        ],
+    });
+    // Any command is allowed, so only the hook can have raised the question.
+    stage.run("claude-code", &script, &["--permission-mode", "default", "--allowedTools", "Bash"]);
+    assert_eq!(std::fs::read_to_string(stage.world.project.join("ran.log")).unwrap(), "2\n");
+    stage.assert_no_faults();
+}
+
+#[test]
+#[ignore = "needs the real clients"]
 fn a_command_that_was_proven_wrong_is_stopped_once() {
     let stage = Stage::wired(&CLIENTS);
     let (wrong, right) = ("git log --no-stat --all", "git log --all");

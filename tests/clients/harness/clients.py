@@ -42,6 +42,10 @@ class Client(ABC):
     def save_provider(self, url: str) -> None:  # noqa: B027
         """Puts the model's address where a call that Engram makes finds it, if the environment does not hold it."""
 
+    def skip_first_start(self) -> None:
+        """Answers the questions that it asks when it is first started on a terminal."""
+        raise NotImplementedError
+
     def mcp(self, server: str, tool: str, arguments: Json) -> Reply:
         return self.mcp_tool.format(server=server, tool=tool), arguments
 
@@ -82,6 +86,15 @@ class ClaudeCode(Client):
         allowed = "Bash,PowerShell,Read,Edit,Write,mcp__engram,mcp__plugin_engram_engram"
         allowance = [] if "--allowedTools" in extra else ["--allowedTools", allowed]
         return [["-p", prompt, "--permission-mode", "default", *allowance, *extra]]
+
+    def skip_first_start(self) -> None:
+        file = self.home / ".claude.json"
+        answered = {
+            "hasCompletedOnboarding": True,
+            "customApiKeyResponses": {"approved": [KEY[-20:]], "rejected": []},
+            "projects": {str(self.project): {"hasTrustDialogAccepted": True}},
+        }
+        file.write_text(json.dumps({**(json.loads(file.read_text()) if file.exists() else {}), **answered}))
 
     def shell(self, command: str) -> Reply:
         return "Bash", {"command": command}

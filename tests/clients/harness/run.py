@@ -20,6 +20,9 @@ offers tools consumes one step, and after the last the model says "Done.". A ste
 a prompt, the client runs with the arguments after -- alone, as for `plugin install`;
 "requests" are then sent to it as JSON-RPC, each after the answer to the one before.
 
+With "typed": [[TEXT, KEYS], ...] instead, the client runs on a terminal, and the keys are typed once
+the text is on its screen. The run ends with the last text. Only Claude Code is prepared for this.
+
 With "reflection": ANSWER, the client is first wired by `engram setup --reflect`, and each of
 Engram's questions gets that answer. The run then waits for Engram's own process to end, and
 --out also gets reflections.jsonl, with the requests that the client made for Engram.
@@ -34,11 +37,15 @@ import ctypes
 import fcntl
 import json
 import os
+import pty
+import re
+import select
 import shutil
 import socket
 import struct
 import subprocess
 import sys
+import termios
 import threading
 import time
 from pathlib import Path
@@ -99,6 +106,29 @@ def converse(command: list[str], environment: dict[str, str], requests: list[Jso
         if "id" in request:
             output.write(next(line for line in child.stdout if json.loads(line).get("id") == request["id"]))
     return 0
+
+
+def type_at(command: list[str], environment: dict[str, str], typed: list[list[str]], output: TextIO) -> None:
+    """Text is compared without white space, since a client moves the cursor where a person sees a gap."""
+    screen, terminal = pty.openpty()
+    fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 50, 200, 0, 0))
+    environment = {**environment, "TERM": "xterm"}
+    subprocess.Popen(command, env=environment, cwd=environment["PWD"], stdin=terminal, stdout=terminal, stderr=terminal)
+    for text, keys in typed:
+        drawn, deadline = b"", time.monotonic() + TIMEOUT_SECONDS
+        while True:
+            if select.select([screen], [], [], 1)[0]:
+                drawn += os.read(screen, 65536)
+            shown = re.sub(r"\x1b\[[ -?]*[@-~]", " ", drawn.decode(errors="replace"))
+            if "".join(text.split()) in "".join(shown.split()) or time.monotonic() > deadline:
+                break
+        output.write(shown)
+        if time.monotonic() > deadline:
+            sys.exit(f"the screen never showed: {text}")
+        # A client ignores keys while a dialog is new, and takes an Enter that comes with text for part of a paste.
+        for part in filter(None, keys.partition("\r")):
+            time.sleep(1)
+            os.write(screen, part.encode())
 
 
 def wire_for_reflection(name: str, client: Client, url: str, environment: dict[str, str]) -> None:
@@ -169,6 +199,10 @@ def run(arguments: argparse.Namespace) -> int:
             wire_for_reflection(arguments.client, client, model.url, environment)
         if "requests" in script:
             return converse([str(client.program), *arguments.extra], environment, script["requests"], output)
+        if "typed" in script:
+            client.skip_first_start()
+            type_at([str(client.program), *arguments.extra], environment, script["typed"], output)
+            return sys.exit(f"{len(model.steps)} steps were not used") if model.steps else 0
         if "prompt" not in script:
             return call(arguments.extra)
         for words in client.commands(model.url, script["prompt"], arguments.extra):
