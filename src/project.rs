@@ -89,6 +89,12 @@ pub fn of_command(config: &Config, agent: &str, session: Option<&str>) -> Repo {
     }
 }
 
+/// The repository that a hook saw the session start in, if it is still there.
+pub fn start_of(config: &Config, agent: &str, session: &str) -> Option<Repo> {
+    let root = noted_root(&start_file(config, agent, session))?;
+    Some(Repo::around(&root)).filter(|repo| repo.root == root && repo.is_repository())
+}
+
 fn existing_store(path: &Path) -> Option<Store> {
     path.exists().then(|| Store::open(path, LockWait::Hook).or_else(|_| Store::open_to_read(path)).ok()).flatten()
 }

@@ -101,6 +101,11 @@ impl Lesson {
         self.held > 1
     }
 
+    /// Whether the model that worded it thought that only one kind of task would run into it.
+    pub fn is_called_rare(&self) -> bool {
+        self.wording.as_ref().is_some_and(|wording| wording.is_common == Some(false))
+    }
+
     /// Whether it says what to run or change, and does not only name a fault.
     pub fn has_remedy(&self) -> bool {
         let fix = &self.lead().fix;

@@ -117,7 +117,7 @@ impl<'a> RuleFolder<'a> {
             let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
             files.insert(name.clone(), SharedRule::parse(&TextFile::read(&path, shown(&name))?)?);
         }
-        let tip = (is_trusted && !files.is_empty()).then(|| repo.default_branch_tip()).flatten();
+        let tip = (is_trusted && repo.is_git() && !files.is_empty()).then(|| repo.default_branch_tip()).flatten();
         let trusted = tip.map(|tip| repo.files_as_in(&tip, FOLDER)).transpose()?.unwrap_or_default();
         Ok(Self { repo, place, files, trusted })
     }

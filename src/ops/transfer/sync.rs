@@ -40,6 +40,9 @@ pub struct Report {
     outcome: SyncOutcome,
     /// Whether git ignores files in the folder, so that they would reach nobody.
     ignored_by_git: bool,
+    /// True of a Jujutsu workspace without `.git`, where no file can be compared with the default branch.
+    #[serde(skip)]
+    lacks_git: bool,
 }
 
 impl Operation for Sync {
@@ -48,7 +51,9 @@ impl Operation for Sync {
     type Output = Report;
 
     fn run(self, app: &App) -> Result<Report> {
-        super::must_be_in_git(app)?;
+        if !app.repo.is_repository() {
+            super::must_be_in_git(app)?;
+        }
         if self.trust && self.untrust {
             return Err(Error::invalid("--trust and --untrust contradict each other", "Give one of them."));
         }
@@ -80,8 +85,15 @@ impl Operation for Sync {
             })?;
             rules.write(&rule_files)?;
         }
-        let ignored_by_git = !repo.ignored_files(FOLDER)?.is_empty();
-        Ok(Report { folder: FOLDER, trusted, dry_run: self.dry_run, outcome, ignored_by_git })
+        let ignored_by_git = repo.is_git() && !repo.ignored_files(FOLDER)?.is_empty();
+        Ok(Report {
+            folder: FOLDER,
+            trusted,
+            dry_run: self.dry_run,
+            outcome,
+            ignored_by_git,
+            lacks_git: !repo.is_git(),
+        })
     }
 }
 
@@ -108,7 +120,7 @@ impl Show for Report {
     fn show(&self, _: Timestamp) -> View {
         let SyncOutcome { changes, absent_count, unproven_count } = &self.outcome;
         let view = if self.dry_run {
-            View::default().table(&["Step", "File"], changes.iter().map(|change| row![change.step, change.file]))
+            View::default().table(&["Would be", "File"], changes.iter().map(|change| row![change.step, change.file]))
         } else {
             let rows = changes.iter().map(|change| row![change.step, change.id.short(), change.file]);
             View::default().table(&["Step", "Lesson", "File"], rows)
@@ -141,6 +153,10 @@ impl Show for Report {
                 format!("Git ignores files in {FOLDER}; `git check-ignore -v {FOLDER}/*` names the rule."),
             ),
             (self.trusted, "Lessons on the default branch are trusted; `engram sync --untrust` ends that.".to_owned()),
+            (
+                self.trusted && self.lacks_git,
+                "This workspace has no .git, so what arrives here waits in the inbox.".into(),
+            ),
         ];
         let hints: Vec<String> = hints.into_iter().filter_map(|(applies, hint)| applies.then_some(hint)).collect();
         if hints.is_empty() { view } else { view.hint(hints.join("\n")) }

@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
+use super::wire::WireCase;
 use super::{Card, markdown, shareable};
 use crate::atomic;
 use crate::error::{ErrorKind, Result};
@@ -41,11 +42,15 @@ struct Link {
     received: bool,
 }
 
-/// Whether a lesson is worth a teammate's review: a person chose it, or its remedy was seen to work.
+/// Whether a lesson is worth a teammate's review: a person chose it, or its remedy was seen to work. Once is enough,
+/// unless that may have been chance, or the model that worded it expects no other task to need it.
 fn has_remedy_that_held(card: &Memory) -> bool {
-    let may_be_chance =
-        |lesson: &Lesson| matches!(lesson.kind(), LessonKind::Variant | LessonKind::Step) && !lesson.has_held();
-    card.is_users_choice() || (card.has_sound_remedy() && !card.lesson().is_some_and(may_be_chance))
+    let has_held = |lesson: &Lesson| match lesson.kind() {
+        LessonKind::Variant | LessonKind::Step => lesson.has_held(),
+        LessonKind::Worded => lesson.held + card.standing.avoided > lesson.is_called_rare().into(),
+        _ => true,
+    };
+    card.is_users_choice() || (card.has_sound_remedy() && card.lesson().is_some_and(has_held))
 }
 
 fn wording(memory: &Memory) -> Option<Fingerprint> {
@@ -77,9 +82,9 @@ impl<'a> Folder<'a> {
             let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
             files.insert(name.clone(), markdown::parse(&TextFile::read(&path, shown(&name))?)?);
         }
-        let dirty = if by_user { repo.dirty_files(FOLDER)? } else { Vec::new() };
+        let dirty = if by_user && repo.is_git() { repo.dirty_files(FOLDER)? } else { Vec::new() };
         let own_edits = dirty.into_iter().filter(|file| file.is_unstaged).map(|file| file.path).collect();
-        let trusted = match is_trusted.then(|| repo.default_branch_tip()).flatten() {
+        let trusted = match (is_trusted && repo.is_git()).then(|| repo.default_branch_tip()).flatten() {
             Some(tip) => repo.files_as_in(&tip, FOLDER)?.into_iter().collect(),
             None => HashSet::new(),
         };
@@ -286,7 +291,11 @@ fn key(name: &str) -> Redacted {
 }
 
 fn name_for(card: &Card) -> String {
-    let text = format!("{} {}", card.trigger.as_deref().unwrap_or_default(), card.failure).to_ascii_lowercase();
+    // A model's line says more than the command of that day, with its numbers and paths.
+    let text = match card.cases.first().and_then(WireCase::worded_by) {
+        Some(_) => card.fix.to_ascii_lowercase(),
+        None => format!("{} {}", card.trigger.as_deref().unwrap_or_default(), card.failure).to_ascii_lowercase(),
+    };
     let mut name = String::new();
     for word in text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()) {
         if name.len() + word.len() > NAME_CHARS {

@@ -25,7 +25,7 @@ pub enum Verdict {
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Anchor {
-    /// `branch`, `head`, `dirty_files`, `file` or `narrative`.
+    /// `tree`, `branch`, `head`, `dirty_files`, `file` or `narrative`.
     pub kind: &'static str,
     pub verdict: Verdict,
     pub finding: Redacted,
@@ -112,6 +112,14 @@ pub fn check(account: &Account, repo: &Repo) -> Vec<Anchor> {
     let mut anchors = vec![Anchor::new("branch", branch), Anchor::new("head", head)];
     anchors.extend(files::check_in_git(account, repo, is_same_head));
     anchors
+}
+
+/// Where the session's work may be, if this work tree conflicts with its account and is not the one that it started in.
+pub fn other_tree(account: &Account, repo: &Repo, checked: &[Anchor]) -> Option<Anchor> {
+    let tree = account.tree.as_ref().filter(|tree| tree.root != repo.root && tree.main_root() == repo.main_root())?;
+    let finding =
+        format!("the session started in another work tree ({}), and its work may be there", tree.root.display());
+    checked.iter().any(|it| it.verdict == Verdict::Red).then(|| Anchor::new("tree", (Verdict::Red, finding)))
 }
 
 pub fn irreversible(request: String) -> Anchor {

@@ -16,6 +16,7 @@ use super::sessions::PastSession;
 use crate::config::{Config, Timestamp};
 use crate::error::Result;
 use crate::model::{AgentEvent, Anchors, Body, Event, GitState, Id, Report, ScopeId, Session};
+use crate::project;
 use crate::repo::Repo;
 use crate::store::{Filter, Store};
 use crate::text::{Redacted, one_line};
@@ -143,7 +144,9 @@ impl ResumableSession {
         };
         let git = self.past.as_ref().and_then(|past| past.main().header.git.clone());
         let git = git.or(stored.and_then(|stored| stored.git.clone()));
-        Ok(Account { summary, stored: self.stored, events, git, last_branch, tree: self.past.map(|past| past.repo) })
+        let noted = || project::start_of(config, &summary.agent, summary.agent_session_id.as_ref()?);
+        let tree = self.past.map(|past| past.repo).or_else(noted);
+        Ok(Account { summary, stored: self.stored, events, git, last_branch, tree })
     }
 }
 
@@ -177,6 +180,7 @@ impl Account {
     pub fn hand_over(self, repo: &Repo) -> Handoff {
         let narrative = Narrative::of(&self);
         let mut anchors = anchors::check(&self, repo);
+        anchors.splice(..0, anchors::other_tree(&self, repo, &anchors));
         anchors.extend(narrative.irreversible_request.clone().map(anchors::irreversible));
         let (verdict, reason) = anchors::verdict(&anchors);
         Handoff { verdict, reason, session: self.summary, anchors, narrative }

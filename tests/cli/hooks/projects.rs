@@ -106,5 +106,18 @@ fn jujutsu_workspaces_share_their_projects_memory() {
         for folder in [first, "fix", &format!("{first}/web")] {
             assert_says(briefing_in(&world, &world.root.join(folder)), &["gen/"]);
         }
+
+        let engram = |folder: &str, words: &[&str]| {
+            run(world.command(ENGRAM).current_dir(world.root.join(folder)).args(words), b"").json()
+        };
+        let mut session = world.session("fixing");
+        session.cwd = world.root.join("fix");
+        session.learns_by_edit();
+        session.stops();
+        assert_eq!(engram("fix", &["sync"])["changes"][0]["step"], "written");
+        assert!(world.root.join("fix/.engram/lessons").is_dir());
+        assert_eq!(engram("fix", &["continue"])["verdict"], "GREEN");
+        let elsewhere = format!("the session started in another work tree ({})", session.cwd.display());
+        assert_says(&engram(first, &["continue"])["reason"], &[&elsewhere]);
     }
 }
