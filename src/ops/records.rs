@@ -130,6 +130,9 @@ pub struct LessonRecord {
     /// Orders a listing on a terminal, the highest first.
     #[serde(skip)]
     pub value: f64,
+    /// Whether it is in use, but not told ahead.
+    #[serde(skip)]
+    pub waits_for_its_error: bool,
 }
 
 impl From<Memory> for MemoryRecord {
@@ -235,7 +238,7 @@ impl Story {
             ("Trigger", cell(self.trigger.as_ref())),
             ("Failure", self.failure.clone()),
             ("Did not help", cell(self.wrong_approach.as_ref())),
-            ("Fix", self.fix.clone()),
+            ("Fix", cell(Some(&self.fix).filter(|fix| !self.told_as.contains(fix)))),
             ("Proof", list(&self.proof_tests)),
             ("Also fixed", self.also_fixed.join("\n")),
             ("Told as", self.told_as.join("\n")),
@@ -250,7 +253,7 @@ impl Story {
 impl LessonRecord {
     /// Nothing for any other kind of memory.
     pub fn of(memory: Memory) -> Option<Self> {
-        let value = memory.priority();
+        let (value, waits_for_its_error) = (memory.priority(), memory.is_live() && !memory.may_be_told_ahead());
         let MemoryRecord {
             id,
             lesson,
@@ -279,6 +282,7 @@ impl LessonRecord {
             confirmed_at,
             stale: false,
             value,
+            waits_for_its_error,
         })
     }
 

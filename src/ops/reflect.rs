@@ -105,6 +105,30 @@ impl Operation for Reflect {
     }
 }
 
+impl Reflection {
+    /// Without the lines, for a caller that goes on to show the best of them.
+    pub fn totals(&self) -> View {
+        let kept = format!("{} and {}", count(self.done.lessons.len(), "lesson"), count(self.done.rules.len(), "rule"));
+        self.with_totals(View::default(), ("Worded", kept))
+    }
+
+    fn with_totals(&self, view: View, kept: (&'static str, String)) -> View {
+        let Reflected { sessions_read, calls, tokens, held, dropped, sessions_left, held_back, problems, .. } =
+            &self.done;
+        let (sessions, calls) = (count(*sessions_read, "session"), count(*calls, "call"));
+        let why_left = if *held_back { ", held back by the daily cap or a recent failure" } else { "" };
+        let unfounded = || format!("{} that the sessions do not bear out", count(dropped.len(), "line"));
+        let view = view.fields([
+            ("Read", format!("{sessions} in {calls}, for {}", count(*tokens, "token"))),
+            kept,
+            ("To review", cell((!held.is_empty()).then(|| format!("{}; see `engram inbox`", held.len())))),
+            ("Dropped", cell((!dropped.is_empty()).then(unfounded))),
+            ("Left", cell((*sessions_left > 0).then(|| count(*sessions_left, "session") + why_left))),
+        ]);
+        problems.iter().fold(view, |view, problem| view.text(format!("Not done: {problem}")))
+    }
+}
+
 impl Show for Reflection {
     fn show(&self, _: Timestamp) -> View {
         if let Some(prompts) = &self.would_send {
@@ -114,51 +138,16 @@ impl Show for Reflection {
             });
             return view.or_empty("Nothing waits for a model.");
         }
-        let Reflected {
-            sessions_read,
-            calls,
-            tokens,
-            lessons,
-            rules,
-            held,
-            dropped,
-            sessions_left,
-            held_back,
-            problems,
-        } = &self.done;
+        let Reflected { sessions_read, calls, lessons, rules, sessions_left, .. } = &self.done;
         if *sessions_read + *calls + *sessions_left == 0 {
             return View::default().text("Nothing waits for a model.");
         }
         let rows =
             |list: &[Learned]| list.iter().take(SHOWN).map(|it| row![it.text, it.id.short()]).collect::<Vec<_>>();
+        let view = View::default().table(&["Lesson", "Id"], rows(lessons)).table(&["Rule", "Id"], rows(rules));
         let unlisted = lessons.len().saturating_sub(SHOWN) + rules.len().saturating_sub(SHOWN);
-        let why_left = if *held_back { ", held back by the daily cap or a recent failure" } else { "" };
-        let view =
-            View::default().table(&["Lesson", "Id"], rows(lessons)).table(&["Rule", "Id"], rows(rules)).fields([
-                (
-                    "Read",
-                    format!(
-                        "{} in {}, for {}",
-                        count(*sessions_read, "session"),
-                        count(*calls, "call"),
-                        count(*tokens, "token")
-                    ),
-                ),
-                (
-                    "Also kept",
-                    cell((unlisted > 0).then(|| format!("{unlisted}; see `engram lessons` and `engram rules`"))),
-                ),
-                ("To review", cell((!held.is_empty()).then(|| format!("{}; see `engram inbox`", held.len())))),
-                (
-                    "Dropped",
-                    cell(
-                        (!dropped.is_empty())
-                            .then(|| format!("{} that the sessions do not bear out", count(dropped.len(), "line"))),
-                    ),
-                ),
-                ("Left", cell((*sessions_left > 0).then(|| count(*sessions_left, "session") + why_left))),
-            ]);
-        problems.iter().fold(view, |view, problem| view.text(format!("Not done: {problem}")))
+        let also_kept = (unlisted > 0).then(|| format!("{unlisted}; see `engram lessons` and `engram rules`"));
+        self.with_totals(view, ("Also kept", cell(also_kept)))
     }
 
     fn is_success(&self) -> bool {

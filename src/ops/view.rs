@@ -3,6 +3,8 @@
 use std::fmt::Display;
 use std::path::Path;
 
+use dialoguer::console::{Term, measure_text_width};
+
 use super::App;
 use crate::config::Timestamp;
 use crate::error::Result;
@@ -30,7 +32,7 @@ pub struct View(pub Vec<Block>);
 #[derive(Debug)]
 pub enum Block {
     Heading(String),
-    /// Printed as it is, line breaks included.
+    /// A sentence, or several lines that are printed as they are.
     Text(String),
     /// The same for a change to a file.
     Diff(String),
@@ -99,6 +101,30 @@ impl View {
 /// Stored text must not be able to steer the terminal.
 pub fn inert(text: &str) -> String {
     text.replace('\t', "    ").replace('\r', "").replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")
+}
+
+/// Breaks lines between words where a terminal would break them within one, and keeps their indentation. What stands
+/// in backticks stays on one line, so that it can be copied. Text for a pipe is left alone.
+pub fn wrapped(text: &str, terminal: &Term) -> String {
+    let Some((_, width)) = terminal.size_checked() else { return text.to_owned() };
+    let mut lines = Vec::new();
+    for line in text.lines() {
+        let (indent, words) = line.split_at(line.len() - line.trim_start().len());
+        let (mut current, mut in_code) = (indent.to_owned(), false);
+        let ends_word = |c: char| {
+            in_code ^= c == '`';
+            c == ' ' && !in_code
+        };
+        for word in words.split_inclusive(ends_word) {
+            let fits = measure_text_width(&current) + measure_text_width(word.trim_end()) <= width.into();
+            if !fits && current != indent {
+                lines.push(std::mem::replace(&mut current, indent.to_owned()).trim_end().to_owned());
+            }
+            current += word;
+        }
+        lines.push(current);
+    }
+    lines.join("\n")
 }
 
 /// A value that may be absent, as a cell.

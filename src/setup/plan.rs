@@ -14,8 +14,8 @@ use crate::error::{Error, Result};
 
 /// Claims the block in an instruction file that no agent on this machine reads.
 const ANY_AGENT: &str = "any";
-const OFFER: &str = "It will ask you each time before it keeps a rule. Add --allow-remember to let that one tool, \
-    engram_remember, run without a prompt.";
+const OFFER: &str = "It asks you before each call of engram_remember, the tool with which it notes a rule. Add \
+    --allow-remember to spare yourself that question.";
 
 pub struct Plan {
     data_dir: PathBuf,

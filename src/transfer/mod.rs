@@ -13,6 +13,7 @@ pub mod repeats;
 pub mod resume;
 pub mod sessions;
 pub mod shared_rules;
+pub mod shortlist;
 pub mod synced;
 mod text_file;
 

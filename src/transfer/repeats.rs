@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::promoted::{is_stale, is_users_word, runs_lost};
+use super::promoted::{is_stale, runs_lost};
+use super::shortlist;
 use crate::config::Timestamp;
 use crate::error::Result;
 use crate::model::{Id, Kind, Memory, Scope};
@@ -26,7 +27,7 @@ pub struct Repeats {
     pub repeats_with_fix: usize,
     /// The most frequent with a fix, and without.
     pub repeated_mistakes: Vec<Mistake>,
-    /// The costliest mistakes that recurred, and whose lesson still holds and is told ahead.
+    /// The costliest mistakes that recurred, and whose lesson is well proven and still holds; one for each cause.
     pub traps: Vec<Trap>,
     /// The user's rules in use that no instruction file gave, the most often stated first.
     pub rules: Vec<StatedRule>,
@@ -84,7 +85,8 @@ impl Repeats {
     pub fn add(&mut self, store: &Store, scope: &Scope, place: &Place) -> Result<()> {
         let traps = recall::traps(store, scope.id, Filter::default().since)?;
         self.encounters += traps.total();
-        let still_holds = |card: &Memory| card.may_be_told_ahead() && !is_stale(card, place);
+        let still_holds = |card: &Memory| shortlist::is_well_founded(card) && !is_stale(card, place);
+        let mut costliest: Vec<(Trap, Memory)> = Vec::new();
         for trap in traps.recurring.iter().filter(|trap| trap.encounters.repeated_failures > 0) {
             let TrapRecord { error, command, last_at, advice, encounters, card, .. } = trap.record(store)?;
             let sessions = encounters.failures as u32;
@@ -93,7 +95,15 @@ impl Repeats {
             self.repeated_mistakes.push(Mistake { scope: scope.name.clone(), error, command, sessions, last_at, fix });
             if let Some((card, line)) = card.filter(still_holds).zip(advice) {
                 let runs_lost = runs_lost(&card).max(sessions);
-                self.traps.push(Trap { id: card.id, sessions, runs_lost, line, encounters });
+                costliest.push((Trap { id: card.id.clone(), sessions, runs_lost, line, encounters }, card));
+            }
+        }
+        costliest.sort_by_key(|(trap, _)| std::cmp::Reverse((trap.runs_lost, trap.sessions)));
+        let mut listed: Vec<Memory> = Vec::new();
+        for (trap, card) in costliest {
+            if !listed.iter().any(|known| shortlist::have_one_cause(known, &card)) {
+                self.traps.push(trap);
+                listed.push(card);
             }
         }
         self.repeat_count = self.encounters.repeated_failures as usize;
@@ -114,7 +124,7 @@ impl Repeats {
         let top = store.top_memories(scope.id, Kind::Lesson, 8 * SHOWN)?;
         self.traps.sort_by_key(|trap| std::cmp::Reverse((trap.runs_lost, trap.sessions)));
         self.traps.truncate(SHOWN);
-        let rules = store.live_rules(Some(scope.id))?.into_iter().filter(|rule| is_users_word(rule, place));
+        let rules = shortlist::distinct_rules(store, scope.id, place)?.into_iter();
         self.rules.extend(rules.map(|it| StatedRule { id: it.id, sessions: it.standing.sessions, line: it.content }));
         self.rules.sort_by_key(|rule| std::cmp::Reverse(rule.sessions));
         self.rules.truncate(SHOWN);

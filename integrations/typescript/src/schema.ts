@@ -3198,7 +3198,7 @@ export interface operations {
             content: {
                 "application/json": {
                     /**
-                     * @description What to write; by default this project's rules, and the lessons that recurred and held
+                     * @description What to write; by default this project's rules, and its five best proven lessons
                      * @default []
                      */
                     ids?: string[];

@@ -249,6 +249,7 @@ impl Operation for Inspect {
 
 impl Show for Inspected {
     fn show(&self, now: Timestamp) -> View {
+        const VOTES_SHOWN: usize = 3;
         let Self { memory, scope, triggers, standing, history, source_events, .. } = self;
         let story = memory
             .lesson
@@ -278,7 +279,18 @@ impl Show for Inspected {
         let heading = format!("{}  {}, {}, {}", memory.id.short(), memory.kind, memory.standing(), memory.evidence);
         let view = View::default().heading(heading).fields(story.into_iter().chain(about));
         let cited = source_events.iter().map(|event| row![event.at.age(now), event.text]);
-        let view = audit_table(view.table(&["When", "Source event"], cited), history, now);
+        // "Record" sums up the votes, of which a lesson may have hundreds.
+        let (mut shown, mut votes) = (history.clone(), 0);
+        shown.retain(|entry| {
+            let is_vote = matches!(entry.action, Action::Outcome | Action::Reinforce)
+                && entry.from_state.is_none_or(|from| from == entry.to_state);
+            votes += usize::from(is_vote);
+            !is_vote || votes <= VOTES_SHOWN
+        });
+        let mut view = audit_table(view.table(&["When", "Source event"], cited), &shown, now);
+        if votes > VOTES_SHOWN {
+            view = view.hint(format!("`engram audit --memory {}` has the earlier votes too.", memory.id.short()));
+        }
         promoted::notice(&self.outdated).iter().fold(view, View::hint)
     }
 }

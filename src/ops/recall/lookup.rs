@@ -154,11 +154,16 @@ impl Show for LessonList {
         }
         let mut lessons: Vec<&LessonRecord> = self.lessons.iter().collect();
         lessons.sort_by(|a, b| b.state.is_live().cmp(&a.state.is_live()).then(b.value.total_cmp(&a.value)));
-        let rows = lessons.iter().map(|lesson| {
+        let row = |lesson: &&LessonRecord| {
             let marks = Some(lesson.marks()).filter(|marks| !marks.is_empty()).map(|marks| format!("[{marks}] "));
             row![lesson.id.short(), lesson.sessions, format!("{}{}", cell(marks), lesson.line())]
-        });
-        let view = View::default().table(&["Id", "Sessions", "Lesson"], rows).one_line_each();
+        };
+        let (waiting, others): (Vec<_>, Vec<_>) = lessons.into_iter().partition(|lesson| lesson.waits_for_its_error);
+        let mut view = View::default().table(&["Id", "Sessions", "Lesson"], others.iter().map(row)).one_line_each();
+        if !waiting.is_empty() {
+            view = view.table(&["Id", "Sessions", "Told only when its error comes again"], waiting.iter().map(row));
+            view = view.one_line_each();
+        }
         view.hint("`engram memory ID` has a lesson's whole story.")
     }
 }

@@ -106,7 +106,7 @@ fn standing(card: &Memory, work_tree: Option<&Repo>) -> String {
         Some(reason) if !card.is_live() => format!("Its lesson is not in use: {reason}."),
         _ if !card.is_live() => format!("Its lesson is {}.", card.state),
         _ if let Some(name) = missing => format!("Its lesson is not told, since the work tree no longer has {name}."),
-        _ if card.may_be_told_ahead() => "Its lesson is told ahead, when it is likely enough to recur.".to_owned(),
+        _ if card.may_be_told_ahead() => "Its lesson is told ahead when likely to help.".to_owned(),
         _ => "Its lesson waits for the error to happen again.".to_owned(),
     }
 }

@@ -10,8 +10,7 @@ use super::review;
 use crate::agents::wiring::{Origin, Site};
 use crate::config::{Timestamp, read_optional};
 use crate::error::{Error, Result};
-use crate::learn::machine;
-use crate::model::{Id, Kind, LessonKind, Memory, Scope, ScopeId, State};
+use crate::model::{Id, Memory, Scope, ScopeId, State};
 use crate::ops::view::{Show, View};
 use crate::ops::wiring::can_ask;
 use crate::ops::{App, Group, Operation, Route, Spec};
@@ -20,15 +19,12 @@ use crate::setup::promoted::{self, Line};
 use crate::shell::Place;
 use crate::store::Store;
 use crate::text::{Fingerprint, Prose, Redacted, path};
-use crate::transfer::promoted::{OutdatedLine, is_stale, is_users_word, line_of, outdated, runs_lost};
-
-/// Every session reads the file whole, so it gets only the lessons that come up most.
-const MOST_LESSONS: usize = 15;
-const LESSONS_CONSIDERED: usize = 200;
+use crate::transfer::promoted::{OutdatedLine, is_stale, line_of, outdated, runs_lost};
+use crate::transfer::shortlist;
 
 #[derive(Default, Deserialize, JsonSchema)]
 pub struct Promote {
-    /// What to write; by default this project's rules, and the lessons that recurred and held
+    /// What to write; by default this project's rules, and its five best proven lessons
     #[serde(default)]
     ids: Vec<String>,
     /// Write the lines; without this they are only shown
@@ -98,7 +94,8 @@ impl Operation for Promote {
             )
         })?;
         let place = repo.place(&app.config.home);
-        let (mut chosen, targets) = (self.chosen(&store, scope, &place)?, self.targets(app, &repo)?);
+        let targets = self.targets(app, &repo)?;
+        let mut chosen = self.chosen(&store, scope, &targets, &place)?;
         if self.review {
             self.must_be_reviewable(app)?;
             let unwritten = unwritten(&chosen, &targets, &place)?;
@@ -186,7 +183,7 @@ impl Promote {
     pub fn count_unwritten(&self, app: &App) -> Result<usize> {
         let Ok(targets) = self.targets(app, &app.repo) else { return Ok(0) };
         let (store, place) = (app.reader()?, app.repo.place(&app.config.home));
-        let chosen = self.chosen(&store, app.scope(&store, None, None)?.id, &place)?;
+        let chosen = self.chosen(&store, app.scope(&store, None, None)?.id, &targets, &place)?;
         Ok(unwritten(&chosen, &targets, &place)?.len())
     }
 
@@ -198,7 +195,7 @@ impl Promote {
         can_ask(app).then_some(()).ok_or_else(|| Error::invalid("--review needs a person at a terminal", next_step))
     }
 
-    fn chosen(&self, store: &Store, scope: ScopeId, place: &Place) -> Result<Vec<Memory>> {
+    fn chosen(&self, store: &Store, scope: ScopeId, files: &[PathBuf], place: &Place) -> Result<Vec<Memory>> {
         if self.update {
             let error = || Error::invalid("--update adds no line, so it takes no id", "Give one or the other.");
             return self.ids.is_empty().then(Vec::new).ok_or_else(error);
@@ -206,21 +203,18 @@ impl Promote {
         if !self.ids.is_empty() {
             return self.ids.iter().map(|id| named(store, scope, id, place)).collect();
         }
-        let mut chosen = store.live_rules(Some(scope))?;
-        chosen.retain(|rule| is_users_word(rule, place));
-        chosen.reverse();
-        let mut lessons = store.top_memories(scope, Kind::Lesson, LESSONS_CONSIDERED)?;
-        lessons.retain(|card| !is_stale(card, place));
-        let mut lessons = one_for_each_problem(&lessons);
+        let texts = files.iter().filter_map(|file| read_optional(file).transpose()).collect::<Result<Vec<_>>>()?;
+        let written: Vec<&str> = texts.iter().flat_map(|text| promoted::lines_in(text)).map(|line| line.id).collect();
+        let mut chosen = shortlist::rules(store, scope, place)?;
+        let mut lessons = shortlist::lessons(store, scope, place, |card| written.contains(&&*card.id.short()))?;
+        if !self.review {
+            return Ok([chosen, lessons].concat());
+        }
         // A person may stop halfway, so what matters most comes first.
-        if self.review {
-            chosen.sort_by_key(|rule| Reverse(rule.standing.sessions));
-            lessons.sort_by_key(|card| Reverse(runs_lost(card)));
-        }
-        chosen.extend(lessons.into_iter().take(MOST_LESSONS).cloned());
-        if self.review {
-            chosen.sort_by_key(|memory| memory.standing.sessions < 2);
-        }
+        chosen.sort_by_key(|rule| Reverse(rule.standing.sessions));
+        lessons.sort_by_key(|card| Reverse(runs_lost(card)));
+        chosen.extend(lessons);
+        chosen.sort_by_key(|memory| memory.standing.sessions < 2);
         Ok(chosen)
     }
 
@@ -234,27 +228,6 @@ impl Promote {
         };
         self.files.iter().map(target).collect()
     }
-}
-
-/// The best lesson for each problem that has a proven one. As in the hooks, a person's choice comes before any other.
-fn one_for_each_problem(lessons: &[Memory]) -> Vec<&Memory> {
-    let problem = |card: &Memory| card.lesson().map(|lesson| lesson.lead().problem());
-    let mut chosen: Vec<&Memory> = Vec::new();
-    for proven in lessons.iter().filter(|card| is_proven(card)) {
-        let mut rivals = lessons.iter().filter(|card| problem(card) == problem(proven));
-        if chosen.iter().all(|card| problem(card) != problem(proven)) {
-            chosen.push(rivals.find(|card| card.is_users_choice()).unwrap_or(proven));
-        }
-    }
-    chosen
-}
-
-/// Whether it recurred and its remedy held. A problem of this machine is left out, since teammates do not have it.
-fn is_proven(card: &Memory) -> bool {
-    let is_a_lint = card.lesson().is_some_and(|lesson| lesson.kind() == LessonKind::Lint);
-    let has_held = card.standing.sessions > 1 && (card.has_sound_remedy() || is_a_lint);
-    let is_local = card.lesson().is_some_and(|lesson| machine::is_about_the_machine(lesson.lead()));
-    has_held && !is_local && card.may_be_told_ahead() && card.advice().is_some()
 }
 
 fn named(store: &Store, scope: ScopeId, id: &str, place: &Place) -> Result<Memory> {
@@ -279,9 +252,9 @@ impl Show for Promoted {
         match (self.changes.is_empty(), self.applied) {
             _ if self.was_declined => diffs.text("No line was written. `engram promote --review` asks again."),
             (true, _) if self.update => diffs.text("No promoted line is out of date."),
-            (true, _) if self.lines.is_empty() => {
-                diffs.text("There is no rule, and no lesson has recurred yet. `engram promote ID` takes any memory.")
-            }
+            (true, _) if self.lines.is_empty() => diffs.text(
+                "There is no rule, and no lesson has recurred and held yet. `engram promote ID` takes any memory.",
+            ),
             (true, _) => diffs.text("The instruction file says all of it already."),
             (false, false) => diffs.hint("Nothing was changed. Run it again with --apply to write these lines."),
             (false, true) => diffs.hint("Commit the file to share these lines."),

@@ -9,7 +9,7 @@ use dialoguer::console::{Key, Term};
 use crate::error::{ErrorKind, Result};
 use crate::learn::govern;
 use crate::model::{Action, Id, Memory};
-use crate::ops::view::{inert, list};
+use crate::ops::view::{inert, list, wrapped};
 use crate::ops::wiring::confirm;
 use crate::ops::{App, inputs};
 use crate::shell::Place;
@@ -37,11 +37,12 @@ pub fn pass(app: &App, ids: &[Id], files: &[PathBuf], place: &Place) -> Result<V
         let memory = store.remembered(id)?.filter(|memory| !is_stale(memory, place));
         Ok(memory.and_then(|memory| line_of(&memory, place).map(|line| (memory, line))))
     };
-    eprintln!("{KEYS}");
+    eprintln!("{}", wrapped(KEYS, &Term::stderr()));
     let mut kept = Vec::new();
     'list: for (nth, id) in (1..).zip(ids) {
         while let Some((memory, line)) = current(id)? {
-            eprintln!("\n{nth} of {}: {}\n  {}", ids.len(), record(&memory), inert(&one_line(&line)));
+            let shown = wrapped(&format!("  {}", inert(&one_line(&line))), &Term::stderr());
+            eprintln!("\n{nth} of {}: {}\n{shown}", ids.len(), record(&memory));
             match choice() {
                 Choice::Keep => kept.push((id, line)),
                 Choice::Edit => {

@@ -1,7 +1,7 @@
 //! What a person at a terminal is offered after `setup` and `import`: the import, reflection on it, and a pass over the
 //! lines for the instruction file. Each step needs its own yes, and the last can be reached without the others.
 
-use super::import::Import;
+use super::import::{Import, lines_for_agents};
 use crate::error::Result;
 use crate::ops::reflect::{Reflect, TOKENS_A_SESSION};
 use crate::ops::rules::Promote;
@@ -9,6 +9,7 @@ use crate::ops::view::{Print, Show, View};
 use crate::ops::wiring::confirm;
 use crate::ops::{App, Operation};
 use crate::text::count;
+use crate::transfer::repeats::Repeats;
 use crate::transfer::sessions::PastSession;
 
 /// Asks only if this repository has past sessions that the store does not know.
@@ -37,7 +38,12 @@ pub fn offer_import(app: &App, print: Print) -> Result<()> {
 }
 
 pub fn after_import(app: &App, print: Print) -> Result<()> {
-    offer_reflection(app, print)?;
+    if offer_reflection(app, print)? {
+        // The report above had the lines as they were before a model worded them.
+        let (store, mut repeats) = (app.reader()?, Repeats::default());
+        repeats.add(&store, &app.scope(&store, None, None)?, &app.repo.place(&app.config.home))?;
+        print(&lines_for_agents(&repeats))?;
+    }
     offer_review(app, print)
 }
 
@@ -55,7 +61,7 @@ fn offer_reflection(app: &App, print: Print) -> Result<bool> {
         return Ok(false);
     }
     print(&match Reflect::of_folder(&app.repo.root).run(app) {
-        Ok(reflection) => reflection.show(app.now()),
+        Ok(reflection) => reflection.totals(),
         Err(error) => View::default()
             .text(format!("Reflection stopped: {}", error.cause))
             .hint(format!("{} `engram reflect` goes on from there.", error.next_step)),

@@ -26,6 +26,8 @@ use crate::transfer::sessions::{self, PastSession, SessionsImported};
 use crate::transfer::{Adopted, Destination, TextFile};
 
 const CELL_CHARS: usize = 120;
+/// For each table, so that the report fits a screen or two.
+const ROWS: usize = 5;
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -213,16 +215,16 @@ fn read_notes(app: &App, files: &[PathBuf]) -> Result<Vec<Entry>> {
     Ok(entries)
 }
 
-fn lines_for_agents(Repeats { traps, rules, .. }: &Repeats) -> View {
+pub(super) fn lines_for_agents(Repeats { traps, rules, .. }: &Repeats) -> View {
     let mut view = View::default();
     if !traps.is_empty() {
-        let rows = traps.iter().map(|trap| row![trap.runs_lost, trap.sessions, trap.line, trap.id.short()]);
+        let rows = traps.iter().take(ROWS).map(|trap| row![trap.runs_lost, trap.sessions, trap.line, trap.id.short()]);
         view = view
             .heading("The costliest mistakes that kept coming back")
             .table(&["Runs lost", "Sessions", "Agents are told", "Id"], rows);
     }
     if !rules.is_empty() {
-        let rows = rules.iter().map(|rule| row![rule.sessions, rule.line, rule.id.short()]);
+        let rows = rules.iter().take(ROWS).map(|rule| row![rule.sessions, rule.line, rule.id.short()]);
         view = view
             .heading("What you told your agents, the most repeated first")
             .table(&["Sessions", "Agents are told", "Id"], rows);
@@ -260,6 +262,7 @@ impl Show for Imported {
         ]);
         let unsolved = repeats.repeated_mistakes.iter().filter(|mistake| mistake.fix.is_none());
         let rows: Vec<_> = unsolved
+            .take(ROWS)
             .map(|it| row![it.sessions, it.last_at.age(now), it.command, clip(&it.error, CELL_CHARS)])
             .collect();
         if !rows.is_empty() {
@@ -267,7 +270,7 @@ impl Show for Imported {
         }
         if sessions.sessions_read > 0 {
             view = view.text(format!(
-                "Your agents made {} again, {} in all. A fix is now known for {} of those times, among {}.",
+                "Your agents made {} again, {} in all. A fix is now known for {} of those times. Engram has {}.",
                 count(repeats.repeated_mistake_count, "mistake"),
                 count(repeats.repeat_count, "time"),
                 repeats.repeats_with_fix,

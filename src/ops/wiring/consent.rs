@@ -8,6 +8,7 @@ use crate::config::{ModelProvider, find_program};
 use crate::error::Result;
 use crate::model::Channel;
 use crate::ops::reflect::{Enable, TOKENS_A_SESSION};
+use crate::ops::view::wrapped;
 use crate::ops::{App, Operation};
 use crate::setup::set_settings;
 
@@ -48,7 +49,7 @@ pub fn offer_reflection(app: &App, wired: &[&str]) -> Result<Option<String>> {
     else {
         return Ok(None);
     };
-    eprintln!(
+    let offer = format!(
         "Engram learns about twice as much if a model words its lessons and your rules.\n\
          After each session it would make one call to {maker} through {name}, with your own login.\n\
          \x20 Sent: redacted excerpts of failed commands and what followed them, and the prompts that you typed.\n\
@@ -56,6 +57,7 @@ pub fn offer_reflection(app: &App, wired: &[&str]) -> Result<Option<String>> {
          `engram reflect --dry-run` prints what would be sent, and `engram reflect disable` stops it.",
         settings.daily_tokens
     );
+    eprintln!("{}", wrapped(&offer, &Term::stderr()));
     let Some(is_yes) = confirm(&format!("Let {name} reflect on your sessions?")) else { return Ok(None) };
     if is_yes && let Err(error) = Enable::provider(*provider).run(app) {
         return Ok(Some(format!("Reflection is still off: {error} Then run `engram reflect enable {provider}`.")));

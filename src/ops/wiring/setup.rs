@@ -97,6 +97,8 @@ impl Operation for Setup {
             (_, false) if is_pending => "Nothing was changed. Run it again with --apply to make these changes.",
             _ if !edits.problems.is_empty() => "The files above were left as they are; all others are in order.",
             (_, false) => "Everything is wired already. `engram doctor` checks that it works.",
+            // The import is offered next.
+            (_, true) if consent::can_ask(app) => "Restart your agents. `engram doctor` checks the wiring.",
             (_, true) => {
                 "Restart your agents. `engram doctor` checks the wiring, and `engram import` learns from this \
                  repository's past sessions."

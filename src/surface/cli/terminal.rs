@@ -3,10 +3,11 @@
 use std::io::IsTerminal;
 
 use comfy_table::{ColumnConstraint, ContentArrangement, Table, presets};
+use dialoguer::console::Term;
 
 use crate::config::var;
 use crate::error::Error;
-use crate::ops::view::{Block, View, inert};
+use crate::ops::view::{Block, View, inert, wrapped};
 
 const DEFAULT_WIDTH: u16 = 100;
 /// Columns no wider than this, such as ids and states, are never wrapped.
@@ -22,14 +23,18 @@ pub fn render(view: &View) -> String {
     for block in &view.0 {
         let drawn = match block {
             Block::Heading(heading) => paint(BOLD, &inert(heading)),
+            Block::Text(sentence) if !sentence.contains('\n') => wrapped(&inert(sentence), &Term::stdout()),
             Block::Text(body) | Block::Diff(body) => inert(body),
-            Block::Hint(hint) => paint(DIM, &inert(hint)),
+            Block::Hint(hint) => paint(DIM, &wrapped(&inert(hint), &Term::stdout())),
             Block::Fields(fields) => {
                 table(fields.iter().map(|(name, value)| vec![(*name).to_owned(), value.clone()]), false)
             }
             Block::Table { header, rows, is_cut } => {
                 let header = header.iter().map(|name| name.to_uppercase()).collect();
-                let drawn = table([header].into_iter().chain(rows.iter().cloned()), *is_cut);
+                // A column in which no row has anything is left out.
+                let is_used = |at: &usize| rows.iter().any(|row| row.get(*at).is_some_and(|cell| !cell.is_empty()));
+                let used = |row: Vec<String>| (0..).zip(row).filter(|(at, _)| is_used(at)).map(|it| it.1).collect();
+                let drawn = table([header].into_iter().chain(rows.iter().cloned()).map(used), *is_cut);
                 let (header, body) = drawn.split_once('\n').unwrap_or((&drawn, ""));
                 format!("{}\n{body}", paint(DIM, header))
             }

@@ -11,9 +11,10 @@ fn lessons_take_one_line_each_and_the_most_valuable_is_first() {
     world.learn_by_command("second");
     world.learn_by_edit("third");
     let shown = run(world.command(ENGRAM).env("COLUMNS", "60").args(["lessons", "--format", "table"]), b"").stdout;
-    let lines: Vec<&str> = shown.lines().take_while(|line| !line.is_empty()).collect();
-    assert!(lines.len() == 3 && lines.iter().all(|line| line.chars().count() <= 60), "{shown}");
+    let lines: Vec<&str> = shown.lines().filter(|line| !line.is_empty()).collect();
+    assert!(lines.len() == 5 && lines.iter().all(|line| line.chars().count() <= 60), "{shown}");
     assert_says(lines[1], &["npm run lint", "…"]);
+    assert_says(lines[2..4].concat(), &["TOLD ONLY WHEN ITS ERROR", "cargo test"]);
 }
 
 #[test]

@@ -9,6 +9,7 @@ mod promoting;
 mod refusals;
 mod rivals;
 mod sharing;
+mod shortlist;
 mod wording;
 mod written;
 

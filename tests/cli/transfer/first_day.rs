@@ -99,6 +99,24 @@ fn a_model_that_fails_leaves_the_report_and_the_pass() {
 }
 
 #[test]
+fn after_reflection_an_import_shows_the_best_lines_and_not_all() {
+    let world = history();
+    Model::enabled(&world).answers(&answer());
+    let screen = world.converse(&["import", "--apply"], &[("Reflect on", "y"), ("Go through", "n")]);
+    let after = screen.split_once("Reflect on").unwrap().1;
+    assert_says(after, &["1 lesson and 0 rules", "The costliest mistakes"]);
+    assert_eq!(after.matches(LINE).count(), 1, "{after}");
+}
+
+#[test]
+fn a_long_line_is_broken_between_words_and_never_within_a_command() {
+    let world = World::new();
+    let start = format!("Never {}run", "ever ".repeat(28));
+    world.json(&["remember", &format!("{start} `zap rotate --all` here")]);
+    assert_says(world.converse(REVIEW, &[(KEY, "q")]), &[&format!("  {start}\n  `zap rotate --all` here\n")]);
+}
+
+#[test]
 fn an_edit_that_is_refused_is_offered_again() {
     let world = World::new();
     world.learn_flag_lesson();
