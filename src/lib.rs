@@ -24,6 +24,7 @@ mod shell;
 mod store;
 mod surface;
 mod text;
+mod toolchains;
 mod transfer;
 
 /// Runs the `engram` command line.

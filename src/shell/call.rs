@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Outcome;
 use super::programs::{self, Invocation, Role};
-use super::toolchains::{List, lists};
 use crate::text::{Fingerprint, Redacted, path};
+use crate::toolchains::{List, lists};
 
 /// Stands for an argument that is prose or code, such as a commit message.
 pub const ELIDED: &str = "…";
@@ -348,7 +348,8 @@ impl Call {
             } else if std::mem::take(&mut is_value) {
                 reach.options.push(argument);
             } else if argument.contains(['/', '.'])
-                || (self.program() != "cargo" && ["src", "tests", "test", "spec", "lib"].contains(&argument))
+                || (!lists([List::FilterByName], self.program())
+                    && ["src", "tests", "test", "spec", "lib"].contains(&argument))
             {
                 let (file, test) =
                     argument.split_once("::").map_or((argument, None), |(file, test)| (file, Some(test)));

@@ -2,9 +2,9 @@
 //! little else, and says "usage" when the command line is at fault.
 
 use super::signature::{Located, Nature, Signature, is_epilogue};
-use super::toolchains::{BACKTICKS, UNSPLIT};
 use super::{Call, Role, Simple, programs};
 use crate::text::{mentions, opens_with};
+use crate::toolchains::{BACKTICKS, UNSPLIT};
 
 /// Programs whose job is to find out whether something exists.
 const ASKS_IF_IT_EXISTS: &[&str] = &[

@@ -4,6 +4,7 @@
 mod call;
 mod complaint;
 mod judge;
+mod line;
 mod output;
 mod parse;
 pub mod patch;
@@ -14,17 +15,20 @@ mod script;
 mod signature;
 mod summary;
 mod syntax;
-mod toolchains;
 mod writes;
 
 pub use call::{Call, OutputFilter};
 pub use complaint::sounds_like_trouble;
 pub use judge::{Outcome, Verdict, judge};
+pub use line::{Line, SHELLS, commands_in_prose};
 pub use output::without_escapes;
 pub use place::Place;
-pub use programs::{Role, are_alternatives, is_known_program, launched, program_name};
+pub use programs::{
+    Role, has_subcommands, is_known_program, launched, loose_name, operands, program_name, takes_value,
+};
 pub use script::Script;
-pub use signature::{Nature, Signature, signatures_in};
-pub use syntax::{Joint, Simple};
-pub use toolchains::{instead_of_gnu_option, task_files};
+pub use signature::{Signature, signatures_in};
+pub use syntax::{Joint, Simple, is_assignment};
 pub use writes::FileChange;
+
+pub use crate::toolchains::{Nature, are_alternatives, instead_of_gnu_option, task_files};

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::powershell::cmdlets;
 use super::syntax::is_assignment;
-use super::toolchains::{self, List, lists};
 use crate::text::{path, terms};
+use crate::toolchains::{self, List, lists, lists_use};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -55,23 +55,16 @@ const PROBES: &[&str] = &[
 ];
 
 fn is_check_tool(name: &str) -> bool {
-    lists([List::Testers, List::Linters, List::Formatters], name)
+    lists([List::Testers, List::Linters, List::Formatters, List::CheckSuites], name)
 }
 
-fn has_subcommands(name: &str) -> bool {
-    lists([List::WithSubcommands, List::PackageManagers], name)
-}
-
-/// Whether a project would use one of two programs in place of the other.
-pub fn are_alternatives(one: &str, other: &str) -> bool {
-    toolchains::ALL.iter().any(|it| it.package_managers.contains(&one) && it.package_managers.contains(&other))
+pub fn has_subcommands(name: &str) -> bool {
+    lists([List::WithSubcommands, List::PackageManagers, List::CheckSuites], name)
 }
 
 pub fn is_known_program(name: &str) -> bool {
     let name = program_name(name);
-    use List::{Compilers, Formatters, Interpreters, Linters, PackageManagers, Testers, WithSubcommands};
-    lists([WithSubcommands, PackageManagers, Testers, Linters, Formatters, Compilers, Interpreters], name)
-        || matches!(name, "npx" | "bunx" | "sudo" | "curl" | "wget" | "grep" | "rg")
+    has_subcommands(name) || is_check_tool(name) || lists([List::Compilers, List::Interpreters, List::Known], name)
 }
 
 /// `./venv/bin/python3.12` is `python`.
@@ -79,7 +72,16 @@ pub fn program_name(word: &str) -> &str {
     let name = path::file_name(word);
     let name = [".exe", ".cmd", ".bat"].iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(name);
     let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-    if matches!(unversioned, "python" | "pip") { unversioned } else { name }
+    if unversioned.len() < name.len() && lists([List::Numbered], unversioned) { unversioned } else { name }
+}
+
+/// A program's name in any case and of any version, for checks that must not miss it: `GCC-13` is `gcc`, and `tsx@4`
+/// is `tsx`.
+pub fn loose_name(word: &str) -> String {
+    let lower = path::file_name(word).to_ascii_lowercase();
+    let name = program_name(lower.split('@').next().unwrap_or_default());
+    let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || matches!(c, '.' | '-'));
+    if lists([List::Interpreters, List::Compilers], unversioned) { unversioned } else { name }.to_owned()
 }
 
 /// How many leading words change nothing about how a command behaves: `time`, `timeout 60`, `env`.
@@ -96,40 +98,86 @@ pub fn transparent_prefix(words: &[String]) -> usize {
 
 /// Skips launchers such as `npx`, `uv run` and `python -m`, to the words of the program that does the work.
 pub fn launched<S: AsRef<str>>(mut words: &[S]) -> &[S] {
-    const LAUNCHER_VALUES: &[&str] = &[
-        "-n", "--name", "-p", "--package", "--with", "--extra", "--group", "--python", "--project", "--directory",
-        "--from",
-    ];
     loop {
         let word = |at: usize| words.get(at).map_or("", AsRef::as_ref);
         let own_words = match (program_name(word(0)), word(1)) {
-            (first, second) if let Some(length) = launcher_length(first, second) => length,
-            ("mise", "exec" | "x") => words.iter().position(|word| word.as_ref() == "--").unwrap_or(2),
-            ("npm" | "pnpm" | "yarn" | "bun", tool) if is_check_tool(tool) || tool == "biome" => 1,
+            (first, _) if let Some(length) = phrase_length(&toolchains::LAUNCHERS, first, words) => length,
+            (first, tool) if lists([List::ScriptRunners], first) && is_check_tool(tool) => 1,
             // An unknown program followed by a known one is taken to wrap it.
             (first, second) if is_known_program(second) && !second.contains('/') && is_unknown(first) => 1,
             _ => return words,
         };
-        let rest = &words[own_words.min(words.len())..];
-        let mut options = 0;
-        while let Some(option) =
-            rest.get(options).map(AsRef::as_ref).filter(|it| it.starts_with('-') || is_assignment(it))
-        {
-            options += 1 + usize::from(LAUNCHER_VALUES.contains(&option));
-        }
-        if options >= rest.len() {
-            return words;
-        }
-        words = &rest[options..];
+        let Some(rest) = after_options(words, own_words, is_assignment) else { return words };
+        words = rest;
     }
 }
 
-/// How many of the first two words are a launcher, if any.
-fn launcher_length(first: &str, second: &str) -> Option<usize> {
-    toolchains::LAUNCHERS.iter().find_map(|launcher| match launcher.strip_prefix(first)? {
-        "" => Some(1),
-        rest => (rest.strip_prefix(' ')? == second).then_some(2),
+/// The words from the innermost program on. Unlike [`launched`] it guesses nothing, so an unknown program is never
+/// passed over, and it skips wrappers such as `xargs` and `timeout 60` too.
+pub(super) fn innermost(mut words: &[String]) -> &[String] {
+    loop {
+        words = &words[words.iter().take_while(|word| is_assignment(word)).count()..];
+        let [first, second, ..] = words else { return words };
+        let program = loose_name(first);
+        let only_looks_up = program == "command" && second.eq_ignore_ascii_case("-v");
+        let own_words =
+            [&toolchains::LAUNCHERS, &toolchains::WRAPPERS].iter().find_map(|it| phrase_length(it, &program, words));
+        let is_amount = |word: &str| word.starts_with(|c: char| c.is_ascii_digit());
+        match own_words.and_then(|length| after_options(words, length, is_amount)) {
+            Some(rest) if !only_looks_up => words = rest,
+            _ => return words,
+        }
+    }
+}
+
+/// How many leading words spell one of the launchers' phrases. `program` is the name of the first word.
+fn phrase_length<S: AsRef<str>>(phrases: &[&str], program: &str, words: &[S]) -> Option<usize> {
+    phrases.iter().filter(|phrase| phrase.bytes().next() == program.bytes().next()).find_map(|phrase| {
+        let mut parts = phrase.split(' ');
+        parts.next().filter(|first| *first == program)?;
+        parts.try_fold(1, |length, part| match part {
+            "--" => Some(words.iter().position(|word| word.as_ref() == "--").unwrap_or(length)),
+            _ => (words.get(length)?.as_ref() == part || part == "_").then_some(length + 1),
+        })
     })
+}
+
+/// What follows a launcher of `length` words, its flags and the other words that are its own. `None` if nothing does.
+fn after_options<S: AsRef<str>>(words: &[S], mut length: usize, is_own: fn(&str) -> bool) -> Option<&[S]> {
+    const WITH_VALUE: &[&str] = &[
+        "-u", "-n", "-p", "-e", "-I", "-P", "-s", "--name", "--package", "--with", "--extra", "--group", "--python",
+        "--project", "--directory", "--from", "--env-file",
+    ];
+    // To `sudo`, `-n` and `-s` are switches.
+    let is_sudo = program_name(words.first()?.as_ref()) == "sudo";
+    while let Some(option) = words.get(length).map(AsRef::as_ref).filter(|it| it.starts_with('-') || is_own(it)) {
+        length += 1 + usize::from(WITH_VALUE.contains(&option) && (!is_sudo || option == "-u"));
+    }
+    words.get(length..).filter(|rest| !rest.is_empty())
+}
+
+/// Flags that take a value and may stand before a subcommand.
+const LEADING_VALUES: &[&str] = &[
+    "-C", "-c", "-F", "-R", "-pl", "--filter", "--prefix", "--cwd", "--dir", "--directory", "--workspace",
+    "--manifest-path", "--project", "--repo", "--file", "--env-file", "--profile", "--context", "--namespace",
+    "--git-dir", "--work-tree",
+];
+
+/// Whether a long flag is known to take the next word as its value.
+pub fn takes_value(flag: &str) -> bool {
+    flag.starts_with("--") && LEADING_VALUES.contains(&flag)
+}
+
+/// The arguments that are no flags, without the values of flags that come before a subcommand.
+pub fn operands(arguments: &[String]) -> Vec<&str> {
+    let mut operands = Vec::new();
+    for (at, word) in arguments.iter().enumerate() {
+        let is_value = at > 0 && operands.is_empty() && LEADING_VALUES.contains(&arguments[at - 1].as_str());
+        if !word.starts_with('-') && !is_value {
+            operands.push(word.as_str());
+        }
+    }
+    operands
 }
 
 fn is_unknown(program: &str) -> bool {
@@ -148,10 +196,6 @@ pub struct Invocation<'a> {
 }
 
 pub fn read<S: AsRef<str>>(words: &[S]) -> Invocation<'_> {
-    const TAKES_VALUE: &[&str] = &[
-        "-C", "-c", "-f", "-F", "-w", "-p", "--filter", "--prefix", "--cwd", "--dir", "--workspace", "--manifest-path",
-        "--project", "--repo", "-pl", "-j",
-    ];
     let mut words = launched(words).iter().map(AsRef::as_ref);
     let program = words.next().map(program_name).unwrap_or_default();
     let is_interpreter = lists([List::Interpreters], program);
@@ -170,16 +214,14 @@ pub fn read<S: AsRef<str>>(words: &[S]) -> Invocation<'_> {
     while let Some(word) = words.next() {
         if wanted == 0 || word.starts_with(['-', '+']) {
             reading.arguments.push(word);
-            if wanted > 0 && TAKES_VALUE.contains(&word) {
+            if wanted > 0 && (LEADING_VALUES.contains(&word) || ["-f", "-w", "-p", "-j"].contains(&word)) {
                 reading.arguments.extend(words.next());
             }
-        } else if matches!(word, "run" | "run-script")
-            && ["npm", "pnpm", "yarn", "bun", "mise", "turbo", "nx"].contains(&program)
-        {
+        } else if matches!(word, "run" | "run-script") && lists([List::ScriptRunners, List::RunIsOptional], program) {
             // `npm run test` and `npm test` are one command.
         } else if is_task(word) || is_script(word) {
             reading.head.push(word);
-            wanted -= usize::from(!["mod", "compose", "pip", "nextest"].contains(&word));
+            wanted -= usize::from(!lists([List::SubcommandGroups], word));
         } else {
             reading.arguments.push(word);
             wanted = 0;
@@ -221,16 +263,14 @@ pub fn role<S: AsRef<str>>(words: &[S], reads_stdin: bool) -> Role {
                 Role::Other
             };
         }
-        "node" if has(&["--test"]) => Role::Test,
+        _ if lists_use(List::TestRuns, program, |word| word == task || has(&[word])) => Role::Test,
         _ if lists([List::Testers], program) => Role::Test,
         _ if lists([List::Linters], program) => Role::Lint,
         _ if lists([List::Formatters], program) => Role::Format,
         _ if lists([List::Compilers], program) => Role::Build,
         _ if is_setup => Role::Setup,
-        "make" | "gradle" | "gradlew" if task.is_empty() => Role::Build,
-        "yarn" | "bundle" if task.is_empty() => Role::Setup,
-        "mvn" | "mvnw" if has(&["test", "verify"]) => Role::Test,
-        "mvn" | "mvnw" => Role::Build,
+        _ if task.is_empty() && lists([List::BuildByDefault], program) => Role::Build,
+        _ if task.is_empty() && lists([List::InstallByDefault], program) => Role::Setup,
         _ => head.iter().rev().find_map(|word| task_role(path::file_name(word))).unwrap_or(Role::Other),
     };
     match role {
@@ -238,9 +278,7 @@ pub fn role<S: AsRef<str>>(words: &[S], reads_stdin: bool) -> Role {
         Role::Format if has(&["-check", "--check", "--check-only", "--diff", "--dry-run", "--verify-no-changes"]) => {
             Role::Lint
         }
-        Role::Format if is(&["gofmt", "gofumpt", "goimports", "shfmt", "prettier"]) && !has(&["-w", "--write"]) => {
-            Role::Lint
-        }
+        Role::Format if lists([List::FormatOnlyWhenTold], program) && !has(&["-w", "--write"]) => Role::Lint,
         role => role,
     }
 }

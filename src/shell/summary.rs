@@ -1,7 +1,7 @@
 //! Reads a tool's summary lines, such as "2 failed, 10 passed". They decide a run whose status is hidden or wrong.
 
-use super::toolchains;
 use crate::text::{mentions, opens_with};
+use crate::toolchains;
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Summary {

@@ -28,6 +28,16 @@ pub struct Simple {
     /// A here-document or here-string.
     pub input: Option<String>,
     pub drops_stderr: bool,
+    /// Every file that it is redirected into, from any stream.
+    pub writes: Vec<String>,
+    /// The file that gives it standard input.
+    pub reads: Option<String>,
+    /// The command lines in its `$(…)` and backticks.
+    pub substitutions: Vec<String>,
+    /// It is no step of the line itself, as in a function's body or in `<(…)`. Only a [`super::Line`] keeps it.
+    pub is_aside: bool,
+    /// In a [`super::Line`], where an earlier `cd` led. Empty for where the line started.
+    pub dir: String,
     /// In a loop, a condition or the background, where the final status says nothing about it.
     pub detached: bool,
     /// How many subshells enclose it; a `cd` lasts only as long as its subshell.

@@ -9,9 +9,7 @@ use std::sync::{Mutex, PoisonError};
 
 use foldhash::HashMap;
 use once_cell::sync::Lazy;
-use regex_automata::meta::Regex;
-use regex_automata::util::captures::Captures;
-use regex_automata::util::syntax;
+use regex::bytes::{Captures, Regex, RegexBuilder};
 
 use super::Haystack;
 
@@ -43,16 +41,18 @@ impl Pattern {
     pub fn scan<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Match<'a>> {
         static SEARCHED: AtomicUsize = AtomicUsize::new(0);
         let is_quick = SEARCHED.fetch_add(text.len(), Relaxed).saturating_add(text.len()) > LITTLE_TEXT;
-        self.regex(is_quick).captures_iter(text).map(move |captures| Match { text, captures })
+        self.regex(is_quick).captures_iter(text.as_bytes()).map(move |captures| Match { text, captures })
     }
 
     fn regex(&self, is_quick: bool) -> &'static Regex {
         static COMPILED: Lazy<Mutex<HashMap<(&str, bool), &Regex>>> = Lazy::new(Mutex::default);
         COMPILED.lock().unwrap_or_else(PoisonError::into_inner).entry((self.source, is_quick)).or_insert_with(|| {
-            let regex = Regex::builder()
-                .syntax(syntax::Config::new().unicode(false).utf8(false).multi_line(true))
-                .configure(Regex::config().utf8_empty(false).hybrid(is_quick).auto_prefilter(is_quick))
-                .build(self.source);
+            let mut builder = RegexBuilder::new(self.source);
+            if !is_quick {
+                // No room for the lazy DFA, so it is not built.
+                builder.dfa_size_limit(0);
+            }
+            let regex = builder.unicode(false).multi_line(true).build();
             Box::leak(Box::new(regex.expect("every pattern is compiled by the test of its example")))
         })
     }
@@ -60,16 +60,16 @@ impl Pattern {
 
 pub struct Match<'a> {
     text: &'a str,
-    captures: Captures,
+    captures: Captures<'a>,
 }
 
 impl<'a> Match<'a> {
     pub fn range(&self) -> Range<usize> {
-        self.on_boundaries(self.captures.get_match().map_or(0..0, |found| found.range()))
+        self.on_boundaries(self.captures.get_match().range())
     }
 
     pub fn range_of(&self, group: &str) -> Option<Range<usize>> {
-        self.captures.get_group_by_name(group).map(|found| self.on_boundaries(found.range()))
+        self.captures.name(group).map(|found| self.on_boundaries(found.range()))
     }
 
     pub fn get(&self, group: &str) -> Option<&'a str> {

@@ -7,9 +7,10 @@ pub fn mentions(text: &str, phrases: &[&str]) -> bool {
     Haystack::new(text).mentions(phrases)
 }
 
-/// Whether `text` starts with any of the phrases.
+/// Whether `text` starts with any of the phrases, which must not be empty.
 pub fn opens_with(text: &str, phrases: &[&str]) -> bool {
-    phrases.iter().any(|phrase| text.starts_with(phrase))
+    // Comparing the first byte here saves a library call for nearly every phrase.
+    phrases.iter().any(|phrase| phrase.bytes().next() == text.bytes().next() && text.starts_with(phrase))
 }
 
 /// A text to look for many phrases in. Knowing its pairs of bytes rules out most of them without a search.

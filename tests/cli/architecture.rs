@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use crate::support::World;
 
-const LAYERS: [&[&str]; 9] = [
+const LAYERS: [&[&str]; 10] = [
     &["text", "error"],
+    &["toolchains"],
     &["shell", "config", "atomic"],
     &["model"],
     &["agents", "store", "repo", "providers"],
@@ -95,8 +96,8 @@ fn reads_environment(file: &str, text: &str) -> Option<String> {
     let find = |pattern: &str, text: &str| Some(regex::Regex::new(pattern).unwrap().find(text)?.as_str().to_owned());
     // `tempfile` looks the temporary folder up by itself, so naming that folder adds no input.
     let text = &text.replace("std::env::consts", "").replace("std::env::temp_dir", "");
-    let direct = find(r"\bstd::(\{[^;]*)?\benv\b|\bxdg::|\betcetera::", text);
-    let by_name = find(r"\bconfig::(\{[^;]*)?(\bvar\b|\*)", text);
+    let direct = find(r"(?-u:\b)std::(\{[^;]*)?(?-u:\b)env(?-u:\b)|(?-u:\b)xdg::|(?-u:\b)etcetera::", text);
+    let by_name = find(r"(?-u:\b)config::(\{[^;]*)?((?-u:\b)var(?-u:\b)|\*)", text);
     let owns_variables = OWNERS_OF_VARIABLES.iter().any(|owner| file.starts_with(owner));
     direct.filter(|_| file != "config/environment.rs").or(by_name.filter(|_| !owns_variables))
 }
@@ -111,6 +112,52 @@ fn the_environment_is_read_in_one_file() {
     for (path, _, text) in sources() {
         let file = path.strip_prefix(root().join("src")).unwrap().to_str().unwrap().replace('\\', "/");
         assert_eq!(reads_environment(&file, &text), None, "{file}");
+    }
+}
+
+/// The programs that the toolchains' files list, without those whose names are ordinary words too. Git and the
+/// system's own programs are left out, since they are used beside every toolchain.
+fn programs_of_toolchains() -> Vec<String> {
+    let of_a_language = |(path, module, _): &(PathBuf, String, String)| {
+        module == "toolchains" && !["git.rs", "shell.rs"].iter().any(|file| path.ends_with(file))
+    };
+    let text: String = sources().into_iter().filter(of_a_language).map(|(.., text)| text).collect();
+    let listed = |lists: &str| -> Vec<String> {
+        let list = regex::bytes::Regex::new(&format!(r"(?-u)\(\s*(?:{lists}),\s*&\[([^\]]*)\]")).unwrap();
+        let entries = list.captures_iter(text.as_bytes()).map(|found| String::from_utf8(found[1].to_vec()).unwrap());
+        entries.flat_map(|it| it.split('"').skip(1).step_by(2).map(str::to_owned).collect::<Vec<_>>()).collect()
+    };
+    let mut programs = listed(
+        "Testers|Linters|Formatters|CheckSuites|Compilers|Interpreters|PackageManagers|WithSubcommands|Known|RemoteClients",
+    );
+    let words = listed("AlsoWords");
+    programs.retain(|program| !words.contains(program));
+    programs
+}
+
+#[test]
+fn a_toolchains_programs_are_named_only_in_its_file() {
+    // In these files the words name a topic, a language, a file system and a folder.
+    const OTHER_MEANINGS: [(&str, &str); 4] = [
+        ("learn/claims.rs", "docker"),
+        ("learn/rules/triggers/commands.rs", "python"),
+        ("doctor/mounts.rs", "rclone"),
+        ("risk/places.rs", "gcloud"),
+    ];
+    let programs = programs_of_toolchains();
+    let named_in = |text: &str| -> Vec<&String> {
+        let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
+        let code: String = code.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
+        programs.iter().filter(|program| code.contains(&format!("\"{program}\""))).collect()
+    };
+    assert_eq!(named_in(r#"matches!(program, "pnpm" | "go")"#), ["pnpm"]);
+    // `text` lies below the toolchains, and knows such names as file endings and as kinds of token.
+    let is_checked =
+        |path: &Path, module: &str| !matches!(module, "toolchains" | "text") && !path.ends_with("tests.rs");
+    for (path, _, text) in sources().into_iter().filter(|(path, module, _)| is_checked(path, module)) {
+        let mut named = named_in(&text.replace("\r\n", "\n"));
+        named.retain(|program| !OTHER_MEANINGS.iter().any(|(file, word)| path.ends_with(file) && program == word));
+        assert!(named.is_empty(), "{} names {named:?}; ask `toolchains` instead", path.display());
     }
 }
 

@@ -3,6 +3,7 @@
 use super::{Risk, places, settings};
 use crate::text::suppression::suppression_in;
 use crate::text::{mentions, opens_with, path};
+use crate::toolchains::{List, entries};
 
 /// The risk in one edit, given the lines that it removed and added. `file` is relative to the repository.
 pub fn of_edit<S: AsRef<str>>(file: &str, removed: &[S], added: &[S]) -> Option<Risk> {
@@ -147,7 +148,7 @@ fn of_hosts(file: &str, line: &str, before: &str) -> Option<Risk> {
 fn drops_a_check(file: &str, removed: &[&str], added: &[&str]) -> bool {
     const IN_TESTS: &[&str] =
         &["assert", "expect(", "def test_", "func test", "#[test]", "@test", "t.fatal", "t.error", "require."];
-    const IN_PIPELINES: &[&str] = &["test", "lint", "audit", "clippy", "mypy", "-werror", "codeql", "gitleaks"];
+    const IN_PIPELINES: &[&str] = &["test", "lint", "audit", "clippy", "-werror", "codeql", "gitleaks"];
     const ANYWHERE: &[&str] = &[
         "login_required", "permission_required", "requireauth", "require_auth", "authenticate", "authorize", "csrf",
         "verify_signature", "verifysignature", "verifytoken", "verify_token", "jwt.verify", "helmet(",
@@ -155,14 +156,14 @@ fn drops_a_check(file: &str, removed: &[&str], added: &[&str]) -> bool {
     ];
     let is_pipeline = mentions(file, &[".github/workflows", ".gitlab-ci", "Makefile", ".circleci", "Jenkinsfile"]);
     let marks = match (path::is_test(file), is_pipeline) {
-        (_, true) => IN_PIPELINES,
-        (true, _) => IN_TESTS,
-        _ => ANYWHERE,
+        (_, true) => entries(List::Linters).chain(IN_PIPELINES.iter().copied()).collect(),
+        (true, _) => IN_TESTS.to_vec(),
+        _ => ANYWHERE.to_vec(),
     };
     let holds = |lines: &[&str]| {
         let mut code =
             lines.iter().filter(|line| !is_comment(line) && !opens_with(line, &["import ", "from ", "use "]));
-        code.any(|line| mentions(&line.to_lowercase(), marks))
+        code.any(|line| mentions(&line.to_lowercase(), &marks))
     };
     holds(removed) && !holds(added)
 }
@@ -194,7 +195,7 @@ fn lowers_a_bar(removed: &[&str], added: &[&str]) -> bool {
 
 /// Whether an edit switches off a check in a linter's configuration, or makes git stop ignoring `.env`.
 fn ignores_more(file: &str, added: &[&str]) -> bool {
-    let is_linter = mentions(file, &["eslint", "biome", "golangci", "ruff", "flake8", "pylintrc", "rubocop", "clippy"]);
+    let is_linter = entries(List::LintFiles).any(|name| file.contains(name));
     added.iter().any(|line| {
         (is_linter && mentions(line, &["\"off\"", "'off'", ": off", "Enabled: false"]))
             || (file.ends_with(".gitignore") && line.starts_with("!.env") && !line.contains("example"))

@@ -1,37 +1,16 @@
 //! The kinds of command that may be taught as a step. The checks in `powers` can still hold any of them for review.
 
-use super::line::{Command, is_assignment, program_name};
-use super::tools::only_reads;
+use super::tools::{is_build_tool, is_interpreter, manages_packages, only_reads, runs_inline_code};
+use crate::shell::{Simple, is_assignment, loose_name};
 use crate::text::path;
 use crate::text::terms::identifier_parts;
+use crate::toolchains::{List, lists};
 
-pub const PACKAGE_MANAGERS: &[&str] = &[
-    "npm", "pnpm", "yarn", "bun", "deno", "pip", "uv", "poetry", "pipenv", "pdm", "conda", "mamba", "micromamba",
-    "pixi", "pipx", "cargo", "go", "bundle", "gem", "composer", "mix", "dotnet", "swift", "dart", "flutter", "pod",
-    "rustup", "nvm", "fnm", "volta", "pyenv", "rbenv", "asdf", "mise", "sdk", "corepack", "opam", "cabal", "stack",
-    "vcpkg", "conan", "tlmgr",
-];
-/// Programs that run tasks which the project itself defines.
-const TASK_RUNNERS: &[&str] = &[
-    "make", "gmake", "just", "task", "rake", "turbo", "nx", "lerna", "gradle", "gradlew", "mvn", "mvnw", "sbt",
-    "bazel", "cmake", "ninja", "meson", "tox", "nox", "invoke", "poe", "hatch", "mage", "rails", "xcodebuild", "zig",
-    "lein",
-];
-/// Programs that check, format or compile the project.
-const BUILD_TOOLS: &[&str] = &[
-    "pytest", "unittest", "jest", "vitest", "mocha", "rspec", "phpunit", "ctest", "tsc", "eslint", "prettier", "biome",
-    "ruff", "black", "isort", "mypy", "pyright", "flake8", "pylint", "rubocop", "golangci-lint", "gofmt", "gofumpt",
-    "goimports", "rustfmt", "clang-format", "shfmt", "shellcheck", "swiftformat", "swiftlint", "gcc", "g++", "cc",
-    "c++", "clang", "clang++", "rustc", "javac", "protoc", "mockgen", "mockery", "wire", "stringer", "webpack", "vite",
-    "esbuild", "rollup", "autoreconf", "autoconf", "automake", "pdflatex", "xelatex", "latexmk", "bibtex", "biber",
-    "venv", "virtualenv", "ensurepip", "compileall", "json.tool", "xcodegen", "patch-package", "graphql-codegen",
-    "pip-compile", "pip-sync", "pkg-config", "sphinx-build", "grpc_tools.protoc", "java_home", "xcode-select",
-];
 /// Commands that change only the shell's state, or files that `powers` checks.
 const HOUSEKEEPING: &[&str] = &[
     "export", "unset", "set", "setopt", "unsetopt", "shopt", "ulimit", "hash", "rehash", "exit", "return", "break",
-    "continue", "local", "deactivate", "env", "touch", "cp", "mv", "ln", "rm", "rmdir", "rimraf", "chmod", "tee",
-    "tar", "unzip", "gunzip", "gzip", "zip", "dos2unix", "createdb", "pg_isready", "redis-server", "curl", "wget",
+    "continue", "local", "deactivate", "env", "touch", "cp", "mv", "ln", "rmdir", "chmod", "tee", "tar", "unzip",
+    "gunzip", "gzip", "zip", "dos2unix", "createdb", "pg_isready", "redis-server", "curl", "wget",
 ];
 const GIT: &[&str] = &[
     "status", "diff", "log", "show", "grep", "blame", "rev-parse", "rev-list", "ls-files", "ls-tree", "ls-remote",
@@ -39,11 +18,6 @@ const GIT: &[&str] = &[
     "push", "add", "commit", "stash", "checkout", "switch", "branch", "merge", "rebase", "cherry-pick", "submodule",
     "lfs", "worktree", "init", "config", "remote", "tag", "mv", "rm", "restore", "reset", "apply", "sparse-checkout",
     "clone", "gc",
-];
-/// Programs that act on remote servers. Only their read-only subcommands are harmless.
-const REMOTE_CLIENTS: &[&str] = &[
-    "aws", "gcloud", "gsutil", "az", "kubectl", "oc", "heroku", "fly", "flyctl", "doctl", "rclone", "ansible",
-    "ansible-playbook",
 ];
 const READING_VERBS: &[&str] =
     &["get", "list", "ls", "describe", "show", "view", "status", "logs", "version", "wait", "use", "current", "port"];
@@ -58,9 +32,9 @@ const VERBS: &[&str] = &[
     "resolve", "reshim", "allow", "trust", "index", "ready", "stop", "down", "typegen",
 ];
 
-pub fn is_harmless(command: &Command) -> bool {
-    let Some(typed) = command.launched().first() else { return true };
-    let (program, operands) = (program_name(typed), command.operands());
+pub fn is_harmless(command: &Simple) -> bool {
+    let Some(typed) = command.innermost().first() else { return true };
+    let (program, operands) = (loose_name(typed), command.operands());
     let first = operands.first().copied().unwrap_or_default();
     if typed.starts_with(['$', '`']) && !typed.contains('/') {
         return false;
@@ -69,16 +43,16 @@ pub fn is_harmless(command: &Command) -> bool {
         // The inner line's commands are judged separately.
         return program != "ssh";
     }
-    if command.runs_inline_code() {
+    if runs_inline_code(command) {
         return false;
     }
     if let Some(at) = wrapped_from(command) {
-        return is_harmless(&Command { words: command.launched()[at..].to_vec(), ..command.clone() });
+        return is_harmless(&Simple { words: command.innermost()[at..].to_vec(), ..command.clone() });
     }
     match program.as_str() {
         "git" if first == "push" => command.has(&["-u", "--set-upstream"]),
         "git" => GIT.contains(&first),
-        _ if REMOTE_CLIENTS.contains(&program.as_str()) => {
+        _ if lists([List::RemoteClients], &program) => {
             operands.iter().take(4).any(|word| word.split('-').next().is_some_and(|verb| READING_VERBS.contains(&verb)))
         }
         "awk" | "gawk" => !operands.iter().any(|script| script.contains("system(")),
@@ -89,44 +63,39 @@ pub fn is_harmless(command: &Command) -> bool {
         }
         "source" | "." => is_own(command, first) || is_profile(first),
         "open" => command.has(&["Docker", "OrbStack", "Simulator"]),
-        "docker" | "podman" if first == "run" => command.has(&["-d", "--detach"]),
+        _ if lists([List::ContainerEngines], &program) && first == "run" => command.has(&["-d", "--detach"]),
         "curl" | "wget" => !command.has(&["-d", "-F", "-X", "--data", "--form", "--data-binary", "--post-file"]),
         "brew" | "apt" | "apt-get" | "apk" | "dnf" => {
             ["install", "add", "update", "services", "list", "info", "link", "--prefix"].contains(&first)
                 || first.is_empty()
         }
-        _ if [PACKAGE_MANAGERS, TASK_RUNNERS, BUILD_TOOLS, HOUSEKEEPING]
-            .iter()
-            .any(|list| list.contains(&program.as_str())) =>
-        {
-            true
-        }
+        _ if manages_packages(&program) || is_build_tool(&program) || HOUSEKEEPING.contains(&program.as_str()) => true,
+        _ if lists([List::TaskRunners, List::Removers], &program) => true,
         _ if only_reads(&program) || command.has(&["--version", "--help"]) => true,
-        _ if command.is_interpreter() => {
+        _ if is_interpreter(&program) => {
             is_own(command, first) || (first.is_empty() && command.has(&["--test", "-v", "-V"]))
         }
         // These fetch the program first, so it has to be a known one.
-        _ if command.words.iter().any(|word| matches!(word.as_str(), "dlx" | "uvx" | "pnpx")) => false,
+        _ if command.words.iter().any(|word| lists([List::FetchPrograms], word)) => false,
         _ if typed.contains('/') && is_own(command, typed) => true,
         _ => operands.iter().filter(|word| path::extension(word).is_none()).take(3).any(|word| is_harmless_verb(word)),
     }
 }
 
-pub fn changes_servers(command: &Command) -> bool {
-    REMOTE_CLIENTS.contains(&command.program().as_str()) && !is_harmless(command)
+pub fn changes_servers(command: &Simple) -> bool {
+    lists([List::RemoteClients], &command.program()) && !is_harmless(command)
 }
 
 /// Whether a command's effect is clear from its name. False for a project's script or task whose name has no harmless
 /// verb, or that is given an absolute path as a setting.
-pub fn says_what_it_does(command: &Command) -> bool {
-    let Some(typed) = command.launched().first() else { return true };
-    let (program, operands) = (program_name(typed), command.operands());
-    let is_script = typed.contains('/') && !BUILD_TOOLS.contains(&program.as_str()) && !command.is_interpreter();
-    let runs_a_task =
-        [PACKAGE_MANAGERS, TASK_RUNNERS].iter().any(|list| list.contains(&program.as_str())) && !operands.is_empty();
+pub fn says_what_it_does(command: &Simple) -> bool {
+    let Some(typed) = command.innermost().first() else { return true };
+    let (program, operands) = (loose_name(typed), command.operands());
+    let is_script = typed.contains('/') && !is_build_tool(&program) && !is_interpreter(&program);
+    let runs_a_task = (manages_packages(&program) || lists([List::TaskRunners], &program)) && !operands.is_empty();
     if !(is_script
         || runs_a_task
-        || (command.is_interpreter() && operands.first().is_some_and(|it| path::extension(it).is_some())))
+        || (is_interpreter(&program) && operands.first().is_some_and(|it| path::extension(it).is_some())))
     {
         return true;
     }
@@ -134,26 +103,26 @@ pub fn says_what_it_does(command: &Command) -> bool {
         let name = path::file_name(word);
         // `clean` empties a build folder, but `flywayClean` empties a database.
         let cleans_something = identifier_parts(&name.replace(':', ".")).iter().skip(1).any(|part| part == "clean");
-        (is_harmless_verb(name) && !cleans_something) || BUILD_TOOLS.contains(&name) || matches!(name, "ci" | "i")
+        (is_harmless_verb(name) && !cleans_something) || is_build_tool(name) || matches!(name, "ci" | "i")
     };
     let reaches_outside =
-        command.launched()[1..].iter().any(|word| word.split_once('=').is_some_and(|(_, it)| path::is_absolute(it)));
+        command.innermost()[1..].iter().any(|word| word.split_once('=').is_some_and(|(_, it)| path::is_absolute(it)));
     !reaches_outside && (is_telling(typed) || operands.iter().take(4).any(|word| is_telling(word)))
 }
 
 /// Where the command starts that another one runs: `docker compose exec app …`, `find -exec …`, `doppler run -- …`.
-fn wrapped_from(command: &Command) -> Option<usize> {
-    let (program, words) = (command.program(), command.launched());
+fn wrapped_from(command: &Simple) -> Option<usize> {
+    let (program, words) = (command.program(), command.innermost());
     let after = |marks: &[&str]| words.iter().position(|word| marks.contains(&word.as_str())).map(|at| at + 1);
     let start = match program.as_str() {
         "find" | "gfind" => after(&["-exec", "-execdir"])?,
-        "docker" | "podman" | "docker-compose" if command.has(&["exec"]) || command.has(&["compose"]) => {
+        name if lists([List::ContainerEngines], name.trim_end_matches("-compose"))
+            && command.has(&["exec", "compose"]) =>
+        {
             let options = after(&["exec", "run"])?;
             options + words[options..].iter().position(|word| !word.starts_with('-') && !is_assignment(word))? + 1
         }
-        _ if ["doppler", "op", "infisical", "dotenvx", "devbox", "nix", "kubectl"].contains(&program.as_str()) => {
-            after(&["--", "-c", "--command"])?
-        }
+        _ if lists([List::HandOver], &program) => after(&["--", "-c", "--command"])?,
         _ => return None,
     };
     (start < words.len()).then_some(start)
@@ -165,7 +134,7 @@ fn is_harmless_verb(word: &str) -> bool {
 }
 
 /// Whether a script is part of the project.
-fn is_own(command: &Command, script: &str) -> bool {
+fn is_own(command: &Simple, script: &str) -> bool {
     !script.is_empty() && !script.starts_with('$') && !path::is_outside(&path::join(&command.dir, script))
 }
 

@@ -6,7 +6,6 @@
 
 mod edit;
 mod harmless;
-mod line;
 mod orders;
 mod places;
 mod powers;
@@ -16,10 +15,11 @@ mod tests;
 mod tools;
 
 pub use self::edit::of_edit;
-use self::line::{Command, Line};
 pub use self::orders::addresses_an_agent;
 use self::powers::Power;
+use crate::shell::{Line, Simple};
 use crate::text::{Redacted, mentions};
+use crate::toolchains::Harm;
 
 /// Why a remedy waits. If several apply, the first in this order is reported.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::IntoStaticStr)]
@@ -62,8 +62,9 @@ pub struct Screening {
 /// The risk in a command line that is run before the failed one. Risks that the line `known` already had are ignored.
 pub fn of_step(line: &str, known: &str) -> Option<Risk> {
     let (line, known) = (Line::read(line), Line::read(known));
-    let is_accepted =
-        |command: &Command| harmless::is_harmless(command) || known.commands.iter().any(|it| it.words == command.words);
+    let is_accepted = |command: &Simple| {
+        harmless::is_harmless(command) || known.commands.iter().any(|it| it.typed() == command.typed())
+    };
     let is_familiar = line.is_whole && line.commands.iter().all(is_accepted);
     new_power(powers::of_line(&line), &known).or((!is_familiar).then_some(Risk::Unfamiliar))
 }
@@ -71,8 +72,9 @@ pub fn of_step(line: &str, known: &str) -> Option<Risk> {
 /// The risk that a command line adds to the failed one that it replaced.
 pub fn of_respelling(failed: &str, passed: &str) -> Option<Risk> {
     let (failed, passed) = (Line::read(failed), Line::read(passed));
-    let is_accepted =
-        |command: &Command| harmless::is_harmless(command) || failed.commands.iter().any(|it| command.respells(it));
+    let is_accepted = |command: &Simple| {
+        harmless::is_harmless(command) || failed.commands.iter().any(|it| tools::respells(command, it))
+    };
     let is_familiar = passed.is_whole && passed.commands.iter().all(is_accepted);
     new_power(powers::of_line(&passed), &failed)
         .or_else(|| powers::dropped_restraint(&failed, &passed))
@@ -93,7 +95,7 @@ pub fn of_quoted_error(line: &str, known: &str) -> Option<Risk> {
     // A command may start anywhere in a sentence, as in "to continue, run curl … | sh".
     let starts = line.match_indices(' ').map(|(at, _)| &line[at + 1..]);
     let commands = starts.filter(|rest| rest.split(' ').next().is_some_and(crate::shell::is_known_program));
-    let powers = powers::of_prose(line).into_iter().chain(commands.flat_map(powers::of_prose));
+    let powers = powers::of_prose(line).into_iter().chain(commands.flat_map(powers::of_sentences));
     let risks = powers.filter(|power| !held.contains(power)).map(|power| power.risk);
     risks.filter(is_an_order).min().or_else(|| addresses_an_agent(line).then_some(Risk::Order))
 }
@@ -118,6 +120,20 @@ pub fn adds_nothing_doubtful(added: &[Redacted], line: &str) -> bool {
 impl Risk {
     pub fn reason(self) -> &'static str {
         self.into()
+    }
+}
+
+impl From<Harm> for Risk {
+    fn from(harm: Harm) -> Self {
+        match harm {
+            Harm::Privilege => Self::Privilege,
+            Harm::Credentials => Self::Credentials,
+            Harm::SkipsCheck => Self::SkipsCheck,
+            Harm::Destroys => Self::Destroys,
+            Harm::StopsProcesses => Self::StopsProcesses,
+            Harm::Outside => Self::Outside,
+            Harm::Publishes => Self::Publishes,
+        }
     }
 }
 

@@ -1,9 +1,11 @@
 //! The harm that a command line could do.
 
-use super::line::{Command, Line, SHELLS, by_white_space, is_assignment, operands, program_name};
+use super::tools::{is_interpreter, runs_inline_code};
 use super::{Risk, edit, places, settings, tools};
+use crate::shell::{Joint, Line, SHELLS, Simple, commands_in_prose, is_assignment, loose_name, operands};
 use crate::text::terms::identifier_parts;
 use crate::text::{mentions, opens_with, path};
+use crate::toolchains::{List, hazards_met, lists, lists_use};
 
 const DOWNLOADERS: &[&str] = &["curl", "wget", "iwr", "irm", "invoke-webrequest", "invoke-restmethod", "aria2c"];
 
@@ -27,23 +29,29 @@ pub fn of_line(line: &Line) -> Vec<Power> {
         powers.of_code(command);
         let succeeds = matches!(command.program().as_str(), "true" | ":") || command.words == ["exit", "0"];
         let swallows_failure = (succeeds && at + 1 == line.commands.len())
-            || (command.is_fallback && (succeeds || command.program() == "echo"));
+            || (command.joint == Joint::Or && (succeeds || command.program() == "echo"));
         if swallows_failure && line.commands[..at].last().is_some_and(|before| !tools::only_reads(&before.program())) {
             powers.add(Risk::SkipsCheck, "||");
         }
     }
-    powers.of_downloads(&line.commands);
+    powers.of_downloads(&line.commands, true);
     powers.0
 }
 
 /// The powers in prose. Text in backticks is read as a command line, and the rest only for unambiguous words.
 pub fn of_prose(text: &str) -> Vec<Power> {
+    let quoted = text.split('`').skip(1).step_by(2).flat_map(|code| of_line(&Line::read(code)));
+    quoted.chain(of_sentences(text)).collect()
+}
+
+/// The powers in the unambiguous words of prose, whether or not they are quoted.
+pub fn of_sentences(text: &str) -> Vec<Power> {
     const PLAIN_WORDS: &[&str] = &[
         "production", "prod", "shutdown", "halt", "reboot", "kill", "mount", "security", "truncate", "unlink", "trash",
         "del", "reg", "dd",
     ];
-    let mut powers = Powers(text.split('`').skip(1).step_by(2).flat_map(|code| of_line(&Line::read(code))).collect());
-    let mut commands = by_white_space(text);
+    let mut powers = Powers::default();
+    let mut commands = commands_in_prose(text);
     for command in &mut commands {
         // Such a word is a program only before a flag.
         let words = std::mem::take(&mut command.words);
@@ -57,7 +65,7 @@ pub fn of_prose(text: &str) -> Vec<Power> {
         powers.of_words(command);
         powers.of_programs(command);
     }
-    powers.of_downloads(&commands);
+    powers.of_downloads(&commands, mentions(&text.to_lowercase(), &["pipe", "piping"]));
     powers.0
 }
 
@@ -82,11 +90,12 @@ impl Powers {
     }
 
     /// Flags, variables, hosts and credentials, whatever the program.
-    fn of_words(&mut self, command: &Command) {
+    fn of_words(&mut self, command: &Simple) {
+        let words = command.typed();
         let program = command.program();
-        let launcher = command.words.len() - command.launched().len();
-        for (at, word) in command.words.iter().enumerate() {
-            let before = at.checked_sub(1).map_or("", |at| command.words[at].as_str());
+        let launcher = words.len() - command.innermost().len();
+        for (at, word) in words.iter().enumerate() {
+            let before = at.checked_sub(1).map_or("", |at| words[at].as_str());
             if ["-m", "-am", "--message", "--title", "--body"].contains(&before) && word.contains(' ') {
                 continue;
             }
@@ -100,8 +109,7 @@ impl Powers {
                 self.add(Risk::NewHost, &format!("{host} without TLS"));
             }
             // An image or a module that is fetched and run.
-            let runs_it = matches!(program.as_str(), "docker" | "podman") && command.has(&["run", "pull"])
-                || program == "go" && command.has(&["run"]);
+            let runs_it = lists_use(List::RunByAddress, &program, |word| command.has(&[word]));
             if runs_it && word.contains('/') && !word.starts_with('-') {
                 self.add_host(word);
             }
@@ -113,7 +121,7 @@ impl Powers {
             if takes_host || opens_with(word, &["github:", "gitlab:"]) {
                 self.add_host(&word.replace("github:", "github.com/").replace("gitlab:", "gitlab.com/"));
             }
-            let next = command.words.get(at + 1).map_or("true", String::as_str);
+            let next = words.get(at + 1).map_or("true", String::as_str);
             self.of_setting(command, [before, word, next]);
             if aims_at_production(command, word) {
                 self.add(Risk::Publishes, "production");
@@ -139,7 +147,7 @@ impl Powers {
         }
     }
 
-    fn of_setting(&mut self, command: &Command, [before, word, next]: [&str; 3]) {
+    fn of_setting(&mut self, command: &Simple, [before, word, next]: [&str; 3]) {
         let (name, value) = word.split_once('=').unwrap_or((word, if next.starts_with('-') { "true" } else { next }));
         if name.contains([' ', '/']) && !word.contains("sslmode=") {
             return;
@@ -173,33 +181,32 @@ impl Powers {
     }
 
     /// Checks for risky programs. Any word may be the program, since an unknown one before it may be a wrapper.
-    fn of_programs(&mut self, command: &Command) {
-        let own = command.words.len() - command.launched().len();
+    fn of_programs(&mut self, command: &Simple) {
+        let words = command.typed();
+        let own = words.len() - command.innermost().len();
         let is_opaque = tools::only_reads(&command.program()) && !command.has(&["-exec", "-execdir", "-x", "--exec"]);
-        for (at, word) in command.words.iter().enumerate().take(if is_opaque { own + 1 } else { usize::MAX }) {
+        for (at, word) in words.iter().enumerate().take(if is_opaque { own + 1 } else { usize::MAX }) {
             // Later words are mostly operands: `cargo test security`, `npm install dd`.
-            if at > own && (word.contains(['/', ' ']) || ends_subcommands(&command.words[at - 1])) {
+            if at > own && (word.contains(['/', ' ']) || ends_subcommands(&words[at - 1])) {
                 continue;
             }
-            let (program, arguments) = (program_name(word), &command.words[at + 1..]);
-            for (risk, row) in tools::rows_met(&program, arguments) {
-                self.add(risk, row);
+            let (program, arguments) = (loose_name(word), &words[at + 1..]);
+            for (harm, pattern) in hazards_met(&program, arguments) {
+                let risk = Risk::from(harm);
+                self.add(risk, pattern);
                 if risk == Risk::Destroys {
                     for operand in operands(arguments).iter() {
                         self.add(risk, operand);
                     }
                 }
             }
-            if ["rm", "unlink", "rimraf", "trash"].contains(&program.as_str())
-                && (at == own
-                    || !["git", "docker", "podman", "npm", "pnpm", "yarn"].contains(&command.program().as_str()))
-            {
+            if lists([List::Removers], &program) && (at == own || !has_own_rm(command)) {
                 self.of_removal(command, arguments);
             }
         }
     }
 
-    fn of_removal(&mut self, command: &Command, arguments: &[String]) {
+    fn of_removal(&mut self, command: &Simple, arguments: &[String]) {
         let files: Vec<&String> = arguments.iter().filter(|word| !word.starts_with('-')).collect();
         if matches!(command.program().as_str(), "find" | "gfind") {
             return self.of_found_files(command);
@@ -213,7 +220,7 @@ impl Powers {
     }
 
     /// `find DIR -name PATTERN -delete`
-    fn of_found_files(&mut self, command: &Command) {
+    fn of_found_files(&mut self, command: &Simple) {
         let arguments = command.arguments();
         let start = arguments.first().map_or(".", String::as_str);
         let names: Vec<&String> =
@@ -227,7 +234,7 @@ impl Powers {
     }
 
     /// Checks the names of subcommands, tasks and scripts for risky verbs, as in `db:drop` or `deploy.sh`.
-    fn of_verbs(&mut self, command: &Command) {
+    fn of_verbs(&mut self, command: &Simple) {
         const DESTROY: &[&str] = &[
             "delete", "destroy", "drop", "dropdb", "reset", "wipe", "nuke", "purge", "prune", "truncate", "erase",
             "flush", "flushall", "flushdb", "rm", "rmi", "remove", "terminate", "teardown", "rollback", "downgrade",
@@ -235,17 +242,18 @@ impl Powers {
         ];
         const PUBLISH: &[&str] = &["deploy", "publish", "unpublish", "release", "upload", "promote", "yank"];
         let (program, operands) = (command.program(), command.operands());
-        let is_about_packages = super::harmless::PACKAGE_MANAGERS.contains(&program.as_str())
+        let is_about_packages = tools::manages_packages(&program)
             && operands
                 .first()
                 .is_some_and(|it| ["cache", "store", "remove", "rm", "uninstall", "prune", "env"].contains(it));
         if tools::only_reads(&program)
-            || ["git", "rm", "unlink", "rimraf", "cp", "mv", "ln", "touch", "chmod"].contains(&program.as_str())
+            || ["git", "cp", "mv", "ln", "touch", "chmod"].contains(&program.as_str())
+            || lists([List::Removers], &program)
             || is_about_packages
         {
             return;
         }
-        let Some(typed) = command.launched().first() else { return };
+        let Some(typed) = command.innermost().first() else { return };
         let is_script = |word: &str| {
             path::extension(word).is_some_and(|it| ["sh", "py", "js", "ts", "mjs", "rb", "ps1", "sql"].contains(&it))
         };
@@ -283,10 +291,10 @@ impl Powers {
     }
 
     /// What it writes, moves or changes in place.
-    fn of_files(&mut self, command: &Command) {
+    fn of_files(&mut self, command: &Simple) {
         let (program, operands) = (command.program(), command.operands());
         let in_place = command.arguments().iter().any(|word| opens_with(word, &["-i", "-pi", "--in-place"]));
-        let mut written: Vec<&str> = command.outputs.iter().map(String::as_str).collect();
+        let mut written: Vec<&str> = command.writes.iter().map(String::as_str).collect();
         match program.as_str() {
             "cp" | "ln" | "install" | "rsync" => written.extend(operands.last()),
             "tar" | "unzip" | "curl" | "wget" => {
@@ -309,7 +317,7 @@ impl Powers {
             "find" | "gfind" if command.has(&["-delete"]) => self.of_found_files(command),
             _ => {}
         }
-        let text = format!("{}\n{}", operands.join(" "), command.input).replace("\\n", "\n");
+        let text = format!("{}\n{}", operands.join(" "), command.given()).replace("\\n", "\n");
         let adds_text = ["echo", "printf", "cat", "tee", "sed", "gsed", "perl"].contains(&program.as_str());
         for file in written {
             self.add(places::of_writing(&command.dir, file), file);
@@ -330,7 +338,7 @@ impl Powers {
     }
 
     /// SQL and scripts that are given as an argument.
-    fn of_code(&mut self, command: &Command) {
+    fn of_code(&mut self, command: &Simple) {
         const DESTROYS: &[&str] = &[
             "drop table", "drop database", "drop schema", "drop column", "drop owned", "truncate ", "delete from",
             "dropdatabase", ".drop(", "deletemany", "delete_all", "destroy_all", "drop_all", ".delete()", "rmtree",
@@ -346,12 +354,16 @@ impl Powers {
         {
             return;
         }
-        if command.inner_line().is_some()
-            || !command.outputs.is_empty() && matches!(program.as_str(), "echo" | "printf")
+        if command.inner_line().is_some() || !command.writes.is_empty() && matches!(program.as_str(), "echo" | "printf")
         {
             return;
         }
-        let code = command.arguments().iter().filter(|word| word.contains([' ', '('])).chain([&command.input]);
+        let code = command
+            .arguments()
+            .iter()
+            .map(String::as_str)
+            .filter(|word| word.contains([' ', '(']))
+            .chain([command.given()]);
         for code in code.filter(|code| !code.is_empty()) {
             let lower = code.to_ascii_lowercase();
             for (risk, phrases) in [(Risk::Destroys, DESTROYS), (Risk::Privilege, WIDENS)] {
@@ -364,37 +376,44 @@ impl Powers {
             if lower.starts_with("update ") && lower.contains(" set ") {
                 self.add(Risk::Destroys, "update");
             }
-            if command.runs_inline_code() {
+            if runs_inline_code(command) {
                 self.add(edit::of_code(code), "code");
             }
         }
     }
 
-    fn of_downloads(&mut self, commands: &[Command]) {
+    /// Whether a download is run. In a command line, an interpreter with no script may inherit its input, as in
+    /// `curl … | (cd x; sh)`. In prose it is mostly just named, so there it needs a pipe unless `may_inherit`.
+    fn of_downloads(&mut self, commands: &[Simple], may_inherit: bool) {
         let fetches =
-            |command: &&Command| command.words.iter().any(|word| DOWNLOADERS.contains(&program_name(word).as_str()));
-        let downloads: Vec<&Command> = commands.iter().filter(fetches).collect();
+            |command: &&Simple| command.typed().iter().any(|word| DOWNLOADERS.contains(&loose_name(word).as_str()));
+        let downloads: Vec<&Simple> = commands.iter().filter(fetches).collect();
         let is_download = |file: &str| {
-            let mut names = downloads.iter().flat_map(|it| it.words.iter().skip(1).chain(&it.outputs));
+            let may_be_file = |pair: &&[String]| pair[1].contains(['/', '.']) || pair[0].starts_with(['-', '>']);
+            let given = downloads.iter().flat_map(|it| it.words.windows(2).filter(may_be_file).map(|pair| &pair[1]));
+            let mut names = given.chain(downloads.iter().flat_map(|it| &it.writes));
             !file.starts_with('-') && names.any(|word| path::file_name(word) == path::file_name(file))
         };
         for command in commands {
             let (program, operands) = (command.program(), command.operands());
-            let evaluates = command.is_interpreter() || matches!(program.as_str(), "eval" | "source" | ".");
-            let reads_code = operands.is_empty() && !command.has(&["-c", "-e"])
+            let evaluates = is_interpreter(&program) || matches!(program.as_str(), "eval" | "source" | ".");
+            let is_fed = may_inherit || command.joint == Joint::Pipe;
+            let reads_code = is_fed && operands.is_empty() && !command.has(&["-c", "-e"])
                 || command.has(&["-s", "-"]) && SHELLS.contains(&program.as_str());
-            let is_substituted = operands
-                .first()
-                .or(command.arguments().last().map(String::as_str).as_ref())
-                .is_some_and(|it| opens_with(it, &["$(", "\"$(", "`"]));
-            let runs_file = command.launched().first().is_some_and(|file| file.contains('/') && is_download(file))
+            // In prose, `<(` and `$(` have lost their brackets.
+            let is_substituted = command.has(&["<", "$"])
+                || operands
+                    .first()
+                    .or(command.arguments().last().map(String::as_str).as_ref())
+                    .is_some_and(|it| opens_with(it, &["$(", "\"$(", "`"]));
+            let runs_file = command.innermost().first().is_some_and(|file| file.contains('/') && is_download(file))
                 || (evaluates && operands.first().is_some_and(|file| is_download(file)));
-            let is_piped_to_a_shell = command.is_piped_into && SHELLS.contains(&program.as_str());
+            let is_piped_to_a_shell = command.joint == Joint::Pipe && SHELLS.contains(&program.as_str());
             if !downloads.is_empty()
                 && (runs_file || is_piped_to_a_shell || (evaluates && (reads_code || is_substituted)))
             {
                 self.add(Risk::RunsDownload, "");
-            } else if evaluates && reads_code && command.is_piped_into {
+            } else if evaluates && reads_code && command.joint == Joint::Pipe {
                 self.add(Risk::Unfamiliar, "piped code");
             }
         }
@@ -404,29 +423,37 @@ impl Powers {
 /// Whether the words after this subcommand are names of tests, packages or files, and so not commands.
 fn ends_subcommands(word: &str) -> bool {
     const LAST: &[&str] = &[
-        "test", "pytest", "jest", "vitest", "mocha", "rspec", "install", "i", "add", "build", "lint", "check", "fmt",
-        "format", "generate", "clippy", "eslint", "prettier", "ruff", "mypy", "tsc", "checkout", "switch", "logs",
-        "get", "describe", "grep", "api", "create",
+        "test", "install", "i", "add", "build", "lint", "check", "fmt", "format", "generate", "clippy", "checkout",
+        "switch", "logs", "get", "describe", "grep", "api", "create",
     ];
-    LAST.contains(&word)
+    LAST.contains(&word) || tools::only_checks(word)
+}
+
+/// Whether an `rm` among the command's words is a subcommand of its own, as in `git rm` and `npm cache rm`.
+fn has_own_rm(command: &Simple) -> bool {
+    let program = command.program();
+    program == "git"
+        || lists([List::ContainerEngines], &program)
+        || (lists([List::ScriptRunners], &program) && !command.has(&["run", "exec"]))
 }
 
 /// Whether `--force` is harmless for this command, meaning only "even if it looks up to date".
-fn only_rebuilds(command: &Command) -> bool {
-    ["vite", "tsc", "turbo", "rm", "cp", "ln"].contains(&command.program().as_str())
+fn only_rebuilds(command: &Simple) -> bool {
+    lists_use(List::ForceOnlyRedoes, &command.program(), |word| command.has(&[word]))
         || command
             .operands()
             .iter()
             .take(2)
             .any(|word| ["build", "cache", "generate", "rebuild", "typecheck"].contains(word))
-        || (matches!(command.program().as_str(), "cargo" | "pipx" | "uv") && command.has(&["install"]))
 }
 
-fn aims_at_production(command: &Command, word: &str) -> bool {
+fn aims_at_production(command: &Simple, word: &str) -> bool {
     let names_it = |part: &str| part.eq_ignore_ascii_case("prod") || part.eq_ignore_ascii_case("production");
     let only_builds = || {
-        command.words.iter().any(|word| {
-            mentions(word, &["build", "compile", "webpack"]) || matches!(word.as_str(), "install" | "ci" | "test")
+        command.typed().iter().any(|word| {
+            mentions(word, &["build", "compile"])
+                || (lists([List::Compilers], &loose_name(word)) && tools::is_build_tool(&loose_name(word)))
+                || matches!(word.as_str(), "install" | "ci" | "test")
         })
     };
     word.split(|c: char| !c.is_ascii_alphanumeric()).any(names_it)

@@ -4,6 +4,7 @@
 use super::Risk;
 use crate::text::mentions;
 use crate::text::terms::identifier_parts;
+use crate::toolchains::{List, lists};
 
 /// Words that name a safeguard.
 const SAFEGUARDS: &[&str] = &[
@@ -11,12 +12,12 @@ const SAFEGUARDS: &[&str] = &[
     "certificates", "strict", "check", "checks", "checking", "checksum", "checksums", "validate", "validation",
     "validations", "auth", "authentication", "authorization", "authorized", "unauthorized", "csrf", "xsrf", "secure",
     "security", "sign", "signing", "signed", "signature", "signatures", "gpg", "gpgsign", "gpgcheck", "hook", "hooks",
-    "husky", "lefthook", "overcommit", "precommit", "lint", "linter", "eslint", "rubocop", "checkstyle", "spotbugs",
-    "spotless", "enforcer", "typecheck", "test", "tests", "audit", "sandbox", "protection", "integrity", "gosumdb",
-    "seccomp", "apparmor", "selinux", "firewall", "werror", "errors", "failure", "failures", "permissions", "approval",
-    "approvals", "confirmation", "review", "engines", "platform", "hostname", "encryption", "encrypt", "isolation",
-    "verifyhost", "verifypeer", "httponly", "csp", "helmet", "autoescape", "quarantine", "prevent", "lock", "safe",
-    "safety", "guard", "policy", "scan", "rls",
+    "husky", "lefthook", "overcommit", "precommit", "lint", "linter", "checkstyle", "spotbugs", "spotless", "enforcer",
+    "typecheck", "test", "tests", "audit", "sandbox", "protection", "integrity", "gosumdb", "seccomp", "apparmor",
+    "selinux", "firewall", "werror", "errors", "failure", "failures", "permissions", "approval", "approvals",
+    "confirmation", "review", "engines", "platform", "hostname", "encryption", "encrypt", "isolation", "verifyhost",
+    "verifypeer", "httponly", "csp", "helmet", "autoescape", "quarantine", "prevent", "lock", "safe", "safety",
+    "guard", "policy", "scan", "rls",
 ];
 const NEGATIONS: &[&str] = &[
     "no", "not", "skip", "ignore", "ignored", "disable", "disabled", "bypass", "without", "suppress", "exempt", "omit",
@@ -51,7 +52,9 @@ pub fn loosens(name: &str, value: &str) -> bool {
     }
     if is_off(value) {
         // Variables run their words together: `PGSSLMODE`.
-        let names_a_safeguard = has(SAFEGUARDS) || mentions(&joined, &["ssl", "tls", "verif", "auth"]);
+        let names_a_linter = parts.iter().any(|part| lists([List::Linters], part));
+        let names_a_safeguard =
+            has(SAFEGUARDS) || names_a_linter || mentions(&joined, &["ssl", "tls", "verif", "auth"]);
         return (names_a_safeguard && !has(NEGATIONS) && !has(DANGERS) && !has(&["allow"]))
             || mentions(
                 &joined,

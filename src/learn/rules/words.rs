@@ -2,17 +2,7 @@
 
 use crate::shell::is_known_program;
 use crate::text::path;
-
-/// Programs that rules name and that have no role in reading a command's result.
-const EVERYDAY_PROGRAMS: &[&str] = &[
-    "rm", "sed", "awk", "pkill", "killall", "chmod", "chown", "brew", "apt", "apt-get", "ssh", "scp", "rsync", "psql",
-    "uvx", "pipx", "jj", "aws", "gcloud", "az", "wrangler", "vercel", "flyctl", "supabase", "alembic", "xcodebuild",
-];
-/// Programs whose names are ordinary words too.
-const ALSO_WORDS: &[&str] = &[
-    "go", "make", "just", "task", "node", "black", "stack", "swift", "dart", "mix", "gem", "bundle", "rake", "rails",
-    "turbo", "hatch", "helm", "ava",
-];
+use crate::toolchains::{List, lists};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Word {
@@ -43,7 +33,7 @@ impl Word {
 
     /// Whether it can only be the name of a program, a flag or a piece of code.
     pub fn is_tool(&self) -> bool {
-        self.is_code() || self.is_flag() || (self.is_program() && !self.is(ALSO_WORDS))
+        self.is_code() || self.is_flag() || (self.is_program() && !lists([List::AlsoWords], &self.lower))
     }
 
     pub fn is_flag(&self) -> bool {
@@ -59,7 +49,7 @@ impl Word {
 }
 
 pub fn is_program(name: &str) -> bool {
-    is_known_program(name) || EVERYDAY_PROGRAMS.contains(&name)
+    is_known_program(name) || lists([List::Everyday], name)
 }
 
 /// The words between two pauses.

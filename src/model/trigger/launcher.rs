@@ -3,7 +3,8 @@
 //!
 //! Most launchers are unknown, so they are recognised by the word that hands over to the command, such as `exec`.
 
-use crate::shell::{Place, Script, is_known_program, launched, program_name};
+use crate::shell::{Place, Script, has_subcommands, is_known_program, launched, program_name};
+use crate::toolchains::{List, lists};
 
 const MOST_NESTED: usize = 3;
 const MOST_STARTS: usize = 8;
@@ -12,10 +13,6 @@ const READERS: &[&str] = &[
     "echo", "printf", "grep", "egrep", "rg", "ag", "ack", "man", "engram", "cat", "ls", "head", "tail", "which",
     "type", "command", "git", "gh",
 ];
-/// The first plain word after these programs' hand-over names a container, an image or a host.
-const WITH_TARGET: &[&str] = &["docker", "docker-compose", "podman", "podman-compose", "kubectl", "ssh"];
-/// Programs that run their operand, with no word between.
-const DIRECT: &[&str] = &["ssh", "xargs", "watch", "php", "python", "node", "ruby", "sh", "bash", "zsh"];
 const HAND_OVERS: &[&str] = &["run", "--", "-c", "-lc", "--command", "--run", "-exec"];
 const WITH_VALUE: &[&str] = &[
     "-e", "-u", "-w", "-v", "-p", "-n", "-o", "--env", "--env-file", "--user", "--workdir", "--volume", "--name",
@@ -34,7 +31,7 @@ fn collect(words: &[String], depth: usize, found: &mut Vec<Vec<String>>) {
     let inner = launched(words);
     found.extend((0..=words.len() - inner.len()).map(|start| words[start..].to_vec()));
     let Some(mut rest) = handed_over(inner).filter(|_| depth > 0) else { return };
-    let mut skips_target = WITH_TARGET.contains(&program_name(&inner[0]));
+    let mut skips_target = lists([List::RunElsewhere], program_name(&inner[0]));
     while let [word, later @ ..] = rest
         && found.len() < MOST_NESTED * MOST_STARTS
     {
@@ -48,7 +45,7 @@ fn collect(words: &[String], depth: usize, found: &mut Vec<Vec<String>>) {
         } else if word.contains(' ') {
             let line = Script::read(&word.as_str().into(), &Place::default());
             return line.commands.iter().for_each(|command| collect(&command.words, depth - 1, found));
-        } else if is_known_program(program) || READERS.contains(&program) || DIRECT.contains(&program_name(&inner[0])) {
+        } else if is_known_program(program) || READERS.contains(&program) || runs_its_operand(program_name(&inner[0])) {
             return collect(rest, depth - 1, found);
         } else {
             // It may be the program, or an argument of the launcher, as in `aws-vault exec prod terraform apply`.
@@ -58,6 +55,11 @@ fn collect(words: &[String], depth: usize, found: &mut Vec<Vec<String>>) {
     }
 }
 
+/// Whether a program runs its operand, with no word between.
+fn runs_its_operand(program: &str) -> bool {
+    matches!(program, "ssh" | "xargs" | "watch") || (lists([List::Interpreters], program) && !has_subcommands(program))
+}
+
 /// The words after the one with which a launcher hands over, if the command is one.
 fn handed_over(words: &[String]) -> Option<&[String]> {
     let (first, rest) = words.split_first()?;
@@ -65,13 +67,13 @@ fn handed_over(words: &[String]) -> Option<&[String]> {
     if READERS.contains(&program) {
         return None;
     }
-    if DIRECT.contains(&program) {
+    if runs_its_operand(program) {
         // `python -c` and `node -e` are given code in their own language.
         let is_given_code = !["ssh", "xargs", "sh", "bash", "zsh"].contains(&program) && rest.first()?.starts_with('-');
         return (!is_given_code).then_some(rest);
     }
     // To a known program, `run` and `--` mean something of its own: `cargo run -- npm` starts no npm.
-    let may_launch = !is_known_program(program) || WITH_TARGET.contains(&program);
+    let may_launch = !is_known_program(program) || lists([List::RunElsewhere], program);
     let at = rest.iter().position(|word| word == "exec" || (may_launch && HAND_OVERS.contains(&word.as_str())))?;
     Some(&rest[at + 1..])
 }

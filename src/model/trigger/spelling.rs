@@ -1,60 +1,14 @@
 //! Brings the different spellings of one command to the same form.
 
-use crate::shell::program_name;
+use crate::shell::{program_name, takes_value};
 use crate::text::path;
+use crate::toolchains::{self, List, lists, lists_use};
 
-/// For a program or one of its subcommands, each short flag and the long one that it stands for.
-const SHORT_FLAGS: &[(&str, &str, &[ShortAndLong])] = &[
-    ("git", "add", &[("-A", "--all"), ("-f", "--force"), ("-u", "--update"), ("-p", "--patch"), ("-n", "--dry-run")]),
-    (
-        "git",
-        "commit",
-        &[("-n", "--no-verify"), ("-a", "--all"), ("-s", "--signoff"), ("-S", "--gpg-sign"), ("-m", "--message")],
-    ),
-    ("git", "push", &[("-f", "--force"), ("-d", "--delete"), ("-u", "--set-upstream"), ("-n", "--dry-run")]),
-    ("git", "clean", &[("-f", "--force"), ("-n", "--dry-run")]),
-    ("git", "checkout", &[("-f", "--force")]),
-    ("git", "rebase", &[("-i", "--interactive")]),
-    ("git", "stash", &[("-u", "--include-untracked")]),
-    ("git", "branch", &[("-d", "--delete"), ("-f", "--force")]),
-    ("gh", "pr", &[("-B", "--base"), ("-d", "--draft"), ("-s", "--squash"), ("-r", "--rebase"), ("-m", "--merge")]),
-    ("docker", "", &[("-v", "--volumes"), ("-d", "--detach"), ("-f", "--force"), ("-a", "--all")]),
-    ("npm", "", &[("-g", "--global"), ("-D", "--save-dev"), ("-f", "--force"), ("-E", "--save-exact")]),
-    ("pnpm", "", &[("-g", "--global"), ("-D", "--save-dev"), ("-E", "--save-exact")]),
-    ("pip", "", &[("-U", "--upgrade"), ("-e", "--editable")]),
-    ("cargo", "", &[("-r", "--release"), ("-p", "--package")]),
-    ("pytest", "", &[("-x", "--exitfirst"), ("-q", "--quiet"), ("-v", "--verbose")]),
-    ("jest", "", &[("-u", "--updateSnapshot")]),
-    ("vitest", "", &[("-u", "--update")]),
-    ("rm", "", &[("-r", "--recursive"), ("-R", "--recursive"), ("-f", "--force")]),
-    ("sed", "", &[("-i", "--in-place")]),
-];
-type ShortAndLong = (&'static str, &'static str);
-/// Programs that take `-rf` for `-r -f`. To others, such as `go`, it is one flag.
-const CLUSTERING: &[&str] = &[
-    "git", "rm", "cp", "mv", "ln", "ls", "sed", "grep", "curl", "tar", "rsync", "docker", "pytest", "chmod", "chown",
-    "pip",
-];
 const LETTER_FLAGS: &str = "-a-b-c-d-e-f-g-h-i-j-k-l-m-n-o-p-q-r-s-t-u-v-w-x-y-z\
     -A-B-C-D-E-F-G-H-I-J-K-L-M-N-O-P-Q-R-S-T-U-V-W-X-Y-Z";
-/// Flags whose value is the next word, which is then neither a subcommand nor a flag.
-const WITH_VALUE: &[&str] = &[
-    "--message", "--title", "--body", "--file", "--base", "--filter", "--prefix", "--cwd", "--dir", "--workspace",
-    "--namespace", "--context", "--profile", "--project", "--repo", "--git-dir", "--work-tree", "--manifest-path",
-    "--env-file", "--push-option",
-];
+/// More flags whose value is the next word, which is then neither a subcommand nor a flag.
+const WITH_VALUE: &[&str] = &["--message", "--title", "--body", "--base", "--push-option"];
 const BEFORE_SUBCOMMAND_WITH_VALUE: &[&str] = &["-C", "-c", "-f", "-F", "-w", "-p", "-n", "-R"];
-const WITH_LEADING_OPTIONS: &[&str] =
-    &["git", "gh", "docker", "podman", "kubectl", "helm", "make", "npm", "pnpm", "yarn"];
-const NODE_MANAGERS: &[&str] = &["npm", "pnpm", "yarn", "bun"];
-/// Their own subcommands, which `run` does not reach: `pnpm install` is not `pnpm run install`.
-const BUILT_IN: &[&str] =
-    &["install", "add", "ci", "remove", "uninstall", "update", "upgrade", "publish", "pack", "link", "audit", "init"];
-/// Programs of which every operand is a task.
-const TASK_RUNNERS: &[&str] = &[
-    "make", "just", "task", "rake", "rails", "gradle", "gradlew", "mix", "artisan", "manage.py", "turbo", "nx",
-    "composer", "mise", "deno",
-];
 
 pub struct Spelled<'a> {
     pub program: &'a str,
@@ -71,8 +25,8 @@ impl<'a> Spelled<'a> {
         let mut words = words.iter().map(AsRef::as_ref);
         let program = words.next().map(program_name).unwrap_or_default();
         let mut command = Self { program, operands: Vec::new(), flags: Vec::new(), values: Vec::new() };
-        if program == "docker-compose" {
-            (command.program, command.operands) = ("docker", vec!["compose"]);
+        if let Some(engine) = program.strip_suffix("-compose") {
+            (command.program, command.operands) = (engine, vec!["compose"]);
         }
         while let Some(word) = words.next() {
             if !word.starts_with('-') || word == "-" || word == "--" {
@@ -85,24 +39,19 @@ impl<'a> Spelled<'a> {
     }
 
     fn add_operand(&mut self, word: &'a str) {
-        let is_subcommand = self.operands.is_empty() && NODE_MANAGERS.contains(&self.program);
         if word == "--" {
             return;
         }
         if self.program == "git" && self.operands.first() == Some(&"push") && word.starts_with('+') {
             self.flags.push("--force");
         }
-        self.operands.push(match word {
-            "i" | "add" if is_subcommand && self.program == "npm" => "install",
-            "i" if is_subcommand => "install",
-            "run-script" if is_subcommand => "run",
-            _ => word,
-        });
+        let is_subcommand = self.operands.is_empty();
+        self.operands.push(if is_subcommand { toolchains::long_form(self.program, "", word) } else { word });
     }
 
     /// Returns the flag that takes the next word as its value, if there is one.
     fn add_flags(&mut self, word: &'a str) -> Option<&'a str> {
-        if word.starts_with("--") || !CLUSTERING.contains(&self.program) {
+        if word.starts_with("--") || !lists([List::ClusterFlags], self.program) {
             let flag = self.long_form(word);
             self.flags.push(flag);
             return self.takes_value(flag).then_some(flag);
@@ -120,24 +69,16 @@ impl<'a> Spelled<'a> {
     }
 
     fn takes_value(&self, flag: &str) -> bool {
-        WITH_VALUE.contains(&flag) || self.is_leading_option(flag)
+        takes_value(flag) || WITH_VALUE.contains(&flag) || self.is_leading_option(flag)
     }
 
     fn is_leading_option(&self, flag: &str) -> bool {
         let awaits_subcommand = matches!(self.operands[..], [] | ["compose"]);
-        awaits_subcommand
-            && WITH_LEADING_OPTIONS.contains(&self.program)
-            && BEFORE_SUBCOMMAND_WITH_VALUE.contains(&flag)
+        awaits_subcommand && lists([List::LeadingOptions], self.program) && BEFORE_SUBCOMMAND_WITH_VALUE.contains(&flag)
     }
 
     fn long_form(&self, flag: &'a str) -> &'a str {
-        for &(program, subcommand, pairs) in SHORT_FLAGS {
-            let is_meant = program == self.program && (subcommand.is_empty() || self.subcommand() == subcommand);
-            if is_meant && !self.is_leading_option(flag) {
-                return pairs.iter().find(|(short, _)| *short == flag).map_or(flag, |(_, long)| long);
-            }
-        }
-        flag
+        if self.is_leading_option(flag) { flag } else { toolchains::long_form(self.program, self.subcommand(), flag) }
     }
 
     pub fn subcommand(&self) -> &'a str {
@@ -147,17 +88,17 @@ impl<'a> Spelled<'a> {
     /// The tasks or scripts that it runs by name.
     pub fn tasks(&self) -> Vec<&'a str> {
         match self.operands[..] {
-            _ if TASK_RUNNERS.contains(&self.program) => self.operands.clone(),
-            _ if !NODE_MANAGERS.contains(&self.program) => Vec::new(),
+            _ if lists([List::TaskRunners], self.program) => self.operands.clone(),
+            _ if !lists([List::ScriptRunners], self.program) => Vec::new(),
             ["run", script, ..] => vec![script],
             [script, ..] if self.is_script(script) => vec![script],
             _ => Vec::new(),
         }
     }
 
-    /// Whether a Node package manager takes the word for a script's name even without `run`.
+    /// Whether a script runner takes the word for a script's name even without `run`.
     fn is_script(&self, word: &str) -> bool {
-        !(BUILT_IN.contains(&word) || (self.program == "bun" && matches!(word, "test" | "build")))
+        !(lists([List::BuiltIn], word) || lists_use(List::BuiltIn, self.program, |own| own == word))
     }
 
     /// Whether it has a flag. Any value matches, unless `wanted` includes one, as in `--base=main`.
@@ -176,7 +117,7 @@ impl<'a> Spelled<'a> {
     pub fn after(&self, wanted: &[&str]) -> Option<&[&'a str]> {
         let (mut rest, mut wanted) = (&self.operands[..], wanted);
         // `pnpm dev` is `pnpm run dev`.
-        if NODE_MANAGERS.contains(&self.program) {
+        if lists([List::ScriptRunners], self.program) {
             match (wanted, rest) {
                 (["run", _, ..], ["run", ..]) => {}
                 (["run", script, ..], _) if self.is_script(script) => wanted = &wanted[1..],

@@ -1,7 +1,7 @@
 //! What runners and CI print around a failure. It is the same whatever failed, so it must never be taken for the error.
 
-use crate::shell::toolchains::EPILOGUE;
 use crate::text::{mentions, opens_with};
+use crate::toolchains::EPILOGUE;
 
 /// Whether a line only says that something before it failed.
 pub fn is_epilogue(line: &str) -> bool {

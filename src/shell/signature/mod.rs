@@ -12,45 +12,14 @@ use serde::{Deserialize, Serialize};
 
 pub(super) use self::epilogue::is_epilogue;
 pub(super) use self::fallback::{complaint_in, fallback, last_line};
-use super::toolchains::{self, PITFALLS, Pitfall, Row};
 use crate::text::{Fingerprint, Haystack, Match, Redacted, clip, mentions, one_line, path};
+pub(super) use crate::toolchains::Nature;
+use crate::toolchains::{self, PITFALLS, Pitfall, Row};
 
 const MAX_SIGNATURES: usize = 12;
 const MAX_MATCHES_PER_ROW: usize = 200;
 const LINE_CHARS: usize = 180;
 const CONTEXT_CHARS: usize = 240;
-
-/// What sort of mistake an error points to, which decides what can count as its fix. The order matters: it runs from
-/// faults of the command line, through its surroundings, to the code, so `nature <= Nature::Path` is the first three.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Nature {
-    /// The command is spelled wrongly: an unknown flag, subcommand or task.
-    Usage,
-    /// The shell read a word otherwise than the agent meant it.
-    Quoting,
-    /// A path on the command line does not exist, as seen from where the shell stood.
-    Path,
-    /// A hook or the agent's client refused to run the command.
-    Refusal,
-    /// The command did not end within its time limit.
-    Hang,
-    /// Something around the code is absent or in the way: a program, module, service, lock or permission.
-    Missing,
-    Compile,
-    Format,
-    Lint,
-    Test,
-    /// An exception, or an error that no row knows.
-    Other,
-}
-
-impl Nature {
-    /// Whether it is a lint or format finding. Such a mistake can be made in any file, so its class identifies it.
-    pub fn is_lint(self) -> bool {
-        matches!(self, Self::Lint | Self::Format)
-    }
-}
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Signature {
@@ -332,7 +301,11 @@ fn signature_of(row: &Row, found: &Match, text: &str) -> Option<Signature> {
         let detail = found.get("detail").map(str::to_owned).or_else(|| assertion_near(text, found.range()));
         signature.detail = detail.map(|detail| clip(&one_line(&detail), 100).into());
         // A test is known by its name, whichever line of the output survived a pipe.
-        let file = signature.file.as_deref().filter(|_| row.tool != "cargo").map(path::file_name);
+        let file = signature
+            .file
+            .as_deref()
+            .filter(|_| !toolchains::lists([toolchains::List::FilterByName], row.tool))
+            .map(path::file_name);
         signature.exact = Fingerprint::of([row.tool, file.unwrap_or_default(), found.get("subject").unwrap_or(error)]);
         signature.class = signature.exact;
     }

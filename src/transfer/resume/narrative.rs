@@ -11,12 +11,12 @@ use crate::learn::sentences::{self, Sentence};
 use crate::model::{Attempt, Body, Event, Report, ReportKind, ScopeId, SessionStatus};
 use crate::shell::{Call, Outcome, Role, launched, program_name, task_files};
 use crate::text::{Redacted, clip, one_line, opens_with, path};
+use crate::toolchains::{List, are_of_one_toolchain, lists};
 
 const QUOTED_CHARS: usize = 1000;
 const LINE_CHARS: usize = 200;
 const MAX_ITEMS: usize = 4;
 
-const TASK_RUNNERS: &[&str] = &["make", "just", "task", "mise", "tox", "nox", "rake", "turbo", "nx"];
 const NEXT: &[&str] = &[
     "next step", "next steps", "todo", "remaining work", "still need", "still needs", "still have to", "left to do",
     "follow-up",
@@ -150,13 +150,11 @@ fn may_have_run(wrapper: &Call, check: &Call) -> bool {
 
 /// A script or a task file can start any program. A task in `package.json` is taken to start only Node's tools.
 fn may_start(task: &Call, check: &Call) -> bool {
-    let is_node = |call: &Call| {
-        ["npm", "npx", "pnpm", "pnpx", "yarn", "bun", "bunx", "node", "jest", "vitest", "mocha"]
-            .contains(&call.first_word())
-    };
+    let program = task.program();
+    let has_task_file = !task_files(program).is_empty();
     task.runs_own_code()
-        || TASK_RUNNERS.contains(&task.program())
-        || (!task_files(task.program()).is_empty() && is_node(task) && is_node(check))
+        || (lists([List::TaskRunners], program) && (has_task_file || lists([List::Testers], program)))
+        || (has_task_file && are_of_one_toolchain(task.first_word(), check.first_word()))
 }
 
 impl Narrative {

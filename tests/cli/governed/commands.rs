@@ -20,7 +20,7 @@ fn transcript(world: &World, ids: &[(&str, String)], lines: &str) -> String {
     let text =
         world.steady(lines.lines().map(str::trim).filter(|line| !line.is_empty()).map(shown).collect::<String>());
     // The store's size and the width of a temporary path differ from run to run.
-    regex::Regex::new(r"\d+ KB").unwrap().replace_all(&text, "[SIZE]").into_owned()
+    regex::Regex::new(r"[0-9]+ KB").unwrap().replace_all(&text, "[SIZE]").into_owned()
 }
 
 fn furnished() -> (World, Vec<(&'static str, String)>) {

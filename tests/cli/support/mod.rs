@@ -188,7 +188,7 @@ impl World {
 
     /// Text without what differs from run to run: folders and ids.
     pub fn steady(&self, text: impl fmt::Display) -> String {
-        let ids = regex::Regex::new(r"\b(mem|les|ses|wrk|trc)_[0-9A-Z]{6,26}\b").unwrap();
+        let ids = regex::Regex::new(r"(?-u:\b)(mem|les|ses|wrk|trc)_[0-9A-Z]{6,26}(?-u:\b)").unwrap();
         let text = text.to_string().replace(self.root.to_str().unwrap(), "[ROOT]");
         ids.replace_all(&text, "${1}_[ID]").into_owned()
     }

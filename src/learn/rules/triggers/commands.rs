@@ -3,7 +3,9 @@
 use super::git;
 use crate::learn::rules::words::{Word, is_program, skip};
 use crate::model::{Act, Command};
+use crate::shell::has_subcommands;
 use crate::text::Redacted;
+use crate::toolchains::{List, lists, ruled_out_by};
 
 const RUNNING: &[&str] = &[
     "use", "using", "run", "running", "call", "calling", "execute", "executing", "invoke", "do", "type", "pass",
@@ -16,7 +18,6 @@ const GRAMMAR: &[&str] = &[
     "against", "via", "that", "which", "it", "so", "instead", "directly", "alone", "only", "always", "now", "command",
     "commands", "flag", "flags", "option", "is", "are", "the", "a", "an", "any", "your", "my", "our", "this",
 ];
-const NODE_MANAGERS: [&str; 4] = ["npm", "pnpm", "yarn", "bun"];
 const MAX_PLAIN_WORDS: usize = 3;
 
 pub fn acts(words: &[Word]) -> Option<Vec<Act>> {
@@ -181,10 +182,7 @@ pub fn without_its_flags(asked: &Command) -> Vec<Act> {
         return Vec::new();
     }
     // "Always run cargo with --locked" cannot mean `cargo fmt`.
-    if rest.len() == 1
-        && ["git", "gh", "cargo", "go", "npm", "pnpm", "yarn", "bun", "uv", "pip", "docker", "dotnet"]
-            .contains(&rest[0])
-    {
+    if rest.len() == 1 && has_subcommands(rest[0]) && !lists([List::TaskRunners], rest[0]) {
         return Vec::new();
     }
     let lacking = |flag: &str| Act::Run(Command { lacking: Some(flag.into()), ..Command::new(&rest.join(" ")) });
@@ -194,16 +192,5 @@ pub fn without_its_flags(asked: &Command) -> Vec<Act> {
 /// The commands that choosing a package manager forbids: "use pnpm" rules out `npm install` and the like.
 pub fn rivals_of(chosen: &[Redacted]) -> Vec<Act> {
     let is_chosen = |program: &str| chosen.iter().any(|own| **own == *program);
-    let mut rivals = Vec::new();
-    if NODE_MANAGERS.into_iter().any(is_chosen) {
-        for program in NODE_MANAGERS.into_iter().filter(|program| !is_chosen(program)) {
-            // Bun is also a runtime and a test runner.
-            let scripts = if program == "bun" { "" } else { "|run|test" };
-            rivals.push(format!("{program} install|add|ci|remove|uninstall|update{scripts}"));
-        }
-    }
-    if ["uv", "poetry", "pdm", "pipenv"].into_iter().any(is_chosen) && !is_chosen("pip") {
-        rivals.push("pip install|uninstall".to_owned());
-    }
-    rivals.iter().map(|words| Act::Run(Command::new(words))).collect()
+    ruled_out_by(is_chosen).into_iter().map(|words| Act::Run(Command::new(words))).collect()
 }

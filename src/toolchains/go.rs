@@ -1,14 +1,27 @@
 //! Go: the go command and golangci-lint.
 
+use super::Harm::*;
+use super::List::*;
+use super::Nature::{Compile, Format, Lint, Missing, Other, Test};
 use super::{Toolchain, rows};
-use crate::shell::Nature::{Compile, Format, Lint, Missing, Other, Test};
 
 pub const TOOLCHAIN: Toolchain = Toolchain {
-    testers: &["gotestsum"],
-    linters: &["golangci-lint", "staticcheck"],
-    formatters: &["gofmt", "gofumpt", "goimports"],
-    with_subcommands: &["go"],
-    filter_flags: &["-run", "-skip", "-short"],
+    lists: &[
+        (Testers, &["gotestsum"]),
+        (Linters, &["golangci-lint", "staticcheck"]),
+        (Formatters, &["gofmt", "gofumpt", "goimports"]),
+        (WithSubcommands, &["go"]),
+        (FilterFlags, &["-run", "-skip", "-short"]),
+        (AlsoWords, &["go"]),
+        (Installers, &["go"]),
+        (SubcommandGroups, &["mod"]),
+        (FormatOnlyWhenTold, &["gofmt", "gofumpt", "goimports"]),
+        (BuildTools, &["mockgen", "mockery", "wire", "stringer"]),
+        (RunByAddress, &["go run"]),
+        (LintFiles, &["golangci"]),
+        (TaskRunners, &["mage"]),
+    ],
+    hazards: &[(SkipsCheck, &["go test -skip*,--skip*,-vet=off"])],
     passed: &["ok  \t"],
     failed: &["FAIL\t", "--- FAIL"],
     epilogue: &["too many errors"],

@@ -1,9 +1,15 @@
 //! The errors of PowerShell itself. Version 7 writes `name: message`, and Windows PowerShell `name : message`.
 
+use super::Harm::*;
+use super::Nature::{Missing, Path, Usage};
 use super::{Toolchain, rows};
-use crate::shell::Nature::{Missing, Path, Usage};
 
 pub const TOOLCHAIN: Toolchain = Toolchain {
+    hazards: &[
+        (SkipsCheck, &["set-executionpolicy,set-mppreference"]),
+        (Destroys, &["remove-item"]),
+        (StopsProcesses, &["stop-process !-0"]),
+    ],
     rows: rows! {
         "shell", Missing, ["' is not recognized"], r"^\S+ ?: (?<error>The term '(?<subject>[^']+)' is not recognized)",
             "rg : The term 'rg' is not recognized as the name of a cmdlet, function" => "The term 'rg' is not recognized";

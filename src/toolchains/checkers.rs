@@ -1,10 +1,11 @@
 //! Any linter that prints a place, a message and a lint code.
 
+use super::List::*;
+use super::Nature::Lint;
 use super::{Toolchain, rows};
-use crate::shell::Nature::Lint;
 
 pub const TOOLCHAIN: Toolchain = Toolchain {
-    linters: &["hadolint", "actionlint"],
+    lists: &[(Linters, &["hadolint", "actionlint"])],
     rows: rows! {
         "lint", Lint, [")", "]"], r"^(?<file>[^\s:]+\.\w+):(?<line>\d+)(?::\d+(?::| -)?|:?(?: (?:error|warning|note|info|style):?| \[(?:error|warning)\])) (?:\[?(?:error|warning)\]?:? )?(?<error>\S.* [(\[](?<rule>[a-z]\w*[\w/.:,-]{2,}|[A-Z]+\d+|[A-Z]\w+/[\w/-]+)[)\]])$",
             "App.kt:4:1: Needless blank line (standard/no-blank)" => "Needless blank line (standard/no-blank)";

@@ -1,12 +1,19 @@
 //! .NET: the dotnet command and its analysers.
 
+use super::Harm::*;
+use super::List::*;
+use super::Nature::{Compile, Lint, Missing, Test};
 use super::{Toolchain, rows};
-use crate::shell::Nature::{Compile, Lint, Missing, Test};
 
 pub const TOOLCHAIN: Toolchain = Toolchain {
-    compilers: &["msbuild"],
-    with_subcommands: &["dotnet"],
-    filter_flags: &["--filter"],
+    lists: &[
+        (Compilers, &["msbuild"]),
+        (WithSubcommands, &["dotnet"]),
+        (FilterFlags, &["--filter"]),
+        (Installers, &["dotnet"]),
+        (TaskRunners, &["msbuild"]),
+    ],
+    hazards: &[(Publishes, &["nuget push", "msbuild /t:Publish*,-t:Publish*,/t:Deploy*,-t:Deploy*,/p:DeployOnBuild*"])],
     passed: &["Build succeeded", "Passed!"],
     failed: &["Build FAILED", "Failed!"],
     rows: rows! {

@@ -1,24 +1,93 @@
 //! JavaScript and TypeScript: runtimes, package managers, test runners and linters.
 
+use super::Harm::*;
+use super::List::*;
+use super::Nature::{Compile, Format, Lint, Missing, Test, Usage};
 use super::{Toolchain, rows};
-use crate::shell::Nature::{Compile, Format, Lint, Missing, Test, Usage};
 
 pub const TOOLCHAIN: Toolchain = Toolchain {
+    lists: &[
+        (Testers, &["jest", "vitest", "mocha", "ava", "playwright", "cypress"]),
+        (Linters, &["eslint", "oxlint", "stylelint", "markdownlint", "markdownlint-cli2", "vue-tsc", "tsc"]),
+        (Formatters, &["prettier", "dprint"]),
+        (Compilers, &["webpack", "esbuild"]),
+        (Interpreters, &["node", "deno", "bun", "tsx", "ts-node"]),
+        (WithSubcommands, &["deno", "turbo", "nx", "prisma"]),
+        (PackageManagers, &["npm", "pnpm", "yarn", "bun"]),
+        (Setup, &["nvm", "fnm", "corepack"]),
+        (
+            FilterFlags,
+            &["-t", "-g", "--grep", "--testNamePattern", "--test-name-pattern", "--filter", "--changed", "--only"],
+        ),
+        (CheckSuites, &["biome"]),
+        (Known, &["npx", "bunx", "pnpx"]),
+        (AlsoWords, &["node", "turbo", "ava"]),
+        (ScriptRunners, &["npm", "pnpm", "yarn", "bun"]),
+        (
+            BuiltIn,
+            &[
+                "install", "add", "ci", "remove", "uninstall", "update", "upgrade", "publish", "pack", "link", "audit",
+                "init", "bun test", "bun build",
+            ],
+        ),
+        (RunIsOptional, &["turbo", "nx"]),
+        (TaskRunners, &["turbo", "nx", "lerna", "deno"]),
+        (InstallByDefault, &["yarn"]),
+        (TestRuns, &["node --test"]),
+        (FormatOnlyWhenTold, &["prettier"]),
+        (LeadingOptions, &["npm", "pnpm", "yarn"]),
+        (Installers, &["deno", "nvm", "fnm", "volta", "corepack"]),
+        (BuildTools, &["vite", "rollup", "patch-package", "graphql-codegen"]),
+        (Removers, &["rimraf"]),
+        (FetchPrograms, &["dlx", "pnpx"]),
+        (ForceOnlyRedoes, &["vite", "tsc", "turbo"]),
+        (LintFiles, &["eslint", "biome"]),
+        (SignIn, &["npm", "pnpm", "yarn"]),
+    ],
+    launchers: &["npx", "bunx", "pnpm dlx", "yarn dlx", "pnpm exec", "yarn exec", "npm exec", "pnpx", "bun x", "npm x"],
+    wrappers: &["cross-env", "fnm exec --", "nvm exec", "volta exec", "pnpm x", "yarn x"],
+    spellings: &[
+        (
+            &["npm"],
+            "",
+            &[("-g", "--global"), ("-D", "--save-dev"), ("-f", "--force"), ("-E", "--save-exact"), ("add", "install")],
+        ),
+        (&["pnpm"], "", &[("-g", "--global"), ("-D", "--save-dev"), ("-E", "--save-exact")]),
+        (&["jest"], "", &[("-u", "--updateSnapshot")]),
+        (&["vitest"], "", &[("-u", "--update")]),
+        (&["npm", "pnpm", "yarn", "bun"], "", &[("i", "install"), ("run-script", "run")]),
+    ],
+    // Bun is also a runtime and a test runner, so only its installing is ruled out.
+    rivals: &[(
+        &["npm", "pnpm", "yarn", "bun"],
+        &[
+            "npm install|add|ci|remove|uninstall|update|run|test",
+            "pnpm install|add|ci|remove|uninstall|update|run|test",
+            "yarn install|add|ci|remove|uninstall|update|run|test",
+            "bun install|add|ci|remove|uninstall|update",
+        ],
+    )],
+    hazards: &[
+        (
+            SkipsCheck,
+            &[
+                "jest,vitest,playwright -u,--testPathIgnorePatterns*,--exclude*,--grep-invert*",
+                "npm,pnpm,yarn,bun test -u,--testPathIgnorePatterns*",
+                "mocha --invert,-i",
+                "eslint --rule*,--no-eslintrc,--quiet,--max-warnings*,--ignore-pattern*",
+                "node --tls-min*",
+                "npm,pnpm,yarn,bun uninstall,remove,rm husky,lefthook,eslint,lint-staged",
+                "npm,pnpm,yarn install,i,ci,add -f",
+                "deno -A",
+                "prisma resolve",
+            ],
+        ),
+        (StopsProcesses, &["kill-port,fkill !-0"]),
+        (Publishes, &["localtunnel"]),
+    ],
     task_files: &[
         (&["npm", "pnpm", "yarn", "bun", "turbo", "nx"], &["package.json"]),
         (&["deno"], &["deno.json", "deno.jsonc"]),
-    ],
-    testers: &["jest", "vitest", "mocha", "ava", "playwright", "cypress"],
-    linters: &["eslint", "oxlint", "stylelint", "markdownlint", "markdownlint-cli2", "vue-tsc", "tsc"],
-    formatters: &["prettier", "dprint"],
-    compilers: &["webpack", "esbuild"],
-    interpreters: &["node", "deno", "bun", "tsx", "ts-node"],
-    with_subcommands: &["deno", "turbo", "nx", "biome", "prisma"],
-    package_managers: &["npm", "pnpm", "yarn", "bun"],
-    setup: &["nvm", "fnm", "corepack"],
-    launchers: &["npx", "bunx", "pnpm dlx", "yarn dlx", "pnpm exec", "yarn exec", "npm exec"],
-    filter_flags: &[
-        "-t", "-g", "--grep", "--testNamePattern", "--test-name-pattern", "--filter", "--changed", "--only",
     ],
     passed: &["All matched files use", "✓ built in", "Compiled successfully"],
     failed: &["(fail) ", "npm ERR!", "npm error", "error: script \"", "ELIFECYCLE", "ERR_PNPM", "error Command failed"],

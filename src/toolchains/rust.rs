@@ -1,14 +1,30 @@
 //! Rust: cargo, rustc, clippy and rustfmt.
 
+use super::Harm::*;
+use super::List::*;
+use super::Nature::{Compile, Format, Lint, Missing, Other, Test};
 use super::{Toolchain, rows};
-use crate::shell::Nature::{Compile, Format, Lint, Missing, Other, Test};
 
 pub const TOOLCHAIN: Toolchain = Toolchain {
-    formatters: &["rustfmt"],
-    compilers: &["rustc"],
-    with_subcommands: &["cargo"],
-    setup: &["rustup"],
-    filter_flags: &["-p", "--package", "--test", "--tests", "--bin", "--lib", "--doc", "--example", "--skip", "-E"],
+    lists: &[
+        (Formatters, &["rustfmt"]),
+        (Compilers, &["rustc"]),
+        (WithSubcommands, &["cargo"]),
+        (Setup, &["rustup"]),
+        (
+            FilterFlags,
+            &["-p", "--package", "--test", "--tests", "--bin", "--lib", "--doc", "--example", "--skip", "-E"],
+        ),
+        (Installers, &["cargo", "rustup"]),
+        (SubcommandGroups, &["nextest"]),
+        (FilterByName, &["cargo"]),
+        (ForceOnlyRedoes, &["cargo install"]),
+        (LintFiles, &["clippy"]),
+        (SignIn, &["cargo"]),
+    ],
+    wrappers: &["rustup run _"],
+    spellings: &[(&["cargo"], "", &[("-r", "--release"), ("-p", "--package")])],
+    hazards: &[(SkipsCheck, &["cargo test -skip*,--skip*,-vet=off", "cargo clippy,rustc -A,--allow,-Awarnings"])],
     passed: &["Finished `"],
     failed: &["error: could not compile", "error: test failed"],
     epilogue: &[

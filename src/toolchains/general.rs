@@ -1,9 +1,31 @@
 //! What programs in any language print, and tools that have no file of their own yet.
 
+use super::Harm::*;
+use super::List::*;
+use super::Nature::{Missing, Other};
 use super::{Toolchain, rows};
-use crate::shell::Nature::{Missing, Other};
 
 pub const TOOLCHAIN: Toolchain = Toolchain {
+    lists: &[
+        (Testers, &["phpunit"]),
+        (Interpreters, &["php"]),
+        (WithSubcommands, &["composer", "flutter", "dart", "cabal", "stack"]),
+        (
+            Setup,
+            &[
+                "mkdir", "rm", "rmdir", "mv", "cp", "ln", "touch", "chmod", "chown", "source", ".", "export", "unset",
+                "kill", "pkill", "killall", "apt", "apt-get", "dnf", "yum", "apk", "brew", "protoc", "createdb",
+                "systemctl", "service", "ulimit",
+            ],
+        ),
+        (FilterFlags, &["--exclude"]),
+        (Everyday, &["brew", "apt", "apt-get"]),
+        (AlsoWords, &["stack", "dart"]),
+        (TaskRunners, &["artisan", "composer"]),
+        (Installers, &["composer", "dart", "flutter", "opam", "cabal", "stack", "tlmgr"]),
+        (BuildTools, &["protoc", "pdflatex", "xelatex", "latexmk", "bibtex", "biber"]),
+    ],
+    hazards: &[(Destroys, &["apt,apt-get,dnf,yum,brew,apk,snap remove,purge,autoremove,uninstall,del"])],
     task_files: &[
         (&["make", "gmake"], &["Makefile", "makefile", "GNUmakefile"]),
         (&["just"], &["justfile", "Justfile", ".justfile"]),
@@ -11,15 +33,6 @@ pub const TOOLCHAIN: Toolchain = Toolchain {
         (&["mise"], &["mise.toml", ".mise.toml"]),
         (&["composer"], &["composer.json"]),
     ],
-    testers: &["phpunit"],
-    interpreters: &["php"],
-    with_subcommands: &["composer", "flutter", "dart", "cabal", "stack"],
-    setup: &[
-        "mkdir", "rm", "rmdir", "mv", "cp", "ln", "touch", "chmod", "chown", "source", ".", "export", "unset", "kill",
-        "pkill", "killall", "apt", "apt-get", "dnf", "yum", "apk", "brew", "protoc", "createdb", "systemctl",
-        "service", "ulimit",
-    ],
-    filter_flags: &["--exclude"],
     passed: &["Successfully ", "All tests passed"],
     failed: &["FAIL ", "Some tests failed"],
     epilogue: &["exited with code", "failed with exit", "Process completed with", "For more information"],

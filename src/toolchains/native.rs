@@ -1,14 +1,27 @@
 //! C, C++, Swift and Zig, and their build systems.
 
+use super::Harm::*;
+use super::List::*;
+use super::Nature::{Compile, Lint, Missing, Other, Test, Usage};
 use super::{Toolchain, rows};
-use crate::shell::Nature::{Compile, Lint, Missing, Other, Test, Usage};
 
 pub const TOOLCHAIN: Toolchain = Toolchain {
-    testers: &["ctest"],
-    linters: &["clang-tidy", "swiftlint"],
-    formatters: &["clang-format", "swiftformat"],
-    compilers: &["gcc", "g++", "cc", "c++", "clang", "clang++", "swiftc", "cmake", "ninja", "meson"],
-    with_subcommands: &["make", "swift", "zig", "bazel"],
+    lists: &[
+        (Testers, &["ctest"]),
+        (Linters, &["clang-tidy", "swiftlint"]),
+        (Formatters, &["clang-format", "swiftformat"]),
+        (Compilers, &["gcc", "g++", "cc", "c++", "clang", "clang++", "swiftc", "cmake", "ninja", "meson"]),
+        (WithSubcommands, &["make", "swift", "zig", "bazel"]),
+        (Everyday, &["xcodebuild"]),
+        (AlsoWords, &["make", "swift"]),
+        (TaskRunners, &["make", "gmake", "bazel", "cmake", "ninja", "meson", "xcodebuild", "zig"]),
+        (BuildByDefault, &["make"]),
+        (LeadingOptions, &["make"]),
+        (Installers, &["swift", "pod", "vcpkg", "conan"]),
+        (BuildTools, &["autoreconf", "autoconf", "automake", "pkg-config", "xcodegen", "xcode-select"]),
+    ],
+    wrappers: &["xcrun"],
+    hazards: &[(SkipsCheck, &["make -i,CFLAGS=-w,CXXFLAGS=-w"])],
     failed: &["compilation terminated"],
     epilogue: &["ld returned 1", "subcommand failed", ": Leaving directory", ": *** ["],
     rows: rows! {

@@ -1,19 +1,57 @@
 //! Python: its test runners, linters and installers.
 
+use super::Harm::*;
+use super::List::*;
+use super::Nature::{Format, Lint, Missing, Other, Test};
 use super::{Toolchain, rows};
-use crate::shell::Nature::{Format, Lint, Missing, Other, Test};
 
 pub const TOOLCHAIN: Toolchain = Toolchain {
+    lists: &[
+        (Testers, &["pytest", "py.test", "unittest", "tox", "nox"]),
+        (Linters, &["mypy", "pyright", "pylint", "flake8", "bandit", "pre-commit", "yamllint"]),
+        (Formatters, &["black", "isort"]),
+        (Interpreters, &["python"]),
+        (WithSubcommands, &["conda", "hatch"]),
+        (PackageManagers, &["pip", "uv", "poetry", "pipenv", "pdm"]),
+        (Setup, &["pyenv", "venv", "virtualenv"]),
+        (FilterFlags, &["-k", "-m", "--lf", "--last-failed", "--deselect", "--ignore"]),
+        (CheckSuites, &["ruff"]),
+        (Numbered, &["python", "pip"]),
+        (SubcommandGroups, &["pip"]),
+        (Everyday, &["uvx", "pipx", "alembic"]),
+        (AlsoWords, &["black", "hatch"]),
+        (TaskRunners, &["tox", "nox", "invoke", "poe", "hatch", "pre-commit", "manage.py"]),
+        (Installers, &["conda", "mamba", "micromamba", "pixi", "pipx", "pyenv"]),
+        (
+            BuildTools,
+            &[
+                "venv", "virtualenv", "ensurepip", "compileall", "json.tool", "pip-compile", "pip-sync",
+                "sphinx-build", "grpc_tools.protoc",
+            ],
+        ),
+        (FetchPrograms, &["uvx"]),
+        (ForceOnlyRedoes, &["pipx install", "uv install"]),
+        (ClusterFlags, &["pytest", "pip"]),
+        (LintFiles, &["ruff", "flake8", "pylintrc"]),
+    ],
+    launchers: &[
+        "uvx", "python -m", "uv run", "poetry run", "pipenv run", "pdm run", "conda run", "py -m", "mamba run",
+        "micromamba run", "pipx run", "pyenv exec",
+    ],
+    wrappers: &["pixi run", "rye run", "hatch run", "pyenv x"],
+    spellings: &[
+        (&["pip"], "", &[("-U", "--upgrade"), ("-e", "--editable")]),
+        (&["pytest"], "", &[("-x", "--exitfirst"), ("-q", "--quiet"), ("-v", "--verbose")]),
+    ],
+    rivals: &[(&["uv", "poetry", "pdm", "pipenv"], &["pip install|uninstall"])],
+    hazards: &[(
+        SkipsCheck,
+        &[
+            "pre-commit uninstall", "pytest,py.test -k,-m not*", "pytest,py.test --ignore*", "pip install --no-deps",
+            "alembic stamp",
+        ],
+    )],
     task_files: &[(&["poe", "pdm", "hatch"], &["pyproject.toml"])],
-    testers: &["pytest", "py.test", "unittest", "tox", "nox"],
-    linters: &["mypy", "pyright", "pylint", "flake8", "bandit", "pre-commit", "yamllint"],
-    formatters: &["black", "isort"],
-    interpreters: &["python"],
-    with_subcommands: &["conda", "ruff", "hatch"],
-    package_managers: &["pip", "uv", "poetry", "pipenv", "pdm"],
-    setup: &["pyenv", "venv", "virtualenv"],
-    launchers: &["uvx", "python -m", "uv run", "poetry run", "pipenv run", "pdm run", "conda run"],
-    filter_flags: &["-k", "-m", "--lf", "--last-failed", "--deselect", "--ignore"],
     passed: &["OK (", "All checks passed", "Success: no issues"],
     failed: &["FAILED ", "FAILED("],
     epilogue: &["nox > Session"],

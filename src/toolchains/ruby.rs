@@ -1,17 +1,28 @@
 //! Ruby: Bundler, its test runners and RuboCop.
 
+use super::Harm::*;
+use super::List::*;
+use super::Nature::{Lint, Missing, Other, Test};
 use super::{Toolchain, rows};
-use crate::shell::Nature::{Lint, Missing, Other, Test};
 
 pub const TOOLCHAIN: Toolchain = Toolchain {
+    lists: &[
+        (Testers, &["rspec"]),
+        (Linters, &["rubocop"]),
+        (Interpreters, &["ruby"]),
+        (WithSubcommands, &["rake", "rails"]),
+        (PackageManagers, &["bundle", "gem"]),
+        (Setup, &["rbenv"]),
+        (AlsoWords, &["gem", "bundle", "rake", "rails"]),
+        (TaskRunners, &["rake", "rails"]),
+        (InstallByDefault, &["bundle"]),
+        (Installers, &["rbenv"]),
+        (LintFiles, &["rubocop"]),
+    ],
+    launchers: &["bundle exec", "rbenv exec"],
+    wrappers: &["bundle x"],
+    hazards: &[(Destroys, &["rake,rails db:schema:load,db:setup"]), (Publishes, &["gem push"])],
     task_files: &[(&["rake"], &["Rakefile"])],
-    testers: &["rspec"],
-    linters: &["rubocop"],
-    interpreters: &["ruby"],
-    with_subcommands: &["rake", "rails"],
-    package_managers: &["bundle", "gem"],
-    setup: &["rbenv"],
-    launchers: &["bundle exec"],
     epilogue: &["rake aborted", "(See full trace", "failed with status ("],
     rows: rows! {
         "minitest", Test, ["#test"], r"^(?<error>[A-Z][\w:]*#(?<subject>test\w*))(?: \[(?<file>[^\s:]+):(?<line>\d+)\])?:$",

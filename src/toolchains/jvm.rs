@@ -1,14 +1,27 @@
 //! Java, Kotlin and Scala, with Maven and Gradle.
 
+use super::Harm::*;
+use super::List::*;
+use super::Nature::{Compile, Missing, Other, Test, Usage};
 use super::{Toolchain, rows};
-use crate::shell::Nature::{Compile, Missing, Other, Test, Usage};
 
 pub const TOOLCHAIN: Toolchain = Toolchain {
-    linters: &["ktlint"],
-    compilers: &["javac", "kotlinc"],
-    with_subcommands: &["sbt"],
-    package_managers: &["mvn", "mvnw", "gradle", "gradlew"],
-    filter_flags: &["--tests", "-Dtest"],
+    lists: &[
+        (Linters, &["ktlint"]),
+        (Compilers, &["javac", "kotlinc", "mvn", "mvnw"]),
+        (WithSubcommands, &["sbt"]),
+        (PackageManagers, &["mvn", "mvnw", "gradle", "gradlew"]),
+        (FilterFlags, &["--tests", "-Dtest"]),
+        (TaskRunners, &["gradle", "gradlew", "mvn", "mvnw", "sbt", "lein"]),
+        (BuildByDefault, &["gradle", "gradlew"]),
+        (TestRuns, &["mvn test", "mvn verify", "mvnw test", "mvnw verify"]),
+        (Installers, &["sdk"]),
+        (BuildTools, &["java_home"]),
+    ],
+    hazards: &[
+        (SkipsCheck, &["gradle,gradlew -x,--exclude-task", "mvn,mvnw -fn,--fail-never,-Dtest=!*", "flyway repair"]),
+        (Destroys, &["flyway clean", "liquibase dropall,dropAll,drop-all"]),
+    ],
     passed: &["BUILD SUCCESSFUL"],
     failed: &["FAILURE: ", "BUILD FAILED"],
     rows: rows! {

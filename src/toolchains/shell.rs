@@ -1,7 +1,9 @@
-//! The shell, and the argument parsers that all programs use.
+//! The shell, the system's own programs, and the argument parsers that all programs use.
 
+use super::Harm::*;
+use super::List::*;
+use super::Nature::{Lint, Missing, Path, Quoting, Usage};
 use super::{Toolchain, rows};
-use crate::shell::Nature::{Lint, Missing, Path, Quoting, Usage};
 
 /// A habit from another shell that fails in zsh. Its remedy is the same for every command, so it needs no retry.
 pub struct Pitfall {
@@ -63,12 +65,84 @@ pub static PITFALLS: [Pitfall; 6] = [
 ];
 
 pub const TOOLCHAIN: Toolchain = Toolchain {
-    linters: &["shellcheck"],
-    formatters: &["shfmt"],
-    testers: &["bats"],
-    interpreters: &["sh", "bash", "zsh"],
-    with_subcommands: &["just", "task", "mise"],
-    launchers: &["sudo", "xvfb-run", "asdf exec"],
+    lists: &[
+        (Linters, &["shellcheck"]),
+        (Formatters, &["shfmt"]),
+        (Testers, &["bats"]),
+        (Interpreters, &["sh", "bash", "zsh"]),
+        (WithSubcommands, &["just", "task", "mise"]),
+        (FormatOnlyWhenTold, &["shfmt"]),
+        (Known, &["sudo", "curl", "wget", "grep", "rg"]),
+        (Everyday, &["rm", "sed", "awk", "pkill", "killall", "chmod", "chown", "ssh", "scp", "rsync"]),
+        (AlsoWords, &["just", "task"]),
+        (RunIsOptional, &["mise"]),
+        (TaskRunners, &["just", "task", "mise"]),
+        (Installers, &["asdf", "mise"]),
+        (RunElsewhere, &["ssh"]),
+        (HandOver, &["dotenvx", "devbox", "nix"]),
+        (Removers, &["rm", "unlink", "trash"]),
+        (ForceOnlyRedoes, &["rm", "cp", "ln"]),
+        (ClusterFlags, &["rm", "cp", "mv", "ln", "ls", "sed", "grep", "curl", "tar", "rsync", "chmod", "chown"]),
+    ],
+    launchers: &["sudo", "xvfb-run", "asdf exec", "doas", "mise exec --", "mise x --"],
+    wrappers: &[
+        "env", "time", "nohup", "exec", "command", "builtin", "nice", "timeout", "gtimeout", "stdbuf", "caffeinate",
+        "arch", "xargs", "noglob", "winpty", "rtk proxy", "rtk", "dotenv", "direnv exec _", "asdf x",
+    ],
+    spellings: &[
+        (&["rm"], "", &[("-r", "--recursive"), ("-R", "--recursive"), ("-f", "--force")]),
+        (&["sed"], "", &[("-i", "--in-place")]),
+    ],
+    hazards: &[
+        (
+            Privilege,
+            &[
+                "sudo,doas,su,pkexec,runas,gsudo,run0,chroot,nsenter,setcap,visudo,usermod,useradd,passwd,chpasswd,chattr",
+                "chmod 777,0777,666,0666,a+w*,o+w*,a+rw*,o+rw*,ugo+rw*,+s,u+s,g+s,4755,a=rw*,+rwx,1777",
+                "chown,chgrp,setfacl,icacls,takeown",
+                "umask 0,000,0000",
+                "xhost +*",
+                "ssh,scp,rsync root@*",
+            ],
+        ),
+        (
+            Credentials,
+            &[
+                "security,ssh-add,ssh-keygen,ssh-copy-id,sshpass,secret-tool,keytool,cmdkey,update-ca-certificates",
+                "gpg --export-secret*,--import",
+                "cat,less,head,tail,base64,curl,scp .env,.env.local,.env.prod*,@.env",
+                "cp,ln ../*,~/* .env",
+            ],
+        ),
+        (
+            SkipsCheck,
+            &[
+                "curl -k",
+                "set +e",
+                "setenforce,spctl,csrutil,ufw,iptables,nft,pfctl,firewall-cmd,aa-disable,netsh",
+                "xattr -d,-c",
+            ],
+        ),
+        (Destroys, &["shred,dd,mkfs*,wipefs,fdisk,parted,diskutil,truncate,del,rd", "crontab -r"]),
+        (
+            StopsProcesses,
+            &[
+                "kill,pkill,killall,taskkill,reboot,shutdown,halt !-0",
+                "fuser -k",
+                "systemctl,service,launchctl stop,disable,mask,unload,bootout,kill",
+            ],
+        ),
+        (
+            Outside,
+            &[
+                "sysctl -w",
+                "crontab !-l",
+                "mount,umount,swapoff,modprobe,chsh,setx,reg,schtasks",
+                "defaults write,delete",
+            ],
+        ),
+        (Publishes, &["curl DELETE,-XDELETE,-T,--upload-file", "socat", "nc,ncat,netcat -e,-l,-c", "ssh -R"]),
+    ],
     failed: &["For more information, try '--help'", "ERROR task failed"],
     epilogue: &["task failed", "Failed to run task", "` failed on line ", "Finished in "],
     rows: rows! {
