@@ -13,6 +13,7 @@ pub mod extract;
 pub mod govern;
 mod heeding;
 pub mod imported;
+mod language_model;
 mod launches;
 pub mod links;
 pub mod machine;

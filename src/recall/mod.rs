@@ -30,7 +30,7 @@ pub use rules::RaisedRule;
 pub use score::merit;
 pub use search::search;
 pub use think::{Breadth, Goal};
-pub use traps::{Encounters, TrapHistory, TrapRecord, traps};
+pub use traps::{Encounters, TrapHistory, TrapRecord, traps, warnings_counted};
 
 use std::path::Path;
 

@@ -13,11 +13,11 @@ use self::findings::Proposal;
 use self::log::Line;
 pub use self::log::describe;
 use super::Author;
-use crate::agents;
 use crate::config::{Config, ModelProvider, Timestamp};
 use crate::error::{Error, ErrorKind, Result};
+use crate::learn::language_model::{self, Job};
 use crate::model::{Channel, Evidence, Id, ScopeId, Session, Source};
-use crate::providers::{Access, LanguageModel, ModelRequest};
+use crate::providers::{LanguageModel, ModelRequest};
 use crate::store::{Store, Writer};
 use crate::text::Redacted;
 
@@ -73,17 +73,7 @@ impl Models {
     /// Returns `None` if consolidation is off.
     pub fn new(config: &Config) -> Result<Option<Self>> {
         let settings = &config.settings.consolidation;
-        let (provider, url, key_env, command) =
-            (settings.provider, &settings.url, &settings.key_env, &*settings.command);
-        let access = Access {
-            provider,
-            url,
-            key_env,
-            command,
-            timeout_s: settings.timeout_s,
-            codex_home: agents::codex_home(&config.home),
-        };
-        let Some(provider) = LanguageModel::new(access)? else { return Ok(None) };
+        let Some(provider) = language_model::for_job(Job::Consolidation, config)? else { return Ok(None) };
         // Consolidation reads far more than reflection, so with OpenAI both of its passes use the small model.
         let large = if settings.provider == ModelProvider::Openai { provider.small } else { provider.capable };
         let chosen = |set: &str, usual: &str| if set.is_empty() { usual } else { set }.to_owned();

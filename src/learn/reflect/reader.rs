@@ -2,10 +2,10 @@
 
 use super::answer::Answer;
 use super::question::{INSTRUCTIONS, Question};
-use crate::agents;
 use crate::config::{Config, ModelProvider};
 use crate::error::{Error, Result};
-use crate::providers::{Access, LanguageModel, ModelRequest};
+use crate::learn::language_model::{self, Job};
+use crate::providers::{LanguageModel, ModelRequest};
 use crate::text::{Redacted, one_line};
 
 /// The most tokens in an answer, including any reasoning before it.
@@ -24,19 +24,9 @@ impl Reader {
     /// Returns `None` if reflection is off.
     pub fn new(config: &Config) -> Result<Option<Self>> {
         let settings = &config.settings.reflect;
-        let (provider, url, key_env, command) =
-            (settings.provider, &settings.url, &settings.key_env, &*settings.command);
-        let access = Access {
-            provider,
-            url,
-            key_env,
-            command,
-            timeout_s: settings.timeout_s,
-            codex_home: agents::codex_home(&config.home),
-        };
-        Ok(LanguageModel::new(access)?.map(|model| {
+        Ok(language_model::for_job(Job::Reflection, config)?.map(|model| {
             let model_name = if settings.model.is_empty() { model.capable } else { &settings.model }.to_owned();
-            Self { model, provider, model_name }
+            Self { model, provider: settings.provider, model_name }
         }))
     }
 

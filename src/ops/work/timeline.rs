@@ -10,12 +10,13 @@ use super::sessions::SessionRecord;
 use super::{EVENTS_READ, brief};
 use crate::config::Timestamp;
 use crate::error::Result;
-use crate::model::{Body, Cue, Event, Id, Moment, Session, Telling, named_enum};
+use crate::model::{Body, Event, Id, Moment, Telling, named_enum};
 use crate::ops::view::{Show, View, cell, list, row};
 use crate::ops::{App, Group, Operation, Route, Spec};
+use crate::recall;
 use crate::shell::{Nature, Outcome, Verdict};
-use crate::store::{LedgerEntry, Sighting, Store};
-use crate::text::{Fingerprint, Redacted, count};
+use crate::store::{LedgerEntry, Store};
+use crate::text::{Redacted, count};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct ShowSession {
@@ -152,7 +153,7 @@ impl Operation for ShowSession {
         if app.caller.channel.is_agent() {
             hide_the_forgotten(&store, &mut ledger)?;
         }
-        let told = told_memories(&store, &ledger, warnings_counted(&store, &session)?)?;
+        let told = told_memories(&store, &ledger, recall::warnings_counted(&store, session.scope, session.row)?)?;
         let place = |LedgerEntry { context, after_event, telling }: LedgerEntry| {
             let is_before = |(_, event): &(Redacted, Event)| {
                 event.at < telling.at || after_event.map_or(event.at == telling.at, |seq| event.seq <= seq)
@@ -189,31 +190,6 @@ fn hide_the_forgotten(store: &Store, ledger: &mut [LedgerEntry]) -> Result<()> {
         telling.notice = None;
     }
     Ok(())
-}
-
-/// Whether each lesson's failure came anyway, by the lesson's row, for the warnings that `overview` counts. That is one
-/// for each trap, however many of the session's subagents, compactions and lessons repeated it.
-fn warnings_counted(store: &Store, session: &Session) -> Result<BTreeMap<i64, bool>> {
-    let mut warnings = store.tested_warnings(session.scope)?;
-    warnings.retain(|warning| warning.session == session.row);
-    warnings.sort_by_key(|warning| (!warning.failed_anyway, warning.at));
-    let mut met = if warnings.is_empty() { Vec::new() } else { store.all_sightings(session.scope)? };
-    met.retain(|sighting| sighting.session == session.row);
-    let (mut counted, mut cues_counted) = (BTreeMap::new(), Vec::new());
-    let is_among = |error: &Sighting, cues: &[Fingerprint]| {
-        [error.identity, error.shape].into_iter().any(|error| cues.contains(&Cue::Error(error).key()))
-    };
-    for warning in warnings {
-        let Some(card) = store.memory_at(warning.memory)? else { continue };
-        let Some(error) = Sighting::of_card(&card, session.row, warning.at) else { continue };
-        let cues = card.cues();
-        let was_met = met.iter().any(|sighting| is_among(sighting, &cues));
-        if !is_among(&error, &cues_counted) && (warning.failed_anyway || !was_met) {
-            counted.insert(card.row, warning.failed_anyway);
-            cues_counted.extend(cues);
-        }
-    }
-    Ok(counted)
 }
 
 /// What came of a warning is shown where it was first given. A fix after the failure is shown where it was last given.

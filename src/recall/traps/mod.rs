@@ -84,6 +84,8 @@ pub struct TrapHistory {
     /// The rows of the lessons that may answer it.
     cards: Vec<i64>,
     by_session: BTreeMap<i64, (Timestamp, Encounters)>,
+    /// For each session that was warned, the row of the lesson that counts: the first that failed, or else the first.
+    warned_by: BTreeMap<i64, i64>,
 }
 
 pub fn traps(store: &Store, scope: ScopeId, since: Timestamp) -> Result<Traps> {
@@ -107,15 +109,26 @@ pub fn traps(store: &Store, scope: ScopeId, since: Timestamp) -> Result<Traps> {
     Ok(all)
 }
 
+/// The warnings that count in one session, one for each trap: the lesson's row, and whether its failure came anyway.
+pub fn warnings_counted(store: &Store, scope: ScopeId, session: i64) -> Result<BTreeMap<i64, bool>> {
+    let counted = |trap: TrapHistory| {
+        let (lesson, (_, met)) = trap.warned_by.get(&session).zip(trap.by_session.get(&session))?;
+        (met.avoided + met.repeated_after_warning > 0).then_some((*lesson, met.repeated_after_warning > 0))
+    };
+    Ok(every_trap(store, scope)?.into_values().filter_map(counted).collect())
+}
+
 fn every_trap(store: &Store, scope: ScopeId) -> Result<BTreeMap<Key, TrapHistory>> {
     let sightings = store.all_sightings(scope)?;
     let mut warnings = Vec::new();
-    for warning in store.tested_warnings(scope)? {
+    let mut tested = store.tested_warnings(scope)?;
+    tested.sort_by_key(|warning| (!warning.failed_anyway, warning.at));
+    for warning in tested {
         let sighting =
             store.memory_at(warning.memory)?.and_then(|card| Sighting::of_card(&card, warning.session, warning.at));
-        warnings.extend(sighting.map(|sighting| (sighting, warning.failed_anyway)));
+        warnings.extend(sighting.map(|sighting| (sighting, warning.memory, warning.failed_anyway)));
     }
-    let answers = cards::answers(store, scope, sightings.iter().chain(warnings.iter().map(|(sighting, _)| sighting)))?;
+    let answers = cards::answers(store, scope, sightings.iter().chain(warnings.iter().map(|(sighting, ..)| sighting)))?;
 
     let mut traps: BTreeMap<Key, TrapHistory> = BTreeMap::new();
     for sighting in sightings {
@@ -127,9 +140,10 @@ fn every_trap(store: &Store, scope: ScopeId) -> Result<BTreeMap<Key, TrapHistory
         trap.by_session.entry(sighting.session).or_insert((sighting.at, met));
         (trap.no_lesson, trap.last) = (sighting.no_lesson.or(trap.no_lesson), sighting);
     }
-    for (warning, failed_anyway) in warnings {
+    for (warning, lesson, failed_anyway) in warnings {
         let answers = &answers[&warning.identity];
         let trap = traps.entry(answers.key).or_insert_with(|| TrapHistory::new(scope, warning.clone(), &answers.rows));
+        trap.warned_by.entry(warning.session).or_insert(lesson);
         let avoided = (warning.at, Encounters { avoided: 1, ..Encounters::default() });
         let (_, encounter) = trap.by_session.entry(warning.session).or_insert(avoided);
         if failed_anyway {
@@ -142,8 +156,8 @@ fn every_trap(store: &Store, scope: ScopeId) -> Result<BTreeMap<Key, TrapHistory
 
 impl TrapHistory {
     fn new(scope: ScopeId, last: Sighting, cards: &[i64]) -> Self {
-        let (encounters, has_remedy, no_lesson, by_session) = Default::default();
-        Self { encounters, has_remedy, scope, last, no_lesson, cards: cards.to_vec(), by_session }
+        let (encounters, has_remedy, no_lesson, by_session, warned_by) = Default::default();
+        Self { encounters, has_remedy, scope, last, no_lesson, cards: cards.to_vec(), by_session, warned_by }
     }
 
     /// The sessions that met it, before and since the first that was told of it ahead.
