@@ -175,7 +175,7 @@ pub(super) fn count_earlier_sessions(author: &Author, card: &mut Memory, cases: 
     for case in cases {
         let is_of_any_command =
             case.fix.change.as_ref().map_or(case.kind() != LessonKind::Limit && !case.error.is_vague(), |change| {
-                matches!(change.part(), Part::Program | Part::Quoting)
+                matches!(change.part, Part::Program | Part::Quoting)
             });
         let head = case.trigger.as_ref().map(|call| call.head()).filter(|_| !is_of_any_command);
         // One test can fail for many reasons, and the table of failures does not tell them apart.

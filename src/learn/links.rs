@@ -78,7 +78,8 @@ fn disproves(new: &Case, old: &Case) -> bool {
     let fix = |case: &Case| telling(&case.describe_fix());
     let [new_error, old_error] = [new, old].map(|case| telling(&case.error.line));
     let in_both = new_error.iter().filter(|term| old_error.contains(term)).count();
-    let is_alike = in_both >= 2 && 3 * in_both >= 2 * new_error.len().min(old_error.len());
+    let is_same_command = new.trigger.as_ref().zip(old.trigger.as_ref()).is_some_and(|(new, old)| new.repeats(old));
+    let is_alike = in_both >= 2 && (is_same_command || 3 * in_both >= 2 * new_error.len().min(old_error.len()));
 
     let command = telling(&old.trigger.as_ref().map(ToString::to_string).unwrap_or_default());
     let (tried, worked) = (telling(&new.wrong_approach().unwrap_or_default()), fix(new));

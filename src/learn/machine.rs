@@ -42,7 +42,7 @@ fn anonymous(case: &Case) -> Option<Case> {
     let is_bare_program =
         |name: &Redacted| !name.contains(' ') && (!name.contains('/') || opens_with(name, SYSTEM_FOLDERS));
     let mut words = change.dropped.iter().chain(&change.added);
-    let command = match change.part() {
+    let command = match change.part {
         Part::Quoting => String::new(),
         Part::Program if case.error.missing_program().is_some() && words.all(is_bare_program) => {
             change.dropped.join(" ")

@@ -13,6 +13,9 @@ use crate::model::{
 use crate::shell::{Call, Nature, Outcome, Signature};
 
 const RECENT_EVENTS: usize = 80;
+const PASSES_IN_A_ROW: u32 = 3;
+/// How many of the lessons that advise one program are checked when it fails.
+const CARDS_PER_REMEDY: usize = 24;
 
 /// Whether Engram, not a person, archived the memory. New evidence may then bring it back.
 pub fn is_dormant(memory: &Memory) -> bool {
@@ -90,7 +93,14 @@ fn has_change(call: &Call, case: &Case) -> bool {
     changed.is_some_and(|(change, wrong)| change.is_applied_in(call, wrong))
 }
 
-/// Counts the session among those that met the failure of each card that answers this error.
+/// Whether a call made the change that a lesson advises for this very error, and met it all the same.
+fn came_anyway(card: &Memory, call: &Call, error: &Signature) -> bool {
+    let has_failed = |case: &Case| is_same_error(case, error) && has_change(call, case);
+    card.lesson().is_some_and(|lesson| lesson.cases.iter().any(has_failed) && lesson.is_followed_by(call))
+}
+
+/// Counts the session among those that met the failure of each card that answers this error, or as a miss if the card's
+/// change had been made.
 fn recurred(author: &Author, context: &Context, event: &Event, error: &Signature, call: Option<&Call>) -> Result<()> {
     let session = author.source.session_id.as_ref();
     for scope in event.scope.with_global() {
@@ -98,6 +108,10 @@ fn recurred(author: &Author, context: &Context, event: &Event, error: &Signature
             let case = card.lesson().map(|lesson| lesson.case_for(error, call));
             // Any wrong path gives "No such file", so only the shell's own error counts for a lesson about `cd`.
             let is_met = |case: &Case| !case.is_about_the_working_folder() || error.tool.as_str() == "shell";
+            if card.is_live() && scope == event.scope && call.is_some_and(|call| came_anyway(&card, call, error)) {
+                miss(author, card, Miss::CameAnyway)?;
+                continue;
+            }
             if card.forgotten || case.is_some_and(|case| !case.is_some_and(is_met)) {
                 continue;
             }
@@ -122,25 +136,29 @@ fn recurred(author: &Author, context: &Context, event: &Event, error: &Signature
     Ok(())
 }
 
-/// Votes against the lessons whose remedy this failed call carried out. A finding in the code says nothing of the
-/// remedy: `pnpm fix` still sorts imports when it fails on a lint that it cannot mend.
+/// Votes against the lessons whose remedy this failed call carried out: because it no longer exists, or because it is a
+/// step that broke. A finding in the code says nothing of the remedy: `pnpm fix` still sorts imports when it fails on a
+/// lint that it cannot mend.
 fn remedy_failed(author: &Author, scope: ScopeId, call: &Call, error: &Signature) -> Result<()> {
-    for card in author.store.cued(scope, Cue::Remedy(call.program()), CARDS_PER_ERROR)? {
+    let head = call.head();
+    let is_refused = error.is_about_invocation() && error.nature != Nature::Path;
+    let cue = match error.nature {
+        _ if is_refused => Cue::Remedy(call.program()),
+        Nature::Other | Nature::Missing => Cue::Step(&head),
+        _ => return Ok(()),
+    };
+    for card in author.store.cued(scope, cue, CARDS_PER_REMEDY)? {
         let Some(lesson) = card.lesson().filter(|lesson| lesson.is_followed_by(call)) else { continue };
-        let is_advised =
-            |word: &str| lesson.commands().iter().any(|own| own.has_word(word) && own.head() == call.head());
-        let is_gone = error.is_about_invocation()
-            && error.nature != Nature::Path
-            && call.dir == lesson.lead().trigger.as_ref().unwrap_or(call).dir
+        let lead = lesson.lead();
+        let is_advised = |word: &str| lesson.commands().iter().any(|own| own.has_word(word) && own.head() == head);
+        let is_gone = is_refused
+            && call.dir == lead.trigger.as_ref().unwrap_or(call).dir
             && call.words.iter().any(|word| error.names(word) && is_advised(word));
-        let is_step = lesson.lead().fix.steps.iter().any(|step| call.carries_out(step));
-        let came_anyway = lesson.cases.iter().any(|case| is_same_error(case, error) && has_change(call, case));
-        let has_broken = is_step
+        let has_broken = lead.fix.steps.iter().any(|step| call.carries_out(step))
             && matches!(error.nature, Nature::Other | Nature::Missing)
-            && lesson.lead().kind() != LessonKind::Fixer;
-        let found = [(is_gone, Miss::Gone), (came_anyway, Miss::CameAnyway), (has_broken, Miss::Failed)];
-        if let Some((_, how)) = found.into_iter().find(|(applies, _)| *applies) {
-            miss(author, card, how)?;
+            && lead.kind() != LessonKind::Fixer;
+        if is_gone || has_broken {
+            miss(author, card, if is_gone { Miss::Gone } else { Miss::Failed })?;
         }
     }
     Ok(())
@@ -176,17 +194,27 @@ fn miss(author: &Author, mut card: Memory, how: Miss) -> Result<()> {
     author.change_for(&mut card, if has_lost { Action::Contradict } else { Action::Outcome }, Some(Reason::Missed))
 }
 
-/// Counts a pass of the command that a card calls wrong. If the error was about the invocation, such as an unknown
-/// flag, one pass retires the card. Otherwise it is retired once refutations equal the times that it held. Retiring a
+/// Counts a pass of the command that a card calls wrong. The card is retired once such passes equal the times that it
+/// held, or at once if its error was about the invocation, such as an unknown flag. An error that has come back after a
+/// pass depends on something else, such as the client's shell, and then several sessions in a row must pass. Retiring a
 /// global card also retires its copies in every repository.
 fn refute(author: &Author, mut card: Memory) -> Result<()> {
     let Some(lesson) = card.lesson() else { return Ok(()) };
-    let (is_decisive, held) = (lesson.lead().error.is_about_invocation(), lesson.held);
-    if !card.standing.doubt(author.source.session_id.as_ref()) && !is_decisive {
+    let (is_about_invocation, held) = (lesson.lead().error.is_about_invocation(), lesson.held);
+    // "Use another task" is wrong if the task runs at all, even if only in some folders.
+    let swaps_the_task = lesson.lead().fix.has_part(Part::Program) && lesson.lead().error.nature == Nature::Usage;
+    let standing = &mut card.standing;
+    let comes_and_goes = standing.refutations > standing.refutations_in_a_row && !swaps_the_task;
+    if !standing.doubt(author.source.session_id.as_ref()) && (comes_and_goes || !is_about_invocation) {
         return Ok(());
     }
-    card.standing.refutations += 1;
-    let has_lost = is_decisive || card.standing.refutations >= held;
+    standing.refutations += 1;
+    standing.refutations_in_a_row += 1;
+    let has_lost = match (is_about_invocation, comes_and_goes) {
+        (true, true) => standing.refutations_in_a_row >= PASSES_IN_A_ROW,
+        (true, false) => true,
+        (false, _) => standing.refutations >= held,
+    };
     author.change_for(&mut card, if has_lost { Action::Retire } else { Action::Outcome }, Some(Reason::Refuted))?;
     let twins = (card.scope == ScopeId::GLOBAL && has_lost).then(|| author.store.live_in_any_scope(card.key));
     for mut twin in twins.transpose()?.into_iter().flatten().filter(|twin| !twin.is_users_choice()) {
@@ -198,24 +226,19 @@ fn refute(author: &Author, mut card: Memory) -> Result<()> {
 /// Whether a call that went through is the command that a card says is wrong. A step or a lint is never refuted in
 /// this way, since what is not needed today may be tomorrow.
 fn is_old_form(author: &Author, context: &Context, event: &Event, card: &Memory, call: &Call) -> Result<bool> {
-    let Some(Case { error, trigger: Some(wrong), fix, .. }) = card.lesson().map(|lesson| lesson.lead()) else {
+    let Some(case @ Case { error, trigger: Some(wrong), fix, .. }) = card.lesson().map(|lesson| lesson.lead()) else {
         return Ok(false);
     };
     let is_wrong_form = match &fix.change {
+        Some(_) if !case.is_repeated_by(call) => false,
         // An added flag may be needed only for some arguments, so the call must cover the one that failed.
-        Some(change) if change.dropped.is_empty() => change.is_needed_by(call, wrong) && call.covers(wrong),
-        Some(change) if change.part() == Part::Arguments && call.may_be_another_subcommand(wrong) => false,
-        // `python3` ran, and lacked a module. Other code that passes may just not need that module.
-        Some(change)
-            if change.part() == Part::Program
-                && error.nature == Nature::Missing
-                && error.missing_program().is_none() =>
-        {
-            change.is_needed_by(call, wrong) && call.covers(wrong) && !call.is_abridged()
+        Some(change) if change.dropped.is_empty() => call.covers(wrong),
+        Some(_) if error.is_about_invocation() => true,
+        // Other tests, or another script, may pass because they do not need what the failed one lacked.
+        Some(_) if wrong.role.is_check() || error.nature == Nature::Missing => {
+            call.covers(wrong) && !call.is_abridged()
         }
-        Some(change) => {
-            change.is_needed_by(call, wrong) && (error.is_about_invocation() || call.head() == wrong.head())
-        }
+        Some(_) => call.head() == wrong.head(),
         None => error.nature == Nature::Refusal && wrong.program() != "git" && call.repeats(wrong),
     };
     // A task that one folder lacks may exist in another, and an imported session may be older than the trap.

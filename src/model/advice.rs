@@ -115,13 +115,16 @@ impl Case {
     fn change_advice(&self, change: &Change, command: &str, error: &str) -> String {
         let instruction = self.instruction(change);
         let dropped = change.dropped.first().map_or("", |word| word.as_str());
-        match (change.part(), self.error.nature) {
+        match (change.part, self.error.nature) {
             _ if let Some(pitfall) = self.error.pitfall() => format!("{}; {instruction}.", pitfall.cause),
             (Part::Directory, Nature::Path) => {
                 format!("The shell stays where the last `cd` left it, so relative paths then miss; {instruction}.")
             }
             (Part::Arguments, Nature::Path) if self.error.line.ends_with("a directory") => {
                 format!("{} is a directory; read the files in it.", code(dropped))
+            }
+            (Part::Arguments, Nature::Path) if let Some(found) = change.added.first() => {
+                format!("There is no {}; a file of that name is {}.", code(dropped), code(found))
             }
             (Part::Arguments, Nature::Path) => format!("There is no {} in this repository ({error}).", code(dropped)),
             (Part::Arguments, Nature::Usage) if self.error.line.contains(".gitignore") => {
@@ -149,7 +152,7 @@ impl Case {
     /// What to do differently, as a clause.
     pub(super) fn instruction(&self, change: &Change) -> String {
         let (dropped, added) = (change.dropped.join(" "), change.added.join(" "));
-        match change.part() {
+        match change.part {
             Part::Arguments if let Some(instead) = instead_of_gnu_option(&self.refuser(&dropped), &dropped) => {
                 instead.to_owned()
             }
@@ -158,6 +161,9 @@ impl Case {
             }
             Part::Arguments if added.is_empty() && self.only_drops(change) => format!("leave out {}", code(&dropped)),
             Part::Arguments if added.is_empty() => format!("find a way without {}", code(&dropped)),
+            Part::Arguments if dropped.is_empty() && added == "--" => {
+                format!("put that argument after `--`, as in {}", code(&format!("{} -- NAME", self.refuser(""))))
+            }
             Part::Arguments if dropped.is_empty() && change.added.len() > 1 => {
                 format!("add {}", change.added.iter().map(|flag| code(flag)).collect::<Vec<_>>().join(" and "))
             }
@@ -201,7 +207,7 @@ impl Case {
         let wrong = self.trigger.as_ref().map(Call::with_dir).unwrap_or_default();
         let dropped = change.dropped.join(" ");
         let kept = wrong.split([' ', ',']).filter(|word| !dropped.split(' ').any(|own| own == *word));
-        change.part.is_none() || kept.eq(change.right.split([' ', ',']))
+        kept.eq(change.right.split([' ', ',']))
     }
 
     /// The name of the command that rejected a flag: the one that the error line starts with, or the one before the

@@ -94,7 +94,7 @@ impl Case {
             None if nature.is_lint() && fix.edits.is_empty() && !fix.steps.is_empty() => LessonKind::Fixer,
             None if nature == Nature::Lint => LessonKind::Lint,
             _ if fix.edits.iter().any(Patch::has_lines) => LessonKind::Edit,
-            Some(change) if self.dictates(change) && !self.proof.is_empty() => LessonKind::Spelling,
+            Some(change) if !self.proof.is_empty() && self.dictates(change) => LessonKind::Spelling,
             Some(_) => LessonKind::Variant,
             None if !fix.steps.is_empty() => LessonKind::Step,
             None if !fix.edits.is_empty() => LessonKind::Edit,
@@ -106,10 +106,10 @@ impl Case {
     /// Whether the error itself asks for this change, so that one sighting is enough to believe it.
     /// "unknown flag: --stat" dictates leaving out `--stat`. "connection reset" does not dictate `RUST_BACKTRACE=1`.
     pub fn dictates(&self, change: &Change) -> bool {
-        let Some(wrong) = &self.trigger else { return change.part() == Part::Quoting };
+        let Some(wrong) = &self.trigger else { return change.part == Part::Quoting };
         let error = &self.error;
         let names_dropped = || change.dropped.iter().flat_map(|it| it.split(' ')).any(|word| error.names(word));
-        match change.part() {
+        match change.part {
             Part::Quoting | Part::Arity => true,
             // Flags of a program that is being developed here change often, so its usage errors dictate nothing.
             _ if error.nature == Nature::Usage && wrong.runs_own_code() => false,
@@ -157,8 +157,8 @@ impl Case {
         let shape = self.error.shape().to_string();
         if let Some(change) = &fix.change {
             let words = || change.dropped.iter().chain(&change.added).map(Redacted::as_str);
-            parts.push(change.part().into());
-            match change.part() {
+            parts.push(change.part.into());
+            match change.part {
                 Part::Quoting => parts.push(&shape),
                 Part::Directory if self.error.nature == Nature::Path => {}
                 Part::Program => parts.extend(words()),
@@ -172,7 +172,7 @@ impl Case {
 
     /// The key of the errors that it is about: their shape, if the remedy does not depend on the names in them.
     pub fn problem(&self) -> Fingerprint {
-        let is_general = self.fix.change.as_ref().is_some_and(|change| match change.part() {
+        let is_general = self.fix.change.as_ref().is_some_and(|change| match change.part {
             Part::Quoting | Part::Arity => true,
             Part::Directory => self.error.nature == Nature::Path,
             Part::Arguments => change.dropped.is_empty() && self.error.nature == Nature::Other,
@@ -192,7 +192,7 @@ impl Case {
         let same_job = call.head() == wrong.head();
         match (self.kind(), &self.fix.change) {
             (LessonKind::Lint | LessonKind::Fixer, _) => true,
-            (_, Some(change)) => match change.part() {
+            (_, Some(change)) => match change.part {
                 Part::Quoting => true,
                 Part::Directory => same_job || own.nature == Nature::Path,
                 Part::Program => change.is_needed_by(call, wrong),
@@ -206,6 +206,18 @@ impl Case {
             (LessonKind::Limit, _) => same_job,
             _ => !own.is_vague() || same_file.unwrap_or(same_job),
         }
+    }
+
+    /// Whether a call makes this case's mistake. A launcher that lacks one program may have the others: that
+    /// `rtk bun` fails says nothing of `rtk git`. Nor does one subcommand say anything of another's flags.
+    pub fn is_repeated_by(&self, call: &Call) -> bool {
+        let Some((change, wrong)) = self.fix.change.as_ref().zip(self.trigger.as_ref()) else { return false };
+        let is_elsewhere = match change.part {
+            Part::Program => self.error.missing_program().is_none() && call.program() != wrong.program(),
+            Part::Arguments => !change.dropped.is_empty() && call.may_be_another_subcommand(wrong),
+            _ => false,
+        };
+        change.is_needed_by(call, wrong) && !is_elsewhere
     }
 
     /// Whether two cases are one error for counting. The names in a fault of the command line or its surroundings vary,
@@ -245,7 +257,9 @@ impl Case {
             cues.extend(self.language().map(Cue::Language));
         }
         let fixers: Vec<Call> = self.fix.steps.iter().map(|step| last_call(step)).collect();
-        let replacement = self.fix.change.iter().filter(|change| change.part() == Part::Program);
+        let steps: Vec<String> = fixers.iter().map(Call::head).collect();
+        cues.extend(steps.iter().map(|head| Cue::Step(head)));
+        let replacement = self.fix.change.iter().filter(|change| change.part == Part::Program);
         let replacement: Vec<Call> = replacement.flat_map(|change| &change.added).map(|name| last_call(name)).collect();
         cues.extend(fixers.iter().chain(&replacement).map(|call| Cue::Remedy(call.program())));
         if let Some(wrong) = self.trigger.as_ref().filter(|_| kind.can_recur() || self.is_reported_respelling()) {
@@ -254,7 +268,7 @@ impl Case {
             } else if self.language().is_none() || !self.error.nature.is_lint() {
                 cues.push(Cue::Program(wrong.program()));
             }
-            match self.fix.change.as_ref().map(|change| (change.part(), change.dropped.first())) {
+            match self.fix.change.as_ref().map(|change| (change.part, change.dropped.first())) {
                 Some((Part::Program, Some(name))) => {
                     cues.push(Cue::WrongWord(name.split(' ').next().unwrap_or(name), ""))
                 }
@@ -311,14 +325,14 @@ impl Fix {
     }
 
     pub fn has_part(&self, part: Part) -> bool {
-        self.change.as_ref().is_some_and(|change| change.part() == part)
+        self.change.as_ref().is_some_and(|change| change.part == part)
     }
 
     /// Whether `call` carries out the commands of this fix for `wrong`.
     pub fn is_applied_by(&self, call: &Call, wrong: Option<&Call>) -> bool {
         // A `grep` without `-P` is no sign that the lesson "leave out `-P`" was followed: few have that flag anyway.
         let shows =
-            |change: &Change| call.role != Role::Probe || change.part() != Part::Arguments || !change.added.is_empty();
+            |change: &Change| call.role != Role::Probe || change.part != Part::Arguments || !change.added.is_empty();
         let changed =
             self.change.as_ref().zip(wrong).is_some_and(|(it, wrong)| shows(it) && it.is_applied_in(call, wrong));
         changed || self.steps.last().is_some_and(|step| call.carries_out(step))

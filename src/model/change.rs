@@ -26,7 +26,7 @@ pub enum Part {
     Whole,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Change {
     /// The command that worked. Empty when the error alone says what is wrong.
     pub right: Redacted,
@@ -38,9 +38,7 @@ pub struct Change {
     pub added: Vec<Redacted>,
     /// Where the wrong form ran, if the fix was to run it elsewhere.
     pub wrong_dir: Option<Redacted>,
-    /// Absent from schema 1, pack 1 and lesson file 1.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub part: Option<Part>,
+    pub part: Part,
 }
 
 impl Change {
@@ -50,24 +48,16 @@ impl Change {
             start: wrong.typed_head().to_vec(),
             dropped: texts(dropped),
             added: texts(added),
-            part: Some(part),
-            ..Self::default()
-        }
-    }
-
-    pub fn part(&self) -> Part {
-        let is_flags = |words: &[Redacted]| words.len() <= 1 && words.iter().all(|word| word.starts_with('-'));
-        match self.part {
-            Some(part) => part,
-            None if self.wrong_dir.is_none() && is_flags(&self.dropped) && is_flags(&self.added) => Part::Arguments,
-            None => Part::Whole,
+            part,
+            right: Redacted::default(),
+            wrong_dir: None,
         }
     }
 
     /// Whether `call` makes the mistake that `wrong` made. False where the command alone cannot show that.
     pub fn is_needed_by(&self, call: &Call, wrong: &Call) -> bool {
         let has_all = |words: &[Redacted]| words.iter().all(|word| has(call, word));
-        match self.part() {
+        match self.part {
             Part::Program => self.dropped.iter().all(|name| starts_with(call, name)),
             Part::Arguments | Part::Variable if call.head() != wrong.head() => false,
             Part::Arguments if !self.dropped.is_empty() => has_all(&self.dropped),
@@ -80,7 +70,7 @@ impl Change {
     /// Whether `call` is the right form of `wrong`.
     pub fn is_applied_in(&self, call: &Call, wrong: &Call) -> bool {
         let is_same_job = call.head() == wrong.head();
-        match self.part() {
+        match self.part {
             Part::Program if self.added.is_empty() => is_same_job && !self.is_needed_by(call, wrong),
             Part::Program => self.added.iter().all(|name| starts_with(call, name)) && !self.is_needed_by(call, wrong),
             Part::Arguments | Part::Variable => {

@@ -25,6 +25,8 @@ pub enum Cue<'a> {
     WrongUse(&'a str),
     /// A program whose run can show that a fix was followed, or that it failed.
     Remedy(&'a str),
+    /// A program with its subcommand, which a lesson says to run first.
+    Step(&'a str),
     /// A command line that did not help.
     Tried(&'a str),
     /// A `cd` into a folder of the repository.
@@ -75,6 +77,7 @@ impl<'a> Cue<'a> {
             }
             Self::WrongUse(head) => Fingerprint::of(["use", head]),
             Self::Remedy(name) => Fingerprint::of(["remedy", name]),
+            Self::Step(head) => Fingerprint::of(["step", head]),
             Self::Caution(file) => Fingerprint::of(["caution", file]),
             Self::AnyEdit => Fingerprint::of(["edit"]),
             Self::Task(word) => Fingerprint::of(["task", word]),

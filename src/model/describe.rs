@@ -1,7 +1,7 @@
 //! Each part of a Lesson Card in words, as a person reviews it. Lesson files hold these words, and one that differs
 //! from them counts as edited by hand, so they must stay as they are.
 
-use super::{Attempt, Case, Change, Lesson, LessonKind, Patch};
+use super::{Attempt, Case, Lesson, LessonKind, Patch};
 use crate::shell::Nature;
 use crate::text::path;
 
@@ -29,7 +29,7 @@ impl Case {
     pub fn describe_fix(&self) -> String {
         let fix = &self.fix;
         match self.kind() {
-            LessonKind::Lint if fix.is_empty() => return "keep to this rule".to_owned(),
+            LessonKind::Lint if fix.is_empty() => return "write it so that this lint passes".to_owned(),
             LessonKind::Limit if self.error.nature == Nature::Hang => return WAIT_OTHERWISE.to_owned(),
             LessonKind::Limit => return "do as the message says".to_owned(),
             LessonKind::DeadEnd => return "none found yet".to_owned(),
@@ -40,22 +40,8 @@ impl Case {
         let parts = (fix.told.iter().map(ToString::to_string))
             .chain(fix.edits.iter().map(Patch::describe))
             .chain((!steps.is_empty()).then(|| format!("run {steps}{when}")))
-            .chain(fix.change.iter().map(|change| self.describe_change(change)));
+            .chain(fix.change.iter().map(|change| self.instruction(change)));
         parts.collect::<Vec<_>>().join("; ")
-    }
-
-    fn describe_change(&self, change: &Change) -> String {
-        const SHORT: usize = 30;
-        let right = code(&change.right);
-        match &change.dropped[..] {
-            _ if change.part.is_some() => self.instruction(change),
-            [word] if word.as_str() == "cd" => format!("leave out `cd`, the shell is already there: {right}"),
-            [word] if change.added.is_empty() && word.len() < SHORT => format!("leave out `{word}`: {right}"),
-            [flag] if flag.starts_with('-') && (change.added.len() > 1 || change.right.len() > 50) => {
-                format!("leave out {}, as in {right}", code(flag))
-            }
-            _ => format!("use {right}"),
-        }
     }
 }
 

@@ -43,9 +43,9 @@ pub struct Wording {
     pub text: Redacted,
     /// The model or the agent.
     pub by: Redacted,
-    /// Whether that model thought that everyday work would run into it, if it said.
+    /// In how many of a hundred sessions that model expected the mistake, if it said.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub is_common: Option<bool>,
+    pub odds: Option<u8>,
     /// Whether its remedy has failed since, or another has worked in its place, so that the problem goes before a model
     /// again.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -101,9 +101,9 @@ impl Lesson {
         self.held > 1
     }
 
-    /// Whether the model that worded it thought that only one kind of task would run into it.
+    /// Whether the model that worded it expected the mistake in one session of twenty at most.
     pub fn is_called_rare(&self) -> bool {
-        self.wording.as_ref().is_some_and(|wording| wording.is_common == Some(false))
+        self.wording.as_ref().and_then(|wording| wording.odds).is_some_and(|odds| odds <= 5)
     }
 
     /// Whether it says what to run or change, and does not only name a fault.

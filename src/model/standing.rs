@@ -27,6 +27,9 @@ pub struct Standing {
     pub misses: u32,
     /// Sessions in which the command passed without the fix.
     pub refutations: u32,
+    /// How many of those have come since its failure was last met.
+    #[schemars(skip)]
+    pub refutations_in_a_row: u32,
     /// The latest sessions that counted as a miss or a refutation.
     #[schemars(skip)]
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -59,7 +62,7 @@ impl Standing {
         if session.is_some_and(|session| self.was_seen_in(session)) {
             return false;
         }
-        self.sessions += 1;
+        (self.sessions, self.refutations_in_a_row) = (self.sessions + 1, 0);
         self.seen_in.extend(session.map(|id| id.short().into()));
         self.seen.insert(self.seen.partition_point(|seen| *seen <= at), at);
         self.seen_in.drain(..self.seen_in.len().saturating_sub(Self::REMEMBERED_SESSIONS));

@@ -8,7 +8,7 @@ use crate::model::{Case, Lesson, LessonKind, Memory, Part, ScopeId, State};
 use crate::repo::{Repo, named};
 use crate::shell::{Call, Nature};
 
-const LINT_HEADING: &str = "Lint rules that were broken here before: ";
+const LINT_HEADING: &str = "Lints that failed here before: ";
 
 /// Why lessons come up, and how choosy that moment is.
 #[derive(Clone, Copy)]
@@ -17,11 +17,13 @@ pub struct Occasion {
     pub floor: f64,
     /// The most lessons to tell. Lint lessons share a line, and are not counted.
     pub most: usize,
+    /// Whether the moment can come again in one context, as a prompt can. A lesson that was already told then uses up
+    /// its place, so that the second time does not bring up the next best.
+    pub may_come_again: bool,
 }
 
 impl Recall<'_> {
-    /// Ranks the cards and offers the best. One that was already told still uses up its place, so that asking again
-    /// does not bring up the next best.
+    /// Ranks the cards and offers the best.
     pub(super) fn tell_ahead(
         &self,
         selection: &mut Selection,
@@ -51,7 +53,7 @@ impl Recall<'_> {
             } else if cards.iter().any(|rival| outranks(rival, card, lesson.lead()) && self.holds_here(rival)) {
                 selection.pass_over(card, worth, "the same problem has a better remedy");
             } else if self.has_heard(card) {
-                told += usize::from(!is_lint(card));
+                told += usize::from(!is_lint(card) && occasion.may_come_again);
                 selection.keep_room(self.ahead_wording(card));
             } else if is_lint(card) {
                 selection.offer_under(LINT_HEADING, card, worth, occasion.why, self.ahead_wording(card));
@@ -96,7 +98,8 @@ impl Recall<'_> {
 
 /// Whether it is about one lint and has no command to run. Such lessons are short, and share a line.
 fn is_lint(card: &Memory) -> bool {
-    card.lesson().is_some_and(|lesson| lesson.lead().kind() == LessonKind::Lint && lesson.reworded_fix.is_none())
+    let is_bare = |case: &Case| case.error.nature == Nature::Lint && case.kind() == LessonKind::Lint;
+    card.lesson().is_some_and(|lesson| is_bare(lesson.lead()) && lesson.reworded_fix.is_none())
 }
 
 /// Whether `rival` is the better of two cards for the problem of `case`.
@@ -141,10 +144,10 @@ pub(super) fn preference(card: &Memory) -> impl Ord + use<> {
     let says_what_to_use =
         lead.and_then(|case| case.fix.change.as_ref()).is_some_and(|change| !change.added.is_empty());
     let record = i64::from(card.standing.proofs + card.standing.helpful)
-        - i64::from(card.standing.misses + 2 * card.standing.harmful);
+        - i64::from(card.standing.misses + card.standing.refutations + 2 * card.standing.harmful);
     (
         card.is_users_choice(),
-        has_remedy && (is_worded(card) || card.lesson().is_some_and(Lesson::has_held)),
+        has_remedy && record >= 0 && (is_worded(card) || card.lesson().is_some_and(Lesson::has_held)),
         is_worded(card),
         has_remedy,
         card.scope != ScopeId::GLOBAL,

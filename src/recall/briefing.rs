@@ -8,7 +8,8 @@ use crate::error::Result;
 use crate::model::{Cue, Moment, Packet};
 use crate::text::tokens::Profile;
 
-const START: Occasion = Occasion { why: "likely to recur", floor: WEIGHTS.floor_at_start, most: 10 };
+const START: Occasion =
+    Occasion { why: "likely to recur", floor: WEIGHTS.floor_at_start, may_come_again: true, most: 10 };
 /// How many lessons are weighed.
 const CONSIDERED: usize = 18;
 

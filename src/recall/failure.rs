@@ -6,7 +6,7 @@ use super::render::Style;
 use super::selection::Selection;
 use crate::error::Result;
 use crate::model::{Case, Cue, Delivery, Detail, LessonKind, Memory, Moment, Packet};
-use crate::shell::{Call, Nature, Signature, Verdict};
+use crate::shell::{Call, Nature, Role, Signature, Verdict};
 use crate::text::tokens::Profile;
 
 pub(super) const CARDS_PER_ERROR: usize = 6;
@@ -63,6 +63,10 @@ impl Recall<'_> {
             LessonKind::Variant if case.proof.is_empty() => met_elsewhere && !self.has_heard(card),
             LessonKind::Variant if case.error.nature == Nature::Path => {
                 met_elsewhere || case.is_about_the_working_folder()
+            }
+            // A look-up's retry differs from it in many ways, so one difference that was seen once says nothing.
+            LessonKind::Variant if case.trigger.as_ref().is_some_and(|call| call.role == Role::Probe) => {
+                lesson.has_held()
             }
             LessonKind::Fixer | LessonKind::Worded => !self.heard.iter().any(was_answered),
             LessonKind::Spelling | LessonKind::Variant | LessonKind::Step | LessonKind::Reported => true,

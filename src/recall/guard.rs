@@ -5,7 +5,7 @@ use super::ahead::preference;
 use super::render::Style;
 use super::selection::Selection;
 use crate::error::Result;
-use crate::model::{Attempt, Case, Cue, Edit, Memory, Moment, Packet, Part};
+use crate::model::{Attempt, Case, Cue, Edit, Memory, Moment, Packet};
 use crate::shell::{Call, Nature};
 use crate::text::tokens::Profile;
 
@@ -100,8 +100,7 @@ fn is_misspelled(case: &Case, call: &Call, line: &[Call]) -> bool {
     let is_sure = case.error.is_about_invocation() && !change.dropped.is_empty() || call.head() == wrong.head();
     !case.proof.is_empty()
         && case.error.nature != Nature::Path
-        && change.is_needed_by(call, wrong)
-        && !(change.part() == Part::Arguments && call.may_be_another_subcommand(wrong))
+        && case.is_repeated_by(call)
         && is_sure
         && (!change.dropped.is_empty() || call.repeats(wrong))
         && !may_be_prepared

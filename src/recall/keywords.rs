@@ -1,6 +1,6 @@
 //! Scores how relevant one memory is to the words and names in a prompt. Pure.
 
-use crate::model::{Case, Lesson, Memory, Tag, TagKind};
+use crate::model::{Case, Lesson, Memory, Tag, TagKind, code_spans};
 use crate::text::{path, terms, vocabulary};
 
 const MAX_NAMES: usize = 100;
@@ -36,8 +36,9 @@ impl Asked {
 
     /// How much of the prompt a memory covers, or, for a long prompt, how much of the memory the prompt does.
     pub fn by_words(&self, memory: &Memory) -> f64 {
-        // A card's tags gather the folders and errors of all its cases, which say little about any one.
-        let mut own = match memory.lesson().filter(|lesson| lesson.cases.len() > 1) {
+        // A card's tags gather the folders and errors of all its cases, which say little about any one of them, or
+        // about a line that was worded to be general.
+        let mut own = match memory.lesson().filter(|lesson| lesson.cases.len() > 1 || lesson.wording.is_some()) {
             Some(lesson) => case_terms(lesson, &lesson.cases[self.fitting_case(lesson)]),
             None => memory.terms(),
         };
@@ -50,6 +51,13 @@ impl Asked {
         // One shared word is a coincidence unless it is most of the prompt.
         let evidence = (shared / if self.tells_of_trouble { ENOUGH_FOR_TROUBLE } else { ENOUGH }).min(1.0);
         (of_prompt.max(of_memory) * evidence * evidence.max(of_prompt)).sqrt() * 0.85
+    }
+
+    /// Whether the prompt tells of trouble, or spells out a name that a model's line quotes, as "rework the `Menu`" does
+    /// for "`Menu` takes no `align`". Other words in common are mostly chance.
+    pub fn bears_on(&self, line: &str) -> bool {
+        let is_quoted = |name: &Tag| code_spans(line).any(|span| span.contains(path::file_name(&name.value)));
+        self.tells_of_trouble || self.names.iter().any(|name| !name.value.ends_with('/') && is_quoted(name))
     }
 
     /// Whether the prompt could describe a lesson's failure in other words, sharing no distinctive term with it.

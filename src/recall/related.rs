@@ -32,7 +32,8 @@ const FLOOR: f64 = 0.4;
 const CLOSE: f64 = 0.7;
 const BY_GIVEN_TAG: f64 = 0.8;
 const GIVEN: &str = "it has a given file or symbol";
-const ASKED_FOR: Occasion = Occasion { why: "the prompt asks for its command", floor: WEIGHTS.floor_at_start, most: 1 };
+const ASKED_FOR: Occasion =
+    Occasion { why: "the prompt asks for its command", floor: WEIGHTS.floor_for_a_task, may_come_again: true, most: 1 };
 
 pub struct Related {
     pub memory: Memory,
@@ -45,11 +46,22 @@ pub struct Related {
     /// How the graph led to it, if it did.
     pub path: Vec<Redacted>,
     pub is_replaced: bool,
+    /// Whether it is a worded lesson that has only ordinary words in common with the text.
+    is_by_chance: bool,
 }
 
 impl Related {
     pub fn new(memory: Memory, relevance: f64, why: &'static str) -> Self {
-        Self { memory, relevance, score: relevance, why, case: 0, path: Vec::new(), is_replaced: false }
+        Self {
+            memory,
+            relevance,
+            score: relevance,
+            why,
+            case: 0,
+            path: Vec::new(),
+            is_replaced: false,
+            is_by_chance: false,
+        }
     }
 
     /// The reason, for the trace, that a memory below the floor was dropped.
@@ -235,6 +247,8 @@ impl Recall<'_> {
             } else if !self.holds_here(&related.memory) {
                 related.relevance = 0.0;
             }
+            let line = related.memory.lesson().and_then(|lesson| lesson.wording.as_ref());
+            related.is_by_chance = line.is_some_and(|line| related.relevance < CLOSE && !asked.bears_on(&line.text));
             related.score = related.relevance * strength(&related.memory, self.now);
             related.case = related.memory.lesson().map_or(0, |lesson| asked.fitting_case(lesson));
         }
@@ -258,7 +272,7 @@ fn is_about_it(found: &Related, is_long: bool) -> bool {
         }
         Some(LessonKind::DeadEnd) => !is_long && found.relevance >= CLOSE,
         Some(LessonKind::Edit) if was_a_slip => !is_long && found.relevance >= CLOSE,
-        Some(_) => !is_long,
+        Some(_) => !is_long && !found.is_by_chance,
     }
 }
 

@@ -13,11 +13,10 @@ pub struct Weights {
     pub session_before: f64,
     /// The first sighting of a problem says less about the future than each later one.
     pub first_sighting: f64,
-    /// The same for a problem in the code, such as a red test, which is mostly mended for good.
-    pub first_sighting_in_code: f64,
-    /// The same where the model that worded it thought that everyday work would meet it, and where it did not.
-    pub first_sighting_if_common: f64,
-    pub first_sighting_if_rare: f64,
+    /// The same for each session in a hundred in which the model that worded it expected the mistake, up to that.
+    pub first_sighting_per_odds: f64,
+    /// What is left of that for a problem in the code, such as a red test, which is mostly mended for good.
+    pub in_code: f64,
     /// The weight of a session that avoided the problem. It shows that the situation still comes up.
     pub avoided_sighting: f64,
     /// The trust in a remedy that the error implies but no run has proven.
@@ -41,6 +40,8 @@ pub struct Weights {
     pub floor_at_start: f64,
     /// The same at a cue that makes it likelier: its program, its task, or an edit in its language.
     pub floor_at_cue: f64,
+    /// The same at a prompt that asks for its task, such as "commit this".
+    pub floor_for_a_task: f64,
     /// The same at the very command that failed.
     pub floor_at_its_command: f64,
     /// The same for a lint, which shares its line with others.
@@ -52,9 +53,8 @@ pub const WEIGHTS: Weights = Weights {
     prior_sessions: 8.0,
     session_before: 0.3,
     first_sighting: 0.8,
-    first_sighting_in_code: 0.2,
-    first_sighting_if_common: 0.7,
-    first_sighting_if_rare: 0.12,
+    first_sighting_per_odds: 0.045,
+    in_code: 0.4,
     avoided_sighting: 0.5,
     unproven: 0.7,
     helpful: 1.0,
@@ -67,8 +67,9 @@ pub const WEIGHTS: Weights = Weights {
     long_half_life_days: 720.0,
     seconds_per_step: 60.0,
     cost_power: 0.15,
-    floor_at_start: 0.014,
-    floor_at_cue: 0.012,
+    floor_at_start: 0.016,
+    floor_at_cue: 0.014,
+    floor_for_a_task: 0.02,
     floor_at_its_command: 0.008,
     floor_for_a_lint: 0.004,
 };
@@ -87,12 +88,9 @@ fn chance(card: &Memory, starts: &[Timestamp]) -> f64 {
     let left_after = |sessions: usize| WEIGHTS.fade.powi(sessions as i32);
     let left_of = |at: &Timestamp| left_after(starts.partition_point(|start| start > at));
     let is_in_code = card.lesson().is_some_and(|lesson| lesson.lead().error.is_in_the_code());
-    let first = match card.lesson().and_then(|lesson| lesson.wording.as_ref()?.is_common) {
-        _ if is_in_code => WEIGHTS.first_sighting_in_code,
-        Some(true) => WEIGHTS.first_sighting_if_common,
-        Some(false) => WEIGHTS.first_sighting_if_rare,
-        None => WEIGHTS.first_sighting,
-    };
+    let by_odds = |odds: u8| (f64::from(odds) * WEIGHTS.first_sighting_per_odds).min(WEIGHTS.first_sighting);
+    let odds = card.lesson().and_then(|lesson| lesson.wording.as_ref()?.odds);
+    let first = odds.map_or(WEIGHTS.first_sighting, by_odds) * if is_in_code { WEIGHTS.in_code } else { 1.0 };
     let has_first_sighting = standing.sessions as usize <= standing.seen.len();
     let weight = |nth: usize| if nth == 0 && has_first_sighting { first } else { 1.0 };
     let met: f64 = standing.seen.iter().enumerate().map(|(nth, at)| weight(nth) * left_of(at)).sum();
@@ -105,8 +103,8 @@ fn chance(card: &Memory, starts: &[Timestamp]) -> f64 {
 }
 
 fn trust(card: &Memory, now: Timestamp) -> f64 {
-    let needs_no_proof = |kind| matches!(kind, LessonKind::Lint | LessonKind::Limit | LessonKind::Worded);
-    let is_proven = card.standing.proofs > 0 || card.lesson().is_some_and(|lesson| needs_no_proof(lesson.kind()));
+    let needs_no_proof = |kind| matches!(kind, LessonKind::Lint | LessonKind::Limit);
+    let is_proven = card.standing.proofs > 0 || card.lesson().is_some_and(|it| needs_no_proof(it.lead().kind()));
     merit(&card.standing) * freshness(card, now) * if is_proven { 1.0 } else { WEIGHTS.unproven }
 }
 

@@ -15,10 +15,10 @@ const MAX_TOUCHED: usize = 4;
 const MAX_CAUTIONS: usize = 2;
 const CONSIDERED: usize = 24;
 const FIRST_USE: Occasion =
-    Occasion { why: "a trap of this language or program", floor: WEIGHTS.floor_at_cue, most: 3 };
+    Occasion { why: "a trap of this language or program", floor: WEIGHTS.floor_at_cue, may_come_again: false, most: 3 };
 
 const ITS_COMMAND: Occasion =
-    Occasion { why: "it is about this command", floor: WEIGHTS.floor_at_its_command, most: 1 };
+    Occasion { why: "it is about this command", floor: WEIGHTS.floor_at_its_command, may_come_again: true, most: 1 };
 
 impl Recall<'_> {
     pub fn touch(&self, calls: &[Call], edits: &[Edit], read: &[Redacted]) -> Result<Packet> {

@@ -187,25 +187,33 @@ impl Call {
         }
     }
 
-    /// Its name, down to the verb of a nested subcommand, which is what takes the options: `az postgres server create`.
+    /// Its name, down to the nested subcommand that takes the options: `az postgres server create`. Plain words after a
+    /// common verb are names. With no such verb, any of them may be a subcommand.
     pub fn full_name(&self) -> String {
-        const VERBS: &[&str] = &[
-            "add", "apply", "build", "create", "delete", "describe", "download", "edit", "exec", "get", "import",
-            "init", "inspect", "install", "list", "login", "logs", "ls", "pull", "push", "remove", "restart", "rm",
-            "run", "send", "set", "show", "start", "status", "stop", "sync", "update", "view",
-        ];
-        let name = self.name();
-        let is_subcommand =
-            |word: &&str| word.split('-').all(|part| !part.is_empty() && part.chars().all(char::is_lowercase));
-        let is_verb = |word: &str| word.split('-').next().is_some_and(|first| VERBS.contains(&first));
-        let rest = self.words.iter().skip(self.typed_head().len()).map(Redacted::as_str);
-        let nested: Vec<&str> = rest.take_while(is_subcommand).collect();
-        match nested.iter().position(|word| is_verb(word)) {
-            Some(verb) if self.role == Role::Other && name.rsplit_once(' ').is_some_and(|(_, last)| !is_verb(last)) => {
-                format!("{name} {}", nested[..=verb].join(" "))
+        const VERBS: &[&str] =
+            &["add", "create", "delete", "get", "list", "remove", "run", "send", "set", "show", "start", "update"];
+        let mut name = self.name();
+        for word in self.plain_words().filter(|_| self.role == Role::Other && self.program() != "git") {
+            if name.rsplit(' ').next().is_some_and(|last| VERBS.contains(&last)) {
+                break;
             }
-            _ => name,
+            name = format!("{name} {word}");
         }
+        name
+    }
+
+    /// The words in lower case that come straight after a head with a subcommand.
+    fn plain_words(&self) -> impl Iterator<Item = &str> {
+        let is_plain = |word: &&str| {
+            word.split('-').all(|part| !part.is_empty() && part.bytes().all(|it| it.is_ascii_lowercase()))
+        };
+        let start = if self.head().contains(' ') { self.typed_head().len() } else { self.words.len() };
+        self.words[start..].iter().map(Redacted::as_str).take_while(is_plain)
+    }
+
+    /// Whether its output may be the content of a file, as that of `cat` or `grep` is.
+    pub(super) fn shows_files(&self) -> bool {
+        self.role == Role::Probe && !self.piped
     }
 
     /// Its flags, with a short cluster such as `-oP` taken apart.
@@ -257,13 +265,12 @@ impl Call {
 
     /// Whether it runs a program that is being written in this repository.
     pub fn runs_own_code(&self) -> bool {
-        let head = programs::read(&self.words).head;
-        let typed = programs::launched(&self.words).first().map_or("", |word| word.as_str());
         let is_own_file =
             |word: &str| word.contains('/') && !path::is_outside(word) && !programs::is_known_program(word);
-        is_own_file(typed)
-            || head[1..].iter().any(|word| *word == "run" || path::extension(word).is_some())
-                && self.role == Role::Other
+        let starts_own_file = || programs::launched(&self.words).first().is_some_and(|word| is_own_file(word));
+        let is_run = |word: &&str| *word == "run" || path::extension(word).is_some();
+        (self.words.iter().any(|word| word.contains('/')) && starts_own_file())
+            || (self.role == Role::Other && programs::read(&self.words).head[1..].iter().any(is_run))
     }
 
     /// Environment and words, without the flags that only change how much is printed.
@@ -290,12 +297,7 @@ impl Call {
     /// Whether the two go on from one head with different plain words, as `cargo insta accept` and `cargo insta test`
     /// do. Those may be subcommands that Engram does not know, so one call says nothing about the other's flags.
     pub fn may_be_another_subcommand(&self, other: &Self) -> bool {
-        let is_plain = |word: &&Redacted| {
-            word.starts_with(|c: char| c.is_ascii_lowercase())
-                && word.bytes().all(|it| it.is_ascii_lowercase() || it == b'-')
-        };
-        let [own, theirs] = [self, other].map(|call| call.words.get(call.typed_head().len()).filter(is_plain));
-        self.head().contains(' ') && own.zip(theirs).is_some_and(|(own, theirs)| own != theirs)
+        self.plain_words().next().zip(other.plain_words().next()).is_some_and(|(own, theirs)| own != theirs)
     }
 
     /// Whether this is the same command again.

@@ -7,11 +7,12 @@ use crate::text::{mentions, opens_with};
 use crate::toolchains::{BACKTICKS, UNSPLIT};
 
 /// Programs whose job is to find out whether something exists.
-const ASKS_IF_IT_EXISTS: &[&str] = &[
+pub(super) const ASKS_IF_IT_EXISTS: &[&str] = &[
     "ls", "test", "[", "[[", "which", "type", "command", "stat", "file", "find", "du", "wc", "readlink", "realpath",
     "rm", "rmdir", "kill", "pkill",
 ];
-const SHELL_PREFIXES: &[&str] = &["zsh:", "(eval):", "bash: ", "/bin/bash: ", "/usr/bin/bash: ", "sh: ", "/bin/sh: "];
+pub(super) const SHELL_PREFIXES: &[&str] =
+    &["zsh:", "(eval):", "bash: ", "/bin/bash: ", "/usr/bin/bash: ", "sh: ", "/bin/sh: "];
 const SHORT_LINES: usize = 12;
 
 /// The lines of a probe's output that may be complaints rather than what it was asked to show.
@@ -35,7 +36,7 @@ pub fn own_lines(output: &str, calls: &[Call], exit: Option<i32>) -> String {
 }
 
 /// The program that a line names as its source, as `ls` in "ls: cannot access …". "fatal: …" counts as git.
-fn speaker(line: &str) -> Option<&str> {
+pub(super) fn speaker(line: &str) -> Option<&str> {
     let name = line.get(..line.bytes().take(40).position(|byte| byte == b':')?)?;
     line[name.len()..].starts_with(": ").then(|| if name == "fatal" { "git" } else { programs::program_name(name) })
 }
@@ -155,22 +156,9 @@ pub fn is_only_an_error(text: &str) -> bool {
     text.lines().nth(SHORT_LINES).is_none() && text.lines().any(opens_with_error)
 }
 
-fn opens_with_error(line: &str) -> bool {
+pub(super) fn opens_with_error(line: &str) -> bool {
     let label = line.split(':').next().unwrap_or(line).to_ascii_lowercase();
     label.len() < line.len() && label.split(' ').count() <= 2 && (label.ends_with("error") || label == "fatal")
-}
-
-/// The first line that is marked as an error, as in "Error: …" or "gh: Not Found". A file's content seldom has one.
-pub fn labelled_error(text: &str) -> Option<Located> {
-    const MAX_LINES: usize = 400;
-    let is_signed = |line: &str| speaker(line).is_some_and(|name| !name.contains(' ')) && sounds_like_trouble(line);
-    let is_error = |line: &&str| !line.starts_with([' ', '\t']) && (opens_with_error(line) || is_signed(line));
-    text.lines().take(MAX_LINES).find(is_error).map(|line| classified(Located::line(text, line), text))
-}
-
-/// Whether an error is just a negative answer from a look-up, as "ls: x: No such file or directory" is.
-pub fn is_an_answer(error: &Signature) -> bool {
-    speaker(&error.line).is_some_and(|program| ASKS_IF_IT_EXISTS.contains(&program))
 }
 
 pub fn ends_in_trouble(text: &str) -> bool {

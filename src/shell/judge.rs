@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::signature::{self, Located, Nature, Signature};
 use super::summary::{self, Summary};
-use super::{Call, OutputFilter, Role, Script, complaint, output};
+use super::{Call, OutputFilter, Role, Script, complaint, output, suspicion};
 use crate::text::{Fingerprint, Redacted, mentions};
 
 /// The version of this reader. Raise it when output is read differently, so that `relearn` redoes stored verdicts.
@@ -181,6 +181,10 @@ pub fn judge(script: Script, exit: Option<i32>, raw_output: &str, redact: impl F
     }
     let status_tells_all = exit == Some(0) && !verdict.has(|call| call.seen.masked);
     if status_tells_all && !verdict.has(|call| call.role.is_check()) {
+        if let Some(line) = suspicion::interruption(raw_output).filter(|_| !raw_output.contains("<private>")) {
+            let text = redact(&output::plain(line));
+            verdict.suspect(&text, Located::line(&text, text.trim_end()));
+        }
         return verdict.settled(|_| true);
     }
     let was_stopped = exit == Some(Verdict::TERMINATED);
@@ -208,7 +212,7 @@ pub fn judge(script: Script, exit: Option<i32>, raw_output: &str, redact: impl F
 
     let text = redact(&text);
     let exit_blames_work = nonzero && !verdict.ends_in_probe;
-    let shows_files = verdict.has(|call| call.role == Role::Probe && !call.piped);
+    let shows_files = verdict.has(Call::shows_files);
     let from_checker = verdict.has(|call| call.role.does_work() && !matches!(call.role, Role::Test | Role::Inline));
     let mut errors = signature::recognised(&text, from_checker);
     if status_tells_all && !(summary.says_failed || idle || tested_nothing) {
@@ -258,8 +262,7 @@ pub fn judge(script: Script, exit: Option<i32>, raw_output: &str, redact: impl F
         _ if tested_nothing => signature::last_line(&text),
         _ if summary.says_passed => None,
         Some(error) => Some(error),
-        None if shows_files => complaint::labelled_error(&text),
-        None => signature::complaint_in(&text),
+        None => suspicion::in_output(&text, &verdict.calls),
     };
     match suspected {
         Some(error) => verdict.suspect(&text, error),
@@ -318,10 +321,10 @@ fn judge_probes(
         if !errors.is_empty() {
             return verdict.failed(&text, errors);
         }
-        if let Some(error) = complaint::labelled_error(&text).filter(|error| !complaint::is_an_answer(&error.signature))
-        {
-            verdict.suspect(&text, error);
-        }
+        suspicion::in_output(&text, &verdict.calls).into_iter().for_each(|error| verdict.suspect(&text, error));
+    } else if suspicion::is_from_a_service(raw_output, &verdict.calls) {
+        let text = redact(&output::plain(raw_output));
+        suspicion::in_answer(&text).into_iter().for_each(|error| verdict.suspect(&text, error));
     }
     let mut verdict = verdict.settled(|call| exit == Some(0) && !(call.seen.masked && call.seen.muted));
     // Status 1 from `grep` or `diff` is an answer.

@@ -14,6 +14,7 @@ mod programs;
 mod script;
 mod signature;
 mod summary;
+mod suspicion;
 mod syntax;
 mod writes;
 
@@ -29,6 +30,7 @@ pub use programs::{
 pub use script::Script;
 pub use signature::{Signature, signatures_in};
 pub use syntax::{Joint, Simple, is_assignment};
+pub use suspicion::is_an_answer;
 pub use writes::FileChange;
 
 pub use crate::toolchains::{Nature, are_alternatives, instead_of_gnu_option, task_files};

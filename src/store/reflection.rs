@@ -1,4 +1,4 @@
-//! What `reflect` reads and keeps: sessions that wait, their steps, and how often each problem has been asked about.
+//! What `reflect` reads and keeps: sessions that wait, their steps, and the counts of each problem.
 
 use super::columns::Json;
 use super::events::event;
@@ -62,13 +62,26 @@ impl Store {
     }
 
     pub fn times_asked(&self, scope: ScopeId, problem: Fingerprint) -> Result<usize> {
-        self.count("SELECT times FROM asked WHERE scope = ? AND problem = ?", (scope, problem))
+        self.count("SELECT asked FROM problems WHERE scope = ? AND problem = ?", (scope, problem))
+    }
+
+    /// In how many sessions reflection has read of a problem, other than `session`.
+    pub fn other_sessions_with(&self, scope: ScopeId, problem: Fingerprint, session: i64) -> Result<usize> {
+        let sql = "SELECT sessions - (session IS ?) FROM problems WHERE scope = ? AND problem = ?";
+        self.count(sql, (session, scope, problem))
     }
 }
 
 impl Writer<'_> {
     pub fn count_asking(&self, scope: ScopeId, problem: Fingerprint) -> Result<()> {
-        self.run("INSERT INTO asked VALUES (?, ?, 1) ON CONFLICT DO UPDATE SET times = times + 1", (scope, problem))
-            .map(drop)
+        let sql = "INSERT INTO problems VALUES (?, ?, 0, NULL, 1) ON CONFLICT DO UPDATE SET asked = asked + 1";
+        self.run(sql, (scope, problem)).map(drop)
+    }
+
+    /// Counts a session among those with this problem. A session that is read in several parts counts once.
+    pub fn count_problem(&self, scope: ScopeId, problem: Fingerprint, session: i64) -> Result<()> {
+        let sql = "INSERT INTO problems VALUES (?1, ?2, 1, ?3, 0)
+            ON CONFLICT DO UPDATE SET sessions = sessions + (session IS NOT ?3), session = ?3";
+        self.run(sql, (scope, problem, session)).map(drop)
     }
 }

@@ -73,7 +73,7 @@ impl Store {
             format!("failures WHERE scope = ?1 OR session IN {SESSIONS}"),
             format!("events WHERE seq IN {events}"),
         ];
-        let whole = ["memories", "sessions", "audit", "traces", "tombstones", "lesson_files", "forms", "asked"];
+        let whole = ["memories", "sessions", "audit", "traces", "tombstones", "lesson_files", "forms", "problems"];
         self.batch("PRAGMA secure_delete = ON")?;
         self.write(|writer| {
             for rows in by_scope.into_iter().chain(whole.map(|table| format!("{table} WHERE scope = ?1"))) {

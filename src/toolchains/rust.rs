@@ -35,7 +35,7 @@ pub const TOOLCHAIN: Toolchain = Toolchain {
         "cargo", Lint, ["clippy"], r"^(?<error>(?:error|warning): .+)\n *--> (?<file>[^\s:]+):(?<line>\d+).*\n(?:.+\n)*?.*rust-clippy/\S*#(?<rule>\w+)",
             "error: unneeded `return` statement\n --> src/a.rs:2:5\n  |\n  = help: see https://rust-lang.github.io/rust-clippy/master/index.html#needless_return"
             => "needless_return: error: unneeded `return` statement";
-        "cargo", Lint, ["implied by `-D", "#[deny(", "#[forbid("], r"^(?<error>error: .+)\n *--> (?<file>[^\s:]+):(?<line>\d+).*\n(?:.+\n)*?.*?(?:`-D |#\[(?:deny|forbid)\()(?:clippy::)?(?<rule>[\w:-]+)",
+        "cargo", Lint, ["`-D ", "`-W ", "#[deny(", "#[forbid("], r"^(?<error>(?:error|warning): .+)\n *--> (?<file>[^\s:]+):(?<line>\d+).*\n(?:.+\n)*?.*?(?:`-[DW] |#\[(?:deny|forbid)\()(?:clippy::)?(?<rule>[\w:-]+)",
             "error: unused import: `fs`\n --> src/a.rs:1:5\n  |\n  = note: `-D unused-imports` implied by `-D warnings`" => "unused-imports: error: unused import: `fs`";
         "cargo", Missing, ["unresolved import", "unlinked crate", "undeclared crate"], r"^(?<error>error\[E043[23]\]: (?:unresolved import|.*(?:unlinked crate|undeclared crate or module)) `(?<subject>\w+)`)\n *--> (?<file>[^\s:]+):(?<line>\d+)",
             "error[E0432]: unresolved import `rand`\n --> src/a.rs:1:5" => "error[E0432]: unresolved import `rand`";

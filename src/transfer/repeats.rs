@@ -124,7 +124,7 @@ impl Repeats {
         let top = store.top_memories(scope.id, Kind::Lesson, 8 * SHOWN)?;
         self.traps.sort_by_key(|trap| std::cmp::Reverse((trap.runs_lost, trap.sessions)));
         self.traps.truncate(SHOWN);
-        let rules = shortlist::distinct_rules(store, scope.id, place)?.into_iter();
+        let rules = shortlist::standing_rules(store, scope.id, place)?.into_iter();
         self.rules.extend(rules.map(|it| StatedRule { id: it.id, sessions: it.standing.sessions, line: it.content }));
         self.rules.sort_by_key(|rule| std::cmp::Reverse(rule.sessions));
         self.rules.truncate(SHOWN);

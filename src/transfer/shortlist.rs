@@ -29,7 +29,7 @@ enum Support {
 
 /// The user's rules, the oldest first.
 pub fn rules(store: &Store, scope: ScopeId, place: &Place) -> Result<Vec<Memory>> {
-    let mut rules = distinct_rules(store, scope, place)?;
+    let mut rules = standing_rules(store, scope, place)?;
     let mut unconfirmed = 0;
     rules.retain(|rule| {
         let is_confirmed = rule.is_users_own_rule() || rule.pinned || rule.standing.sessions > 1;
@@ -41,15 +41,10 @@ pub fn rules(store: &Store, scope: ScopeId, place: &Place) -> Result<Vec<Memory>
     Ok(rules)
 }
 
-/// The user's rules that still hold. One sentence may have been kept both as it was typed and in a model's words; the
-/// user's own words stand for both.
-pub fn distinct_rules(store: &Store, scope: ScopeId, place: &Place) -> Result<Vec<Memory>> {
+/// The user's rules that still hold.
+pub fn standing_rules(store: &Store, scope: ScopeId, place: &Place) -> Result<Vec<Memory>> {
     let mut rules = store.live_rules(Some(scope))?;
     rules.retain(|rule| is_users_word(rule, place));
-    let typed: Vec<String> =
-        rules.iter().filter(|rule| quote_of(rule).is_none()).map(|rule| rule.content.to_lowercase()).collect();
-    let rewords_one = |quote: &str| typed.iter().any(|typed| typed.len() * 2 > quote.len() && quote.contains(typed));
-    rules.retain(|rule| rule.is_users_own_rule() || quote_of(rule).is_none_or(|it| !rewords_one(&it.to_lowercase())));
     Ok(rules)
 }
 

@@ -45,7 +45,7 @@ pub fn between(wrong: &Call, right: &Call, error: &Signature, was_gradual: bool)
             .collect();
             // With the same folder, a `cd` can matter only where the shell's own is not known.
             if changes.len() > 1 && wrong.dir == right.dir {
-                changes.retain(|change| change.part() != Part::Directory);
+                changes.retain(|change| change.part != Part::Directory);
             }
             choose(changes, wrong, right, error, was_gradual)?
         }
@@ -64,7 +64,7 @@ fn choose(
     if changes.len() <= 1 {
         return Ok(changes.pop());
     }
-    let form_changes = changes.iter().filter(|change| change.part() != Part::Arguments).count();
+    let form_changes = changes.iter().filter(|change| change.part != Part::Arguments).count();
     // A retry that drops a flag gives no recipe: `cd web && pnpm test` for `pnpm --filter web test` suits one package.
     let keeps_flags = wrong.flags().iter().all(|flag| wrong.is_cosmetic(flag) || right.has_word(flag));
     let can_be_told = form_changes > 1 && keeps_flags && right.with_dir().len() <= RECIPE_CHARS && !right.is_abridged();
@@ -76,7 +76,7 @@ fn choose(
 /// Whether the error itself points at what changed.
 pub fn is_named(change: &Change, wrong: &Call, error: &Signature) -> bool {
     let subject = error.subject.as_deref().unwrap_or_default();
-    match change.part() {
+    match change.part {
         Part::Program => change.dropped.iter().any(|name| name.split(' ').any(|word| word == subject)),
         Part::Variable => change
             .added
@@ -89,21 +89,26 @@ pub fn is_named(change: &Change, wrong: &Call, error: &Signature) -> bool {
     }
 }
 
-/// The change that fixed a missing path: running from another folder, or else leaving the path out.
+/// The change that fixed a missing path: running from another folder, giving the file's real place, or else leaving the
+/// path out.
 fn of_path(wrong: &Call, right: &Call, error: &Signature) -> Option<Change> {
-    let subject = error.subject.as_deref().filter(|subject| !path::is_outside(subject))?;
+    let subject = error.subject.as_deref()?;
+    let is_same_file = |word: &&str| *word != subject && path::file_name(word) == path::file_name(subject);
+    let found = right.operands().into_iter().find(is_same_file);
     let was_elsewhere = if wrong.has_word(subject) {
         let has_moved = right.after_cd || right.dir != wrong.dir || right.has_word("-C");
-        let is_shortened = |word: &&str| subject.strip_suffix(word).is_some_and(|folder| folder.ends_with('/'));
-        (has_moved && right.has_word(subject)) || right.operands().iter().any(is_shortened)
+        // After `cd web`, `web/a.ts` is missing and `a.ts` is found.
+        let lacks_a_folder = |word: &str| subject.strip_suffix(word).is_some_and(|folder| !word.starts_with(folder));
+        (has_moved && right.has_word(subject)) || found.is_some_and(lacks_a_folder)
     } else {
         !right.after_cd || right.dir.ends_with(subject)
     };
-    if was_elsewhere {
-        Some(Change { wrong_dir: Some(wrong.dir.clone()), ..Change::new(Part::Directory, wrong, &[], &[]) })
-    } else {
-        implied(wrong, error).filter(|_| !right.has_word(subject))
+    if was_elsewhere && !path::is_outside(subject) {
+        return Some(Change { wrong_dir: Some(wrong.dir.clone()), ..Change::new(Part::Directory, wrong, &[], &[]) });
     }
+    let left_out = implied(wrong, error)
+        .filter(|_| !right.has_word(subject) && (found.is_some() || !path::is_outside(subject)))?;
+    Some(Change { added: found.map(Redacted::new).into_iter().collect(), ..left_out })
 }
 
 /// A change of folder, unless the error is about a path on the command line, which may simply have been wrong.
@@ -158,7 +163,7 @@ fn of_arguments(wrong: &Call, right: &Call, error: &Signature) -> Option<Change>
     let [dropped, added] = [&dropped, &added].map(|words| words.iter().map(String::as_str).collect::<Vec<_>>());
     let [dropped_flags, added_flags] =
         [&dropped, &added].map(|words| words.iter().copied().filter(is_flag).collect::<Vec<_>>());
-    if let Some(implied) = implied(wrong, error).filter(|implied| implied.part() == Part::Arguments) {
+    if let Some(implied) = implied(wrong, error).filter(|implied| implied.part == Part::Arguments) {
         let named = implied.dropped[0].as_str();
         if named_flag(right, error).is_some() || (named_field(right, named).is_some()) {
             return None;
@@ -179,8 +184,10 @@ fn of_arguments(wrong: &Call, right: &Call, error: &Signature) -> Option<Change>
     }
     let has_too_many = error.nature == Nature::Usage
         && mentions(&error.line, &["unexpected argument", "at most", "too many"])
-        && right.operands().len() == 1
-        && wrong.operands().len() > 1;
+        && positionals(right) == 1
+        && positionals(wrong) > 1
+        && right.full_name() == right.name()
+        && !added_flags.contains(&"--");
     if has_too_many {
         return Some(Change::new(Part::Arity, wrong, &[], &[]));
     }
@@ -219,12 +226,20 @@ fn only_in(call: &Call, other: &Call) -> Vec<String> {
     found
 }
 
+/// How many arguments are neither a flag nor the value of a short one, as `shop` is in `-p shop`.
+fn positionals(call: &Call) -> usize {
+    let arguments = call.arguments();
+    let follows_a_flag = |at: usize| at > 0 && arguments[at - 1].len() == 2 && arguments[at - 1].starts_with('-');
+    (0..arguments.len()).filter(|at| !arguments[*at].starts_with('-') && !follows_a_flag(*at)).count()
+}
+
 fn named_flag(call: &Call, error: &Signature) -> Option<String> {
     call.flags().into_iter().find(|flag| error.names(flag))
 }
 
 /// Finds `subject` among the comma-separated values of a long flag, such as `body` in `--json title,body`.
 fn named_field<'a>(call: &'a Call, subject: &str) -> Option<&'a str> {
-    let values = call.words.array_windows().filter(|[flag, _]| flag.starts_with("--") && flag.len() > 2);
+    let values =
+        call.words.array_windows().filter(|[flag, _]| flag.starts_with("--") && flag.len() > 2 && !flag.contains('='));
     values.flat_map(|[_, value]| value.split(',')).find(|field| *field == subject)
 }

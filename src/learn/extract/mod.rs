@@ -198,11 +198,11 @@ fn join_recipe(conclusions: &mut [Conclusion]) {
             changes.extend(&mut case.fix.change);
         }
     }
-    let Some(recipe) = changes.iter().find(|change| change.part() == Part::Whole).map(|it| it.right.clone()) else {
+    let Some(recipe) = changes.iter().find(|change| change.part == Part::Whole).map(|it| it.right.clone()) else {
         return;
     };
     for change in changes.into_iter().filter(|change| change.right == recipe) {
-        (change.part, change.dropped, change.added) = (Some(Part::Whole), Vec::new(), Vec::new());
+        (change.part, change.dropped, change.added) = (Part::Whole, Vec::new(), Vec::new());
     }
 }
 

@@ -251,7 +251,7 @@ fn of_error(window: &Window, between: &Between, pass: &Pass) -> Result<Fix, NoLe
             commands.is_empty() && (patches.is_empty() || error.is_about_invocation() || wrong.role == Role::Probe);
         let is_whole = !change.dropped.iter().chain(&change.added).any(|word| word.contains('…'));
         // A variable other than PATH cannot mend a command that could not even start.
-        let is_alone = is_alone && !(change.part() == Part::Variable && error.is_about_invocation());
+        let is_alone = is_alone && !(change.part == Part::Variable && error.is_about_invocation());
         if is_whole && (is_alone || contrast::is_named(&change, wrong, error)) {
             return Ok(Fix { change: Some(change), ..Fix::default() });
         }

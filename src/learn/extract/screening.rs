@@ -41,7 +41,7 @@ fn risk_of(window: &Window, between: &Between, fix: &Fix, right: Option<&Call>) 
     };
     let of_change = || {
         let change = fix.change.as_ref()?;
-        match change.part() {
+        match change.part {
             Part::Quoting | Part::Directory | Part::Arity => None,
             Part::Variable => {
                 risk::of_respelling(&wrong, &format!("{} {}", change.added.join(" "), window.failure.call))

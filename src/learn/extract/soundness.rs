@@ -22,7 +22,7 @@ pub fn checks_less(window: &Window, pass: &Pass, change: Option<&Change>) -> boo
         right.head() != wrong.head() && right.head().split([':', '-']).any(|it| LESSER_TASKS.contains(&it));
     let ran_tests = error.is_in_the_code() || window.failed.verdict.tests.is_some();
     let drops_words = change.is_some_and(|change| !change.dropped.is_empty());
-    match change.map(Change::part) {
+    match change.map(|change| change.part) {
         _ if is_lesser_task => true,
         None => !right.covers(wrong),
         // Another folder has other code, unless the command could not even start in the first.

@@ -24,8 +24,8 @@ pub struct LessonClaim {
     /// The step that shows the remedy working, or null where the error itself is the ground.
     pub proof: Option<usize>,
     pub text: String,
-    /// Whether everyday work would run into it, rather than one kind of task.
-    pub common: Option<bool>,
+    /// Of a hundred later sessions, how many would make the mistake if they were not warned.
+    pub odds: Option<f32>,
     /// Whether following it could do harm.
     pub risky: Option<bool>,
 }

@@ -6,7 +6,7 @@ use super::excerpt::errors_of;
 use super::question::output_lines;
 use crate::learn::extract::{contrast, language_of, retry};
 use crate::model::{Case, Change, Cost, Event, Fix, Part, Run, code_spans, last_call};
-use crate::shell::{Call, Nature, Role, Signature};
+use crate::shell::{Call, Nature, Outcome, Role, Signature};
 use crate::text::{Redacted, path, terms};
 
 /// One case for each error that the line speaks of. Never empty for a claim that has passed its check.
@@ -18,16 +18,17 @@ pub fn cases(claim: &Claim) -> Vec<Case> {
             if cases.iter().any(|case| case.error.identity() == error.identity()) {
                 continue;
             }
-            let wrong = run.verdict.call_of(&error);
+            let wrong = culprit(claim.text, run, &error);
             let right = proof.and_then(|proof| retry_in(proof, wrong?, &error));
             let earlier: Vec<Event> = claim.steps[..place].iter().flatten().map(|step| step.event.clone()).collect();
             let change = wrong.and_then(|wrong| change_of(claim.text, wrong, right, &error));
-            let steps = if change.is_some() { Vec::new() } else { steps_of(claim, place, wrong) };
+            let is_stepless = change.is_some() || is_mended_by_hand(claim, place, &error);
+            let steps = if is_stepless { Vec::new() } else { steps_of(claim, place, wrong) };
             let passed = right.map(Call::with_dir).or(proof.and_then(main_call).map(Call::with_dir));
             cases.push(Case {
                 fix: Fix { change, steps, ..Fix::default() },
                 proof: passed.map(Redacted::from).into_iter().collect(),
-                language: language_in(run, &error).or_else(|| language_of(&error, wrong?, &earlier)),
+                language: wrong.and_then(|wrong| language_of(&error, wrong, &earlier)),
                 ..Case::new(&error, wrong.cloned(), step.event.at)
             });
         }
@@ -53,6 +54,16 @@ pub fn events<'a>(claim: &Claim<'a>) -> Vec<&'a Event> {
 pub fn cost(events: &[&Event]) -> Cost {
     let runs = events.iter().skip(1).filter(|event| event.body.as_run().is_some()).count();
     events.first().zip(events.last()).map(|(first, last)| Cost::new(runs, first.at, last.at)).unwrap_or_default()
+}
+
+/// The call that raised an error. In `cargo check && cargo insta test` Engram can only guess, so a call that the line
+/// quotes is preferred to a guess that it does not.
+fn culprit<'a>(text: &str, run: &'a Run, error: &Signature) -> Option<&'a Call> {
+    let is_quoted = |call: &&Call| code_spans(text).any(|span| last_call(span).head() == call.head());
+    let blamed = run.verdict.call_of(error);
+    let is_open = |call: &&Call| call.outcome != Outcome::Passed && call.role.does_work() && call.role != Role::Format;
+    let quoted = || run.verdict.calls.iter().filter(is_open).find(is_quoted).filter(|_| error.nature == Nature::Other);
+    blamed.filter(is_quoted).or_else(quoted).or(blamed)
 }
 
 /// Of a run's errors, those that the line names, or else the one that it shares most words with.
@@ -94,14 +105,6 @@ fn lint_names(error: &Signature) -> impl Iterator<Item = &str> {
     name.split('/').filter(|part| part.len() > 2)
 }
 
-/// The language of a finding that has no file, from the linter's other findings. ESLint, for one, names a file only
-/// once, above all that it found there.
-fn language_in(run: &Run, error: &Signature) -> Option<Redacted> {
-    let mut alike = run.verdict.errors().filter(|other| other.tool == error.tool);
-    let language = alike.find_map(|other| path::language(other.file.as_ref()?));
-    language.filter(|_| error.nature.is_lint() && error.file.is_none()).map(Redacted::new)
-}
-
 fn retry_in<'a>(proof: &'a Run, wrong: &Call, error: &Signature) -> Option<&'a Call> {
     proof.verdict.calls.iter().find(|call| retry::has_same_purpose(wrong, error, call))
 }
@@ -117,13 +120,22 @@ fn change_of(text: &str, wrong: &Call, right: Option<&Call>, error: &Signature) 
         .filter(|_| !error.nature.is_lint())
         .and_then(|right| contrast::between(wrong, right, error, false).ok()?);
     let is_said = |words: &Redacted| words.split([' ', '=']).next().is_some_and(|word| text.contains(word));
-    let is_advised = |change: &Change| match change.part() {
+    let is_advised = |change: &Change| match change.part {
         Part::Quoting | Part::Arity | Part::Directory => true,
         Part::Whole => text.contains(change.right.as_str()),
         _ if change.added.is_empty() => change.dropped.iter().all(is_said),
         _ => change.added.iter().all(is_said),
     };
     seen.filter(is_advised).or_else(|| contrast::implied(wrong, error).filter(is_advised))
+}
+
+/// Whether a lint's file was edited before the proof. A fixer that the line names is then no known remedy, and the line
+/// may well say so: "remove it by hand; `pnpm fix` leaves it".
+fn is_mended_by_hand(claim: &Claim, place: usize, error: &Signature) -> bool {
+    let until = claim.proof.filter(|proof| *proof > place).unwrap_or(claim.steps.len());
+    let mut edits = claim.steps[place..until].iter().flatten().filter_map(|step| step.event.body.as_edit());
+    let is_in_its_file = |file: &str| error.file.as_ref().is_some_and(|own| path::same_file(own, file));
+    error.nature == Nature::Lint && edits.any(|edit| is_in_its_file(&edit.path))
 }
 
 /// The commands that the line quotes and that went through after the failure at `place`, as the line spells them.

@@ -44,7 +44,7 @@ pub struct Claim<'a> {
     /// Places among those steps.
     pub failed: Vec<usize>,
     pub proof: Option<usize>,
-    pub is_common: Option<bool>,
+    pub odds: Option<u8>,
 }
 
 impl<'a> Claim<'a> {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::learn::extract::retry;
 use crate::model::{Body, Event, Run};
-use crate::shell::{Call, Nature, Outcome, Signature};
+use crate::shell::{Call, Nature, Outcome, Signature, is_an_answer};
 use crate::store::ThreadEvent;
 use crate::text::Fingerprint;
 
@@ -23,13 +23,17 @@ pub struct Episode {
     pub is_settled: bool,
 }
 
-/// The key that groups errors into one problem, which a model is asked about once. Path, compile and
-/// unclassified errors are grouped by shape, so the names in them do not matter.
+/// The key that groups errors into one problem, which a model is asked about once. Names in an error do not matter
+/// where they differ from task to task, as a missing path or a surplus argument does. An unknown flag is a problem of
+/// its command alone.
 pub fn problem_key(error: &Signature, call: Option<&Call>) -> Fingerprint {
-    let head = || call.map(Call::head).unwrap_or_default();
+    let of_command = |key: Fingerprint| Fingerprint::of([key.to_string(), call.map(Call::head).unwrap_or_default()]);
+    let names_an_operand = || call.is_some_and(|call| call.operands().iter().any(|word| error.names(word)));
     match error.nature {
+        _ if is_an_answer(error) => error.identity(),
         Nature::Compile => error.shape(),
-        Nature::Path | Nature::Other => Fingerprint::of([error.shape().to_string(), head()]),
+        Nature::Path | Nature::Other => of_command(error.shape()),
+        Nature::Usage => of_command(if names_an_operand() { error.shape() } else { error.identity() }),
         _ => error.identity(),
     }
 }

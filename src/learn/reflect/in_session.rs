@@ -95,7 +95,7 @@ pub fn word(
         return admit::keep(author, note);
     };
     let text = one_line(&text);
-    let claim = Claim { text: &text, failed: vec![0], proof: Some(steps.len() - 1), steps: &steps, is_common: None };
+    let claim = Claim { text: &text, failed: vec![0], proof: Some(steps.len() - 1), steps: &steps, odds: None };
     let risk = claim.check().map_err(|flaw| {
         Error::invalid(
             format!("the lesson was not kept: {flaw}"),

@@ -42,7 +42,7 @@ pub fn file(author: &Author, claim: &Claim, risk: Option<Risk>, work_tree: Optio
     let wording = Wording {
         text: Redacted::new(claim.text),
         by: author.source.actor.clone(),
-        is_common: claim.is_common,
+        odds: claim.odds,
         has_missed: false,
     };
     let mut lesson = Lesson { wording: Some(wording), ..take_lesson(&mut fresh) };

@@ -106,7 +106,7 @@ impl<'a> Queue<'a> {
                 self.sessions.push_front(row);
                 break;
             }
-            let asked: Vec<_> = question.parts.iter().flat_map(|part| part.problems.iter().copied()).collect();
+            let asked: Vec<_> = question.parts.iter().flat_map(|part| part.asked.iter().copied()).collect();
             question.add(Unread::of(self.store, session, &asked, self.config.now(), &self.config.home)?);
             if is_suspect {
                 break;
@@ -242,7 +242,8 @@ impl Run<'_> {
             }
         }
         for part in &question.parts {
-            part.problems.iter().try_for_each(|(scope, problem)| store.count_asking(*scope, *problem))?;
+            part.met.keys().try_for_each(|(scope, problem)| store.count_problem(*scope, *problem, part.session.row))?;
+            part.asked.iter().try_for_each(|(scope, problem)| store.count_asking(*scope, *problem))?;
             // It is read afresh, since a hook may have changed it meanwhile.
             let Some(mut session) = store.session_at(part.session.row)? else { continue };
             let has_advanced = part.until > session.reflection.read;
@@ -306,7 +307,7 @@ fn claims_by_session<'a>(
         let claim = Claim {
             text,
             steps: &part.steps,
-            is_common: given.common,
+            odds: given.odds.map(|odds| odds.clamp(0.0, 100.0).round() as u8),
             failed: failed.iter().filter_map(own).collect(),
             proof: proof.as_ref().and_then(own),
         };

@@ -7,7 +7,7 @@ use std::fmt::Write;
 
 use serde_json::{Map, Value, json};
 
-use super::excerpt::errors_of;
+use super::excerpt::{errors_of, problem_key};
 use super::unread::{Step, Unread};
 use crate::learn::risk::addresses_an_agent;
 use crate::learn::rules::grounding::typed_text;
@@ -43,13 +43,21 @@ impl Question {
                 text.push_str("…\n");
                 continue;
             };
-            if let Some(remark) = remark {
+            let label = event.body.as_run().and_then(|run| run.description.as_ref());
+            if let Some(remark) = remark.as_deref().or(label.map(Redacted::as_str)).map(one_line) {
                 let _ = writeln!(text, "  agent: {remark}");
             }
             match &event.body {
                 Body::Run(run) => {
                     self.steps.push((part, place));
-                    text.push_str(&shown_run(self.steps.len(), run));
+                    let interest = |error: &Signature| {
+                        let problem = (event.scope, problem_key(error, run.verdict.call_of(error)));
+                        Interest {
+                            is_asked: unread.asked.contains(&problem),
+                            sessions: unread.met.get(&problem).copied().unwrap_or(1),
+                        }
+                    };
+                    text.push_str(&shown_run(self.steps.len(), run, interest));
                 }
                 Body::Edit(edit) => text.push_str(&shown_edit(edit)),
                 _ => {}
@@ -82,9 +90,9 @@ impl Question {
         self.text.len()
     }
 
-    /// The excerpts, without the instructions. They are redacted once more, as a whole.
+    /// The excerpts, without the instructions. They leave the machine, so they get the stricter redaction.
     pub fn text(&self) -> Redacted {
-        Redacted::new(&self.text)
+        Redacted::strict(&self.text)
     }
 
     /// The part and the place of step `n`, if there is one.
@@ -117,7 +125,15 @@ impl Question {
     }
 }
 
-fn shown_run(n: usize, run: &Run) -> String {
+/// How much an error matters to the question. Where a run has more errors than can be shown, the greatest come first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Interest {
+    is_asked: bool,
+    /// How many sessions have met an error like it.
+    sessions: usize,
+}
+
+fn shown_run(n: usize, run: &Run, interest: impl Fn(&Signature) -> Interest) -> String {
     let (verdict, has_errors) = (&run.verdict, !errors_of(run).is_empty());
     let command = clip(&one_line(&run.command), if has_errors { FAILED_COMMAND_CHARS } else { COMMAND_CHARS });
     let folder = verdict.calls.first().filter(|call| !call.after_cd && !call.dir.is_empty());
@@ -132,7 +148,7 @@ fn shown_run(n: usize, run: &Run) -> String {
     };
     let mut text = format!("step {n}, {status}{folder}: {command}\n");
     let ending = || output_lines(run).last().map(|line| clip(&one_line(line), ENDING_CHARS));
-    for line in if has_errors { error_lines(run) } else { ending().into_iter().collect() } {
+    for line in if has_errors { error_lines(run, interest) } else { ending().into_iter().collect() } {
         let _ = writeln!(text, "  | {line}");
     }
     text
@@ -149,17 +165,23 @@ pub fn output_lines(run: &Run) -> impl Iterator<Item = &str> {
 
 /// The lines shown for a failed run: one for each kind of error, then as much output as fits, in its own order. Lines
 /// that sound like an error or follow one are picked first.
-fn error_lines(run: &Run) -> Vec<String> {
+fn error_lines(run: &Run, interest: impl Fn(&Signature) -> Interest) -> Vec<String> {
     const KINDS: usize = 8;
+    const KINDS_IN_THE_CODE: usize = 2;
     let mut errors: Vec<&Signature> = Vec::new();
     for error in run.verdict.errors().filter(|error| !addresses_an_agent(&error.line)) {
         errors.extend(errors.iter().all(|known| known.class != error.class).then_some(error));
     }
-    errors.truncate(if errors.first().is_some_and(|error| error.is_in_the_code()) { 2 } else { KINDS });
+    errors.sort_by_cached_key(|error| Reverse(interest(error)));
+    let mut in_the_code = 0..KINDS_IN_THE_CODE;
+    errors.retain(|error| !error.is_in_the_code() || in_the_code.next().is_some());
+    errors.truncate(KINDS);
     let described = |error: &&Signature| {
         let file = error.file.as_ref().map(|file| format!("{}: ", path::file_name(file))).unwrap_or_default();
         let detail = error.detail.as_ref().filter(|it| !addresses_an_agent(it)).map(|it| format!(" ({it})"));
-        clip(&one_line(&format!("{file}{}{}", error.line, detail.unwrap_or_default())), LINE_CHARS + ENDING_CHARS)
+        let count = Some(interest(error).sessions).filter(|it| *it > 1).map(|it| format!("[in {it} sessions] "));
+        let line = format!("{}{file}{}{}", count.unwrap_or_default(), error.line, detail.unwrap_or_default());
+        clip(&one_line(&line), LINE_CHARS + ENDING_CHARS)
     };
     let mut lines: Vec<String> = errors.iter().map(described).collect();
     let output: Vec<String> = output_lines(run).map(one_line).collect();
@@ -194,7 +216,7 @@ fn last_parts(file: &str) -> &str {
 /// afterthought.
 fn shown_prompt(prompt: &Event) -> Option<String> {
     let Body::Prompt { text, .. } = &prompt.body else { return None };
-    let typed = one_line(&typed_text(text));
+    let typed = one_line(&Redacted::strict(&typed_text(text)));
     let length = typed.chars().count();
     let ending = || typed.chars().skip(length - PROMPT_CHARS / 3).collect::<String>();
     let shown =

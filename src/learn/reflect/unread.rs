@@ -1,6 +1,7 @@
 //! Chooses what a model is shown of one session: the failures that are worth a question, and the prompts that were
 //! typed.
 
+use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
@@ -12,7 +13,7 @@ use crate::learn::capture::source_key_of;
 use crate::learn::cards::CARDS_PER_ERROR;
 use crate::model::{Body, Cue, Event, Memory, Run, ScopeId, Session, SessionStatus};
 use crate::repo::Repo;
-use crate::shell::Signature;
+use crate::shell::{Call, Signature, is_an_answer};
 use crate::store::{Store, ThreadEvent};
 use crate::text::{Fingerprint, Redacted, one_line};
 
@@ -21,9 +22,8 @@ const MAX_EVENTS: usize = 2000;
 const MAX_PROMPTS: usize = 40;
 /// How many steps and edits of one part are shown. The failures that do not fit are asked about if they come again.
 const MAX_SHOWN: usize = 100;
-/// How often a problem is asked about without a lesson coming of it, and how often once its lesson has missed.
-const MAX_ASKINGS: usize = 3;
-const MAX_ASKINGS_AFTER_A_MISS: usize = 6;
+/// How often one problem may be asked about.
+const MAX_ASKINGS: usize = 6;
 /// An open session that has been silent for this long may have crashed, and is read to its end.
 const QUIET_MINUTES: u32 = 30;
 const SHORTEST_PROMPT_BYTES: usize = 12;
@@ -39,7 +39,10 @@ pub struct Unread {
     /// The steps to show, in order. `None` stands where some are left out.
     pub steps: Vec<Option<Step>>,
     pub prompts: Vec<Event>,
-    pub problems: Vec<(ScopeId, Fingerprint)>,
+    /// The problems that the question asks about.
+    pub asked: Vec<(ScopeId, Fingerprint)>,
+    /// Every problem in this part, with the number of sessions that have met it.
+    pub met: HashMap<(ScopeId, Fingerprint), usize>,
     /// The lines of the lessons that have missed on these problems.
     pub missed: Vec<Redacted>,
 }
@@ -73,7 +76,8 @@ impl Unread {
             is_cut_short: false,
             steps: Vec::new(),
             prompts: Vec::new(),
-            problems: Vec::new(),
+            asked: Vec::new(),
+            met: HashMap::new(),
             missed: Vec::new(),
         };
         let episodes = unread.choose(store, &events, asked, is_over || !is_whole)?;
@@ -97,7 +101,6 @@ impl Unread {
         asked: &[(ScopeId, Fingerprint)],
         is_over: bool,
     ) -> Result<Vec<Episode>> {
-        let mut seen: HashSet<(ScopeId, Fingerprint)> = asked.iter().copied().collect();
         let mut candidates = Vec::new();
         for (at, ThreadEvent { event, .. }) in
             events.iter().enumerate().take_while(|(_, it)| it.event.seq <= self.until)
@@ -106,8 +109,14 @@ impl Unread {
             let mut problems = Vec::new();
             for error in excerpt::errors_of(run).into_iter().filter(|error| !excerpt::needs_no_wording(error)) {
                 let key = excerpt::problem_key(&error, run.verdict.call_of(&error));
-                if seen.insert((event.scope, key)) {
-                    problems.extend(Problem::if_open(store, event.scope, key, run, &error)?);
+                let Entry::Vacant(new) = self.met.entry((event.scope, key)) else { continue };
+                // An imported history is not read in order, so the table of failures may know of more sessions.
+                let head = run.verdict.call_of(&error).map(Call::head).filter(|_| key != error.identity());
+                let sightings = store.sightings(event.scope, error.identity(), head.as_deref())?.len();
+                let sessions = sightings.max(1 + store.other_sessions_with(event.scope, key, self.session.row)?);
+                new.insert(sessions);
+                if !asked.contains(&(event.scope, key)) && (sessions > 1 || !is_an_answer(&error)) {
+                    problems.extend(Problem::if_open(store, event.scope, key, sessions, run, &error)?);
                 }
             }
             if problems.is_empty() {
@@ -128,7 +137,7 @@ impl Unread {
         for (episode, problems, scope) in candidates {
             if shown.len() + episode.shown.iter().filter(|place| !shown.contains(*place)).count() <= MAX_SHOWN {
                 shown.extend(episode.shown.iter().copied());
-                self.problems.extend(problems.iter().map(|problem| (scope, problem.key)));
+                self.asked.extend(problems.iter().map(|problem| (scope, problem.key)));
                 self.missed.extend(problems.into_iter().filter_map(|problem| problem.missed));
                 episodes.push(episode);
             }
@@ -148,8 +157,16 @@ struct Problem {
 
 impl Problem {
     /// The problem, if a model should be asked about it. `None` if it has a worded lesson that has not missed, if a
-    /// person has dealt with its lesson, or if it has been asked about often enough.
-    fn if_open(store: &Store, scope: ScopeId, key: Fingerprint, run: &Run, error: &Signature) -> Result<Option<Self>> {
+    /// person has dealt with its lesson, or if it is not due. A problem that gave no lesson is due again in its 2nd, 3rd,
+    /// 5th, 9th and 17th session, since a model that took it for a slip may see a trap once it keeps coming.
+    fn if_open(
+        store: &Store,
+        scope: ScopeId,
+        key: Fingerprint,
+        sessions: usize,
+        run: &Run,
+        error: &Signature,
+    ) -> Result<Option<Self>> {
         let mut cards = store.cued_in_any_state(scope, &Cue::of_error(error), CARDS_PER_ERROR)?;
         cards.retain(|card| {
             card.lesson().is_some_and(|lesson| lesson.case_for(error, run.verdict.call_of(error)).is_some())
@@ -161,16 +178,10 @@ impl Problem {
                 || (is_standing && wording(card).is_some_and(|it| !it.has_missed))
         };
         let missed = cards.iter().filter_map(wording).find(|it| it.has_missed).map(|it| it.text);
-        let allowed = if missed.is_some() { MAX_ASKINGS_AFTER_A_MISS } else { MAX_ASKINGS };
-        if cards.iter().any(is_settled) || store.times_asked(scope, key)? >= allowed {
-            return Ok(None);
-        }
-        let has_recurred = store.sightings(scope, error.identity(), None)?.len() > 1;
-        Ok(Some(Self {
-            key,
-            rank: (has_recurred, !error.is_in_the_code(), !run.verdict.signatures.is_empty()),
-            missed,
-        }))
+        let asked = store.times_asked(scope, key)?;
+        let is_due = asked < MAX_ASKINGS && (missed.is_some() || sessions > (1 << asked) / 2);
+        let rank = (sessions > 1, !error.is_in_the_code(), !run.verdict.signatures.is_empty());
+        Ok((is_due && !cards.iter().any(is_settled)).then_some(Self { key, rank, missed }))
     }
 }
 

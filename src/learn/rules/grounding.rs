@@ -121,9 +121,15 @@ fn is_same_telling(wording: &Memory, quote: &str, known: &Memory) -> bool {
     let (theirs, quoted) = (Stances::of(rule.quote.as_ref().unwrap_or(&known.content)), Stances::of(quote));
     let (own_terms, their_terms) = (telling_terms(&wording.content), telling_terms(&known.content));
     let shared = their_terms.iter().filter(|term| own_terms.contains(term)).count();
-    // One quotation can hold two rules, and their wordings may differ in a single name.
-    let is_alike = if rule.quote.is_some() { own_terms == their_terms } else { 2 * shared >= their_terms.len() };
-    theirs.covers(&quoted) && (is_alike || (rule.quote.is_none() && !is_english(&known.content)))
+    match rule.quote {
+        // One quotation can hold two rules, and their wordings may differ in a single name.
+        Some(_) => theirs.covers(&quoted) && own_terms == their_terms,
+        // A sentence that is told as it was typed says all that a wording of it could.
+        None if known.is_live() => {
+            theirs.covers(&quoted) || (quoted.covers(&theirs) && 2 * known.content.len() > quote.len())
+        }
+        None => theirs.covers(&quoted) && (2 * shared >= their_terms.len() || !is_english(&known.content)),
+    }
 }
 
 /// Its terms, sorted, without those that only frame a rule.

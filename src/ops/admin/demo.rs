@@ -28,7 +28,7 @@ const STEPS: [(&str, Option<&str>); 7] = [
 /// What the user says at the end of that session.
 const RULE: &str = "Never push to main";
 /// What a model might answer. It goes through the same check as a real answer.
-const ANSWER: &str = r#"{"rules": [], "lessons": [{"failed": [1, 3], "proof": 5, "common": true, "risky": false,
+const ANSWER: &str = r#"{"rules": [], "lessons": [{"failed": [1, 3], "proof": 5, "odds": 20, "risky": false,
     "text": "Tests use their own database: after a schema change run `bun run migrate --env test`."}]}"#;
 
 #[derive(Deserialize, JsonSchema)]

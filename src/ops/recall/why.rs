@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::config::Timestamp;
 use crate::error::Result;
-use crate::model::{Cue, Id, Memory, NoLesson};
+use crate::model::{Cue, Id, Lesson, Memory, NoLesson};
 use crate::ops::inputs::{More, Paging};
 use crate::ops::view::{Show, View, cell, row};
 use crate::ops::{App, Group, Operation, Route, Spec};
@@ -67,7 +67,10 @@ impl Operation for Why {
             for scope in &filter.scopes {
                 cards.extend(store.cued_in_any_state(*scope, &[identity, shape].map(Cue::Error), CARDS_PER_ERROR)?);
             }
-            let card = cards.iter().filter(|card| card.lesson().is_some()).max_by_key(|card| card.is_live());
+            // A lesson about `cd` has the shape of every missing path, so one about this very error comes first.
+            let has_it = |lesson: &Lesson| lesson.cases.iter().any(|case| case.error.identity() == identity);
+            let lessons = cards.iter().filter_map(|card| Some((card, card.lesson()?)));
+            let card = lessons.max_by_key(|(card, lesson)| (card.is_live(), has_it(lesson))).map(|(card, _)| card);
             let no_lesson = card.is_none().then(|| why.unwrap_or(NoLesson::NotOvercome));
             let explanation = match no_lesson {
                 Some(why) => format!("No lesson: {}.", why.explanation()),

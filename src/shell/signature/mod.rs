@@ -246,13 +246,19 @@ fn matches_of(rows: impl Iterator<Item = &'static Row>, haystack: &Haystack) -> 
     let mut errors: Vec<Located> = Vec::new();
     let mut claimed: Vec<Range<usize>> = Vec::new();
     for row in rows {
+        // ESLint and its like name a file once, above all that they found in it.
+        let mut heading = None;
         for found in row.pattern.find(haystack).take(MAX_MATCHES_PER_ROW) {
             let range = found.range_of("error").unwrap_or_else(|| found.range());
             if claimed.iter().any(|earlier| earlier.start < range.end && range.start < earlier.end) {
                 continue;
             }
             claimed.push(found.range());
-            let Some(signature) = signature_of(row, &found, haystack.text) else { continue };
+            let Some(mut signature) = signature_of(row, &found, haystack.text) else { continue };
+            if row.nature == Nature::Lint {
+                heading = signature.file.take().or(heading);
+                signature.file.clone_from(&heading);
+            }
             // Runners name a failing test more than once, in several spellings.
             let same_test = |other: &Signature| {
                 other.nature == Nature::Test && row.nature == Nature::Test && other.subject == signature.subject

@@ -141,19 +141,19 @@ fn run(mut config: Config, arguments: &[String], shared: &Shared) -> Result<()> 
         }
     };
     let decoded = agent.decode(&event, &input);
-    shared.lock().owner = None;
+    shared.lock().owner = decoded.as_ref().ok().and_then(|decoded| Owner::of(&decoded.observation));
     let Decoded { event, observation, can_deny } = decoded?;
     let is_second = || {
         let repo = Repo::around(&config.cwd.join(observation.cwd.clone().unwrap_or_default()));
         sender::has_earlier_hooks(agent, origin, &config.home, &repo.root)
     };
     if observation.facts.is_empty() || (origin != Origin::User && is_second()) {
+        shared.lock().owner = None;
         return Ok(());
     }
     if !can_deny {
         config.settings.policy = Policy::Assist;
     }
-    shared.lock().owner = Owner::of(&observation);
     let incoming = Incoming::new(&config, observation);
     {
         let mut progress = shared.lock();

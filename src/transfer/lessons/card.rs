@@ -111,10 +111,9 @@ impl Card {
         // Somebody chose to share it and somebody will approve it, which counts as much as a second session.
         let lesson = Lesson { held: 2, ..Lesson::new(cases) };
         match self.cases.first().and_then(WireCase::worded_by) {
-            Some(by) => Lesson {
-                wording: Some(Wording { text: fix, by: tidy(by), is_common: None, has_missed: false }),
-                ..lesson
-            },
+            Some(by) => {
+                Lesson { wording: Some(Wording { text: fix, by: tidy(by), odds: None, has_missed: false }), ..lesson }
+            }
             None => Lesson { reworded_fix: (fix != implied.fix).then_some(fix), ..lesson },
         }
     }

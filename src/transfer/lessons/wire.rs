@@ -120,7 +120,7 @@ impl From<Case> for WireCase {
                 dropped,
                 added,
                 wrong_dir,
-                part,
+                part: Some(part),
             }),
             told: fix.told,
             proof,
@@ -165,14 +165,7 @@ impl WireCase {
         let fix = Fix {
             edits: self.edits.into_iter().map(Into::into).collect(),
             steps: self.steps,
-            change: self.change.map(|WireChange { right, start, dropped, added, wrong_dir, part }| Change {
-                right,
-                start,
-                dropped,
-                added,
-                wrong_dir,
-                part,
-            }),
+            change: self.change.map(Into::into),
             told: self.told,
         };
         let trigger = self.command.as_ref().and_then(failed_call).map(|call| Call {
@@ -195,6 +188,16 @@ impl WireCase {
 
 pub fn failed_call(command: &Redacted) -> Option<Call> {
     Script::read(command, &Place::default()).calls.pop().map(|call| Call { outcome: Outcome::Failed, ..call })
+}
+
+impl From<WireChange> for Change {
+    /// The first files have no `part`. Their change is one flag for another, or else is told as the whole command.
+    fn from(WireChange { right, start, dropped, added, wrong_dir, part }: WireChange) -> Self {
+        let is_flag = |words: &[Redacted]| words.len() <= 1 && words.iter().all(|word| word.starts_with('-'));
+        let is_of_flags = wrong_dir.is_none() && is_flag(&dropped) && is_flag(&added);
+        let part = part.unwrap_or(if is_of_flags { Part::Arguments } else { Part::Whole });
+        Self { right, start, dropped, added, wrong_dir, part }
+    }
 }
 
 impl From<Patch> for WireEdit {

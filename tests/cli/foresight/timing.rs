@@ -57,7 +57,7 @@ fn a_step_is_told_at_its_error_at_once_and_ahead_when_it_has_recurred() {
 fn a_rare_trap_waits_for_its_program_and_then_only_for_its_mistake() {
     let world = World::new();
     world.learn_by_command("first");
-    pass_quiet_sessions(&world, 32);
+    pass_quiet_sessions(&world, 28);
     let session = world.session("later");
     assert_eq!(session.start() + &session.about_to_run("make"), "");
     assert_says(session.about_to_run("npm ci"), &["leave out `--fast`"]);

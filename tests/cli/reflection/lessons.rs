@@ -42,7 +42,7 @@ fn a_question_holds_hidden_errors_the_agents_words_and_no_secret() {
     let world = World::new();
     let model = Model::enabled(&world);
     let transcript = world.root.join("s.jsonl");
-    let call = json!({"type": "tool_use", "id": "toolu_01Zx9Qk2Lm8Rt4Vw6Yb3Nc5D", "name": "Bash", "input": {"command": "ship stage | tail -3"}});
+    let call = json!({"type": "tool_use", "id": "toolu_01Zx9Qk2Lm8Rt4Vw6Yb3Nc5D", "name": "Bash", "input": {"command": "ship stage bob Xk29fQp7Lm3ZtR8vWb | tail -3"}});
     let result = json!({"type": "tool_result", "tool_use_id": call["id"], "content": "access denied"});
     let said = json!({"type": "text", "text": "Staging wants the VPN, with password=hunter2hunter2"});
     let row = |kind: &str, content| json!({"type": kind, "sessionId": "s", "cwd": world.project, "timestamp": "2026-01-01T00:00:00Z", "message": {"content": content}});
@@ -60,19 +60,23 @@ fn a_question_holds_hidden_errors_the_agents_words_and_no_secret() {
     assert_eq!(question["prompt"], preview["would_send"][0]);
     assert_eq!(question["steps"], json!([{"n": 1, "call_id": call["id"], "failed": true}]));
     assert_says(&question["prompt"], &["Staging wants the VPN", "access denied", "ship stage"]);
-    assert!(!["hunter2", "abcd1234"].iter().any(|secret| question.to_string().contains(secret)), "{question}");
+    assert!(
+        !["hunter2", "abcd1234", "Xk29fQp7"].iter().any(|secret| question.to_string().contains(secret)),
+        "{question}"
+    );
     assert_eq!(world.json(&["reflect"])["calls"], 0);
 }
 
 #[test]
-fn a_problem_is_asked_about_three_times_at_most_and_not_once_it_has_a_lesson() {
+fn a_problem_is_asked_about_ever_more_seldom_and_not_once_it_has_a_lesson() {
     let world = World::new();
     let model = Model::enabled(&world);
-    for nth in 0..5 {
+    let is_asked = |nth: &usize| {
         meet(&world, &nth.to_string());
-        world.json(&["reflect"]);
-    }
-    assert_eq!(model.questions().len(), 3);
+        world.json(&["reflect"])["calls"] == 1
+    };
+    assert_eq!((1..=10).filter(is_asked).collect::<Vec<_>>(), [1, 2, 3, 5, 9]);
+    assert_says(&model.questions()[4]["prompt"], &[&format!("[in 9 sessions] {MISSING}")]);
 
     let world = World::new();
     let model = Model::enabled(&world);

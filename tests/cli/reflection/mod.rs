@@ -3,6 +3,7 @@
 mod background;
 mod checking;
 mod lessons;
+mod noticing;
 mod providers;
 mod rules;
 mod survival;

@@ -34,7 +34,7 @@ impl Trap<'_> {
     /// In one more session, after which a model words it.
     fn word(&self, world: &World, model: &Model, text: &str, is_common: bool) {
         self.meet(world, 1);
-        let lesson = json!({"failed": [1], "proof": 2, "text": text, "common": is_common});
+        let lesson = json!({"failed": [1], "proof": 2, "text": text, "odds": if is_common { 20 } else { 3 }});
         model.answers(&json!({"lessons": [lesson], "rules": []}));
         assert_says(world.json(&["reflect"]), &["les_"]);
     }

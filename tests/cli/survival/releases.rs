@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::support::{World, assert_says};
 
@@ -23,9 +23,14 @@ fn releases() -> Vec<(PathBuf, World)> {
     releases
 }
 
-/// A later release may add keys.
+/// A later release may add keys. A fix is put into words when it is shown, and the first release repeated its proof there.
 fn holds(now: &Value, then: &Value) -> bool {
+    let with_proof =
+        || json!(format!("{}: `{}`", now["fix"].as_str().unwrap_or(""), now["proof_tests"][0].as_str().unwrap_or("")));
     match (now, then) {
+        (_, Value::Object(then)) if then.get("fix") == Some(&with_proof()) => {
+            then.iter().all(|(key, then)| key == "fix" || holds(&now[key], then))
+        }
         (_, Value::Object(then)) => then.iter().all(|(key, then)| holds(&now[key], then)),
         (Value::Array(now), Value::Array(then)) => {
             now.len() == then.len() && now.iter().zip(then).all(|(now, then)| holds(now, then))

@@ -1,0 +1,70 @@
+//! Picks the line that may be an error from a run that is not known to have failed. It leans to finding one, since a
+//! model sorts them out and nothing is learned from a suspicion alone.
+
+use super::complaint::{ASKS_IF_IT_EXISTS, SHELL_PREFIXES, classified, opens_with_error, sounds_like_trouble, speaker};
+use super::signature::{self, Located, Signature};
+use super::{Call, Role};
+use crate::text::{opens_with, path};
+
+const MAX_LINES: usize = 400;
+
+/// The first line in which the shell itself speaks, or a program asks a question that no agent can answer. Either means
+/// that a command did not do its work, whatever the status: "(eval):3: file exists: a.txt", "overwrite a.txt? (y/n)".
+pub fn interruption(text: &str) -> Option<&str> {
+    let offers_a_choice = |rest: &str| rest.get(1..4).is_some_and(|it| it.eq_ignore_ascii_case("y/n"));
+    let asks = |line: &str| line.split_once("? ").is_some_and(|(_, rest)| offers_a_choice(rest));
+    text.lines().take(MAX_LINES).find(|line| opens_with(line, SHELL_PREFIXES) || asks(line))
+}
+
+/// The likeliest error in an output that no toolchain row has matched. Where the output may hold a file's content,
+/// only a line with a label or a program's name counts.
+pub fn in_output(text: &str, calls: &[Call]) -> Option<Located> {
+    let first = |fits: &dyn Fn(&str) -> bool| text.lines().take(MAX_LINES).find(|line| fits(line));
+    let is_labelled = |line: &str| {
+        let is_signed = speaker(line).is_some_and(|name| !name.contains(' ')) && sounds_like_trouble(line);
+        !line.starts_with([' ', '\t']) && (opens_with_error(line) || is_signed)
+    };
+    let is_own = |line: &str| speaker(line).is_some_and(|name| calls.iter().any(|call| call.program() == name));
+    let located = |line| classified(Located::line(text, line), text);
+    let sure = interruption(text).map(located);
+    if calls.iter().any(Call::shows_files) {
+        return sure.or_else(|| first(&is_labelled).or_else(|| first(&is_own)).map(located));
+    }
+    // Of `pnpm check | grep src/`, only the findings' first lines are left.
+    let finding = || first(&is_a_finding).filter(|_| calls.iter().any(|call| call.role == Role::Lint));
+    sure.or_else(|| signature::complaint_in(text)).or_else(|| first(&is_own).or_else(finding).map(located))
+}
+
+/// Whether a line opens with a place in a file, or with "warning:".
+fn is_a_finding(line: &str) -> bool {
+    let is_place = |(file, rest): (&str, &str)| {
+        !file.contains(' ') && path::extension(file).is_some() && rest.starts_with(|c: char| c.is_ascii_digit())
+    };
+    line.starts_with("warning: ") || line.split_once(':').is_some_and(is_place)
+}
+
+/// Whether look-ups asked a service, as `gh` and `docker` do, and got a log or a single line. Any other answer of theirs
+/// is content, such as a diff, and is not read.
+pub fn is_from_a_service(output: &str, calls: &[Call]) -> bool {
+    const LINE_BYTES: usize = 200;
+    let mut asking = calls.iter().filter(|call| !call.piped);
+    let is_brief = output.len() < LINE_BYTES && output.trim().lines().count() == 1;
+    asking.clone().all(|call| call.program() != "git" && call.head() != call.program())
+        && (is_brief || asking.any(|call| call.words.iter().any(|word| word.contains("log"))))
+}
+
+/// A known error in a service's log, or one sentence in place of its answer, as in "run 7 is still in progress".
+pub fn in_answer(text: &str) -> Option<Located> {
+    const FEWEST_WORDS: usize = 3;
+    let is_word = |word: &&str| !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_lowercase());
+    let line = text.trim();
+    let is_sentence = !line.contains(['\n', '\t', '{']) && line.split(' ').filter(is_word).count() >= FEWEST_WORDS;
+    let sentence = || is_sentence.then(|| classified(Located::line(text, line), text));
+    signature::recognised(text, true).into_iter().next().or_else(sentence)
+}
+
+/// Whether an error is just a negative answer from a look-up, as "ls: x: No such file or directory" is. That is worth
+/// a question only if the same one keeps coming.
+pub fn is_an_answer(error: &Signature) -> bool {
+    speaker(&error.line).is_some_and(|program| ASKS_IF_IT_EXISTS.contains(&program))
+}
