@@ -48,15 +48,15 @@ impl Lesson {
     }
 
     fn fixer_advice(&self, case: &Case) -> String {
-        const MAX_RULES: usize = 4;
-        let mut rules: Vec<&str> = Vec::new();
+        const MAX_LINTS: usize = 4;
+        let mut lints: Vec<&str> = Vec::new();
         for own in [case].into_iter().chain(&self.cases) {
-            let rule = if own.error.nature == Nature::Format { "formatting" } else { own.error.lint_name() };
-            if !rules.contains(&rule) && !rule.is_empty() && rules.len() < MAX_RULES {
-                rules.push(rule);
+            let lint = if own.error.nature == Nature::Format { "formatting" } else { own.error.lint_name() };
+            if !lints.contains(&lint) && !lint.is_empty() && lints.len() < MAX_LINTS {
+                lints.push(lint);
             }
         }
-        let what = if rules.is_empty() { case.quoted_error(ERROR_CHARS) } else { rules.join(", ") };
+        let what = if lints.is_empty() { case.quoted_error(ERROR_CHARS) } else { lints.join(", ") };
         format!("After editing, run {}; the checks otherwise fail on {what}.", case.steps())
     }
 }
@@ -87,10 +87,10 @@ impl Case {
         let line = match (self.kind(), &self.fix.change) {
             (LessonKind::Edit | LessonKind::Reported | LessonKind::DeadEnd, _) => return self.story(),
             (LessonKind::Lint, _) => {
-                let rule = format!("{command} enforces {}.", self.lint());
+                let lint = format!("{command} enforces {}.", self.lint());
                 let example = self.fix.edits.first().filter(|patch| patch.is_quotable());
-                let with_example = example.map(|patch| format!("{rule} Mended before: {}.", patch.describe()));
-                return with_example.into_iter().chain([rule]).collect();
+                let with_example = example.map(|patch| format!("{lint} Mended before: {}.", patch.describe()));
+                return with_example.into_iter().chain([lint]).collect();
             }
             (LessonKind::Limit, _) if self.error.nature == Nature::Hang => {
                 format!("{command} outlasts the shell's time limit; {WAIT_OTHERWISE}.")

@@ -108,7 +108,12 @@ impl Case {
     pub fn dictates(&self, change: &Change) -> bool {
         let Some(wrong) = &self.trigger else { return change.part == Part::Quoting };
         let error = &self.error;
-        let names_dropped = || change.dropped.iter().flat_map(|it| it.split(' ')).any(|word| error.names(word));
+        let names = |words: &[Redacted]| words.iter().flat_map(|it| it.split(' ')).any(|word| error.names(word));
+        // "Failed to spawn: zap" does not ask for `uv run --project . zap`, which has that word too. A launcher that
+        // refuses a program does ask to be left out.
+        let is_unwrapped = || change.dropped.join(" ").ends_with(&change.added.join(" "));
+        let names_dropped =
+            || names(&change.dropped) && (!names(&change.added) || error.missing_program().is_some() || is_unwrapped());
         match change.part {
             Part::Quoting | Part::Arity => true,
             // Flags of a program that is being developed here change often, so its usage errors dictate nothing.

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Case, Cue, Id, Lesson, LessonKind, Prefix, Reason, Rule, ScopeId, Session, Standing, State, Tag, TagKind,
-    named_enum,
+    named_enum, weights,
 };
 use crate::config::Timestamp;
 use crate::shell::{Nature, Signature};
@@ -367,12 +367,8 @@ impl Memory {
     /// A number that orders memories by how often and how lately they came up. It is the logarithm of a sum in which
     /// later sightings weigh exponentially more, so the stored value needs no update as time passes.
     pub fn priority(&self) -> f64 {
-        const DAYS_TO_GROW_E_FOLD: f64 = 21.0;
-        const PINNED: f64 = 1e6;
-        /// For a lesson that is told only at its error, so that it does not crowd out those that are told ahead.
-        const ONE_OFF: f64 = -3.0;
         let is_one_off = self.lesson().is_some() && !self.may_be_told_ahead();
-        let level = |at: &Timestamp| at.days_since(Timestamp(0)) / DAYS_TO_GROW_E_FOLD;
+        let level = |at: &Timestamp| at.days_since(Timestamp(0)) / weights::PRIORITY_DAYS;
         let sightings =
             || self.standing.seen.iter().chain(&self.standing.avoided_at).chain([&self.confirmed_at]).map(level);
         let latest = sightings().fold(0.0, f64::max);
@@ -380,9 +376,9 @@ impl Memory {
             + self.head_start()
             + libm::log(sightings().map(|level| libm::exp(level - latest)).sum())
             + if self.pinned {
-                PINNED
+                weights::PRIORITY_OF_A_PIN
             } else if is_one_off {
-                ONE_OFF
+                weights::PRIORITY_OF_A_ONE_OFF
             } else {
                 0.0
             }

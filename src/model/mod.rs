@@ -25,6 +25,7 @@ mod standing;
 mod tag;
 mod telling;
 mod trigger;
+pub mod weights;
 mod why;
 
 pub use audit::{AuditDetail, AuditEntry, Waiting};

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::stance::Stances;
 use super::trigger::{ToolCall, Trigger};
-use super::{Detail, Evidence, Id, Memory, ScopeId, Tag};
+use super::{Detail, Evidence, Id, Memory, ScopeId, Tag, weights};
 use crate::text::{Fingerprint, Redacted};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -127,7 +127,9 @@ impl Memory {
 
     /// What a rule's harm adds to its priority: more than any age can, and less than a pin.
     pub(super) fn head_start(&self) -> f64 {
-        self.rule().filter(|_| self.is_standing_rule()).map_or(0.0, |rule| 1e4 * f64::from(rule.harm))
+        self.rule()
+            .filter(|_| self.is_standing_rule())
+            .map_or(0.0, |rule| weights::PRIORITY_OF_HARM * f64::from(rule.harm))
     }
 
     /// Whether it is a project's rule, and the other is an opposite one for all projects.

@@ -1,10 +1,10 @@
 //! Lessons that are told before their error happens. Each moment finds its candidates; this ranks and tells them.
 
 use super::Recall;
-use super::score::{self, WEIGHTS};
+use super::score;
 use super::selection::Selection;
 use crate::error::Result;
-use crate::model::{Case, Lesson, LessonKind, Memory, Part, ScopeId, State};
+use crate::model::{Case, Lesson, LessonKind, Memory, Part, ScopeId, State, weights};
 use crate::repo::{Repo, named};
 use crate::shell::{Call, Nature};
 
@@ -43,7 +43,7 @@ impl Recall<'_> {
         let mut told = 0;
         for (card, worth) in ranked {
             let Some(lesson) = card.lesson() else { continue };
-            let floor = if is_lint(card) { WEIGHTS.floor_for_a_lint } else { occasion.floor };
+            let floor = if is_lint(card) { weights::FLOOR_FOR_A_LINT } else { occasion.floor };
             if worth < floor {
                 selection.pass_over(card, worth, "unlikely to recur, so it waits for a cue");
             } else if told == occasion.most && !is_lint(card) && !card.pinned {

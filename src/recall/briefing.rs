@@ -2,14 +2,13 @@
 
 use super::Recall;
 use super::ahead::Occasion;
-use super::score::WEIGHTS;
 use super::selection::Selection;
 use crate::error::Result;
-use crate::model::{Cue, Moment, Packet};
+use crate::model::{Cue, Moment, Packet, weights};
 use crate::text::tokens::Profile;
 
 const START: Occasion =
-    Occasion { why: "likely to recur", floor: WEIGHTS.floor_at_start, may_come_again: true, most: 10 };
+    Occasion { why: "likely to recur", floor: weights::FLOOR_AT_START, may_come_again: true, most: 10 };
 /// How many lessons are weighed.
 const CONSIDERED: usize = 18;
 

@@ -9,7 +9,7 @@ use super::printed_paths::PrintedPaths;
 use super::score::freshness;
 use crate::config::Timestamp;
 use crate::error::Result;
-use crate::model::{Event, Id, Kind, Memory, State, TagKind};
+use crate::model::{Event, Id, Kind, Memory, State, TagKind, weights};
 use crate::repo::Repo;
 use crate::store::{Filter, Store};
 use crate::text::{Fingerprint, Redacted, path};
@@ -17,7 +17,6 @@ use crate::text::{Fingerprint, Redacted, path};
 const BAR_CELLS: usize = 10;
 /// Only this many of the latest memories are read. Older ones have faded and would only make the answer slow.
 const MEMORIES_READ: usize = 500;
-const HALF_LIFE_DAYS: f64 = 90.0;
 
 #[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct FragileFile {
@@ -62,7 +61,7 @@ pub fn fragile_files(store: &Store, filter: &Filter, tree: Option<&Repo>, now: T
         };
         let Some(file) = paths.resolve(printed, ran_in) else { continue };
         let entry = files.entry(file).or_default();
-        entry.score += libm::exp2(-now.days_since(*at) / HALF_LIFE_DAYS);
+        entry.score += libm::exp2(-now.days_since(*at) / weights::HALF_LIFE_DAYS);
         entry.failures += 1;
         entry.sightings.push((*identity, *session));
     }

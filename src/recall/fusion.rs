@@ -4,22 +4,11 @@ use std::collections::HashMap;
 
 use super::meaning::closeness;
 use crate::error::{Error, Result};
-use crate::model::{Embedding, ScopeId};
+use crate::model::{Embedding, ScopeId, weights};
 use crate::store::Store;
 
 /// With fewer vectors than this, a typical cosine cannot be estimated, so meaning is ignored.
 const FEWEST_VECTORS: usize = 3;
-const STANDS_OUT: f64 = 0.2;
-// These were set with all-MiniLM-L6-v2 on the anti-repeat dataset's dev part.
-const WORDS_WEIGHT: f64 = 0.3;
-const LIFT_WEIGHT: f64 = 0.7;
-/// A shared word raises a cosine whether or not the meaning is shared, so the same lift says more without one.
-const LIFT_WEIGHT_WITHOUT_WORDS: f64 = 1.36;
-/// With more vectors than this, the best match is discounted, since some will be close by chance.
-const FEW_VECTORS: f64 = 20.0;
-/// A relevance by words above this is never lowered by the vectors.
-const SURE_BY_WORDS: f64 = 0.7;
-const BELOW_A_QUOTED_ERROR: f64 = 0.95;
 
 /// How far each memory stands out from the store in its closeness to a cue. Empty when there are no vectors to go by.
 #[derive(Default)]
@@ -52,25 +41,28 @@ impl Meaning {
 
     /// The rows of those that stand out, the closest first.
     pub(super) fn closest(&self) -> impl Iterator<Item = i64> {
-        self.lifts.iter().take_while(|(_, lift)| *lift >= STANDS_OUT).map(|(row, _)| *row)
+        self.lifts.iter().take_while(|(_, lift)| *lift >= weights::STANDS_OUT).map(|(row, _)| *row)
     }
 
     /// Combines a memory's relevance by words with its lift. A memory without a vector keeps `by_words`.
     pub(super) fn fused(&self, row: i64, by_words: f64) -> f64 {
         let lift = self.lifts.iter().find(|(own, _)| *own == row).map(|(_, lift)| *lift);
         lift.map_or(by_words, |lift| {
-            let sum = (WORDS_WEIGHT * by_words + LIFT_WEIGHT * lift.max(0.0)).min(BELOW_A_QUOTED_ERROR);
-            if by_words > SURE_BY_WORDS { sum.max(by_words) } else { sum }
+            let sum =
+                (weights::WORDS_WEIGHT * by_words + weights::LIFT_WEIGHT * lift.max(0.0)).min(weights::MOST_BY_MEANING);
+            if by_words > weights::SURE_BY_WORDS { sum.max(by_words) } else { sum }
         })
     }
 
     /// The relevance of the closest memory to a report of trouble that shares no telling word with it.
     pub(super) fn of_rewording(&self, row: i64) -> f64 {
-        const TIE: f64 = 0.03;
         let best = self.lifts.first().map_or(0.0, |(_, lift)| *lift);
-        let own = self.lifts.iter().take_while(|(_, lift)| *lift >= best - TIE).find(|(own, _)| *own == row);
-        let by_chance = 0.15 * libm::log10((self.lifts.len() as f64 / FEW_VECTORS).max(1.0));
-        own.map_or(0.0, |(_, lift)| (LIFT_WEIGHT_WITHOUT_WORDS * (lift - by_chance)).min(BELOW_A_QUOTED_ERROR))
+        let own = self.lifts.iter().take_while(|(_, lift)| *lift >= best - weights::TIE).find(|(own, _)| *own == row);
+        let by_chance =
+            weights::LIFT_BY_CHANCE * libm::log10((self.lifts.len() as f64 / weights::FEW_VECTORS).max(1.0));
+        own.map_or(0.0, |(_, lift)| {
+            (weights::LIFT_WEIGHT_WITHOUT_WORDS * (lift - by_chance)).min(weights::MOST_BY_MEANING)
+        })
     }
 
     /// Ranks rows by the sum of their z-scores for words and for meaning. `by_words` and the result are best first.

@@ -10,12 +10,10 @@ use super::Recall;
 use super::score::{freshness, merit};
 use crate::config::Timestamp;
 use crate::error::Result;
-use crate::model::{Cue, Evidence, Kind, LinkKind, Memory, ScopeId, Tag, TagKind};
+use crate::model::{Cue, Evidence, Kind, LinkKind, Memory, ScopeId, Tag, TagKind, weights};
 use crate::store::Store;
 use crate::text::Redacted;
 
-/// Up to this many memories on one entity, each hop through it has its full weight.
-const CLOSE_KNIT: f64 = 3.0;
 const MAX_LINKS: usize = 16;
 /// Whatever the settings, one cue spreads from at most this many memories.
 const MAX_SPREAD_FROM: usize = 8;
@@ -49,7 +47,7 @@ impl Recall<'_> {
         let mut found = Vec::new();
         for tag in memory.tags.iter().filter(|tag| entity_weight(tag.kind) >= least) {
             let rows = self.rows_on(tag)?;
-            let weight = entity_weight(tag.kind) * (CLOSE_KNIT / rows.len() as f64).min(1.0);
+            let weight = entity_weight(tag.kind) * (weights::CLOSE_KNIT / rows.len() as f64).min(1.0);
             for row in rows.into_iter().filter(|row| *row != memory.row && weight >= least) {
                 let other =
                     self.store.memory_at(row)?.filter(|other| other.tags.iter().any(|own| own.is_same_entity(tag)));
@@ -65,7 +63,7 @@ impl Recall<'_> {
                     (kind.to_string(), 0.0)
                 }
                 (kind @ LinkKind::Related, _) => (kind.to_string(), 1.0),
-                (kind @ (LinkKind::Resembles | LinkKind::Accompanies), _) => (kind.to_string(), 0.7),
+                (kind @ (LinkKind::Resembles | LinkKind::Accompanies), _) => (kind.to_string(), weights::HOP_BY_LINK),
             };
             if weight >= least {
                 let other = self.store.memory_at(link.other)?.filter(|other| !other.forgotten);
@@ -142,20 +140,20 @@ impl Recall<'_> {
 
 /// The weight of a hop through an entity. Sharing a command relates two memories less than sharing a file does.
 fn entity_weight(kind: TagKind) -> f64 {
-    if kind == TagKind::Command { 0.4 } else { 1.0 }
+    if kind == TagKind::Command { weights::HOP_BY_COMMAND } else { 1.0 }
 }
 
 /// A factor on relevance, about one for a fresh lesson that was proven once.
 pub fn strength(memory: &Memory, now: Timestamp) -> f64 {
-    let frequency = 1.0 + 0.05 * libm::log(memory.standing.sessions.max(1).into());
-    let recency = 0.7 + 0.3 * freshness(memory, now);
+    let frequency = 1.0 + weights::FREQUENCY * libm::log(memory.standing.sessions.max(1).into());
+    let recency = 1.0 - weights::RECENCY * (1.0 - freshness(memory, now));
     let consistency = merit(&memory.standing);
     let importance = match (memory.kind, memory.evidence) {
         (Kind::Lesson, _) => 1.0,
-        (_, Evidence::UserStated) if memory.is_caution() => 0.9,
-        _ => 0.75,
+        (_, Evidence::UserStated) if memory.is_caution() => weights::USERS_CAUTION,
+        _ => weights::NOTE,
     };
-    frequency * recency * consistency * importance * if memory.pinned { 1.3 } else { 1.0 }
+    frequency * recency * consistency * importance * if memory.pinned { weights::PIN } else { 1.0 }
 }
 
 /// The graph over one scope's live memories.

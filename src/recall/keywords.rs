@@ -1,17 +1,9 @@
 //! Scores how relevant one memory is to the words and names in a prompt. Pure.
 
-use crate::model::{Case, Lesson, Memory, Tag, TagKind, code_spans};
+use crate::model::{Case, Lesson, Memory, Tag, TagKind, code_spans, weights};
 use crate::text::{path, terms, vocabulary};
 
 const MAX_NAMES: usize = 100;
-
-/// The weight of a plain word and of an everyday one, where any other weighs one.
-const PLAIN: f64 = 0.5;
-const EVERYDAY: f64 = 0.15;
-/// The weight of shared words that counts as full evidence. A report of trouble needs less than a request for something
-/// new, since memories are mostly about trouble.
-const ENOUGH_FOR_TROUBLE: f64 = 1.6;
-const ENOUGH: f64 = 2.4;
 
 pub struct Asked {
     /// Sorted.
@@ -49,11 +41,13 @@ impl Asked {
         let length = own.iter().filter(|term| !vocabulary::is_everyday(term)).count() as f64;
         let of_memory = shared / length.max(2.0) * (20.0 / self.terms.len().max(20) as f64);
         // One shared word is a coincidence unless it is most of the prompt.
-        let evidence = (shared / if self.tells_of_trouble { ENOUGH_FOR_TROUBLE } else { ENOUGH }).min(1.0);
-        (of_prompt.max(of_memory) * evidence * evidence.max(of_prompt)).sqrt() * 0.85
+        let evidence = (shared
+            / if self.tells_of_trouble { weights::ENOUGH_WORDS_FOR_TROUBLE } else { weights::ENOUGH_WORDS })
+        .min(1.0);
+        (of_prompt.max(of_memory) * evidence * evidence.max(of_prompt)).sqrt() * weights::BY_WORDS
     }
 
-    /// Whether the prompt tells of trouble, or spells out a name that a model's line quotes, as "rework the `Menu`" does
+    /// Whether the prompt tells of trouble, or spells out a name that a lesson's line quotes, as "rework the `Menu`" does
     /// for "`Menu` takes no `align`". Other words in common are mostly chance.
     pub fn bears_on(&self, line: &str) -> bool {
         let is_quoted = |name: &Tag| code_spans(line).any(|span| span.contains(path::file_name(&name.value)));
@@ -70,7 +64,9 @@ impl Asked {
 
     /// The relevance of a memory that has one of the names. In a long text, one name among many says less.
     pub fn by_name(&self) -> f64 {
-        0.2 + 0.6 / (self.names.len().max(1) as f64).sqrt() * (12.0 / self.terms.len().max(12) as f64)
+        weights::BY_ANY_NAME
+            + weights::BY_THE_ONLY_NAME / (self.names.len().max(1) as f64).sqrt()
+                * (12.0 / self.terms.len().max(12) as f64)
     }
 
     /// The first of the names that is one of a memory's entities, or an identifier that a note spells out.
@@ -110,9 +106,9 @@ fn case_terms(lesson: &Lesson, case: &Case) -> Vec<String> {
 
 fn weight(term: &str, commonness: f32) -> f64 {
     if vocabulary::is_everyday(term) {
-        return EVERYDAY;
+        return weights::EVERYDAY_WORD;
     }
-    (1.0 - 8.0 * f64::from(commonness)).max(0.5) * if vocabulary::is_plain(term) { PLAIN } else { 1.0 }
+    (1.0 - 8.0 * f64::from(commonness)).max(0.5) * if vocabulary::is_plain(term) { weights::PLAIN_WORD } else { 1.0 }
 }
 
 /// Words spelled like paths or identifiers, and short quotations.

@@ -7,11 +7,10 @@ use super::ahead::Occasion;
 use super::graph::{Activated, strength};
 use super::keywords::Asked;
 use super::render::Style;
-use super::score::WEIGHTS;
 use super::selection::Selection;
 use super::{Meaning, Recall};
 use crate::error::Result;
-use crate::model::{Cue, Kind, LessonKind, Memory, Moment, Packet, Tag};
+use crate::model::{Cue, Kind, Lesson, LessonKind, Memory, Moment, Packet, Tag, weights};
 use crate::providers;
 use crate::shell::{Nature, signatures_in};
 use crate::store::Reach;
@@ -26,14 +25,13 @@ const MANY_LESSONS: usize = 300;
 const PER_CUE: usize = 3;
 /// A text with more names than this is a plan or a log, and no one of them is an entry point.
 const MAX_ENTRY_NAMES: usize = 6;
-/// Relevance runs from zero to one. Below this, silence is better.
-const FLOOR: f64 = 0.4;
-/// At this relevance, a prompt nearly quotes the lesson.
-const CLOSE: f64 = 0.7;
-const BY_GIVEN_TAG: f64 = 0.8;
 const GIVEN: &str = "it has a given file or symbol";
-const ASKED_FOR: Occasion =
-    Occasion { why: "the prompt asks for its command", floor: WEIGHTS.floor_for_a_task, may_come_again: true, most: 1 };
+const ASKED_FOR: Occasion = Occasion {
+    why: "the prompt asks for its command",
+    floor: weights::FLOOR_FOR_A_TASK,
+    may_come_again: true,
+    most: 1,
+};
 
 pub struct Related {
     pub memory: Memory,
@@ -46,7 +44,7 @@ pub struct Related {
     /// How the graph led to it, if it did.
     pub path: Vec<Redacted>,
     pub is_replaced: bool,
-    /// Whether it is a worded lesson that has only ordinary words in common with the text.
+    /// Whether it is a worded lesson or a step that has only ordinary words in common with the text.
     is_by_chance: bool,
 }
 
@@ -87,7 +85,8 @@ impl Recall<'_> {
         let embedded = providers::embed_cue(embeddings, prompt, Duration::from_millis(embeddings.deadline_ms));
         let meaning = Meaning::of(self.store, &self.scope.with_global(), embedded)?;
         let related = self.related(prompt, &[], &meaning, CONSIDERED)?;
-        let has_lesson = related.iter().any(|found| found.relevance >= FLOOR && found.memory.lesson().is_some());
+        let has_lesson =
+            related.iter().any(|found| found.relevance >= weights::RELEVANCE_FLOOR && found.memory.lesson().is_some());
         let lessons = if has_lesson { self.store.count_live(self.scope, Kind::Lesson, MANY_LESSONS)? } else { 0 };
         let clears = |found: &&Related| found.relevance >= floor_for(&found.memory, lessons);
         let is_long = prompt.split_whitespace().nth(LONG_PROMPT).is_some();
@@ -102,7 +101,7 @@ impl Recall<'_> {
 
         let mut selection = Selection::new(Moment::Prompt, self.settings.budget.prompt, Profile::Generic);
         for found @ Related { memory, relevance, score, .. } in &related {
-            let objection = if *relevance < FLOOR {
+            let objection = if *relevance < weights::RELEVANCE_FLOOR {
                 Some(found.why_not())
             } else if !clears(&found) {
                 Some("among so many lessons, this much in common may be chance")
@@ -114,7 +113,9 @@ impl Recall<'_> {
                 Some("the prompt itself says it")
             } else if self.has_heard(memory) {
                 Some("it was already said in this context")
-            } else if best.iter().all(|own| own.memory.row != memory.row) || *score < 0.6 * best[0].score {
+            } else if best.iter().all(|own| own.memory.row != memory.row)
+                || *score < weights::SHARE_OF_THE_BEST * best[0].score
+            {
                 Some("others are more relevant")
             } else {
                 None
@@ -198,7 +199,7 @@ impl Recall<'_> {
                 fused = as_rewording;
             }
             found.push(match (given, named) {
-                (Some(_), _) => Related::new(memory, fused.max(BY_GIVEN_TAG), GIVEN),
+                (Some(_), _) => Related::new(memory, fused.max(weights::BY_GIVEN_TAG), GIVEN),
                 (_, Some(_)) if asked.by_name() > fused => {
                     Related::new(memory, asked.by_name(), "its file or symbol is named")
                 }
@@ -206,7 +207,7 @@ impl Recall<'_> {
                 _ => Related::new(memory, fused, "it shares telling words"),
             });
         }
-        let at_entry = if tags.is_empty() { asked.by_name() } else { BY_GIVEN_TAG };
+        let at_entry = if tags.is_empty() { asked.by_name() } else { weights::BY_GIVEN_TAG };
         found.extend(self.spread(entries)?.into_iter().map(|Activated { memory, activation, path }| Related {
             path,
             ..Related::new(memory, activation * at_entry, "the graph leads to it from a name")
@@ -222,7 +223,7 @@ impl Recall<'_> {
         }
         for tag in tags {
             let cued = self.cued(Cue::Tag(tag), limit)?;
-            found.extend(cued.into_iter().map(|memory| Related::new(memory, BY_GIVEN_TAG, GIVEN)));
+            found.extend(cued.into_iter().map(|memory| Related::new(memory, weights::BY_GIVEN_TAG, GIVEN)));
         }
         Ok(found)
     }
@@ -232,7 +233,9 @@ impl Recall<'_> {
         const MAX_REPLACED: usize = 8;
         let (mut nth, mut replaced) = (0, Vec::new());
         while let Some(Related { memory, relevance, .. }) = found.get(nth).filter(|_| replaced.len() < MAX_REPLACED) {
-            if let Some(newer) = if *relevance > FLOOR / 2.0 { self.replacement(memory)? } else { None } {
+            if let Some(newer) =
+                if *relevance > weights::RELEVANCE_FLOOR / 2.0 { self.replacement(memory)? } else { None }
+            {
                 let path = vec![memory.id.short().into(), "replaced by".into(), newer.id.short().into()];
                 replaced.push(memory.row);
                 found.push(Related { path, ..Related::new(newer, *relevance, "it replaces a lesson that fits") });
@@ -247,12 +250,17 @@ impl Recall<'_> {
             } else if !self.holds_here(&related.memory) {
                 related.relevance = 0.0;
             }
-            let line = related.memory.lesson().and_then(|lesson| lesson.wording.as_ref());
-            related.is_by_chance = line.is_some_and(|line| related.relevance < CLOSE && !asked.bears_on(&line.text));
+            let is_general = |lesson: &&Lesson| matches!(lesson.kind(), LessonKind::Worded | LessonKind::Step);
+            let lesson = related.memory.lesson().filter(|_| related.relevance < weights::CLOSE).filter(is_general);
+            related.is_by_chance = lesson.is_some_and(|lesson| !asked.bears_on(&lesson.fix_of(lesson.lead())));
             related.score = related.relevance * strength(&related.memory, self.now);
             related.case = related.memory.lesson().map_or(0, |lesson| asked.fitting_case(lesson));
         }
-        found.sort_by(|a, b| (b.relevance >= FLOOR).cmp(&(a.relevance >= FLOOR)).then(b.score.total_cmp(&a.score)));
+        found.sort_by(|a, b| {
+            (b.relevance >= weights::RELEVANCE_FLOOR)
+                .cmp(&(a.relevance >= weights::RELEVANCE_FLOOR))
+                .then(b.score.total_cmp(&a.score))
+        });
         Ok(found)
     }
 }
@@ -268,19 +276,18 @@ fn is_about_it(found: &Related, is_long: bool) -> bool {
     match kind.filter(|_| found.relevance < 1.0 && !found.memory.is_users_choice()) {
         None | Some(LessonKind::Reported) => true,
         Some(LessonKind::Variant | LessonKind::Limit) => {
-            !is_long && (found.relevance >= CLOSE || found.memory.may_be_told_ahead())
+            !is_long && (found.relevance >= weights::CLOSE || found.memory.may_be_told_ahead())
         }
-        Some(LessonKind::DeadEnd) => !is_long && found.relevance >= CLOSE,
-        Some(LessonKind::Edit) if was_a_slip => !is_long && found.relevance >= CLOSE,
+        Some(LessonKind::DeadEnd) => !is_long && found.relevance >= weights::CLOSE,
+        Some(LessonKind::Edit) if was_a_slip => !is_long && found.relevance >= weights::CLOSE,
         Some(_) => !is_long && !found.is_by_chance,
     }
 }
 
 /// The relevance that a memory needs. It rises with the number of lessons, since chance matches then become likelier.
 fn floor_for(memory: &Memory, lessons: usize) -> f64 {
-    const FEW_LESSONS: f64 = 15.0;
     if memory.lesson().is_none_or(|lesson| lesson.lead().fix.told.is_some()) {
-        return FLOOR;
+        return weights::RELEVANCE_FLOOR;
     }
-    FLOOR + 0.3 * libm::log10((lessons as f64 / FEW_LESSONS).max(1.0))
+    weights::RELEVANCE_FLOOR + weights::FLOOR_RISE * libm::log10((lessons as f64 / weights::FEW_LESSONS).max(1.0))
 }

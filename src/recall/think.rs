@@ -5,14 +5,12 @@ use super::render::Style;
 use super::selection::Selection;
 use super::{Meaning, Recall};
 use crate::error::Result;
-use crate::model::{Kind, Memory, Moment, Packet, Tag, named_enum};
+use crate::model::{Kind, Memory, Moment, Packet, Tag, named_enum, weights};
 use crate::text::tokens::Profile;
 use crate::text::{Redacted, terms};
 
 const MAX_RULES: usize = 64;
 const CONSIDERED: usize = 16;
-/// Lower than a prompt's, since the caller asked and would rather see a near miss than nothing.
-const FLOOR: f64 = 0.28;
 
 named_enum! {
     #[derive(Default)]
@@ -53,8 +51,9 @@ impl Recall<'_> {
             return Ok(Default::default());
         }
         let found = self.related(goal.text, goal.tags, goal.meaning, CONSIDERED)?;
-        let (rules, mut related): (Vec<Related>, Vec<Related>) =
-            found.into_iter().partition(|found| found.memory.is_standing_rule() && found.relevance >= FLOOR);
+        let (rules, mut related): (Vec<Related>, Vec<Related>) = found.into_iter().partition(|found| {
+            found.memory.is_standing_rule() && found.relevance >= weights::RELEVANCE_FLOOR_WHEN_ASKED
+        });
         let (first_rules, last_rules) = self.rules_for(goal, rules)?;
         related.retain(|found| first_rules.iter().chain(&last_rules).all(|rule| rule.memory.row != found.memory.row));
         related.sort_by_key(|related| related.memory.kind != Kind::Lesson);
@@ -67,7 +66,7 @@ impl Recall<'_> {
             if selection.has_considered(memory) {
                 continue;
             }
-            let objection = if related.relevance < FLOOR {
+            let objection = if related.relevance < weights::RELEVANCE_FLOOR_WHEN_ASKED {
                 Some(related.why_not())
             } else if !goal.breadth.allows(memory.kind) {
                 Some("the intent leaves out its kind")

@@ -3,10 +3,9 @@
 use super::Recall;
 use super::ahead::Occasion;
 use super::render::Style;
-use super::score::WEIGHTS;
 use super::selection::Selection;
 use crate::error::Result;
-use crate::model::{Cue, Edit, Moment, Packet};
+use crate::model::{Cue, Edit, Moment, Packet, weights};
 use crate::shell::Call;
 use crate::text::tokens::Profile;
 use crate::text::{Fingerprint, Redacted, path};
@@ -14,11 +13,15 @@ use crate::text::{Fingerprint, Redacted, path};
 const MAX_TOUCHED: usize = 4;
 const MAX_CAUTIONS: usize = 2;
 const CONSIDERED: usize = 24;
-const FIRST_USE: Occasion =
-    Occasion { why: "a trap of this language or program", floor: WEIGHTS.floor_at_cue, may_come_again: false, most: 3 };
+const FIRST_USE: Occasion = Occasion {
+    why: "a trap of this language or program",
+    floor: weights::FLOOR_AT_CUE,
+    may_come_again: false,
+    most: 3,
+};
 
 const ITS_COMMAND: Occasion =
-    Occasion { why: "it is about this command", floor: WEIGHTS.floor_at_its_command, may_come_again: true, most: 1 };
+    Occasion { why: "it is about this command", floor: weights::FLOOR_AT_ITS_COMMAND, may_come_again: true, most: 1 };
 
 impl Recall<'_> {
     pub fn touch(&self, calls: &[Call], edits: &[Edit], read: &[Redacted]) -> Result<Packet> {

@@ -263,10 +263,10 @@ impl Call {
         Fingerprint::of([self.dir.as_str()].into_iter().chain(self.tokens()))
     }
 
-    /// Whether it runs a program that is being written in this repository.
+    /// Whether it runs a program that is being written in this repository, or a temporary build of one.
     pub fn runs_own_code(&self) -> bool {
-        let is_own_file =
-            |word: &str| word.contains('/') && !path::is_outside(word) && !programs::is_known_program(word);
+        let is_installed = |word: &str| path::is_outside(word) && !word.starts_with('$') && !word.contains("tmp");
+        let is_own_file = |word: &str| word.contains('/') && !is_installed(word) && !programs::is_known_program(word);
         let starts_own_file = || programs::launched(&self.words).first().is_some_and(|word| is_own_file(word));
         let is_run = |word: &&str| *word == "run" || path::extension(word).is_some();
         (self.words.iter().any(|word| word.contains('/')) && starts_own_file())

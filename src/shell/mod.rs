@@ -29,8 +29,8 @@ pub use programs::{
 };
 pub use script::Script;
 pub use signature::{Signature, signatures_in};
-pub use syntax::{Joint, Simple, is_assignment};
 pub use suspicion::is_an_answer;
+pub use syntax::{Joint, Simple, is_assignment};
 pub use writes::FileChange;
 
 pub use crate::toolchains::{Nature, are_alternatives, instead_of_gnu_option, task_files};

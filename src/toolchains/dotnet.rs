@@ -19,7 +19,7 @@ pub const TOOLCHAIN: Toolchain = Toolchain {
     rows: rows! {
         "dotnet", Missing, ["error NU", "error NETSDK", "error MSB"], r"(?<error>error (?<subject>(?:NU|NETSDK|MSB)\d+): [^\[\n]+)",
             "App.csproj : error NU1101: Unable to find package Foo [App.sln]" => "error NU1101: Unable to find package Foo";
-        "dotnet", Lint, ["): error "], r"^ *(?<file>[^\s(]+)\((?<line>\d+),\d+\): error (?<error>(?<rule>(?:CA|SA|IDE|S|RCS|MA|xUnit)\d+): [^\[\n(]+)",
+        "dotnet", Lint, ["): error "], r"^ *(?<file>[^\s(]+)\((?<line>\d+),\d+\): error (?<error>(?<lint>(?:CA|SA|IDE|S|RCS|MA|xUnit)\d+): [^\[\n(]+)",
             "A.cs(3,9): error CA1822: Mark members as static [App.csproj]" => "CA1822: Mark members as static";
         "dotnet", Compile, ["): error "], r"^ *(?<file>[^\s(]+)\((?<line>\d+),\d+\): (?<error>error [A-Z]+\d+: [^\[\n]+)",
             "A.cs(3,9): error CS0103: The name 'totl' does not exist [App.csproj]" => "error CS0103: The name 'totl' does not exist";

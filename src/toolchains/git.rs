@@ -99,7 +99,7 @@ pub const TOOLCHAIN: Toolchain = Toolchain {
         ),
     ],
     rows: rows! {
-        "commitlint", Lint, ["✖  "], r"^✖ +(?<error>.+ \[(?<rule>[\w-]+)\])$",
+        "commitlint", Lint, ["✖  "], r"^✖ +(?<error>.+ \[(?<lint>[\w-]+)\])$",
             "✖   subject may not be empty [subject-empty]" => "subject may not be empty [subject-empty]";
         "git", Path, ["did not match any file"], r"^(?:fatal|error): pathspec '(?<subject>[^'\n]+)' did not match any files$",
             "fatal: pathspec 'web/a.ts' did not match any files" => "fatal: pathspec 'web/a.ts' did not match any files";

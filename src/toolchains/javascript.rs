@@ -101,17 +101,17 @@ pub const TOOLCHAIN: Toolchain = Toolchain {
             "src/a.ts(3,7): error TS2304: Cannot find name 'user'." => "error TS2304: Cannot find name 'user'.";
         "deno", Compile, [" [ERROR]: "], r"^(?<error>TS\d+ \[ERROR\]: .+)(?:\n.*\n.*\n +at (?:file://)?(?<file>[^\s:]+):(?<line>\d+))?",
             "TS2304 [ERROR]: Cannot find name 'user'.\ngreet(user);\n      ^\n    at file:///app/a.ts:1:7" => "TS2304 [ERROR]: Cannot find name 'user'.";
-        "lint", Lint, ["--> "], r"^(?<error>error\[(?<rule>[a-z][\w-]+)\]: .+)\n *--> (?<file>[^\s:]+):(?<line>\d+)",
+        "lint", Lint, ["--> "], r"^(?<error>error\[(?<lint>[a-z][\w-]+)\]: .+)\n *--> (?<file>[^\s:]+):(?<line>\d+)",
             "error[no-explicit-any]: `any` type is not allowed\n --> a.ts:1:15" => "error[no-explicit-any]: `any` type is not allowed";
-        "eslint", Lint, ["  error  ", "  warning  ", "  ✖  "], r"^(?:(?<file>\S+\.\w+)\n)? +(?<line>\d+):\d+ +(?:error|warning|✖) +(?<error>.+?  (?<rule>[\w@/-]+))$",
+        "eslint", Lint, ["  error  ", "  warning  ", "  ✖  "], r"^(?:(?<file>\S+\.\w+)\n)? +(?<line>\d+):\d+ +(?:error|warning|✖) +(?<error>.+?  (?<lint>[\w@/-]+))$",
             "src/a.js\n  1:7  error  'x' is assigned a value but never used  no-unused-vars" => "'x' is assigned a value but never used no-unused-vars";
-        "biome", Format, ["Formatter would"], r"(?:(?<file>\S+) format .*\n\s+)?(?:×|✖) (?<error>(?<rule>Formatter would have printed) the following content)",
+        "biome", Format, ["Formatter would"], r"(?:(?<file>\S+) format .*\n\s+)?(?:×|✖) (?<error>(?<lint>Formatter would have printed) the following content)",
             "src/a.ts format ━━━\n\n  × Formatter would have printed the following content:" => "Formatter would have printed the following content";
-        "biome", Lint, [" lint/", " assist/"], r"(?<file>[^\s:]+):(?<line>\d+):\d+ (?<rule>(?:lint|assist)/\w+/\w+) .*\n\s+(?:×|✖|!|⚠) (?<error>.+)",
+        "biome", Lint, [" lint/", " assist/"], r"(?<file>[^\s:]+):(?<line>\d+):\d+ (?<lint>(?:lint|assist)/\w+/\w+) .*\n\s+(?:×|✖|!|⚠) (?<error>.+)",
             "src/a.ts:4:7 lint/style/useConst  FIXABLE  ━━━\n\n  × This let is only assigned once." => "lint/style/useConst: This let is only assigned once.";
-        "prettier", Format, ["Code style issues"], r"(?:^\[warn\] (?<file>\S+)\n)?\[warn\] (?<error>(?<rule>Code style issues found))",
+        "prettier", Format, ["Code style issues"], r"(?:^\[warn\] (?<file>\S+)\n)?\[warn\] (?<error>(?<lint>Code style issues found))",
             "[warn] a.js\n[warn] Code style issues found in the above file." => "Code style issues found";
-        "markdownlint", Lint, [" MD0"], r"^(?<file>[^\s:]+):(?<line>\d+)(?::\d+)? (?:error )?(?<error>(?<rule>MD\d+)/[^\[\n]+)",
+        "markdownlint", Lint, [" MD0"], r"^(?<file>[^\s:]+):(?<line>\d+)(?::\d+)? (?:error )?(?<error>(?<lint>MD\d+)/[^\[\n]+)",
             "a.md:8 error MD040/fenced-code-language Fenced code needs a language [Context: \"x\"]" => "MD040/fenced-code-language Fenced code needs a language";
         "jest", Test, ["● "], r"^ *● (?<subject>(?:[^ CT(\n]|C[^o\n]|Co[^n\n]|Con[^s\n]|T[^e\n]|Te[^s\n]|Tes[^t\n]).*)",
             "  ● cart › adds tax\n\n    Expected: 3" => "● cart › adds tax";
@@ -133,7 +133,7 @@ pub const TOOLCHAIN: Toolchain = Toolchain {
             "npm error code ERESOLVE\nnpm error ERESOLVE unable to resolve dependency tree" => "npm error code ERESOLVE";
         "pnpm", Missing, ["ERR_PNPM_"], r"(?<subject>ERR_PNPM_(?:[^R\s]|R[^E\s])\w*).*",
             " ERR_PNPM_OUTDATED_LOCKFILE  Cannot install with \"frozen-lockfile\"" => "ERR_PNPM_OUTDATED_LOCKFILE Cannot install with \"frozen-lockfile\"";
-        "lint", Lint, ["─[", ",-["], r"^ *(?:×|⚠|x|!) (?<error>[\w-]+\((?<rule>[\w/-]+)\): .+)\n *\S+\[(?<file>[^\s:]+):(?<line>\d+)",
+        "lint", Lint, ["─[", ",-["], r"^ *(?:×|⚠|x|!) (?<error>[\w-]+\((?<lint>[\w/-]+)\): .+)\n *\S+\[(?<file>[^\s:]+):(?<line>\d+)",
             "  × eslint(no-debugger): `debugger` is not allowed\n   ╭─[a.js:2:1]" => "eslint(no-debugger): `debugger` is not allowed";
     },
     ..Toolchain::EMPTY

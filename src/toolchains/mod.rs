@@ -171,7 +171,7 @@ pub static EPILOGUE: Lazy<Vec<&str>> = Lazy::new(|| phrases(|it| it.epilogue));
 
 /// One way in which a tool prints an error.
 ///
-/// The pattern's groups are `error` (what to quote; else the whole match), `file`, `line`, `rule` (the lint code),
+/// The pattern's groups are `error` (what to quote; else the whole match), `file`, `line`, `lint` (its code or name),
 /// `check` (one check of a bundled linter), `subject` (what the error names) and `detail` (what a failing test said).
 pub struct Row {
     /// The program or subcommand to blame. Empty for errors that passing runs print as well.

@@ -31,7 +31,7 @@ pub const TOOLCHAIN: Toolchain = Toolchain {
             "a.c:1:10: fatal error: zlib.h: No such file or directory" => "fatal error: zlib.h: No such file or directory";
         "cc", Missing, ["undefined reference to", "cannot find -l", ", referenced from:"], r#"(?:undefined reference to [`'](?<subject>[^'\n]+)'|cannot find -l\w+|"_\w+", referenced from:)"#,
             "a.c:(.text+0x1f): undefined reference to `sqrt'" => "undefined reference to `sqrt'";
-        "cc", Lint, ["[-Werror"], r"^(?<file>[^\s:]+):(?<line>\d+):\d+: (?<error>error: .+ \[-Werror[=,](?<rule>[\w=-]+)\])$",
+        "cc", Lint, ["[-Werror"], r"^(?<file>[^\s:]+):(?<line>\d+):\d+: (?<error>error: .+ \[-Werror[=,](?<lint>[\w=-]+)\])$",
             "a.c:3:7: error: unused variable 'n' [-Werror=unused-variable]" => "error: unused variable 'n' [-Werror=unused-variable]";
         "cc", Compile, ["error: "], r"^ *(?<file>[^\s:]+\.\w+):(?<line>\d+):(?:\d+:)? (?<error>(?:fatal )?error: .+)",
             "a.c:4:3: error: 'totl' undeclared (first use in this function)" => "error: 'totl' undeclared (first use in this function)";

@@ -64,15 +64,15 @@ pub const TOOLCHAIN: Toolchain = Toolchain {
             "FAILED shop/cart.py::shop.cart.total" => "FAILED shop/cart.py::shop.cart.total";
         "unittest", Test, ["FAIL: ", "ERROR: "], r"^(?:FAIL|ERROR): (?<subject>\w+) \([\w.]+\)",
             "FAIL: test_total (cart.tests.CartTest)\nAssertionError: 1 != 2" => "FAIL: test_total (cart.tests.CartTest)";
-        "mypy", Lint, [": error: "], r"^(?<file>\S+\.pyi?):(?<line>\d+)(?::\d+)?: error: (?<error>.+?  \[(?<rule>[\w-]+)\])$",
+        "mypy", Lint, [": error: "], r"^(?<file>\S+\.pyi?):(?<line>\d+)(?::\d+)?: error: (?<error>.+?  \[(?<lint>[\w-]+)\])$",
             "a.py:3: error: Function is missing a return type annotation  [no-untyped-def]" => "Function is missing a return type annotation [no-untyped-def]";
-        "ruff", Lint, [".py:1", ".py:2", ".py:3", ".py:4", ".py:5", ".py:6", ".py:7", ".py:8", ".py:9"], r"^(?<file>\S+\.py):(?<line>[1-9]\d*):\d+: (?<error>(?<rule>[A-Z]+\d+):? .+)",
+        "ruff", Lint, [".py:1", ".py:2", ".py:3", ".py:4", ".py:5", ".py:6", ".py:7", ".py:8", ".py:9"], r"^(?<file>\S+\.py):(?<line>[1-9]\d*):\d+: (?<error>(?<lint>[A-Z]+\d+):? .+)",
             "a.py:1:8: F401 [*] `os` imported but unused" => "F401 [*] `os` imported but unused";
-        "ruff", Lint, ["--> "], r"^(?<error>(?<rule>[A-Z]+\d+) .+)\n *--> (?<file>[^\s:]+):(?<line>\d+)",
+        "ruff", Lint, ["--> "], r"^(?<error>(?<lint>[A-Z]+\d+) .+)\n *--> (?<file>[^\s:]+):(?<line>\d+)",
             "E711 Comparison to `None` should be `cond is None`\n --> a.py:2:9" => "E711 Comparison to `None` should be `cond is None`";
-        "bandit", Lint, [">> Issue: "], r"^>> Issue: \[(?<rule>B\d+):\w+\] (?<error>.+)(?:(?:\n +\w.*)*?\n +Location: (?<file>[^\s:]+):(?<line>\d+))?",
+        "bandit", Lint, [">> Issue: "], r"^>> Issue: \[(?<lint>B\d+):\w+\] (?<error>.+)(?:(?:\n +\w.*)*?\n +Location: (?<file>[^\s:]+):(?<line>\d+))?",
             ">> Issue: [B105:hardcoded] Possible hardcoded name\n   Location: a.py:3:1" => "B105: Possible hardcoded name";
-        "ruff", Format, ["ould reformat"], r"^[Ww](?<rule>ould reformat):? (?<file>\S+)",
+        "ruff", Format, ["ould reformat"], r"^[Ww](?<lint>ould reformat):? (?<file>\S+)",
             "Would reformat: a.py" => "Would reformat: a.py";
         "pip", Missing, ["No matching distribution", "externally-managed"], r"(?:No matching distribution found for (?<subject>\S+)|error: externally-managed-environment)",
             "ERROR: No matching distribution found for yaml" => "No matching distribution found for yaml";

@@ -33,7 +33,7 @@ pub const TOOLCHAIN: Toolchain = Toolchain {
             "a.rb:1:in 'require': cannot load such file -- rack (LoadError)" => "cannot load such file -- rack";
         "ruby", Other, [":in '", ":in `"], r"^(?<file>[^\s:]+):(?<line>\d+):in [`'].*?': (?<error>.+ \([\w:]+\))$",
             "a.rb:1:in '<main>': undefined method 'upcase' for nil (NoMethodError)" => "undefined method 'upcase' for nil (NoMethodError)";
-        "rubocop", Lint, [".rb:"], r"^(?<file>\S+\.rb):(?<line>\d+):\d+: [CWEF]: (?:\[Correctable\] )?(?<error>(?<rule>\w+/\w+): .+)",
+        "rubocop", Lint, [".rb:"], r"^(?<file>\S+\.rb):(?<line>\d+):\d+: [CWEF]: (?:\[Correctable\] )?(?<error>(?<lint>\w+/\w+): .+)",
             "a.rb:1:1: C: [Correctable] Style/StringLiterals: Prefer single quotes." => "Style/StringLiterals: Prefer single quotes.";
     },
     ..Toolchain::EMPTY

@@ -32,16 +32,16 @@ pub const TOOLCHAIN: Toolchain = Toolchain {
         "target failed",
     ],
     rows: rows! {
-        "cargo", Lint, ["clippy"], r"^(?<error>(?:error|warning): .+)\n *--> (?<file>[^\s:]+):(?<line>\d+).*\n(?:.+\n)*?.*rust-clippy/\S*#(?<rule>\w+)",
+        "cargo", Lint, ["clippy"], r"^(?<error>(?:error|warning): .+)\n *--> (?<file>[^\s:]+):(?<line>\d+).*\n(?:.+\n)*?.*rust-clippy/\S*#(?<lint>\w+)",
             "error: unneeded `return` statement\n --> src/a.rs:2:5\n  |\n  = help: see https://rust-lang.github.io/rust-clippy/master/index.html#needless_return"
             => "needless_return: error: unneeded `return` statement";
-        "cargo", Lint, ["`-D ", "`-W ", "#[deny(", "#[forbid("], r"^(?<error>(?:error|warning): .+)\n *--> (?<file>[^\s:]+):(?<line>\d+).*\n(?:.+\n)*?.*?(?:`-[DW] |#\[(?:deny|forbid)\()(?:clippy::)?(?<rule>[\w:-]+)",
+        "cargo", Lint, ["`-D ", "`-W ", "#[deny(", "#[forbid("], r"^(?<error>(?:error|warning): .+)\n *--> (?<file>[^\s:]+):(?<line>\d+).*\n(?:.+\n)*?.*?(?:`-[DW] |#\[(?:deny|forbid)\()(?:clippy::)?(?<lint>[\w:-]+)",
             "error: unused import: `fs`\n --> src/a.rs:1:5\n  |\n  = note: `-D unused-imports` implied by `-D warnings`" => "unused-imports: error: unused import: `fs`";
         "cargo", Missing, ["unresolved import", "unlinked crate", "undeclared crate"], r"^(?<error>error\[E043[23]\]: (?:unresolved import|.*(?:unlinked crate|undeclared crate or module)) `(?<subject>\w+)`)\n *--> (?<file>[^\s:]+):(?<line>\d+)",
             "error[E0432]: unresolved import `rand`\n --> src/a.rs:1:5" => "error[E0432]: unresolved import `rand`";
         "cargo", Compile, ["--> "], r"^(?<error>error(?:\[E\d+\])?: .+)\n *--> (?<file>[^\s:]+):(?<line>\d+)",
             "error[E0425]: cannot find value `totl` in this scope\n --> src/a.rs:4:5" => "error[E0425]: cannot find value `totl` in this scope";
-        "cargo", Format, ["Diff in "], r"^(?<error>(?<rule>Diff in) (?<file>[^\s:]+)):? ?(?:at line )?(?<line>\d+):",
+        "cargo", Format, ["Diff in "], r"^(?<error>(?<lint>Diff in) (?<file>[^\s:]+)):? ?(?:at line )?(?<line>\d+):",
             "Diff in src/a.rs:3:\n-fn  a(){}" => "Diff in src/a.rs";
         "cargo", Test, ["... FAILED"], r"^test (?<subject>\S+) \.\.\. FAILED",
             "test math::adds ... FAILED" => "test math::adds ... FAILED";

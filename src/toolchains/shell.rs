@@ -166,7 +166,7 @@ pub const TOOLCHAIN: Toolchain = Toolchain {
             "zsh:3: read-only variable: status" => "read-only variable: status";
         "shell", Usage, ["bad substitution", "syntax error near", "parse error near", "bad pattern", "unmatched "], r"^(?:\S*sh|\(eval\)):.*?(?<error>(?:bad substitution|syntax error near|parse error near|bad pattern|unmatched ).*)",
             "(eval):1: parse error near `do'" => "parse error near `do'";
-        "shellcheck", Lint, ["^ SC", "- SC"], r"^In (?<file>\S+) line (?<line>\d+):\n.*\n[ ^-]+(?<error>(?<rule>SC\d+).+)",
+        "shellcheck", Lint, ["^ SC", "- SC"], r"^In (?<file>\S+) line (?<line>\d+):\n.*\n[ ^-]+(?<error>(?<lint>SC\d+).+)",
             "In a.sh line 2:\necho $x\n     ^-- SC2086 (info): Double quote to prevent globbing." => "SC2086 (info): Double quote to prevent globbing.";
         "usage", Usage, ["nknown flag", "nknown option", "nknown command", "nknown shorthand", "nknown argument", "nknown switch", "nrecognized ", "unexpected argument", "no such command", "no such option", "invalid option", "illegal option", "bad option"],
             r#"^(?:[\w./-]+: ){0,2}(?:[Uu]nknown (?:shorthand )?(?:flag|option|command|arguments?|switch)|[Uu]nrecognized (?:subcommand|command-line option|command|option|flag|arguments?)|unexpected argument|no such (?:command|option)|(?:invalid|illegal|bad) option(?: --)?):? [`'"]?(?<subject>[\w:.-]+).*"#,

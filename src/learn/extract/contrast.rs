@@ -115,7 +115,9 @@ fn of_path(wrong: &Call, right: &Call, error: &Signature) -> Option<Change> {
 fn of_directory(wrong: &Call, right: &Call, error: &Signature) -> Option<Change> {
     let names_a_path =
         wrong.operands().iter().any(|word| word.contains('/') && error.line.contains(word.trim_matches(['.', '/'])));
-    let has_moved = !names_a_path && (wrong.dir != right.dir || (right.after_cd && !wrong.after_cd));
+    // Git works alike in every folder of a repository, so a pass elsewhere was in another one, such as a submodule's.
+    let has_moved =
+        !names_a_path && wrong.program() != "git" && (wrong.dir != right.dir || (right.after_cd && !wrong.after_cd));
     let target: &[&str] = if right.dir.is_empty() || path::is_outside(&right.dir) { &[] } else { &[&right.dir] };
     has_moved.then(|| Change { wrong_dir: Some(wrong.dir.clone()), ..Change::new(Part::Directory, wrong, &[], target) })
 }

@@ -6,7 +6,7 @@ use super::window::{Between, Window};
 use super::{Failure, contrast, deliberate, edits, steps};
 use crate::learn::risk::{self, Screening};
 use crate::model::{Attempt, Case, Change, Cost, Event, Evidence, Fix, Hunk, NoLesson, Part, Patch};
-use crate::shell::{Call, Nature, Outcome, Role, Signature};
+use crate::shell::{Call, Nature, Outcome, Role, Signature, sounds_like_trouble};
 use crate::text::suppression::suppression_in;
 use crate::text::{Redacted, mentions, path};
 
@@ -101,19 +101,41 @@ pub fn left(window: &Window) -> Result<Extraction, NoLesson> {
         if between.calls.iter().any(is_installing) {
             return Err(NoLesson::MendedForGood);
         }
-        case.fix.change = Some(change);
+        case.fix.change = Some(blaming_an_earlier_cd(window, change));
     } else if error.nature == Nature::Hang && wrong.wrapper.is_some() {
         // `timeout 5 npm run dev` is meant to be cut off.
         return Err(NoLesson::Deliberate);
     } else if !matches!(error.nature, Nature::Refusal | Nature::Hang) {
         case.wrong = window.attempts_since(window.failure.first);
-        // An unrecognised error is just the last line of output, which unrelated failures may print too.
-        let is_guess = error.nature == Nature::Other && !mentions(&error.line.to_lowercase(), &["error", "fail"]);
-        if case.wrong.is_empty() || is_guess || window.failure.cleared.is_some() {
+        if case.wrong.is_empty() || is_a_guess(error) || window.failure.cleared.is_some() {
             return Err(NoLesson::NotOvercome);
         }
     }
     Ok(lesson(window, &between, case, Evidence::ToolObserved, None))
+}
+
+/// Whether an unrecognised error is just some line of the output, which unrelated failures may print too.
+fn is_a_guess(error: &Signature) -> bool {
+    error.nature == Nature::Other
+        && error.tool.is_empty()
+        && !sounds_like_trouble(&error.line)
+        && !error.line.contains("rror")
+}
+
+/// After `cd web`, `web/a.ts` is missing although the repository has it. That is a lesson about `cd`, not about the file.
+fn blaming_an_earlier_cd(window: &Window, change: Change) -> Change {
+    let Failure { error, call: wrong, .. } = window.failure;
+    let path = error.subject.as_deref().filter(|_| error.nature == Nature::Path).unwrap_or_default();
+    let calls = window.before().iter().filter_map(|event| event.body.as_run()).flat_map(|run| &run.verdict.calls);
+    let last_cd = calls.chain([wrong]).rfind(|call| call.after_cd).filter(|call| !call.dir.is_empty());
+    match last_cd.filter(|call| change.part == Part::Arguments && path::below(&call.dir, path).is_some()) {
+        Some(call) => Change {
+            wrong_dir: Some(call.dir.clone()),
+            right: change.right,
+            ..Change::new(Part::Directory, wrong, &[], &[])
+        },
+        None => change,
+    }
 }
 
 fn new_case(window: &Window) -> Case {
@@ -191,8 +213,7 @@ fn of_lint(window: &Window, between: &Between) -> Result<Fix, NoLesson> {
     }
     patches.retain(|patch| edits::is_in_file(&patch.file, error));
     // With several findings, add a dummy patch so that `credited` accepts only an edit that the error points at.
-    let rules = window.failed.verdict.signatures.len();
-    if rules > 1 {
+    if window.failed.verdict.signatures.len() > 1 {
         patches.push(Patch { file: Redacted::default(), hunk: Default::default() });
     }
     let mut example = edits::credited(patches, &[], error).unwrap_or_default();
@@ -253,7 +274,7 @@ fn of_error(window: &Window, between: &Between, pass: &Pass) -> Result<Fix, NoLe
         // A variable other than PATH cannot mend a command that could not even start.
         let is_alone = is_alone && !(change.part == Part::Variable && error.is_about_invocation());
         if is_whole && (is_alone || contrast::is_named(&change, wrong, error)) {
-            return Ok(Fix { change: Some(change), ..Fix::default() });
+            return Ok(Fix { change: Some(blaming_an_earlier_cd(window, change)), ..Fix::default() });
         }
         if !right.covers(wrong) || right.env != wrong.env {
             return Err(NoLesson::Unclear);
@@ -294,6 +315,9 @@ fn of_steps(commands: &[&Call], patches: Vec<Patch>) -> Result<Fix, NoLesson> {
 
 fn of_edits(window: &Window, patches: Vec<Patch>) -> Result<Fix, NoLesson> {
     let error = &window.failure.error;
+    if is_a_guess(error) {
+        return Err(NoLesson::Unclear);
+    }
     let credited = edits::credited(patches, &edits::undone(&window.all_edits(), error), error)?;
     if deliberate::was_test_first(window, &credited) {
         return Err(NoLesson::Deliberate);

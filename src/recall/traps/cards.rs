@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 
 use crate::error::Result;
-use crate::model::{Cue, LessonKind, Memory, ScopeId};
+use crate::model::{Case, Cue, LessonKind, Memory, ScopeId};
 use crate::recall::ahead::preference;
 use crate::recall::failure::CARDS_PER_ERROR;
+use crate::shell::Nature;
 use crate::store::{Sighting, Store};
 use crate::text::Fingerprint;
 
@@ -24,25 +25,44 @@ pub struct Answers {
     pub rows: Vec<i64>,
 }
 
-/// Maps the identity of each error that was seen to its trap and its lessons.
+/// What makes two sightings one error. A refused flag is an error of its command: `gh pr view --stat` does not repeat
+/// `gh pr diff --stat`, although both print "unknown flag: --stat".
+pub fn error_key(sighting: &Sighting) -> Fingerprint {
+    let names_a_flag = sighting.line.split([' ', '`', '\'', '"']).any(|word| word.len() > 1 && word.starts_with('-'));
+    let of_command = || Fingerprint::of([&sighting.identity.to_string(), sighting.command.as_str()]);
+    if names_a_flag && sighting.identity != sighting.shape { of_command() } else { sighting.identity }
+}
+
+/// Whether a lesson is only about the flags of other commands than this one.
+fn is_about_others(card: &Memory, command: &str) -> bool {
+    let is_of_another = |case: &Case| {
+        case.error.nature == Nature::Usage && case.trigger.as_ref().is_some_and(|call| call.head() != command)
+    };
+    card.lesson().is_some_and(|lesson| lesson.cases.iter().all(is_of_another))
+}
+
+/// Maps the [`error_key`] of each error that was seen to its trap and its lessons.
 pub fn answers<'a>(
     store: &Store,
     scope: ScopeId,
     sightings: impl Iterator<Item = &'a Sighting>,
 ) -> Result<HashMap<Fingerprint, Answers>> {
     let mut cues = HashMap::default();
-    for &Sighting { identity, shape, .. } in sightings {
-        cues.entry(identity).or_insert_with(|| [identity, shape].map(|error| Cue::Error(error).key()));
+    for sighting @ &Sighting { identity, shape, .. } in sightings {
+        cues.entry(error_key(sighting)).or_insert_with(|| ([identity, shape].map(|it| Cue::Error(it).key()), sighting));
     }
-    let distinct: BTreeSet<Fingerprint> = cues.values().flatten().copied().collect();
+    let distinct: BTreeSet<Fingerprint> = cues.values().flat_map(|(cues, _)| *cues).collect();
     let cued = store.rows_by_cue(&scope.with_global(), &Vec::from_iter(distinct))?;
 
     let mut errors_by_rows: HashMap<Vec<i64>, Vec<Fingerprint>> = HashMap::default();
-    for (identity, cues) in cues {
+    for (error, (cues, sighting)) in cues {
         let mut rows: Vec<i64> = cues.iter().filter_map(|cue| cued.get(cue)).flatten().copied().collect();
         rows.sort_unstable();
         rows.dedup();
-        errors_by_rows.entry(rows).or_default().push(identity);
+        for row in if error == sighting.identity { Vec::new() } else { std::mem::take(&mut rows) } {
+            rows.extend(store.memory_at(row)?.filter(|card| !is_about_others(card, &sighting.command)).map(|_| row));
+        }
+        errors_by_rows.entry(rows).or_default().push(error);
     }
     let mut groups_with: HashMap<i64, usize> = HashMap::default();
     for row in errors_by_rows.keys().flatten() {
@@ -54,9 +74,9 @@ pub fn answers<'a>(
         if rows.iter().any(|row| groups_with[row] > 1) {
             rows = Vec::from_iter(best(store, &rows)?.map(|card| card.row));
         }
-        for identity in errors {
-            let key = rows.first().map_or(Key::Error(identity), |row| Key::Lesson(*row));
-            all.insert(identity, Answers { key, rows: rows.clone() });
+        for error in errors {
+            let key = rows.first().map_or(Key::Error(error), |row| Key::Lesson(*row));
+            all.insert(error, Answers { key, rows: rows.clone() });
         }
     }
     Ok(all)

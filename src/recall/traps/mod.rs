@@ -132,7 +132,7 @@ fn every_trap(store: &Store, scope: ScopeId) -> Result<BTreeMap<Key, TrapHistory
 
     let mut traps: BTreeMap<Key, TrapHistory> = BTreeMap::new();
     for sighting in sightings {
-        let answers = &answers[&sighting.identity];
+        let answers = &answers[&cards::error_key(&sighting)];
         let trap = traps.entry(answers.key).or_insert_with(|| TrapHistory::new(scope, sighting.clone(), &answers.rows));
         let is_meant = matches!(sighting.no_lesson, Some(NoLesson::Deliberate | NoLesson::Throwaway));
         let is_repeat = !trap.by_session.is_empty() && !is_meant;
@@ -141,7 +141,7 @@ fn every_trap(store: &Store, scope: ScopeId) -> Result<BTreeMap<Key, TrapHistory
         (trap.no_lesson, trap.last) = (sighting.no_lesson.or(trap.no_lesson), sighting);
     }
     for (warning, lesson, failed_anyway) in warnings {
-        let answers = &answers[&warning.identity];
+        let answers = &answers[&cards::error_key(&warning)];
         let trap = traps.entry(answers.key).or_insert_with(|| TrapHistory::new(scope, warning.clone(), &answers.rows));
         trap.warned_by.entry(warning.session).or_insert(lesson);
         let avoided = (warning.at, Encounters { avoided: 1, ..Encounters::default() });

@@ -59,11 +59,12 @@ fn is_telling(line: &str) -> bool {
     let is_quoted_code =
         line.trim_start_matches(|c: char| c.is_ascii_digit() || " >".contains(c)).starts_with(['|', '│']);
     let is_warning = line.split_whitespace().take(2).any(|label| has_word(label, &["warn", "warning"]));
+    let has_passed = line.trim_start().starts_with(['✓', '✔', '√']);
     let is_heading = line.ends_with(':') && !line.contains(' ');
     let is_hint_or_frame =
         opens_with(line, &["Did you mean", "\tat ", "\tfrom ", "  at ", "    at "]) || line.contains(":in '");
     line.bytes().filter(u8::is_ascii_alphabetic).count() >= 4
-        && !(is_warning || is_quoted_code || is_heading || is_hint_or_frame || is_epilogue(line))
+        && !(is_warning || has_passed || is_quoted_code || is_heading || is_hint_or_frame || is_epilogue(line))
         && summary::read(line) == Summary::default()
 }
 

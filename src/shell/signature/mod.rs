@@ -39,8 +39,8 @@ pub struct Signature {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub subject: Option<Redacted>,
     /// The lint code, such as `F401` or `no-unused-vars`.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub rule: Option<Redacted>,
+    #[serde(rename = "rule", default, skip_serializing_if = "Option::is_none")]
+    pub lint: Option<Redacted>,
     /// What a failing test said.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub detail: Option<Redacted>,
@@ -60,19 +60,19 @@ impl Signature {
         Self::new(Nature::Other, "", text, None)
     }
 
-    pub(super) fn new(nature: Nature, tool: &str, line: &str, rule: Option<&str>) -> Self {
+    pub(super) fn new(nature: Nature, tool: &str, line: &str, lint: Option<&str>) -> Self {
         let line = clip(&one_line(line), LINE_CHARS);
         let exact = mask::exact(&line);
         Self {
             nature,
             tool: tool.into(),
-            class: rule.map_or_else(|| Fingerprint::of([mask::class(&exact)]), |rule| Fingerprint::of(["rule", rule])),
+            class: lint.map_or_else(|| Fingerprint::of([mask::class(&exact)]), |lint| Fingerprint::of(["rule", lint])),
             exact: Fingerprint::of([exact]),
             line: line.into(),
             file: None,
             line_number: None,
             subject: None,
-            rule: None,
+            lint: None,
             detail: None,
             context: Redacted::default(),
             count: 1,
@@ -157,9 +157,9 @@ impl Signature {
 
     /// The lint's name without its group, as in `useConst` for `lint/style/useConst`. Empty if the error names none.
     pub fn lint_name(&self) -> &str {
-        self.rule
+        self.lint
             .as_deref()
-            .map_or("", |rule| rule.rsplit('/').next().filter(|_| rule.matches('/').count() > 1).unwrap_or(rule))
+            .map_or("", |lint| lint.rsplit('/').next().filter(|_| lint.matches('/').count() > 1).unwrap_or(lint))
     }
 
     /// The program that the shell could not find.
@@ -282,21 +282,21 @@ fn signature_of(row: &Row, found: &Match, text: &str) -> Option<Signature> {
     if is_epilogue(error) {
         return None;
     }
-    let rule = found.get("rule");
-    let line = match (rule, found.get("subject")) {
-        (Some(rule), _) if !error.contains(rule) => format!("{rule}: {error}"),
+    let lint = found.get("lint");
+    let line = match (lint, found.get("subject")) {
+        (Some(lint), _) if !error.contains(lint) => format!("{lint}: {error}"),
         (_, Some(subject)) if !error.contains(subject) => format!("{error} {subject}"),
         _ => error.to_owned(),
     };
     // Linters that bundle many checks name the check first: `G104: … (gosec)`.
-    let rule = rule.map(|rule| format!("{rule} {}", found.get("check").unwrap_or_default()));
+    let lint = lint.map(|lint| format!("{lint} {}", found.get("check").unwrap_or_default()));
     let mut signature = Signature {
         file: found.get("file").map(|file| path::normalise(file).into()),
         line_number: found.get("line").and_then(|number| number.parse().ok()),
         subject: found.get("subject").map(|subject| clip(subject, LINE_CHARS).into()),
-        rule: found.get("rule").filter(|_| row.nature == Nature::Lint).map(Into::into),
+        lint: found.get("lint").filter(|_| row.nature == Nature::Lint).map(Into::into),
         context: clip(&snippet::context(&text[found.range().end..]), CONTEXT_CHARS).into(),
-        ..Signature::new(row.nature, row.tool, &line, rule.as_deref())
+        ..Signature::new(row.nature, row.tool, &line, lint.as_deref())
     };
     if signature.file.as_deref().is_some_and(|file| !path::is_own(file))
         && let Some((file, line)) = frames::own_frame(text, found.range())
@@ -389,7 +389,7 @@ mod tests {
     }
 
     #[test]
-    fn one_rule_is_one_class_and_checks_of_a_bundle_are_not() {
+    fn one_lint_is_one_class_and_checks_of_a_bundle_are_not() {
         let output = "a.go:1:1: Error return value of `a.Close` is not checked (errcheck)\n\
             b.go:1:1: Error return value is not checked (errcheck)\n\
             c.go:1:1: G104: Errors unhandled (gosec)\nd.go:1:1: G304: Potential file inclusion (gosec)";

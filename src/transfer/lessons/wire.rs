@@ -126,7 +126,7 @@ impl From<Case> for WireCase {
             proof,
             // No longer written, but part of what an older file says.
             constructs: Vec::new(),
-            rule: error.rule,
+            rule: error.lint,
             language,
             worded_by: None,
         }
@@ -156,7 +156,7 @@ impl WireCase {
             file: self.file,
             subject: self.subject,
             detail: self.detail,
-            rule: self.rule,
+            lint: self.rule,
             ..described
         };
         let attempt = |WireAttempt { edit, command, told }| {

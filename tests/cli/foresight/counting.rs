@@ -266,3 +266,42 @@ fn a_pass_of_another_subcommand_or_of_other_code_refutes_nothing() {
     pass_twice(["cargo insta accept -p shop", "python3 tools/check.py"]);
     assert_eq!(world.session("last").start(), "");
 }
+
+#[test]
+fn a_flag_that_two_commands_refuse_is_two_traps() {
+    let world = World::new();
+    for (id, command) in [("a", "diff"), ("b", "view"), ("c", "diff")] {
+        let session = world.session(id);
+        session.fails(&format!("gh pr {command} 4 --stat"), "unknown flag: --stat");
+        session.passes(&format!("gh pr {command} 4"), "");
+    }
+    let overview = world.json(&["overview"]);
+    let traps = overview["traps"].as_array().unwrap();
+    let counts: Vec<_> = traps.iter().map(|it| (it["command"].as_str(), it["repeated_failures"].as_i64())).collect();
+    assert_eq!(counts, [(Some("gh pr diff"), Some(1))], "{overview:#}");
+}
+
+#[test]
+fn a_launcher_that_lacks_one_program_is_not_cleared_by_running_another() {
+    let world = World::new();
+    let session = world.session("first");
+    session.fails("wrap bun run test", "error: unrecognized subcommand 'bun'");
+    session.passes("bun run test", "3 pass");
+    let session = world.session("second");
+    assert_eq!(session.about_to_run("wrap git status"), "");
+    session.passes("wrap git status", "clean");
+    assert_says(world.session("third").start(), &["without `wrap`"]);
+}
+
+#[test]
+fn an_error_that_came_back_after_a_pass_needs_three_passing_sessions_to_go_again() {
+    let world = World::new();
+    world.learn_by_command("first");
+    let passes_in = |id: &str| {
+        world.session(id).passes("npm run lint --fast", "ok");
+        world.session(&format!("after {id}")).start().contains("--fast")
+    };
+    assert!(!passes_in("second"));
+    world.learn_by_command("third");
+    assert_eq!(["a", "b", "c"].map(passes_in), [true, true, false]);
+}

@@ -202,3 +202,18 @@ fn a_quoting_error_keeps_its_plain_line_which_holds_for_every_program() {
     assert!(model.questions().is_empty());
     assert_says(world.session("later").start(), &["zsh aborts on an unquoted"]);
 }
+
+#[test]
+fn a_prompt_brings_it_by_a_name_that_it_quotes_and_not_by_ordinary_words() {
+    let world = World::new();
+    let model = Model::enabled(&world);
+    let session = world.session("first");
+    session.fails("zap render menus", "error: the popup widget of the toolbar has no middle alignment");
+    session.passes("zap render menus --widget ToolbarPopup", "");
+    session.stops();
+    let line = "`ToolbarPopup` has no middle alignment; a popup widget of the toolbar must be centred.";
+    model.answers(&json!({"lessons": [{"failed": [1], "proof": 2, "text": line, "odds": 1}]}));
+    world.json(&["reflect"]);
+    assert_eq!(world.session("a").prompt("add an icon and a shortcut to the toolbar widget in the middle"), "");
+    assert_says(world.session("b").prompt("restyle `ToolbarPopup` and its alignment"), &[line]);
+}
