@@ -52,7 +52,8 @@ pub fn observe(author: &Author, statement: &Statement) -> Result<Vec<Admitted>> 
     Ok(admitted)
 }
 
-/// Stores a text as it is.
+/// Stores the whole text as one note, without splitting it into claims as [`observe`] does. If it duplicates a memory,
+/// that memory is returned instead. Returns `None` if the user purged the same note after `author.now`.
 pub fn retain(
     author: &Author,
     scope: ScopeId,

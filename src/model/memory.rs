@@ -243,7 +243,8 @@ impl Memory {
             && !self.is_discredited()
     }
 
-    /// Whether a lesson is sure enough to stop a call: its remedy held in two sessions, or its error dictates it.
+    /// Whether a lesson is sure enough to block a tool call. It must pass [`Self::may_be_told_ahead`], and either its
+    /// remedy got past the error in two sessions or `case` is a [`LessonKind::Spelling`], whose error dictates the fix.
     pub fn may_deny(&self, case: &Case) -> bool {
         self.lesson().is_some_and(|lesson| lesson.has_held() || case.kind() == LessonKind::Spelling)
             && self.may_be_told_ahead()

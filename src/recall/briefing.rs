@@ -13,7 +13,8 @@ const START: Occasion =
 const CONSIDERED: usize = 18;
 
 impl Recall<'_> {
-    /// Lessons may take half of the budget and rules have the rest, so that neither can crowd the other out.
+    /// Builds what a session is told at its start: pinned memories and rules, then lessons. Lessons may take half of
+    /// the token budget and rules have the rest, so that neither can crowd the other out.
     pub fn briefing(&self) -> Result<Packet> {
         let budget = self.settings.budget.start;
         let mut lessons = Selection::new(Moment::Start, budget / 2, Profile::Generic);

@@ -62,7 +62,8 @@ impl Related {
         }
     }
 
-    /// The reason, for the trace, that a memory below the floor was dropped.
+    /// The reason to show in the trace when this memory is dropped for low relevance. A lesson that a later one
+    /// replaced has its relevance set to zero, so it gets a reason of its own.
     pub fn why_not(&self) -> &'static str {
         if self.is_replaced {
             "a later lesson found that its fix did not help"

@@ -60,7 +60,8 @@ impl Recall<'_> {
         Ok(())
     }
 
-    /// The rules that a new session is told at its start.
+    /// The row ids of every memory in the session-start briefing: rules, pinned memories and lessons alike. The rule
+    /// list uses them to show which rules a new session is told.
     pub fn briefed_rules(&self) -> Result<Vec<i64>> {
         Ok(self.briefing()?.items.into_iter().map(|told| told.memory).collect())
     }

@@ -346,7 +346,11 @@ fn timed_out(verdict: Verdict) -> Verdict {
     verdict.failed(&line, vec![Located { signature, offset: 0 }])
 }
 
-/// The call that an error names, or the only one whose job gives such errors.
+/// The index of the call in a command line that caused an error, or `None` if nothing singles one out.
+///
+/// It prefers the first call that has the flag, word or path that the error complains of. Next comes the only call of
+/// the program that printed the error, then the only call with a matching role (the test run, for a test failure), and
+/// last the only call that is neither shell housekeeping nor a look-up.
 fn named_culprit(calls: &[Call], signature: &Signature) -> Option<usize> {
     let only = |fits: &dyn Fn(&Call) -> bool| {
         let mut fitting = calls.iter().enumerate().filter(|(_, call)| fits(call)).map(|(at, _)| at);

@@ -2,7 +2,7 @@
 
 use super::FileChange;
 
-/// One change for each hunk.
+/// Parses a patch into one [`FileChange`] for each hunk, so a file with several hunks appears several times.
 pub fn changes(patch: &str) -> Vec<FileChange> {
     let mut changes: Vec<FileChange> = Vec::new();
     let mut lines = patch.lines().peekable();

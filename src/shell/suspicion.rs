@@ -43,8 +43,11 @@ fn is_a_finding(line: &str) -> bool {
     line.starts_with("warning: ") || line.split_once(':').is_some_and(is_place)
 }
 
-/// Whether look-ups asked a service, as `gh` and `docker` do, and got a log or a single line. Any other answer of theirs
-/// is content, such as a diff, and is not read.
+/// Whether the output of read-only commands looks like a service's log or status line, and so is worth searching for
+/// errors. Other output, such as a diff, may only quote an error.
+///
+/// Every call that is not piped into must have a subcommand and not be `git`, as in `gh run view` or `docker logs`.
+/// Also, the output must be one short line, or a word of one of those calls must contain "log".
 pub fn is_from_a_service(output: &str, calls: &[Call]) -> bool {
     const LINE_BYTES: usize = 200;
     let mut asking = calls.iter().filter(|call| !call.piped);
@@ -53,7 +56,8 @@ pub fn is_from_a_service(output: &str, calls: &[Call]) -> bool {
         && (is_brief || asking.any(|call| call.words.iter().any(|word| word.contains("log"))))
 }
 
-/// A known error in a service's log, or one sentence in place of its answer, as in "run 7 is still in progress".
+/// Finds a possible error in output that [`is_from_a_service`] accepted: the first recognised error, or else the whole
+/// output if it is a single sentence, as in "run 7 is still in progress".
 pub fn in_answer(text: &str) -> Option<Located> {
     const FEWEST_WORDS: usize = 3;
     let is_word = |word: &&str| !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_lowercase());

@@ -97,8 +97,11 @@ fn errors_meant(text: &str, run: &Run) -> Vec<Signature> {
     vec![Signature { call: closest.call, file: closest.file, ..Signature::described(line) }]
 }
 
-/// The parts of a lint's name. A linter that bundles many checks names each at the start of its line, as in
-/// "G104: … (gosec)".
+/// The names by which a lesson's text may refer to a lint: its name split at `/`, without parts under three bytes.
+/// `unicorn/prefer-at` gives "unicorn" and "prefer-at".
+///
+/// If the error line starts with a check's code, that is used instead, since one linter may bundle many checks: "G104:
+/// … (gosec)" gives only "G104".
 fn lint_names(error: &Signature) -> impl Iterator<Item = &str> {
     let check = error.line.split_once(": ").map(|(check, _)| check);
     let name = check.filter(|check| !check.contains([' ', '/']) && *check != "error").unwrap_or(error.lint_name());

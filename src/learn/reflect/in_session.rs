@@ -80,7 +80,11 @@ pub fn take_due(store: &Writer, session: &Session, proof: &Event) -> Result<Opti
     Ok(None)
 }
 
-/// Files the agent's words for a problem. They wait in the inbox if Engram did not ask about that problem.
+/// Stores `text`, the agent's account of how it got past an error, as a lesson. `problem_id` comes from the question
+/// that [`take_due`] raised. Returns an error if the text fails the check against what the session ran.
+///
+/// If `problem_id` names no unanswered question, there is nothing to check against, so the text is stored as a warning
+/// that waits in the inbox for review.
 pub fn word(
     author: &Author,
     scope: ScopeId,

@@ -130,7 +130,8 @@ fn is_one_lesson(known: &Lesson, new: &Lesson) -> bool {
     }
 }
 
-/// The terms of a line, without those that every lesson about its command or its kind of error has.
+/// The distinctive terms of a lesson's wording, for comparing two lessons. It leaves out the command's name, stock
+/// words such as "run" and "error", and the fixed text of a usage error, which unrelated lessons share too.
 fn telling_terms(lesson: &Lesson) -> Vec<String> {
     let command = lesson.lead().trigger.as_ref().map(|call| call.name()).unwrap_or_default();
     let error = &lesson.lead().error;
@@ -145,7 +146,10 @@ fn telling_terms(lesson: &Lesson) -> Vec<String> {
     terms
 }
 
-/// Whether a card that a person set aside gave the same advice. Another remedy for its error may still be right.
+/// Whether `card`, a lesson already found to be related to `fresh`, counts as giving the same advice. A model-worded
+/// card always does. An extracted one does if it is not an edit and `fresh` mentions its fix.
+///
+/// The caller uses this to drop advice that a person has set aside, while still learning other fixes for the error.
 fn has_remedy_of(card: &Memory, fresh: &Memory) -> bool {
     let lesson = card.lesson().zip(fresh.lesson());
     lesson.is_some_and(|(known, new)| {

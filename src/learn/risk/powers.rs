@@ -38,13 +38,15 @@ pub fn of_line(line: &Line) -> Vec<Power> {
     powers.0
 }
 
-/// The powers in prose. Text in backticks is read as a command line, and the rest only for unambiguous words.
+/// The harms that the commands mentioned in prose could do. Text in backticks is read as a command line, and the whole
+/// text is also checked by [`of_sentences`].
 pub fn of_prose(text: &str) -> Vec<Power> {
     let quoted = text.split('`').skip(1).step_by(2).flat_map(|code| of_line(&Line::read(code)));
     quoted.chain(of_sentences(text)).collect()
 }
 
-/// The powers in the unambiguous words of prose, whether or not they are quoted.
+/// The harms that the commands mentioned in prose could do, whether or not they are in backticks. A word that is also
+/// ordinary English, such as "kill" or "mount", counts only if a flag follows it.
 pub fn of_sentences(text: &str) -> Vec<Power> {
     const PLAIN_WORDS: &[&str] = &[
         "production", "prod", "shutdown", "halt", "reboot", "kill", "mount", "security", "truncate", "unlink", "trash",
@@ -89,7 +91,8 @@ impl Powers {
         self.0.extend(risk.into().map(|risk| Power { risk, over: over.to_owned() }));
     }
 
-    /// Flags, variables, hosts and credentials, whatever the program.
+    /// Records the risks in a command's flags, environment variables, hosts and credentials, as in `--force` or an
+    /// `http://` address.
     fn of_words(&mut self, command: &Simple) {
         let words = command.typed();
         let program = command.program();
@@ -219,7 +222,9 @@ impl Powers {
         }
     }
 
-    /// `find DIR -name PATTERN -delete`
+    /// Records the risk of what a `find` command deletes. `find DIR -name PATTERN -delete` is judged as deleting
+    /// `DIR/PATTERN`, so that removing `*.pyc` is harmless. With no name test, or with `!` or `-not`, it is judged as
+    /// deleting all of `DIR`.
     fn of_found_files(&mut self, command: &Simple) {
         let arguments = command.arguments();
         let start = arguments.first().map_or(".", String::as_str);
@@ -290,7 +295,9 @@ impl Powers {
         }
     }
 
-    /// What it writes, moves or changes in place.
+    /// Records the risks of the files that a command writes, moves or edits in place, judged by their paths and by any
+    /// text that it adds. Emptying a file, moving a dotfile or a test, and cutting lines from a test count as deleting
+    /// it.
     fn of_files(&mut self, command: &Simple) {
         let (program, operands) = (command.program(), command.operands());
         let in_place = command.arguments().iter().any(|word| opens_with(word, &["-i", "-pi", "--in-place"]));
@@ -337,7 +344,7 @@ impl Powers {
         }
     }
 
-    /// SQL and scripts that are given as an argument.
+    /// Records the risks in SQL or a script that is passed to a command, as in `psql -c 'DROP TABLE users'`.
     fn of_code(&mut self, command: &Simple) {
         const DESTROYS: &[&str] = &[
             "drop table", "drop database", "drop schema", "drop column", "drop owned", "truncate ", "delete from",
@@ -382,8 +389,12 @@ impl Powers {
         }
     }
 
-    /// Whether a download is run. In a command line, an interpreter with no script may inherit its input, as in
-    /// `curl … | (cd x; sh)`. In prose it is mostly just named, so there it needs a pipe unless `may_inherit`.
+    /// Records a risk if the commands run something that they download, as in `curl … | sh`, or pipe other code into an
+    /// interpreter.
+    ///
+    /// With `may_inherit`, an interpreter with no script counts even if no pipe leads straight to it, since it may
+    /// inherit its input: `curl … | (cd x; sh)`. Prose often just names an interpreter, so there the flag is set only
+    /// if the text mentions piping.
     fn of_downloads(&mut self, commands: &[Simple], may_inherit: bool) {
         let fetches =
             |command: &&Simple| command.typed().iter().any(|word| DOWNLOADERS.contains(&loose_name(word).as_str()));

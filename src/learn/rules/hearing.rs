@@ -62,7 +62,9 @@ fn keep_lasting(author: &Author, rule: Memory) -> Result<Option<Memory>> {
     Ok(super::keep_stated(author, rule)?.map(|admitted| admitted.memory))
 }
 
-/// A correction waits in the inbox until the user gives it in a second session.
+/// Stores a rule that the user may have meant for one task only. The first time, it waits in the inbox. Said again in
+/// another session, it is approved, unless `strength` is `Doubtful`. A matching live rule is reinforced instead, and an
+/// ended one is restored if `may_return` allows it. Returns the rule, or `None` if nothing changed.
 fn keep_unsure(author: &Author, mut new: Memory, strength: Strength) -> Result<Option<Memory>> {
     let said = new.stances();
     let mut twins = super::similar_rules(author, &new)?;
