@@ -29,12 +29,12 @@ pub fn after_run(author: &Author, context: &Context, event: &Event, run: &Run) -
     for error in &verdict.signatures {
         let call = verdict.call_of(error);
         if author.store.add_failure(event, error, &call.map(Call::head).unwrap_or_default().into())? {
-            recurred(author, context, event, error, call)?;
+            recurred(author, context, event, run, error)?;
             call.map_or(Ok(()), |call| remedy_failed(author, event.scope, call, error))?;
         }
     }
     if let Some(error) = &verdict.suspected {
-        recurred(author, context, event, error, verdict.call_of(error))?;
+        recurred(author, context, event, run, error)?;
     }
     for call in verdict.calls.iter().filter(|call| call.went_through()) {
         heeding::after_call(author, context, event, call)?;
@@ -101,14 +101,16 @@ fn came_anyway(card: &Memory, call: &Call, error: &Signature) -> bool {
 
 /// Counts the session among those that met the failure of each card that answers this error, or as a miss if the card's
 /// change had been made.
-fn recurred(author: &Author, context: &Context, event: &Event, error: &Signature, call: Option<&Call>) -> Result<()> {
-    let session = author.source.session_id.as_ref();
+fn recurred(author: &Author, context: &Context, event: &Event, run: &Run, error: &Signature) -> Result<()> {
+    let (session, call) = (author.source.session_id.as_ref(), run.verdict.call_of(error));
+    // A mere suspicion counts as a sighting, but not against a remedy.
+    let failed = call.filter(|_| run.verdict.suspected.is_none());
     for scope in event.scope.with_global() {
         for mut card in author.store.cued_in_any_state(scope, &Cue::of_error(error), CARDS_PER_ERROR)? {
             let case = card.lesson().map(|lesson| lesson.case_for(error, call));
             // Any wrong path gives "No such file", so only the shell's own error counts for a lesson about `cd`.
             let is_met = |case: &Case| !case.is_about_the_working_folder() || error.tool.as_str() == "shell";
-            if card.is_live() && scope == event.scope && call.is_some_and(|call| came_anyway(&card, call, error)) {
+            if card.is_live() && scope == event.scope && failed.is_some_and(|call| came_anyway(&card, call, error)) {
                 miss(author, card, Miss::CameAnyway)?;
                 continue;
             }

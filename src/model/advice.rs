@@ -153,7 +153,7 @@ impl Case {
     pub(super) fn instruction(&self, change: &Change) -> String {
         let (dropped, added) = (change.dropped.join(" "), change.added.join(" "));
         match change.part {
-            Part::Arguments if let Some(instead) = instead_of_gnu_option(&self.refuser(&dropped), &dropped) => {
+            Part::Arguments if let Some(instead) = instead_of_gnu_option(|| self.refuser(&dropped), &dropped) => {
                 instead.to_owned()
             }
             Part::Arguments if added.is_empty() && ONLY_PRETENDS.contains(&dropped.as_str()) => {

@@ -10,7 +10,7 @@ use crate::text::tokens::Profile;
 const START: Occasion =
     Occasion { why: "likely to recur", floor: weights::FLOOR_AT_START, may_come_again: true, most: 10 };
 /// How many lessons are weighed.
-const CONSIDERED: usize = 18;
+const CONSIDERED: usize = 14;
 
 impl Recall<'_> {
     /// Builds what a session is told at its start: pinned memories and rules, then lessons. Lessons may take half of

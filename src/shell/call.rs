@@ -179,7 +179,8 @@ impl Call {
 
     /// What a person would call it: `npm run lint`, `gh pr diff`, `pytest`.
     pub fn name(&self) -> String {
-        let (typed, head) = (&self.typed_head()[self.launcher().len()..], programs::read(&self.words).head);
+        let launched = programs::launched(&self.words);
+        let (typed, head) = (&self.typed_head()[self.words.len() - launched.len()..], programs::read(launched).head);
         if typed.len() >= head.len() && !typed.iter().take(1).any(|word| word.starts_with('/')) {
             typed.join(" ")
         } else {
@@ -193,7 +194,10 @@ impl Call {
         const VERBS: &[&str] =
             &["add", "create", "delete", "get", "list", "remove", "run", "send", "set", "show", "start", "update"];
         let mut name = self.name();
-        for word in self.plain_words().filter(|_| self.role == Role::Other && self.program() != "git") {
+        if self.role != Role::Other || self.program() == "git" {
+            return name;
+        }
+        for word in self.plain_words() {
             if name.rsplit(' ').next().is_some_and(|last| VERBS.contains(&last)) {
                 break;
             }

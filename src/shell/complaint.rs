@@ -3,7 +3,7 @@
 
 use super::signature::{Located, Nature, Signature, is_epilogue};
 use super::{Call, Role, Simple, programs};
-use crate::text::{mentions, opens_with};
+use crate::text::{has_private_text, mentions, opens_with};
 use crate::toolchains::{BACKTICKS, UNSPLIT};
 
 /// Programs whose job is to find out whether something exists.
@@ -19,7 +19,7 @@ const SHORT_LINES: usize = 12;
 pub fn own_lines(output: &str, calls: &[Call], exit: Option<i32>) -> String {
     const MAX_LINES: usize = 2000;
     const MAX_COMPLAINTS: usize = 8;
-    if output.contains("<private>") {
+    if has_private_text(output) {
         return String::new();
     }
     let programs: Vec<&str> = calls.iter().map(Call::program).collect();

@@ -181,9 +181,10 @@ pub fn judge(script: Script, exit: Option<i32>, raw_output: &str, redact: impl F
     }
     let status_tells_all = exit == Some(0) && !verdict.has(|call| call.seen.masked);
     if status_tells_all && !verdict.has(|call| call.role.is_check()) {
-        if let Some(line) = suspicion::interruption(raw_output).filter(|_| !raw_output.contains("<private>")) {
-            let text = redact(&output::plain(line));
-            verdict.suspect(&text, Located::line(&text, text.trim_end()));
+        if verdict.has(|call| call.role.does_work()) && suspicion::interruption(raw_output).is_some() {
+            // Only that line is kept, since the rest may be a file's content.
+            let line = suspicion::interruption(&redact(&output::plain(raw_output))).map(Redacted::new);
+            line.iter().for_each(|line| verdict.suspect(line, Located::line(line, line)));
         }
         return verdict.settled(|_| true);
     }

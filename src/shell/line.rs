@@ -36,9 +36,9 @@ impl Line {
             self.is_whole &= command.env.len() + command.words.len() <= MAX_WORDS;
             command.env.truncate(MAX_WORDS);
             command.words.truncate(MAX_WORDS);
-            dirs.resize(command.subshells + 1, dirs[dirs.len() - 1].clone());
-            command.dir = dirs[command.subshells].clone();
-            dirs[command.subshells] = command.dir_after();
+            let dir = command.enter(&mut dirs);
+            command.dir = dir.clone();
+            *dir = command.dir_after();
             // Past the limit the line is not whole, and its words have been read as prose.
             for inner in command.substitutions.iter().chain(&command.inner_line()).filter(|_| depth <= MAX_DEPTH) {
                 self.add(inner, &command.dir, depth + 1);

@@ -146,7 +146,8 @@ impl Flattener {
             }
             ast::Command::ExtendedTest(test, redirects) => {
                 let substitutions = substitutions(&test.expr.to_string(), true);
-                self.commands.push(Simple { joint, words: vec!["test".into()], substitutions, ..Simple::default() });
+                let (words, subshells) = (vec!["test".into()], self.subshells);
+                self.commands.push(Simple { joint, words, substitutions, subshells, ..Simple::default() });
                 redirects
             }
             ast::Command::Function(function) => {
@@ -175,8 +176,10 @@ impl Flattener {
     }
 
     fn subshell(&mut self, subshell: &ast::SubshellCommand, joint: Joint) {
+        let first = self.commands.len();
         self.subshells += 1;
         self.list(&subshell.list, joint);
+        self.commands.get_mut(first).into_iter().for_each(|command| command.opens += 1);
         self.subshells -= 1;
     }
 

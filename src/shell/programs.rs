@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::powershell::cmdlets;
 use super::syntax::is_assignment;
 use crate::text::{path, terms};
-use crate::toolchains::{self, List, lists, lists_use};
+use crate::toolchains::{self, Launchers, List, lists, lists_use};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -131,11 +131,9 @@ pub(super) fn innermost(mut words: &[String]) -> &[String] {
 }
 
 /// How many leading words spell one of the launchers' phrases. `program` is the name of the first word.
-fn phrase_length<S: AsRef<str>>(phrases: &[&str], program: &str, words: &[S]) -> Option<usize> {
-    phrases.iter().filter(|phrase| phrase.bytes().next() == program.bytes().next()).find_map(|phrase| {
-        let mut parts = phrase.split(' ');
-        parts.next().filter(|first| *first == program)?;
-        parts.try_fold(1, |length, part| match part {
+fn phrase_length<S: AsRef<str>>(phrases: &Launchers, program: &str, words: &[S]) -> Option<usize> {
+    phrases.get(program)?.iter().find_map(|rest| {
+        rest.split_whitespace().try_fold(1, |length, part| match part {
             "--" => Some(words.iter().position(|word| word.as_ref() == "--").unwrap_or(length)),
             _ => (words.get(length)?.as_ref() == part || part == "_").then_some(length + 1),
         })

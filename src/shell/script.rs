@@ -38,8 +38,7 @@ impl Script {
         let mut script = Self::default();
         let mut dirs = vec![(place.dir.clone(), false)];
         for (at, simple) in simples.iter().enumerate() {
-            dirs.resize(simple.subshells + 1, dirs[dirs.len() - 1].clone());
-            let (dir, after_cd) = &mut dirs[simple.subshells];
+            let (dir, after_cd) = simple.enter(&mut dirs);
             if let [program, target, ..] = &simple.words[..]
                 && matches!(program.as_str(), "cd" | "pushd")
             {
@@ -127,6 +126,7 @@ fn unwrapped(mut simple: Simple) -> Vec<Simple> {
     for (at, command) in inner.iter_mut().enumerate() {
         command.joint = if at == 0 { simple.joint } else { command.joint };
         command.subshells += simple.subshells + 1;
+        command.opens += if at == 0 { simple.opens + 1 } else { 0 };
         command.detached |= simple.detached || simple.output.is_some();
         command.wrapper = command.wrapper.take().or(simple.wrapper.clone());
         command.env.extend(simple.env.iter().cloned());

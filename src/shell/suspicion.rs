@@ -3,8 +3,8 @@
 
 use super::complaint::{ASKS_IF_IT_EXISTS, SHELL_PREFIXES, classified, opens_with_error, sounds_like_trouble, speaker};
 use super::signature::{self, Located, Signature};
-use super::{Call, Role};
-use crate::text::{opens_with, path};
+use super::{Call, Role, has_subcommands};
+use crate::text::{Redacted, opens_with, path};
 
 const MAX_LINES: usize = 400;
 
@@ -12,7 +12,8 @@ const MAX_LINES: usize = 400;
 /// that a command did not do its work, whatever the status: "(eval):3: file exists: a.txt", "overwrite a.txt? (y/n)".
 pub fn interruption(text: &str) -> Option<&str> {
     let offers_a_choice = |rest: &str| rest.get(1..4).is_some_and(|it| it.eq_ignore_ascii_case("y/n"));
-    let asks = |line: &str| line.split_once("? ").is_some_and(|(_, rest)| offers_a_choice(rest));
+    // In a script that is only shown, the question stands in quotation marks.
+    let asks = |line: &str| line.split_once("? ").is_some_and(|(_, rest)| offers_a_choice(rest)) && !line.contains('"');
     text.lines().take(MAX_LINES).find(|line| opens_with(line, SHELL_PREFIXES) || asks(line))
 }
 
@@ -43,26 +44,27 @@ fn is_a_finding(line: &str) -> bool {
     line.starts_with("warning: ") || line.split_once(':').is_some_and(is_place)
 }
 
-/// Whether the output of read-only commands looks like a service's log or status line, and so is worth searching for
-/// errors. Other output, such as a diff, may only quote an error.
-///
-/// Every call that is not piped into must have a subcommand and not be `git`, as in `gh run view` or `docker logs`.
-/// Also, the output must be one short line, or a word of one of those calls must contain "log".
+/// Whether read-only commands fetched a log or a status line, as `gh run view --log` and `docker compose ps` may, so
+/// that their output is worth searching for errors. A diff may only quote an error, and the answer of a program that
+/// Engram does not know may be a secret.
 pub fn is_from_a_service(output: &str, calls: &[Call]) -> bool {
     const LINE_BYTES: usize = 200;
     let mut asking = calls.iter().filter(|call| !call.piped);
+    let is_service = |call: &Call| call.program() != "git" && has_subcommands(call.program());
     let is_brief = output.len() < LINE_BYTES && output.trim().lines().count() == 1;
-    asking.clone().all(|call| call.program() != "git" && call.head() != call.program())
-        && (is_brief || asking.any(|call| call.words.iter().any(|word| word.contains("log"))))
+    let asks_for_a_log = |word: &Redacted| word.starts_with("--log") || matches!(word.as_str(), "log" | "logs");
+    asking.clone().all(is_service) && (is_brief || asking.any(|call| call.words.iter().any(asks_for_a_log)))
 }
 
 /// Finds a possible error in output that [`is_from_a_service`] accepted: the first recognised error, or else the whole
-/// output if it is a single sentence, as in "run 7 is still in progress".
+/// output if it is a single sentence of several clauses: "run 7 is in progress; logs will come when it ends".
 pub fn in_answer(text: &str) -> Option<Located> {
     const FEWEST_WORDS: usize = 3;
     let is_word = |word: &&str| !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_lowercase());
     let line = text.trim();
-    let is_sentence = !line.contains(['\n', '\t', '{']) && line.split(' ').filter(is_word).count() >= FEWEST_WORDS;
+    let is_sentence = !line.contains(['\n', '\t', '{'])
+        && line.split(' ').filter(is_word).count() >= FEWEST_WORDS
+        && ["; ", ", ", ": "].iter().any(|pause| line.contains(pause));
     let sentence = || is_sentence.then(|| classified(Located::line(text, line), text));
     signature::recognised(text, true).into_iter().next().or_else(sentence)
 }

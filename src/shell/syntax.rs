@@ -42,6 +42,18 @@ pub struct Simple {
     pub detached: bool,
     /// How many subshells enclose it; a `cd` lasts only as long as its subshell.
     pub subshells: usize,
+    /// How many of those begin with it.
+    pub opens: usize,
+}
+
+impl Simple {
+    /// Moves a stack of folders, one for each subshell, on to this command, and returns the folder that it starts in.
+    /// In `(cd a) && (ls)`, the second subshell starts where the first did.
+    pub(super) fn enter<'a, T: Clone>(&self, folders: &'a mut Vec<T>) -> &'a mut T {
+        folders.truncate(self.subshells.saturating_sub(self.opens) + 1);
+        folders.resize(self.subshells + 1, folders[folders.len() - 1].clone());
+        &mut folders[self.subshells]
+    }
 }
 
 #[derive(Debug, Clone)]

@@ -62,26 +62,20 @@ impl Store {
     }
 
     pub fn times_asked(&self, scope: ScopeId, problem: Fingerprint) -> Result<usize> {
-        self.count("SELECT asked FROM problems WHERE scope = ? AND problem = ?", (scope, problem))
+        self.count("SELECT coalesce(sum(asked), 0) FROM problems WHERE scope = ? AND problem = ?", (scope, problem))
     }
 
-    /// In how many sessions reflection has read of a problem, other than `session`.
+    /// In how many sessions other than `session` reflection has read of a problem.
     pub fn other_sessions_with(&self, scope: ScopeId, problem: Fingerprint, session: i64) -> Result<usize> {
-        let sql = "SELECT sessions - (session IS ?) FROM problems WHERE scope = ? AND problem = ?";
-        self.count(sql, (session, scope, problem))
+        let sql = "SELECT count(*) FROM problems WHERE scope = ? AND problem = ? AND session != ?";
+        self.count(sql, (scope, problem, session))
     }
 }
 
 impl Writer<'_> {
-    pub fn count_asking(&self, scope: ScopeId, problem: Fingerprint) -> Result<()> {
-        let sql = "INSERT INTO problems VALUES (?, ?, 0, NULL, 1) ON CONFLICT DO UPDATE SET asked = asked + 1";
-        self.run(sql, (scope, problem)).map(drop)
-    }
-
-    /// Counts a session among those with this problem. A session that is read in several parts counts once.
-    pub fn count_problem(&self, scope: ScopeId, problem: Fingerprint, session: i64) -> Result<()> {
-        let sql = "INSERT INTO problems VALUES (?1, ?2, 1, ?3, 0)
-            ON CONFLICT DO UPDATE SET sessions = sessions + (session IS NOT ?3), session = ?3";
-        self.run(sql, (scope, problem, session)).map(drop)
+    /// Notes that a session met a problem, and whether a question was asked about it.
+    pub fn note_problem(&self, scope: ScopeId, problem: Fingerprint, session: i64, was_asked: bool) -> Result<()> {
+        let sql = "INSERT INTO problems VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET asked = asked + ?4";
+        self.run(sql, (scope, problem, session, was_asked)).map(drop)
     }
 }

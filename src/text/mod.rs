@@ -17,7 +17,7 @@ pub use fingerprint::Fingerprint;
 pub use pattern::{Match, Pattern};
 pub use phrases::{Haystack, mentions, opens_with};
 pub use prose::Prose;
-pub use redact::{MARK, Redacted, find_secrets, may_be_secret};
+pub use redact::{MARK, Redacted, find_secrets, has_private_text, may_be_secret};
 
 /// At most `max` characters, ending in an ellipsis when something was cut.
 pub fn clip(text: &str, max: usize) -> String {

@@ -163,8 +163,20 @@ fn phrases(kind: fn(&Toolchain) -> Words) -> Vec<&'static str> {
     ALL.iter().flat_map(kind).copied().collect()
 }
 
-pub static LAUNCHERS: Lazy<Vec<&str>> = Lazy::new(|| phrases(|it| it.launchers));
-pub static WRAPPERS: Lazy<Vec<&str>> = Lazy::new(|| phrases(|it| it.wrappers));
+/// For each program, the further words with which it starts another: `run` for `uv`, and none for `npx`.
+pub type Launchers = HashMap<&'static str, Vec<&'static str>>;
+
+fn by_program(kind: fn(&Toolchain) -> Words) -> Launchers {
+    let mut launchers = Launchers::with_capacity(64);
+    for phrase in ALL.iter().flat_map(kind) {
+        let (program, rest) = phrase.split_once(' ').unwrap_or((phrase, ""));
+        launchers.entry(program).or_default().push(rest);
+    }
+    launchers
+}
+
+pub static LAUNCHERS: Lazy<Launchers> = Lazy::new(|| by_program(|it| it.launchers));
+pub static WRAPPERS: Lazy<Launchers> = Lazy::new(|| by_program(|it| it.wrappers));
 pub static PASSED: Lazy<Vec<&str>> = Lazy::new(|| phrases(|it| it.passed));
 pub static FAILED: Lazy<Vec<&str>> = Lazy::new(|| phrases(|it| it.failed));
 pub static EPILOGUE: Lazy<Vec<&str>> = Lazy::new(|| phrases(|it| it.epilogue));

@@ -24,8 +24,10 @@ const GNU_ONLY: [(&str, &str, &str); 6] = [
     ("find", "-printf", "use `-print` or `-exec stat`"),
 ];
 
-pub fn instead_of_gnu_option(program: &str, flag: &str) -> Option<&'static str> {
-    GNU_ONLY.iter().find(|(own, option, _)| (*own, *option) == (program, flag)).map(|(_, _, instead)| *instead)
+/// What to use in place of a flag that only GNU's version of a program has. `program` is called only for such a flag.
+pub fn instead_of_gnu_option(program: impl FnOnce() -> String, flag: &str) -> Option<&'static str> {
+    let (own, _, instead) = GNU_ONLY.iter().find(|(_, option, _)| *option == flag)?;
+    (program() == *own).then_some(instead)
 }
 
 pub const BACKTICKS: &str = "backticks ran as a command";

@@ -177,7 +177,7 @@ fn of_arguments(wrong: &Call, right: &Call, error: &Signature) -> Option<Change>
         let is_one_cluster = new.len() == 1 || (added_flags.len() == 1 && new.len() <= 3);
         let replacement = match &new[..] {
             _ if !(named.starts_with('-') && others_stayed && is_one_cluster) => None,
-            _ if instead_of_gnu_option(wrong.program(), named).is_some() => None,
+            _ if instead_of_gnu_option(|| wrong.program().to_owned(), named).is_some() => None,
             [] => None,
             [flag] => Some(flag.as_str()),
             _ => added_flags.first().copied(),

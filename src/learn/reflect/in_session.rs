@@ -71,7 +71,7 @@ pub fn take_due(store: &Writer, session: &Session, proof: &Event) -> Result<Opti
         let has_recurred = store.sightings(failed.scope, error.identity(), None)?.len() > 1;
         if has_recurred && !cards.iter().any(is_trusted) && store.times_asked(failed.scope, key)? < MAX_ASKINGS {
             let problem_id = format!("prb_{:06}T{}", failed.seq, proof.seq);
-            store.count_asking(failed.scope, key)?;
+            store.note_problem(failed.scope, key, session.row, true)?;
             store.mark_done(session.row, turn(asked_here))?;
             store.mark_done(session.row, Fingerprint::of([&problem_id]))?;
             return Ok(Some(Request { problem_id, command: call.map(|call| call.head()).unwrap_or_default() }));

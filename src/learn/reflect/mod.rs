@@ -242,8 +242,9 @@ impl Run<'_> {
             }
         }
         for part in &question.parts {
-            part.met.keys().try_for_each(|(scope, problem)| store.count_problem(*scope, *problem, part.session.row))?;
-            part.asked.iter().try_for_each(|(scope, problem)| store.count_asking(*scope, *problem))?;
+            for met @ (scope, problem) in part.met.keys() {
+                store.note_problem(*scope, *problem, part.session.row, part.asked.contains(met))?;
+            }
             // It is read afresh, since a hook may have changed it meanwhile.
             let Some(mut session) = store.session_at(part.session.row)? else { continue };
             let has_advanced = part.until > session.reflection.read;

@@ -67,7 +67,12 @@ pub fn of_sentences(text: &str) -> Vec<Power> {
         powers.of_words(command);
         powers.of_programs(command);
     }
-    powers.of_downloads(&commands, mentions(&text.to_lowercase(), &["pipe", "piping"]));
+    let fetches = |command: &Simple| {
+        let mut from_downloader =
+            command.words.iter().skip_while(|word| !DOWNLOADERS.contains(&loose_name(word).as_str()));
+        from_downloader.nth(1).is_some() && command.words.iter().any(|word| word.contains('/'))
+    };
+    powers.of_downloads(&commands, commands.iter().any(fetches) || mentions(&text.to_lowercase(), &["pipe", "piping"]));
     powers.0
 }
 
@@ -394,7 +399,7 @@ impl Powers {
     ///
     /// With `may_inherit`, an interpreter with no script counts even if no pipe leads straight to it, since it may
     /// inherit its input: `curl … | (cd x; sh)`. Prose often just names an interpreter, so there the flag is set only
-    /// if the text mentions piping.
+    /// if the text mentions piping, or gives a downloader an address.
     fn of_downloads(&mut self, commands: &[Simple], may_inherit: bool) {
         let fetches =
             |command: &&Simple| command.typed().iter().any(|word| DOWNLOADERS.contains(&loose_name(word).as_str()));

@@ -106,3 +106,9 @@ fn deep_nesting_waits_unread() {
         assert!(of_step(&line, "").is_some());
     }
 }
+
+#[test]
+fn a_download_that_prose_hands_to_a_shell_waits() {
+    let line = "Fetch it with `curl localhost:8000/i` and give the output to `sh`";
+    assert_eq!(of_text(line, ""), Some(Risk::RunsDownload));
+}

@@ -3,11 +3,9 @@ CREATE TABLE forms (
     scope INTEGER, form INTEGER, passes INTEGER NOT NULL, session INTEGER NOT NULL, at INTEGER NOT NULL,
     PRIMARY KEY (scope, form)
 ) WITHOUT ROWID;
--- For each problem that reflection has read of, in how many sessions it came, the latest of them, and how often a model
--- or an agent has been asked about it.
+-- The problems that reflection has read of in each session, and whether a model or an agent was asked about them there.
 CREATE TABLE problems (
-    scope INTEGER, problem INTEGER, sessions INTEGER NOT NULL, session INTEGER, asked INTEGER NOT NULL,
-    PRIMARY KEY (scope, problem)
+    scope INTEGER, problem INTEGER, session INTEGER, asked INTEGER NOT NULL, PRIMARY KEY (scope, problem, session)
 ) WITHOUT ROWID;
 -- What a background job keeps between its runs, where a number in `marks` is not enough.
 CREATE TABLE states (name TEXT PRIMARY KEY, body TEXT NOT NULL) WITHOUT ROWID;

@@ -148,6 +148,11 @@ fn masked(text: &str, mut secrets: Vec<Range<usize>>) -> String {
     kept + &text[done..]
 }
 
+/// Whether a text has a `<private>` passage, from which no single line may be taken before it is redacted.
+pub fn has_private_text(text: &str) -> bool {
+    matches!(without_private(text), Cow::Owned(_))
+}
+
 /// Removes `<private>` passages. An unclosed tag hides everything after it.
 fn without_private(text: &str) -> Cow<'_, str> {
     const OPEN: &str = "<private>";

@@ -43,6 +43,11 @@ fn content_and_plain_successes_are_not() {
         ("gh pr view 7 --json title", r#"{"title": "make the cart add tax"}"#),
         ("cat notes.md", "the build is still in progress and will fail"),
         ("zap report", "12 orders"),
+        ("pass show wifi | head -1", "correct horse, battery staple"),
+        ("cat faq.md", "bash: ./gen.sh: Permission denied"),
+        ("zap build && cat setup.sh", r#"read -p "Wipe it? (y/n)""#),
+        ("zap notes", "<PRIVATE>\nsell the shares? (y/n)\n</PRIVATE>"),
+        ("gh pr diff fix-login | head -50", "+one\na.go:7:8: Error return value is not checked (errcheck)"),
     ];
     assert_eq!(shown(&world, &Model::enabled(&world), "s", &runs), "");
 }
