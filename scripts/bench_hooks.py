@@ -11,6 +11,7 @@ import json
 import os
 import random
 import re
+import shutil
 import statistics
 import sys
 import tempfile
@@ -137,6 +138,19 @@ def measure(world: World, store: str, rounds: int) -> bool:
     return is_met and not faults
 
 
+def installed(built: Path, folder: Path) -> Path:
+    """Copies the programs, as an install does.
+
+    The kernel caches a file that the linker has just written in small pages, and it then starts a tenth more slowly
+    than the same bytes do once they have been copied or read from the disk.
+    """
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    for name in ["engram", "engram-hook", "engram-mcp"]:
+        shutil.copy(built / name, folder)
+    return folder
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--binaries", type=Path, default=Path("target/release"))
@@ -144,9 +158,9 @@ def main() -> int:
     parser.add_argument("--rounds", type=int, default=200)
     parser.add_argument("--keep", type=Path, help="a folder in which to keep the stores for the next run")
     arguments = parser.parse_args()
-    binaries, kept = arguments.binaries.resolve(), arguments.keep and arguments.keep.resolve()
-    is_met = True
+    kept, is_met = arguments.keep and arguments.keep.resolve(), True
     with tempfile.TemporaryDirectory() as scratch:
+        binaries = installed(arguments.binaries, (kept or Path(scratch).resolve()) / "bin")
         for store in arguments.stores:
             world = World(binaries, (kept or Path(scratch).resolve()) / store)
             if not world.store.exists():

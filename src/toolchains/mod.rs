@@ -105,7 +105,7 @@ impl Toolchain {
 pub fn lists<const N: usize>(wanted: [List; N], word: &str) -> bool {
     /// Each word, with a bit for each list that it is in.
     static INDEX: Lazy<HashMap<&str, u64>> = Lazy::new(|| {
-        let mut index = HashMap::with_capacity(400);
+        let mut index = HashMap::with_capacity(ALL.iter().flat_map(|it| it.lists).map(|(_, words)| words.len()).sum());
         for (list, words) in ALL.iter().flat_map(|toolchain| toolchain.lists) {
             for word in *words {
                 *index.entry(*word).or_default() |= 1 << *list as u64;

@@ -14,7 +14,7 @@ use super::synced::{SyncOutcome, SyncStep, Synced};
 use crate::config::{Config, Policy};
 use crate::error::{Error, ErrorKind, Result};
 use crate::learn::{self, Author, imported};
-use crate::model::{Evidence, Memory, RuleFile, ScopeId, Source};
+use crate::model::{Aliases, Evidence, Memory, RuleFile, ScopeId, Source};
 use crate::repo::Repo;
 use crate::store::{Store, Writer};
 use crate::text::{Fingerprint, count};
@@ -25,8 +25,14 @@ const HASH_DIGITS: usize = 15;
 const IDS_SHOWN: usize = 3;
 
 /// Returns what to tell the user, if there is news.
-pub fn take_in(store: &Store, repo: &Repo, config: &Config, source: &Source) -> Result<Option<String>> {
-    let (scope, stamp) = (store.find_scope(&repo.aliases())?, stamp(repo));
+pub fn take_in(
+    store: &Store,
+    repo: &Repo,
+    aliases: &Aliases,
+    config: &Config,
+    source: &Source,
+) -> Result<Option<String>> {
+    let (scope, stamp) = (store.find_scope(aliases)?, stamp(repo));
     let last = store.mark(&stamp_mark(scope.id))?;
     if scope.paused || last == stamp {
         return Ok(None);
@@ -34,7 +40,7 @@ pub fn take_in(store: &Store, repo: &Repo, config: &Config, source: &Source) -> 
     // The inverted stamp stays behind if a hook runs out of time here, so that the next one does not try again.
     let was_cut_short = last == !stamp;
     let scope = store.write(|writer| {
-        let scope = writer.ensure_scope(&repo.aliases())?.id;
+        let scope = writer.ensure_scope(aliases)?.id;
         writer.set_mark(&stamp_mark(scope), !stamp).map(|()| scope)
     })?;
     let (mut changes, mut refusal) = (Vec::new(), None);

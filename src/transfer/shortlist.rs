@@ -15,8 +15,10 @@ const MOST_LESSONS: usize = 5;
 /// Of the rules that were said in one session, and that only a model took to be lasting.
 const MOST_UNCONFIRMED_RULES: usize = 2;
 const LESSONS_CONSIDERED: usize = 200;
-/// The share of their terms that makes two of a model's lines say the same.
+/// The share of their terms that makes two of a model's lines say the same. Less is enough if both are about a path
+/// that was not found, since a shell in the wrong folder gives that error for any command.
 const ALIKE: f64 = 0.3;
+const ALIKE_FOR_PATHS: f64 = 0.15;
 
 /// How well the sessions show that a lesson will be needed again, and is right.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -90,13 +92,17 @@ fn support(card: &Memory) -> Option<Support> {
     let (met, held) = (standing.sessions + standing.avoided, lesson.held + standing.avoided);
     let is_a_lint = lesson.kind() == LessonKind::Lint;
     let only_looked = lesson.lead().trigger.as_ref().is_some_and(|call| call.role == Role::Probe);
-    match () {
-        () if met < 2 || !(card.has_sound_remedy() || is_a_lint) => None,
-        () if card.is_users_choice() => Some(Support::Strong),
+    if met < 2 || !(card.has_sound_remedy() || is_a_lint) {
+        None
+    } else if card.is_users_choice() {
+        Some(Support::Strong)
+    } else if lesson.is_called_rare() {
         // Two or three sessions of one task do not outweigh the model's view that other tasks will not meet it.
-        () if lesson.is_called_rare() => (held >= 4).then_some(Support::Fair),
-        () if met >= 3 && (held > 0 || is_a_lint) => Some(Support::Strong),
-        () => ((held >= 2 && !only_looked) || met >= 5).then_some(Support::Fair),
+        (held >= 4).then_some(Support::Fair)
+    } else if met >= 3 && (held > 0 || is_a_lint) {
+        Some(Support::Strong)
+    } else {
+        ((held >= 2 && !only_looked) || met >= 5).then_some(Support::Fair)
     }
 }
 
@@ -130,11 +136,13 @@ pub fn have_one_cause(one: &Memory, other: &Memory) -> bool {
     let words = |lesson: &Lesson| lesson.wording.as_ref().map(|wording| terms::distinct(&wording.text));
     // Lines about two lints differ in little but the name.
     let are_lints = [a, b].iter().all(|lesson| lesson.lead().error.nature == Nature::Lint);
+    let is_of_a_path = |lesson: &&Lesson| lesson.cases.iter().any(|case| case.error.nature == Nature::Path);
+    let alike = if [a, b].iter().all(is_of_a_path) { ALIKE_FOR_PATHS } else { ALIKE };
     // Two formatters that mend the same finding are one piece of advice, whichever finding each leads with.
     let are_fixers = [a, b].iter().all(|lesson| lesson.lead().kind() == LessonKind::Fixer);
     answers(a, b.lead())
         || answers(b, a.lead())
         || (are_fixers && b.cases.iter().any(|case| answers(a, case)))
         || (a.has_remedy() && b.has_remedy() && a.lead().remedy() == b.lead().remedy())
-        || (!are_lints && words(a).zip(words(b)).is_some_and(|(a, b)| terms::overlap(&a, &b) >= ALIKE))
+        || (!are_lints && words(a).zip(words(b)).is_some_and(|(a, b)| terms::overlap(&a, &b) >= alike))
 }

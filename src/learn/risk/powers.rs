@@ -67,12 +67,13 @@ pub fn of_sentences(text: &str) -> Vec<Power> {
         powers.of_words(command);
         powers.of_programs(command);
     }
-    let fetches = |command: &Simple| {
-        let mut from_downloader =
-            command.words.iter().skip_while(|word| !DOWNLOADERS.contains(&loose_name(word).as_str()));
-        from_downloader.nth(1).is_some() && command.words.iter().any(|word| word.contains('/'))
+    // "Give the output to `sh`" is a pipe too.
+    let is_handed_over = |[before, command]: &[Simple; 2]| {
+        let leads_to_it = before.words.last().is_some_and(|word| matches!(word.as_str(), "to" | "into" | "through"));
+        leads_to_it && command.words.len() == 1 && is_interpreter(&command.program())
     };
-    powers.of_downloads(&commands, commands.iter().any(fetches) || mentions(&text.to_lowercase(), &["pipe", "piping"]));
+    let is_piped = commands.array_windows().any(is_handed_over) || mentions(&text.to_lowercase(), &["pipe", "piping"]);
+    powers.of_downloads(&commands, is_piped);
     powers.0
 }
 
@@ -399,7 +400,7 @@ impl Powers {
     ///
     /// With `may_inherit`, an interpreter with no script counts even if no pipe leads straight to it, since it may
     /// inherit its input: `curl … | (cd x; sh)`. Prose often just names an interpreter, so there the flag is set only
-    /// if the text mentions piping, or gives a downloader an address.
+    /// if the text mentions piping, or handing something to one.
     fn of_downloads(&mut self, commands: &[Simple], may_inherit: bool) {
         let fetches =
             |command: &&Simple| command.typed().iter().any(|word| DOWNLOADERS.contains(&loose_name(word).as_str()));

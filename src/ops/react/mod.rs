@@ -193,7 +193,11 @@ impl Incoming {
     /// At a start, takes in what a pull has brought, and says what that was.
     fn take_in_shared(&self, store: &Store, config: &Config) -> Result<Option<String>> {
         let source = || Source::new(Channel::Hook, self.batch().agent.clone());
-        if self.is_start() { arrivals::take_in(store, &self.repo, config, &source()) } else { Ok(None) }
+        if self.is_start() {
+            arrivals::take_in(store, &self.repo, &self.batch().scope, config, &source())
+        } else {
+            Ok(None)
+        }
     }
 
     /// Whether a main agent starts or resumes in a work tree.

@@ -112,7 +112,7 @@ impl App {
             return None;
         }
         let source = Source::new(self.caller.channel, self.caller.name.clone());
-        arrivals::take_in(&store, &self.repo, &self.config, &source).ok()?
+        arrivals::take_in(&store, &self.repo, &self.repo.aliases(), &self.config, &source).ok()?
     }
 }
 
