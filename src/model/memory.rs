@@ -223,7 +223,7 @@ impl Memory {
             LessonKind::Worded | LessonKind::Spelling | LessonKind::Lint | LessonKind::Fixer => true,
             LessonKind::Limit => has_recurred || !lead.proof.is_empty() || lead.error.subject.is_some(),
             LessonKind::Variant if lead.proof.is_empty() => {
-                has_recurred && (is_dictated || lead.error.is_about_invocation())
+                is_dictated || (has_recurred && lead.error.is_about_invocation())
             }
             LessonKind::Variant | LessonKind::Step => lesson.has_held(),
             LessonKind::Reported => lead.is_reported_respelling() || (has_recurred && self.standing.proofs > 1),

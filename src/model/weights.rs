@@ -11,7 +11,7 @@ pub const SESSION_BEFORE: f64 = 0.3;
 /// The first sighting of a problem says less about the future than each later one.
 pub const FIRST_SIGHTING: f64 = 0.8;
 /// The same for each session in a hundred in which the model that worded it expected the mistake, up to that.
-pub const FIRST_SIGHTING_PER_ODDS: f64 = 0.045;
+pub const FIRST_SIGHTING_PER_ODDS: f64 = 0.038;
 /// What is left of that for a problem in the code, such as a red test, which is mostly mended for good.
 pub const IN_CODE: f64 = 0.4;
 /// The weight of a session that avoided the problem. It shows that the situation still comes up.

@@ -15,10 +15,8 @@ const MOST_LESSONS: usize = 5;
 /// Of the rules that were said in one session, and that only a model took to be lasting.
 const MOST_UNCONFIRMED_RULES: usize = 2;
 const LESSONS_CONSIDERED: usize = 200;
-/// The share of their terms that makes two of a model's lines say the same. Less is enough if both are about a path
-/// that was not found, since a shell in the wrong folder gives that error for any command.
+/// The share of their terms that makes two of a model's lines say the same.
 const ALIKE: f64 = 0.3;
-const ALIKE_FOR_PATHS: f64 = 0.15;
 
 /// How well the sessions show that a lesson will be needed again, and is right.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -106,9 +104,14 @@ fn support(card: &Memory) -> Option<Support> {
     }
 }
 
-/// Teammates do not have this machine's problems, nor its paths, which are cut to `…/name` on the way out.
+/// Teammates do not have this machine's problems, nor its paths, which are cut to `…/name` on the way out. That a shell
+/// stays where `cd` left it is a fact about the agent, and not about the project.
 fn suits_a_team(card: &Memory, place: &Place) -> bool {
-    card.lesson().is_some_and(|lesson| !machine::is_about_the_machine(lesson.lead()))
+    let is_about_cd = |case: &Case| {
+        case.is_about_the_working_folder() || (case.error.nature == Nature::Path && case.error.tool.as_str() == "shell")
+    };
+    card.lesson()
+        .is_some_and(|lesson| !machine::is_about_the_machine(lesson.lead()) && !lesson.cases.iter().any(is_about_cd))
         && line_of(card, place).is_some_and(|line| !line.contains("…/"))
 }
 
@@ -136,13 +139,11 @@ pub fn have_one_cause(one: &Memory, other: &Memory) -> bool {
     let words = |lesson: &Lesson| lesson.wording.as_ref().map(|wording| terms::distinct(&wording.text));
     // Lines about two lints differ in little but the name.
     let are_lints = [a, b].iter().all(|lesson| lesson.lead().error.nature == Nature::Lint);
-    let is_of_a_path = |lesson: &&Lesson| lesson.cases.iter().any(|case| case.error.nature == Nature::Path);
-    let alike = if [a, b].iter().all(is_of_a_path) { ALIKE_FOR_PATHS } else { ALIKE };
     // Two formatters that mend the same finding are one piece of advice, whichever finding each leads with.
     let are_fixers = [a, b].iter().all(|lesson| lesson.lead().kind() == LessonKind::Fixer);
     answers(a, b.lead())
         || answers(b, a.lead())
         || (are_fixers && b.cases.iter().any(|case| answers(a, case)))
         || (a.has_remedy() && b.has_remedy() && a.lead().remedy() == b.lead().remedy())
-        || (!are_lints && words(a).zip(words(b)).is_some_and(|(a, b)| terms::overlap(&a, &b) >= alike))
+        || (!are_lints && words(a).zip(words(b)).is_some_and(|(a, b)| terms::overlap(&a, &b) >= ALIKE))
 }

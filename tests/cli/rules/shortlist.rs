@@ -125,3 +125,15 @@ fn few_rules_that_only_a_model_heard_are_offered_and_none_twice() {
     let heard = ["Write docs in German.", "Give dates in UTC.", "always recompile the paper after changes"];
     assert_eq!(offered(&world)[3..], heard);
 }
+
+#[test]
+fn a_shell_that_stays_in_a_folder_is_told_by_the_hooks_and_not_offered_to_the_team() {
+    let world = World::new();
+    for id in ["a", "b", "c", "d"] {
+        let session = world.session(id);
+        session.fails("cd web && zap build", "bash: line 1: cd: web: No such file or directory");
+        session.passes("zap build", "built");
+    }
+    assert_says(world.session("e").start(), &["The shell stays"]);
+    assert_eq!(world.json(&["promote"])["lines"], json!([]));
+}
