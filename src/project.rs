@@ -123,7 +123,10 @@ fn noted_root(file: &Path) -> Option<PathBuf> {
 /// Where this cannot be written, each event goes to the project around its own folder.
 fn note_root(file: &Path, root: &Path) {
     let _ = store::open_private(file).and_then(|mut file| {
-        file.set_len(0)?;
+        // On ext4, truncating even an empty file makes closing it start a write to the disk.
+        if file.metadata()?.len() > 0 {
+            file.set_len(0)?;
+        }
         file.write_all(root.to_string_lossy().as_bytes())
     });
     // The names are hashes, so one new session in sixteen deletes the old files.

@@ -83,8 +83,10 @@ pub type PendingPostings = BTreeMap<(i64, String, i64), BTreeMap<u16, Option<Pos
 impl Writer<'_> {
     pub(super) fn reindex(&self, before: Option<&Memory>, after: Option<&Memory>) -> Result<()> {
         let Some(row) = before.or(after).map(|memory| memory.row) else { return Ok(()) };
-        self.set_cues(row, after)?;
         let place = |memory: &Memory| (shard(memory.scope, memory.is_live()), memory.forgotten);
+        if !before.zip(after).is_some_and(|(old, new)| place(old) == place(new) && old.cues() == new.cues()) {
+            self.set_cues(row, after)?;
+        }
         // Skip the postings if the words are unchanged. Most changes only update a counter, and stemming is slow.
         if !before.zip(after).is_some_and(|(old, new)| place(old) == place(new) && old.has_words_of(new)) {
             before.map_or(Ok(()), |old| self.set_postings(row, Entries::of(old), false))?;

@@ -31,6 +31,12 @@ impl Pattern {
         text.mentions(self.keywords)
     }
 
+    /// Whether the text holds a keyword outside these ranges.
+    pub fn may_match_outside(&self, haystack: &Haystack, ranges: &[Range<usize>]) -> bool {
+        let mut places = self.keywords.iter().flat_map(|keyword| haystack.text.match_indices(keyword));
+        self.may_match(haystack) && places.any(|(at, _)| !ranges.iter().any(|range| range.contains(&at)))
+    }
+
     /// The matches, if the text holds a keyword.
     pub fn find<'a>(&'a self, haystack: &Haystack<'a>) -> impl Iterator<Item = Match<'a>> + use<'a> {
         // Boxed, since nearly every pattern is ruled out and the search's state is large.

@@ -246,6 +246,10 @@ fn matches_of(rows: impl Iterator<Item = &'static Row>, haystack: &Haystack) -> 
     let mut errors: Vec<Located> = Vec::new();
     let mut claimed: Vec<Range<usize>> = Vec::new();
     for row in rows {
+        // Compiling a pattern is the costliest part, and is in vain if earlier rows have taken all its lines.
+        if !row.pattern.may_match_outside(haystack, &claimed) {
+            continue;
+        }
         // ESLint and its like name a file once, above all that they found in it.
         let mut heading = None;
         for found in row.pattern.find(haystack).take(MAX_MATCHES_PER_ROW) {
