@@ -120,13 +120,15 @@ fn supervise(mut config: Config, arguments: &[String]) {
 
 fn run(mut config: Config, arguments: &[String], shared: &Shared) -> Result<()> {
     // Read first: an agent whose write is cut short may count the hook as failed.
-    let input = read_input();
+    let bytes = read_input();
     let Arguments { event, agent, policy, origin } = parse(arguments)?;
     config.settings.policy = policy.unwrap_or(config.settings.policy);
     if !config.settings.policy.runs_hooks() {
         return Ok(());
     }
-    let input = input?;
+    // Borrowed, since a copy would double the memory that a huge input takes.
+    let bytes = bytes?;
+    let (input, ..) = encoding_rs::UTF_8.decode(&bytes);
     {
         let mut progress = shared.lock();
         (progress.owner, progress.has_input) = (Owner::guessed(agent, &event, &input), true);
@@ -202,11 +204,11 @@ fn parse(arguments: &[String]) -> Result<Arguments> {
     })
 }
 
-fn read_input() -> Result<String> {
+fn read_input() -> Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(8 << 10);
     let read = std::io::stdin().lock().take(MAX_INPUT_BYTES + 1).read_to_end(&mut bytes);
     read.map_err(|error| Error::unavailable(format!("cannot read standard input: {error}"), USAGE))?;
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+    Ok(bytes)
 }
 
 fn check_size(input: &str) -> Result<()> {
