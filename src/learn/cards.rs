@@ -104,7 +104,7 @@ fn is_proven(case: &Case) -> bool {
 }
 
 /// Finds the existing card for this remedy: one with the same key, a model-worded one that covers it, or one that
-/// shares a step with it for the same error.
+/// has its change or one of its steps for the same error.
 fn twin(author: &Author, scope: ScopeId, case: &Case, sources: &[i64]) -> Result<Option<Memory>> {
     let same_key = author.store.with_key(scope, case.remedy())?;
     let same_key = same_key.into_iter().max_by_key(|card| (card.is_live(), card.forgotten));
@@ -121,10 +121,7 @@ fn twin(author: &Author, scope: ScopeId, case: &Case, sources: &[i64]) -> Result
         let Some(known) = lesson.case_for(&case.error, case.trigger.as_ref()) else { return false };
         match lesson.kind() {
             LessonKind::Worded => lesson.covers(case) || was_followed(lesson),
-            LessonKind::Step => {
-                case.kind() == LessonKind::Step && known.fix.steps.iter().any(|it| case.fix.steps.contains(it))
-            }
-            _ => false,
+            kind => kind.is_proposal() && case.kind().is_proposal() && known.fix.agrees_with(&case.fix),
         }
     };
     let answering = author.store.cued_by_any(scope, &Cue::of_error(&case.error), CARDS_PER_ERROR)?;
@@ -192,7 +189,7 @@ pub(super) fn count_earlier_sessions(author: &Author, card: &mut Memory, cases: 
 
 /// Updates a known card whose remedy was found again: adds new cases, counts the proof, and may revive it.
 fn repeat(author: &Author, mut card: Memory, found: NewLesson) -> Result<Memory> {
-    let NewLesson { mut cases, evidence, cost, .. } = found;
+    let NewLesson { mut cases, evidence, screening, cost, .. } = found;
     let (session, is_proven) = (author.source.session_id.as_ref(), is_proven(&cases[0]));
     let is_first_proof_here = is_proven && card.standing.hold(session);
     if let Detail::Lesson(mut lesson) = std::mem::take(&mut card.detail) {
@@ -210,9 +207,12 @@ fn repeat(author: &Author, mut card: Memory, found: NewLesson) -> Result<Memory>
         for case in cases.into_iter().rev() {
             if lesson.wording.is_some() { lesson.add_case(case) } else { lesson.absorb(case) }
         }
-        if lesson.kind() == LessonKind::Step {
+        if lesson.kind().is_proposal() {
             card.key = lesson.lead().remedy();
-            lesson.needs_judging &= !lesson.lead().fix.steps.iter().all(|step| risk::says_what_it_does(step));
+            // The step that needed judging may be one that this session has shown to be needless.
+            let mut steps = lesson.cases.iter().flat_map(|case| &case.fix.steps);
+            let is_change_plain = lesson.kind() == LessonKind::Step || !screening.needs_judging;
+            lesson.needs_judging &= !(is_change_plain && steps.all(|step| risk::says_what_it_does(step)));
         }
         card.set_lesson(lesson);
     }

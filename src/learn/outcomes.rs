@@ -8,7 +8,7 @@ use super::extract::Failure;
 use super::{Author, heeding};
 use crate::error::Result;
 use crate::model::{
-    Action, Attempt, Case, Context, Cue, Detail, Event, LessonKind, Memory, Part, Reason, Run, ScopeId, State,
+    Action, Attempt, Case, Context, Cue, Detail, Event, LessonKind, Memory, Part, Reason, Run, ScopeId, Standing, State,
 };
 use crate::shell::{Call, Nature, Outcome, Signature};
 
@@ -196,26 +196,45 @@ fn miss(author: &Author, mut card: Memory, how: Miss) -> Result<()> {
     author.change_for(&mut card, if has_lost { Action::Contradict } else { Action::Outcome }, Some(Reason::Missed))
 }
 
-/// Counts a pass of the command that a card calls wrong. The card is retired once such passes equal the times that it
-/// held, or at once if its error was about the invocation, such as an unknown flag. An error that has come back after a
-/// pass depends on something else, such as the client's shell, and then several sessions in a row must pass. Retiring a
+/// How often the old form must pass before a lesson is retired.
+#[derive(PartialEq)]
+enum Refutation {
+    /// The command line was refused, as for an unknown flag, and is now accepted.
+    OnePass,
+    /// Such an error has come back after a pass, so it depends on something else, such as the client's shell.
+    SessionsInARow,
+    AsOftenAsItHeld,
+}
+
+impl Refutation {
+    fn of(case: &Case, standing: &Standing) -> Self {
+        // "Use another task" is wrong if the task runs at all, even if only in some folders.
+        let swaps_the_task = case.fix.has_part(Part::Program) && case.error.nature == Nature::Usage;
+        if !case.error.is_about_invocation() {
+            Self::AsOftenAsItHeld
+        } else if standing.refutations > standing.refutations_in_a_row && !swaps_the_task {
+            Self::SessionsInARow
+        } else {
+            Self::OnePass
+        }
+    }
+}
+
+/// Counts a pass of the command that a card calls wrong, and retires the card when there have been enough. Retiring a
 /// global card also retires its copies in every repository.
 fn refute(author: &Author, mut card: Memory) -> Result<()> {
     let Some(lesson) = card.lesson() else { return Ok(()) };
-    let (is_about_invocation, held) = (lesson.lead().error.is_about_invocation(), lesson.held);
-    // "Use another task" is wrong if the task runs at all, even if only in some folders.
-    let swaps_the_task = lesson.lead().fix.has_part(Part::Program) && lesson.lead().error.nature == Nature::Usage;
+    let (refutation, held) = (Refutation::of(lesson.lead(), &card.standing), lesson.held);
     let standing = &mut card.standing;
-    let comes_and_goes = standing.refutations > standing.refutations_in_a_row && !swaps_the_task;
-    if !standing.doubt(author.source.session_id.as_ref()) && (comes_and_goes || !is_about_invocation) {
+    if !standing.doubt(author.source.session_id.as_ref()) && refutation != Refutation::OnePass {
         return Ok(());
     }
     standing.refutations += 1;
     standing.refutations_in_a_row += 1;
-    let has_lost = match (is_about_invocation, comes_and_goes) {
-        (true, true) => standing.refutations_in_a_row >= PASSES_IN_A_ROW,
-        (true, false) => true,
-        (false, _) => standing.refutations >= held,
+    let has_lost = match refutation {
+        Refutation::OnePass => true,
+        Refutation::SessionsInARow => standing.refutations_in_a_row >= PASSES_IN_A_ROW,
+        Refutation::AsOftenAsItHeld => standing.refutations >= held,
     };
     author.change_for(&mut card, if has_lost { Action::Retire } else { Action::Outcome }, Some(Reason::Refuted))?;
     let twins = (card.scope == ScopeId::GLOBAL && has_lost).then(|| author.store.live_in_any_scope(card.key));

@@ -69,17 +69,25 @@ impl Case {
 
     /// Reports what happened without advising it, for a fix that may have worked by chance.
     fn as_seen(&self) -> String {
-        let what = match &self.fix.change {
-            Some(change) => format!("passed with this change: {}", self.instruction(change)),
-            None => format!("passed after {}{}", self.edited("editing", " and "), self.steps()),
+        let files = self.fix.edits.iter().map(|patch| patch.file.as_str()).collect::<Vec<_>>().join(" and ");
+        let after = match (files.is_empty(), self.fix.steps.is_empty()) {
+            (true, true) => String::new(),
+            (true, false) => format!(" after {}", self.steps()),
+            (false, true) => format!(" after editing {files}"),
+            (false, false) => format!(" after editing {files} and {}", self.steps()),
         };
+        let change = self.fix.change.iter().map(|change| format!(" with this change: {}", self.instruction(change)));
+        let what = format!("passed{after}{}", change.collect::<String>());
         format!("{} failed with {} before, and {what}.", self.command(), self.quoted_error(ERROR_CHARS))
     }
 
-    /// The files that had to change before the steps, as in "edit spec.txt, then ". Empty if none had to.
-    fn edited(&self, verb: &str, joint: &str) -> String {
-        let files: Vec<&str> = self.fix.edits.iter().map(|patch| patch.file.as_str()).collect();
-        if files.is_empty() { String::new() } else { format!("{verb} {}{joint}", files.join(" and ")) }
+    /// All parts of the fix in order, as in "edit spec.txt, then run `make gen`".
+    fn all_parts(&self) -> String {
+        let files = self.fix.edits.iter().map(|patch| patch.file.as_str()).collect::<Vec<_>>().join(" and ");
+        let edit = (!files.is_empty()).then(|| format!("edit {files}"));
+        let run = (!self.fix.steps.is_empty()).then(|| format!("run {}", self.steps()));
+        let change = self.fix.change.as_ref().map(|change| self.instruction(change));
+        [edit, run, change].into_iter().flatten().collect::<Vec<_>>().join(", then ")
     }
 
     fn advice(&self) -> Vec<String> {
@@ -98,16 +106,13 @@ impl Case {
             (LessonKind::Limit, _) => {
                 format!("{command} was refused here: {}.", quotation(whole_sentences(&self.error.line), MESSAGE_CHARS))
             }
-            (_, Some(change)) if self.fix.steps.is_empty() => self.change_advice(change, &command, &error),
-            (_, Some(change)) => {
-                format!("If {command} fails with {error}, run {}, then {}.", self.steps(), self.instruction(change))
+            (_, Some(change)) if self.fix.steps.is_empty() && self.fix.edits.is_empty() => {
+                self.change_advice(change, &command, &error)
             }
             (_, None) if self.fix.edits.is_empty() => {
                 format!("If {command} fails with {error}, run {} first.", self.steps())
             }
-            (_, None) => {
-                format!("If {command} fails with {error}, {}run {}.", self.edited("edit", ", then "), self.steps())
-            }
+            _ => format!("If {command} fails with {error}, {}.", self.all_parts()),
         };
         vec![line]
     }

@@ -318,6 +318,11 @@ pub fn last_call(line: &str) -> Call {
 }
 
 impl LessonKind {
+    /// Whether its fix is all that was seen to change, of which later sessions keep what they needed too.
+    pub fn is_proposal(self) -> bool {
+        matches!(self, Self::Variant | Self::Step)
+    }
+
     /// Whether it is about a lint or a command, rather than about one place in the code.
     pub fn can_recur(self) -> bool {
         !matches!(self, Self::Edit | Self::DeadEnd | Self::Reported)
@@ -325,6 +330,19 @@ impl LessonKind {
 }
 
 impl Fix {
+    pub fn of_change(change: Change) -> Self {
+        Self { change: Some(change), ..Self::default() }
+    }
+
+    /// Whether two fixes for one error have the same changed command or, with none, a step in common.
+    pub fn agrees_with(&self, other: &Self) -> bool {
+        match (&self.change, &other.change) {
+            (Some(own), Some(theirs)) => own.is_same_as(theirs),
+            (None, None) => self.steps.iter().any(|step| other.steps.contains(step)),
+            _ => false,
+        }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.edits.is_empty() && self.steps.is_empty() && self.change.is_none() && self.told.is_none()
     }
@@ -338,9 +356,10 @@ impl Fix {
         // A `grep` without `-P` is no sign that the lesson "leave out `-P`" was followed: few have that flag anyway.
         let shows =
             |change: &Change| call.role != Role::Probe || change.part != Part::Arguments || !change.added.is_empty();
-        let changed =
-            self.change.as_ref().zip(wrong).is_some_and(|(it, wrong)| shows(it) && it.is_applied_in(call, wrong));
-        changed || self.steps.last().is_some_and(|step| call.carries_out(step))
+        match &self.change {
+            Some(change) => wrong.is_some_and(|wrong| shows(change) && change.is_applied_in(call, wrong)),
+            None => self.steps.last().is_some_and(|step| call.carries_out(step)),
+        }
     }
 
     /// Whether `edit` makes the main change of this fix.

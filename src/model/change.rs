@@ -54,6 +54,17 @@ impl Change {
         }
     }
 
+    /// A move from the folder `from` to the one in `to`, or to the root if that is empty.
+    pub fn of_directory(wrong: &Call, from: &Redacted, to: &[&str]) -> Self {
+        Self { wrong_dir: Some(from.clone()), ..Self::new(Part::Directory, wrong, &[], to) }
+    }
+
+    /// Whether both make the same change, whatever else their commands had.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        (self.part, &self.dropped, &self.added) == (other.part, &other.dropped, &other.added)
+            && (self.part != Part::Whole || self.right == other.right)
+    }
+
     /// Whether `call` makes the mistake that `wrong` made. False where the command alone cannot show that.
     pub fn is_needed_by(&self, call: &Call, wrong: &Call) -> bool {
         let has_all = |words: &[Redacted]| words.iter().all(|word| has(call, word));

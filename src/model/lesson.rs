@@ -205,12 +205,10 @@ impl Lesson {
         if let Some(at) = self.cases.iter().position(is_same) {
             let mut old = self.cases.remove(at);
             // Keep only the steps and edits that both sessions needed.
-            if [&old, &new].map(Case::kind) == [LessonKind::Step; 2]
-                && old.fix.steps.iter().any(|it| new.fix.steps.contains(it))
-            {
+            if old.kind().is_proposal() && new.kind().is_proposal() && old.fix.agrees_with(&new.fix) {
                 new.fix.steps.retain(|step| old.fix.steps.contains(step));
                 new.fix.edits.retain(|patch| old.fix.edits.contains(patch));
-                old.fix.clone_from(&new.fix);
+                (old.fix.steps, old.fix.edits) = (new.fix.steps.clone(), new.fix.edits.clone());
             }
             if old.clearness() > new.clearness() {
                 std::mem::swap(&mut old, &mut new);

@@ -62,7 +62,7 @@ impl Recall<'_> {
 
     /// The row ids of every memory in the session-start briefing: rules, pinned memories and lessons alike. The rule
     /// list uses them to show which rules a new session is told.
-    pub fn briefed_rules(&self) -> Result<Vec<i64>> {
+    pub fn briefed_rows(&self) -> Result<Vec<i64>> {
         Ok(self.briefing()?.items.into_iter().map(|told| told.memory).collect())
     }
 

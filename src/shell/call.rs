@@ -138,6 +138,11 @@ impl Call {
         }
     }
 
+    /// Whether a word that looks like a flag was quoted, and so meant as text: `grep "--force"`.
+    pub fn is_quoted_text(&self, word: &str) -> bool {
+        word.starts_with('-') && !word.contains('=') && self.quoted.iter().any(|own| own.as_str() == word)
+    }
+
     /// The first word, as typed.
     pub fn first_word(&self) -> &str {
         self.words.first().map_or("", |word| word)
@@ -194,10 +199,7 @@ impl Call {
         const VERBS: &[&str] =
             &["add", "create", "delete", "get", "list", "remove", "run", "send", "set", "show", "start", "update"];
         let mut name = self.name();
-        if self.role != Role::Other || self.program() == "git" {
-            return name;
-        }
-        for word in self.plain_words() {
+        for word in self.nested_subcommands() {
             if name.rsplit(' ').next().is_some_and(|last| VERBS.contains(&last)) {
                 break;
             }
@@ -206,12 +208,14 @@ impl Call {
         name
     }
 
-    /// The words in lower case that come straight after a head with a subcommand.
-    fn plain_words(&self) -> impl Iterator<Item = &str> {
+    /// The plain words straight after a subcommand of unknown purpose, which may be further subcommands: `accept` in
+    /// `cargo insta accept`. After a test, a build or any git command they are names.
+    fn nested_subcommands(&self) -> impl Iterator<Item = &str> {
         let is_plain = |word: &&str| {
             word.split('-').all(|part| !part.is_empty() && part.bytes().all(|it| it.is_ascii_lowercase()))
         };
-        let start = if self.head().contains(' ') { self.typed_head().len() } else { self.words.len() };
+        let may_nest = self.role == Role::Other && self.program() != "git" && self.head().contains(' ');
+        let start = if may_nest { self.typed_head().len() } else { self.words.len() };
         self.words[start..].iter().map(Redacted::as_str).take_while(is_plain)
     }
 
@@ -301,7 +305,10 @@ impl Call {
     /// Whether the two go on from one head with different plain words, as `cargo insta accept` and `cargo insta test`
     /// do. Those may be subcommands that Engram does not know, so one call says nothing about the other's flags.
     pub fn may_be_another_subcommand(&self, other: &Self) -> bool {
-        self.plain_words().next().zip(other.plain_words().next()).is_some_and(|(own, theirs)| own != theirs)
+        self.nested_subcommands()
+            .next()
+            .zip(other.nested_subcommands().next())
+            .is_some_and(|(own, theirs)| own != theirs)
     }
 
     /// Whether this is the same command again.
@@ -319,7 +326,7 @@ impl Call {
         }
         if !other.role.is_check() || self.role != other.role {
             // Any commit or push covers another, since they run the same hooks whatever their arguments.
-            return matches!(self.head().replace(' ', ":").as_str(), "git:commit" | "git:push");
+            return matches!(self.head().as_str(), "git commit" | "git push");
         }
         let (wide, narrow) = (self.reach(), other.reach());
         narrow.paths.iter().all(|target| wide.paths.iter().any(|dir| path::below(dir, target).is_some()))

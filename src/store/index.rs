@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use super::Writer;
-use super::columns::integer;
+use super::columns::{Json, integer};
 use crate::error::Result;
 use crate::model::{Memory, ScopeId};
 use crate::text::Fingerprint;
@@ -89,8 +89,8 @@ impl Writer<'_> {
         }
         // Skip the postings if the words are unchanged. Most changes only update a counter, and stemming is slow.
         if !before.zip(after).is_some_and(|(old, new)| place(old) == place(new) && old.has_words_of(new)) {
-            before.map_or(Ok(()), |old| self.set_postings(row, Entries::of(old), false))?;
-            after.map_or(Ok(()), |new| self.set_postings(row, Entries::of(new), true))?;
+            before.map_or(Ok(()), |_| self.delete_postings(row))?;
+            after.map_or(Ok(()), |new| self.add_postings(new))?;
         }
         let is_outdated = before.is_some_and(|before| after.is_none_or(|after| after.gist() != before.gist()));
         if is_outdated { self.drop_vector(row) } else { Ok(()) }
@@ -114,16 +114,52 @@ impl Writer<'_> {
         Ok(())
     }
 
-    pub(super) fn set_postings(&self, row: i64, entries: Entries, present: bool) -> Result<()> {
-        let sign = if present { 1 } else { -1 };
-        let sql = "INSERT INTO shards VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET memories = memories + ?2, terms = terms + ?3";
-        self.run(sql, (entries.shard, sign, sign * integer(entries.length)))?;
+    pub(super) fn add_postings(&self, memory: &Memory) -> Result<()> {
+        let Entries { shard, postings, length, .. } = Entries::of(memory);
+        let (row, length, terms) = (memory.row, integer(length), Vec::from_iter(postings.keys()));
+        self.run("INSERT OR REPLACE INTO indexed VALUES (?, ?, ?, ?)", (row, shard, length, Json(terms)))?;
+        self.change_postings(row, shard, postings.into_iter().map(|(term, posting)| (term, Some(posting))));
+        self.add_to_shard(shard, 1, length)
+    }
+
+    /// Deletes the postings that were written for a row, even if this release would split its text otherwise.
+    fn delete_postings(&self, row: i64) -> Result<()> {
+        let sql = "DELETE FROM indexed WHERE memory = ? RETURNING shard, length, terms";
+        let written: Option<(i64, i64, Json<Vec<String>>)> = self.row(sql, [row], |row| row.try_into())?;
+        let Some((shard, length, Json(terms))) = written else { return Ok(()) };
+        self.change_postings(row, shard, terms.into_iter().map(|term| (term, None)));
+        self.add_to_shard(shard, -1, -length)
+    }
+
+    fn change_postings(&self, row: i64, shard: i64, changes: impl Iterator<Item = (String, Option<Posting>)>) {
         let mut pending = self.postings.borrow_mut();
-        for (term, posting) in entries.postings {
-            pending
-                .entry((entries.shard, term, row / BLOCK))
-                .or_default()
-                .insert(posting.offset, present.then_some(posting));
+        for (term, posting) in changes {
+            pending.entry((shard, term, row / BLOCK)).or_default().insert(offset_of(row), posting);
+        }
+    }
+
+    fn add_to_shard(&self, shard: i64, memories: i64, terms: i64) -> Result<()> {
+        let sql = "INSERT INTO shards VALUES (?1, ?2, ?3)
+            ON CONFLICT DO UPDATE SET memories = memories + ?2, terms = terms + ?3";
+        self.run(sql, (shard, memories, terms)).map(drop)
+    }
+
+    /// Fills the table `indexed` from the postings, for a store of a release that did not have it.
+    pub(super) fn note_indexed_terms(&self) -> Result<()> {
+        let mut by_row: BTreeMap<i64, (i64, String)> = BTreeMap::new();
+        self.rows("SELECT term, block, CAST(data AS BLOB) FROM postings", [], |row| {
+            let (term, block, data): (String, i64, Vec<u8>) = row.try_into()?;
+            let quoted = serde_json::Value::from(term).to_string();
+            for posting in Posting::all_in(&data) {
+                let (length, terms) = by_row.entry(block * BLOCK + i64::from(posting.offset)).or_default();
+                terms.extend([if terms.is_empty() { "" } else { "," }, &quoted]);
+                *length += i64::from(posting.frequency);
+            }
+            Ok(())
+        })?;
+        self.batch("INSERT OR REPLACE INTO indexed SELECT id, 2 * scope + live, 0, '[]' FROM memories")?;
+        for (row, (length, terms)) in by_row {
+            self.run("UPDATE indexed SET length = ?, terms = ? WHERE memory = ?", (length, format!("[{terms}]"), row))?;
         }
         Ok(())
     }

@@ -60,6 +60,7 @@ impl Store {
             }
             for (term, posting) in postings.iter() {
                 expected.add(memory.row, (shard, term, posting));
+                expected.add(memory.row, (shard, term));
             }
             let totals = shards.entry(shard).or_default();
             *totals = (totals.0 + 1, totals.1 + integer(length));
@@ -73,6 +74,10 @@ impl Store {
             let (shard, term, block, data): (i64, String, i64, Vec<u8>) = row.try_into()?;
             Posting::all_in(&data)
                 .for_each(|posting| stored.add(block * BLOCK + i64::from(posting.offset), (shard, &term, posting)));
+            Ok(())
+        })?;
+        self.rows("SELECT memory, shard, value FROM indexed, json_each(terms) WHERE json_valid(terms)", [], |row| {
+            stored.add(row.get(0)?, (row.get::<_, i64>(1)?, row.get::<_, String>(2)?));
             Ok(())
         })?;
         let totals = self.rows("SELECT shard, memories, terms FROM shards", [], |row| {
@@ -112,7 +117,7 @@ impl Writer<'_> {
     /// Rebuilds cues and postings, and returns how many memories were indexed. Valid vectors stay, since a provider may
     /// have been paid for them.
     pub fn rebuild_indexes(&self) -> Result<usize> {
-        self.batch("DELETE FROM cues; DELETE FROM postings; DELETE FROM shards")?;
+        self.batch("DELETE FROM cues; DELETE FROM postings; DELETE FROM indexed; DELETE FROM shards")?;
         let mut indexed = 0;
         self.each_memory(|memory| {
             indexed += 1;
@@ -120,7 +125,7 @@ impl Writer<'_> {
                 self.flush_postings()?;
             }
             self.set_cues(memory.row, Some(&memory))?;
-            self.set_postings(memory.row, Entries::of(&memory), true)?;
+            self.add_postings(&memory)?;
             self.drop_bad_vector(&memory)
         })?;
         Ok(indexed)

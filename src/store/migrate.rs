@@ -78,12 +78,17 @@ pub fn create_or_upgrade(path: &Path, wait: LockWait) -> Result<Store> {
 
 /// Applies the pending migrations in one transaction, so that a kill leaves the store as it was.
 pub fn upgrade(store: &Store) -> Result<()> {
-    let due = &MIGRATIONS[version(store)?..];
+    let stored = version(store)?;
+    let due = &MIGRATIONS[stored..];
     if due.is_empty() {
         return Ok(());
     }
     store.write(|writer| {
         due.iter().try_for_each(|sql| writer.batch(sql))?;
+        // The part of the third migration that SQL cannot do, since postings are packed.
+        if stored < 3 {
+            writer.note_indexed_terms()?;
+        }
         index_again(writer)?;
         writer.batch(&format!("PRAGMA user_version = {}", Store::SCHEMA_VERSION))
     })

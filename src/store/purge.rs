@@ -14,7 +14,7 @@ use crate::text::json_strings;
 /// Tables whose matching rows are blanked, reported or derived from memories. Those of any other table are deleted.
 const NEVER_DELETED_FROM: &[&str] = &[
     "memories", "events", "sessions", "audit", "tellings", "scopes", "scope_aliases", "lesson_files", "postings",
-    "vectors", "marks",
+    "indexed", "vectors", "marks",
 ];
 
 #[derive(Default)]

@@ -14,7 +14,7 @@ use crate::error::{AtPath, Error, Result};
 
 const PAGE_BYTES: usize = 4096;
 /// Tables that are not salvaged: the indexes are rebuilt from the memories, and the locks have no holder any more.
-const DERIVED: &str = "'cues', 'postings', 'shards', 'runtime_locks'";
+const DERIVED: &str = "'cues', 'postings', 'indexed', 'shards', 'runtime_locks'";
 
 impl Store {
     /// Replaces the store at `path`, and returns where the damaged one now lies.

@@ -79,7 +79,7 @@ impl Store {
             for rows in by_scope.into_iter().chain(whole.map(|table| format!("{table} WHERE scope = ?1"))) {
                 writer.run(&format!("DELETE FROM {rows}"), [scope])?;
             }
-            for table in ["cues", "postings", "shards"] {
+            for table in ["cues", "postings", "indexed", "shards"] {
                 let shards = [shard(scope, false), shard(scope, true)];
                 writer.run(&format!("DELETE FROM {table} WHERE shard IN (?, ?)"), shards)?;
             }

@@ -2,9 +2,26 @@
 
 use super::window::Window;
 use super::{edits, retry, steps};
-use crate::model::{Attempt, Case, Event};
+use crate::model::{Attempt, Case, Event, Fix, Patch};
 
 impl<'a> Window<'a> {
+    /// What was tried before `fix`: commands that left the error, and edits that were taken back.
+    pub fn wrong_approaches(&self, fix: &Fix) -> Vec<Attempt> {
+        let error = &self.failure.error;
+        if error.nature.is_lint() || fix.change.is_some() {
+            return Vec::new();
+        }
+        let mut attempts = self.attempts_since(self.failure.first);
+        attempts.retain(|attempt| matches!(attempt, Attempt::Command(_)));
+        // An edit that was replaced before any run is not known to have failed.
+        let earlier = || self.events.iter().take_while(|event| event.seq < self.failure.last);
+        let was_run = |patch: &Patch| earlier().filter_map(|it| it.body.as_edit()).any(|edit| patch.is_made_by(edit));
+        attempts.extend(edits::undone(&self.all_edits(), error).into_iter().filter(was_run).map(Attempt::Edit));
+        attempts.retain(|attempt| !fix.includes(attempt));
+        attempts.truncate(Case::MAX_ATTEMPTS);
+        attempts
+    }
+
     /// The commands and edits, from event `since` on, after which the same error appeared again.
     pub fn attempts_since(&self, since: i64) -> Vec<Attempt> {
         let error = &self.failure.error;

@@ -1,6 +1,6 @@
 //! The smallest difference between a call that failed and one that went through.
 
-use crate::model::{Change, NoLesson, Part};
+use crate::model::{Change, Part};
 use crate::shell::{Call, Nature, Role, Signature, instead_of_gnu_option};
 use crate::text::{Redacted, mentions, path};
 
@@ -29,14 +29,14 @@ pub fn implied(wrong: &Call, error: &Signature) -> Option<Change> {
 
 /// The change that turns the failed call `wrong` into `right`. `None` if they differ only in files, names or messages.
 /// `was_gradual` says that other errors came between them, so several changes were needed together.
-pub fn between(wrong: &Call, right: &Call, error: &Signature, was_gradual: bool) -> Result<Option<Change>, NoLesson> {
+pub fn between(wrong: &Call, right: &Call, error: &Signature, was_gradual: bool) -> Option<Change> {
     let change = match error.nature {
         Nature::Quoting => implied(wrong, error),
         Nature::Path => of_path(wrong, right, error),
         _ => {
             let mut changes: Vec<Change> = [
                 of_program(wrong, right, error),
-                of_variables(wrong, right),
+                of_variables(wrong, right, error),
                 of_arguments(wrong, right, error),
                 of_directory(wrong, right, error),
             ]
@@ -47,10 +47,11 @@ pub fn between(wrong: &Call, right: &Call, error: &Signature, was_gradual: bool)
             if changes.len() > 1 && wrong.dir == right.dir {
                 changes.retain(|change| change.part != Part::Directory);
             }
-            choose(changes, wrong, right, error, was_gradual)?
+            choose(changes, wrong, right, error, was_gradual)
         }
-    };
-    Ok(change.map(|change| Change { right: right.with_dir().into(), ..change }))
+    }?;
+    let is_known_whole = !change.dropped.iter().chain(&change.added).any(|word| word.contains('…'));
+    is_known_whole.then(|| Change { right: right.with_dir().into(), ..change })
 }
 
 /// Picks one of several differences: the one that the error names, or else the whole new command (a "recipe").
@@ -60,9 +61,9 @@ fn choose(
     right: &Call,
     error: &Signature,
     was_gradual: bool,
-) -> Result<Option<Change>, NoLesson> {
+) -> Option<Change> {
     if changes.len() <= 1 {
-        return Ok(changes.pop());
+        return changes.pop();
     }
     let form_changes = changes.iter().filter(|change| change.part != Part::Arguments).count();
     // A retry that drops a flag gives no recipe: `cd web && pnpm test` for `pnpm --filter web test` suits one package.
@@ -70,7 +71,7 @@ fn choose(
     let can_be_told = form_changes > 1 && keeps_flags && right.with_dir().len() <= RECIPE_CHARS && !right.is_abridged();
     let recipe = can_be_told.then(|| Change::new(Part::Whole, wrong, &[], &[]));
     let named = changes.into_iter().find(|change| is_named(change, wrong, error));
-    if was_gradual { recipe.or(named) } else { named.or(recipe) }.map(Some).ok_or(NoLesson::Unclear)
+    if was_gradual { recipe.or(named) } else { named.or(recipe) }
 }
 
 /// Whether the error itself points at what changed.
@@ -104,7 +105,7 @@ fn of_path(wrong: &Call, right: &Call, error: &Signature) -> Option<Change> {
         !right.after_cd || right.dir.ends_with(subject)
     };
     if was_elsewhere && !path::is_outside(subject) {
-        return Some(Change { wrong_dir: Some(wrong.dir.clone()), ..Change::new(Part::Directory, wrong, &[], &[]) });
+        return Some(Change::of_directory(wrong, &wrong.dir, &[]));
     }
     let left_out = implied(wrong, error)
         .filter(|_| !right.has_word(subject) && (found.is_some() || !path::is_outside(subject)))?;
@@ -119,7 +120,7 @@ fn of_directory(wrong: &Call, right: &Call, error: &Signature) -> Option<Change>
     let has_moved =
         !names_a_path && wrong.program() != "git" && (wrong.dir != right.dir || (right.after_cd && !wrong.after_cd));
     let target: &[&str] = if right.dir.is_empty() || path::is_outside(&right.dir) { &[] } else { &[&right.dir] };
-    has_moved.then(|| Change { wrong_dir: Some(wrong.dir.clone()), ..Change::new(Part::Directory, wrong, &[], target) })
+    has_moved.then(|| Change::of_directory(wrong, &wrong.dir, target))
 }
 
 fn of_program(wrong: &Call, right: &Call, error: &Signature) -> Option<Change> {
@@ -151,9 +152,11 @@ fn of_program(wrong: &Call, right: &Call, error: &Signature) -> Option<Change> {
     }
 }
 
-fn of_variables(wrong: &Call, right: &Call) -> Option<Change> {
+/// The variables that the retry added. None mends a command line that was refused, unless the error names it.
+fn of_variables(wrong: &Call, right: &Call, error: &Signature) -> Option<Change> {
     let added: Vec<&str> = right.env.iter().filter(|pair| !wrong.env.contains(pair)).map(Redacted::as_str).collect();
-    (!added.is_empty()).then(|| Change::new(Part::Variable, wrong, &[], &added))
+    let change = Change::new(Part::Variable, wrong, &[], &added);
+    (!added.is_empty() && (!error.is_about_invocation() || is_named(&change, wrong, error))).then_some(change)
 }
 
 fn of_arguments(wrong: &Call, right: &Call, error: &Signature) -> Option<Change> {
@@ -204,7 +207,9 @@ fn of_arguments(wrong: &Call, right: &Call, error: &Signature) -> Option<Change>
 /// The arguments of `call` that `other` lacks. A new value comes with the flag before it, and prose is left out.
 fn only_in(call: &Call, other: &Call) -> Vec<String> {
     let (own, theirs) = (call.arguments(), other.arguments());
-    let is_new = |word: &str| !theirs.contains(&word) && !call.is_cosmetic(word) && !Call::is_free_text(word);
+    let is_new = |word: &str| {
+        !theirs.contains(&word) && !call.is_cosmetic(word) && !Call::is_free_text(word) && !call.is_quoted_text(word)
+    };
     let mut found: Vec<String> = Vec::new();
     for (at, word) in own.iter().enumerate().filter(|(_, word)| is_new(word)) {
         let flag =
@@ -235,8 +240,13 @@ fn positionals(call: &Call) -> usize {
     (0..arguments.len()).filter(|at| !arguments[*at].starts_with('-') && !follows_a_flag(*at)).count()
 }
 
+/// The flag that the error refuses. `grep "--force"` has none, since the agent did not think that such a flag exists.
 fn named_flag(call: &Call, error: &Signature) -> Option<String> {
-    call.flags().into_iter().find(|flag| error.names(flag))
+    let is_in_text = |flag: &str| {
+        let mut texts = call.quoted.iter().filter(|word| call.is_quoted_text(word));
+        texts.any(|text| text.trim_start_matches('-').starts_with(flag.trim_start_matches('-')))
+    };
+    call.flags().into_iter().find(|flag| error.names(flag) && !is_in_text(flag))
 }
 
 /// Finds `subject` among the comma-separated values of a long flag, such as `body` in `--json title,body`.

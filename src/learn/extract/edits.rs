@@ -1,6 +1,6 @@
 //! Which edits mended an error. An edit is credited only when it is the only one, or the error points at it.
 
-use crate::model::{Edit, Hunk, NoLesson, Patch};
+use crate::model::{Edit, Hunk, Patch};
 use crate::shell::{Nature, Signature};
 use crate::text::suppression::suppression_in;
 use crate::text::{Redacted, opens_with, path, terms};
@@ -73,51 +73,36 @@ pub fn bare(patch: Patch) -> Patch {
     Patch { hunk: Hunk { beside: Vec::new(), line: None, ..patch.hunk }, ..patch }
 }
 
-/// Picks the patches that fixed the error, or says why that cannot be known. `patches` lie between the last failure and
-/// the pass. `earlier` are undone attempts, used to show each patch against the original text.
-pub fn credited(mut patches: Vec<Patch>, earlier: &[Patch], error: &Signature) -> Result<Vec<Patch>, NoLesson> {
-    let renames_the_test = |patch: &Patch| {
-        let name =
-            error.subject.as_deref().filter(|_| error.nature == Nature::Test).and_then(|it| it.rsplit("::").next());
-        let has_name =
-            |lines: &[Redacted]| lines.iter().any(|line| terms::identifiers(line).any(|it| Some(it) == name));
-        has_name(&patch.hunk.removed) && !has_name(&patch.hunk.added)
-    };
-    if patches.iter().any(renames_the_test) {
-        return Err(NoLesson::CheckedLess);
-    }
+/// The first few edited files, without their lines. A second session shows which of them belong to a fix.
+pub fn by_name(patches: &[Patch]) -> Vec<Patch> {
+    let mut files: Vec<&Redacted> = patches.iter().map(|patch| &patch.file).collect();
+    files.sort_by_key(|file| file.as_str());
+    files.dedup();
+    files.into_iter().take(MAX_PATCHES).map(|file| Patch { file: file.clone(), hunk: Hunk::default() }).collect()
+}
+
+/// The patches that fixed the error, or none if that cannot be known or quoted. `patches` lie between the last failure
+/// and the pass. `earlier` are undone attempts, used to show each patch against the original text.
+pub fn credited(mut patches: Vec<Patch>, earlier: &[Patch], error: &Signature) -> Vec<Patch> {
     if patches.len() > 1 {
         patches.retain(|patch| !only_comments(patch));
     }
-    if patches.len() > 1 {
-        let unseen = |patch: &Patch| !patch.has_lines();
-        let reason = if patches.iter().any(unseen) { NoLesson::EditNotSeen } else { NoLesson::Unclear };
-        let is_located = error.nature != Nature::Test && error.file.is_some();
-        let is_one_place = patches.len() <= MAX_PATCHES && patches.iter().all(|patch| patch.file == patches[0].file);
-        if is_located && patches.iter().any(|patch| is_pointed_at(patch, error)) {
-            patches.retain(|patch| is_pointed_at(patch, error));
-        } else if !is_one_place || error.nature.is_lint() {
-            return Err(reason);
-        }
-        if patches.len() > MAX_PATCHES && !error.nature.is_lint() {
-            return Err(reason);
-        }
+    if error.nature != Nature::Test && patches.iter().any(|patch| is_pointed_at(patch, error)) {
+        patches.retain(|patch| is_pointed_at(patch, error));
     }
-    patches.truncate(if error.nature.is_lint() { 1 } else { MAX_PATCHES });
     for patch in &mut patches {
         for attempt in earlier.iter().rev().filter(|attempt| attempt.file == patch.file) {
             rebase(&mut patch.hunk, &attempt.hunk);
         }
     }
-    if patches.is_empty() || !patches.iter().all(Patch::is_quotable) {
-        return Err(NoLesson::EditNotSeen);
-    }
-    Ok(patches.into_iter().map(bare).collect())
+    let is_clear = patches.len() <= MAX_PATCHES
+        && patches.iter().all(|patch| patch.file == patches[0].file && patch.is_quotable());
+    if is_clear { patches.into_iter().map(bare).collect() } else { Vec::new() }
 }
 
 /// Whether the change is in the error's file, and at its line, on the code that it quotes or about the name that it
 /// gives.
-fn is_pointed_at(Patch { file, hunk }: &Patch, error: &Signature) -> bool {
+pub fn is_pointed_at(Patch { file, hunk }: &Patch, error: &Signature) -> bool {
     const DISTINCT_CHARS: usize = 8;
     let is_quoted =
         hunk.removed.iter().any(|line| line.len() >= DISTINCT_CHARS && error.context.contains(line.as_str()));
@@ -129,7 +114,7 @@ fn is_pointed_at(Patch { file, hunk }: &Patch, error: &Signature) -> bool {
     is_in_file(file, error) && (is_quoted || moves_name || (is_near && !error.nature.is_lint()))
 }
 
-fn only_comments(patch: &Patch) -> bool {
+pub fn only_comments(patch: &Patch) -> bool {
     let is_comment =
         |line: &Redacted| opens_with(line, &["//", "/*", "* ", "*/", "# "]) && suppression_in(line).is_none();
     patch.has_lines() && patch.hunk.changed().all(is_comment)

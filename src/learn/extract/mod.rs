@@ -6,12 +6,12 @@
 
 mod attempts;
 pub mod contrast;
-mod deliberate;
 mod edits;
+mod gates;
+mod lints;
 mod remedy;
 pub mod retry;
 mod screening;
-mod soundness;
 mod steps;
 #[cfg(test)]
 mod stories;

@@ -56,7 +56,7 @@ pub fn has_same_purpose(wrong: &Call, error: &Signature, call: &Call) -> bool {
     match error.nature {
         Nature::Lint | Nature::Format => call.role != Role::Format && call.covers(wrong),
         Nature::Quoting => call.program() == wrong.program() && call.piped == wrong.piped,
-        _ if wrong.role == Role::Other && wrong.program() != "git" && wrong.may_be_another_subcommand(call) => false,
+        _ if wrong.may_be_another_subcommand(call) => false,
         _ if call.head() == wrong.head() => {
             wrong.role != Role::Probe || error.nature == Nature::Usage || shares_an_operand(wrong, call)
         }
@@ -66,7 +66,8 @@ pub fn has_same_purpose(wrong: &Call, error: &Signature, call: &Call) -> bool {
     }
 }
 
-/// Whether two calls have an operand in common, in whatever folder. A `grep` for something else is not a retry of a failed `grep`.
+/// Whether two calls have an operand in common, in whatever folder. A `grep` for something else is not a retry of a
+/// failed `grep`.
 fn shares_an_operand(wrong: &Call, call: &Call) -> bool {
     let (ours, theirs) = (wrong.operands(), call.operands());
     ours == theirs || ours.iter().any(|own| theirs.iter().any(|other| path::file_name(own) == path::file_name(other)))

@@ -1,11 +1,15 @@
 //! The commands between a failure and its retry that could have mended it.
 
 use super::Failure;
-use super::deliberate::runs_throwaway;
-use super::window::Between;
-use crate::model::Run;
+use super::window::{Between, Window};
+use crate::model::{Edit, Run};
 use crate::shell::{Call, Outcome, Role, task_files};
-use crate::text::path;
+use crate::text::{Redacted, path};
+
+/// Of more steps than this, those nearest to the pass are proposed.
+const MAX_STEPS: usize = 3;
+/// A longer step is mostly arguments that no later session will have.
+const STEP_CHARS: usize = 120;
 
 /// Git commands that change which code is checked.
 const MOVES_THE_TREE: &[&str] = &[
@@ -23,6 +27,29 @@ pub fn moves_the_tree(call: &Call) -> bool {
 /// A step as a lesson tells it. A formatter is told without the files that it was given.
 pub fn spelled(call: &Call) -> String {
     if call.role == Role::Format { call.without_paths() } else { call.with_dir() }
+}
+
+/// The steps that a lesson proposes, in the order in which they ran.
+pub fn told(steps: &[&Call]) -> Vec<Redacted> {
+    steps[steps.len().saturating_sub(MAX_STEPS)..].iter().map(|call| spelled(call).into()).collect()
+}
+
+/// The candidates that can be told, less those that the failed line had just run to no avail, with no edit since.
+pub fn new_ones<'a>(window: &Window, between: &Between<'a>) -> Vec<&'a Call> {
+    let earlier = window.failed.verdict.calls.iter().take(window.failure.error.call.unwrap_or(0));
+    let is_new = |call: &&Call| !between.edits.is_empty() || earlier.clone().all(|own| own.words != call.words);
+    let is_short = |call: &&Call| spelled(call).len() <= STEP_CHARS;
+    candidates(between, window.failure).into_iter().map(|(call, _)| call).filter(is_new).filter(is_short).collect()
+}
+
+/// Whether a call runs code from its own command line, from a temporary folder, or from a script among `edits` that
+/// was written whole.
+pub fn runs_throwaway(call: &Call, edits: &[&Edit]) -> bool {
+    let is_temporary = |place: &str| path::is_outside(place) && place.contains("tmp");
+    let is_new =
+        |script: &str| edits.iter().any(|edit| edit.whole && path::same_file(&edit.path, &path::normalise(script)));
+    let mut scripts = call.typed_head().iter().filter(|word| path::extension(word).is_some());
+    call.role == Role::Inline || is_temporary(&call.dir) || scripts.any(|script| is_temporary(script) || is_new(script))
 }
 
 /// The calls that may have prepared the retry, in order and without repeats. Later sessions show which are needed.

@@ -1,8 +1,8 @@
 //! The events around one failure: those just before it, and those from it to the present.
 
-use super::Failure;
+use super::{Failure, steps};
 use crate::model::{Began, Body, Cost, Edit, Event, Run};
-use crate::shell::Call;
+use crate::shell::{Call, Outcome, Role};
 
 pub struct Window<'a> {
     pub failure: &'a Failure,
@@ -30,6 +30,10 @@ impl<'a> Window<'a> {
 
     pub fn present(&self) -> &'a Event {
         &self.events[self.events.len() - 1]
+    }
+
+    pub fn present_calls(&self) -> &'a [Call] {
+        self.present().body.as_run().map_or(&[], |run| &run.verdict.calls)
     }
 
     pub fn before(&self) -> &'a [Event] {
@@ -105,9 +109,18 @@ impl<'a> Window<'a> {
 }
 
 impl<'a> Between<'a> {
+    /// Whether the agent did nothing but look around.
+    pub fn is_idle(&self) -> bool {
+        self.edits.is_empty() && self.calls.iter().all(|(call, _)| !call.role.does_work())
+    }
+
+    /// Whether a one-off script ran, which may have edited files unseen.
+    pub fn ran_throwaway(&self) -> bool {
+        self.calls.iter().any(|(call, _)| steps::runs_throwaway(call, &self.edits))
+    }
+
     fn add_calls(&mut self, calls: &'a [Call], run: &'a Run) {
-        let is_blamed =
-            |call: &Call| call.outcome == crate::shell::Outcome::Failed && call.role != crate::shell::Role::Format;
+        let is_blamed = |call: &Call| call.outcome == Outcome::Failed && call.role != Role::Format;
         self.calls.extend(calls.iter().filter(|call| !is_blamed(call)).map(|call| (call, run)));
     }
 }

@@ -119,9 +119,8 @@ fn main_call(run: &Run) -> Option<&Call> {
 
 /// The difference between the two calls, or what the error alone implies, if that is what the line advises.
 fn change_of(text: &str, wrong: &Call, right: Option<&Call>, error: &Signature) -> Option<Change> {
-    let seen = right
-        .filter(|_| !error.nature.is_lint())
-        .and_then(|right| contrast::between(wrong, right, error, false).ok()?);
+    let seen =
+        right.filter(|_| !error.nature.is_lint()).and_then(|right| contrast::between(wrong, right, error, false));
     let is_said = |words: &Redacted| words.split([' ', '=']).next().is_some_and(|word| text.contains(word));
     let is_advised = |change: &Change| match change.part {
         Part::Quoting | Part::Arity | Part::Directory => true,

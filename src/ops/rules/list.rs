@@ -131,7 +131,7 @@ impl Operation for Rules {
         let scope = app.scope(&store, self.scope.as_deref(), None)?.id;
         let repo = app.work_tree(&store, self.scope.as_deref(), scope);
         let recall = Recall::new(&store, scope, repo.as_ref(), &app.config.settings, app.now());
-        let briefed = recall.briefed_rules()?;
+        let briefed = recall.briefed_rows()?;
         let mut rules = Vec::new();
         for scope in scope.with_global() {
             for memory in store.live_rules(Some(scope))? {

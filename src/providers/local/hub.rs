@@ -1,6 +1,7 @@
 //! Downloads a model's files from the Hugging Face hub, or from the mirror that `HF_ENDPOINT` names.
 //!
-//! This uses Engram's own HTTP client, since the `hf-hub` crate cannot be built without aws-lc, which takes minutes.
+//! This uses Engram's own HTTP client and not the `hf-hub` crate. Version 1 of that needs aws-lc, which takes minutes to
+//! build. Version 0.5 has no timeout and ignores `SSL_CERT_FILE`, so it fails behind a company's proxy.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;

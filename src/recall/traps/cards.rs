@@ -59,8 +59,9 @@ pub fn answers<'a>(
         let mut rows: Vec<i64> = cues.iter().filter_map(|cue| cued.get(cue)).flatten().copied().collect();
         rows.sort_unstable();
         rows.dedup();
-        for row in if error == sighting.identity { Vec::new() } else { std::mem::take(&mut rows) } {
-            rows.extend(store.memory_at(row)?.filter(|card| !is_about_others(card, &sighting.command)).map(|_| row));
+        if error != sighting.identity {
+            let cards = rows.iter().filter_map(|row| store.memory_at(*row).transpose()).collect::<Result<Vec<_>>>()?;
+            rows = cards.iter().filter(|card| !is_about_others(card, &sighting.command)).map(|it| it.row).collect();
         }
         errors_by_rows.entry(rows).or_default().push(error);
     }

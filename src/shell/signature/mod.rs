@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 pub(super) use self::epilogue::is_epilogue;
 pub(super) use self::fallback::{complaint_in, fallback, last_line};
-use crate::text::{Fingerprint, Haystack, Match, Redacted, clip, mentions, one_line, path};
+use crate::text::{Fingerprint, Haystack, Match, Redacted, clip, mentions, one_line, path, terms};
 pub(super) use crate::toolchains::Nature;
 use crate::toolchains::{self, PITFALLS, Pitfall, Row};
 
@@ -142,6 +142,12 @@ impl Signature {
     pub fn is_blank(&self, call: &super::Call) -> bool {
         let rest = self.line.strip_prefix(&call.head()).filter(|_| self.tool.is_empty());
         rest.is_some_and(|rest| rest == " failed" || rest.starts_with(" exited with status"))
+    }
+
+    /// Whether it is just some line of the output, such as a banner, which unrelated failures may print too.
+    pub fn is_a_guess(&self) -> bool {
+        let words = terms::identifier_parts(&self.line).join(" ");
+        self.nature == Nature::Other && self.tool.is_empty() && !super::sounds_like_trouble(&words)
     }
 
     /// The line of a refusal that came without a reason.

@@ -9,6 +9,7 @@ mod orders;
 mod outcomes;
 mod relearn;
 mod remedies;
+mod stories;
 mod timing;
 
 use crate::support::World;

@@ -23,6 +23,7 @@ fn failing_checks(world: &World) -> Vec<String> {
 fn each_check_catches_the_damage_planted_for_it_and_its_remedy_works() {
     for (damage, check, remedy) in [
         ("DELETE FROM postings WHERE term = 'port'", "index_drift", &["fts", "rebuild"][..]),
+        ("DELETE FROM indexed", "index_drift", &["fts", "rebuild"]),
         ("INSERT INTO cues VALUES (5, 42, 99)", "index_drift", &["fts", "rebuild"]),
         ("UPDATE shards SET terms = 1", "index_drift", &["fts", "rebuild"]),
         ("INSERT INTO links VALUES (1, 99, 'supersedes')", "orphan_links", &["sleep"]),
