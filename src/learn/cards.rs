@@ -106,7 +106,11 @@ fn is_proven(case: &Case) -> bool {
 /// Finds the existing card for this remedy: one with the same key, a model-worded one that covers it, or one that
 /// has its change or one of its steps for the same error.
 fn twin(author: &Author, scope: ScopeId, case: &Case, sources: &[i64]) -> Result<Option<Memory>> {
-    let same_key = author.store.with_key(scope, case.remedy())?;
+    let mut same_key = author.store.with_key(scope, case.remedy())?;
+    // Adding a flag and leaving it out have one key.
+    let only_adds = |case: &Case| case.fix.change.as_ref().map(|change| change.dropped.is_empty());
+    same_key
+        .retain(|card| card.lesson().is_none_or(|it| it.wording.is_some() || only_adds(it.lead()) == only_adds(case)));
     let same_key = same_key.into_iter().max_by_key(|card| (card.is_live(), card.forgotten));
     if same_key.as_ref().is_some_and(|card| card.state != State::Superseded) {
         return Ok(same_key);

@@ -30,6 +30,8 @@ struct Thread {
 pub fn follow(author: &Author, context: &Context, event: &Event, work_tree: Option<&Path>) -> Result<()> {
     let store = author.store;
     let mut thread: Thread = store.episodes(context)?;
+    let confirmed = with_confirmed_suspicion(author, event)?;
+    let event = confirmed.as_ref().unwrap_or(event);
     let has_errors = event.body.as_run().is_some_and(|run| !run.verdict.signatures.is_empty());
     if thread.failures.is_empty() && thread.fresh_cards.is_empty() && !has_errors {
         return Ok(());
@@ -66,6 +68,22 @@ pub fn follow(author: &Author, context: &Context, event: &Event, work_tree: Opti
         attach_explanation(author, &std::mem::take(&mut thread.fresh_cards), text)?;
     }
     store.save_episodes(context, &thread)
+}
+
+/// The event with its suspected error made certain, if a pipe hid an error with which the same command has plainly
+/// failed before.
+fn with_confirmed_suspicion(author: &Author, event: &Event) -> Result<Option<Event>> {
+    let Some(run) = event.body.as_run() else { return Ok(None) };
+    let Some(error) = run.verdict.suspected.as_deref() else { return Ok(None) };
+    let Some(call) = run.verdict.call_of(error).filter(|call| call.role.does_work() && !call.went_through()) else {
+        return Ok(None);
+    };
+    if author.store.sightings(event.scope, error.identity(), Some(&call.head()))?.is_empty() {
+        return Ok(None);
+    }
+    let mut run = run.clone();
+    run.verdict.signatures.push(error.clone());
+    Ok(Some(Event { body: Body::Run(run), ..*event }))
 }
 
 /// Whether two cases belong on one card. Equal edits do, since one edit often fixes an error and a failing test.

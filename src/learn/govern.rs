@@ -4,6 +4,7 @@ use super::rules::rivals;
 use super::{Author, admit, review, rules};
 use crate::error::{Error, Result};
 use crate::model::{Action, Detail, Evidence, Kind, Memory, Rule, ScopeId, State, named_enum};
+use crate::repo::{Repo, named};
 use crate::text::Redacted;
 
 const MAX_REWORDING_CHARS: usize = 400;
@@ -76,8 +77,14 @@ pub fn replace(author: &Author, older: &mut Memory, newer: &Memory, action: Acti
     if older.is_binding() { rivals::close_questions(author, older) } else { Ok(()) }
 }
 
-/// Rewords a memory, or a lesson's fix.
-pub fn edit(author: &Author, memory: &mut Memory, text: Redacted, reason: Option<&str>) -> Result<()> {
+/// Rewords a memory, or a lesson's fix. The lesson then rests on what the new words name in `work_tree`.
+pub fn edit(
+    author: &Author,
+    memory: &mut Memory,
+    text: Redacted,
+    reason: Option<&str>,
+    work_tree: Option<&Repo>,
+) -> Result<()> {
     if author.source.channel.is_agent() && (memory.state != State::Raw || memory.evidence != Evidence::AgentInferred) {
         return Err(Error::users_only("reword a reviewed memory", &format!("memory {} edit TEXT", memory.id.short())));
     }
@@ -91,6 +98,7 @@ pub fn edit(author: &Author, memory: &mut Memory, text: Redacted, reason: Option
     match std::mem::take(&mut memory.detail) {
         Detail::Lesson(mut lesson) => {
             lesson.reworded_fix = Some(text);
+            lesson.names = work_tree.map(|repo| named::named_by(&lesson, &repo.root)).unwrap_or_default();
             memory.set_lesson(lesson);
         }
         detail => {

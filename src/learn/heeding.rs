@@ -1,4 +1,5 @@
-//! Neither counts as proof of the lesson. They are recorded for `overview` to report.
+//! Notes that an agent followed a lesson, and that it avoided the trap. `overview` reports both, and neither counts as
+//! proof of the lesson.
 
 use super::Author;
 use crate::error::Result;
@@ -8,6 +9,9 @@ use crate::shell::{Call, Outcome};
 /// A trap is avoided when the session has done as the lesson says, and the job that used to fail has then passed.
 /// One call avoids one trap at most, even if two lessons advised it.
 pub fn after_call(author: &Author, context: &Context, event: &Event, call: &Call) -> Result<()> {
+    if call.runs_nothing() {
+        return Ok(());
+    }
     let mut has_avoided_one = false;
     for delivery in author.store.open_deliveries(context, event.scope, Cue::Remedy(call.program()))? {
         let Some(mut card) = author.store.memory_at(delivery.memory)? else { continue };

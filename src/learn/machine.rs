@@ -1,3 +1,4 @@
+//! Lessons about the machine and not a project: its shell, and which tools it has in which dialect.
 //! Once two repositories have learned the same one, a copy without details of either goes into the global scope.
 
 use super::Author;

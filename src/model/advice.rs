@@ -64,7 +64,8 @@ impl Lesson {
 impl Case {
     /// Whether a pass followed the fix, and nothing in the error says that the fix was the reason.
     fn may_be_chance(&self) -> bool {
-        !self.proof.is_empty() && self.error.nature != Nature::Path && !self.error.line.contains(".gitignore")
+        let names_a_path = self.error.nature == Nature::Path && self.error.subject.is_some();
+        !self.proof.is_empty() && !names_a_path && !self.error.line.contains(".gitignore")
     }
 
     /// Reports what happened without advising it, for a fix that may have worked by chance.
@@ -128,10 +129,12 @@ impl Case {
             (Part::Arguments, Nature::Path) if self.error.line.ends_with("a directory") => {
                 format!("{} is a directory; read the files in it.", code(dropped))
             }
-            (Part::Arguments, Nature::Path) if let Some(found) = change.added.first() => {
+            (Part::Arguments, Nature::Path) if let ([_], [found]) = (&change.dropped[..], &change.added[..]) => {
                 format!("There is no {}; a file of that name is {}.", code(dropped), code(found))
             }
-            (Part::Arguments, Nature::Path) => format!("There is no {} in this repository ({error}).", code(dropped)),
+            (Part::Arguments, Nature::Path) if !dropped.is_empty() => {
+                format!("There is no {} in this repository ({error}).", code(dropped))
+            }
             (Part::Arguments, Nature::Usage) if self.error.line.contains(".gitignore") => {
                 format!(
                     "{} is git-ignored, so {command} refuses it; leave it out unless it must be tracked.",

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Change, Cue, Edit, Hunk, Part};
 use crate::config::Timestamp;
-use crate::shell::{Call, Nature, Role, Signature, are_alternatives};
+use crate::shell::{Call, Nature, Role, Signature, are_alternatives, task_files};
 use crate::text::{Fingerprint, Redacted, path};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -118,6 +118,15 @@ impl Case {
             Part::Quoting | Part::Arity => true,
             // Flags of a program that is being developed here change often, so its usage errors dictate nothing.
             _ if error.nature == Nature::Usage && wrong.runs_own_code() => false,
+            // "unknown target 'doc', did you mean 'docs'?"
+            Part::Arguments
+                if let ([old], [new]) = (&change.dropped[..], &change.added[..])
+                    && error.quotes(old)
+                    && error.quotes(new)
+                    && wrong.role.is_check() =>
+            {
+                true
+            }
             Part::Arguments => error.nature == Nature::Usage && names_dropped() && !error.line.contains(".gitignore"),
             // A project has one package manager, so npm failing where pnpm passes is no accident.
             Part::Program => {
@@ -312,9 +321,11 @@ impl Case {
     }
 }
 
-/// The last command of a stored line, as far as its first words go.
+/// The last command of a stored line, as far as its first words go, and the folder that a `cd` before it gives.
 pub fn last_call(line: &str) -> Call {
-    Call::of_words(line.rsplit(" && ").next().unwrap_or(line).split(' ').skip_while(|word| word.contains('=')))
+    let (before, last) = line.rsplit_once(" && ").unwrap_or(("", line));
+    let dir = before.strip_prefix("cd ").filter(|dir| !dir.contains(' ')).unwrap_or_default();
+    Call { dir: dir.into(), ..Call::of_words(last.split(' ').skip_while(|word| word.contains('='))) }
 }
 
 impl LessonKind {
@@ -356,9 +367,14 @@ impl Fix {
         // A `grep` without `-P` is no sign that the lesson "leave out `-P`" was followed: few have that flag anyway.
         let shows =
             |change: &Change| call.role != Role::Probe || change.part != Part::Arguments || !change.added.is_empty();
+        // Each folder has tasks of its own, so `cd docs && npm run build` is not the root's build.
+        let is_another_task = |step: &str| {
+            let folders = ["", &last_call(step).dir, wrong.map_or("", |wrong| &wrong.dir)].map(str::to_owned);
+            !task_files(call.program()).is_empty() && !folders.contains(&call.dir.to_string())
+        };
         match &self.change {
             Some(change) => wrong.is_some_and(|wrong| shows(change) && change.is_applied_in(call, wrong)),
-            None => self.steps.last().is_some_and(|step| call.carries_out(step)),
+            None => self.steps.last().is_some_and(|step| call.carries_out(step) && !is_another_task(step)),
         }
     }
 

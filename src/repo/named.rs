@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::model::{Lesson, Memory, Named};
 use crate::shell::{Call, task_files};
-use crate::text::path;
+use crate::text::{Redacted, path};
 
 const MAX_NAMES: usize = 6;
 /// The files through which git's hooks run a project's checks.
@@ -17,15 +17,20 @@ const HOOK_FILES: [&str; 8] = [
 /// `package.json`. A name that the work tree lacks is not noted, since it may never have been a file.
 pub fn named_by(lesson: &Lesson, root: &Path) -> Vec<Named> {
     let trigger = lesson.lead().trigger.as_ref();
-    let folders = [trigger.map_or("", |call| call.dir.as_str()), ""];
+    let advice = lesson.advice(lesson.lead()).concat();
     let mut names: Vec<Named> = Vec::new();
     for call in lesson.commands() {
+        // The command that passed has more words than the advice quotes.
+        let values: Vec<&str> = flag_values(&call).filter(|value| advice.contains(value)).collect();
+        let mut folders: Vec<String> = values.iter().flat_map(|value| folders_called(value, root)).collect();
+        folders.extend([call.dir.to_string(), trigger.map_or("", |call| &call.dir).to_owned(), String::new()]);
+        folders.sort_by_key(String::is_empty);
         let scripts = call.typed_head().iter().filter(|word| word.contains('/') || path::extension(word).is_some());
         let scripts = scripts.filter(|_| call.words.len() > 1 || call.first_word().contains('/'));
-        for script in scripts {
-            names.extend(first_present(root, &folders, &[script], None));
+        for file in scripts.map(Redacted::as_str).chain(values) {
+            names.extend(first_present(root, &folders, &[file], None));
         }
-        if let Some(task) = call.head().split(' ').nth(1) {
+        if let Some((_, task)) = call.head().rsplit_once(' ') {
             names.extend(first_present(root, &folders, task_files(call.program()), Some(task)));
         }
     }
@@ -52,12 +57,34 @@ pub fn is_stale(memory: &Memory, root: &Path) -> bool {
     root.is_dir() && memory.lesson().is_some_and(|lesson| missing(lesson, root).is_some())
 }
 
+/// What a call's flags are given, such as `requirements.txt` for `-r`. A file that `-o` or `--output` names is left out,
+/// since the call makes it.
+fn flag_values(call: &Call) -> impl Iterator<Item = &str> {
+    let apart = call.words.array_windows().map(|[flag, value]| (flag.as_str(), value.as_str()));
+    let pairs = call.words.iter().filter_map(|word| word.split_once('=')).chain(apart);
+    let is_input = |flag: &str| flag.starts_with('-') && flag != "-o" && !flag.starts_with("--out");
+    pairs.filter(move |(flag, value)| is_input(flag) && !value.starts_with('-')).map(|(_, value)| value)
+}
+
+/// The folders that a flag's value may stand for: `api` for `make -C api`, and `packages/core` for
+/// `pnpm --filter @shop/core`.
+fn folders_called(value: &str, root: &Path) -> Vec<String> {
+    let tops = std::fs::read_dir(root).into_iter().flatten().flatten();
+    let packages = tops.map(|top| path::join(&top.file_name().to_string_lossy(), path::file_name(value)));
+    let mut folders: Vec<String> =
+        packages.filter(|folder| !folder.starts_with(['.']) && !folder.starts_with("node_modules/")).collect();
+    folders.sort();
+    folders.insert(0, value.to_owned());
+    folders.retain(|folder| root.join(folder).is_dir());
+    folders
+}
+
 /// Whether a commit or a push failed and was mended by other means than a change of the command.
 fn runs_hooks(call: &Call, lesson: &Lesson) -> bool {
     matches!(call.head().as_str(), "git commit" | "git push") && lesson.lead().fix.change.is_none()
 }
 
-fn first_present(root: &Path, folders: &[&str], files: &[&str], task: Option<&str>) -> Option<Named> {
+fn first_present(root: &Path, folders: &[String], files: &[&str], task: Option<&str>) -> Option<Named> {
     let places = folders.iter().flat_map(|folder| files.iter().map(|file| path::join(folder, file)));
     let mut names = places
         .filter(|file| !path::is_outside(file))

@@ -106,13 +106,16 @@ fn read(file: &Path, format: Format) -> Value {
     std::fs::read_to_string(file).ok().and_then(|text| formats::read(&text, format).ok()).unwrap_or_default()
 }
 
-/// The file in which the agent has all hooks switched off, and the setting there.
+/// The file in which the agent has Engram's hooks switched off, and the setting there.
 pub fn hooks_switched_off(wiring: &Wiring) -> Option<(&Path, &HookSwitch)> {
-    let switch = wiring.hook_switch.as_ref()?;
-    let value_in =
-        |file: &Path| switch.key.split('.').fold(&read(file, switch.format), |table, key| &table[key]).as_bool();
-    let (file, value) = switch.files.iter().find_map(|file| Some((file, value_in(file)?)))?;
-    (value == switch.off).then_some((file, switch))
+    wiring.hook_switches.iter().find_map(|switch| {
+        let value_in = |file: &Path| switch.key.split('.').fold(&read(file, switch.format), |it, key| &it[key]).clone();
+        let set = switch.files.iter().map(|file| (file, value_in(file))).filter(|(_, value)| !value.is_null());
+        let is_listed = |value: &Value| value.as_array().is_some_and(|list| list.contains(&switch.off));
+        let (_, (file, _)) =
+            set.enumerate().find(|(nth, (_, value))| (*nth == 0 && *value == switch.off) || is_listed(value))?;
+        Some((file.as_path(), switch))
+    })
 }
 
 /// The events whose hooks the agent skips until the user approves them.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Outcome;
 use super::programs::{self, Invocation, Role};
 use crate::text::{Fingerprint, Redacted, path};
-use crate::toolchains::{List, lists};
+use crate::toolchains::{List, lists, lists_use};
 
 /// Stands for an argument that is prose or code, such as a commit message.
 pub const ELIDED: &str = "…";
@@ -311,6 +311,21 @@ impl Call {
             .is_some_and(|(own, theirs)| own != theirs)
     }
 
+    /// The words that two calls start with, and what each has between those and the words that both end with.
+    pub fn difference<'a>(&'a self, other: &'a Self) -> (&'a [Redacted], &'a [Redacted], &'a [Redacted]) {
+        let start = self.words.iter().zip(&other.words).take_while(|(own, theirs)| own == theirs).count();
+        let (own, theirs) = (&self.words[start..], &other.words[start..]);
+        let end = own.iter().rev().zip(theirs.iter().rev()).take_while(|(own, theirs)| own == theirs).count();
+        (&self.words[..start], &own[..own.len() - end], &theirs[..theirs.len() - end])
+    }
+
+    /// Whether it only shows what it would do, or how it is used: `pytest --collect-only`, `make -n`, `zap --help`.
+    pub fn runs_nothing(&self) -> bool {
+        ["--help", "--version", "--dry-run"].iter().any(|flag| self.has_word(flag))
+            || self.words.last().is_some_and(|word| **word == *"-h")
+            || lists_use(List::RunsNothing, self.program(), |flag| self.has_word(flag))
+    }
+
     /// Whether this is the same command again.
     pub fn repeats(&self, other: &Self) -> bool {
         self.dir == other.dir && self.tokens() == other.tokens()
@@ -321,7 +336,7 @@ impl Call {
         if self.repeats(other) {
             return true;
         }
-        if self.head() != other.head() {
+        if self.head() != other.head() || (self.runs_nothing() && !other.runs_nothing()) {
             return false;
         }
         if !other.role.is_check() || self.role != other.role {
@@ -349,7 +364,7 @@ impl Call {
         let mut reach = CheckedPart::default();
         let mut is_value = false;
         for argument in self.arguments().into_iter().filter(|argument| !self.is_cosmetic(argument)) {
-            if argument.starts_with('-') {
+            if argument.starts_with(['-', '+']) {
                 let flag = argument.split('=').next().unwrap_or(argument);
                 if lists([List::FilterFlags], flag) { &mut reach.filters } else { &mut reach.options }.push(argument);
                 is_value = !argument.contains('=')

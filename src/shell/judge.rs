@@ -282,8 +282,9 @@ fn judge_by_output(
     has_no_error: bool,
 ) -> Verdict {
     let lines = text.lines().count();
-    let is_silent =
-        has_no_error && !mentions(&text.to_ascii_lowercase(), &["error", "fail", "fatal", "panic", "usage"]);
+    let is_silent = has_no_error
+        && !complaint::ends_in_trouble(text)
+        && !mentions(&text.to_ascii_lowercase(), &["error", "fail", "fatal", "panic", "usage"]);
     verdict = verdict.settled(|call| {
         let saw_all = call.seen.view.shows_all(lines);
         let saw_end = saw_all || matches!(call.seen.view, OutputFilter::Tail(_));

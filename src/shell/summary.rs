@@ -21,7 +21,8 @@ pub fn read(text: &str) -> Summary {
             summary.says_failed |= tally.failed > 0;
             summary.says_passed |= tally.failed == 0 && (tally.passed > 0 || tally.counts_failures);
             passed_tests = tally.passed.saturating_add(passed_tests);
-            if tally.counts_passes {
+            // "2 failed" counts tests, and "2 errors" does not.
+            if tally.counts_passes || line.contains(" failed") {
                 summary.tests = summary.tests.saturating_add(tally.passed).saturating_add(tally.failed);
             }
             said_none |= tally.counts_passes && tally.passed == 0;

@@ -18,6 +18,7 @@ pub const TOOLCHAIN: Toolchain = Toolchain {
                 "systemctl", "service", "ulimit",
             ],
         ),
+        (RunsNothing, &["make -n"]),
         (FilterFlags, &["--exclude"]),
         (Everyday, &["brew", "apt", "apt-get"]),
         (AlsoWords, &["stack", "dart"]),

@@ -14,6 +14,7 @@ pub const TOOLCHAIN: Toolchain = Toolchain {
         (FilterFlags, &["-run", "-skip", "-short"]),
         (AlsoWords, &["go"]),
         (Installers, &["go"]),
+        (RunsNothing, &["go -list"]),
         (SubcommandGroups, &["mod"]),
         (FormatOnlyWhenTold, &["gofmt", "gofumpt", "goimports"]),
         (BuildTools, &["mockgen", "mockery", "wire", "stringer"]),

@@ -30,6 +30,8 @@ pub const TOOLCHAIN: Toolchain = Toolchain {
                 "init", "bun test", "bun build",
             ],
         ),
+        (RunsNothing, &["jest --listTests", "playwright --list"]),
+        (SubcommandGroups, &["task"]),
         (RunIsOptional, &["turbo", "nx"]),
         (TaskRunners, &["turbo", "nx", "lerna", "deno"]),
         (InstallByDefault, &["yarn"]),
@@ -95,6 +97,8 @@ pub const TOOLCHAIN: Toolchain = Toolchain {
     rows: rows! {
         "usage", Usage, ["Missing script", "Script not found", "\" not found"], r#"(?:Missing script: |(?:error: )?Script not found |Command )"?(?<subject>[\w:-]+)"?(?: not found)?"#,
             "npm error Missing script: \"lint\"" => "Missing script: \"lint\"";
+        "usage", Usage, ["Task not found: "], r"Task not found: (?<subject>[\w:-]+)",
+            "Task not found: lint" => "Task not found: lint";
         "node", Missing, ["Cannot find module", "Cannot find package", "Failed to resolve import"], r#"(?:Cannot find (?:module|package)|Failed to resolve import) ['"](?<subject>[^'"\n]+)['"]"#,
             "Error: Cannot find module 'express'\nRequire stack:" => "Cannot find module 'express'";
         "tsc", Compile, ["error TS"], r"^(?:(?<file>[^\s(:]+)[(:](?<line>\d+)[,:]\d+\)?(?::| -) )?(?<error>error TS\d+: .+)",

@@ -26,6 +26,8 @@ pub enum List {
     FormatOnlyWhenTold,
     /// Uses that run tests, of programs that are no testers.
     TestRuns,
+    /// Uses that only list or build what they would run.
+    RunsNothing,
 
     // How a command is spelled.
     /// The first plain argument says what they do.

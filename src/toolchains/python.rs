@@ -17,6 +17,7 @@ pub const TOOLCHAIN: Toolchain = Toolchain {
         (FilterFlags, &["-k", "-m", "--lf", "--last-failed", "--deselect", "--ignore"]),
         (CheckSuites, &["ruff"]),
         (Numbered, &["python", "pip"]),
+        (RunsNothing, &["pytest --collect-only", "pytest --co"]),
         (SubcommandGroups, &["pip"]),
         (Everyday, &["uvx", "pipx", "alembic"]),
         (AlsoWords, &["black", "hatch"]),

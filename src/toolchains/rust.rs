@@ -16,6 +16,7 @@ pub const TOOLCHAIN: Toolchain = Toolchain {
             &["-p", "--package", "--test", "--tests", "--bin", "--lib", "--doc", "--example", "--skip", "-E"],
         ),
         (Installers, &["cargo", "rustup"]),
+        (RunsNothing, &["cargo --no-run", "cargo --list"]),
         (SubcommandGroups, &["nextest"]),
         (FilterByName, &["cargo"]),
         (ForceOnlyRedoes, &["cargo install"]),

@@ -63,6 +63,12 @@ pub fn take_in(
     })
 }
 
+/// Fails as `take_in` would on a file that cannot be read.
+pub fn check(repo: &Repo, config: &Config) -> Result<()> {
+    Folder::read(repo, repo.place(&config.home), false, false, &[])?;
+    RuleFolder::read(repo, repo.place(&config.home), false).map(drop)
+}
+
 /// Whether there is anything that `take_in` could read.
 pub fn has_files(repo: &Repo) -> bool {
     stamp(repo) != 0

@@ -74,7 +74,7 @@ fn wiring(site: &Site) -> Wiring {
             "mcp__engram__engram_remember",
         )),
         plugins: Some((dir.join("settings.json"), Format::Json, "enabledPlugins")),
-        hook_switch: Some(HookSwitch {
+        hook_switches: vec![HookSwitch {
             files: vec![
                 site.project.join(".claude/settings.local.json"),
                 site.project.join(".claude/settings.json"),
@@ -82,8 +82,8 @@ fn wiring(site: &Site) -> Wiring {
             ],
             format: Format::Json,
             key: "disableAllHooks",
-            off: true,
-        }),
+            off: true.into(),
+        }],
         traces: vec![dir, state],
         program: Some("claude"),
         instructions: paths(&["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"]),

@@ -58,12 +58,12 @@ fn wiring(site: &Site) -> Wiring {
         ],
         plugins: Some((dir.join("config.toml"), Format::Toml, "plugins")),
         approvals: Some(Approvals { file: dir.join("config.toml"), missing: approval::unapproved }),
-        hook_switch: Some(HookSwitch {
+        hook_switches: vec![HookSwitch {
             files: vec![site.project.join(".codex/config.toml"), dir.join("config.toml")],
             format: Format::Toml,
             key: "features.hooks",
-            off: false,
-        }),
+            off: false.into(),
+        }],
         traces: vec![dir],
         program: Some("codex"),
         instructions: paths(&["AGENTS.override.md", "AGENTS.md"]),

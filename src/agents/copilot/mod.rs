@@ -49,7 +49,7 @@ fn wiring(site: &Site) -> Wiring {
                 server,
             ),
         ],
-        hook_switch: Some(HookSwitch {
+        hook_switches: vec![HookSwitch {
             files: vec![
                 site.project.join(".github/copilot/settings.local.json"),
                 site.project.join(".github/copilot/settings.json"),
@@ -58,8 +58,8 @@ fn wiring(site: &Site) -> Wiring {
             ],
             format: Format::Json,
             key: "disableAllHooks",
-            off: true,
-        }),
+            off: true.into(),
+        }],
         traces: vec![dir],
         program: Some("copilot"),
         instructions: paths(&[".github/copilot-instructions.md", "AGENTS.md"]),

@@ -42,17 +42,17 @@ fn wiring(site: &Site) -> Wiring {
         let handler = json!({"name": "engram", "type": "command", "command": command, "timeout": TIMEOUT * 1000});
         (event, claude_style::group(matcher, handler))
     });
+    let settings = [site.project.join(".gemini/settings.json"), dir.join("settings.json")];
+    let switch = |key, off| HookSwitch { files: settings.to_vec(), format: Format::Json, key, off };
     Wiring {
         parts: vec![
             Part::hooks(file.clone(), events, None),
             Part::server(file, Format::Json, "mcpServers", site.server()),
         ],
-        hook_switch: Some(HookSwitch {
-            files: vec![site.project.join(".gemini/settings.json"), dir.join("settings.json")],
-            format: Format::Json,
-            key: "hooksConfig.enabled",
-            off: false,
-        }),
+        hook_switches: vec![
+            switch("hooksConfig.enabled", false.into()),
+            switch("hooksConfig.disabled", "engram".into()),
+        ],
         traces: vec![dir],
         program: Some("gemini"),
         instructions: paths(&["GEMINI.md"]),

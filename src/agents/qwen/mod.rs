@@ -52,12 +52,12 @@ fn wiring(site: &Site) -> Wiring {
             Part::hooks(file.clone(), events, None),
             Part::server(file, Format::Json, "mcpServers", site.server()),
         ],
-        hook_switch: Some(HookSwitch {
+        hook_switches: vec![HookSwitch {
             files: vec![site.project.join(".qwen/settings.json"), dir.join("settings.json")],
             format: Format::Json,
             key: "disableAllHooks",
-            off: true,
-        }),
+            off: true.into(),
+        }],
         traces: vec![dir],
         program: Some("qwen"),
         instructions: paths(&["AGENTS.md", "QWEN.md"]),

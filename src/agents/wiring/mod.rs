@@ -41,18 +41,18 @@ pub struct Wiring {
     /// The file and table that list its marketplace plugins.
     pub plugins: Option<(PathBuf, Format, &'static str)>,
     pub approvals: Option<Approvals>,
-    pub hook_switch: Option<HookSwitch>,
+    pub hook_switches: Vec<HookSwitch>,
 }
 
-/// The agent's setting that turns all hooks off.
+/// A setting of the agent's that turns Engram's hooks off.
 pub struct HookSwitch {
     /// The first of these that has the setting decides.
     pub files: Vec<PathBuf>,
     pub format: Format,
     /// A dotted path.
     pub key: &'static str,
-    /// The value that means off.
-    pub off: bool,
+    /// The value that means off. In a setting that is a list, it does so in any of the files.
+    pub off: Value,
 }
 
 /// For an agent that skips a hook until the user has approved it.

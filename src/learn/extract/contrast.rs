@@ -32,12 +32,13 @@ pub fn implied(wrong: &Call, error: &Signature) -> Option<Change> {
 pub fn between(wrong: &Call, right: &Call, error: &Signature, was_gradual: bool) -> Option<Change> {
     let change = match error.nature {
         Nature::Quoting => implied(wrong, error),
-        Nature::Path => of_path(wrong, right, error),
+        Nature::Path if error.subject.is_some() => of_path(wrong, right, error),
+        Nature::Path => of_one_place(wrong, right, error),
         _ => {
             let mut changes: Vec<Change> = [
                 of_program(wrong, right, error),
-                of_variables(wrong, right, error),
-                of_arguments(wrong, right, error),
+                of_variables(wrong, right),
+                of_one_place(wrong, right, error).or_else(|| of_arguments(wrong, right, error)),
                 of_directory(wrong, right, error),
             ]
             .into_iter()
@@ -152,11 +153,44 @@ fn of_program(wrong: &Call, right: &Call, error: &Signature) -> Option<Change> {
     }
 }
 
-/// The variables that the retry added. None mends a command line that was refused, unless the error names it.
-fn of_variables(wrong: &Call, right: &Call, error: &Signature) -> Option<Change> {
+fn of_variables(wrong: &Call, right: &Call) -> Option<Change> {
     let added: Vec<&str> = right.env.iter().filter(|pair| !wrong.env.contains(pair)).map(Redacted::as_str).collect();
-    let change = Change::new(Part::Variable, wrong, &[], &added);
-    (!added.is_empty() && (!error.is_about_invocation() || is_named(&change, wrong, error))).then_some(change)
+    (!added.is_empty()).then(|| Change::new(Part::Variable, wrong, &[], &added))
+}
+
+/// A change of the arguments that looks like another job, were it not the only difference: a flag with a file
+/// (`docker build -f deploy/Dockerfile`), the project to build (`dotnet build Shop.sln`), or another target.
+fn of_one_place(wrong: &Call, right: &Call, error: &Signature) -> Option<Change> {
+    if wrong.head() != right.head() || wrong.role == Role::Probe || implied(wrong, error).is_some() {
+        return None;
+    }
+    let is_plain = |word: &str| !word.starts_with('-') && !Call::is_free_text(word);
+    let without_digits = |word: &str| word.replace(|c: char| c.is_ascii_digit(), "");
+    let (before, dropped, added) = wrong.difference(right);
+    let with_flag = |call: &Call, word: &str| match before.last().filter(|flag| flag.starts_with('-')) {
+        Some(flag) => format!("{flag} {}", call.spelled(word)),
+        None => call.spelled(word),
+    };
+    let (dropped, added) = match (dropped, added) {
+        ([], [flag, value]) if flag.starts_with('-') && !right.is_cosmetic(flag) && is_plain(value) => {
+            (None, format!("{flag} {}", right.spelled(value)))
+        }
+        ([], [word]) if is_plain(word) && (word.starts_with('+') || is_about_what_to_build(wrong, error)) => {
+            (None, right.spelled(word))
+        }
+        ([old], [new]) if wrong.role.is_check() && !old.starts_with('-') && !new.starts_with('-') => {
+            let is_a_value = before.last().is_some_and(|flag| flag.starts_with('-'));
+            let is_meant = error.quotes(old) || (is_a_value && without_digits(old) == without_digits(new));
+            is_meant.then(|| (Some(with_flag(wrong, old)), with_flag(right, new)))?
+        }
+        _ => return None,
+    };
+    Some(Change::new(Part::Arguments, wrong, dropped.as_deref().as_slice(), &[&added]))
+}
+
+/// Whether a build failed before it came to any code, so that naming a project does not leave out the broken one.
+pub fn is_about_what_to_build(wrong: &Call, error: &Signature) -> bool {
+    wrong.role == Role::Build && error.file.is_none() && error.nature != Nature::Hang
 }
 
 fn of_arguments(wrong: &Call, right: &Call, error: &Signature) -> Option<Change> {
@@ -182,6 +216,11 @@ fn of_arguments(wrong: &Call, right: &Call, error: &Signature) -> Option<Change>
             _ if !(named.starts_with('-') && others_stayed && is_one_cluster) => None,
             _ if instead_of_gnu_option(|| wrong.program().to_owned(), named).is_some() => None,
             [] => None,
+            // The value of `--glob=*.rs` for `--include=*.rs` is the caller's. That of `-Doptimize=Safe` for `-Dsafe` is
+            // part of the fix.
+            [flag] if dropped_flags.contains(&named) => {
+                added_flags.iter().copied().find(|word| word.starts_with(&format!("{flag}="))).or(Some(flag))
+            }
             [flag] => Some(flag.as_str()),
             _ => added_flags.first().copied(),
         };

@@ -2,10 +2,11 @@
 //! pass that proves nothing, looks the same in every session.
 
 use super::window::{Between, Window};
-use super::{Failure, edits, steps};
+use super::{Failure, contrast, edits, steps};
 use crate::model::{Change, Edit, Event, Fix, NoLesson, Part};
 use crate::shell::{Call, Nature, Outcome, Role};
 use crate::text::{Redacted, mentions, path, terms};
+use crate::toolchains::{List, lists};
 
 /// Refuses a failure that was meant, that no later session can meet, or of which too little is known.
 pub fn check_failure(window: &Window, between: &Between, fix: Option<&Fix>) -> Result<(), NoLesson> {
@@ -94,6 +95,15 @@ fn runs_less(window: &Window, retry: usize, change: Option<&Change>) -> bool {
         right.head() != wrong.head() && right.head().split([':', '-']).any(|it| LESSER_TASKS.contains(&it));
     let ran_tests = error.is_in_the_code() || window.failed.verdict.tests.is_some();
     let drops_words = change.is_some_and(|change| !change.dropped.is_empty());
+    // A tool that could not find its project is told where that is: `swift test --package-path Modules/Kit`.
+    let is_a_place = |word: &Redacted| {
+        let flag = word.split_once(' ').map(|(flag, _)| flag);
+        flag.map_or(contrast::is_about_what_to_build(wrong, error), |flag| !lists([List::FilterFlags], flag))
+    };
+    let says_where_it_is = window.failed.verdict.tests.is_none()
+        && error.file.is_none()
+        && !matches!(error.nature, Nature::Test | Nature::Hang)
+        && change.is_some_and(|change| change.added.iter().all(is_a_place));
     match change.map(|change| change.part) {
         _ if !wrong.role.is_check() || error.nature.is_lint() => false,
         _ if is_lesser_task => true,
@@ -105,6 +115,7 @@ fn runs_less(window: &Window, retry: usize, change: Option<&Change>) -> bool {
         // If no tests ran, a filter probably matched nothing, and replacing its value does not check less.
         Some(Part::Arguments) if drops_words && !ran_tests => false,
         Some(Part::Arguments) if drops_words && !right.covers(wrong) => true,
+        Some(Part::Arguments) if says_where_it_is => false,
         Some(_) => has_fewer_tests || (right.head() == wrong.head() && right.is_narrower_than(wrong)),
     }
 }

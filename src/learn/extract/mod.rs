@@ -54,6 +54,9 @@ pub struct Failure {
     runs: u32,
     /// The first retry in which this error was gone but another appeared.
     cleared: Option<i64>,
+    /// Whether another mode of the command has passed. If the command itself passes next, that one was a step.
+    #[serde(default)]
+    passed_otherwise: bool,
     /// Whether it was already concluded as [`Conclusion::Left`], so that this is not done twice.
     pub was_left: bool,
 }
@@ -99,7 +102,9 @@ impl Open {
                     // The retry checked less than the failed run. Keep the failure open for a later, full run.
                     Err(NoLesson::CheckedLess) => {
                         // The end of the turn must not put "not overcome" in place of this reason.
-                        self.0.push(Failure { was_left: true, ..failure.clone() });
+                        self.0.retain(|open| !retry::is_same(&open.error, &failure.error));
+                        let passed_otherwise = retry::is_another_mode(&failure.call, &window.present_calls()[call]);
+                        self.0.push(Failure { was_left: true, passed_otherwise, ..failure.clone() });
                         Conclusion::Overcome(failure, Err(NoLesson::CheckedLess))
                     }
                     result => Conclusion::Overcome(failure, result),
@@ -133,11 +138,18 @@ impl Open {
                     }
                     continue;
                 }
+                Retry::Gone(call) if failure.passed_otherwise && !verdict.calls[call].covers(&failure.call) => {}
                 Retry::Gone(call) => {
                     // If the passing call equals the first failing one, compare with that and ignore the variants
                     // between.
                     if let Some(first) = failure.first_call.take_if(|first| verdict.calls[call].repeats(first)) {
                         failure.call = first;
+                    }
+                    if !failure.error.is_about_invocation()
+                        && !failure.call.role.is_check_only()
+                        && retry::is_another_mode(&failure.call, &verdict.calls[call])
+                    {
+                        self.0.push(Failure { passed_otherwise: true, was_left: true, ..failure.clone() });
                     }
                     due.push((failure, Due::Overcome(call)));
                     continue;
@@ -170,6 +182,7 @@ impl Open {
                     at: event.at,
                     runs: 0,
                     cleared: None,
+                    passed_otherwise: false,
                     was_left: false,
                 });
             }

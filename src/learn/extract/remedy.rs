@@ -93,15 +93,18 @@ fn propose(window: &Window, between: &Between, right: &Call) -> Option<Fix> {
     let Failure { error, call: wrong, cleared, .. } = window.failure;
     let patches = edits::lasting(&between.edits, error);
     let mut steps = steps::new_ones(window, between);
+    let is_named = |change: &Change| contrast::is_named(change, wrong, error);
     let change = contrast::between(wrong, right, error, cleared.is_some())
         .or_else(|| exported(&mut steps, wrong, right))
+        // No variable mends a command line that was refused, unless the error names it.
+        .filter(|change| change.part != Part::Variable || !error.is_about_invocation() || is_named(change))
         .map(|change| blaming_an_earlier_cd(window, change));
     // No edit makes a mistyped command or a look-up work.
     let files = if error.is_about_invocation() || wrong.role == Role::Probe { &[] } else { &patches[..] };
     let seen = Fix { steps: steps::told(&steps), edits: edits::by_name(files), ..Fix::default() };
     let is_rerun = right.covers(wrong) && right.env == wrong.env;
     match change {
-        Some(change) if contrast::is_named(&change, wrong, error) => Some(Fix::of_change(change)),
+        Some(change) if is_named(&change) => Some(Fix::of_change(change)),
         Some(change) if seen.is_empty() || !(is_rerun || error.is_in_the_code()) => {
             Some(Fix { change: Some(change), ..seen })
         }

@@ -2,7 +2,7 @@
 
 use super::Failure;
 use crate::shell::{Call, Nature, Outcome, OutputFilter, Role, Signature, Verdict, are_alternatives};
-use crate::text::path;
+use crate::text::{path, terms};
 
 pub enum Retry<'a> {
     None,
@@ -47,10 +47,8 @@ pub fn of<'a>(failure: &Failure, verdict: &'a Verdict) -> Retry<'a> {
 /// Whether `call` is another try at the job that failed. It may be spelled otherwise: behind a wrapper, as a sibling
 /// task or with another program.
 pub fn has_same_purpose(wrong: &Call, error: &Signature, call: &Call) -> bool {
-    let asks_for_help = ["--help", "--version"].iter().any(|flag| call.has_word(flag))
-        || call.words.last().is_some_and(|word| **word == *"-h");
     // A formatter that runs between a check and its retry is the fix.
-    if asks_for_help || (call.role == Role::Format && wrong.role == Role::Lint) {
+    if (call.runs_nothing() && !wrong.runs_nothing()) || (call.role == Role::Format && wrong.role == Role::Lint) {
         return false;
     }
     match error.nature {
@@ -61,6 +59,7 @@ pub fn has_same_purpose(wrong: &Call, error: &Signature, call: &Call) -> bool {
             wrong.role != Role::Probe || error.nature == Nature::Usage || shares_an_operand(wrong, call)
         }
         _ if call.role == Role::Probe => false,
+        _ if has_other_task(wrong, call, error) => true,
         Nature::Test | Nature::Compile => is_relaunched(wrong, call),
         _ => is_relaunched(wrong, call) || is_other_tool(wrong, call, error),
     }
@@ -71,6 +70,24 @@ pub fn has_same_purpose(wrong: &Call, error: &Signature, call: &Call) -> bool {
 fn shares_an_operand(wrong: &Call, call: &Call) -> bool {
     let (ours, theirs) = (wrong.operands(), call.operands());
     ours == theirs || ours.iter().any(|own| theirs.iter().any(|other| path::file_name(own) == path::file_name(other)))
+}
+
+/// Whether the only difference is a task that the error quotes: "Task not found: bundle", then `bundle:web`.
+fn has_other_task(wrong: &Call, call: &Call, error: &Signature) -> bool {
+    // "script 'build' exited with code 1" quotes a task too, so the new one must look like a correction of it.
+    let is_akin = |old: &str, new: &str| {
+        let parts = |task: &str| task.split(':').flat_map(terms::identifier_parts).collect::<Vec<_>>();
+        parts(old).iter().all(|part| parts(new).contains(part))
+    };
+    matches!(wrong.difference(call), ([_, ..], [old], [new]) if error.quotes(old) && is_akin(old, new))
+        && !error.is_in_the_code()
+}
+
+/// Whether both have flags and share none, as `cmake --build build` and `cmake -B build` do. That may be the corrected
+/// command, or a step that it needs.
+pub fn is_another_mode(wrong: &Call, call: &Call) -> bool {
+    let [own, theirs] = [wrong, call].map(Call::flags);
+    wrong.head() == call.head() && !own.is_empty() && !theirs.is_empty() && own.iter().all(|it| !theirs.contains(it))
 }
 
 /// Whether only what starts the command differs: `php artisan test` became `sail artisan test`, or

@@ -1,6 +1,7 @@
 //! The commands between a failure and its retry that could have mended it.
 
 use super::Failure;
+use super::retry::is_another_mode;
 use super::window::{Between, Window};
 use crate::model::{Edit, Run};
 use crate::shell::{Call, Outcome, Role, task_files};
@@ -64,8 +65,9 @@ pub fn candidates<'a>(between: &Between<'a>, failure: &Failure) -> Vec<(&'a Call
     let is_step = |call: &Call, run: &Run| match call.role {
         Role::Format => error.nature.is_lint() || wrong.role == Role::Lint,
         Role::Test | Role::Lint | Role::Probe | Role::Shell | Role::Inline => false,
-        _ if error.nature.is_lint() || call.head() == wrong.head() => false,
+        _ if error.nature.is_lint() => false,
         _ if call.is_abridged() || runs_throwaway(call, &between.edits) => false,
+        _ if call.head() == wrong.head() => failure.passed_otherwise && is_another_mode(wrong, call),
         // Most git and GitHub commands are the session's work, and prepare nothing.
         _ if matches!(call.program(), "git" | "gh") => call.role == Role::Setup && !call.has_word("fetch"),
         // Making or removing something under /tmp is done for other reasons.

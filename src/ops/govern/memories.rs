@@ -13,6 +13,7 @@ use crate::ops::inputs::{self, More, Paging};
 use crate::ops::records::{MemoryRecord, Steps, memory_table, must_be_as_seen, triggers_of};
 use crate::ops::view::{Show, View, cell, list, row};
 use crate::ops::{App, Group, Operation, Route, Spec};
+use crate::repo::named;
 use crate::shell::Outcome;
 use crate::store::{Filter, Store};
 use crate::text::Redacted;
@@ -120,6 +121,9 @@ pub struct Inspected {
     /// The promoted lines that still have its old words; `promote --update` mends them.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     outdated: Vec<OutdatedLine>,
+    /// The script, task or file that a lesson names and the work tree no longer has, so that it is not told.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    missing: Option<String>,
     /// A lesson's wrong attempts and its fix, line by line.
     #[serde(skip_serializing_if = "Option::is_none")]
     steps: Option<Steps>,
@@ -166,7 +170,10 @@ impl Inspected {
         let is_cited = is_worded || memory.source.channel == Channel::Upkeep;
         let cited = if is_cited { store.source_events(&memory)? } else { Vec::new() };
         let source_events = cited.iter().filter_map(|event| SourceEvent::of(store, event).transpose());
+        let work_tree = app.work_tree(store, None, memory.scope);
+        let missing = memory.lesson().zip(work_tree).and_then(|(lesson, repo)| named::missing(lesson, &repo.root));
         Ok(Self {
+            missing: missing.map(ToString::to_string),
             scope: store.scope(memory.scope)?.name,
             triggers: memory.rule().map(triggers_of).unwrap_or_default(),
             awaits_approval: memory.rule().is_some_and(Rule::awaits_approval),
@@ -225,12 +232,11 @@ impl Operation for Inspect {
             }
             match (action, self.by.as_ref().or(self.text.as_ref())) {
                 (Action::Edit, None) if self.kind.is_some() => {}
-                (Action::Edit, _) => govern::edit(
-                    &author,
-                    &mut memory,
-                    inputs::text("new text", self.text.as_deref().unwrap_or_default())?,
-                    reason.as_deref(),
-                )?,
+                (Action::Edit, _) => {
+                    let text = inputs::text("new text", self.text.as_deref().unwrap_or_default())?;
+                    let work_tree = app.work_tree(store, None, memory.scope);
+                    govern::edit(&author, &mut memory, text, reason.as_deref(), work_tree.as_ref())?
+                }
                 (Action::Supersede | Action::Contradict, Some(newer)) => {
                     govern::replace(&author, &mut memory, &store.memory(newer)?, action)?
                 }
@@ -270,6 +276,10 @@ impl Show for Inspected {
             ("Scope", scope.to_string()),
             ("Triggers", list(triggers)),
             ("Not in use", cell(memory.reason.as_ref())),
+            (
+                "Stale",
+                cell(self.missing.as_ref().map(|name| format!("it is not told while the work tree lacks {name}"))),
+            ),
             ("Tags", list(&memory.tags)),
             (
                 "Record",

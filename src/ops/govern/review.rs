@@ -16,6 +16,7 @@ use crate::ops::view::{Show, View, row};
 use crate::ops::{App, Group, Operation, Route, Spec};
 use crate::store::{Filter, Store};
 use crate::text::Redacted;
+use crate::transfer::promoted::{self, OutdatedLine};
 
 /// More than the audit rows that ruling on one item writes.
 const ROWS_FOR_A_RULING: usize = 32;
@@ -236,6 +237,11 @@ pub struct Weighed {
     signal: Signal,
     /// The factor on its rank; 1 is neutral.
     merit: f64,
+    /// Whether this report has put a lesson into the inbox.
+    suspended: bool,
+    /// The promoted lines that still tell it; `promote --update` takes them out.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    outdated: Vec<OutdatedLine>,
 }
 
 impl Operation for Feedback {
@@ -269,6 +275,7 @@ impl Operation for Feedback {
             }
             notes.extend(session.as_ref().map(|session| format!("({})", session.id.short())));
             let reason = Some(notes.join(" ")).filter(|reason| !reason.is_empty());
+            let was_live = memory.is_live();
             govern::feedback(
                 &app.author(store, session.as_ref()).signing_as(actor),
                 &mut memory,
@@ -277,6 +284,8 @@ impl Operation for Feedback {
             )?;
             Ok(Weighed {
                 merit: (crate::recall::merit(&memory.standing) * 100.0).round() / 100.0,
+                suspended: was_live && !memory.is_live(),
+                outdated: app.outdated_lines(store, &memory)?,
                 memory_id: memory.id,
                 signal: self.signal,
             })
@@ -286,11 +295,11 @@ impl Operation for Feedback {
 
 impl Show for Weighed {
     fn show(&self, _: Timestamp) -> View {
-        View::default().text(format!(
-            "{} was marked {}. Its rank is now multiplied by {}.",
-            self.memory_id.short(),
-            self.signal,
-            self.merit
-        ))
+        let effect = match self.suspended {
+            true => "It is no longer told, and waits in `engram inbox`.".to_owned(),
+            false => format!("Its rank is now multiplied by {}.", self.merit),
+        };
+        let view = View::default().text(format!("{} was marked {}. {effect}", self.memory_id.short(), self.signal));
+        promoted::notice(&self.outdated).iter().fold(view, View::hint)
     }
 }

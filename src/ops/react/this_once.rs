@@ -81,10 +81,13 @@ fn latest_prompts(store: &Store, context: &Context) -> Result<Vec<(i64, Redacted
     Ok(store.thread_events_back_to(&main, 0..=i64::MAX, EVENTS_READ, is_enough)?.iter().filter_map(typed).collect())
 }
 
-/// Whether a line opens with "allow" and ids, one of them the rule's. "Don't allow ID" and "allow ID?" do not.
+/// Whether a clause opens with "allow" and ids, one of them the rule's, as in "yes, allow ID". "Don't allow ID" and
+/// "allow ID?" do not.
 fn allows(prompt: &str, rule: &Id) -> bool {
-    prompt.lines().filter(|line| !line.contains('?')).any(|line| {
-        let mut words = line.split_whitespace().map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
+    let lines = prompt.lines().filter(|line| !line.contains('?'));
+    let after_assent = |line| str::split_once(line, [',', '.', '!']).filter(|(first, _)| !first.trim().contains(' '));
+    lines.flat_map(|line| [line].into_iter().chain(after_assent(line).map(|(_, rest)| rest))).any(|clause| {
+        let mut words = clause.split_whitespace().map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
         words.next().is_some_and(|first| first.eq_ignore_ascii_case("allow"))
             && words.take_while(|word| word.contains('_')).any(|word| rule.answers_to(word))
     })

@@ -13,6 +13,7 @@ use crate::model::Id;
 use crate::ops::view::{Show, View, cell, row};
 use crate::ops::{App, Group, Operation, Route, Spec};
 use crate::recall::{self, Encounters, TrapHistory, TrapRecord};
+use crate::repo::named;
 use crate::store::{Filter, Service, ToldCounts};
 use crate::text::{Redacted, clip, count};
 
@@ -114,6 +115,14 @@ impl Operation for Overview {
         let unlisted = |figure: fn(&Encounters) -> i64| {
             figure(&total.encounters) - traps.recurring.iter().map(|trap| figure(&trap.encounters)).sum::<i64>()
         };
+        let work_tree = app.work_tree(&store, self.scope.as_deref(), scope.id);
+        let is_stale = |trap: &TrapRecord| {
+            trap.card.as_ref().zip(work_tree.as_ref()).is_some_and(|(card, repo)| named::is_stale(card, &repo.root))
+        };
+        let (stale, with_remedy): (Vec<_>, _) =
+            leading(|trap| trap.has_remedy, TRAPS_SHOWN)?.into_iter().partition(is_stale);
+        let no_remedy = Some("its lesson names a script, task or file that is gone");
+        let stale = stale.into_iter().map(|trap| TrapRecord { advice: None, no_remedy, ..trap });
         Ok(Summary {
             forgotten: ForgottenTraps {
                 repeated_failures: unlisted(|met| met.repeated_failures),
@@ -123,8 +132,8 @@ impl Operation for Overview {
             reflection: ReflectionStatus::of(&store, &app.config.settings.reflect, app.now())?,
             days: days.into_iter().map(|(day, activity)| Day { date: day.date(), activity }).collect(),
             total,
-            traps: leading(|trap| trap.has_remedy, TRAPS_SHOWN)?,
-            traps_without_remedy: leading(|trap| !trap.has_remedy, TRAPS_SHOWN)?,
+            traps: with_remedy,
+            traps_without_remedy: stale.chain(leading(|trap| !trap.has_remedy, TRAPS_SHOWN)?).collect(),
             trap_count: traps.recurring.len(),
             recurring_failures: repeated.iter().map(Into::into).collect(),
             most_told,

@@ -110,7 +110,8 @@ fn edit(app: &App, memory: &Memory) -> Result<()> {
         }
         let saved = app.write(|store| {
             let mut memory = store.memory(memory.id.as_str())?;
-            govern::edit(&app.author(store, None), &mut memory, inputs::text("new text", &draft)?, None)
+            let (text, work_tree) = (inputs::text("new text", &draft)?, app.work_tree(store, None, memory.scope));
+            govern::edit(&app.author(store, None), &mut memory, text, None, work_tree.as_ref())
         });
         match saved {
             Err(error) if error.kind == ErrorKind::Invalid => eprintln!("Not saved: {}", inert(&error.to_string())),

@@ -138,6 +138,12 @@ impl Signature {
         !word.is_empty() && self.subject.as_deref().is_some_and(|subject| bare(subject) == bare(word))
     }
 
+    /// Whether its line has this name, which is no path, as a word of its own: "unknown target 'docs'".
+    pub fn quotes(&self, name: &str) -> bool {
+        let mut words = self.line.split([' ', '\'', '"', '`', ',']);
+        !name.contains(['/', '.']) && words.any(|word| word.trim_end_matches(['.', ':']) == name)
+    }
+
     /// Whether the call printed no error, so that the line only says that it failed.
     pub fn is_blank(&self, call: &super::Call) -> bool {
         let rest = self.line.strip_prefix(&call.head()).filter(|_| self.tool.is_empty());

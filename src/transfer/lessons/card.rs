@@ -1,6 +1,8 @@
 //! A lesson as it travels: the words that a person reads, and the cases by which Engram matches it.
 //! Where the two disagree the words win, so a hand edit takes effect.
 
+use std::path::Path;
+
 use serde::{Deserialize, Serialize};
 
 use super::wire::{WireCase, failed_call};
@@ -9,6 +11,7 @@ use crate::error::Result;
 use crate::learn::Author;
 use crate::learn::imported::{self, Adoption, Trust};
 use crate::model::{Attempt, Case, Fix, Lesson, Memory, ScopeId, Wording};
+use crate::repo::{Repo, named};
 use crate::shell::{Call, Place, Signature, signatures_in};
 use crate::text::{Fingerprint, Redacted, json_strings, one_line};
 use crate::transfer::outbound::screened;
@@ -118,6 +121,14 @@ impl Card {
         }
     }
 
+    /// The lesson, resting on what it names at `place` if that is a work tree of `scope`.
+    pub fn lesson_in(&self, author: &Author, scope: ScopeId, place: &Place) -> Result<Lesson> {
+        let (lesson, root) = (self.lesson(author.now), Path::new(&place.root));
+        let names = if root.is_dir() { named::named_by(&lesson, root) } else { Vec::new() };
+        let is_own = !names.is_empty() && author.store.find_scope(&Repo::around(root).aliases())?.id == scope;
+        Ok(if is_own { Lesson { names, ..lesson } } else { lesson })
+    }
+
     /// A card that already has this fix for this error is a duplicate.
     pub fn adopt(
         &self,
@@ -126,7 +137,7 @@ impl Card {
         place: &Place,
         trust: Trust,
     ) -> Result<(Adoption, Option<Memory>)> {
-        let lesson = self.lesson(author.now);
+        let lesson = self.lesson_in(author, scope, place)?;
         let (identity, fix) = (lesson.lead().error.identity(), tidy(&self.fix));
         let is_same = |known: &Lesson| {
             known.cases.iter().filter(|case| case.error.identity() == identity).any(|case| {

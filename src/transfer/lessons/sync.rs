@@ -239,7 +239,12 @@ impl LessonSync<'_> {
                     _ if memory.is_live() && is_own_edit => Trust::Source,
                     _ => self.folder.trust_in(name),
                 };
-                imported::revise_lesson(self.author, &mut memory, card.lesson(self.author.now), trust)?;
+                imported::revise_lesson(
+                    self.author,
+                    &mut memory,
+                    card.lesson_in(self.author, self.scope, &self.folder.place)?,
+                    trust,
+                )?;
                 self.note_arrival(name, &memory);
                 (link.text, link.mirrors) = (text, true);
             }
@@ -255,7 +260,12 @@ impl LessonSync<'_> {
                     && !is_edited_here
                     && (self.folder.trust_in(name) == Trust::Source || (is_own_edit && !link.approved.is_empty())) =>
             {
-                imported::revise_lesson(self.author, &mut memory, card.lesson(self.author.now), Trust::Source)?;
+                imported::revise_lesson(
+                    self.author,
+                    &mut memory,
+                    card.lesson_in(self.author, self.scope, &self.folder.place)?,
+                    Trust::Source,
+                )?;
                 self.note_arrival(name, &memory);
             }
             _ => return Ok(link),

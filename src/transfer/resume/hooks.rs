@@ -45,11 +45,12 @@ pub fn unfinished_work(store: &Store, last: &Session, repo: &Repo, now: Timestam
         return Ok(None);
     }
     let events: Vec<_> = events.into_iter().map(|event| (event.at, event.body)).collect();
-    let last_check = narrative::last_checks(&events).into_iter().find(|run| run.role.is_check());
-    let failing = last_check.filter(|run| run.outcome == Outcome::Failed);
+    let last_check = narrative::last_checks(&events).into_iter().find(|run| run.call.role.is_check());
+    let Some(run) = last_check.filter(|run| run.outcome == Outcome::Failed) else { return Ok(None) };
+    let has_passed_since = store.passes(last.scope, &run.call)?.last_at > run.at;
     let then = last.left.as_ref().map_or(&last.git, |left| &left.git).as_ref();
     let is_here = || then.is_none_or(|then| repo.git_state().is_some_and(|now| now.branch == then.branch));
-    Ok(failing.filter(|_| is_here()).map(|run| {
+    Ok((!has_passed_since && is_here()).then(|| {
         let (age, command) = (last.last_at.age(now), clip(&run.command, COMMAND_CHARS));
         format!(
             "The last session stopped {age} with `{command}` failing. If asked to resume it, run `engram continue`."

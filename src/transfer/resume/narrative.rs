@@ -70,7 +70,7 @@ pub struct SeenRun {
     /// Edits to code that it cannot have seen.
     pub edits_since: usize,
     #[serde(skip)]
-    pub(super) role: Role,
+    pub(super) call: Call,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -98,22 +98,33 @@ pub fn prompts(events: &[(Timestamp, Body)]) -> impl Iterator<Item = &Redacted> 
 }
 
 /// The last run of each check, the latest first. A failure that a later run covers, or may have run behind a
-/// wrapper, is left out.
+/// wrapper, is left out, and so is a run with the work stashed.
 pub fn last_checks(events: &[(Timestamp, Body)]) -> Vec<SeenRun> {
     let calls = events.iter().filter_map(|(_, body)| body.as_run()).flat_map(|run| &run.verdict.calls);
     let failed: Vec<&Call> = calls.filter(|call| call.role == Role::Other && call.outcome == Outcome::Failed).collect();
     // A project's own script is known for a check only by having failed.
     let is_check = |call: &Call| call.role.is_check() || failed.iter().any(|failed| failed.repeats(call));
-    let (mut seen, mut later, mut passed, mut edits_since) = (Vec::new(), Vec::new(), Vec::<&Call>::new(), 0);
+    let (mut seen, mut later, mut passed, mut edits_since) = (Vec::new(), Vec::new(), Vec::new(), 0);
+    let mut is_stashed = false;
     for (at, body) in events.iter().rev() {
         edits_since += usize::from(
             body.as_edit().is_some_and(|edit| !path::is_prose(&edit.path) && !path::is_outside(&edit.path)),
         );
         let Some(verdict) = body.as_run().map(|run| &run.verdict) else { continue };
         for (nth, call) in verdict.calls.iter().enumerate().rev() {
+            if call.head() == "git stash" && call.role != Role::Probe && !call.has_word("drop") {
+                // The events are read backwards, so the stash begins at its `pop`.
+                is_stashed = call.has_word("pop") || call.has_word("apply");
+            }
+            if is_stashed {
+                continue;
+            }
+            let ran_it = |(passed, tests): &(&Call, Option<u64>)| {
+                may_have_run(passed, call, tests.is_some() && *tests == verdict.tests)
+            };
             let is_overtaken = || {
                 later.iter().any(|later: &&Call| later.covers(call))
-                    || (call.outcome == Outcome::Failed && passed.iter().any(|passed| may_have_run(passed, call)))
+                    || (call.outcome == Outcome::Failed && passed.iter().any(ran_it))
             };
             if is_check(call) && !is_overtaken() {
                 let error = verdict.signatures.iter().find(|error| error.call == Some(nth));
@@ -123,11 +134,11 @@ pub fn last_checks(events: &[(Timestamp, Body)]) -> Vec<SeenRun> {
                     error: error.map(|error| error.line.clone()),
                     at: *at,
                     edits_since,
-                    role: call.role,
+                    call: call.clone(),
                 });
                 later.push(call);
             }
-            passed.extend((call.role.does_work() && call.went_through()).then_some(call));
+            passed.extend((call.role.does_work() && call.went_through()).then_some((call, verdict.tests)));
         }
     }
     seen
@@ -135,7 +146,8 @@ pub fn last_checks(events: &[(Timestamp, Body)]) -> Vec<SeenRun> {
 
 /// Whether `wrapper` may have run all of `check`: it spells the check out after words of its own, as in
 /// `docker compose exec app pytest`, or it is a whole task of the project's for the same job, such as `make test`.
-fn may_have_run(wrapper: &Call, check: &Call) -> bool {
+/// Any other task, such as `tox -e py312`, counts if it ran as many tests.
+fn may_have_run(wrapper: &Call, check: &Call, ran_as_many: bool) -> bool {
     let words: Vec<&str> = wrapper.words.iter().flat_map(|word| word.split_whitespace()).collect();
     let own = Call::of_words(launched(&check.words).iter().map(Redacted::as_str));
     let is_spelled_out = (0..words.len())
@@ -143,8 +155,10 @@ fn may_have_run(wrapper: &Call, check: &Call) -> bool {
         .any(|at| Call::of_words(words[at..].iter().copied()).covers(&own));
     let is_same_job = wrapper.role == check.role && check.role.is_check();
     let is_task = wrapper.program() != check.program() && wrapper.operands().is_empty() && may_start(wrapper, check);
-    let may_run_it = (is_spelled_out && wrapper.head() != check.head()) || (is_same_job && is_task);
-    let runs_nothing = wrapper.role == Role::Setup || wrapper.program() == "git";
+    let is_around = wrapper.program() != check.program() && (may_start(wrapper, check) || may_start(check, wrapper));
+    let may_run_it =
+        (is_spelled_out && wrapper.head() != check.head()) || (is_same_job && is_task) || (ran_as_many && is_around);
+    let runs_nothing = wrapper.runs_nothing() || wrapper.role == Role::Setup || wrapper.program() == "git";
     may_run_it && !runs_nothing && path::below(&wrapper.dir, &check.dir).is_some()
 }
 
@@ -294,7 +308,7 @@ fn claim(sentence: &Sentence, runs: &[SeenRun]) -> Claim {
         (&["build", "builds"], Role::Build),
     ];
     let role = roles.into_iter().find(|(words, _)| sentence.says(words)).map(|(_, role)| role);
-    let with_role = |role: Option<Role>| runs.iter().find(|run| role.is_none_or(|role| run.role == role));
+    let with_role = |role: Option<Role>| runs.iter().find(|run| role.is_none_or(|role| run.call.role == role));
     let last_run = with_role(role).or_else(|| with_role(Some(Role::Other))).cloned();
     let supported = last_run.as_ref().is_some_and(|run| run.outcome == Outcome::Passed && run.edits_since == 0);
     Claim { text: Redacted::new(&sentence.text).clip(LINE_CHARS), last_run, supported }

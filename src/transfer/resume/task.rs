@@ -21,8 +21,10 @@ pub struct OpenTask {
 impl OpenTask {
     pub fn of(events: &[(Timestamp, Body)]) -> Self {
         let (mut asked, mut finished) = (Vec::new(), 0);
-        let (mut has_committed, mut is_failing) = (false, false);
+        let (mut has_committed, mut is_failing, mut has_worked) = (false, false, true);
+        let stands_alone = |request: &&Redacted| request.split_whitespace().count() >= WORDS_TO_STAND_ALONE;
         for (_, body) in events {
+            has_worked |= matches!(body, Body::Edit(_) | Body::Run(_));
             match body {
                 Body::Prompt { text, by_user: true } => {
                     asked.push(text);
@@ -37,11 +39,16 @@ impl OpenTask {
                         }
                     }
                 }
-                Body::Answer { .. } if has_committed && !is_failing => finished = asked.len(),
+                Body::Answer { .. } if has_committed && !is_failing => (finished, has_worked) = (asked.len(), false),
+                // After finished work, "thanks!" and its answer open nothing.
+                Body::Answer { text }
+                    if !has_worked && !text.contains('?') && !asked[finished..].iter().any(stands_alone) =>
+                {
+                    finished = asked.len();
+                }
                 _ => {}
             }
         }
-        let stands_alone = |request: &&Redacted| request.split_whitespace().count() >= WORDS_TO_STAND_ALONE;
         if finished < asked.len() && !asked[finished..].iter().any(stands_alone) {
             finished = asked[..finished].iter().rposition(stands_alone).unwrap_or(0);
         }

@@ -142,6 +142,10 @@ fn a_lesson_ends_with_its_task_or_script_and_returns_with_it() {
         ),
         ("Makefile", "gen:\n\ttrue\n", Some("generate:\n\ttrue\n"), "make gen"),
         ("scripts/setup.sh", "true\n", None, "./scripts/setup.sh"),
+        ("api/Makefile", "gen:\n\ttrue\n", Some("generate:\n\ttrue\n"), "make -C api gen"),
+        ("api/Makefile", "gen:\n\ttrue\n", None, "cd api && make gen"),
+        ("packages/core/package.json", r#"{"scripts": {"gen": "tsc"}}"#, None, "pnpm --filter @shop/core run gen"),
+        ("requirements-dev.txt", "yaml\n", None, "pip install -r requirements-dev.txt"),
     ] {
         let world = World::new();
         world.file(file, before);
@@ -159,9 +163,42 @@ fn a_lesson_ends_with_its_task_or_script_and_returns_with_it() {
             assert!(!world.engram(command).stdout.contains(NO_CORE.1.trim_start_matches("error: ")), "{command:?}");
         }
         assert_says(world.json(&["why", "shop/core"]), &["no longer has"]);
+        assert_says(world.shown(&["memory", world.lesson()["id"].as_str().unwrap()]), &["Stale", file]);
+        let overview = world.json(&["overview"]);
+        assert_eq!(overview["traps"], json!([]));
+        assert_says(&overview["traps_without_remedy"], &["that is gone"]);
         world.file(file, before);
         assert_says(world.session("back").start(), &[step]);
     }
+}
+
+#[test]
+fn a_reworded_lesson_rests_on_what_its_new_words_name() {
+    let world = World::new();
+    world.file("package.json", r#"{"scripts": {"build": "tsc"}}"#);
+    for id in ["first", "second"] {
+        mend(&world, id, NO_CORE, &["bun run build"], "bun test");
+    }
+    world.file("package.json", r#"{"scripts": {"compile": "tsc"}}"#);
+    world.json(&["memory", world.lesson()["id"].as_str().unwrap(), "edit", "run `bun run compile` first"]);
+    assert_says(world.session("third").start(), &["bun run compile"]);
+    world.file("package.json", r#"{"scripts": {"build": "tsc"}}"#);
+    assert_eq!(world.session("fourth").start(), "");
+}
+
+#[test]
+fn a_lesson_from_a_teammate_ends_with_what_it_names_too() {
+    let [author, reader] = [World::new(), World::new()];
+    for id in ["first", "second"] {
+        mend(&author, id, NO_CORE, &["bun run build"], "bun test");
+    }
+    reader.file("package.json", r#"{"scripts": {"build": "tsc"}}"#);
+    reader.file("pack.json", &author.engram(&["lessons", "export"]).stdout);
+    reader.json(&["lessons", "import", "pack.json"]);
+    reader.json(&["inbox", "approve", reader.json(&["inbox"])["items"][0]["id"].as_str().unwrap()]);
+    assert_says(reader.session("first").fails(NO_CORE.0, NO_CORE.1), &["bun run build"]);
+    reader.file("package.json", r#"{"scripts": {"compile": "tsc"}}"#);
+    assert_eq!(reader.session("second").fails(NO_CORE.0, NO_CORE.1), "");
 }
 
 #[test]
@@ -175,6 +212,8 @@ fn a_harmful_report_suspends_a_lesson_until_the_user_approves_it() {
     assert_says(world.json(&["inbox"]), &[&id, "the flag is back"]);
     world.json(&["inbox", "approve", &id]);
     assert_says(world.session("fourth").start(), &["--fast"]);
+    world.json(&["promote", &id, "--apply"]);
+    assert_says(world.shown(&["feedback", &id, "harmful"]), &["no longer told", "engram inbox", "AGENTS.md"]);
 }
 
 #[test]
@@ -187,6 +226,8 @@ fn a_trap_is_avoided_only_when_the_job_passes_as_advised_and_the_shares_are_show
         ("only built", &["bun run build"][..], 0),
         ("only tested", &["bun test"], 0),
         ("both", &["bun run build", "bun test", "bun test"], 1),
+        ("asked for help", &["bun run build", "bun test --help"], 1),
+        ("built the docs", &["cd docs && bun run build", "bun test"], 1),
     ] {
         let session = world.session(id);
         session.start();
@@ -196,7 +237,7 @@ fn a_trap_is_avoided_only_when_the_job_passes_as_advised_and_the_shares_are_show
     let trap = &world.json(&["overview"])["traps"][0];
     assert_eq!(
         (&trap["before_told"], &trap["since_told"]),
-        (&json!({"met": 2, "sessions": 2}), &json!({"met": 0, "sessions": 3}))
+        (&json!({"met": 2, "sessions": 2}), &json!({"met": 0, "sessions": 5}))
     );
 
     let late = json!({"error": format!("Exit code 1\n{}", NO_CORE.1), "tool_name": "Bash", "tool_input": {"command": NO_CORE.0}, "tool_use_id": "late"});

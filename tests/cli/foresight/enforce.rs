@@ -117,4 +117,6 @@ fn elsewhere_only_the_users_own_answer_lets_one_call_through() {
     assert_says(call("pip install requests && yarn add left-pad"), &["deny "]);
     assert_says(call("pip install requests"), &["allowed "]);
     assert_says(call("pip install requests"), &["deny "]);
+    say(&format!("Yes, {answer}"), None);
+    assert_says(call("pip install requests"), &["allowed "]);
 }

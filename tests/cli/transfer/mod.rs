@@ -24,7 +24,7 @@ const TEST_PASSES: &str = "=== 1 passed in 0.01s ===";
 
 impl World {
     /// What a person at a terminal would read.
-    fn shown(&self, arguments: &[&str]) -> String {
+    pub fn shown(&self, arguments: &[&str]) -> String {
         self.steady(self.engram(&[arguments, &["--format", "table"]].concat()))
     }
 

@@ -206,6 +206,8 @@ fn the_open_task_is_what_was_asked_since_the_last_commit() {
     let mut session = Transcript::new(&world, "s");
     session.asked("Add the east zone to the table.").passes("git commit -am east", "1 file changed").says("Done.");
     assert_eq!(requests(), json!([]));
+    session.asked("thanks!").says("You are welcome.");
+    assert_eq!(requests(), json!([]));
     session.asked(TASK).fails("pytest", TEST_FAILS).passes("git commit -am wip", "1 file changed").says("One fails.");
     session.asked("hm, is the test wrong or the code?").says("The code.");
     assert_eq!(requests(), json!([TASK, "hm, is the test wrong or the code?"]));
@@ -248,15 +250,45 @@ fn a_test_that_then_passed_behind_a_wrapper_is_not_failing() {
         ("pytest test_calc.py", "docker compose exec app pytest test_other.py", true),
         ("pytest test_calc.py", "pip install pytest", true),
         ("pytest test_calc.py", "git commit -m 'skip pytest'", true),
+        ("pytest test_calc.py", "tox -e py312", false),
+        ("npm test", "npx vitest run", false),
+        ("pytest test_calc.py", "pytest --collect-only", true),
+        ("pytest test_calc.py", "make -n test", true),
         ("pytest test_calc.py", "make lint", true),
         ("pytest test_calc.py", "cargo test", true),
         ("pytest test_calc.py", "npm test", true),
     ] {
         let world = World::new();
-        Transcript::new(&world, "s").asked("Fix it").fails(failed, TEST_FAILS).passes(passed, TEST_PASSES);
+        let output = if passed.ends_with("lint") { "All checks passed!" } else { TEST_PASSES };
+        Transcript::new(&world, "s").asked("Fix it").fails(failed, TEST_FAILS).passes(passed, output);
         let blockers = &world.json(&["continue"])["narrative"]["blockers"];
         assert_eq!(*blockers != json!([]), still_fails, "{failed}, then {passed}");
     }
+}
+
+#[test]
+fn a_new_session_is_not_told_of_a_failure_with_the_work_stashed_or_one_that_has_passed_since() {
+    let world = World::new();
+    let session = world.session("stashed");
+    session.passes("pytest", TEST_PASSES);
+    session.passes("git stash", "Saved working directory");
+    session.fails("pytest", TEST_FAILS);
+    session.passes("git stash pop", "Dropped refs/stash@{0}");
+    session.stops();
+    assert_eq!(world.json(&["continue"])["narrative"]["blockers"], json!([]));
+    let failing = world.session("failing");
+    assert!(!failing.start().contains("failing"));
+
+    failing.fails("pytest", TEST_FAILS);
+    failing.stops();
+    let other = world.session("other");
+    support::assert_says(other.start(), &["`pytest` failing"]);
+    world.wait_seconds(5);
+    other.passes("pytest", TEST_PASSES);
+    world.wait_seconds(5);
+    failing.prompt("Is that all for today?");
+    failing.stops();
+    assert!(!world.session("next").start().contains("failing"));
 }
 
 #[test]

@@ -338,6 +338,7 @@ fn a_broken_file_is_told_of_once_and_a_hidden_one_is_passed_over() {
     reader.0.file(".engram/lessons/b.md", "## Failure\nx\n");
     assert_says(reader.start(), &["cannot read a file in .engram"]);
     assert_eq!(reader.start(), "");
+    assert_says(reader.0.engram(&["doctor"]), &["team files", ".engram/lessons/b.md"]);
     fs::remove_file(reader.0.project.join(".engram/lessons/b.md")).unwrap();
     assert_eq!(reader.sync(&[]), ["inbox"]);
 }

@@ -105,6 +105,12 @@ fn an_agent_whose_hooks_are_switched_off_fails_and_the_switch_is_named() {
         ("claude", "project/.claude/settings.json", r#"{"disableAllHooks": true}"#, "disableAllHooks"),
         ("codex", "home/.codex/config.toml", "[features]\nhooks = false\n", "features.hooks"),
         ("gemini", "home/.gemini/settings.json", r#"{"hooksConfig": {"enabled": false}}"#, "hooksConfig.enabled"),
+        (
+            "gemini",
+            "home/.gemini/settings.json",
+            r#"{"hooksConfig": {"disabled": ["engram"]}}"#,
+            "hooksConfig.disabled",
+        ),
         ("copilot", "home/.copilot/settings.json", r#"{"disableAllHooks": true}"#, "disableAllHooks"),
     ] {
         let world = World::new();

@@ -117,8 +117,12 @@ fn try_server(scratch: &Scratch, parts: &[&Inspected]) -> Probed<String> {
 
 fn switched_off(name: &str, wiring: &Wiring) -> Option<Finding> {
     let (file, HookSwitch { key, off, .. }) = setup::hooks_switched_off(wiring)?;
-    let summary = format!("none can come: the agent's settings have `{key}` set to {off}");
-    let next_step = format!("Take `{key}` out of that file, and restart the agent.");
+    let (setting, culprit) = match off.is_boolean() {
+        true => (format!("`{key}` set to {off}"), format!("`{key}`")),
+        false => (format!("{off} in `{key}`"), format!("{off} in `{key}`")),
+    };
+    let summary = format!("none can come: the agent's settings have {setting}");
+    let next_step = format!("Take {culprit} out of that file, and restart the agent.");
     Some(Finding::fail(&format!("{name} events"), summary, next_step).detail(file.display()))
 }
 

@@ -21,6 +21,7 @@ use crate::ops::{App, Group, Operation, Route, Spec};
 use crate::setup::{self, Scratch};
 use crate::store::{AgentActivity, LockWait, Store, faults};
 use crate::text::count;
+use crate::transfer::arrivals;
 
 const RECENT_DAYS: u32 = 7;
 const FAULTS_SHOWN: usize = 3;
@@ -56,6 +57,7 @@ impl Operation for Doctor {
         let (store, activity) = store(app);
         let mut findings = vec![settings(app), store, round_trip(&sites[0].hook)?];
         findings.extend(reflection(app));
+        findings.extend(shared_files(app));
         findings.extend(mounts::check(&app.store_path()));
         let before_agents = findings.len();
         for agent in AGENTS {
@@ -103,6 +105,12 @@ fn reflection(app: &App) -> Option<Finding> {
         }
         _ => Finding::ok("reflection", status.summary(app.now())),
     })
+}
+
+fn shared_files(app: &App) -> Option<Finding> {
+    let error = arrivals::check(&app.repo, &app.config).err()?;
+    let summary = "one cannot be read, so no change to them is taken in";
+    Some(Finding::warn("team files", summary, error.next_step).detail(error.cause))
 }
 
 /// Takes the write lock and writes nothing. A store that does not exist yet is left that way.
