@@ -39,7 +39,10 @@ pub fn file(author: &Author, scope: ScopeId, mut found: NewLesson, work_tree: Op
         Some(card) if is_set_aside(&card) => return Ok(None),
         // A risky fix must not inherit the approval of a card whose commands differ from it.
         Some(card) if found.screening.risk.is_some() && !has_fix_of(&card, &found.cases[0]) => return Ok(None),
-        Some(card) => repeat(author, card, found)?,
+        Some(card) => match repeat(author, card, found)? {
+            Some(card) => card,
+            None => return Ok(None),
+        },
         None => {
             let mut card = draft(author, scope, found, work_tree)?;
             if card.is_live() && has_passed_without(author, &card, 1, Timestamp(0))? {
@@ -191,8 +194,9 @@ pub(super) fn count_earlier_sessions(author: &Author, card: &mut Memory, cases: 
     Ok(())
 }
 
-/// Updates a known card whose remedy was found again: adds new cases, counts the proof, and may revive it.
-fn repeat(author: &Author, mut card: Memory, found: NewLesson) -> Result<Memory> {
+/// Updates a known card whose remedy was found again: adds new cases, counts the proof, and may revive it. Changes
+/// nothing if that would narrow it to a remedy that a person has forgotten or purged.
+fn repeat(author: &Author, mut card: Memory, found: NewLesson) -> Result<Option<Memory>> {
     let NewLesson { mut cases, evidence, screening, cost, .. } = found;
     let (session, is_proven) = (author.source.session_id.as_ref(), is_proven(&cases[0]));
     let is_first_proof_here = is_proven && card.standing.hold(session);
@@ -205,13 +209,21 @@ fn repeat(author: &Author, mut card: Memory, found: NewLesson) -> Result<Memory>
         } else {
             count_earlier_sessions(author, &mut card, &new_cases)?;
         }
-        let is_same_error = cases.iter().any(|case| lesson.cases.iter().any(|known| known.has_error_of(case)));
+        let confirms = |known: &Case, case: &Case| {
+            let are_in_doubt =
+                case.kind() == LessonKind::Variant && [known, case].iter().all(|it| it.fix.has_preparation());
+            known.has_error_of(case) && (!are_in_doubt || known.fix.agrees_with(&case.fix))
+        };
+        let is_same_error = cases.iter().any(|case| lesson.cases.iter().any(|known| confirms(known, case)));
         lesson.held =
             lesson.held.max(is_proven.into()) + u32::from(is_first_proof_here && is_same_error && lesson.held > 0);
         for case in cases.into_iter().rev() {
             if lesson.wording.is_some() { lesson.add_case(case) } else { lesson.absorb(case) }
         }
         if lesson.kind().is_proposal() {
+            if card.key != lesson.lead().remedy() && is_unwanted(author, card.scope, lesson.lead())? {
+                return Ok(None);
+            }
             card.key = lesson.lead().remedy();
             // The step that needed judging may be one that this session has shown to be needless.
             let mut steps = lesson.cases.iter().flat_map(|case| &case.fix.steps);
@@ -242,5 +254,10 @@ fn repeat(author: &Author, mut card: Memory, found: NewLesson) -> Result<Memory>
         action,
         Some(if is_proven { "its fix worked again" } else { "its failure was met again" }),
     )?;
-    Ok(card)
+    Ok(Some(card))
+}
+
+fn is_unwanted(author: &Author, scope: ScopeId, case: &Case) -> Result<bool> {
+    let is_forgotten = author.store.with_key(scope, case.remedy())?.iter().any(is_set_aside);
+    Ok(is_forgotten || purged_at(author, scope, case)?.is_some())
 }

@@ -6,6 +6,8 @@ use super::{Case, Change, Lesson, LessonKind, Part, Patch};
 use crate::shell::{Call, Nature, instead_of_gnu_option};
 use crate::text::{clip, path};
 
+const MAX_STEPS: usize = 3;
+const MAX_FILES: usize = 2;
 const ERROR_CHARS: usize = 80;
 /// For an error that is itself the advice.
 const MESSAGE_CHARS: usize = 220;
@@ -22,6 +24,7 @@ impl Lesson {
             (Some(line), Some(_), _) => vec![line.to_string()],
             (Some(fix), None, _) => vec![format!("{}. Fix: {}.", case.what_failed(), fix.trim_end_matches('.'))],
             (None, Some(wording), _) => vec![wording.text.to_string()],
+            (None, None, _) if case.is_too_long() => Vec::new(),
             (None, None, LessonKind::Fixer) => vec![self.fixer_advice(case)],
             (None, None, LessonKind::Variant | LessonKind::Step) if !self.has_held() && case.may_be_chance() => {
                 vec![case.as_seen()]
@@ -33,7 +36,7 @@ impl Lesson {
     /// Whether `advice` would give any wording.
     pub fn has_advice(&self, case: &Case) -> bool {
         let is_story = matches!(case.kind(), LessonKind::Edit | LessonKind::Reported | LessonKind::DeadEnd);
-        self.own_words().is_some() || !is_story || case.has_story()
+        self.own_words().is_some() || if is_story { case.has_story() } else { !case.is_too_long() }
     }
 
     /// The fullest wording of every case. This is what a reviewer approves.
@@ -62,6 +65,11 @@ impl Lesson {
 }
 
 impl Case {
+    /// Whether a proposal has too many parts to be of use, until another session has narrowed it.
+    fn is_too_long(&self) -> bool {
+        self.kind().is_proposal() && (self.fix.steps.len() > MAX_STEPS || self.fix.edits.len() > MAX_FILES)
+    }
+
     /// Whether a pass followed the fix, and nothing in the error says that the fix was the reason.
     fn may_be_chance(&self) -> bool {
         let names_a_path = self.error.nature == Nature::Path && self.error.subject.is_some();
@@ -107,9 +115,7 @@ impl Case {
             (LessonKind::Limit, _) => {
                 format!("{command} was refused here: {}.", quotation(whole_sentences(&self.error.line), MESSAGE_CHARS))
             }
-            (_, Some(change)) if self.fix.steps.is_empty() && self.fix.edits.is_empty() => {
-                self.change_advice(change, &command, &error)
-            }
+            (_, Some(change)) if !self.fix.has_preparation() => self.change_advice(change, &command, &error),
             (_, None) if self.fix.edits.is_empty() => {
                 format!("If {command} fails with {error}, run {} first.", self.steps())
             }

@@ -114,19 +114,18 @@ impl Case {
         let is_unwrapped = || change.dropped.join(" ").ends_with(&change.added.join(" "));
         let names_dropped =
             || names(&change.dropped) && (!names(&change.added) || error.missing_program().is_some() || is_unwrapped());
+        // "unknown target 'doc', did you mean 'docs'?"
+        let is_suggested = || {
+            let is_quoted = |words: &[Redacted]| matches!(words, [word] if error.quotes(word));
+            is_quoted(&change.dropped) && is_quoted(&change.added) && error.line.to_lowercase().contains("did you mean")
+        };
         match change.part {
+            // A step or an edit that came with the change may have been the real fix.
+            _ if self.fix.has_preparation() => false,
             Part::Quoting | Part::Arity => true,
             // Flags of a program that is being developed here change often, so its usage errors dictate nothing.
             _ if error.nature == Nature::Usage && wrong.runs_own_code() => false,
-            // "unknown target 'doc', did you mean 'docs'?"
-            Part::Arguments
-                if let ([old], [new]) = (&change.dropped[..], &change.added[..])
-                    && error.quotes(old)
-                    && error.quotes(new)
-                    && wrong.role.is_check() =>
-            {
-                true
-            }
+            Part::Arguments if is_suggested() => true,
             Part::Arguments => error.nature == Nature::Usage && names_dropped() && !error.line.contains(".gitignore"),
             // A project has one package manager, so npm failing where pnpm passes is no accident.
             Part::Program => {
@@ -163,8 +162,10 @@ impl Case {
             LessonKind::Limit => parts.extend([problem.as_str(), &head]),
             LessonKind::Spelling | LessonKind::Variant | LessonKind::Step | LessonKind::Fixer => {}
         }
-        parts.extend(fix.told.iter().chain(&fix.steps).map(Redacted::as_str));
-        for Patch { file, hunk } in fix.edits.iter().filter(|_| self.kind() != LessonKind::Step) {
+        // The steps and files that came with a proposal differ from session to session.
+        let steps = fix.steps.iter().filter(|_| self.kind() != LessonKind::Variant);
+        parts.extend(fix.told.iter().chain(steps).map(Redacted::as_str));
+        for Patch { file, hunk } in fix.edits.iter().filter(|_| !self.kind().is_proposal()) {
             let lines = if hunk.added.is_empty() { &hunk.removed } else { &hunk.added };
             parts.extend([file].into_iter().chain(lines).map(Redacted::as_str));
         }
@@ -345,11 +346,20 @@ impl Fix {
         Self { change: Some(change), ..Self::default() }
     }
 
-    /// Whether two fixes for one error have the same changed command or, with none, a step in common.
+    /// Whether steps or edits come before the command.
+    pub fn has_preparation(&self) -> bool {
+        !self.steps.is_empty() || !self.edits.is_empty()
+    }
+
+    /// Whether what two fixes for one error have in common can be taken for the remedy. That is a step, or a changed
+    /// command that was all that one of them did. `TRACE=1` beside another edit each time may be only a habit.
     pub fn agrees_with(&self, other: &Self) -> bool {
+        let share_a_step = self.steps.iter().any(|step| other.steps.contains(step));
         match (&self.change, &other.change) {
-            (Some(own), Some(theirs)) => own.is_same_as(theirs),
-            (None, None) => self.steps.iter().any(|step| other.steps.contains(step)),
+            (Some(own), Some(theirs)) => {
+                own.is_same_as(theirs) && (share_a_step || !self.has_preparation() || !other.has_preparation())
+            }
+            (None, None) => share_a_step,
             _ => false,
         }
     }

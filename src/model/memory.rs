@@ -225,7 +225,8 @@ impl Memory {
             LessonKind::Variant if lead.proof.is_empty() => {
                 is_dictated || (has_recurred && lead.error.is_about_invocation())
             }
-            LessonKind::Variant | LessonKind::Step => lesson.has_held(),
+            LessonKind::Variant => lesson.has_held() && lead.fix.edits.is_empty(),
+            LessonKind::Step => lesson.has_held(),
             LessonKind::Reported => lead.is_reported_respelling() || (has_recurred && self.standing.proofs > 1),
             LessonKind::Edit | LessonKind::DeadEnd => lesson.reworded_fix.is_some() && has_recurred,
         };

@@ -138,11 +138,6 @@ impl Call {
         }
     }
 
-    /// Whether a word that looks like a flag was quoted, and so meant as text: `grep "--force"`.
-    pub fn is_quoted_text(&self, word: &str) -> bool {
-        word.starts_with('-') && !word.contains('=') && self.quoted.iter().any(|own| own.as_str() == word)
-    }
-
     /// The first word, as typed.
     pub fn first_word(&self) -> &str {
         self.words.first().map_or("", |word| word)

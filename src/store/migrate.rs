@@ -12,6 +12,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("migrations/0001_initial.sql"),
     include_str!("migrations/0002_remedies.sql"),
     include_str!("migrations/0003_counting.sql"),
+    include_str!("migrations/0004_indexed.sql"),
 ];
 
 impl Store {
@@ -85,8 +86,8 @@ pub fn upgrade(store: &Store) -> Result<()> {
     }
     store.write(|writer| {
         due.iter().try_for_each(|sql| writer.batch(sql))?;
-        // The part of the third migration that SQL cannot do, since postings are packed.
-        if stored < 3 {
+        // The part of the fourth migration that SQL cannot do.
+        if stored < 4 {
             writer.note_indexed_terms()?;
         }
         index_again(writer)?;

@@ -46,7 +46,7 @@ pub fn waiting(store: &Path) -> Vec<PathBuf> {
 /// Reads a spooled batch. `None` if another process has taken it, or if it cannot be parsed, in which case the file is
 /// renamed and not deleted.
 pub fn read(path: &Path) -> Option<Batch> {
-    let batch = serde_json::from_slice(&std::fs::read(path).ok()?).ok();
+    let batch = serde_json::from_str(&std::fs::read_to_string(path).unwrap_or_default()).ok();
     if batch.is_none() {
         let _ = std::fs::rename(path, path.with_extension("unreadable"));
     }

@@ -141,9 +141,11 @@ pub fn have_one_cause(one: &Memory, other: &Memory) -> bool {
     let are_lints = [a, b].iter().all(|lesson| lesson.lead().error.nature == Nature::Lint);
     // Two formatters that mend the same finding are one piece of advice, whichever finding each leads with.
     let are_fixers = [a, b].iter().all(|lesson| lesson.lead().kind() == LessonKind::Fixer);
+    // Wrong formatting has one cure, whatever each line says of it.
+    let is_shared = |case: &Case| (are_fixers || case.error.nature == Nature::Format) && answers(a, case);
     answers(a, b.lead())
         || answers(b, a.lead())
-        || (are_fixers && b.cases.iter().any(|case| answers(a, case)))
+        || b.cases.iter().any(is_shared)
         || (a.has_remedy() && b.has_remedy() && a.lead().remedy() == b.lead().remedy())
         || (!are_lints && words(a).zip(words(b)).is_some_and(|(a, b)| terms::overlap(&a, &b) >= ALIKE))
 }

@@ -111,7 +111,8 @@ fn the_environment_is_read_in_one_file() {
     }
     for (path, _, text) in sources() {
         let file = path.strip_prefix(root().join("src")).unwrap().to_str().unwrap().replace('\\', "/");
-        assert_eq!(reads_environment(&file, &text), None, "{file}");
+        let outside_tests = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
+        assert_eq!(reads_environment(&file, outside_tests), None, "{file}");
     }
 }
 

@@ -14,6 +14,7 @@ pub fn implied(wrong: &Call, error: &Signature) -> Option<Change> {
     }
     let (subject, flag) = (error.subject.as_deref()?, named_flag(wrong, error));
     let (part, dropped) = match error.nature {
+        _ if took_text_for_a_flag(wrong, error) => return None,
         Nature::Usage if error.line.contains(".gitignore") && wrong.program() == "git" => (Part::Arguments, subject),
         Nature::Usage => (Part::Arguments, flag.as_deref().or(named_field(wrong, subject))?),
         Nature::Path if wrong.has_word(subject) && wrong.program() != "git" => (Part::Arguments, subject),
@@ -31,6 +32,7 @@ pub fn implied(wrong: &Call, error: &Signature) -> Option<Change> {
 /// `was_gradual` says that other errors came between them, so several changes were needed together.
 pub fn between(wrong: &Call, right: &Call, error: &Signature, was_gradual: bool) -> Option<Change> {
     let change = match error.nature {
+        _ if took_text_for_a_flag(wrong, error) => None,
         Nature::Quoting => implied(wrong, error),
         Nature::Path if error.subject.is_some() => of_path(wrong, right, error),
         Nature::Path => of_one_place(wrong, right, error),
@@ -175,7 +177,7 @@ fn of_one_place(wrong: &Call, right: &Call, error: &Signature) -> Option<Change>
         ([], [flag, value]) if flag.starts_with('-') && !right.is_cosmetic(flag) && is_plain(value) => {
             (None, format!("{flag} {}", right.spelled(value)))
         }
-        ([], [word]) if is_plain(word) && (word.starts_with('+') || is_about_what_to_build(wrong, error)) => {
+        ([], [word]) if is_plain(word) && (word.starts_with('+') || error.is_about_the_folder()) => {
             (None, right.spelled(word))
         }
         ([old], [new]) if wrong.role.is_check() && !old.starts_with('-') && !new.starts_with('-') => {
@@ -186,11 +188,6 @@ fn of_one_place(wrong: &Call, right: &Call, error: &Signature) -> Option<Change>
         _ => return None,
     };
     Some(Change::new(Part::Arguments, wrong, dropped.as_deref().as_slice(), &[&added]))
-}
-
-/// Whether a build failed before it came to any code, so that naming a project does not leave out the broken one.
-pub fn is_about_what_to_build(wrong: &Call, error: &Signature) -> bool {
-    wrong.role == Role::Build && error.file.is_none() && error.nature != Nature::Hang
 }
 
 fn of_arguments(wrong: &Call, right: &Call, error: &Signature) -> Option<Change> {
@@ -218,7 +215,7 @@ fn of_arguments(wrong: &Call, right: &Call, error: &Signature) -> Option<Change>
             [] => None,
             // The value of `--glob=*.rs` for `--include=*.rs` is the caller's. That of `-Doptimize=Safe` for `-Dsafe` is
             // part of the fix.
-            [flag] if dropped_flags.contains(&named) => {
+            [flag] if dropped == [named] => {
                 added_flags.iter().copied().find(|word| word.starts_with(&format!("{flag}="))).or(Some(flag))
             }
             [flag] => Some(flag.as_str()),
@@ -246,9 +243,7 @@ fn of_arguments(wrong: &Call, right: &Call, error: &Signature) -> Option<Change>
 /// The arguments of `call` that `other` lacks. A new value comes with the flag before it, and prose is left out.
 fn only_in(call: &Call, other: &Call) -> Vec<String> {
     let (own, theirs) = (call.arguments(), other.arguments());
-    let is_new = |word: &str| {
-        !theirs.contains(&word) && !call.is_cosmetic(word) && !Call::is_free_text(word) && !call.is_quoted_text(word)
-    };
+    let is_new = |word: &str| !theirs.contains(&word) && !call.is_cosmetic(word) && !Call::is_free_text(word);
     let mut found: Vec<String> = Vec::new();
     for (at, word) in own.iter().enumerate().filter(|(_, word)| is_new(word)) {
         let flag =
@@ -279,13 +274,15 @@ fn positionals(call: &Call) -> usize {
     (0..arguments.len()).filter(|at| !arguments[*at].starts_with('-') && !follows_a_flag(*at)).count()
 }
 
-/// The flag that the error refuses. `grep "--force"` has none, since the agent did not think that such a flag exists.
 fn named_flag(call: &Call, error: &Signature) -> Option<String> {
-    let is_in_text = |flag: &str| {
-        let mut texts = call.quoted.iter().filter(|word| call.is_quoted_text(word));
-        texts.any(|text| text.trim_start_matches('-').starts_with(flag.trim_start_matches('-')))
-    };
-    call.flags().into_iter().find(|flag| error.names(flag) && !is_in_text(flag))
+    call.flags().into_iter().find(|flag| error.names(flag))
+}
+
+/// Whether quoted text was parsed as a flag, as in `grep "--force"`. The agent did not think that such a flag exists.
+fn took_text_for_a_flag(call: &Call, error: &Signature) -> bool {
+    let Some(refused) = error.subject.as_deref().filter(|_| error.nature == Nature::Usage) else { return false };
+    let mut texts = call.quoted.iter().filter(|word| word.starts_with('-') && !word.contains('='));
+    texts.any(|text| text.trim_start_matches('-').starts_with(refused.trim_start_matches('-')))
 }
 
 /// Finds `subject` among the comma-separated values of a long flag, such as `body` in `--json title,body`.

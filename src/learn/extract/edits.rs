@@ -73,12 +73,12 @@ pub fn bare(patch: Patch) -> Patch {
     Patch { hunk: Hunk { beside: Vec::new(), line: None, ..patch.hunk }, ..patch }
 }
 
-/// The first few edited files, without their lines. A second session shows which of them belong to a fix.
+/// The edited files, without their lines. A second session shows which of them belong to a fix.
 pub fn by_name(patches: &[Patch]) -> Vec<Patch> {
     let mut files: Vec<&Redacted> = patches.iter().map(|patch| &patch.file).collect();
     files.sort_by_key(|file| file.as_str());
     files.dedup();
-    files.into_iter().take(MAX_PATCHES).map(|file| Patch { file: file.clone(), hunk: Hunk::default() }).collect()
+    files.into_iter().map(|file| Patch { file: file.clone(), hunk: Hunk::default() }).collect()
 }
 
 /// The patches that fixed the error, or none if that cannot be known or quoted. `patches` lie between the last failure

@@ -1,12 +1,11 @@
-//! The only checks that refuse a lesson. Each stops what counting could not correct: a failure that was no mistake, or a
-//! pass that proves nothing, looks the same in every session.
+//! The checks that refuse a lesson even though a remedy was found. Each stops what counting could not correct: a failure
+//! that was no mistake, or a pass that proves nothing, looks the same in every session.
 
 use super::window::{Between, Window};
-use super::{Failure, contrast, edits, steps};
+use super::{Failure, edits, steps};
 use crate::model::{Change, Edit, Event, Fix, NoLesson, Part};
 use crate::shell::{Call, Nature, Outcome, Role};
 use crate::text::{Redacted, mentions, path, terms};
-use crate::toolchains::{List, lists};
 
 /// Refuses a failure that was meant, that no later session can meet, or of which too little is known.
 pub fn check_failure(window: &Window, between: &Between, fix: Option<&Fix>) -> Result<(), NoLesson> {
@@ -96,14 +95,10 @@ fn runs_less(window: &Window, retry: usize, change: Option<&Change>) -> bool {
     let ran_tests = error.is_in_the_code() || window.failed.verdict.tests.is_some();
     let drops_words = change.is_some_and(|change| !change.dropped.is_empty());
     // A tool that could not find its project is told where that is: `swift test --package-path Modules/Kit`.
-    let is_a_place = |word: &Redacted| {
-        let flag = word.split_once(' ').map(|(flag, _)| flag);
-        flag.map_or(contrast::is_about_what_to_build(wrong, error), |flag| !lists([List::FilterFlags], flag))
-    };
-    let says_where_it_is = window.failed.verdict.tests.is_none()
-        && error.file.is_none()
-        && !matches!(error.nature, Nature::Test | Nature::Hang)
-        && change.is_some_and(|change| change.added.iter().all(is_a_place));
+    let is_the_missing_file = |word: &Redacted| word.contains('/') && error.line.contains(path::file_name(word));
+    let says_where_it_is = error.is_about_the_folder()
+        || (error.line.to_lowercase().contains("no such file")
+            && change.is_some_and(|it| it.added.iter().any(is_the_missing_file)));
     match change.map(|change| change.part) {
         _ if !wrong.role.is_check() || error.nature.is_lint() => false,
         _ if is_lesser_task => true,

@@ -12,7 +12,7 @@ use crate::text::suppression::suppression_in;
 /// teaches nothing: it was formatting by hand, the lint was switched off, or nothing was done.
 pub fn fix(window: &Window, between: &Between) -> Option<Fix> {
     if let Some(fixer) = fixer(window, between) {
-        return Some(Fix { steps: steps::told(&[fixer]), ..Fix::default() });
+        return Some(Fix { steps: vec![steps::spelled(fixer).into()], ..Fix::default() });
     }
     let error = &window.failure.error;
     let mut patches = edits::lasting(&between.edits, error);

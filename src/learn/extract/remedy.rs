@@ -2,7 +2,7 @@
 //!
 //! A proposal holds every difference that could be the cause: a changed command, earlier steps and edited files. Unless
 //! the error dictates it, it is told only at that error until it has held in a second session, and then only what both
-//! sessions had in common is kept. So only the few checks in [`gates`] refuse one.
+//! sessions had in common is kept. That leaves few reasons to refuse one, which are in [`gates`].
 
 use super::screening::screen;
 use super::window::{Between, Window};
@@ -11,6 +11,11 @@ use crate::learn::risk::Screening;
 use crate::model::{Case, Change, Cost, Event, Evidence, Fix, NoLesson, Part};
 use crate::shell::{Call, Nature, Outcome, Role, Signature};
 use crate::text::{Redacted, mentions, path};
+
+/// With more steps and edited files than this, the agent was trying one thing after another.
+const MAX_PARTS: usize = 8;
+/// A longer step is mostly arguments that no later session will have.
+const STEP_CHARS: usize = 120;
 
 pub enum Extraction {
     Lesson {
@@ -101,20 +106,24 @@ fn propose(window: &Window, between: &Between, right: &Call) -> Option<Fix> {
         .map(|change| blaming_an_earlier_cd(window, change));
     // No edit makes a mistyped command or a look-up work.
     let files = if error.is_about_invocation() || wrong.role == Role::Probe { &[] } else { &patches[..] };
-    let seen = Fix { steps: steps::told(&steps), edits: edits::by_name(files), ..Fix::default() };
+    let spelled: Vec<Redacted> = steps.iter().map(|step| steps::spelled(step).into()).collect();
+    let can_be_kept = |seen: &Fix| {
+        seen.steps.len() + seen.edits.len() <= MAX_PARTS && seen.steps.iter().all(|step| step.len() <= STEP_CHARS)
+    };
+    let seen = Fix { steps: spelled, edits: edits::by_name(files), ..Fix::default() };
     let is_rerun = right.covers(wrong) && right.env == wrong.env;
+    // Beside steps or edits, a changed command is not the fix if it checks the same, or if the error was in the code.
+    let may_be_the_change = seen.is_empty() || !(is_rerun || error.is_in_the_code());
     match change {
         Some(change) if is_named(&change) => Some(Fix::of_change(change)),
-        Some(change) if seen.is_empty() || !(is_rerun || error.is_in_the_code()) => {
-            Some(Fix { change: Some(change), ..seen })
-        }
+        Some(change) if may_be_the_change => Some(Fix { change: Some(change), ..seen }).filter(can_be_kept),
         _ if !is_rerun || is_momentary(window) || is_mended_for_good(window, between) => None,
         _ if !patches.is_empty() && (steps.is_empty() || error.is_in_the_code()) => {
             let edits = edits::credited(patches, &edits::undone(&window.all_edits(), error), error);
             (!edits.is_empty() && !error.is_a_guess()).then(|| Fix { edits, ..Fix::default() })
         }
         _ if error.nature != Nature::Missing && between.ran_throwaway() => None,
-        _ => Some(seen).filter(|fix| !fix.steps.is_empty()),
+        _ => Some(seen).filter(|fix| !fix.steps.is_empty() && can_be_kept(fix)),
     }
 }
 
@@ -149,7 +158,7 @@ fn why_no_fix(window: &Window, between: &Between, right: &Call) -> NoLesson {
         _ if !right.covers(&window.failure.call) || is_momentary(window) => NoLesson::Momentary,
         _ if is_mended_for_good(window, between) => NoLesson::MendedForGood,
         _ if between.ran_throwaway() || patches.iter().any(|patch| !patch.is_quotable()) => NoLesson::EditNotSeen,
-        _ if patches.is_empty() => NoLesson::NothingChanged,
+        _ if patches.is_empty() && steps::new_ones(window, between).is_empty() => NoLesson::NothingChanged,
         _ => NoLesson::Unclear,
     }
 }

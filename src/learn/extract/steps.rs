@@ -5,12 +5,7 @@ use super::retry::is_another_mode;
 use super::window::{Between, Window};
 use crate::model::{Edit, Run};
 use crate::shell::{Call, Outcome, Role, task_files};
-use crate::text::{Redacted, path};
-
-/// Of more steps than this, those nearest to the pass are proposed.
-const MAX_STEPS: usize = 3;
-/// A longer step is mostly arguments that no later session will have.
-const STEP_CHARS: usize = 120;
+use crate::text::path;
 
 /// Git commands that change which code is checked.
 const MOVES_THE_TREE: &[&str] = &[
@@ -30,17 +25,11 @@ pub fn spelled(call: &Call) -> String {
     if call.role == Role::Format { call.without_paths() } else { call.with_dir() }
 }
 
-/// The steps that a lesson proposes, in the order in which they ran.
-pub fn told(steps: &[&Call]) -> Vec<Redacted> {
-    steps[steps.len().saturating_sub(MAX_STEPS)..].iter().map(|call| spelled(call).into()).collect()
-}
-
-/// The candidates that can be told, less those that the failed line had just run to no avail, with no edit since.
+/// The candidates, less those that the failed line had just run to no avail, with no edit since.
 pub fn new_ones<'a>(window: &Window, between: &Between<'a>) -> Vec<&'a Call> {
     let earlier = window.failed.verdict.calls.iter().take(window.failure.error.call.unwrap_or(0));
     let is_new = |call: &&Call| !between.edits.is_empty() || earlier.clone().all(|own| own.words != call.words);
-    let is_short = |call: &&Call| spelled(call).len() <= STEP_CHARS;
-    candidates(between, window.failure).into_iter().map(|(call, _)| call).filter(is_new).filter(is_short).collect()
+    candidates(between, window.failure).into_iter().map(|(call, _)| call).filter(is_new).collect()
 }
 
 /// Whether a call runs code from its own command line, from a temporary folder, or from a script among `edits` that

@@ -54,6 +54,8 @@ pub fn file(author: &Author, claim: &Claim, risk: Option<Risk>, work_tree: Optio
     if worded.iter().chain(&plain).any(|card| cards::is_set_aside(card) && has_remedy_of(card, &fresh)) {
         return Ok(None);
     }
+    // A history is imported before it is reflected on, so later sessions may already have refuted what the model read.
+    let is_outdated = plain.iter().any(|card| is_no_longer_refused(card) && has_remedy_of(card, &fresh));
     worded.retain(|card| !cards::is_set_aside(card));
     // A risky line must neither join an approved card nor replace one.
     if risk.is_some() {
@@ -64,7 +66,7 @@ pub fn file(author: &Author, claim: &Claim, risk: Option<Risk>, work_tree: Optio
     let admission = if worded.is_empty() { Admission::Created } else { Admission::Repeated };
     let mut card = match worded.pop().or_else(|| plain.pop()) {
         Some(known) => join(author, known, fresh)?,
-        None => create(author, fresh)?,
+        None => create(author, fresh, is_outdated)?,
     };
     if card.is_live() {
         take_over(author, &mut card, &mut plain)?;
@@ -157,8 +159,17 @@ fn has_remedy_of(card: &Memory, fresh: &Memory) -> bool {
     })
 }
 
-fn create(author: &Author, mut card: Memory) -> Result<Memory> {
-    if card.is_live() && cards::has_passed_without(author, &card, REFUTING_SESSIONS, Default::default())? {
+/// Whether a card is about a command line that was refused, and that has been accepted since its error was last met.
+fn is_no_longer_refused(card: &Memory) -> bool {
+    card.state == State::Archived
+        && card.reason == Some(Reason::Refuted)
+        && card.lesson().is_some_and(|lesson| lesson.lead().error.is_about_invocation())
+}
+
+fn create(author: &Author, mut card: Memory, is_outdated: bool) -> Result<Memory> {
+    if card.is_live()
+        && (is_outdated || cards::has_passed_without(author, &card, REFUTING_SESSIONS, Default::default())?)
+    {
         (card.state, card.reason) = (State::Archived, Some(Reason::Refuted));
     }
     author.create(&mut card).map(|()| card)
@@ -201,8 +212,8 @@ fn join(author: &Author, mut card: Memory, mut fresh: Memory) -> Result<Memory> 
     }
     card.set_lesson(lesson);
     let is_outvoted = says_the_same && card.standing.misses >= card.standing.proofs;
-    let is_refuted =
-        card.reason == Some(Reason::Refuted) && cards::has_passed_without(author, &card, 1, card.confirmed_at)?;
+    let is_refuted = is_no_longer_refused(&card)
+        || (card.reason == Some(Reason::Refuted) && cards::has_passed_without(author, &card, 1, card.confirmed_at)?);
     let (action, note) = match card.state {
         State::Contradicted if is_reworded && !is_outvoted => (Action::Restore, "it was worded again"),
         State::Archived if is_dormant(&card) && !is_refuted => (Action::Revive, "it was worded again"),

@@ -144,6 +144,13 @@ impl Signature {
         !name.contains(['/', '.']) && words.any(|word| word.trim_end_matches(['.', ':']) == name)
     }
 
+    /// Whether a tool found no project where it ran, or several: "could not find `Cargo.toml` in any parent directory".
+    pub fn is_about_the_folder(&self) -> bool {
+        const PHRASES: &[&str] =
+            &["this folder", "this directory", "current directory", "parent director", "which project"];
+        self.file.is_none() && mentions(&self.line, PHRASES)
+    }
+
     /// Whether the call printed no error, so that the line only says that it failed.
     pub fn is_blank(&self, call: &super::Call) -> bool {
         let rest = self.line.strip_prefix(&call.head()).filter(|_| self.tool.is_empty());

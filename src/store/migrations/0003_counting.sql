@@ -11,8 +11,6 @@ CREATE TABLE problems (
 CREATE TABLE states (name TEXT PRIMARY KEY, body TEXT NOT NULL) WITHOUT ROWID;
 -- So that a memory's cues can be deleted without working them out again.
 CREATE INDEX cues_by_memory ON cues (memory);
--- The same for its postings: their shard, how many words the memory has, and their terms as a JSON array.
-CREATE TABLE indexed (memory INTEGER PRIMARY KEY, shard INTEGER NOT NULL, length INTEGER NOT NULL, terms TEXT NOT NULL);
 
 UPDATE sessions SET body = json_set(body, '$.reflection', json_object('noticed', coalesce(
     (SELECT max(seq) FROM events WHERE session = sessions.id AND (kind = 'prompt' OR outcome = 'failed')), 0)));

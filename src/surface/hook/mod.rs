@@ -5,7 +5,6 @@ mod gap;
 
 use std::ffi::OsString;
 use std::io::{Read, Write};
-use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -53,6 +52,11 @@ impl Shared {
 }
 
 impl Progress {
+    fn new(config: Config, arguments: &[String]) -> Self {
+        let label = arguments.join(" ");
+        Self { config, label, store: None, unsaved: None, owner: None, has_input: false, is_done: false }
+    }
+
     /// For an event that was sound, and that will not be stored.
     fn mark_gap(&mut self) {
         if let Some(owner) = self.owner.take() {
@@ -97,19 +101,10 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
 
 fn supervise(mut config: Config, arguments: &[String]) {
     let settings = config.read_settings();
-    let progress = Progress {
-        config: config.clone(),
-        label: arguments.join(" "),
-        store: None,
-        unsaved: None,
-        owner: None,
-        has_input: false,
-        is_done: false,
-    };
-    let shared = Arc::new(Shared(Mutex::new(progress)));
+    let shared = Arc::new(Shared(Mutex::new(Progress::new(config.clone(), arguments))));
     watch_deadline(Arc::clone(&shared), Duration::from_millis(config.settings.hook.deadline_ms));
-    panic::set_hook(Box::new(|_| {}));
-    let outcome = caught(|| run(config, arguments, &shared));
+    end_quietly_on_panic(Arc::clone(&shared));
+    let outcome = run(config, arguments, &shared);
     let mut progress = shared.lock();
     progress.is_done = true;
     progress.mark_gap();
@@ -239,14 +234,17 @@ fn stats(Reaction { packet, telling, .. }: &Reaction) -> String {
     )
 }
 
-fn caught(work: impl FnOnce() -> Result<()>) -> Result<()> {
-    panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
-        let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-        Err(Error::unavailable(
-            format!("the hook panicked: {}", message.unwrap_or("no message")),
-            "This is a bug in Engram; please report it.",
-        ))
-    })
+/// Makes a panic leave a fault record and exit 0. A release build does not unwind, so it cannot be caught.
+fn end_quietly_on_panic(shared: Arc<Shared>) {
+    std::panic::set_hook(Box::new(move |panic| {
+        let cause = format!("the hook panicked: {}", panic.payload_as_str().unwrap_or("no message"));
+        // The lock is taken if the panic came from under it, or if the deadline is already ending the process.
+        if let Ok(mut progress) = shared.0.try_lock() {
+            progress.mark_gap();
+            progress.report(&Error::unavailable(cause, "This is a bug in Engram; please report it."));
+        }
+        std::process::exit(0);
+    }));
 }
 
 /// An open stdin, a stalled disk or a slow parse must not hold the agent up.
@@ -274,9 +272,19 @@ fn watch_deadline(shared: Arc<Shared>, deadline: Duration) {
 mod tests {
     use super::*;
 
+    /// The test starts itself again in a throwaway home, since the panic ends the process.
     #[test]
-    fn a_panic_becomes_a_fault() {
-        let error = caught(|| panic!("index {} is out of range", 3)).unwrap_err();
-        assert_eq!(error.cause, "the hook panicked: index 3 is out of range");
+    fn a_panic_becomes_a_fault_and_exits_0() {
+        const AS_THE_HOOK: &str = "as-the-hook";
+        if std::env::args().any(|argument| argument == AS_THE_HOOK) {
+            let progress = Progress { store: Some("store".into()), ..Progress::new(Config::locate().unwrap(), &[]) };
+            end_quietly_on_panic(Arc::new(Shared(Mutex::new(progress))));
+            panic!("index {} is out of range", 3);
+        }
+        let home = tempfile::tempdir().unwrap();
+        let mut hook = std::process::Command::new(std::env::current_exe().unwrap());
+        hook.args(["a_panic_becomes_a_fault", AS_THE_HOOK]).env_clear().env("HOME", home.path()).current_dir(&home);
+        assert_eq!(hook.output().unwrap().status.code(), Some(0));
+        assert_eq!(*faults::all(&home.path().join("store"))[0].cause, *"the hook panicked: index 3 is out of range");
     }
 }

@@ -202,6 +202,22 @@ fn a_lesson_from_a_teammate_ends_with_what_it_names_too() {
 }
 
 #[test]
+fn a_forgotten_remedy_does_not_come_back_beside_other_steps() {
+    for (right, steps, word) in
+        [("CORE=src bun test", &[][..], "CORE=src"), ("bun test", &["bun run build"], "run build")]
+    {
+        let world = World::new();
+        mend(&world, "first", NO_CORE, steps, right);
+        world.json(&["forget", world.lesson()["id"].as_str().unwrap()]);
+        for (id, other) in [("second", &["make generate"][..]), ("third", &["bun install"]), ("fourth", &[])] {
+            mend(&world, id, NO_CORE, &[steps, other].concat(), right);
+        }
+        let told = world.session("fifth").start();
+        assert!(!told.contains(word), "{told}");
+    }
+}
+
+#[test]
 fn a_harmful_report_suspends_a_lesson_until_the_user_approves_it() {
     let world = World::new();
     world.learn_by_command("first");

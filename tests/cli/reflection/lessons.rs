@@ -172,6 +172,25 @@ fn a_coincidence_that_a_model_believed_is_refuted_by_earlier_passes() {
 }
 
 #[test]
+fn what_a_later_session_refuted_before_the_model_read_it_stays_refuted() {
+    let world = World::new();
+    let model = Model::enabled(&world);
+    for (id, week) in [("first", 1), ("second", 2)] {
+        let session = world.session(id);
+        session.fails(&format!("zap report {week} --wide"), "unknown flag: --wide");
+        session.passes(&format!("zap report {week}"), "12 orders");
+        session.send("SessionEnd", json!({"reason": "other"}));
+    }
+    world.wait_days(1);
+    world.session("upgraded").passes("zap report 3 --wide", "12 orders");
+    let done = model.words(&[1], Some(2), "Leave `--wide` out of `zap report`, which has no such flag.");
+    assert_says(world.json(&["memories"]), &["which has no such flag"]);
+    assert_eq!(world.session("next").start(), "", "{done}");
+    let again = world.session("downgraded");
+    assert_says(again.fails("zap report 4 --wide", "unknown flag: --wide"), &["--wide"]);
+}
+
+#[test]
 fn lints_of_one_plugin_get_a_line_each() {
     let world = World::new();
     let model = Model::enabled(&world);
