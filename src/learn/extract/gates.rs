@@ -6,6 +6,7 @@ use super::{Failure, edits, steps};
 use crate::model::{Change, Edit, Event, Fix, NoLesson, Part};
 use crate::shell::{Call, Nature, Outcome, Role};
 use crate::text::{Redacted, mentions, path, terms};
+use crate::toolchains::{List, lists};
 
 /// Refuses a failure that was meant, that no later session can meet, or of which too little is known.
 pub fn check_failure(window: &Window, between: &Between, fix: Option<&Fix>) -> Result<(), NoLesson> {
@@ -107,10 +108,25 @@ fn runs_less(window: &Window, retry: usize, change: Option<&Change>) -> bool {
         Some(Part::Directory) => {
             ran_tests || (!wrong.dir.is_empty() && !right.dir.is_empty() && error.nature != Nature::Missing)
         }
-        // If no tests ran, a filter probably matched nothing, and replacing its value does not check less.
+        Some(Part::Arguments) if change.is_some_and(|change| changes_what_is_checked(window, change)) => true,
+        // If no tests ran, the arguments were probably wrong, and replacing one does not check less.
         Some(Part::Arguments) if drops_words && !ran_tests => false,
         Some(Part::Arguments) if drops_words && !right.covers(wrong) => true,
         Some(Part::Arguments) if says_where_it_is => false,
         Some(_) => has_fewer_tests || (right.head() == wrong.head() && right.is_narrower_than(wrong)),
     }
+}
+
+/// Whether the retry changed the limit that the error quotes, as from `--max-warnings 0`, or turned a filter that had
+/// found something to other code, as from `-p api` to `-p core`.
+fn changes_what_is_checked(window: &Window, change: &Change) -> bool {
+    const FOUND_NOTHING: &[&str] = &["match", "no ", "not found", "not find", "unknown"];
+    let (error, wrong) = (&window.failure.error, &window.failure.call);
+    let is_quoted = |number: &str| error.line.split(|c: char| !c.is_ascii_alphanumeric()).any(|word| word == number);
+    let mut replaced =
+        change.dropped.iter().filter(|_| !change.added.is_empty()).filter_map(|it| it.split_once([' ', '=']));
+    replaced.any(|(flag, value)| {
+        let is_a_limit = wrong.role.is_check_only() && value.parse::<u32>().is_ok() && is_quoted(value);
+        is_a_limit || (lists([List::FilterFlags], flag) && !mentions(&error.line.to_lowercase(), FOUND_NOTHING))
+    })
 }

@@ -48,7 +48,9 @@ pub fn of<'a>(failure: &Failure, verdict: &'a Verdict) -> Retry<'a> {
 /// task or with another program.
 pub fn has_same_purpose(wrong: &Call, error: &Signature, call: &Call) -> bool {
     // A formatter that runs between a check and its retry is the fix.
-    if (call.runs_nothing() && !wrong.runs_nothing()) || (call.role == Role::Format && wrong.role == Role::Lint) {
+    if (call.runs_nothing() && (!wrong.runs_nothing() || call.has_word("--help")))
+        || (call.role == Role::Format && wrong.role == Role::Lint)
+    {
         return false;
     }
     match error.nature {
