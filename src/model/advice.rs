@@ -205,15 +205,11 @@ impl Case {
     /// The command's name and the added words, in the order in which they passed: `git -c core.editor=true rebase`.
     fn as_typed(&self, change: &Change, added: &str) -> String {
         let name = self.trigger.as_ref().map(Call::full_name).unwrap_or_default();
-        let (program, task) = name.split_once(' ').unwrap_or((&name, ""));
         let before_added = change.right.split_once(&format!(" {added}")).map_or(&*change.right, |(before, _)| before);
-        match before_added.split(' ').collect::<Vec<_>>() {
-            words if !task.split(' ').all(|word| word.is_empty() || words.contains(&word)) => {
-                format!("{program} {added} {task}")
-            }
-            words if words.contains(&"--") => format!("{name} -- {added}"),
-            _ => format!("{name} {added}"),
-        }
+        let (earlier, name): (Vec<&str>, Vec<&str>) = (before_added.split(' ').collect(), name.split(' ').collect());
+        let (first, last) = name.split_at(1 + name[1..].iter().take_while(|word| earlier.contains(word)).count());
+        let dashes: &[&str] = if last.is_empty() && earlier.contains(&"--") { &["--"] } else { &[] };
+        [first, dashes, &[added], last].concat().join(" ")
     }
 
     /// Whether the command that worked is the one that failed, less the dropped words and nothing else.

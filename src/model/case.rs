@@ -116,7 +116,8 @@ impl Case {
             || names(&change.dropped) && (!names(&change.added) || error.missing_program().is_some() || is_unwrapped());
         // "unknown target 'doc', did you mean 'docs'?"
         let is_suggested = || {
-            let is_quoted = |words: &[Redacted]| matches!(words, [word] if error.quotes(word));
+            let is_quoted =
+                |words: &[Redacted]| matches!(words, [name] if name.rsplit(' ').take(1).all(|it| error.quotes(it)));
             is_quoted(&change.dropped) && is_quoted(&change.added) && error.line.to_lowercase().contains("did you mean")
         };
         match change.part {
@@ -125,7 +126,7 @@ impl Case {
             Part::Quoting | Part::Arity => true,
             // Flags of a program that is being developed here change often, so its usage errors dictate nothing.
             _ if error.nature == Nature::Usage && wrong.runs_own_code() => false,
-            Part::Arguments if is_suggested() => true,
+            Part::Arguments | Part::Program if is_suggested() => true,
             Part::Arguments => error.nature == Nature::Usage && names_dropped() && !error.line.contains(".gitignore"),
             // A project has one package manager, so npm failing where pnpm passes is no accident.
             Part::Program => {
@@ -240,12 +241,10 @@ impl Case {
     pub fn has_error_of(&self, other: &Self) -> bool {
         let head = |case: &Self| case.trigger.as_ref().map(Call::head);
         let (own, theirs) = (&self.error, &other.error);
+        let is_same_change = self.fix.change.is_some() && head(self) == head(other);
         own.identity() == theirs.identity()
-            || (own.nature <= Nature::Missing && own.shape() == theirs.shape())
-            || (own.nature == Nature::Test
-                && theirs.nature == Nature::Test
-                && self.fix.change.is_some()
-                && head(self) == head(other))
+            || (own.shape() == theirs.shape() && (own.nature <= Nature::Missing || is_same_change))
+            || (own.nature == Nature::Test && theirs.nature == Nature::Test && is_same_change)
     }
 
     /// The sort key that picks which of two cases of one error to keep: one with a proof, then with an example, then

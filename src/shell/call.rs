@@ -219,6 +219,11 @@ impl Call {
         self.role == Role::Probe && !self.piped
     }
 
+    /// Whether it reads or searches what its operands name, as `grep` does and `kubectl logs` does not.
+    pub fn is_a_plain_look_up(&self) -> bool {
+        self.role == Role::Probe && (self.head() == self.program() || self.program() == "git")
+    }
+
     /// Its flags, with a short cluster such as `-oP` taken apart.
     pub fn flags(&self) -> Vec<String> {
         const LONGEST_CLUSTER: usize = 5;
@@ -300,10 +305,8 @@ impl Call {
     /// Whether the two go on from one head with different plain words, as `cargo insta accept` and `cargo insta test`
     /// do. Those may be subcommands that Engram does not know, so one call says nothing about the other's flags.
     pub fn may_be_another_subcommand(&self, other: &Self) -> bool {
-        self.nested_subcommands()
-            .next()
-            .zip(other.nested_subcommands().next())
-            .is_some_and(|(own, theirs)| own != theirs)
+        let next = self.nested_subcommands().next().zip(other.nested_subcommands().next());
+        next.is_some_and(|(own, theirs)| own != theirs) && self.head() == other.head()
     }
 
     /// The words that two calls start with, and what each has between those and the words that both end with.

@@ -2,7 +2,7 @@
 
 use super::Harm::*;
 use super::List::*;
-use super::Nature::{Missing, Other};
+use super::Nature::{Missing, Other, Usage};
 use super::{Toolchain, rows};
 
 pub const TOOLCHAIN: Toolchain = Toolchain {
@@ -38,6 +38,8 @@ pub const TOOLCHAIN: Toolchain = Toolchain {
     failed: &["FAIL ", "Some tests failed"],
     epilogue: &["exited with code", "failed with exit", "Process completed with", "For more information"],
     rows: rows! {
+        "usage", Usage, ["does not contain recipe"], r"[Jj]ustfile does not contain recipe `(?<subject>[^`\n]+)`",
+            "error: Justfile does not contain recipe `fmt`." => "Justfile does not contain recipe `fmt`";
         "", Missing, ["ECONNREFUSED", "EADDRINUSE", "onnection refused", "ddress already in use"], r"^(?:E +)?(?<error>\S.*(?:ECONNREFUSED|EADDRINUSE|[Cc]onnection refused|[Aa]ddress already in use).*)",
             "Error: connect ECONNREFUSED 127.0.0.1:5432" => "Error: connect ECONNREFUSED 127.0.0.1:5432";
     },

@@ -32,6 +32,7 @@ pub const TOOLCHAIN: Toolchain = Toolchain {
         ),
         (RunsNothing, &["jest --listTests", "playwright --list"]),
         (SubcommandGroups, &["task"]),
+        (PackageFollows, &["yarn workspace"]),
         (RunIsOptional, &["turbo", "nx"]),
         (TaskRunners, &["turbo", "nx", "lerna", "deno"]),
         (InstallByDefault, &["yarn"]),

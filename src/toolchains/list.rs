@@ -40,6 +40,8 @@ pub enum List {
     BuiltIn,
     /// Other programs for which `run test` is `test`.
     RunIsOptional,
+    /// Uses that name a package before the task: `yarn workspace web build`.
+    PackageFollows,
     /// Take short flags with a value before the subcommand: `git -C web status`.
     LeadingOptions,
     /// Take `-rf` for `-r -f`. To others, such as `go`, it is one flag.

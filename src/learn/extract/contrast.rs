@@ -1,7 +1,7 @@
 //! The smallest difference between a call that failed and one that went through.
 
 use crate::model::{Change, Part};
-use crate::shell::{Call, Nature, Role, Signature, instead_of_gnu_option};
+use crate::shell::{Call, Nature, Signature, instead_of_gnu_option};
 use crate::text::{Redacted, mentions, path};
 
 /// A longer command is not told whole, since most of it will be arguments that no later session has.
@@ -117,8 +117,9 @@ fn of_path(wrong: &Call, right: &Call, error: &Signature) -> Option<Change> {
 
 /// A change of folder, unless the error is about a path on the command line, which may simply have been wrong.
 fn of_directory(wrong: &Call, right: &Call, error: &Signature) -> Option<Change> {
-    let names_a_path =
-        wrong.operands().iter().any(|word| word.contains('/') && error.line.contains(word.trim_matches(['.', '/'])));
+    let mut paths =
+        wrong.operands().into_iter().filter(|word| word.contains('/')).map(|it| it.trim_matches(['.', '/']));
+    let names_a_path = paths.any(|path| !path.is_empty() && error.line.contains(path));
     // Git works alike in every folder of a repository, so a pass elsewhere was in another one, such as a submodule's.
     let has_moved =
         !names_a_path && wrong.program() != "git" && (wrong.dir != right.dir || (right.after_cd && !wrong.after_cd));
@@ -163,7 +164,7 @@ fn of_variables(wrong: &Call, right: &Call) -> Option<Change> {
 /// A change of the arguments that looks like another job, were it not the only difference: a flag with a file
 /// (`docker build -f deploy/Dockerfile`), the project to build (`dotnet build Shop.sln`), or another target.
 fn of_one_place(wrong: &Call, right: &Call, error: &Signature) -> Option<Change> {
-    if wrong.head() != right.head() || wrong.role == Role::Probe || implied(wrong, error).is_some() {
+    if wrong.head() != right.head() || wrong.is_a_plain_look_up() || implied(wrong, error).is_some() {
         return None;
     }
     let is_plain = |word: &str| !word.starts_with('-') && !Call::is_free_text(word);
@@ -254,7 +255,7 @@ fn only_in(call: &Call, other: &Call) -> Vec<String> {
         let takes_value = |flag: &&str| {
             !flag.contains('=')
                 && !call.is_cosmetic(flag)
-                && (call.role != Role::Probe || flag.starts_with("--") || word.is_empty())
+                && (!call.is_a_plain_look_up() || flag.starts_with("--") || word.is_empty())
         };
         match flag.filter(takes_value).filter(|_| !word.starts_with('-') && !is_a_file) {
             Some(flag) => {

@@ -78,8 +78,10 @@ fn shares_an_operand(wrong: &Call, call: &Call) -> bool {
 fn has_other_task(wrong: &Call, call: &Call, error: &Signature) -> bool {
     // "script 'build' exited with code 1" quotes a task too, so the new one must look like a correction of it.
     let is_akin = |old: &str, new: &str| {
-        let parts = |task: &str| task.split(':').flat_map(terms::identifier_parts).collect::<Vec<_>>();
-        parts(old).iter().all(|part| parts(new).contains(part))
+        let stems = |task: &str| {
+            terms::distinct(&task.split(':').flat_map(terms::identifier_parts).collect::<Vec<_>>().join(" "))
+        };
+        stems(old).iter().all(|stem| stems(new).contains(stem))
     };
     matches!(wrong.difference(call), ([_, ..], [old], [new]) if error.quotes(old) && is_akin(old, new))
         && !error.is_in_the_code()
