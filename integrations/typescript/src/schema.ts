@@ -2109,6 +2109,8 @@ export interface components {
             can_undo: boolean;
             /** @description The promoted lines that still have its old words; `promote --update` mends them. */
             outdated?: components["schemas"]["OutdatedLine"][];
+            /** @description The script, task or file that a lesson names and the work tree no longer has, so that it is not told. */
+            missing?: string | null;
             /** @description A lesson's wrong attempts and its fix, line by line. */
             steps?: components["schemas"]["Steps"] | null;
             standing: components["schemas"]["Standing"];
@@ -2278,6 +2280,10 @@ export interface components {
              * @description The factor on its rank; 1 is neutral.
              */
             merit: number;
+            /** @description Whether this report has put a lesson into the inbox. */
+            suspended: boolean;
+            /** @description The promoted lines that still tell it; `promote --update` takes them out. */
+            outdated?: components["schemas"]["OutdatedLine"][];
         };
         /** @enum {string} */
         Signal: "used" | "helpful" | "ignored" | "harmful";
