@@ -233,11 +233,11 @@ fn of_arguments(wrong: &Call, right: &Call, error: &Signature) -> Option<Change>
     if has_too_many {
         return Some(Change::new(Part::Arity, wrong, &[], &[]));
     }
-    // If an unclassified error's retry also changed operands, either change may be the fix. More than two changed flags
-    // make it a different command.
+    // If operands changed too, they may be the fix of an unclassified error, or the reason why a flag was left out. More
+    // than two changed flags make it a different command.
     let has_other_operands = dropped.len() > dropped_flags.len() || added.len() > added_flags.len();
     let is_one_change = (1..=2).contains(&dropped_flags.len().max(added_flags.len()));
-    (is_one_change && !(has_other_operands && error.nature == Nature::Other))
+    (is_one_change && !(has_other_operands && (error.nature == Nature::Other || added_flags.is_empty())))
         .then(|| Change::new(Part::Arguments, wrong, &dropped_flags, &added_flags))
 }
 

@@ -49,9 +49,13 @@ fn fixer<'a>(window: &Window, between: &Between<'a>) -> Option<&'a Call> {
     }
     // A lint code can vanish just because the list of errors was clipped, so consider everything up to the pass.
     let since = window.until_now(None);
-    // For a lint code that was reported several times, only the first file is known.
-    let may_have_mended =
-        |patch: &Patch| error.count > 1 || error.file.is_none() || edits::is_in_file(&patch.file, error);
+    // For a lint code that was reported several times, only the first file is known. A setting may switch it off.
+    let may_have_mended = |patch: &Patch| {
+        error.count > 1
+            || error.file.is_none()
+            || edits::is_in_file(&patch.file, error)
+            || path::is_configuration(&patch.file)
+    };
     let has_rival = edits::lasting(&since.edits, error).iter().any(may_have_mended)
         || since.calls.iter().any(|(call, _)| call.role == Role::Inline || steps::moves_the_tree(call));
     fixers.first().copied().filter(|_| fixers.len() == 1 && !has_rival)

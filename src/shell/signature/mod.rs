@@ -183,8 +183,9 @@ impl Signature {
 
     /// The program that the shell could not find.
     pub fn missing_program(&self) -> Option<&str> {
-        self.subject.as_deref().filter(|_| {
+        self.subject.as_deref().filter(|name| {
             self.tool.as_str() == "shell"
+                && !name.starts_with('-')
                 && mentions(&self.line, &["not found", "not recognized"])
                 && self.nature == Nature::Missing
         })
