@@ -257,6 +257,7 @@ fn repeat(author: &Author, mut card: Memory, found: NewLesson) -> Result<Option<
     Ok(Some(card))
 }
 
+/// Whether a person has set aside or purged this case's remedy.
 fn is_unwanted(author: &Author, scope: ScopeId, case: &Case) -> Result<bool> {
     let is_forgotten = author.store.with_key(scope, case.remedy())?.iter().any(is_set_aside);
     Ok(is_forgotten || purged_at(author, scope, case)?.is_some())

@@ -6,6 +6,7 @@ use super::{Case, Change, Lesson, LessonKind, Part, Patch};
 use crate::shell::{Call, Nature, instead_of_gnu_option};
 use crate::text::{clip, path};
 
+/// A proposal with more steps or files than these is not told.
 const MAX_STEPS: usize = 3;
 const MAX_FILES: usize = 2;
 const ERROR_CHARS: usize = 80;
@@ -78,7 +79,7 @@ impl Case {
 
     /// Reports what happened without advising it, for a fix that may have worked by chance.
     fn as_seen(&self) -> String {
-        let files = self.fix.edits.iter().map(|patch| patch.file.as_str()).collect::<Vec<_>>().join(" and ");
+        let files = self.edited_files();
         let after = match (files.is_empty(), self.fix.steps.is_empty()) {
             (true, true) => String::new(),
             (true, false) => format!(" after {}", self.steps()),
@@ -90,9 +91,13 @@ impl Case {
         format!("{} failed with {} before, and {what}.", self.command(), self.quoted_error(ERROR_CHARS))
     }
 
+    fn edited_files(&self) -> String {
+        self.fix.edits.iter().map(|patch| patch.file.as_str()).collect::<Vec<_>>().join(" and ")
+    }
+
     /// All parts of the fix in order, as in "edit spec.txt, then run `make gen`".
     fn all_parts(&self) -> String {
-        let files = self.fix.edits.iter().map(|patch| patch.file.as_str()).collect::<Vec<_>>().join(" and ");
+        let files = self.edited_files();
         let edit = (!files.is_empty()).then(|| format!("edit {files}"));
         let run = (!self.fix.steps.is_empty()).then(|| format!("run {}", self.steps()));
         let change = self.fix.change.as_ref().map(|change| self.instruction(change));

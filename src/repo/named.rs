@@ -72,7 +72,7 @@ fn folders_called(value: &str, root: &Path) -> Vec<String> {
     let tops = std::fs::read_dir(root).into_iter().flatten().flatten();
     let packages = tops.map(|top| path::join(&top.file_name().to_string_lossy(), path::file_name(value)));
     let mut folders: Vec<String> =
-        packages.filter(|folder| !folder.starts_with(['.']) && !folder.starts_with("node_modules/")).collect();
+        packages.filter(|folder| !folder.starts_with('.') && !folder.starts_with("node_modules/")).collect();
     folders.sort();
     folders.insert(0, value.to_owned());
     folders.retain(|folder| root.join(folder).is_dir());

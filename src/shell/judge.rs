@@ -282,9 +282,8 @@ fn judge_by_output(
     has_no_error: bool,
 ) -> Verdict {
     let lines = text.lines().count();
-    let is_silent = has_no_error
-        && !complaint::ends_in_trouble(text)
-        && !mentions(&text.to_ascii_lowercase(), &["error", "fail", "fatal", "panic", "usage"]);
+    let ends_well = has_no_error && !complaint::ends_in_trouble(text);
+    let is_silent = ends_well && !mentions(&text.to_ascii_lowercase(), &["error", "fail", "fatal", "panic", "usage"]);
     verdict = verdict.settled(|call| {
         let saw_all = call.seen.view.shows_all(lines);
         let saw_end = saw_all || matches!(call.seen.view, OutputFilter::Tail(_));
@@ -294,7 +293,7 @@ fn judge_by_output(
         ((!call.seen.masked && exit == Some(0)) || shown_by_output) && !(summary.ran_nothing && call.role == Role::Test)
     });
     let was_lost = exit.is_none() && lines == 0;
-    if has_no_error && !was_lost && !summary.ran_nothing && !complaint::ends_in_trouble(text) {
+    if ends_well && !was_lost && !summary.ran_nothing {
         for call in verdict.calls.iter_mut().filter(|call| call.outcome == Outcome::Unknown) {
             call.quiet = call.seen.view != OutputFilter::Filtered || (!call.role.does_work() && !call.seen.muted);
         }

@@ -215,7 +215,7 @@ pub fn read<S: AsRef<str>>(words: &[S]) -> Invocation<'_> {
             if wanted > 0 && (LEADING_VALUES.contains(&word) || ["-f", "-w", "-p", "-j"].contains(&word)) {
                 reading.arguments.extend(words.next());
             }
-        } else if lists_use(List::PackageFollows, program, |own| own == word) {
+        } else if lists([List::PackageFollows], &format!("{program} {word}")) {
             reading.arguments.extend([word].into_iter().chain(words.next()));
         } else if matches!(word, "run" | "run-script") && lists([List::ScriptRunners, List::RunIsOptional], program) {
             // `npm run test` and `npm test` are one command.

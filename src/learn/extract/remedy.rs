@@ -2,13 +2,13 @@
 //!
 //! A proposal holds every difference that could be the cause: a changed command, earlier steps and edited files. Unless
 //! the error dictates it, it is told only at that error until it has held in a second session, and then only what both
-//! sessions had in common is kept. That leaves few reasons to refuse one, which are in [`gates`].
+//! sessions had in common is kept. The checks that refuse a proposal are in [`gates`].
 
 use super::screening::screen;
 use super::window::{Between, Window};
 use super::{Failure, contrast, edits, gates, lints, steps};
 use crate::learn::risk::Screening;
-use crate::model::{Case, Change, Cost, Event, Evidence, Fix, NoLesson, Part};
+use crate::model::{Case, Change, Cost, Event, Evidence, Fix, NoLesson, Part, Patch};
 use crate::shell::{Call, Nature, Outcome, Role, Signature};
 use crate::text::{Redacted, mentions, path};
 
@@ -117,7 +117,7 @@ fn propose(window: &Window, between: &Between, right: &Call) -> Option<Fix> {
     match change {
         Some(change) if is_named(&change) => Some(Fix::of_change(change)),
         Some(change) if may_be_the_change => Some(Fix { change: Some(change), ..seen }).filter(can_be_kept),
-        _ if !is_rerun || is_momentary(window) || is_mended_for_good(window, between) => None,
+        _ if !is_rerun || is_momentary(window) || is_mended_for_good(error, &patches) => None,
         _ if !patches.is_empty() && (steps.is_empty() || error.is_in_the_code()) => {
             let edits = edits::credited(patches, &edits::undone(&window.all_edits(), error), error);
             (!edits.is_empty() && !error.is_a_guess()).then(|| Fix { edits, ..Fix::default() })
@@ -140,9 +140,7 @@ fn is_momentary(window: &Window) -> bool {
 }
 
 /// Whether the repository now has what was missing, such as a task or a dependency, so that no later session lacks it.
-fn is_mended_for_good(window: &Window, between: &Between) -> bool {
-    let error = &window.failure.error;
-    let patches = edits::lasting(&between.edits, error);
+fn is_mended_for_good(error: &Signature, patches: &[Patch]) -> bool {
     let are_settings = patches.iter().all(|patch| path::is_configuration(&patch.file));
     let can_be_configured = matches!(error.nature, Nature::Missing | Nature::Lint);
     !patches.is_empty() && (error.is_about_invocation() || (can_be_configured && are_settings))
@@ -156,7 +154,7 @@ fn why_no_fix(window: &Window, between: &Between, right: &Call) -> NoLesson {
         _ if between.is_idle() && right.repeats(&window.failure.call) => NoLesson::NothingChanged,
         Nature::Format => NoLesson::FormattedByHand,
         _ if !right.covers(&window.failure.call) || is_momentary(window) => NoLesson::Momentary,
-        _ if is_mended_for_good(window, between) => NoLesson::MendedForGood,
+        _ if is_mended_for_good(error, &patches) => NoLesson::MendedForGood,
         _ if between.ran_throwaway() || patches.iter().any(|patch| !patch.is_quotable()) => NoLesson::EditNotSeen,
         _ if patches.is_empty() && steps::new_ones(window, between).is_empty() => NoLesson::NothingChanged,
         _ => NoLesson::Unclear,

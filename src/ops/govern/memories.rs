@@ -170,8 +170,8 @@ impl Inspected {
         let is_cited = is_worded || memory.source.channel == Channel::Upkeep;
         let cited = if is_cited { store.source_events(&memory)? } else { Vec::new() };
         let source_events = cited.iter().filter_map(|event| SourceEvent::of(store, event).transpose());
-        let work_tree = app.work_tree(store, None, memory.scope);
-        let missing = memory.lesson().zip(work_tree).and_then(|(lesson, repo)| named::missing(lesson, &repo.root));
+        let missing =
+            memory.lesson().and_then(|it| named::missing(it, &app.work_tree(store, None, memory.scope)?.root));
         Ok(Self {
             missing: missing.map(ToString::to_string),
             scope: store.scope(memory.scope)?.name,
