@@ -110,7 +110,7 @@ impl Recall<'_> {
     pub fn raise_rule(&self, call: &ToolCall, insists: bool) -> Result<Option<RaisedRule>> {
         let mut fired = Vec::new();
         let cues = call.cues();
-        for memory in self.in_scopes(|scope| self.store.rules_cued_by(scope, &cues))? {
+        for memory in self.in_scopes(|scope| self.store.all_cued_by(scope, &cues))? {
             let Some(trigger) = memory.rule().and_then(|rule| rule.set_off_by(call)) else { continue };
             if self.gives_way(&memory, trigger)? {
                 continue;

@@ -24,6 +24,15 @@ impl Store {
         self.top_under(scope, true, cues, limit)
     }
 
+    /// Every live memory under one of these keys, however many there are. The newest is first.
+    pub fn all_cued_by(&self, scope: ScopeId, keys: &[Fingerprint]) -> Result<Vec<Memory>> {
+        let mut rows = Vec::new();
+        for key in keys {
+            rows.extend(self.newest_under(shard(scope, true), *key, usize::MAX)?);
+        }
+        self.memories_at(newest_first(rows))
+    }
+
     /// Also those in the inbox, out of use or forgotten, which come after the live ones.
     pub fn cued_in_any_state(&self, scope: ScopeId, cues: &[Cue], limit: usize) -> Result<Vec<Memory>> {
         let mut memories = self.cued_by_any(scope, cues, limit)?;
@@ -34,7 +43,7 @@ impl Store {
     /// The rows of the newest live memories under a cue, without reading the memories.
     pub fn cued_rows(&self, scopes: &[ScopeId], cue: Cue, limit: usize) -> Result<Vec<i64>> {
         let rows: Result<Vec<_>> =
-            scopes.iter().map(|scope| self.newest_under(shard(*scope, true), cue, limit)).collect();
+            scopes.iter().map(|scope| self.newest_under(shard(*scope, true), cue.key(), limit)).collect();
         Ok(rows?.concat())
     }
 
@@ -61,9 +70,9 @@ impl Store {
         self.rows(sql, (Json(&rows), integer(limit)), |row| row.get(0))
     }
 
-    fn newest_under(&self, shard: i64, cue: Cue, limit: usize) -> Result<Vec<i64>> {
+    fn newest_under(&self, shard: i64, key: Fingerprint, limit: usize) -> Result<Vec<i64>> {
         let sql = "SELECT memory FROM cues WHERE shard = ? AND cue = ? ORDER BY memory DESC LIMIT ?";
-        self.rows(sql, (shard, cue.key(), integer(limit)), |row| row.get(0))
+        self.rows(sql, (shard, key, integer(limit)), |row| row.get(0))
     }
 
     fn top_lessons_under(&self, scope: ScopeId, live: bool, cue: Cue) -> Result<Vec<i64>> {
@@ -77,18 +86,25 @@ impl Store {
     fn top_under(&self, scope: ScopeId, live: bool, cues: &[Cue], limit: usize) -> Result<Vec<Memory>> {
         let mut rows = Vec::new();
         for cue in cues {
-            let newest = self.newest_under(shard(scope, live), *cue, NEWEST)?;
+            let newest = self.newest_under(shard(scope, live), cue.key(), NEWEST)?;
             if newest.len() == NEWEST {
                 rows.extend(self.top_lessons_under(scope, live, *cue)?);
             }
             rows.extend(newest);
         }
-        rows.sort_unstable_by(|a, b| b.cmp(a));
-        rows.dedup();
-        let memories: Result<Vec<Memory>> =
-            self.top_rows(rows, limit)?.into_iter().filter_map(|row| self.memory_at(row).transpose()).collect();
-        let mut ranked: Vec<(f64, Memory)> = memories?.into_iter().map(|memory| (memory.priority(), memory)).collect();
+        let memories = self.memories_at(self.top_rows(newest_first(rows), limit)?)?;
+        let mut ranked: Vec<(f64, Memory)> = memories.into_iter().map(|memory| (memory.priority(), memory)).collect();
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
         Ok(ranked.into_iter().map(|(_, memory)| memory).collect())
     }
+
+    fn memories_at(&self, rows: Vec<i64>) -> Result<Vec<Memory>> {
+        rows.into_iter().filter_map(|row| self.memory_at(row).transpose()).collect()
+    }
+}
+
+fn newest_first(mut rows: Vec<i64>) -> Vec<i64> {
+    rows.sort_unstable_by(|a, b| b.cmp(a));
+    rows.dedup();
+    rows
 }

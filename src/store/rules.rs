@@ -1,13 +1,11 @@
 //! Queries about rules, and about what has just been put to use.
 
-use super::columns::{Json, integer};
-use super::index::shard;
+use super::columns::integer;
 use super::memories::{MEMORIES, memory};
 use super::{Filter, Store};
 use crate::config::Timestamp;
 use crate::error::Result;
 use crate::model::{Action, AuditEntry, Id, Memory, ScopeId};
-use crate::text::Fingerprint;
 
 const MAY_HAVE_TRIGGERS: &str = "kind IN ('preference', 'correction', 'warning')";
 
@@ -25,20 +23,12 @@ impl Store {
     /// first.
     pub fn live_rules(&self, scope: Option<ScopeId>) -> Result<Vec<Memory>> {
         let sql = format!(
-            "{MEMORIES} WHERE (?1 IS NULL OR scope = ?1) AND live = 1 AND {MAY_HAVE_TRIGGERS} ORDER BY id DESC"
+            "{MEMORIES} INDEXED BY memories_by_priority WHERE scope IN (SELECT id FROM scopes WHERE ?1 IS NULL OR id = ?1)
+                AND live = 1 AND {MAY_HAVE_TRIGGERS} ORDER BY id DESC"
         );
         let mut rules = self.rows(&sql, [scope], memory)?;
         rules.retain(Memory::is_binding);
         Ok(rules)
-    }
-
-    /// Every live memory under one of the cues, however many there are. The newest is first.
-    pub fn rules_cued_by(&self, scope: ScopeId, cues: &[Fingerprint]) -> Result<Vec<Memory>> {
-        let sql = format!(
-            "{MEMORIES} WHERE id IN (SELECT memory FROM json_each(?2) AS wanted CROSS JOIN cues
-                WHERE shard = ?1 AND cue = wanted.value) ORDER BY id DESC"
-        );
-        self.rows(&sql, (shard(scope, true), Json(cues)), memory)
     }
 
     /// The questions, in any state, that name this rule.
