@@ -28,7 +28,8 @@ pub fn note_anchors(writer: &Writer, session: &mut Session, repo: &Repo, now: Ti
     writer.save_session(session)
 }
 
-/// One line, if the very last session was recent, on this branch, and stopped with its last check failing.
+/// One line, if the very last session was recent, on this branch, and its last check failed. That session
+/// may still be running, so the line does not say that it stopped.
 pub fn unfinished_work(store: &Store, last: &Session, repo: &Repo, now: Timestamp) -> Result<Option<String>> {
     if !last.worked || last.status.is_finished() || last.last_at < now.minus_days(WORTH_RESUMING_DAYS) {
         return Ok(None);
@@ -53,7 +54,7 @@ pub fn unfinished_work(store: &Store, last: &Session, repo: &Repo, now: Timestam
     Ok((!has_passed_since && is_here()).then(|| {
         let (age, command) = (last.last_at.age(now), clip(&run.command, COMMAND_CHARS));
         format!(
-            "The last session stopped {age} with `{command}` failing. If asked to resume it, run `engram continue`."
+            "The last session was active {age}, with `{command}` failing. If asked to resume it, run `engram continue`."
         )
     }))
 }
