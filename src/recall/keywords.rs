@@ -73,9 +73,7 @@ impl Asked {
     pub fn name_in(&self, memory: &Memory) -> Option<&Tag> {
         let is_spelled_out = |name: &Tag| {
             let is_identifier = name.kind == TagKind::Symbol && terms::identifier_parts(&name.value).len() > 1;
-            is_identifier
-                && memory.lesson().is_none()
-                && terms::identifiers(&memory.content).any(|word| word == &*name.value)
+            is_identifier && memory.lesson().is_none() && terms::has_identifier(&memory.content, &name.value)
         };
         self.names.iter().find(|name| is_spelled_out(name) || memory.tags.iter().any(|tag| tag.is_same_entity(name)))
     }

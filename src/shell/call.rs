@@ -154,16 +154,9 @@ impl Call {
 
     /// The files that `cat` and its like print, which is how some agents read.
     pub fn files_shown(&self) -> Vec<String> {
-        let arguments = if ["cat", "head", "tail", "sed", "nl", "bat", "Get-Content"].contains(&self.program()) {
-            self.arguments()
-        } else {
-            Vec::new()
-        };
-        arguments
-            .into_iter()
-            .filter(|word| path::extension(word).is_some())
-            .map(|file| path::join(&self.dir, file))
-            .collect()
+        let arguments = if lists([List::ShowFiles], self.program()) { self.arguments() } else { Vec::new() };
+        let files = arguments.into_iter().filter(|word| path::extension(word).is_some());
+        files.map(|file| path::join(&self.dir, file)).collect()
     }
 
     /// The words up to the end of the head, as typed: `npx tsc`, `npm run lint`.
@@ -393,12 +386,9 @@ impl Call {
 
     /// Whether a flag changes only how much is printed.
     pub fn is_cosmetic(&self, word: &str) -> bool {
-        const FLAGS: &[&str] = &[
-            "--", "-v", "-vv", "-vvv", "-q", "-qq", "-s", "-x", "-xvs", "-xv", "--verbose", "--quiet", "--silent",
-            "--nocapture", "--no-fail-fast", "--no-header", "--color", "--no-color", "--tb", "--reporter",
-            "--message-format", "-count", "--verbosity", "--pretty",
-        ];
-        self.role.is_check() && word.starts_with('-') && FLAGS.contains(&word.split('=').next().unwrap_or(word))
+        self.role.is_check()
+            && word.starts_with('-')
+            && lists([List::CosmeticFlags], word.split('=').next().unwrap_or(word))
     }
 
     /// The command as a person would type it, with the `cd` that it depends on.

@@ -4,13 +4,8 @@
 use super::signature::{Located, Nature, Signature, is_epilogue};
 use super::{Call, Role, Simple, programs};
 use crate::text::{has_private_text, mentions, opens_with};
-use crate::toolchains::{BACKTICKS, UNSPLIT};
+use crate::toolchains::{BACKTICKS, List, UNSPLIT, lists};
 
-/// Programs whose job is to find out whether something exists.
-pub(super) const ASKS_IF_IT_EXISTS: &[&str] = &[
-    "ls", "test", "[", "[[", "which", "type", "command", "stat", "file", "find", "du", "wc", "readlink", "realpath",
-    "rm", "rmdir", "kill", "pkill",
-];
 pub(super) const SHELL_PREFIXES: &[&str] =
     &["zsh:", "(eval):", "bash: ", "/bin/bash: ", "/usr/bin/bash: ", "sh: ", "/bin/sh: "];
 const SHORT_LINES: usize = 12;
@@ -25,14 +20,17 @@ pub fn own_lines(output: &str, calls: &[Call], exit: Option<i32>) -> String {
     let programs: Vec<&str> = calls.iter().map(Call::program).collect();
     let failed = exit.is_some_and(|code| code != 0);
     let mut lines = output.lines().take(MAX_LINES).filter(|line| !line.trim().is_empty());
-    let is_usage = || output.lines().take(SHORT_LINES).any(|line| opens_with(line, &["Usage:", "usage:"]));
     let is_brief = output.len() < 1000 && (failed || opens_with(output, &["error: ", "Error: ", "fatal: "]));
-    if is_brief || (output.len() < 4000 && is_usage() && !calls.iter().any(|call| call.has_word("--help"))) {
+    if is_brief || (output.len() < 4000 && shows_usage(output) && !calls.iter().any(|call| call.has_word("--help"))) {
         return lines.by_ref().take(SHORT_LINES).collect::<Vec<_>>().join("\n");
     }
     let is_own =
         |line: &&str| opens_with(line, SHELL_PREFIXES) || speaker(line).is_some_and(|it| programs.contains(&it));
     lines.filter(is_own).take(MAX_COMPLAINTS).collect::<Vec<_>>().join("\n")
+}
+
+fn shows_usage(text: &str) -> bool {
+    text.lines().take(SHORT_LINES).any(|line| opens_with(line, &["Usage:", "usage:"]))
 }
 
 /// The program that a line names as its source, as `ls` in "ls: cannot access …". "fatal: …" counts as git.
@@ -57,9 +55,9 @@ pub fn add_own(errors: &mut Vec<Located>, text: &str, calls: &[Call], exit: Opti
         let named = own().find_map(|(at, call)| Some((at, named_word(line, call)?)));
         let Some(at) = named.map(|(at, _)| at).or(own().next().map(|(at, _)| at)) else { continue };
         let is_trouble = match error.signature.nature {
-            Nature::Path => named.is_some() && !ASKS_IF_IT_EXISTS.contains(&program),
+            Nature::Path => named.is_some() && !lists([List::AskIfItExists], program),
             Nature::Usage => true,
-            _ if line.contains(": warning: ") || ASKS_IF_IT_EXISTS.contains(&program) => false,
+            _ if line.contains(": warning: ") || lists([List::AskIfItExists], program) => false,
             _ => sounds_like_trouble(line) || (calls[at].role == Role::Probe && exit.is_some_and(|code| code != 0)),
         };
         if is_trouble {
@@ -126,11 +124,9 @@ pub fn classified(mut error: Located, text: &str) -> Located {
         "requires ", "required",
     ];
     let line = error.signature.line.to_lowercase();
-    let shows_usage =
-        text[error.offset..].lines().take(SHORT_LINES).any(|line| opens_with(line, &["Usage:", "usage:"]));
     if mentions(&line, NO_SUCH_PATH) && speaker(&line).is_some() {
         error.signature.nature = Nature::Path;
-    } else if shows_usage
+    } else if shows_usage(&text[error.offset..])
         || (mentions(&line, MISUSE) && mentions(&line, &[" flag", " option", " argument", " arg(s)", " subcommand"]))
     {
         error.signature.nature = Nature::Usage;

@@ -41,19 +41,6 @@ impl Role {
     }
 }
 
-const SHELL: &[&str] = &[
-    "cd", "pushd", "popd", "echo", "printf", "true", ":", "sleep", "set", "exit", "return", "wait", "clear", "read",
-    "local", "break", "continue", "trap", "shift",
-];
-const PROBES: &[&str] = &[
-    "grep", "egrep", "fgrep", "rg", "ag", "ack", "find", "fd", "ls", "tree", "test", "[", "[[", "which", "whereis",
-    "type", "command", "diff", "cmp", "comm", "cat", "bat", "head", "tail", "less", "wc", "stat", "file", "du", "df",
-    "nl", "sed", "awk", "sort", "uniq", "cut", "tr", "tee", "jq", "yq", "xxd", "od", "strings", "pwd", "env",
-    "printenv", "whoami", "id", "date", "uname", "ps", "pgrep", "lsof", "ss", "netstat", "realpath", "readlink",
-    "dirname", "basename", "column", "fold", "rev", "paste", "sha256sum", "shasum", "md5sum", "perl", "xargs", "man",
-    "engram",
-];
-
 fn is_check_tool(name: &str) -> bool {
     lists([List::Testers, List::Linters, List::Formatters, List::CheckSuites], name)
 }
@@ -103,6 +90,7 @@ pub fn launched<S: AsRef<str>>(mut words: &[S]) -> &[S] {
         let own_words = match (program_name(word(0)), word(1)) {
             (first, _) if let Some(length) = phrase_length(&toolchains::LAUNCHERS, first, words) => length,
             (first, tool) if lists([List::ScriptRunners], first) && is_check_tool(tool) => 1,
+            ("command", program) if !program.starts_with('-') => 1,
             // An unknown program followed by a known one is taken to wrap it.
             (first, second) if is_known_program(second) && !second.contains('/') && is_unknown(first) => 1,
             _ => return words,
@@ -179,11 +167,8 @@ pub fn operands(arguments: &[String]) -> Vec<&str> {
 }
 
 fn is_unknown(program: &str) -> bool {
-    !(is_known_program(program)
-        || cmdlets::role(program).is_some()
-        || SHELL.contains(&program)
-        || PROBES.contains(&program)
-        || lists([List::Setup], program))
+    let is_listed = lists([List::Housekeeping, List::LookUps, List::Setup], program);
+    !(is_listed || is_known_program(program) || cmdlets::role(program).is_some())
 }
 
 /// A launched command, split into what it does and the rest.
@@ -234,15 +219,16 @@ pub fn role<S: AsRef<str>>(words: &[S], reads_stdin: bool) -> Role {
     let Invocation { head, arguments } = read(words);
     let (program, task) = (head[0], head.get(1).copied().unwrap_or_default());
     let has = |flags: &[&str]| arguments.iter().any(|argument| flags.contains(argument));
-    let is = |list: &[&str]| list.contains(&program);
     let is_setup = lists([List::Setup], program);
     if let Some(role) = cmdlets::role(program) {
         return role;
     }
-    if is(SHELL) || program.is_empty() {
+    if lists([List::Housekeeping], program) || program.is_empty() {
         return Role::Shell;
     }
-    if is(PROBES) || has(&["--help", "--version"]) || (is_setup && has(&["list", "info", "status"])) || task == "help" {
+    let only_reports =
+        has(&["--help", "--version"]) || (is_setup && has(&["list", "info", "status"])) || task == "help";
+    if lists([List::LookUps], program) || only_reports {
         return Role::Probe;
     }
     if lists([List::Interpreters], program)
@@ -253,16 +239,8 @@ pub fn role<S: AsRef<str>>(words: &[S], reads_stdin: bool) -> Role {
     }
     let role = match program {
         "git" => return git_role(task, &arguments),
-        "gh" => {
-            return if head
-                .iter()
-                .any(|word| ["view", "list", "diff", "checks", "status", "search", "watch"].contains(word))
-            {
-                Role::Probe
-            } else {
-                Role::Other
-            };
-        }
+        "gh" if head.iter().any(|word| lists([List::GitHubReads], word)) => return Role::Probe,
+        "gh" => return Role::Other,
         _ if lists_use(List::TestRuns, program, |word| word == task || has(&[word])) => Role::Test,
         _ if lists([List::Testers], program) => Role::Test,
         _ if lists([List::Linters], program) => Role::Lint,
@@ -284,21 +262,13 @@ pub fn role<S: AsRef<str>>(words: &[S], reads_stdin: bool) -> Role {
 }
 
 fn git_role(subcommand: &str, arguments: &[&str]) -> Role {
-    const READS: &[&str] = &[
-        "status", "diff", "log", "show", "grep", "blame", "rev-parse", "rev-list", "ls-files", "ls-tree", "ls-remote",
-        "cat-file", "describe", "shortlog", "reflog", "merge-base", "check-ignore", "show-ref", "for-each-ref",
-        "diff-tree", "fsck", "name-rev",
-    ];
-    let lists = arguments.iter().all(|argument| argument.starts_with('-') || matches!(*argument, "list" | "show"));
+    let has = |words: &[&str]| arguments.iter().any(|argument| words.contains(argument));
+    let only_lists = arguments.iter().all(|argument| argument.starts_with('-') || matches!(*argument, "list" | "show"));
+    let asks = only_lists || has(&["get-url", "show", "--get", "--get-all"]);
     match subcommand {
-        _ if READS.contains(&subcommand) => Role::Probe,
-        "branch" | "remote" | "tag" | "worktree" | "config"
-            if lists
-                || arguments.iter().any(|argument| ["get-url", "show", "--get", "--get-all"].contains(argument)) =>
-        {
-            Role::Probe
-        }
-        "stash" if lists && arguments.iter().any(|argument| matches!(*argument, "list" | "show")) => Role::Probe,
+        _ if lists([List::GitReads], subcommand) => Role::Probe,
+        "branch" | "remote" | "tag" | "worktree" | "config" if asks => Role::Probe,
+        "stash" if only_lists && has(&["list", "show"]) => Role::Probe,
         "pull" | "fetch" | "rebase" | "merge" | "submodule" | "clean" | "config" | "lfs" | "remote" => Role::Setup,
         _ => Role::Other,
     }

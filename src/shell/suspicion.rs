@@ -1,10 +1,11 @@
 //! Picks the line that may be an error from a run that is not known to have failed. It leans to finding one, since a
 //! model sorts them out and nothing is learned from a suspicion alone.
 
-use super::complaint::{ASKS_IF_IT_EXISTS, SHELL_PREFIXES, classified, opens_with_error, sounds_like_trouble, speaker};
+use super::complaint::{SHELL_PREFIXES, classified, opens_with_error, sounds_like_trouble, speaker};
 use super::signature::{self, Located, Signature};
 use super::{Call, Role, has_subcommands};
-use crate::text::{Redacted, opens_with, path};
+use crate::text::{Redacted, opens_with};
+use crate::toolchains::{List, lists};
 
 const MAX_LINES: usize = 400;
 
@@ -32,16 +33,9 @@ pub fn in_output(text: &str, calls: &[Call]) -> Option<Located> {
         return sure.or_else(|| first(&is_labelled).or_else(|| first(&is_own)).map(located));
     }
     // Of `pnpm check | grep src/`, only the findings' first lines are left.
+    let is_a_finding = |line: &str| line.starts_with("warning: ") || signature::opens_with_location(line);
     let finding = || first(&is_a_finding).filter(|_| calls.iter().any(|call| call.role == Role::Lint));
     sure.or_else(|| signature::complaint_in(text)).or_else(|| first(&is_own).or_else(finding).map(located))
-}
-
-/// Whether a line opens with a place in a file, or with "warning:".
-fn is_a_finding(line: &str) -> bool {
-    let is_place = |(file, rest): (&str, &str)| {
-        !file.contains(' ') && path::extension(file).is_some() && rest.starts_with(|c: char| c.is_ascii_digit())
-    };
-    line.starts_with("warning: ") || line.split_once(':').is_some_and(is_place)
 }
 
 /// Whether read-only commands fetched a log or a status line, as `gh run view --log` and `docker compose ps` may, so
@@ -72,5 +66,5 @@ pub fn in_answer(text: &str) -> Option<Located> {
 /// Whether an error is just a negative answer from a look-up, as "ls: x: No such file or directory" is. That is worth
 /// a question only if the same one keeps coming.
 pub fn is_an_answer(error: &Signature) -> bool {
-    speaker(&error.line).is_some_and(|program| ASKS_IF_IT_EXISTS.contains(&program))
+    speaker(&error.line).is_some_and(|program| lists([List::AskIfItExists], program))
 }

@@ -75,6 +75,11 @@ pub fn identifiers(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
 }
 
+/// Whether `name` is a whole identifier of the text: `parse` is in `parse(x)`, and not in `parse_all(x)`.
+pub fn has_identifier(text: &str, name: &str) -> bool {
+    text.lines().any(|line| line.contains(name) && identifiers(line).any(|word| word == name))
+}
+
 /// `parseHTTPHeader` and `parse_http_header` both give parse, http, header.
 pub fn identifier_parts(word: &str) -> Vec<String> {
     let mut parts = Vec::new();

@@ -20,6 +20,13 @@ pub const TOOLCHAIN: Toolchain = Toolchain {
         ),
         (RunsNothing, &["make -n"]),
         (FilterFlags, &["--exclude"]),
+        (
+            CosmeticFlags,
+            &[
+                "--", "-v", "-vv", "-vvv", "-q", "-qq", "-s", "--verbose", "--quiet", "--silent", "--color",
+                "--no-color", "--verbosity",
+            ],
+        ),
         (Everyday, &["brew", "apt", "apt-get"]),
         (AlsoWords, &["stack", "dart"]),
         (TaskRunners, &["artisan", "composer"]),

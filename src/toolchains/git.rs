@@ -8,6 +8,22 @@ use super::{Toolchain, rows};
 pub const TOOLCHAIN: Toolchain = Toolchain {
     lists: &[
         (WithSubcommands, &["git", "gh"]),
+        (
+            GitReads,
+            &[
+                "status", "diff", "log", "show", "grep", "blame", "rev-parse", "rev-list", "ls-files", "ls-tree",
+                "ls-remote", "cat-file", "describe", "shortlog", "reflog", "merge-base", "check-ignore", "show-ref",
+                "for-each-ref", "diff-tree", "fsck", "name-rev",
+            ],
+        ),
+        (GitHubReads, &["view", "list", "diff", "checks", "status", "search", "watch"]),
+        (
+            MoveTheTree,
+            &[
+                "stash", "checkout", "switch", "reset", "restore", "pull", "merge", "rebase", "revert", "cherry-pick",
+                "apply", "worktree",
+            ],
+        ),
         (Everyday, &["jj"]),
         (ClusterFlags, &["git"]),
         (LeadingOptions, &["git", "gh"]),

@@ -7,6 +7,7 @@ use super::{Toolchain, rows};
 
 pub const TOOLCHAIN: Toolchain = Toolchain {
     lists: &[
+        (CosmeticFlags, &["-count"]),
         (Testers, &["gotestsum"]),
         (Linters, &["golangci-lint", "staticcheck"]),
         (Formatters, &["gofmt", "gofumpt", "goimports"]),

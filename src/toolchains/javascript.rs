@@ -7,6 +7,7 @@ use super::{Toolchain, rows};
 
 pub const TOOLCHAIN: Toolchain = Toolchain {
     lists: &[
+        (CosmeticFlags, &["--reporter", "--pretty"]),
         (Testers, &["jest", "vitest", "mocha", "ava", "playwright", "cypress"]),
         (Linters, &["eslint", "oxlint", "stylelint", "markdownlint", "markdownlint-cli2", "vue-tsc", "tsc"]),
         (Formatters, &["prettier", "dprint"]),

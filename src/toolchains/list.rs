@@ -5,6 +5,20 @@
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum List {
     // What a program is for.
+    /// The shell's own commands, which do no work on the project.
+    Housekeeping,
+    /// Read and report, so that a non-zero exit is an answer.
+    LookUps,
+    /// Are used to find out whether something exists, or do not mind if it does not.
+    AskIfItExists,
+    /// Print the files that they are given, which is how some agents read.
+    ShowFiles,
+    /// Subcommands of `git` that only read.
+    GitReads,
+    /// The same for `gh`.
+    GitHubReads,
+    /// Subcommands of `git` that change which code is checked out.
+    MoveTheTree,
     Testers,
     Linters,
     Formatters,
@@ -50,6 +64,8 @@ pub enum List {
     Numbered,
     /// Flags that pick only some tests or packages.
     FilterFlags,
+    /// Flags that change only how much a check prints.
+    CosmeticFlags,
     /// Know a test by its name alone, so a plain word such as `tests` is part of a name, never a folder.
     FilterByName,
     /// Run a command in the container, image or host that is named first.

@@ -1,10 +1,12 @@
 //! The errors of PowerShell itself. Version 7 writes `name: message`, and Windows PowerShell `name : message`.
 
 use super::Harm::*;
+use super::List::ShowFiles;
 use super::Nature::{Missing, Path, Usage};
 use super::{Toolchain, rows};
 
 pub const TOOLCHAIN: Toolchain = Toolchain {
+    lists: &[(ShowFiles, &["Get-Content"])],
     hazards: &[
         (SkipsCheck, &["set-executionpolicy,set-mppreference"]),
         (Destroys, &["remove-item"]),

@@ -7,6 +7,7 @@ use super::{Toolchain, rows};
 
 pub const TOOLCHAIN: Toolchain = Toolchain {
     lists: &[
+        (CosmeticFlags, &["-x", "-xvs", "-xv", "--no-header", "--tb"]),
         (Testers, &["pytest", "py.test", "unittest", "tox", "nox"]),
         (Linters, &["mypy", "pyright", "pylint", "flake8", "bandit", "pre-commit", "yamllint"]),
         (Formatters, &["black", "isort"]),

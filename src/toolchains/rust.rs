@@ -7,6 +7,7 @@ use super::{Toolchain, rows};
 
 pub const TOOLCHAIN: Toolchain = Toolchain {
     lists: &[
+        (CosmeticFlags, &["--nocapture", "--no-fail-fast", "--message-format"]),
         (Formatters, &["rustfmt"]),
         (Compilers, &["rustc"]),
         (WithSubcommands, &["cargo"]),

@@ -68,6 +68,32 @@ pub static PITFALLS: [Pitfall; 6] = [
 
 pub const TOOLCHAIN: Toolchain = Toolchain {
     lists: &[
+        (
+            Housekeeping,
+            &[
+                "cd", "pushd", "popd", "echo", "printf", "true", ":", "sleep", "set", "exit", "return", "wait",
+                "clear", "read", "local", "break", "continue", "trap", "shift",
+            ],
+        ),
+        (
+            LookUps,
+            &[
+                "grep", "egrep", "fgrep", "rg", "ag", "ack", "find", "fd", "ls", "tree", "test", "[", "[[", "which",
+                "whereis", "type", "command", "diff", "cmp", "comm", "cat", "bat", "head", "tail", "less", "wc",
+                "stat", "file", "du", "df", "nl", "sed", "awk", "sort", "uniq", "cut", "tr", "tee", "jq", "yq", "xxd",
+                "od", "strings", "pwd", "env", "printenv", "whoami", "id", "date", "uname", "ps", "pgrep", "lsof",
+                "ss", "netstat", "realpath", "readlink", "dirname", "basename", "column", "fold", "rev", "paste",
+                "sha256sum", "shasum", "md5sum", "perl", "xargs", "man", "engram",
+            ],
+        ),
+        (
+            AskIfItExists,
+            &[
+                "ls", "test", "[", "[[", "which", "type", "command", "stat", "file", "find", "du", "wc", "readlink",
+                "realpath", "rm", "rmdir", "kill", "pkill",
+            ],
+        ),
+        (ShowFiles, &["cat", "head", "tail", "sed", "nl", "bat"]),
         (Linters, &["shellcheck"]),
         (Formatters, &["shfmt"]),
         (Testers, &["bats"]),

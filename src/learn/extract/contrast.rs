@@ -1,5 +1,6 @@
 //! The smallest difference between a call that failed and one that went through.
 
+use super::retry::shares_an_operand;
 use crate::model::{Change, Part};
 use crate::shell::{Call, Nature, Signature, instead_of_gnu_option};
 use crate::text::{Redacted, mentions, path};
@@ -212,6 +213,8 @@ fn of_arguments(wrong: &Call, right: &Call, error: &Signature) -> Option<Change>
         let is_one_cluster = new.len() == 1 || (added_flags.len() == 1 && new.len() <= 3);
         let replacement = match &new[..] {
             _ if !(named.starts_with('-') && others_stayed && is_one_cluster) => None,
+            // A later search for something else has flags of its own.
+            _ if wrong.is_a_plain_look_up() && !shares_an_operand(wrong, right) => None,
             _ if instead_of_gnu_option(|| wrong.program().to_owned(), named).is_some() => None,
             [] => None,
             // The value of `--glob=*.rs` for `--include=*.rs` is the caller's. That of `-Doptimize=Safe` for `-Dsafe` is

@@ -109,7 +109,7 @@ pub fn is_pointed_at(Patch { file, hunk }: &Patch, error: &Signature) -> bool {
     let is_near = hunk.line.zip(error.line_number).is_some_and(|(own, theirs)| own.abs_diff(theirs) <= NEAR_LINES);
     let quoted_names = error.line.split(['`', '\'', '"']).skip(1).step_by(2);
     let mut names = error.subject.as_deref().into_iter().chain(quoted_names);
-    let has = |lines: &[Redacted], name: &str| lines.iter().any(|line| terms::identifiers(line).any(|it| it == name));
+    let has = |lines: &[Redacted], name: &str| lines.iter().any(|line| terms::has_identifier(line, name));
     let moves_name = names.any(|name| has(&hunk.removed, name) != has(&hunk.added, name));
     is_in_file(file, error) && (is_quoted || moves_name || (is_near && !error.nature.is_lint()))
 }

@@ -75,7 +75,7 @@ fn was_test_first(window: &Window, fix: &Fix) -> bool {
 /// Whether an edit deleted or renamed the test that failed.
 fn removed_the_test(window: &Window, since: &Between) -> bool {
     let Some(name) = test_name(window) else { return false };
-    let has_it = |lines: &[Redacted]| lines.iter().any(|line| terms::identifiers(line).any(|it| it == name));
+    let has_it = |lines: &[Redacted]| lines.iter().any(|line| terms::has_identifier(line, name));
     let patches = edits::lasting(&since.edits, &window.failure.error);
     patches.iter().any(|patch| has_it(&patch.hunk.removed) && !has_it(&patch.hunk.added))
 }

@@ -3,16 +3,15 @@
 use super::window::{Between, Window};
 use super::{edits, steps};
 use crate::learn::risk;
-use crate::model::{Fix, Patch};
+use crate::model::{Fix, NoLesson, Patch};
 use crate::shell::{Call, Nature, Role};
 use crate::text::path;
 use crate::text::suppression::suppression_in;
 
-/// An empty fix means that the code was mended, but no edit can serve as the example. `None` means that the finding
-/// teaches nothing: it was formatting by hand, the lint was switched off, or nothing was done.
-pub fn fix(window: &Window, between: &Between) -> Option<Fix> {
+/// An empty fix means that the code was mended, but no edit can serve as the example.
+pub fn fix(window: &Window, between: &Between) -> Result<Fix, NoLesson> {
     if let Some(fixer) = fixer(window, between) {
-        return Some(Fix { steps: vec![steps::spelled(fixer).into()], ..Fix::default() });
+        return Ok(Fix { steps: vec![steps::spelled(fixer).into()], ..Fix::default() });
     }
     let error = &window.failure.error;
     let mut patches = edits::lasting(&between.edits, error);
@@ -21,13 +20,16 @@ pub fn fix(window: &Window, between: &Between) -> Option<Fix> {
     // A script may have edited the code, and so may the hook that `git commit` runs.
     let may_have_edited = window.failure.call.program() == "git"
         || between.calls.iter().any(|(call, _)| call.role.does_work() && !call.role.is_check());
-    if error.nature == Nature::Format || is_switched_off || (patches.is_empty() && !may_have_edited) {
-        return None;
+    match error.nature {
+        _ if patches.is_empty() && !may_have_edited => return Err(NoLesson::NothingChanged),
+        Nature::Format => return Err(NoLesson::FormattedByHand),
+        _ if is_switched_off => return Err(NoLesson::MendedForGood),
+        _ => {}
     }
     patches.retain(|patch| edits::is_in_file(&patch.file, error) && !edits::only_comments(patch));
     let is_the_only_one = patches.len() == 1 && window.failed.verdict.signatures.len() == 1;
     let example = patches.into_iter().find(|patch| is_the_only_one || edits::is_pointed_at(patch, error));
-    Some(Fix { edits: example.filter(is_worth_copying).map(edits::bare).into_iter().collect(), ..Fix::default() })
+    Ok(Fix { edits: example.filter(is_worth_copying).map(edits::bare).into_iter().collect(), ..Fix::default() })
 }
 
 fn is_worth_copying(patch: &Patch) -> bool {

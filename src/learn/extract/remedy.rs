@@ -43,17 +43,16 @@ pub fn overcome(window: &Window, retry: usize) -> Result<Extraction, NoLesson> {
         lints::fix(window, &between)
     } else if is_about_its_message(window, &between, right) {
         case.error.nature = Nature::Refusal;
-        Some(Fix::default())
+        Ok(Fix::default())
     } else {
         propose(window, &between, right)
     };
-    gates::check_failure(window, &between, fix.as_ref())?;
-    gates::check_pass(window, retry, fix.as_ref())?;
-    case.fix = match fix {
-        Some(fix) => fix,
-        None if is_flaky(window, &between, right) => return Ok(Extraction::Flaky),
-        None => return Err(why_no_fix(window, &between, right)),
-    };
+    gates::check_failure(window, &between, fix.as_ref().ok())?;
+    gates::check_pass(window, retry, fix.as_ref().ok())?;
+    if fix.is_err() && is_flaky(window, &between, right) {
+        return Ok(Extraction::Flaky);
+    }
+    case.fix = fix?;
     // `git add -f` forces an ignored path in, so its success does not prove the advice to leave the path out.
     let proves_it = !(error.line.contains(".gitignore") && right.has_word("-f"));
     case.proof.extend(proves_it.then(|| right.with_dir().into()));
@@ -94,7 +93,7 @@ pub fn left(window: &Window) -> Result<Extraction, NoLesson> {
 }
 
 /// What may have mended an error that is no lint. `right` is the call that passed.
-fn propose(window: &Window, between: &Between, right: &Call) -> Option<Fix> {
+fn propose(window: &Window, between: &Between, right: &Call) -> Result<Fix, NoLesson> {
     let Failure { error, call: wrong, cleared, .. } = window.failure;
     let patches = edits::lasting(&between.edits, error);
     let mut steps = steps::new_ones(window, between);
@@ -107,23 +106,33 @@ fn propose(window: &Window, between: &Between, right: &Call) -> Option<Fix> {
     // No edit makes a mistyped command or a look-up work.
     let files = if error.is_about_invocation() || wrong.role == Role::Probe { &[] } else { &patches[..] };
     let spelled: Vec<Redacted> = steps.iter().map(|step| steps::spelled(step).into()).collect();
-    let can_be_kept = |seen: &Fix| {
-        seen.steps.len() + seen.edits.len() <= MAX_PARTS && seen.steps.iter().all(|step| step.len() <= STEP_CHARS)
-    };
     let seen = Fix { steps: spelled, edits: edits::by_name(files), ..Fix::default() };
+    let is_short =
+        seen.steps.len() + seen.edits.len() <= MAX_PARTS && seen.steps.iter().all(|it| it.len() <= STEP_CHARS);
     let is_rerun = right.covers(wrong) && right.env == wrong.env;
     // Beside steps or edits, a changed command is not the fix if it checks the same, or if the error was in the code.
-    let may_be_the_change = seen.is_empty() || !(is_rerun || error.is_in_the_code());
+    // Nor does running more tests mend a failing one: `pytest` may pass after `pytest -m eval` by leaving those out.
+    let may_be_the_change = |change: &Change| match seen.is_empty() {
+        true => !(is_rerun && error.nature == Nature::Test && change.added.is_empty()),
+        false => !(is_rerun || error.is_in_the_code()),
+    };
     match change {
-        Some(change) if is_named(&change) => Some(Fix::of_change(change)),
-        Some(change) if may_be_the_change => Some(Fix { change: Some(change), ..seen }).filter(can_be_kept),
-        _ if !is_rerun || is_momentary(window) || is_mended_for_good(error, &patches) => None,
+        Some(change) if is_named(&change) => Ok(Fix::of_change(change)),
+        Some(change) if may_be_the_change(&change) && is_short => Ok(Fix { change: Some(change), ..seen }),
+        Some(change) if may_be_the_change(&change) => Err(NoLesson::Unclear),
+        _ if between.is_idle() && right.repeats(wrong) => Err(NoLesson::NothingChanged),
+        _ if !is_rerun || is_momentary(window) => Err(NoLesson::Momentary),
+        _ if is_mended_for_good(error, &patches) => Err(NoLesson::MendedForGood),
         _ if !patches.is_empty() && (steps.is_empty() || error.is_in_the_code()) => {
+            let why = if patches.iter().all(Patch::is_quotable) { NoLesson::Unclear } else { NoLesson::EditNotSeen };
             let edits = edits::credited(patches, &edits::undone(&window.all_edits(), error), error);
-            (!edits.is_empty() && !error.is_a_guess()).then(|| Fix { edits, ..Fix::default() })
+            (!edits.is_empty() && !error.is_a_guess()).then(|| Fix { edits, ..Fix::default() }).ok_or(why)
         }
-        _ if error.nature != Nature::Missing && between.ran_throwaway() => None,
-        _ => Some(seen).filter(|fix| !fix.steps.is_empty() && can_be_kept(fix)),
+        _ if between.ran_throwaway() && (error.nature != Nature::Missing || steps.is_empty()) => {
+            Err(NoLesson::EditNotSeen)
+        }
+        None if steps.is_empty() => Err(NoLesson::NothingChanged),
+        _ => (is_short && !steps.is_empty()).then_some(seen).ok_or(NoLesson::Unclear),
     }
 }
 
@@ -142,23 +151,7 @@ fn is_momentary(window: &Window) -> bool {
 /// Whether the repository now has what was missing, such as a task or a dependency, so that no later session lacks it.
 fn is_mended_for_good(error: &Signature, patches: &[Patch]) -> bool {
     let are_settings = patches.iter().all(|patch| path::is_configuration(&patch.file));
-    let can_be_configured = matches!(error.nature, Nature::Missing | Nature::Lint);
-    !patches.is_empty() && (error.is_about_invocation() || (can_be_configured && are_settings))
-}
-
-/// Says, for `engram why`, how a failure came to leave no fix. It decides nothing.
-fn why_no_fix(window: &Window, between: &Between, right: &Call) -> NoLesson {
-    let error = &window.failure.error;
-    let patches = edits::lasting(&between.edits, error);
-    match error.nature {
-        _ if between.is_idle() && right.repeats(&window.failure.call) => NoLesson::NothingChanged,
-        Nature::Format => NoLesson::FormattedByHand,
-        _ if !right.covers(&window.failure.call) || is_momentary(window) => NoLesson::Momentary,
-        _ if is_mended_for_good(error, &patches) => NoLesson::MendedForGood,
-        _ if between.ran_throwaway() || patches.iter().any(|patch| !patch.is_quotable()) => NoLesson::EditNotSeen,
-        _ if patches.is_empty() && steps::new_ones(window, between).is_empty() => NoLesson::NothingChanged,
-        _ => NoLesson::Unclear,
-    }
+    !patches.is_empty() && (error.is_about_invocation() || (error.nature == Nature::Missing && are_settings))
 }
 
 /// Whether a test passed on a rerun of the very same line, and not because a sandbox may have been lifted.

@@ -69,7 +69,7 @@ pub fn has_same_purpose(wrong: &Call, error: &Signature, call: &Call) -> bool {
 
 /// Whether two calls have an operand in common, in whatever folder. A `grep` for something else is not a retry of a
 /// failed `grep`.
-fn shares_an_operand(wrong: &Call, call: &Call) -> bool {
+pub fn shares_an_operand(wrong: &Call, call: &Call) -> bool {
     let (ours, theirs) = (wrong.operands(), call.operands());
     ours == theirs || ours.iter().any(|own| theirs.iter().any(|other| path::file_name(own) == path::file_name(other)))
 }

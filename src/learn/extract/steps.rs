@@ -6,18 +6,14 @@ use super::window::{Between, Window};
 use crate::model::{Edit, Run};
 use crate::shell::{Call, Outcome, Role, task_files};
 use crate::text::path;
+use crate::toolchains::{List, lists};
 
-/// Git commands that change which code is checked.
-const MOVES_THE_TREE: &[&str] = &[
-    "stash", "checkout", "switch", "reset", "restore", "pull", "merge", "rebase", "revert", "cherry-pick", "apply",
-    "worktree",
-];
-
+/// Whether a git command changed which code is checked.
 pub fn moves_the_tree(call: &Call) -> bool {
     let only_branches = call.has_word("-b") || call.has_word("-c");
     call.role != Role::Probe
         && !only_branches
-        && call.head().strip_prefix("git ").is_some_and(|it| MOVES_THE_TREE.contains(&it))
+        && call.head().strip_prefix("git ").is_some_and(|it| lists([List::MoveTheTree], it))
 }
 
 /// A step as a lesson tells it. A formatter is told without the files that it was given.

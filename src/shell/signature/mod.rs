@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 pub(super) use self::epilogue::is_epilogue;
 pub(super) use self::fallback::{complaint_in, fallback, last_line};
+pub(super) use self::snippet::opens_with_location;
 use crate::text::{Fingerprint, Haystack, Match, Redacted, clip, mentions, one_line, path, terms};
 pub(super) use crate::toolchains::Nature;
 use crate::toolchains::{self, PITFALLS, Pitfall, Row};

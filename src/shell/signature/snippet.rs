@@ -11,7 +11,7 @@ pub fn context(after: &str) -> String {
 }
 
 /// As in `src/a.go:12:3: message`.
-fn opens_with_location(line: &str) -> bool {
+pub fn opens_with_location(line: &str) -> bool {
     line.split_once(':').is_some_and(|(file, rest)| {
         !file.contains(' ') && path::extension(file).is_some() && rest.starts_with(|c: char| c.is_ascii_digit())
     })
