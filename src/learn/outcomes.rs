@@ -3,13 +3,17 @@
 //! A failure that merely recurs does not count against it, since the agent may have ignored the lesson. Following a
 //! lesson does not by itself count for it.
 
+use std::path::Path;
+
 use super::cards::CARDS_PER_ERROR;
 use super::extract::Failure;
 use super::{Author, heeding};
 use crate::error::Result;
 use crate::model::{
-    Action, Attempt, Case, Context, Cue, Detail, Event, LessonKind, Memory, Part, Reason, Run, ScopeId, Standing, State,
+    Action, Attempt, Case, Change, Context, Cue, Detail, Event, Lesson, LessonKind, Memory, Part, Reason, Run, ScopeId,
+    Standing, State,
 };
+use crate::repo::named;
 use crate::shell::{Call, Nature, Outcome, Signature};
 
 const RECENT_EVENTS: usize = 80;
@@ -24,17 +28,17 @@ pub fn is_dormant(memory: &Memory) -> bool {
         && matches!(memory.reason, Some(Reason::Refuted | Reason::Stale | Reason::Overcome | Reason::NotDerived))
 }
 
-pub fn after_run(author: &Author, context: &Context, event: &Event, run: &Run) -> Result<()> {
+pub fn after_run(author: &Author, context: &Context, event: &Event, run: &Run, work_tree: Option<&Path>) -> Result<()> {
     let verdict = &run.verdict;
     for error in &verdict.signatures {
         let call = verdict.call_of(error);
         if author.store.add_failure(event, error, &call.map(Call::head).unwrap_or_default().into())? {
-            recurred(author, context, event, run, error)?;
+            recurred(author, context, event, run, error, work_tree)?;
             call.map_or(Ok(()), |call| remedy_failed(author, event.scope, call, error))?;
         }
     }
     if let Some(error) = &verdict.suspected {
-        recurred(author, context, event, run, error)?;
+        recurred(author, context, event, run, error, work_tree)?;
     }
     for call in verdict.calls.iter().filter(|call| call.went_through()) {
         heeding::after_call(author, context, event, call)?;
@@ -87,9 +91,12 @@ fn is_same_error(case: &Case, error: &Signature) -> bool {
     case.error.identity() == error.identity() && case.error.has_detail_of(error)
 }
 
-/// Whether a call has the words that the case says to add.
+/// Whether a call has the case's change: the words that it adds, and none that it drops. A change that only drops a
+/// refused word is left out, since the same refusal must then have come from another call of the line.
 fn has_change(call: &Call, case: &Case) -> bool {
-    let changed = case.fix.change.as_ref().filter(|change| !change.added.is_empty()).zip(case.trigger.as_ref());
+    let can_miss =
+        |change: &&Change| !change.added.is_empty() || !(change.dropped.is_empty() || case.error.is_about_invocation());
+    let changed = case.fix.change.as_ref().filter(can_miss).zip(case.trigger.as_ref());
     changed.is_some_and(|(change, wrong)| change.is_applied_in(call, wrong))
 }
 
@@ -100,8 +107,15 @@ fn came_anyway(card: &Memory, call: &Call, error: &Signature) -> bool {
 }
 
 /// Counts the session among those that met the failure of each card that answers this error, or as a miss if the card's
-/// change had been made.
-fn recurred(author: &Author, context: &Context, event: &Event, run: &Run, error: &Signature) -> Result<()> {
+/// change had been made. A model's line that names something which has gone is put before a model again.
+fn recurred(
+    author: &Author,
+    context: &Context,
+    event: &Event,
+    run: &Run,
+    error: &Signature,
+    work_tree: Option<&Path>,
+) -> Result<()> {
     let (session, call) = (author.source.session_id.as_ref(), run.verdict.call_of(error));
     // A mere suspicion counts as a sighting, but not against a remedy.
     let failed = call.filter(|_| run.verdict.suspected.is_none());
@@ -118,10 +132,15 @@ fn recurred(author: &Author, context: &Context, event: &Event, run: &Run, error:
                 continue;
             }
             // A guess that was refuted comes back only if it works again.
-            let was_a_guess = card.reason == Some(Reason::Refuted) && !error.is_about_invocation();
+            let was_a_guess = card.reason == Some(Reason::Refuted)
+                && !error.is_about_invocation()
+                && !card.lesson().is_some_and(Lesson::only_warns);
             let comes_back = is_dormant(&card) && card.reason != Some(Reason::Overcome) && !was_a_guess;
             if author.store.note_failure(context, card.row)? {
                 card.standing.take_back_avoidance();
+            }
+            if work_tree.is_some_and(|root| named::is_stale(&card, root)) {
+                ask_again(&mut card);
             }
             if (comes_back || card.is_live() || card.state == State::Raw) && card.standing.see(session, author.now)
                 || comes_back
@@ -176,7 +195,7 @@ enum Miss {
     Failed,
 }
 
-/// Counts a miss against a card. A model-worded lesson is also marked, so that a model is asked about it again.
+/// Counts a miss against a card, and contradicts the card once it has had enough.
 fn miss(author: &Author, mut card: Memory, how: Miss) -> Result<()> {
     let is_gone = how == Miss::Gone;
     if !card.standing.doubt(author.source.session_id.as_ref()) && !is_gone {
@@ -188,18 +207,21 @@ fn miss(author: &Author, mut card: Memory, how: Miss) -> Result<()> {
     let has_lost = (is_gone
         || (card.standing.misses >= card.standing.proofs + u32::from(how == Miss::Failed) && !is_fixer))
         && !card.is_users_choice();
-    if let Detail::Lesson(lesson) = &mut card.detail
-        && let Some(wording) = &mut lesson.wording
-    {
+    ask_again(&mut card);
+    author.change_for(&mut card, if has_lost { Action::Contradict } else { Action::Outcome }, Some(Reason::Missed))
+}
+
+/// Marks a model-worded lesson, so that a model is asked about its problem again.
+fn ask_again(card: &mut Memory) {
+    if let Detail::Lesson(Lesson { wording: Some(wording), .. }) = &mut card.detail {
         wording.has_missed = true;
     }
-    author.change_for(&mut card, if has_lost { Action::Contradict } else { Action::Outcome }, Some(Reason::Missed))
 }
 
 /// How often the old form must pass before a lesson is retired.
 #[derive(PartialEq)]
 enum Refutation {
-    /// The command line was refused, as for an unknown flag, and is now accepted.
+    /// The command line was refused, as for an unknown flag, or nobody got it to pass. Now it works.
     OnePass,
     /// Such an error has come back after a pass, so it depends on something else, such as the client's shell.
     SessionsInARow,
@@ -207,10 +229,11 @@ enum Refutation {
 }
 
 impl Refutation {
-    fn of(case: &Case, standing: &Standing) -> Self {
+    fn of(lesson: &Lesson, standing: &Standing) -> Self {
+        let case = lesson.lead();
         // "Use another task" is wrong if the task runs at all, even if only in some folders.
         let swaps_the_task = case.fix.has_part(Part::Program) && case.error.nature == Nature::Usage;
-        if !case.error.is_about_invocation() {
+        if !case.error.is_about_invocation() && !lesson.only_warns() {
             Self::AsOftenAsItHeld
         } else if standing.refutations > standing.refutations_in_a_row && !swaps_the_task {
             Self::SessionsInARow
@@ -224,7 +247,7 @@ impl Refutation {
 /// global card also retires its copies in every repository.
 fn refute(author: &Author, mut card: Memory) -> Result<()> {
     let Some(lesson) = card.lesson() else { return Ok(()) };
-    let (refutation, held) = (Refutation::of(lesson.lead(), &card.standing), lesson.held);
+    let (refutation, held) = (Refutation::of(lesson, &card.standing), lesson.held);
     let standing = &mut card.standing;
     if !standing.doubt(author.source.session_id.as_ref()) && refutation != Refutation::OnePass {
         return Ok(());
@@ -260,6 +283,9 @@ fn is_old_form(author: &Author, context: &Context, event: &Event, card: &Memory,
             call.covers(wrong) && !call.is_abridged()
         }
         Some(_) => call.head() == wrong.head(),
+        None if card.lesson().is_some_and(Lesson::only_warns) => {
+            !call.is_abridged() && if wrong.role.is_check() { call.covers(wrong) } else { call.repeats(wrong) }
+        }
         None => error.nature == Nature::Refusal && wrong.program() != "git" && call.repeats(wrong),
     };
     // A task that one folder lacks may exist in another, and an imported session may be older than the trap.

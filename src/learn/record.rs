@@ -128,7 +128,7 @@ fn learn(author: &Author, context: &Context, event: &Event, work_tree: Option<&P
         Body::Prompt { text, by_user: true } => rules::learn(author, context, event, text),
         Body::Prompt { text, .. } => rules::offer(author, context, event, text),
         Body::Run(run) => {
-            outcomes::after_run(author, context, event, run)?;
+            outcomes::after_run(author, context, event, run, work_tree)?;
             episodes::follow(author, context, event, work_tree)?;
             outcomes::count_passes(author, event, run)
         }

@@ -118,7 +118,9 @@ impl Case {
         let is_suggested = || {
             let is_quoted =
                 |words: &[Redacted]| matches!(words, [name] if name.rsplit(' ').take(1).all(|it| error.quotes(it)));
-            is_quoted(&change.dropped) && is_quoted(&change.added) && error.line.to_lowercase().contains("did you mean")
+            error.line.to_ascii_lowercase().contains("did you mean")
+                && is_quoted(&change.dropped)
+                && is_quoted(&change.added)
         };
         match change.part {
             // A step or an edit that came with the change may have been the real fix.
@@ -126,14 +128,16 @@ impl Case {
             Part::Quoting | Part::Arity => true,
             // Flags of a program that is being developed here change often, so its usage errors dictate nothing.
             _ if error.nature == Nature::Usage && wrong.runs_own_code() => false,
-            Part::Arguments | Part::Program if is_suggested() => true,
-            Part::Arguments => error.nature == Nature::Usage && names_dropped() && !error.line.contains(".gitignore"),
+            Part::Arguments => {
+                (error.nature == Nature::Usage && names_dropped() && !error.line.contains(".gitignore"))
+                    || is_suggested()
+            }
             // A project has one package manager, so npm failing where pnpm passes is no accident.
             Part::Program => {
                 let is_rival = |name: &Redacted| {
                     are_alternatives(wrong.program(), last_call(name).program()) && !name.starts_with(wrong.program())
                 };
-                names_dropped() || (!error.is_in_the_code() && change.added.iter().any(is_rival))
+                names_dropped() || (!error.is_in_the_code() && change.added.iter().any(is_rival)) || is_suggested()
             }
             Part::Variable => {
                 change.added.iter().filter_map(|it| it.split('=').next()).any(|it| error.line.contains(it))

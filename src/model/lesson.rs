@@ -25,7 +25,7 @@ pub struct Lesson {
     /// Whether Engram could not show the remedy to be harmless. It is then told only at its error.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub needs_judging: bool,
-    /// The scripts, tasks and hooks that it speaks of, and that the work tree had when it was learned.
+    /// The scripts, tasks, hooks and symbols that it speaks of, and that the work tree had when it was learned.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub names: Vec<Named>,
     /// What the work session that reported it set out to do.
@@ -46,25 +46,28 @@ pub struct Wording {
     /// In how many of a hundred sessions that model expected the mistake, if it said.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub odds: Option<u8>,
-    /// Whether its remedy has failed since, or another has worked in its place, so that the problem goes before a model
-    /// again.
+    /// Whether the problem must go before a model again: the remedy has failed, names something that has gone, or
+    /// another has worked in its place.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub has_missed: bool,
 }
 
-/// A file, or a task that a file defines: `fix` in `package.json`.
+/// A file, a task that a file defines (`fix` in `package.json`), or a name that a source file uses.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Named {
     pub file: Redacted,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub task: Option<Redacted>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub symbol: Option<Redacted>,
 }
 
 impl std::fmt::Display for Named {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match &self.task {
-            Some(task) => write!(f, "the task `{task}` in {}", self.file),
-            None => write!(f, "{}", self.file),
+        match (&self.task, &self.symbol) {
+            (Some(task), _) => write!(f, "the task `{task}` in {}", self.file),
+            (_, Some(symbol)) => write!(f, "the name `{symbol}` in {}", self.file),
+            _ => write!(f, "{}", self.file),
         }
     }
 }
@@ -110,6 +113,14 @@ impl Lesson {
     pub fn has_remedy(&self) -> bool {
         let fix = &self.lead().fix;
         self.lead().kind() != LessonKind::Lint && !fix.is_empty()
+    }
+
+    /// Whether a model's line only says that a command fails here, as in "`pnpm test` keeps failing in the parser's
+    /// tests". No session showed a way past it, so it is true only until that command passes.
+    pub fn only_warns(&self) -> bool {
+        let lead = self.lead();
+        let is_a_state = !lead.error.nature.is_lint() && !matches!(lead.error.nature, Nature::Hang | Nature::Refusal);
+        self.wording.is_some() && self.held == 0 && lead.fix.is_empty() && is_a_state
     }
 
     /// The words that a person or a model gave it.

@@ -14,6 +14,9 @@ pub const FIRST_SIGHTING: f64 = 0.8;
 pub const FIRST_SIGHTING_PER_ODDS: f64 = 0.038;
 /// What is left of that for a problem in the code, such as a red test, which is mostly mended for good.
 pub const IN_CODE: f64 = 0.4;
+/// What is left of it for a refused flag or program with no known replacement. That is often one slip: if it has not
+/// come again within about ten sessions, it seldom does.
+pub const WITHOUT_A_REPLACEMENT: f64 = 0.55;
 /// The weight of a session that avoided the problem. It shows that the situation still comes up.
 pub const AVOIDED_SIGHTING: f64 = 0.5;
 /// The trust in a remedy that the error implies but no run has proven.

@@ -2,7 +2,7 @@
 //! its remedy, times what meeting it has cost. Pure.
 
 use crate::config::Timestamp;
-use crate::model::{LessonKind, Memory, Standing, weights};
+use crate::model::{Lesson, LessonKind, Memory, Standing, weights};
 
 /// How many of the scope's latest sessions the chance looks back over.
 pub const SESSIONS: usize = 128;
@@ -17,10 +17,7 @@ fn chance(card: &Memory, starts: &[Timestamp]) -> f64 {
     let standing = &card.standing;
     let left_after = |sessions: usize| weights::FADE.powi(sessions as i32);
     let left_of = |at: &Timestamp| left_after(starts.partition_point(|start| start > at));
-    let is_in_code = card.lesson().is_some_and(|lesson| lesson.lead().error.is_in_the_code());
-    let by_odds = |odds: u8| (f64::from(odds) * weights::FIRST_SIGHTING_PER_ODDS).min(weights::FIRST_SIGHTING);
-    let odds = card.lesson().and_then(|lesson| lesson.wording.as_ref()?.odds);
-    let first = odds.map_or(weights::FIRST_SIGHTING, by_odds) * if is_in_code { weights::IN_CODE } else { 1.0 };
+    let first = card.lesson().map_or(weights::FIRST_SIGHTING, first_sighting);
     let has_first_sighting = standing.sessions as usize <= standing.seen.len();
     let weight = |nth: usize| if nth == 0 && has_first_sighting { first } else { 1.0 };
     let met: f64 = standing.seen.iter().enumerate().map(|(nth, at)| weight(nth) * left_of(at)).sum();
@@ -30,6 +27,18 @@ fn chance(card: &Memory, starts: &[Timestamp]) -> f64 {
     let since_first = total(first_seen.map_or(starts.len(), |at| starts.partition_point(|start| start >= at)));
     (met + avoided)
         / (since_first + weights::SESSION_BEFORE * (total(starts.len()) - since_first) + weights::PRIOR_SESSIONS)
+}
+
+/// The weight of the first session that met a lesson's problem, where each later one weighs 1.
+fn first_sighting(lesson: &Lesson) -> f64 {
+    let (error, change) = (&lesson.lead().error, lesson.lead().fix.change.as_ref());
+    let only_drops = change.is_some_and(|change| change.added.is_empty() && !change.dropped.is_empty());
+    let weight = match lesson.wording.as_ref().map(|wording| wording.odds) {
+        Some(Some(odds)) => (f64::from(odds) * weights::FIRST_SIGHTING_PER_ODDS).min(weights::FIRST_SIGHTING),
+        None if only_drops && error.is_about_invocation() => weights::FIRST_SIGHTING * weights::WITHOUT_A_REPLACEMENT,
+        _ => weights::FIRST_SIGHTING,
+    };
+    weight * if error.is_in_the_code() { weights::IN_CODE } else { 1.0 }
 }
 
 fn trust(card: &Memory, now: Timestamp) -> f64 {

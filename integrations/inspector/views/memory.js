@@ -63,8 +63,9 @@ export async function memory({ id, refresh, repository }) {
 }
 
 /** @param {Memory} memory */
-function whyUnused({ forgotten, reason }) {
+function whyUnused({ forgotten, reason, missing }) {
   if (forgotten) return h("p", "callout", "Engram tells no agent this, and no search finds it, until you restore it.");
+  if (missing && !reason) return h("p", "callout", "Not told while the work tree lacks ", prose(missing), ".");
   return reason && h("p", "callout", "Not in use: ", prose(reason), ".");
 }
 

@@ -168,7 +168,9 @@ fn is_no_longer_refused(card: &Memory) -> bool {
 
 fn create(author: &Author, mut card: Memory, is_outdated: bool) -> Result<Memory> {
     if card.is_live()
-        && (is_outdated || cards::has_passed_without(author, &card, REFUTING_SESSIONS, Default::default())?)
+        && (is_outdated
+            || cards::has_passed_since(author, &card)?
+            || cards::has_passed_without(author, &card, REFUTING_SESSIONS, Default::default())?)
     {
         (card.state, card.reason) = (State::Archived, Some(Reason::Refuted));
     }

@@ -362,3 +362,13 @@ fn an_error_that_came_back_after_a_pass_needs_three_passing_sessions_to_go_again
     world.learn_by_command("third");
     assert_eq!(["a", "b", "c"].map(passes_in), [true, true, false]);
 }
+
+#[test]
+fn an_error_that_comes_without_the_blamed_flag_counts_against_the_lesson() {
+    const ERROR: &str = "error: the importer could not be loaded";
+    let world = World::new();
+    mend(&world, "first", ("zap bake --fresh", ERROR), &[], "zap bake");
+    assert_says(world.session("second").fails("zap bake --fresh", ERROR), &["--fresh"]);
+    world.session("third").fails("zap bake", ERROR);
+    assert_eq!(world.session("fourth").fails("zap bake --fresh", ERROR), "");
+}

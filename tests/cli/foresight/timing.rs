@@ -57,7 +57,7 @@ fn a_step_is_told_at_its_error_at_once_and_ahead_when_it_has_recurred() {
 fn a_rare_trap_waits_for_its_program_and_then_only_for_its_mistake() {
     let world = World::new();
     world.learn_by_command("first");
-    pass_quiet_sessions(&world, 28);
+    pass_quiet_sessions(&world, 15);
     let session = world.session("later");
     assert_eq!(session.start() + &session.about_to_run("make"), "");
     assert_says(session.about_to_run("npm ci"), &["leave out `--fast`"]);
@@ -169,4 +169,18 @@ fn the_shell_is_blamed_only_for_a_path_that_the_repository_has() {
     let second = world.session("second");
     assert_eq!(second.fails("cd wbe && ls", "(eval):cd:1: no such file or directory: wbe"), "");
     assert_says(second.fails("cd web && ls", "(eval):cd:1: no such file or directory: web"), &["The shell stays"]);
+}
+
+#[test]
+fn one_refused_flag_leaves_the_briefing_sooner_if_nothing_is_known_to_replace_it() {
+    let world = World::new();
+    let session = world.session("first");
+    session.fails("zap sync --deep", "error: unknown option '--deep'");
+    session.passes("zap sync", "");
+    session.fails("zip2 pack --fast", "error: unknown option '--fast'");
+    session.passes("zip2 pack --quick", "");
+    assert_says(world.session("soon").start(), &["--deep", "--quick"]);
+    pass_quiet_sessions(&world, 16);
+    let start = world.session("later").start();
+    assert!(start.contains("--quick") && !start.contains("--deep"), "{start}");
 }

@@ -1,5 +1,6 @@
 //! Reflection, with a script in the place of the model.
 
+mod ageing;
 mod background;
 mod checking;
 mod lessons;
