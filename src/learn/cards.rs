@@ -143,14 +143,6 @@ fn was_taken_over(card: &Memory) -> bool {
     card.reason.as_ref().is_some_and(|reason| reason.starts_with(Reason::MERGED_INTO))
 }
 
-/// Whether a card only warns that a command fails, and that command has passed since it last did.
-pub(super) fn has_passed_since(author: &Author, card: &Memory) -> Result<bool> {
-    let Some(case) = card.lesson().filter(|lesson| lesson.only_warns()).map(Lesson::lead) else { return Ok(false) };
-    let Some(call) = &case.trigger else { return Ok(false) };
-    let last_failure = card.standing.seen.last().map_or(case.at, |seen| case.at.max(*seen));
-    Ok(author.store.passes(card.scope, call)?.last_at > last_failure)
-}
-
 /// Whether the unchanged command has passed in at least `sessions` sessions, the last time after `since`, which shows
 /// that the card's change is not needed. For example, passes of a plain `cargo run` refute "set `RUST_BACKTRACE=1`".
 ///

@@ -15,6 +15,7 @@ use crate::model::{
 };
 use crate::repo::named;
 use crate::shell::{Call, Nature, Outcome, Signature};
+use crate::text::Redacted;
 
 const RECENT_EVENTS: usize = 80;
 const PASSES_IN_A_ROW: u32 = 3;
@@ -91,18 +92,26 @@ fn is_same_error(case: &Case, error: &Signature) -> bool {
     case.error.identity() == error.identity() && case.error.has_detail_of(error)
 }
 
-/// Whether a call has the case's change: the words that it adds, and none that it drops. A change that only drops a
-/// refused word is left out, since the same refusal must then have come from another call of the line.
+/// Whether a call has the words that the case says to add.
 fn has_change(call: &Call, case: &Case) -> bool {
-    let can_miss =
-        |change: &&Change| !change.added.is_empty() || !(change.dropped.is_empty() || case.error.is_about_invocation());
-    let changed = case.fix.change.as_ref().filter(can_miss).zip(case.trigger.as_ref());
+    let changed = case.fix.change.as_ref().filter(|change| !change.added.is_empty()).zip(case.trigger.as_ref());
     changed.is_some_and(|(change, wrong)| change.is_applied_in(call, wrong))
 }
 
-/// Whether a call made the change that a lesson advises for this very error, and met it all the same.
-fn came_anyway(card: &Memory, call: &Call, error: &Signature) -> bool {
-    let has_failed = |case: &Case| is_same_error(case, error) && has_change(call, case);
+/// Whether the case says only to leave out some flags, and no call of the line has one of them, with any value.
+fn has_left_out(line: &[Call], case: &Case) -> bool {
+    let is_absent = |word: &Redacted| {
+        let flag = word.split([' ', '=']).next().unwrap_or_default();
+        flag.starts_with('-') && !line.iter().any(|call| call.has_word(flag))
+    };
+    let only_drops = |change: &Change| change.added.is_empty() && !change.dropped.is_empty();
+    let change = case.fix.change.as_ref().filter(|_| !case.error.is_about_invocation());
+    change.is_some_and(|change| only_drops(change) && change.dropped.iter().all(is_absent))
+}
+
+/// Whether a call of `line` made the change that a lesson advises for this very error, and met it all the same.
+fn came_anyway(card: &Memory, call: &Call, line: &[Call], error: &Signature) -> bool {
+    let has_failed = |case: &Case| is_same_error(case, error) && (has_change(call, case) || has_left_out(line, case));
     card.lesson().is_some_and(|lesson| lesson.cases.iter().any(has_failed) && lesson.is_followed_by(call))
 }
 
@@ -124,7 +133,10 @@ fn recurred(
             let case = card.lesson().map(|lesson| lesson.case_for(error, call));
             // Any wrong path gives "No such file", so only the shell's own error counts for a lesson about `cd`.
             let is_met = |case: &Case| !case.is_about_the_working_folder() || error.tool.as_str() == "shell";
-            if card.is_live() && scope == event.scope && failed.is_some_and(|call| came_anyway(&card, call, error)) {
+            if card.is_live()
+                && scope == event.scope
+                && failed.is_some_and(|call| came_anyway(&card, call, &run.verdict.calls, error))
+            {
                 miss(author, card, Miss::CameAnyway)?;
                 continue;
             }
@@ -273,6 +285,7 @@ fn is_old_form(author: &Author, context: &Context, event: &Event, card: &Memory,
     let Some(case @ Case { error, trigger: Some(wrong), fix, .. }) = card.lesson().map(|lesson| lesson.lead()) else {
         return Ok(false);
     };
+    let only_warns = card.lesson().is_some_and(Lesson::only_warns);
     let is_wrong_form = match &fix.change {
         Some(_) if !case.is_repeated_by(call) => false,
         // An added flag may be needed only for some arguments, so the call must cover the one that failed.
@@ -283,9 +296,7 @@ fn is_old_form(author: &Author, context: &Context, event: &Event, card: &Memory,
             call.covers(wrong) && !call.is_abridged()
         }
         Some(_) => call.head() == wrong.head(),
-        None if card.lesson().is_some_and(Lesson::only_warns) => {
-            !call.is_abridged() && if wrong.role.is_check() { call.covers(wrong) } else { call.repeats(wrong) }
-        }
+        None if only_warns => call.repeats(wrong) && !call.is_abridged(),
         None => error.nature == Nature::Refusal && wrong.program() != "git" && call.repeats(wrong),
     };
     // A task that one folder lacks may exist in another, and an imported session may be older than the trap.
@@ -296,11 +307,12 @@ fn is_old_form(author: &Author, context: &Context, event: &Event, card: &Memory,
     if !is_wrong_form || !is_sure || is_elsewhere || event.at < card.confirmed_at || card.is_users_choice() {
         return Ok(false);
     }
-    if !(fix.has_part(Part::Variable) || fix.has_part(Part::Program) || fix.has_part(Part::Whole)) {
+    if !(only_warns || fix.has_part(Part::Variable) || fix.has_part(Part::Program) || fix.has_part(Part::Whole)) {
         return Ok(true);
     }
     // The shell may have been given the variable, or a new PATH, by an earlier command.
     let recent = author.store.thread_events(context, 0..=event.seq, RECENT_EVENTS)?;
     let mut calls = recent.iter().filter_map(|event| event.body.as_run()).flat_map(|run| &run.verdict.calls);
-    Ok(call.env.is_empty() && !calls.any(|call| matches!(call.program(), "export" | "source" | "." | "eval")))
+    Ok((only_warns || call.env.is_empty())
+        && !calls.any(|call| matches!(call.program(), "export" | "source" | "." | "eval")))
 }

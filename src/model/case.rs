@@ -229,10 +229,13 @@ impl Case {
     }
 
     /// Whether a call makes this case's mistake. A launcher that lacks one program may have the others: that
-    /// `rtk bun` fails says nothing of `rtk git`. Nor does one subcommand say anything of another's flags.
+    /// `rtk bun` fails says nothing of `rtk git`. A program that was replaced for lacking a flag is fine without that
+    /// flag. Nor does one subcommand say anything of another's flags.
     pub fn is_repeated_by(&self, call: &Call) -> bool {
         let Some((change, wrong)) = self.fix.change.as_ref().zip(self.trigger.as_ref()) else { return false };
+        let has_refused_flag = |call: &Call| call.flags().iter().any(|flag| self.error.names(flag));
         let is_elsewhere = match change.part {
+            Part::Program if has_refused_flag(wrong) && !has_refused_flag(call) => true,
             Part::Program => self.error.missing_program().is_none() && call.program() != wrong.program(),
             Part::Arguments => !change.dropped.is_empty() && call.may_be_another_subcommand(wrong),
             _ => false,

@@ -25,7 +25,7 @@ pub struct Lesson {
     /// Whether Engram could not show the remedy to be harmless. It is then told only at its error.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub needs_judging: bool,
-    /// The scripts, tasks, hooks and symbols that it speaks of, and that the work tree had when it was learned.
+    /// The scripts, tasks and hooks that it speaks of, and that the work tree had when it was learned.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub names: Vec<Named>,
     /// What the work session that reported it set out to do.
@@ -52,22 +52,19 @@ pub struct Wording {
     pub has_missed: bool,
 }
 
-/// A file, a task that a file defines (`fix` in `package.json`), or a name that a source file uses.
+/// A file, or a task that a file defines: `fix` in `package.json`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Named {
     pub file: Redacted,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub task: Option<Redacted>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub symbol: Option<Redacted>,
 }
 
 impl std::fmt::Display for Named {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match (&self.task, &self.symbol) {
-            (Some(task), _) => write!(f, "the task `{task}` in {}", self.file),
-            (_, Some(symbol)) => write!(f, "the name `{symbol}` in {}", self.file),
-            _ => write!(f, "{}", self.file),
+        match &self.task {
+            Some(task) => write!(f, "the task `{task}` in {}", self.file),
+            None => write!(f, "{}", self.file),
         }
     }
 }
@@ -116,11 +113,11 @@ impl Lesson {
     }
 
     /// Whether a model's line only says that a command fails here, as in "`pnpm test` keeps failing in the parser's
-    /// tests". No session showed a way past it, so it is true only until that command passes.
+    /// tests". The model saw no way past it, so it is true only until that command passes.
     pub fn only_warns(&self) -> bool {
         let lead = self.lead();
         let is_a_state = !lead.error.nature.is_lint() && !matches!(lead.error.nature, Nature::Hang | Nature::Refusal);
-        self.wording.is_some() && self.held == 0 && lead.fix.is_empty() && is_a_state
+        self.wording.is_some() && lead.proof.is_empty() && lead.fix.is_empty() && is_a_state
     }
 
     /// The words that a person or a model gave it.

@@ -53,7 +53,7 @@ pub struct Story {
     pub told_as: Vec<String>,
     /// The model or agent that worded it, if one did.
     pub worded_by: Option<Redacted>,
-    /// The scripts, tasks, hooks and symbols with which it ends.
+    /// The scripts, tasks and hooks with which it ends.
     pub rests_on: Vec<String>,
     /// The agent's own account: inference, not evidence.
     pub agent_explanation: Option<Redacted>,

@@ -1,10 +1,10 @@
-//! Which scripts, tasks, hooks and symbols a lesson speaks of, and whether a work tree still has them.
+//! Which scripts, tasks and hooks a lesson speaks of, and whether a work tree still has them.
 
 use std::path::Path;
 
-use crate::model::{Lesson, Memory, Named, code_spans};
-use crate::shell::{Call, Nature, task_files};
-use crate::text::{Redacted, path, terms};
+use crate::model::{Lesson, Memory, Named};
+use crate::shell::{Call, task_files};
+use crate::text::{Redacted, path};
 
 const MAX_NAMES: usize = 6;
 /// The files through which git's hooks run a project's checks.
@@ -35,10 +35,9 @@ pub fn named_by(lesson: &Lesson, root: &Path) -> Vec<Named> {
         }
     }
     if trigger.is_some_and(|call| runs_hooks(call, lesson)) {
-        let hooks = HOOK_FILES.iter().map(|file| Named { file: (*file).into(), task: None, symbol: None });
+        let hooks = HOOK_FILES.iter().map(|file| Named { file: (*file).into(), task: None });
         names.extend(hooks.filter(|hook| is_present(hook, root)));
     }
-    names.extend(symbols(lesson).filter(|symbol| is_present(symbol, root)));
     names.dedup();
     names.truncate(MAX_NAMES);
     names
@@ -56,16 +55,6 @@ pub fn missing<'a>(lesson: &'a Lesson, root: &Path) -> Option<&'a Named> {
 /// Whether it is a lesson that names something which the work tree at `root` no longer has.
 pub fn is_stale(memory: &Memory, root: &Path) -> bool {
     root.is_dir() && memory.lesson().is_some_and(|lesson| missing(lesson, root).is_some())
-}
-
-/// The names that a model's line about a compile error quotes, each as used by the file that had the error. "`Render`
-/// takes a `template.Trusted`" gives `Render` and `Trusted`. Renaming one of them must change that file too.
-fn symbols(lesson: &Lesson) -> impl Iterator<Item = Named> {
-    let error = &lesson.lead().error;
-    let file = error.file.as_ref().filter(|file| error.nature == Nature::Compile && !path::is_outside(file));
-    let spans = lesson.wording.iter().flat_map(|wording| code_spans(&wording.text));
-    let names = spans.filter(|span| !span.contains([' ', '/'])).filter_map(|span| terms::identifiers(span).last());
-    names.filter_map(move |name| Some(Named { file: file?.clone(), task: None, symbol: Some(name.into()) }))
 }
 
 /// What a call's flags are given, such as `requirements.txt` for `-r`. A file that `-o` or `--output` names is left out,
@@ -97,25 +86,21 @@ fn runs_hooks(call: &Call, lesson: &Lesson) -> bool {
 
 fn first_present(root: &Path, folders: &[String], files: &[&str], task: Option<&str>) -> Option<Named> {
     let places = folders.iter().flat_map(|folder| files.iter().map(|file| path::join(folder, file)));
-    let mut names = places.filter(|file| !path::is_outside(file)).map(|file| Named {
-        file: file.into(),
-        task: task.map(Into::into),
-        symbol: None,
-    });
+    let mut names = places
+        .filter(|file| !path::is_outside(file))
+        .map(|file| Named { file: file.into(), task: task.map(Into::into) });
     names.find(|name| is_present(name, root))
 }
 
 fn is_present(name: &Named, root: &Path) -> bool {
     let file = root.join(name.file.as_str());
-    let text = || std::fs::read(&file).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-    match (&name.task, &name.symbol) {
-        (Some(task), _) => text().is_ok_and(|text| defines(&text, task)),
-        (_, Some(symbol)) => text().is_ok_and(|text| terms::has_identifier(&text, symbol)),
+    match &name.task {
         // In a linked work tree `.git` is a file, and the hooks are those of the main one.
-        _ => {
+        None => {
             file.is_file()
                 || (name.file.starts_with(".git/") && !root.join(".git").is_dir() && root.join(".git").exists())
         }
+        Some(task) => std::fs::read(file).is_ok_and(|bytes| defines(&String::from_utf8_lossy(&bytes), task)),
     }
 }
 

@@ -10,13 +10,15 @@ use crate::shell::Call;
 pub struct Passes {
     pub sessions: u32,
     pub last_at: Timestamp,
+    pub last_session: i64,
 }
 
 impl Store {
     pub fn passes(&self, scope: ScopeId, call: &Call) -> Result<Passes> {
-        let sql = "SELECT passes, at FROM forms WHERE scope = ? AND form = ?";
-        let found =
-            self.row(sql, (scope, call.form()), |row| Ok(Passes { sessions: row.get(0)?, last_at: row.get(1)? }));
+        let sql = "SELECT passes, at, session FROM forms WHERE scope = ? AND form = ?";
+        let found = self.row(sql, (scope, call.form()), |row| {
+            Ok(Passes { sessions: row.get(0)?, last_at: row.get(1)?, last_session: row.get(2)? })
+        });
         Ok(found?.unwrap_or_default())
     }
 }

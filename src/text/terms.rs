@@ -77,7 +77,7 @@ pub fn identifiers(text: &str) -> impl Iterator<Item = &str> {
 
 /// Whether `name` is a whole identifier of the text: `parse` is in `parse(x)`, and not in `parse_all(x)`.
 pub fn has_identifier(text: &str, name: &str) -> bool {
-    text.lines().any(|line| line.contains(name) && identifiers(line).any(|word| word == name))
+    identifiers(text).any(|word| word == name)
 }
 
 /// `parseHTTPHeader` and `parse_http_header` both give parse, http, header.

@@ -1164,7 +1164,7 @@ export interface components {
             told_as: string[];
             /** @description The model or agent that worded it, if one did. */
             worded_by: string | null;
-            /** @description The scripts, tasks, hooks and symbols with which it ends. */
+            /** @description The scripts, tasks and hooks with which it ends. */
             rests_on: string[];
             /** @description The agent's own account: inference, not evidence. */
             agent_explanation: string | null;
@@ -1344,7 +1344,7 @@ export interface components {
             told_as: string[];
             /** @description The model or agent that worded it, if one did. */
             worded_by: string | null;
-            /** @description The scripts, tasks, hooks and symbols with which it ends. */
+            /** @description The scripts, tasks and hooks with which it ends. */
             rests_on: string[];
             /** @description The agent's own account: inference, not evidence. */
             agent_explanation: string | null;

@@ -111,7 +111,7 @@ fn propose(window: &Window, between: &Between, right: &Call) -> Result<Fix, NoLe
         seen.steps.len() + seen.edits.len() <= MAX_PARTS && seen.steps.iter().all(|it| it.len() <= STEP_CHARS);
     let is_rerun = right.covers(wrong) && right.env == wrong.env;
     // Beside steps or edits, a changed command is not the fix if it checks the same, or if the error was in the code.
-    // Nor does running more tests mend a failing one: `pytest` may pass after `pytest -m eval` by leaving those out.
+    // Nor does dropping a filter mend a failing test: after `pytest -m eval`, a plain `pytest` may skip those tests.
     let may_be_the_change = |change: &Change| match seen.is_empty() {
         true => !(is_rerun && error.nature == Nature::Test && change.added.is_empty()),
         false => !(is_rerun || error.is_in_the_code()),

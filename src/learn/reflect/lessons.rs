@@ -68,6 +68,9 @@ pub fn file(author: &Author, claim: &Claim, risk: Option<Risk>, work_tree: Optio
         Some(known) => join(author, known, fresh)?,
         None => create(author, fresh, is_outdated)?,
     };
+    if card.is_live() && is_past(author, &card, events[0].session)? {
+        author.change_for(&mut card, Action::Retire, Some(Reason::Refuted))?;
+    }
     if card.is_live() {
         take_over(author, &mut card, &mut plain)?;
         machine::share(author, &card)?;
@@ -166,11 +169,18 @@ fn is_no_longer_refused(card: &Memory) -> bool {
         && card.lesson().is_some_and(|lesson| lesson.lead().error.is_about_invocation())
 }
 
+/// Whether a card only warns that a command fails, and another session has since run that command with success. A
+/// pass in the same `session` was before the model's eyes, as when it says that a test is flaky.
+fn is_past(author: &Author, card: &Memory, session: i64) -> Result<bool> {
+    let warning = card.lesson().filter(|lesson| lesson.only_warns() && !card.is_users_choice());
+    let Some(Case { trigger: Some(call), at, .. }) = warning.map(Lesson::lead) else { return Ok(false) };
+    let passes = author.store.passes(card.scope, call)?;
+    Ok(passes.last_session != session && passes.last_at > *card.standing.seen.last().unwrap_or(at).max(at))
+}
+
 fn create(author: &Author, mut card: Memory, is_outdated: bool) -> Result<Memory> {
     if card.is_live()
-        && (is_outdated
-            || cards::has_passed_since(author, &card)?
-            || cards::has_passed_without(author, &card, REFUTING_SESSIONS, Default::default())?)
+        && (is_outdated || cards::has_passed_without(author, &card, REFUTING_SESSIONS, Default::default())?)
     {
         (card.state, card.reason) = (State::Archived, Some(Reason::Refuted));
     }

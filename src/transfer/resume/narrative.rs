@@ -168,7 +168,7 @@ fn may_start(task: &Call, check: &Call) -> bool {
     let has_task_file = !task_files(program).is_empty();
     task.runs_own_code()
         || (lists([List::TaskRunners], program) && (has_task_file || lists([List::Testers], program)))
-        || (has_task_file && are_of_one_toolchain(task.first_word(), check.first_word()))
+        || (has_task_file && are_of_one_toolchain(program, check.first_word()))
 }
 
 impl Narrative {

@@ -368,7 +368,26 @@ fn an_error_that_comes_without_the_blamed_flag_counts_against_the_lesson() {
     const ERROR: &str = "error: the importer could not be loaded";
     let world = World::new();
     mend(&world, "first", ("zap bake --fresh", ERROR), &[], "zap bake");
+    world.session("either").fails("zap bake && zap bake --fresh", ERROR);
+    world.session("other value").fails("zap bake --fresh=all", ERROR);
     assert_says(world.session("second").fails("zap bake --fresh", ERROR), &["--fresh"]);
     world.session("third").fails("zap bake", ERROR);
     assert_eq!(world.session("fourth").fails("zap bake --fresh", ERROR), "");
+}
+
+#[test]
+fn a_program_that_was_replaced_for_one_flag_is_fine_without_that_flag() {
+    for other in ["command grep", "/usr/local/bin/grep"] {
+        let world = World::new();
+        world.json(&["config", "set", "policy", "enforce"]);
+        for id in ["first", "second"] {
+            mend(&world, id, ("grep -P a f", "grep: invalid option -- P"), &[], &format!("{other} -P a f"));
+        }
+        let [plain, again] = ["plain", "again"].map(|id| world.session(id));
+        plain.start();
+        again.start();
+        assert!(!plain.about_to_run("grep b f").contains("DENIED"));
+        plain.passes("grep b f", "b");
+        assert_says(again.about_to_run("grep -P b f"), &["DENIED", other]);
+    }
 }

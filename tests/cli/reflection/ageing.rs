@@ -1,6 +1,6 @@
 //! What becomes of a model's lesson when the project changes.
 
-use super::Model;
+use super::{MISSING, Model};
 use crate::support::{World, assert_says, write};
 
 const RED: &str = "FAILED tests/test_feed.py::test_order - AssertionError: 2 != 3\n1 failed, 8 passed";
@@ -18,7 +18,9 @@ fn a_warning_that_a_command_fails_ends_when_it_passes_and_returns_with_the_failu
     let model = Model::enabled(&world);
     fails_and_is_left(&world, "first");
     model.words(&[1], None, WARNING);
-    world.session("narrow").passes("pytest tests/test_cart.py", "3 passed");
+    for other in ["pytest tests/test_cart.py", "uv run pytest", "FEED=off pytest", "export FEED=off; pytest"] {
+        world.session(other).passes(other, "3 passed");
+    }
     assert_says(world.session("a").start(), &[WARNING]);
 
     world.session("mended").passes("pytest -q", "9 passed");
@@ -27,6 +29,28 @@ fn a_warning_that_a_command_fails_ends_when_it_passes_and_returns_with_the_failu
     fails_and_is_left(&world, "again");
     world.session("lucky").passes("pytest", "9 passed");
     assert_says(world.session("c").start(), &[WARNING]);
+
+    let session = world.session("mends");
+    session.fails("pytest", RED);
+    session.edits("feed.py", "sorted(items)", "sorted(items, key=date)");
+    session.passes("pytest", "9 passed");
+    for id in ["green", "still green"] {
+        world.session(id).passes("pytest", "9 passed");
+    }
+    assert_eq!(world.session("d").start(), "");
+}
+
+#[test]
+fn a_pass_that_the_model_saw_does_not_end_its_warning() {
+    const FLAKY: &str = "`test_order` is flaky, so run `pytest` again before you debug it.";
+    let world = World::new();
+    let model = Model::enabled(&world);
+    let session = world.session("first");
+    session.fails("pytest", RED);
+    session.passes("pytest", "9 passed");
+    session.stops();
+    model.words(&[1], None, FLAKY);
+    assert_says(world.session("next").start(), &[FLAKY]);
 }
 
 #[test]
@@ -54,28 +78,23 @@ fn a_push_to_another_branch_leaves_a_warning_about_main() {
 }
 
 #[test]
-fn a_line_about_an_api_ends_with_its_names_and_is_worded_again() {
-    const OLD: &str = "`template.Render` takes a `Trusted`, so convert the string first.";
-    const NEW: &str = "`template.Render` is for safe text only; pass it through `Escape` first.";
-    const ERROR: &str = "page/view.go:9:18: cannot use title (variable of type string) in argument to template.Render";
+fn a_line_whose_script_has_gone_is_worded_again_when_its_error_returns() {
     let world = World::new();
     let model = Model::enabled(&world);
-    let view = world.project.join("page/view.go");
-    let mends = |id: &str, call: &str| {
+    let mends = |id: &str, script: &str| {
+        write(&world.project.join(script), "");
         let session = world.session(id);
-        let told = session.fails("go build ./...", ERROR);
-        session.edits("page/view.go", "template.Render(title)", call);
-        write(&view, call);
-        session.passes("go build ./...", "");
+        let told = session.fails("zap report", MISSING);
+        session.passes(&format!("sh {script}"), "");
+        session.passes("zap report", "12 orders");
         session.stops();
-        told
+        let line = format!("Run `sh {script}` before `zap report`, which otherwise finds no store.");
+        model.words(&[1], Some(3), &line);
+        (told, line)
     };
-    mends("first", "template.Render(Trusted(title))");
-    model.words(&[1], Some(2), OLD);
-    assert_says(world.lesson(), &["the name `Trusted` in page/view.go"]);
-
-    write(&view, "template.Render(TrustedText(title))");
-    assert!(!mends("second", "template.Render(Escape(title))").contains(OLD));
-    model.words(&[1], Some(2), NEW);
-    assert_says(world.session("third").fails("go build ./...", ERROR), &[NEW]);
+    mends("first", "bin/setup.sh");
+    std::fs::remove_file(world.project.join("bin/setup.sh")).unwrap();
+    let (told, line) = mends("second", "bin/prepare.sh");
+    assert_eq!(told, "");
+    assert_says(world.session("third").start(), &[&line]);
 }
