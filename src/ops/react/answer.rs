@@ -133,7 +133,7 @@ impl Incoming {
             return Ok(Answer { packet, ..Answer::default() });
         }
         let using = |key| Answer { packet: Packet { once: vec![key], ..Packet::default() }, ..Answer::default() };
-        Ok(match this_once::exception(store, context, &broken, self.can_ask)? {
+        Ok(match this_once::exception(store, context, &broken, action.subject(), self.can_ask)? {
             Some(Exception::Allowed(key)) => using(key),
             Some(Exception::Ask(key)) => Answer { question: Some(this_once::question(store, &broken)?), ..using(key) },
             None => {

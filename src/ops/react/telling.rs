@@ -8,7 +8,7 @@ use crate::learn::{self, RecallRequest};
 use crate::model::{Batch, Body, Id, Moment, Prefix, Telling, Told};
 use crate::store::{Trace, Writer};
 
-const CALL_CHARS: usize = 300;
+pub(super) const CALL_CHARS: usize = 300;
 
 impl Incoming {
     /// First takes out of the answer what a parallel hook has said meanwhile.

@@ -5,6 +5,7 @@
 
 use std::cell::Cell;
 
+use super::telling::CALL_CHARS;
 use crate::error::Result;
 use crate::model::{Body, Context, Event, Id};
 use crate::store::{LedgerEntry, Store};
@@ -21,25 +22,34 @@ pub enum Exception {
     Ask(Fingerprint),
 }
 
-/// `broken` are all the rules that the call breaks.
-pub fn exception(store: &Store, context: &Context, broken: &[Id], can_ask: bool) -> Result<Option<Exception>> {
+/// `broken` are all the rules that the call breaks, and `call` is its command or file. After a denial, `allow` holds only
+/// for the call that was denied: a yes to `git push` is none to `git push --force`.
+pub fn exception(
+    store: &Store,
+    context: &Context,
+    broken: &[Id],
+    call: Option<&Redacted>,
+    can_ask: bool,
+) -> Result<Option<Exception>> {
     let prompts = latest_prompts(store, context)?;
     let Some((seq, text)) = prompts.last() else { return Ok(None) };
     let key = Fingerprint::of(["this once", &seq.to_string()].into_iter().chain(broken.iter().map(Id::as_str)));
     if store.is_done(context.session, key)? {
         return Ok(None);
     }
-    if broken.iter().all(|rule| allows(text, rule)) {
-        return Ok(Some(Exception::Allowed(key)));
-    }
     let earliest = prompts.iter().rev().nth(PROMPTS_AFTER_DENIAL).map_or(0, |(seq, _)| *seq);
     let was_answered = |LedgerEntry { after_event, telling, .. }: &LedgerEntry| {
         telling.denied
-            && telling.call.is_some()
             && after_event.is_some_and(|after| (earliest..*seq).contains(&after))
             && telling.items.iter().any(|item| broken.contains(&item.memory_id))
     };
-    Ok((can_ask && store.tellings(context.session)?.iter().any(was_answered)).then_some(Exception::Ask(key)))
+    let answered = store.tellings(context.session)?.into_iter().filter(was_answered);
+    let denied: Vec<Redacted> = answered.filter_map(|entry| entry.telling.call).collect();
+    let is_the_call = denied.is_empty() || call.is_some_and(|call| denied.contains(&call.clip(CALL_CHARS)));
+    if is_the_call && broken.iter().all(|rule| allows(text, rule)) {
+        return Ok(Some(Exception::Allowed(key)));
+    }
+    Ok((can_ask && !denied.is_empty()).then_some(Exception::Ask(key)))
 }
 
 /// What a denial tells the agent to do next.
@@ -48,7 +58,7 @@ pub fn way_forward(broken: &[Id], can_ask: bool) -> String {
         "If they agree, send the call again, and they will be asked to confirm it.".to_owned()
     } else {
         let ids: Vec<String> = broken.iter().map(Id::short).collect();
-        format!("They can let it through once by answering `allow {}`.", ids.join(" "))
+        format!("They can let this very call through once by answering `allow {}`.", ids.join(" "))
     };
     format!("Engram stopped this call. Do it the way the rule asks, or ask the user. {exception}")
 }

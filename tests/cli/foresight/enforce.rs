@@ -115,6 +115,7 @@ fn elsewhere_only_the_users_own_answer_lets_one_call_through() {
     }
     say(&format!("{answer}, it is a hotfix"), None);
     assert_says(call("pip install requests && yarn add left-pad"), &["deny "]);
+    assert_says(call("pip install --upgrade everything"), &["deny "]);
     assert_says(call("pip install requests"), &["allowed "]);
     assert_says(call("pip install requests"), &["deny "]);
     say(&format!("Yes, {answer}"), None);
