@@ -30,6 +30,10 @@ impl HeadMove {
         Self::new(seconds, to, message.trim_start())
     }
 
+    pub fn is_commit(&self) -> bool {
+        self.message.starts_with("commit")
+    }
+
     /// The branches that it left and entered, if it was a checkout. A detached HEAD is no branch.
     pub fn branches(&self) -> Option<[Option<&str>; 2]> {
         let (from, to) = self.message.strip_prefix("checkout: moving from ")?.split_once(" to ")?;

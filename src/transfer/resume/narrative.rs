@@ -172,7 +172,7 @@ fn may_start(task: &Call, check: &Call) -> bool {
 }
 
 impl Narrative {
-    pub(super) fn of(account: &Account) -> Self {
+    pub(super) fn of(account: &Account, commits: &[Timestamp]) -> Self {
         let (events, stored) = (&account.events, account.stored.as_ref());
         let reports = |wanted: &'static [ReportKind]| {
             events.iter().rev().filter_map(move |(_, body)| match body {
@@ -225,7 +225,7 @@ impl Narrative {
         let next_step = reports(&[ReportKind::OpenLoop]).next().map(quotation).or(unanswered.flatten()).or(next);
         let goal = account.summary.goal.clone();
         let open_words = next_step.iter().chain(state).chain(prompts(events).last().or(goal.as_ref()));
-        let task = OpenTask::of(events);
+        let task = OpenTask::of(events, commits);
         Self {
             verified: false,
             open_requests: task.requests,

@@ -19,18 +19,25 @@ pub struct OpenTask {
 }
 
 impl OpenTask {
-    pub fn of(events: &[(Timestamp, Body)]) -> Self {
+    /// `commits` are the times of the work tree's commits, which show those that the user made between two turns.
+    pub fn of(events: &[(Timestamp, Body)], commits: &[Timestamp]) -> Self {
+        // When the agent last answered, if it has edited something that is not known to be committed.
+        let (mut has_edited, mut answered_at) = (false, None);
         let (mut asked, mut finished) = (Vec::new(), 0);
         let (mut has_committed, mut is_failing, mut has_worked) = (false, false, true);
         let stands_alone = |request: &&Redacted| request.split_whitespace().count() >= WORDS_TO_STAND_ALONE;
-        for (_, body) in events {
+        for (at, body) in events {
             has_worked |= matches!(body, Body::Edit(_) | Body::Run(_));
             match body {
                 Body::Prompt { text, by_user: true } => {
+                    let pause = answered_at.take().map(|answer| answer..=*at);
+                    if !is_failing && pause.is_some_and(|pause| commits.iter().any(|commit| pause.contains(commit))) {
+                        (finished, has_worked, has_edited) = (asked.len(), false, false);
+                    }
                     asked.push(text);
                     has_committed = false;
                 }
-                Body::Edit(edit) if !path::is_outside(&edit.path) => has_committed = false,
+                Body::Edit(edit) if !path::is_outside(&edit.path) => (has_committed, has_edited) = (false, true),
                 Body::Run(run) => {
                     for call in &run.verdict.calls {
                         has_committed |= is_commit(call);
@@ -39,7 +46,10 @@ impl OpenTask {
                         }
                     }
                 }
-                Body::Answer { .. } if has_committed && !is_failing => (finished, has_worked) = (asked.len(), false),
+                Body::Answer { .. } if has_committed && !is_failing => {
+                    (finished, has_worked, has_edited) = (asked.len(), false, false)
+                }
+                Body::Answer { .. } if has_edited => answered_at = Some(*at),
                 // After finished work, "thanks!" and its answer open nothing.
                 Body::Answer { text }
                     if !has_worked && !text.contains('?') && !asked[finished..].iter().any(stands_alone) =>

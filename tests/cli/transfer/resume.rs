@@ -220,6 +220,21 @@ fn the_open_task_is_what_was_asked_since_the_last_commit() {
 }
 
 #[test]
+fn a_commit_by_hand_between_two_turns_closes_the_task() {
+    const ASKED: [&str; 3] =
+        ["Plan how to add weight bands.", "Add the east zone to the table.", "Now round each price to whole cents."];
+    let world = World::new();
+    let mut session = Transcript::new(&world, "s");
+    session.asked(ASKED[0]).says("Here is a plan.");
+    git(&world, "commit -q --allow-empty -m unrelated");
+    session.asked(ASKED[1]).edits("zones.py", "west", "west, east").says("Added.");
+    assert_eq!(world.json(&["continue"])["narrative"]["open_requests"], json!(ASKED[..2]));
+    git(&world, "commit -q --allow-empty -m east");
+    session.asked(ASKED[2]).edits("price.py", "total", "round(total)");
+    assert_eq!(world.json(&["continue"])["narrative"]["open_requests"], json!(ASKED[2..]));
+}
+
+#[test]
 fn a_long_task_keeps_its_first_request_and_the_end_of_each() {
     let world = World::new();
     let mut session = Transcript::new(&world, "s");
