@@ -161,7 +161,11 @@ impl Case {
                 let way_out = if is_needed { String::new() } else { format!("; {instruction}") };
                 format!("There is no {} on the PATH here (\"command not found\"){way_out}.", code(program))
             }
-            (Part::Program, _) => format!("{} fails with {error}; {instruction}.", code(dropped)),
+            (Part::Program, _) => {
+                let place =
+                    self.task_folder().map(|dir| format!(" in {}", code(&format!("{dir}/")))).unwrap_or_default();
+                format!("{} fails{place} with {error}; {instruction}.", code(dropped))
+            }
             (_, Nature::Hang) => format!("{command} does not end by itself; {instruction}."),
             _ if self.kind() == LessonKind::Spelling => format!("{command} fails with {error}; {instruction}."),
             _ => format!("If {command} fails with {error}, {instruction}."),

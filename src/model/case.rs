@@ -240,7 +240,15 @@ impl Case {
             Part::Arguments => !change.dropped.is_empty() && call.may_be_another_subcommand(wrong),
             _ => false,
         };
-        change.is_needed_by(call, wrong) && !is_elsewhere
+        let has_other_tasks = self.task_folder().is_some() && call.dir != wrong.dir;
+        change.is_needed_by(call, wrong) && !is_elsewhere && !has_other_tasks
+    }
+
+    /// The subfolder in which a task runner refused a task or its flag. Another folder may have that task.
+    pub fn task_folder(&self) -> Option<&str> {
+        let wrong = self.trigger.as_ref().filter(|_| self.error.nature == Nature::Usage)?;
+        let is_below_root = !wrong.dir.is_empty() && !path::is_outside(&wrong.dir);
+        (is_below_root && !task_files(wrong.program()).is_empty()).then_some(&wrong.dir)
     }
 
     /// Whether two cases are one error for counting. The names in a fault of the command line or its surroundings vary,

@@ -101,9 +101,14 @@ impl Lesson {
         self.held > 1
     }
 
+    /// In how many of a hundred sessions the model that worded it expected the mistake, if it said.
+    pub fn odds(&self) -> Option<u8> {
+        self.wording.as_ref()?.odds
+    }
+
     /// Whether the model that worded it expected the mistake in one session of twenty at most.
     pub fn is_called_rare(&self) -> bool {
-        self.wording.as_ref().and_then(|wording| wording.odds).is_some_and(|odds| odds <= 5)
+        self.odds().is_some_and(|odds| odds <= 5)
     }
 
     /// Whether it says what to run or change, and does not only name a fault.

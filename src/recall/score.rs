@@ -3,6 +3,7 @@
 
 use crate::config::Timestamp;
 use crate::model::{Lesson, LessonKind, Memory, Standing, weights};
+use crate::shell::Nature;
 
 /// How many of the scope's latest sessions the chance looks back over.
 pub const SESSIONS: usize = 128;
@@ -18,8 +19,11 @@ fn chance(card: &Memory, starts: &[Timestamp]) -> f64 {
     let left_after = |sessions: usize| weights::FADE.powi(sessions as i32);
     let left_of = |at: &Timestamp| left_after(starts.partition_point(|start| start > at));
     let first = card.lesson().map_or(weights::FIRST_SIGHTING, first_sighting);
+    // A test fails for many reasons, so its failing again does not show that a model underrated this one.
+    let is_rated_test = |lesson: &Lesson| lesson.odds().is_some() && lesson.lead().error.nature == Nature::Test;
+    let later = if card.lesson().is_some_and(is_rated_test) { first } else { 1.0 };
     let has_first_sighting = standing.sessions as usize <= standing.seen.len();
-    let weight = |nth: usize| if nth == 0 && has_first_sighting { first } else { 1.0 };
+    let weight = |nth: usize| if nth == 0 && has_first_sighting { first } else { later };
     let met: f64 = standing.seen.iter().enumerate().map(|(nth, at)| weight(nth) * left_of(at)).sum();
     let avoided = weights::AVOIDED_SIGHTING * standing.avoided_at.iter().map(left_of).sum::<f64>();
     let total = |sessions: usize| (1.0 - left_after(sessions)) / (1.0 - weights::FADE);
@@ -29,12 +33,12 @@ fn chance(card: &Memory, starts: &[Timestamp]) -> f64 {
         / (since_first + weights::SESSION_BEFORE * (total(starts.len()) - since_first) + weights::PRIOR_SESSIONS)
 }
 
-/// The weight of the first session that met a lesson's problem, where each later one weighs 1.
+/// The weight of the first session that met a lesson's problem, where a later one mostly weighs 1.
 fn first_sighting(lesson: &Lesson) -> f64 {
     let (error, change) = (&lesson.lead().error, lesson.lead().fix.change.as_ref());
     let only_drops = change.is_some_and(|change| change.added.is_empty() && !change.dropped.is_empty());
-    let weight = match lesson.wording.as_ref().map(|wording| wording.odds) {
-        Some(Some(odds)) => (f64::from(odds) * weights::FIRST_SIGHTING_PER_ODDS).min(weights::FIRST_SIGHTING),
+    let weight = match lesson.odds() {
+        Some(odds) => (f64::from(odds) * weights::FIRST_SIGHTING_PER_ODDS).min(weights::FIRST_SIGHTING),
         None if only_drops && error.is_about_invocation() => weights::FIRST_SIGHTING * weights::WITHOUT_A_REPLACEMENT,
         _ => weights::FIRST_SIGHTING,
     };

@@ -112,8 +112,8 @@ fn is_other_tool(wrong: &Call, call: &Call, error: &Signature) -> bool {
     let has_same_role = wrong.role == call.role;
     let extends_the_task = theirs.strip_prefix(&own).is_some_and(|rest| rest.starts_with([':', '-']));
     let does_not_exist = error.is_about_invocation() && own.split(' ').any(|word| error.names(word));
-    let has_same_task = own.split(' ').skip(1).eq(theirs.split(' ').skip(1)) || call.role == Role::Setup;
     let is_rival = wrong.program() != call.program() && are_alternatives(wrong.program(), call.program());
+    let has_same_task = own.split(' ').skip(1).eq(theirs.split(' ').skip(1)) || (is_rival && call.role == Role::Setup);
     (has_same_role
         && (extends_the_task
             || (does_not_exist && call.role != Role::Other && (error.nature == Nature::Usage || has_same_task))))

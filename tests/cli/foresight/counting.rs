@@ -391,3 +391,15 @@ fn a_program_that_was_replaced_for_one_flag_is_fine_without_that_flag() {
         assert_says(again.about_to_run("grep -P b f"), &["DENIED", other]);
     }
 }
+
+#[test]
+fn a_task_that_one_folder_lacks_is_not_objected_to_in_another() {
+    let world = World::new();
+    world.json(&["config", "set", "policy", "enforce"]);
+    let missing = ("cd web && pnpm check", "ERR_PNPM_RECURSIVE_EXEC_FIRST_FAIL Command \"check\" not found");
+    mend(&world, "first", missing, &[], "cd web && pnpm typecheck");
+    let session = world.session("second");
+    assert_says(session.start(), &["`pnpm check` fails in `web/`"]);
+    assert_eq!(session.about_to_run("pnpm check"), "");
+    assert_says(session.about_to_run("cd web && pnpm check"), &["DENIED"]);
+}

@@ -1,5 +1,7 @@
 //! What becomes of a model's lesson when the project changes.
 
+use serde_json::json;
+
 use super::{MISSING, Model};
 use crate::support::{World, assert_says, write};
 
@@ -97,4 +99,22 @@ fn a_line_whose_script_has_gone_is_worded_again_when_its_error_returns() {
     let (told, line) = mends("second", "bin/prepare.sh");
     assert_eq!(told, "");
     assert_says(world.session("third").start(), &[&line]);
+}
+
+#[test]
+fn a_rare_cause_of_a_failing_test_is_not_briefed_because_that_test_fails_again() {
+    const LINE: &str = "`test_order` needs the feed sorted by date.";
+    for (odds, is_briefed) in [(2, false), (30, true)] {
+        let world = World::new();
+        let model = Model::enabled(&world);
+        let session = world.session("first");
+        session.fails("pytest", RED);
+        session.edits("feed.py", "sorted(items)", "sorted(items, key=date)");
+        session.passes("pytest", "9 passed");
+        session.stops();
+        model.answers(&json!({"lessons": [{"failed": [1], "proof": 2, "text": LINE, "odds": odds}], "rules": []}));
+        world.json(&["reflect"]);
+        assert_says(world.session("second").fails("pytest", RED), &[LINE]);
+        assert_eq!(world.session("third").start().contains(LINE), is_briefed);
+    }
 }
