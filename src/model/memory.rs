@@ -366,6 +366,13 @@ impl Memory {
         keys
     }
 
+    /// The memories, with the highest [`Self::priority`] first. Equals keep their order.
+    pub fn by_priority(memories: Vec<Self>) -> Vec<Self> {
+        let mut ranked: Vec<(f64, Self)> = memories.into_iter().map(|memory| (memory.priority(), memory)).collect();
+        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        ranked.into_iter().map(|(_, memory)| memory).collect()
+    }
+
     /// A number that orders memories by how often and how lately they came up. It is the logarithm of a sum in which
     /// later sightings weigh exponentially more, so the stored value needs no update as time passes.
     pub fn priority(&self) -> f64 {

@@ -30,7 +30,10 @@ impl<'a> PrintedPaths<'a> {
 
     /// The project file that a printed path means, or `None` if it could be several. `ran_in` gives the tool's folder,
     /// and is called only to choose among them.
-    pub fn resolve(&self, printed: &str, ran_in: impl FnOnce() -> Option<String>) -> Option<Redacted> {
+    pub fn resolve(&self, printed: &Redacted, ran_in: impl FnOnce() -> Option<String>) -> Option<Redacted> {
+        // Most paths mean themselves, and need not be searched for secrets again.
+        let redacted = |file: &str| if file == printed.as_str() { printed.clone() } else { file.into() };
+        let printed = printed.as_str();
         let known = self.namesakes.get(path::file_name(printed)).into_iter().flatten().map(String::as_str);
         let fitting: Vec<&str> =
             known.filter(|file| file.len() >= printed.len() && path::same_file(file, printed)).collect();
@@ -40,11 +43,11 @@ impl<'a> PrintedPaths<'a> {
             meant = fitting.iter().copied().filter(|file| fitting.len() == 1 || *file != printed).collect();
         }
         if let [only] = meant[..] {
-            return Some(only.into());
+            return Some(redacted(only));
         }
         let from_there = ran_in().map(|dir| path::join(&dir, printed));
         let chosen = from_there.as_deref().into_iter().chain([printed]).find(|file| meant.contains(file));
-        chosen.or((!is_real).then_some(printed)).map(Into::into)
+        chosen.or((!is_real).then_some(printed)).map(redacted)
     }
 
     fn exists(&self, file: &str) -> bool {

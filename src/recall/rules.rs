@@ -71,9 +71,9 @@ impl Recall<'_> {
     pub(super) fn standing_rules(&self, limit: usize) -> Result<Vec<Memory>> {
         let mut rules = self.in_scopes(|scope| self.store.top_memories(scope, Kind::Preference, limit))?;
         rules.extend(self.in_scopes(|scope| self.store.top_memories(scope, Kind::Correction, limit))?);
-        let mut ranked: Vec<(f64, Memory)> = rules.into_iter().map(|rule| (rule.priority(), rule)).collect();
-        ranked.sort_by(|(own, rule), (theirs, other)| theirs.total_cmp(own).then(other.row.cmp(&rule.row)));
-        let mut rules: Vec<Memory> = ranked.into_iter().map(|(_, rule)| rule).take(limit).collect();
+        rules.sort_unstable_by_key(|rule| Reverse(rule.row));
+        let mut rules = Memory::by_priority(rules);
+        rules.truncate(limit);
         let overridden: Vec<i64> = rules.iter().filter(|it| is_overridden(it, &rules)).map(|it| it.row).collect();
         rules.retain(|rule| !overridden.contains(&rule.row));
         put_newer_rivals_first(&mut rules);

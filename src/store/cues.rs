@@ -92,10 +92,7 @@ impl Store {
             }
             rows.extend(newest);
         }
-        let memories = self.memories_at(self.top_rows(newest_first(rows), limit)?)?;
-        let mut ranked: Vec<(f64, Memory)> = memories.into_iter().map(|memory| (memory.priority(), memory)).collect();
-        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-        Ok(ranked.into_iter().map(|(_, memory)| memory).collect())
+        self.memories_at(self.top_rows(newest_first(rows), limit)?).map(Memory::by_priority)
     }
 
     fn memories_at(&self, rows: Vec<i64>) -> Result<Vec<Memory>> {

@@ -73,14 +73,13 @@ impl Operation for Onboard {
         let store = app.reader()?;
         let filter = self.0.filter(app, &store, 5)?;
         let top = |kind: Kind| -> Result<Vec<Memory>> {
-            let mut memories = store.memories(&Filter {
+            let memories = store.memories(&Filter {
                 kinds: vec![kind],
                 states: State::LIVE.to_vec(),
                 limit: filter.limit.max(200),
                 ..filter.clone()
             })?;
-            memories.sort_by(|a, b| b.priority().total_cmp(&a.priority()));
-            Ok(memories.into_iter().take(filter.limit).collect())
+            Ok(Memory::by_priority(memories).into_iter().take(filter.limit).collect())
         };
         let records = |kind: Kind| top(kind).map(|memories| memories.into_iter().map(Into::into).collect());
         let scope = self.0.scope.as_deref();
