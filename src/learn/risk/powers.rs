@@ -77,7 +77,8 @@ pub fn of_sentences(text: &str) -> Vec<Power> {
     powers.0
 }
 
-/// The risk in dropping a protective flag, such as `--dry-run` or `-Werror`, that the failed command had.
+/// The risk in dropping a protective flag that the failed command had, such as `--dry-run` or `-Werror`, or in taking
+/// from a flag the value that made a check fail, as from `--unreferenced=reject`.
 pub fn dropped_restraint(failed: &Line, passed: &Line) -> Option<Risk> {
     let has = |line: &Line, flags: &[&str]| {
         let mut words = line.commands.iter().flat_map(|command| &command.words);
@@ -87,9 +88,18 @@ pub fn dropped_restraint(failed: &Line, passed: &Line) -> Option<Risk> {
     if is_dropped(&["--dry-run", "--dryrun", "--what-if"]) {
         Some(Risk::Publishes)
     } else {
-        is_dropped(&["-Werror", "-Dwarnings", "warnings", "--strict", "--require-hashes", "--cov-fail-under"])
-            .then_some(Risk::SkipsCheck)
+        let is_relaxed = strict_values(passed) < strict_values(failed);
+        (is_relaxed
+            || is_dropped(&["-Werror", "-Dwarnings", "warnings", "--strict", "--require-hashes", "--cov-fail-under"]))
+        .then_some(Risk::SkipsCheck)
     }
+}
+
+/// How many of a line's long flags tell a check to fail, as `--unreferenced=reject` and `--on-warning fail` do.
+fn strict_values(line: &Line) -> usize {
+    let words: Vec<&str> = line.commands.iter().flat_map(|it| &it.words).flat_map(|word| word.split('=')).collect();
+    let is_strict = |value: &str| ["reject", "deny", "forbid", "fail", "strict"].contains(&value);
+    words.array_windows().filter(|[flag, value]| flag.starts_with("--") && is_strict(value)).count()
 }
 
 impl Powers {
