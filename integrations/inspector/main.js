@@ -101,6 +101,9 @@ async function draw() {
   const view = id ? section?.item : section?.list;
   const kept = keptOfThisEntry();
   [keptOnScreen, main.ariaBusy, main.inert] = [undefined, "true", true];
+  // The menu can be used while a view loads, so it must lead to a newly chosen scope at once.
+  brand.href = address("");
+  links.forEach((link, at) => (link.href = address(SECTIONS[at]?.path ?? "")));
   // Whatever keeps the scopes from loading is reported by the view, which fails for the same reason.
   const repository = await drawScopes().catch(() => "");
   if (signal.aborted) return;
@@ -110,11 +113,7 @@ async function draw() {
     ? await view({ id, query: new URLSearchParams(query), signal, refresh, recount, repository, kept }).catch(failure)
     : empty("warning", "There is no such page", "Choose one from the menu.");
   if (signal.aborted) return;
-  brand.href = address("");
-  links.forEach((link, at) => {
-    link.href = address(SECTIONS[at]?.path ?? "");
-    link.ariaCurrent = SECTIONS[at] === section ? "page" : null;
-  });
+  links.forEach((link, at) => (link.ariaCurrent = SECTIONS[at] === section ? "page" : null));
   links.find((link) => link.ariaCurrent)?.scrollIntoView({ block: "nearest", inline: "center" });
   document.title = section ? `${section.name} · Engram` : "Engram";
   fill(main, content);

@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 
 import { drawn } from "./browser.js";
-import { learn, open, press, scenario, sees } from "./scenario.js";
+import { learn, open, pending, press, scenario, sees } from "./scenario.js";
 
 /** @import { World } from "./world.js" */
 
@@ -110,3 +110,15 @@ scenario(
     await sees(page, "by user, in a prompt to claude-code");
   },
 );
+
+scenario("the menu keeps a newly chosen scope while its view still loads", inThreeScopes, async (page) => {
+  await open(page, "Lessons");
+  const loading = pending();
+  await page.route("**/v1/lessons*", (route) => loading.promise.then(() => route.continue()));
+  const asked = page.waitForRequest("**/v1/lessons*");
+  await page.getByLabel("Scope").selectOption("mobile");
+  await asked;
+  await open(page, "Memories");
+  await sees(page, "ships on Tuesdays");
+  loading.resolve();
+});
