@@ -10,7 +10,7 @@ use super::extract::Failure;
 use super::{Author, heeding};
 use crate::error::Result;
 use crate::model::{
-    Action, Attempt, Case, Change, Context, Cue, Detail, Event, Lesson, LessonKind, Memory, Part, Reason, Run, ScopeId,
+    Action, Attempt, Case, Context, Cue, Detail, Event, Lesson, LessonKind, Memory, Part, Reason, Run, ScopeId,
     Standing, State,
 };
 use crate::repo::named;
@@ -104,9 +104,8 @@ fn has_left_out(line: &[Call], case: &Case) -> bool {
         let flag = word.split([' ', '=']).next().unwrap_or_default();
         flag.starts_with('-') && !line.iter().any(|call| call.has_word(flag))
     };
-    let only_drops = |change: &Change| change.added.is_empty() && !change.dropped.is_empty();
     let change = case.fix.change.as_ref().filter(|_| !case.error.is_about_invocation());
-    change.is_some_and(|change| only_drops(change) && change.dropped.iter().all(is_absent))
+    change.is_some_and(|change| change.has_no_replacement() && change.dropped.iter().all(is_absent))
 }
 
 /// Whether a call of `line` made the change that a lesson advises for this very error, and met it all the same.

@@ -59,6 +59,11 @@ impl Change {
         Self { wrong_dir: Some(from.clone()), ..Self::new(Part::Directory, wrong, &[], to) }
     }
 
+    /// Whether it leaves words out and puts none in their place.
+    pub fn has_no_replacement(&self) -> bool {
+        self.added.is_empty() && !self.dropped.is_empty()
+    }
+
     /// Whether both make the same change, whatever else their commands had.
     pub fn is_same_as(&self, other: &Self) -> bool {
         (self.part, &self.dropped, &self.added) == (other.part, &other.dropped, &other.added)

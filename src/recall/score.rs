@@ -2,7 +2,7 @@
 //! its remedy, times what meeting it has cost. Pure.
 
 use crate::config::Timestamp;
-use crate::model::{Lesson, LessonKind, Memory, Standing, weights};
+use crate::model::{Change, Lesson, LessonKind, Memory, Standing, weights};
 use crate::shell::Nature;
 
 /// How many of the scope's latest sessions the chance looks back over.
@@ -36,7 +36,7 @@ fn chance(card: &Memory, starts: &[Timestamp]) -> f64 {
 /// The weight of the first session that met a lesson's problem, where a later one mostly weighs 1.
 fn first_sighting(lesson: &Lesson) -> f64 {
     let (error, change) = (&lesson.lead().error, lesson.lead().fix.change.as_ref());
-    let only_drops = change.is_some_and(|change| change.added.is_empty() && !change.dropped.is_empty());
+    let only_drops = change.is_some_and(Change::has_no_replacement);
     let weight = match lesson.odds() {
         Some(odds) => (f64::from(odds) * weights::FIRST_SIGHTING_PER_ODDS).min(weights::FIRST_SIGHTING),
         None if only_drops && error.is_about_invocation() => weights::FIRST_SIGHTING * weights::WITHOUT_A_REPLACEMENT,

@@ -85,13 +85,12 @@ pub fn dropped_restraint(failed: &Line, passed: &Line) -> Option<Risk> {
         words.any(|word| opens_with(word, flags))
     };
     let is_dropped = |flags: &[&str]| has(failed, flags) && !has(passed, flags);
+    let is_relaxed = strict_values(passed) < strict_values(failed)
+        || is_dropped(&["-Werror", "-Dwarnings", "warnings", "--strict", "--require-hashes", "--cov-fail-under"]);
     if is_dropped(&["--dry-run", "--dryrun", "--what-if"]) {
         Some(Risk::Publishes)
     } else {
-        let is_relaxed = strict_values(passed) < strict_values(failed);
-        (is_relaxed
-            || is_dropped(&["-Werror", "-Dwarnings", "warnings", "--strict", "--require-hashes", "--cov-fail-under"]))
-        .then_some(Risk::SkipsCheck)
+        is_relaxed.then_some(Risk::SkipsCheck)
     }
 }
 
