@@ -95,7 +95,8 @@ impl Store {
         self.memories_at(self.top_rows(newest_first(rows), limit)?).map(Memory::by_priority)
     }
 
-    fn memories_at(&self, rows: Vec<i64>) -> Result<Vec<Memory>> {
+    /// The memories in these rows, in that order. A row that is gone is left out.
+    pub fn memories_at(&self, rows: Vec<i64>) -> Result<Vec<Memory>> {
         rows.into_iter().filter_map(|row| self.memory_at(row).transpose()).collect()
     }
 }

@@ -60,7 +60,7 @@ pub fn answers<'a>(
         rows.sort_unstable();
         rows.dedup();
         if error != sighting.identity {
-            let cards = rows.iter().filter_map(|row| store.memory_at(*row).transpose()).collect::<Result<Vec<_>>>()?;
+            let cards = store.memories_at(rows)?;
             rows = cards.iter().filter(|card| !is_about_others(card, &sighting.command)).map(|it| it.row).collect();
         }
         errors_by_rows.entry(rows).or_default().push(error);

@@ -76,7 +76,8 @@ impl Left {
     }
 }
 
-pub fn check(account: &Account, repo: &Repo) -> Vec<Anchor> {
+/// `moves` are those of HEAD in the session's own work tree.
+pub fn check(account: &Account, repo: &Repo, moves: &[HeadMove]) -> Vec<Anchor> {
     if !repo.is_git() {
         return files::check_without_git(account, repo);
     }
@@ -84,8 +85,7 @@ pub fn check(account: &Account, repo: &Repo) -> Vec<Anchor> {
         return vec![Anchor::new("branch", (Verdict::Yellow, "git cannot read the branch and HEAD".to_owned()))];
     };
     let tree = account.tree.as_ref().unwrap_or(repo);
-    let left =
-        Left::by(account, &tree.head_moves(), tree.git_state_in_any_format().and_then(|git| git.branch).as_deref());
+    let left = Left::by(account, moves, tree.git_state_in_any_format().and_then(|git| git.branch).as_deref());
     let branch = match (left.branch.as_deref(), now.branch.as_deref()) {
         (Some(then), Some(now)) if then == now => (Verdict::Green, format!("still on branch {now}")),
         (Some(then), Some(now)) => (Verdict::Red, format!("the session was on branch {then}, and this is {now}")),

@@ -181,7 +181,7 @@ impl Account {
         let moves = self.tree.as_ref().unwrap_or(repo).head_moves();
         let commits: Vec<Timestamp> = moves.iter().filter(|moved| moved.is_commit()).map(|moved| moved.at).collect();
         let narrative = Narrative::of(&self, &commits);
-        let mut anchors = anchors::check(&self, repo);
+        let mut anchors = anchors::check(&self, repo, &moves);
         anchors.splice(..0, anchors::other_tree(&self, repo, &anchors));
         anchors.extend(narrative.irreversible_request.clone().map(anchors::irreversible));
         let (verdict, reason) = anchors::verdict(&anchors);

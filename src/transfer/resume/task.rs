@@ -21,7 +21,7 @@ pub struct OpenTask {
 impl OpenTask {
     /// `commits` are the times of the work tree's commits, which show those that the user made between two turns.
     pub fn of(events: &[(Timestamp, Body)], commits: &[Timestamp]) -> Self {
-        // When the agent last answered, if it has edited something that is not known to be committed.
+        // `answered_at` is set only after an edit, so that an unrelated commit does not close a turn of mere planning.
         let (mut has_edited, mut answered_at) = (false, None);
         let (mut asked, mut finished) = (Vec::new(), 0);
         let (mut has_committed, mut is_failing, mut has_worked) = (false, false, true);
